@@ -1,0 +1,3 @@
+from dsh_loadout.cli.main import main
+
+main()

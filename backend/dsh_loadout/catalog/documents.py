@@ -1,0 +1,142 @@
+"""Reads the kinds that are Markdown documents: skills, commands and personas."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from dsh_loadout.catalog.folder import Folder
+from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.frontmatter import Frontmatter, split
+from dsh_loadout.formats.names import kebab, slug
+from dsh_loadout.system.limits import DOCUMENT_DEPTH
+from dsh_loadout.system.reading import read_text
+from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
+
+SKILL_FILE = "SKILL.md"
+# The Agent Skills specification's limit. The harness sends less than half of it.
+DESCRIPTION_CHARACTERS = 1024
+
+
+def read_skills(folder: Folder, kind: Kind, path: str) -> Iterator[Resource]:
+    # A suite may group its skills in categories. In the user's own folders the harness looks no deeper than one
+    # level, and people rely on that to put skills aside.
+    for fallback_name, file in _skill_files(folder, path, os.path.basename(path), 1 if folder.own else 2):
+        if folder.first_visit(kind, file):
+            yield _from_file(folder, kind, fallback_name, file)
+
+
+def read_prompts(folder: Folder, kind: Kind, path: str) -> Iterator[Resource]:
+    """Commands and personas: `git/commit.md` is `git-commit`."""
+    files = _markdown_files(folder, kind, path, "") if os.path.isdir(path) else [(_stem(os.path.basename(path)), path)]
+    for fallback_name, file in files:
+        if folder.first_visit(kind, file):
+            yield _from_file(folder, kind, fallback_name, file)
+
+
+def read_inline_commands(folder: Folder, kind: Kind, commands: dict[str, Any], origin: str) -> Iterator[Resource]:
+    for name, command in commands.items():
+        fields = command if isinstance(command, dict) else {}
+        content, source = fields.get("content"), fields.get("source")
+        if isinstance(content, str) == isinstance(source, str):
+            yield Resource(kind, slug(name), "", origin, [Fault.MISSING_FIELD.at(origin, field="source / content")])
+        elif isinstance(content, str):
+            yield _document(folder, kind, name, origin, content, fields, inline=True)
+        elif file := folder.declared(str(source)):
+            yield _from_file(folder, kind, name, file, fields)
+
+
+def document_text(resource: Resource) -> str:
+    assert resource.path
+    return read_text(resource.path) if resource.inline is None else resource.inline
+
+
+def _skill_files(folder: Folder, path: str, name: str, depth: int, *, top: bool = True) -> Iterator[tuple[str, str]]:
+    if top and not os.path.isdir(path):
+        yield os.path.basename(os.path.dirname(path)) if name == SKILL_FILE else _stem(name), path
+    elif not (top and folder.own) and (file := folder.child(path, SKILL_FILE)):
+        yield name, file
+    elif depth:
+        for child_name, child, is_folder in folder.children(path):
+            if is_folder and not (folder.own and child_name == ".system"):
+                yield from _skill_files(folder, child, child_name, depth - 1, top=False)
+            elif top and not is_folder and _is_document(child_name):
+                yield _stem(child_name), child
+
+
+def _markdown_files(folder: Folder, kind: Kind, path: str, prefix: str) -> Iterator[tuple[str, str]]:
+    if prefix.count("/") > DOCUMENT_DEPTH:
+        folder.problems.append(Fault.TOO_DEEP.at(path, limit=DOCUMENT_DEPTH))
+    elif folder.first_visit(kind, path):
+        for name, child, is_folder in folder.children(path):
+            if is_folder and not name.startswith("."):
+                yield from _markdown_files(folder, kind, child, f"{prefix}{name}/")
+            elif not is_folder and _is_document(name):
+                yield prefix + _stem(name), child
+
+
+def _is_document(name: str) -> bool:
+    return name.lower().endswith(".md") and name[0] != "." and name.lower() != "readme.md"
+
+
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0] or name
+
+
+def _from_file(folder: Folder, kind: Kind, name: str, file: str, fields: dict[str, Any] | None = None) -> Resource:
+    try:
+        return _document(folder, kind, name, file, read_text(file), fields or {})
+    except Refusal as refusal:
+        return Resource(kind, slug(name) or name, "", file, [refusal.problem])
+
+
+def _document(
+    folder: Folder,
+    kind: Kind,
+    fallback_name: str,
+    path: str,
+    text: str,
+    fields: dict[str, Any],
+    *,
+    inline: bool = False,
+) -> Resource:
+    """`fields` is what the manifest says about it, which outranks the frontmatter."""
+    written, body = split(text)
+    front = Frontmatter(written)
+    problems: list[Problem] = []
+
+    def flag(*keys: str, default: bool) -> bool:
+        value = front.flag(*keys, default=default)
+        if value is None:
+            problems.append(Fault.BAD_FIELD.at(path, field=keys[0], expected="boolean"))
+        return bool(value)
+
+    clean = kebab if kind == "skills" else slug
+    # A suite's command is called by its file's name, as in the client that it was written for.
+    name = (clean(front.text("name")) if kind != "commands" or folder.own else "") or clean(fallback_name)
+    if not name:
+        problems.append(Fault.BAD_NAME.at(path, name=front.text("name") or fallback_name))
+    description = str(fields.get("description") or front.text("description")).strip()
+    if not description and kind != "skills":
+        description = body.lstrip("# \t\r\n").partition("\n")[0].strip()
+    if not description:
+        problems.append(Fault.MISSING_FIELD.at(path, field="description"))
+    model_invocable = user_invocable = True
+    if kind == "skills" and written and "nvoca" in written:
+        # The harness drops a skill that uses the camel-case spellings. We load it, so we must honour them.
+        hidden = flag("disable-model-invocation", "disableModelInvocation", default=False)
+        model_invocable = flag("modelInvocable", default=True) and not hidden
+        user_invocable = flag("user-invocable", "userInvocable", default=True)
+    hint = str(fields.get("argumentHint") or front.text("argument-hint", "argumentHint")) if kind == "commands" else ""
+    return Resource(
+        kind,
+        name or fallback_name,
+        description[:DESCRIPTION_CHARACTERS],
+        path,
+        problems,
+        model_invocable,
+        user_invocable,
+        disabled=folder.own and flag("disabled", default=False),
+        hint=hint.strip()[:DESCRIPTION_CHARACTERS],
+        inline=text if inline else None,
+    )

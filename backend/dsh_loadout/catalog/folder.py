@@ -1,0 +1,101 @@
+"""A folder being read, and the problems met on the way. No path that it hands out leaves a third party's folder."""
+
+import os
+import stat
+from collections.abc import Iterator
+from operator import attrgetter
+
+from dsh_loadout.system.reading import is_inside
+from dsh_loadout.wire.problems import Fault, Problem
+
+_NEVER_ENTERED = {".git", "node_modules", "__pycache__"}
+
+
+class Folder:
+    """`root` has no symlink in it. In the user's `own` folder, links may lead anywhere."""
+
+    def __init__(self, root: str, *, own: bool = False) -> None:
+        self.root = root
+        self.own = own
+        self.problems: list[Problem] = []
+        self._visited: set[tuple[str, str]] = set()
+        self._numbers: dict[str, int] = {}
+        try:
+            self._names = set(os.listdir(root))
+        except OSError as error:
+            self._names = set()
+            if not (own and isinstance(error, FileNotFoundError)):
+                self.problems.append(Fault.UNREADABLE.at(root, reason=error.strerror))
+
+    def find(self, relative: str) -> str | None:
+        """The real path of a place that we know by name, or None if there is nothing there that we may read."""
+        first, *rest = relative.split("/")
+        path = self.child(self.root, first) if first in self._names else None
+        for name in rest:
+            path = path and self.child(path, name)
+        return path
+
+    def declared(self, written: str) -> str | None:
+        """The real path of a place that a manifest names. When it is None, a problem says why."""
+        relative = os.path.normpath(written.replace("\\", "/")).replace(os.sep, "/")
+        if relative == ".":
+            return self.root
+        if os.path.isabs(relative) or relative.split("/")[0] == ".." or "\0" in relative:
+            self.problems.append(Fault.PATH_ESCAPES.at(self.root, path=written))
+            return None
+        known = len(self.problems)
+        path = self.find(relative)
+        if path is None and len(self.problems) == known:
+            self.problems.append(Fault.PATH_MISSING.at(self.root, path=written))
+        return path
+
+    def child(self, parent: str, name: str) -> str | None:
+        path = parent + os.sep + name
+        try:
+            is_link = stat.S_ISLNK(os.lstat(path).st_mode)
+        except PermissionError as error:
+            self.problems.append(Fault.UNREADABLE.at(path, reason=error.strerror))
+            return None
+        except OSError:
+            return None
+        return self._follow(path) if is_link else path
+
+    def children(self, parent: str) -> Iterator[tuple[str, str, bool]]:
+        """The name, real path and folderhood of each, in order."""
+        try:
+            with os.scandir(parent) as listing:
+                entries = sorted(listing, key=attrgetter("name"))
+        except OSError as error:
+            self.problems.append(Fault.UNREADABLE.at(parent, reason=error.strerror))
+            return
+        for entry in entries:
+            if entry.name in _NEVER_ENTERED:
+                continue
+            if not entry.name.isascii() and entry.name != entry.name.encode(errors="replace").decode():
+                self.problems.append(Fault.BAD_NAME.at(parent, name=entry.name))
+            elif path := self._follow(entry.path) if entry.is_symlink() else entry.path:
+                yield entry.name, path, entry.is_dir()
+
+    def first_visit(self, purpose: str, path: str) -> bool:
+        """What two links or two declarations lead to is read once, and a link to a parent is not a loop."""
+        seen = (purpose, path) in self._visited
+        self._visited.add((purpose, path))
+        return not seen
+
+    def numbered(self, stem: str) -> str:
+        """A name for something that has none of its own: `Stop`, then `Stop-2`."""
+        number = self._numbers[stem] = self._numbers.get(stem, 0) + 1
+        return stem if number == 1 else f"{stem}-{number}"
+
+    def _follow(self, link: str) -> str | None:
+        path = os.path.realpath(link)
+        if not self.own and not is_inside(path, self.root):
+            fault = Fault.PATH_ESCAPES
+        elif not os.path.exists(path):
+            fault = Fault.PATH_MISSING
+        else:
+            return path
+        problem = fault.at(self.root, path=os.path.relpath(link, self.root))
+        if problem not in self.problems:
+            self.problems.append(problem)
+        return None

@@ -1,0 +1,90 @@
+"""Reads all six kinds from one folder, from its layout's usual places and from what its manifest declares."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from dsh_loadout.catalog.documents import read_inline_commands, read_prompts, read_skills
+from dsh_loadout.catalog.folder import Folder
+from dsh_loadout.catalog.hooks import read_hooks
+from dsh_loadout.catalog.layouts import MANIFEST_KEYS, Place
+from dsh_loadout.catalog.model import Resource, Shelf
+from dsh_loadout.catalog.servers import read_servers
+from dsh_loadout.formats.jsonc import load_object
+from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.problems import Fault, Refusal
+
+
+class Declared(NamedTuple):
+    """A manifest's fields and its path. With `exclusive`, a kind that it declares is read from nowhere else."""
+
+    fields: dict[str, Any]
+    origin: str
+    exclusive: bool = False
+
+
+class _Reader(NamedTuple):
+    from_path: Callable[[Folder, Kind, str], Iterable[Resource]]
+    from_object: Callable[[Folder, Kind, dict[str, Any], str], Iterable[Resource]] | None = None
+    later_wins: bool = False
+
+
+def _read_json(folder: Folder, kind: Kind, path: str) -> Iterator[Resource]:
+    from_object = _READERS[kind].from_object
+    assert from_object
+    files = (
+        [child for name, child, _ in folder.children(path) if name.endswith(".json")] if os.path.isdir(path) else [path]
+    )
+    for file in files:
+        try:
+            if folder.first_visit(kind, file):
+                yield from from_object(folder, kind, load_object(file), file)
+        except Refusal as refusal:
+            folder.problems.append(refusal.problem)
+
+
+_READERS: dict[Kind, _Reader] = {
+    "skills": _Reader(read_skills),
+    "commands": _Reader(read_prompts, read_inline_commands),
+    "personas": _Reader(read_prompts),
+    "mcp": _Reader(_read_json, read_servers, later_wins=True),
+    "lsp": _Reader(_read_json, read_servers, later_wins=True),
+    "hooks": _Reader(_read_json, read_hooks),
+}
+
+
+def read_resources(folder: Folder, places: dict[Kind, Place], declared: Declared) -> list[Resource]:
+    found: dict[tuple[Kind, str], Resource] = {}
+    for kind, place in places.items():
+        for resource in _read_kind(folder, kind, place, declared):
+            if (kind, resource.name) in found and not _READERS[kind].later_wins:
+                folder.problems.append(Fault.DUPLICATE.at(resource.path, name=resource.name))
+            else:
+                found[kind, resource.name] = resource
+    return list(found.values())
+
+
+def read_shelf(path: str | os.PathLike[str], places: dict[Kind, Place]) -> Shelf:
+    folder = Folder(os.path.realpath(path), own=True)
+    return Shelf(os.fspath(path), read_resources(folder, places, Declared({}, "")), folder.problems)
+
+
+def _read_kind(folder: Folder, kind: Kind, place: Place, declared: Declared) -> Iterator[Resource]:
+    reader, key = _READERS[kind], MANIFEST_KEYS[kind]
+    declaration = declared.fields.get(key)
+    if declaration is None or not (place.replaces or declared.exclusive):
+        for default in place.defaults:
+            if path := folder.find(default):
+                yield from reader.from_path(folder, kind, path)
+                if place.first_only:
+                    break
+    if declaration is None:
+        return
+    for item in declaration if isinstance(declaration, list) else [declaration]:
+        if isinstance(item, str):
+            if path := folder.declared(item):
+                yield from reader.from_path(folder, kind, path)
+        elif isinstance(item, dict) and reader.from_object:
+            yield from reader.from_object(folder, kind, item, declared.origin)
+        else:
+            folder.problems.append(Fault.BAD_FIELD.at(declared.origin, field=key, expected="string"))

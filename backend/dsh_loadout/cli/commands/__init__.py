@@ -1,0 +1,1 @@
+"""One file per command, or per pair of opposites. Each is imported only when it runs."""

@@ -1,0 +1,41 @@
+from typing import get_args
+
+import click
+
+from dsh_loadout.cli.client import connect
+from dsh_loadout.cli.output import json_option, print_json, print_problem, print_table
+from dsh_loadout.wire.base import Listing
+from dsh_loadout.wire.rows import DaemonRow, ResourceRow, SuiteRow
+
+kind_argument = click.argument("kind", type=click.Choice(get_args(Listing)))
+
+
+@click.command("list")
+@kind_argument
+@json_option
+def list_rows(kind: Listing, as_json: bool) -> None:
+    """List the suites on offer, or your resources of one kind."""
+    client = connect()
+    rows = (
+        client.get("suites", list[SuiteRow])
+        if kind == "suites"
+        else client.get("resources", list[ResourceRow], kind=kind)
+    )
+    problems = client.get("daemon", DaemonRow).problems
+    if as_json:
+        print_json(rows)
+    else:
+        header = (
+            ["ID", "STATE", "TOKENS", "DESCRIPTION"] if kind == "suites" else ["NAME", "STATE", "FROM", "DESCRIPTION"]
+        )
+        print_table(header, map(_cells, rows))
+        problems += [problem for row in rows for problem in row.problems]
+    for problem in problems:
+        print_problem(problem)
+
+
+def _cells(row: SuiteRow | ResourceRow) -> list[object]:
+    if isinstance(row, ResourceRow):
+        return [row.name, row.standing, row.origin, row.description]
+    absent = "remote" if row.remote else "available" if row.installable else "invalid"
+    return [row.id, ("on" if row.enabled else "off") if row.installed else absent, row.tokens, row.description]

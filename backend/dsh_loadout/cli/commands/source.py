@@ -1,0 +1,93 @@
+import os
+import sys
+
+import click
+
+from dsh_loadout.cli.client import connect
+from dsh_loadout.cli.outcomes import print_outcome
+from dsh_loadout.cli.output import (
+    approve,
+    counted,
+    json_option,
+    print_json,
+    print_problem,
+    print_table,
+    say,
+    yes_option,
+)
+from dsh_loadout.cli.progress import post_tracked
+from dsh_loadout.system.environment import scrub
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.replies import Outcome
+from dsh_loadout.wire.requests import AddSource, Named, RefreshSource
+from dsh_loadout.wire.rows import SourceRow, SuiteRow
+
+SHORT_REVISION = 12
+
+
+@click.group()
+def source() -> None:
+    """Add, list, refresh and remove sources of suites."""
+
+
+@source.command()
+@click.argument("location")
+@click.option("--id", "source_id", help="What to call it. By default, what it calls itself.")
+@click.option("--branch", help="A git branch or tag.")
+def add(location: str, source_id: str | None, branch: str | None) -> None:
+    """Add a git URL, owner/repo, folder or archive. Nothing is installed yet."""
+    if os.path.exists(location) or location.startswith("."):
+        location = os.path.abspath(location)
+    client = connect()
+    request = AddSource(location, source_id, branch, environment=scrub(os.environ))
+    outcome = post_tracked(client, "sources/add", request)
+    print_outcome(outcome)
+    for row in client.get("sources", list[SourceRow]):
+        if outcome.operation and [row.id] == outcome.operation.subjects:
+            say(f"It offers {counted(row.suites, 'suite')}: see `dsh-loadout list suites`.")
+            for problem in row.problems:
+                print_problem(problem)
+
+
+@source.command("list")
+@json_option
+def list_sources(as_json: bool) -> None:
+    """List the sources."""
+    rows = connect().get("sources", list[SourceRow])
+    if as_json:
+        print_json(rows)
+        return
+    print_table(
+        ["ID", "KIND", "SUITES", "REVISION", "LOCATION"],
+        ([row.id, row.kind, row.suites, (row.revision or "live")[:SHORT_REVISION], row.location] for row in rows),
+    )
+    for problem in (problem for row in rows for problem in row.problems):
+        print_problem(problem)
+
+
+@source.command()
+@click.argument("source_id", metavar="[ID]", required=False)
+def refresh(source_id: str | None) -> None:
+    """Fetch one source again, or all. Installed suites stay as they are."""
+    client, failed = connect(), False
+    for key in [source_id] if source_id else [row.id for row in client.get("sources", list[SourceRow])]:
+        try:
+            outcome = post_tracked(client, "sources/refresh", RefreshSource(key, environment=scrub(os.environ)))
+            say(f"{key}: {'refreshed' if outcome.operation else 'up to date'}")
+        except Refusal as refusal:
+            if refusal.problem.code is Fault.CANCELLED:
+                raise
+            print_problem(refusal.problem)
+            failed = True
+    sys.exit(int(failed))
+
+
+@source.command()
+@click.argument("source_id", metavar="ID")
+@yes_option
+def remove(source_id: str, yes: bool) -> None:
+    """Remove a source and uninstall its suites. A folder of yours is never deleted."""
+    client = connect()
+    if names := [row.name for row in client.get("suites", list[SuiteRow]) if row.installed and row.source == source_id]:
+        approve(f"Remove {source_id} and uninstall {', '.join(names)}?", yes)
+    print_outcome(client.post("sources/remove", Named(source_id), Outcome))

@@ -1,0 +1,53 @@
+"""Prints for people and for programs. A third party's text can never drive the terminal."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+import click
+import msgspec
+
+from dsh_loadout.wire.problems import Fault, Problem
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Approve without being asked.")
+
+# Control characters, and those that reorder the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def say(text: str, *, err: bool = False) -> None:
+    click.echo(_UNPRINTABLE.sub(" ", text), err=err)
+
+
+def print_json(value: object) -> None:
+    click.echo(msgspec.json.format(msgspec.json.encode(value)))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """On a terminal each row is cut to one line. In a pipe nothing is cut."""
+    import shutil
+
+    cells = [list(header), *([_UNPRINTABLE.sub(" ", str(cell)) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    limit = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    lines = ["  ".join(map(str.ljust, row, [*widths[:-1], 0])).rstrip() for row in cells]
+    lines = [line if len(line) <= limit else line[: limit - 1] + "…" for line in lines]
+    click.echo("\n".join([click.style(lines[0], bold=True), *lines[1:]]))
+
+
+def print_problem(problem: Problem) -> None:
+    say(f"{problem.severity}: {problem.location}: {problem.message}", err=True)
+    say(f"  {problem.hint}", err=True)
+
+
+def approve(question: str, yes: bool) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise Fault.NEEDS_APPROVAL.refusal(question)
+    click.confirm(_UNPRINTABLE.sub(" ", question), abort=True, err=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -1,0 +1,1 @@
+"""Pure readers and editors for the text formats we meet."""

@@ -1,0 +1,156 @@
+"""Adds and removes rows in the harness's patch file by splicing its text, so that all else stays byte for byte.
+
+The file is only composed, never constructed: a `!!js` value is a node like any other and is not evaluated. Every
+edit is parsed again and compared with what was meant, because a malformed patch file stops the harness booting.
+"""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from dsh_loadout.system.limits import DOCUMENT_DEPTH
+from dsh_loadout.wire.problems import Fault, Refusal
+
+
+class PatchFile:
+    def __init__(self, text: str, path: str) -> None:
+        self._text, self._path = text, path
+        self._newline = "\r\n" if "\r\n" in text else "\n"
+        self._root = _compose(text, path)
+
+    def inserted(self, row_id: str) -> dict[str, Any] | None:
+        """The inserted row with this id, with every scalar as text."""
+        found = self._find(row_id)
+        return _plain(found[1].value[found[2]]) if found else None
+
+    def with_row(self, row: dict[str, Any]) -> str:
+        # JSON is YAML, and quotes whatever needs it. ASCII escapes would split an emoji in two.
+        item = json.dumps({"insert": [row]}, ensure_ascii=False)
+        expected = self._shapes() + PatchFile(f"[{item}]", self._path)._shapes()
+        return self._checked(self._appended(item), expected)
+
+    def without_row(self, row_id: str) -> str:
+        found = self._find(row_id)
+        if found is None or self._root is None:
+            return self._text
+        position, rows, index = found
+        operation = self._root.value[position]
+        expected = self._shapes()
+        if len(rows.value) > 1 or len(operation.value) > 1:
+            expected[position] = _shape(operation, without=rows.value[index])
+            return self._checked(self._removed(rows, index), expected)
+        del expected[position]
+        return self._checked(self._removed(self._root, position), expected)
+
+    def _find(self, row_id: str) -> tuple[int, SequenceNode, int] | None:
+        for position, operation in enumerate(self._root.value if self._root else []):
+            for rows in _values(operation, "insert"):
+                for index, row in enumerate(rows.value if isinstance(rows, SequenceNode) else []):
+                    if any(value.value == row_id for value in _values(row, "id")):
+                        assert isinstance(rows, SequenceNode)
+                        return position, rows, index
+        return None
+
+    def _shapes(self) -> list[object]:
+        return [_shape(operation) for operation in self._root.value] if self._root else []
+
+    def _appended(self, item: str) -> str:
+        text, root = self._text, self._root
+        if root is None:
+            return self._with_line(len(text), f"- {item}")
+        start, end = root.start_mark.index, root.end_mark.index
+        if not root.flow_style:
+            return self._with_line(end, f"{' ' * root.start_mark.column}- {item}")
+        if root.value:
+            last = root.value[-1].end_mark.index
+            return f"{text[:last]}, {item}{text[last:]}"
+        if text[start:end] == "[]" and root.start_mark.column == 0:
+            # A block list, so that people and other tools can go on adding `- ` items.
+            return f"{text[:start]}- {item}{text[end:]}"
+        return f"{text[: start + 1]}{item}{text[start + 1 :]}"
+
+    def _with_line(self, at: int, line: str) -> str:
+        before, after = self._text[:at], self._text[at:]
+        if not before or before.endswith("\n"):
+            return before + line + self._newline + after
+        return before + self._newline + line + after
+
+    def _removed(self, sequence: SequenceNode, index: int) -> str:
+        text, items = self._text, sequence.value
+        start, end = items[index].start_mark.index, _end(items[index])
+        if sequence.flow_style:
+            if index > 0:
+                start = items[index - 1].end_mark.index
+            elif len(items) > 1:
+                end = items[1].start_mark.index
+            return text[:start] + text[end:]
+        dash = text.rindex("-", 0, start)
+        if len(items) == 1:
+            return f"{text[:dash]}{'' if sequence is self._root else ' '}[]{text[end:]}"
+        line_start, line_end = text.rfind("\n", 0, dash) + 1, text.find("\n", end - 1)
+        if line_end < 0:
+            return text[:line_start].removesuffix(self._newline)
+        return text[:line_start] + text[line_end + 1 :]
+
+    def _checked(self, text: str, expected: list[object]) -> str:
+        try:
+            if PatchFile(text, self._path)._shapes() == expected:
+                return text
+        except Refusal:
+            pass
+        raise Fault.NOT_A_PATCH.refusal(self._path)
+
+
+def _compose(text: str, path: str) -> SequenceNode | None:
+    try:
+        depth = 0
+        for event in yaml.parse(text, yaml.BaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > DOCUMENT_DEPTH:
+                raise Fault.TOO_DEEP.refusal(path, limit=DOCUMENT_DEPTH)
+        root = yaml.compose(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise Fault.BAD_SYNTAX.refusal(path, line=line, reason=error.problem) from error
+    except yaml.YAMLError as error:
+        raise Fault.NOT_TEXT.refusal(path) from error
+    if root is not None and not isinstance(root, SequenceNode):
+        raise Fault.NOT_A_PATCH.refusal(path)
+    return root
+
+
+def _values(node: Node, key: str) -> Iterator[Node]:
+    if isinstance(node, MappingNode):
+        yield from (value for name, value in node.value if name.value == key)
+
+
+def _end(node: Node) -> int:
+    """A block collection's own end mark lies past the comments that follow it, which are not its to lose."""
+    if isinstance(node, SequenceNode | MappingNode) and not node.flow_style:
+        return _end(node.value[-1] if isinstance(node, SequenceNode) else node.value[-1][1])
+    return int(node.end_mark.index)
+
+
+def _shape(node: Node, without: Node | None = None, seen: dict[int, int] | None = None) -> object:
+    """What a node means, tags included. An alias is a number, so that it can neither loop nor multiply."""
+    seen = {} if seen is None else seen
+    if isinstance(node, ScalarNode):
+        return node.tag, node.value
+    if id(node) in seen:
+        return seen[id(node)]
+    seen[id(node)] = len(seen)
+    children = node.value if isinstance(node, SequenceNode) else [part for pair in node.value for part in pair]
+    return node.tag, [_shape(child, without, seen) for child in children if child is not without]
+
+
+def _plain(node: Node, depth: int = 3) -> Any:
+    if isinstance(node, ScalarNode):
+        return node.value
+    if depth == 0:
+        return None
+    if isinstance(node, SequenceNode):
+        return [_plain(item, depth - 1) for item in node.value]
+    return {str(key.value): _plain(value, depth - 1) for key, value in node.value}

@@ -1,0 +1,26 @@
+"""How the harness treats skills and commands, as far as our names and estimates depend on it."""
+
+import html
+from pathlib import Path
+
+# The stock commands. Some belong to an agent preset, where they shadow ours without an error.
+BUILT_IN_COMMANDS = frozenset({"compact", "export", "feedback", "goal", "permission", "plan"})
+# The harness's words for the two skill folders that we read ourselves.
+SCANNED_SOURCES = frozenset({"user-agents", "user-dsh"})
+
+CATALOG_DESCRIPTION_CHARACTERS = 500
+# Closer to DeepSeek's tokenizer than a count of characters is, above all in Chinese.
+BYTES_PER_TOKEN = 4
+
+
+def skill_tokens(name: str, description: str) -> int:
+    """What the skill's line in the catalog adds to every request."""
+    if len(description) > CATALOG_DESCRIPTION_CHARACTERS:
+        description = description[: CATALOG_DESCRIPTION_CHARACTERS - 3] + "..."
+    line = f"- `{name}`: {html.escape(description, quote=False)}\n"
+    return -(-len(line.encode()) // BYTES_PER_TOKEN)
+
+
+def project_root(folder: str) -> Path:
+    start = Path(folder)
+    return next((parent for parent in (start, *start.parents) if (parent / ".git").exists()), start)

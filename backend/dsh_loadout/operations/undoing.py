@@ -1,0 +1,75 @@
+"""Takes back one operation, or goes back to the last good state.
+
+The state file is undone key by key, so an old operation can be undone while later, unrelated ones stay.
+"""
+
+import time
+
+from msgspec.structs import replace
+
+from dsh_loadout.operations.commit import UNCHANGED, carry_out, writable_state
+from dsh_loadout.state import stored
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.history import FileEdit, Record
+from dsh_loadout.state.stored import KeyEdit, source_of
+from dsh_loadout.system.home import shorten
+from dsh_loadout.system.reading import read_if_present
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.replies import Outcome
+from dsh_loadout.wire.requests import Undo
+
+
+async def undo(console: Console, request: Undo) -> Outcome:
+    async with console.writing:
+        state = await writable_state(console)
+        record = _undoable(console, request.id)
+        changed = [edit.key for edit in record.keys if stored.value_of(state, edit) != edit.after]
+        changed += [shorten(edit.path) for edit in record.files if read_if_present(edit.path) != edit.after]
+        keys = [KeyEdit(edit.section, edit.key, edit.after, edit.before) for edit in record.keys]
+        earlier = stored.edited(state, keys)
+        # A suite cannot outlive its source.
+        changed += [source_of(key) for key in earlier.installs if source_of(key) not in earlier.sources]
+        if changed:
+            raise Fault.UNDO_CONFLICT.refusal(record.row.id, name=changed[0])
+        files = [FileEdit(edit.path, edit.after, edit.before) for edit in record.files]
+        row = replace(record.row, phase="undone", undoable=False)
+        await carry_out(console, Record(row, keys, files), earlier)
+    return Outcome(True, await console.bridges.confirm(), row)
+
+
+async def restore(console: Console) -> Outcome:
+    """The damaged file is kept beside the restored one."""
+    async with console.writing:
+        await console.reread_state()
+        file = console.file
+        if file.problem is None:
+            return UNCHANGED
+        if file.problem.code is Fault.STATE_TOO_NEW:
+            raise Refusal(file.problem)
+        if not file.known:
+            raise Fault.NO_GOOD_STATE.refusal(file.path)
+        damaged = file.path.resolve()
+        aside = damaged.with_name(f"{damaged.name}.damaged-{time.time_ns()}")
+        try:
+            # A second name, not a move: there is never a moment with no state file, which would read as empty.
+            aside.hardlink_to(damaged)
+        except OSError as error:
+            raise Fault.UNWRITABLE.refusal(aside, reason=error.strerror) from error
+        file.write(file.state)
+        operation = console.activity.begin("restore")
+        operation.concerns([shorten(aside)])
+        row = replace(operation.row, phase="done")
+        console.history.settle(Record(row), file.content)
+        console.publish_daemon()
+        console.activity.publish()
+    return Outcome(True, await console.bridges.confirm(), row)
+
+
+def _undoable(console: Console, operation_id: str | None) -> Record:
+    records = console.history.records
+    if operation_id is not None and operation_id not in records:
+        raise Fault.NOT_FOUND.refusal(operation_id, name=operation_id)
+    for record in [records[operation_id]] if operation_id else reversed(records.values()):
+        if record.row.undoable:
+            return record
+    raise Fault.NOTHING_TO_UNDO.refusal(operation_id or "history")

@@ -1,0 +1,1 @@
+"""What the daemon knows, and how it reaches pages and bridges."""

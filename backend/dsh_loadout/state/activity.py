@@ -1,0 +1,99 @@
+"""Operations under way and past, as one table: their progress, their cancellation and how they ended."""
+
+import asyncio
+import contextlib
+import itertools
+import time
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from dsh_loadout.formats.redaction import redact, redact_problem
+from dsh_loadout.state.history import History, Record
+from dsh_loadout.state.hub import Hub
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.rows import Action, OperationRow, Progress, Step
+
+SUBJECTS_SHOWN = 5
+PROGRESS_SECONDS = 0.1
+
+
+class Operation:
+    def __init__(self, row: OperationRow, changed: Callable[[], None]) -> None:
+        self.row = row
+        self._changed = changed
+        self._loop = asyncio.get_running_loop()
+        self._reported = 0.0
+        self._cancelled = False
+        self._wait: asyncio.Timeout | None = None
+
+    def concerns(self, subjects: Sequence[str]) -> None:
+        shown = [redact(subject) for subject in subjects[:SUBJECTS_SHOWN]]
+        self.row = replace(self.row, subjects=shown, count=len(subjects))
+
+    def report(self, step: Step, done: int | None, total: int | None) -> None:
+        """Safe in any thread. It is where work in a thread learns that it was cancelled."""
+        self.raise_if_cancelled()
+        now = time.monotonic()
+        if now - self._reported > PROGRESS_SECONDS or not self.row.progress or self.row.progress.step != step:
+            self._reported = now
+            self.row = replace(self.row, progress=Progress(step, done, total))
+            self._loop.call_soon_threadsafe(self._changed)
+
+    def cancel(self) -> None:
+        if self._wait and not self._cancelled:
+            self._wait.reschedule(0)
+        self._cancelled = True
+
+    def raise_if_cancelled(self) -> None:
+        if self._cancelled:
+            raise Fault.CANCELLED.refusal(", ".join(self.row.subjects))
+
+    @contextlib.asynccontextmanager
+    async def interruptible(self) -> AsyncIterator[None]:
+        """Lets a cancellation cut into a wait for the network. Writes are never cut into."""
+        try:
+            async with asyncio.timeout(None) as self._wait:
+                yield
+        except TimeoutError:
+            self.raise_if_cancelled()
+            raise
+        finally:
+            self._wait = None
+
+
+class Activity:
+    def __init__(self, history: History, pages: Hub) -> None:
+        self.running: dict[str, Operation] = {}
+        self._history, self._pages = history, pages
+        self._ids = itertools.count(max(map(int, history.records), default=0) + 1)
+
+    def begin(self, action: Action, ticket: str | None = None) -> Operation:
+        """An operation that is over too soon to be watched. It shows only once it has changed something."""
+        row = OperationRow(str(next(self._ids)), action, [], 0, time.time(), "running", None, None, False, ticket)
+        return Operation(row, self.publish)
+
+    @contextlib.contextmanager
+    def track(self, action: Action, subjects: Sequence[str], ticket: str | None) -> Iterator[Operation]:
+        """An operation that shows while it runs, can be cancelled, and is recorded even if it fails."""
+        operation = self.begin(action, ticket)
+        operation.concerns(subjects)
+        self.running[operation.row.id] = operation
+        self.publish()
+        try:
+            yield operation
+        except Refusal as refusal:
+            problem = redact_problem(refusal.problem)
+            phase = "cancelled" if problem.code is Fault.CANCELLED else "failed"
+            self._history.settle(Record(replace(operation.row, phase=phase, progress=None, problem=problem)))
+            raise
+        finally:
+            del self.running[operation.row.id]
+            self.publish()
+
+    def rows(self) -> dict[str, OperationRow]:
+        past = {key: record.row for key, record in self._history.records.items()}
+        return past | {key: operation.row for key, operation in self.running.items() if key not in past}
+
+    def publish(self) -> None:
+        self._pages.publish(operations=self.rows())

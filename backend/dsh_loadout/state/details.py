@@ -1,0 +1,101 @@
+"""Answers for what is not kept in rows: a suite's contents, a document's text, a workspace's loadout."""
+
+import asyncio
+import contextlib
+import os
+
+import msgspec
+
+from dsh_loadout.catalog.documents import document_text
+from dsh_loadout.catalog.layouts import PROJECT_FOLDER
+from dsh_loadout.catalog.model import Resource
+from dsh_loadout.catalog.resources import read_shelf
+from dsh_loadout.formats import placeholders
+from dsh_loadout.formats.frontmatter import Frontmatter, split
+from dsh_loadout.formats.redaction import redact_declaration
+from dsh_loadout.harness.conventions import project_root
+from dsh_loadout.state import tables
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.entries import resource_id, tokens_of
+from dsh_loadout.state.resolver import IN_SESSIONS, resolve, standing_of
+from dsh_loadout.state.stored import source_of
+from dsh_loadout.system.home import shorten
+from dsh_loadout.wire.bridge import Render
+from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.replies import Content, Document, Loadout, SuiteDetail
+
+
+def suite_detail(console: Console, suite_id: str) -> SuiteDetail:
+    suite, state = console.suites.get(suite_id), console.state
+    if suite is None:
+        raise Fault.NOT_FOUND.refusal(suite_id, name=suite_id)
+
+    def content(resource: Resource) -> Content:
+        key = resource_id(suite_id, resource)
+        named = console.entries.get(key) or resource
+        return Content(
+            key, resource.kind, named.name, resource.description, tokens_of(resource, named.name), named.problems
+        )
+
+    return SuiteDetail(
+        row=tables.suite_row(suite_id, suite, state),
+        author=suite.author,
+        homepage=suite.homepage,
+        license=suite.license,
+        layout=suite.layout,
+        revision=(state.installs.get(suite_id) or state.sources[source_of(suite_id)]).revision,
+        folder=suite.folder and shorten(suite.folder),
+        contents=[content(resource) for resource in suite.resources],
+    )
+
+
+def document(console: Console, key: str) -> Document:
+    """Also of a suite that is not installed, which is how it is reviewed."""
+    resource = _find(console, key)
+    path = resource.path and shorten(resource.path)
+    if resource.kind in ("mcp", "lsp", "hooks"):
+        declaration = msgspec.json.encode(redact_declaration(resource.declaration))
+        return Document(path, None, None, msgspec.json.format(declaration).decode())
+    if resource.path is None or not (resource.inline or resource.path.lower().endswith(".md")):
+        return Document(path, None, None, None)
+    return Document(path, *split(document_text(resource)), None)
+
+
+def render(console: Console, request: Render) -> str:
+    """The text that a session is given, with its placeholders filled in."""
+    entry = console.entries.get(request.id)
+    if entry is None or entry.reported or standing_of(entry, console.state.switches) not in IN_SESSIONS:
+        raise Fault.NOT_FOUND.refusal(request.id, name=request.id)
+    resource = entry.resource
+    written, body = split(document_text(resource))
+    data = console.home.data / entry.holder if entry.root else None
+    if data and "PLUGIN_DATA" in body:
+        with contextlib.suppress(OSError):
+            data.mkdir(parents=True, exist_ok=True)
+    project = request.cwd and str(project_root(request.cwd))
+    values = placeholders.variables(
+        entry.root, str(data) if data else None, project, os.path.dirname(resource.path or "")
+    )
+    if request.input is None:
+        return placeholders.expand_skill(body.strip(), values)
+    return placeholders.expand_command(body.strip(), values, Frontmatter(written).words("arguments"), request.input)
+
+
+async def explain(console: Console, workspace: str | None) -> Loadout:
+    project: list[Resource] = []
+    if workspace is not None:
+        if not (os.path.isabs(workspace) and os.path.isdir(workspace)):
+            raise Fault.PATH_MISSING.refusal("workspace", path=workspace)
+        project = (await asyncio.to_thread(read_shelf, project_root(workspace), PROJECT_FOLDER)).resources
+    return resolve(console.entries.values(), console.state.switches, workspace, project)
+
+
+def _find(console: Console, key: str) -> Resource:
+    if entry := console.entries.get(key):
+        return entry.resource
+    suite_id = "/".join(key.partition(":")[2].split("/")[:2])
+    suite = console.suites.get(suite_id)
+    for resource in suite.resources if suite else []:
+        if resource_id(suite_id, resource) == key:
+            return resource
+    raise Fault.NOT_FOUND.refusal(key, name=key)

@@ -1,0 +1,120 @@
+"""Keeps the console true to the files: when a folder changes, that folder alone is read again."""
+
+import asyncio
+import contextlib
+import logging
+import os
+from collections.abc import AsyncIterator
+from functools import partial
+
+from dsh_loadout.catalog.layouts import AGENTS_FOLDER
+from dsh_loadout.state.console import Console
+from dsh_loadout.system.reading import is_inside
+from dsh_loadout.system.watching import Places, Watch
+from dsh_loadout.wire.problems import Fault
+
+# The other keys are the paths of folder sources.
+SHELVES, OWN_FILES = "", "-"
+
+log = logging.getLogger(__name__)
+
+
+@contextlib.asynccontextmanager
+async def following(console: Console) -> AsyncIterator[None]:
+    """Opens the console. Its watches are armed first, so that no edit falls between a read and its watch."""
+    follower = _Follower(console)
+    try:
+        follower.arm(reread=False)
+        console.on_catalog = follower.arm
+        await console.open()
+        task = asyncio.create_task(follower.run())
+        try:
+            yield
+        finally:
+            task.cancel()
+    finally:
+        follower.close()
+
+
+class _Follower:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._loop = asyncio.get_running_loop()
+        self._watches: dict[str, Watch] = {}
+        self._changed: set[str] = set()
+        self._wake = asyncio.Event()
+
+    def arm(self, *, reread: bool = True) -> None:
+        wanted = self._places()
+        for key in self._watches.keys() - wanted.keys():
+            self._watches.pop(key).close()
+        for key, places in wanted.items():
+            old = self._watches.get(key)
+            if old and old.places == places and not old.stale:
+                continue
+            try:
+                self._watches[key] = Watch(places, partial(self._notify, key))
+            except (OSError, RuntimeError) as error:
+                self._console.watch_problems[key] = Fault.NOT_WATCHED.at(key or self._console.home.agents, reason=error)
+                continue
+            self._console.watch_problems.pop(key, None)
+            if old:
+                old.close()
+            if reread:
+                self._mark(key)
+
+    def close(self) -> None:
+        self._console.on_catalog = lambda: None
+        for watch in self._watches.values():
+            watch.close()
+
+    async def run(self) -> None:
+        while True:
+            await self._wake.wait()
+            self._wake.clear()
+            changed, self._changed = self._changed, set()
+            try:
+                async with self._console.writing:
+                    await self._reread(changed)
+            except Exception:
+                log.exception("A changed folder could not be read")
+
+    async def _reread(self, changed: set[str]) -> None:
+        console = self._console
+        self.arm(reread=False)
+        if OWN_FILES in changed:
+            await console.reread_state()
+            console.read_link()
+            console.publish_daemon()
+        if SHELVES in changed:
+            await console.library.read_shelves()
+        for source in console.state.sources.values():
+            if source.location in changed:
+                await console.library.read_source(source)
+        if changed != {OWN_FILES}:
+            console.publish_catalog()
+
+    def _notify(self, key: str) -> None:
+        with contextlib.suppress(RuntimeError):  # The loop has closed.
+            self._loop.call_soon_threadsafe(self._mark, key)
+
+    def _mark(self, key: str) -> None:
+        self._changed.add(key)
+        self._wake.set()
+
+    def _places(self) -> dict[str, Places]:
+        console, home = self._console, self._console.home
+        names = {default.partition("/")[0] for place in AGENTS_FOLDER.values() for default in place.defaults}
+        trees = {str(home.agents / name) for name in names if not name.endswith(".json")} | {str(home.dsh / "skills")}
+        files = {str(home.agents / name) for name in names if name.endswith(".json")}
+        # A document that is a link into a dotfiles repository changes there.
+        real = [os.path.realpath(tree) for tree in trees]
+        paths = (
+            resource.path for shelf in (console.library.user, console.library.harness) for resource in shelf.resources
+        )
+        files |= {path for path in paths if path and not any(is_inside(path, tree) for tree in real)}
+        folders = [source.location for source in console.file.state.sources.values() if source.kind == "folder"]
+        return {
+            SHELVES: Places(frozenset(trees), frozenset(files)),
+            OWN_FILES: Places(files=frozenset({str(home.state_file), str(home.patch_file)})),
+        } | {folder: Places(trees=frozenset({folder})) for folder in folders}

@@ -1,0 +1,119 @@
+"""The private, bounded record of operations, and the journal that lets one survive a crash."""
+
+import logging
+import os
+import sqlite3
+import time
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from dsh_loadout.state.stored import KeyEdit
+from dsh_loadout.wire.problems import Fault, Problem
+from dsh_loadout.wire.rows import OperationRow
+
+KEPT_OPERATIONS = 500
+# An operation keeps alive the checkouts and copies that undoing it needs, so age is bounded too.
+KEPT_SECONDS = 30 * 24 * 60 * 60
+
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS operations (id INTEGER PRIMARY KEY, at REAL NOT NULL, record BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS kept (name TEXT PRIMARY KEY, content BLOB NOT NULL);
+"""
+
+log = logging.getLogger(__name__)
+
+
+class FileEdit(Struct, frozen=True):
+    """None means that the file is absent."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+
+
+class Record(Struct, frozen=True):
+    row: OperationRow
+    keys: list[KeyEdit] = []
+    files: list[FileEdit] = []
+
+
+class History:
+    """`records` is oldest first. `problem` is set when a damaged database had to be put aside."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.problem: Problem | None = None
+        try:
+            self._open()
+        except sqlite3.OperationalError as error:
+            raise Fault.UNWRITABLE.refusal(path, reason=error) from error
+        except (sqlite3.DatabaseError, msgspec.DecodeError):
+            self.close()
+            path.replace(path.with_name(f"{path.name}.damaged-{time.time_ns()}"))
+            self.problem = Fault.HISTORY_LOST.at(path)
+            self._open()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def last_good_state(self) -> bytes | None:
+        return self._kept("state")
+
+    def unfinished(self) -> Record | None:
+        """The edits that were about to be written when the daemon last ended."""
+        content = self._kept("journal")
+        return msgspec.json.decode(content, type=Record) if content else None
+
+    def announce(self, intent: Record) -> None:
+        try:
+            with self._database:
+                self._keep("journal", msgspec.json.encode(intent))
+        except sqlite3.Error as error:
+            raise Fault.UNWRITABLE.refusal(self._path, reason=error) from error
+
+    def settle(self, record: Record | None = None, state: bytes | None = None) -> None:
+        """Closes the journal, with the operation's record and the state file's good content if there are any.
+
+        It cannot fail: the change itself is already made, and an open journal is settled at the next start.
+        """
+        if record:
+            self.records[record.row.id] = record
+        expired = self._expired()
+        try:
+            with self._database as database:
+                database.execute("DELETE FROM kept WHERE name = 'journal'")
+                database.executemany("DELETE FROM operations WHERE id = ?", [(int(key),) for key in expired])
+                if record:
+                    values = (int(record.row.id), record.row.at, msgspec.json.encode(record))
+                    database.execute("REPLACE INTO operations VALUES (?, ?, ?)", values)
+                if state:
+                    self._keep("state", state)
+        except sqlite3.Error:
+            log.exception("The history could not be written")
+
+    def _open(self) -> None:
+        os.close(os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600))
+        self._database = sqlite3.connect(self._path)
+        self._database.executescript(_SCHEMA)
+        rows = self._database.execute("SELECT id, record FROM operations ORDER BY at")
+        self.records = {str(key): msgspec.json.decode(content, type=Record) for key, content in rows}
+
+    def _expired(self) -> list[str]:
+        oldest, surplus = time.time() - KEPT_SECONDS, len(self.records) - KEPT_OPERATIONS
+        expired = [
+            key for at, (key, record) in enumerate(self.records.items()) if at < surplus or record.row.at < oldest
+        ]
+        for key in expired:
+            del self.records[key]
+        return expired
+
+    def _kept(self, name: str) -> bytes | None:
+        found = self._database.execute("SELECT content FROM kept WHERE name = ?", (name,)).fetchone()
+        return found[0] if found else None
+
+    def _keep(self, name: str, content: bytes) -> None:
+        self._database.execute("REPLACE INTO kept VALUES (?, ?)", (name, content))

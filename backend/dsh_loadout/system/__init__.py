@@ -1,0 +1,1 @@
+"""Files, processes and the network. All platform-specific code lives here."""

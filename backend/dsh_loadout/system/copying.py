@@ -1,0 +1,23 @@
+"""Copies a suite's folder so that the copy stands alone."""
+
+import os
+import shutil
+from pathlib import Path
+
+from dsh_loadout.system.reading import is_inside
+from dsh_loadout.wire.problems import Fault
+
+
+def copy_folder(source: str, target: Path) -> None:
+    """Links within the folder are kept. Those that leave it are not, since they would lead somewhere else."""
+    root = os.path.realpath(source)
+
+    def leaving(folder: str, names: list[str]) -> list[str]:
+        paths = ((name, os.path.join(folder, name)) for name in names)
+        return [name for name, path in paths if os.path.islink(path) and not is_inside(os.path.realpath(path), root)]
+
+    try:
+        shutil.copytree(root, target, symlinks=True, ignore=leaving, copy_function=shutil.copy)
+    except OSError as error:
+        reason = error.args[0][0][2] if isinstance(error, shutil.Error) else error.strerror
+        raise Fault.UNWRITABLE.refusal(target, reason=reason) from error

@@ -1,0 +1,60 @@
+"""Downloads one archive, over HTTPS at every hop, up to the size limit."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import aiofiles
+import httpx
+
+from dsh_loadout.system.limits import ARCHIVE_PACKED_BYTES, in_mib
+from dsh_loadout.system.progress import Report
+from dsh_loadout.wire.problems import Fault
+
+SILENCE_SECONDS = 60
+_LOOPBACK_HOSTS = {"127.0.0.1", "localhost", "::1"}
+
+
+async def download(url: str, file: Path, environment: Mapping[str, str], report: Report) -> None:
+    async def require_https(request: httpx.Request) -> None:
+        # Plain HTTP is for a server on this machine that the user named, never for one that a redirect names.
+        if request.url.scheme != "https" and not (local and request.url.host in _LOOPBACK_HOSTS):
+            raise Fault.INSECURE_URL.refusal(url)
+
+    report("connecting", None, None)
+    try:
+        host = httpx.URL(url).host
+        local = host in _LOOPBACK_HOSTS
+        async with (
+            httpx.AsyncClient(
+                follow_redirects=True,
+                timeout=SILENCE_SECONDS,
+                event_hooks={"request": [require_https]},
+                transport=httpx.AsyncHTTPTransport(proxy=None if local else _proxy(host, environment)),
+            ) as client,
+            client.stream("GET", url, headers={"accept-encoding": "identity"}) as response,
+        ):
+            if not response.is_success:
+                raise Fault.DOWNLOAD_FAILED.refusal(url, reason=f"HTTP {response.status_code} {response.reason_phrase}")
+            await _save(response, url, file, report)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise Fault.DOWNLOAD_FAILED.refusal(url, reason=str(error) or type(error).__name__) from error
+
+
+async def _save(response: httpx.Response, url: str, file: Path, report: Report) -> None:
+    total = int(response.headers.get("content-length", 0)) or None
+    async with aiofiles.open(file, "wb") as output:
+        async for chunk in response.aiter_raw():
+            if max(total or 0, response.num_bytes_downloaded) > ARCHIVE_PACKED_BYTES:
+                raise Fault.TOO_LARGE.refusal(url, limit=in_mib(ARCHIVE_PACKED_BYTES))
+            await output.write(chunk)
+            report("downloading", response.num_bytes_downloaded, total)
+
+
+def _proxy(host: str, environment: Mapping[str, str]) -> str | None:
+    """The caller's proxy. Left to itself, httpx would read the daemon's variables."""
+    variables = {name.lower(): value for name, value in environment.items()}
+    direct = [name.strip().lstrip(".") for name in variables.get("no_proxy", "").split(",")]
+    if any(name == "*" or f".{host}".endswith(f".{name}") for name in direct if name):
+        return None
+    proxy = variables.get("https_proxy") or variables.get("all_proxy")
+    return proxy if not proxy or "://" in proxy else f"http://{proxy}"

@@ -1,0 +1,51 @@
+"""Where everything is kept. Two variables move all of it."""
+
+import os
+from pathlib import Path
+
+from dsh_loadout.wire.problems import Fault
+
+
+class Home:
+    def __init__(self, dsh: Path, agents: Path) -> None:
+        self.dsh = dsh
+        self.agents = agents
+        self.patch_file = dsh / "cordis.patch.yml"
+        self.root = dsh / "loadout"
+        self.state_file = self.root / "state.json"
+        self.daemon_file = self.root / "daemon.json"
+        self.lock_file = self.root / "daemon.lock"
+        self.log_file = self.root / "daemon.log"
+        self.history_file = self.root / "history.sqlite"
+        self.natives_file = self.root / "natives.json"
+        self.hidden_file = self.root / "hidden.json"
+        self.clients = self.root / "clients"
+        self.checkouts = self.root / "checkouts"
+        self.installed = self.root / "installed"
+        self.data = self.root / "data"
+        self.scratch = self.root / "scratch"
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        return cls(_folder("DSH_HOME", "~/.dsh"), _folder("DSH_AGENTS_HOME", "~/.agents"))
+
+    def as_environment(self) -> dict[str, str]:
+        return {"DSH_HOME": str(self.dsh), "DSH_AGENTS_HOME": str(self.agents)}
+
+    def create(self) -> None:
+        try:
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.clients.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise Fault.UNWRITABLE.refusal(self.root, reason=error.strerror) from error
+
+
+def shorten(path: str | Path) -> str:
+    """A path as people write it, with `~` for their home folder."""
+    text, home = str(path), os.path.expanduser("~")
+    return "~" + text[len(home) :] if text.startswith(home + os.sep) else text
+
+
+def _folder(variable: str, default: str) -> Path:
+    # Like the harness, we take a blank variable as unset.
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable, "").strip() or default)))

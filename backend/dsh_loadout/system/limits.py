@@ -1,0 +1,14 @@
+"""How much input we take. Past a limit the answer is a quick refusal that names it."""
+
+MIB = 1024 * 1024
+
+ARCHIVE_PACKED_BYTES = 256 * MIB
+ARCHIVE_UNPACKED_BYTES = 1024 * MIB
+ARCHIVE_ENTRIES = 100_000
+DOCUMENT_BYTES = 4 * MIB
+DOCUMENT_DEPTH = 64
+REQUEST_BYTES = 8 * MIB
+
+
+def in_mib(limit: int) -> str:
+    return f"{limit // MIB} MiB"

@@ -1,0 +1,86 @@
+"""The lock that makes one daemon the only writer, and the one the harness uses for its own files."""
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from dsh_loadout.wire.problems import Fault
+
+# As long as the harness itself waits.
+SIBLING_WAIT_SECONDS = 2.0
+RETRY_SECONDS = 0.01
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _lock(descriptor: int, *, shared: bool) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+
+    def is_running(pid: int) -> bool:
+        # Signal 0 would interrupt the process here. Assuming that it lives only costs a wait.
+        return True
+
+else:
+    import fcntl
+
+    def _lock(descriptor: int, *, shared: bool) -> None:
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+
+    def is_running(pid: int) -> bool:
+        try:
+            os.kill(pid, 0)
+        except (OSError, OverflowError) as error:
+            return isinstance(error, PermissionError)
+        return True
+
+
+def try_lock(path: Path, *, shared: bool = False) -> int | None:
+    """Returns the descriptor that holds the lock until it is closed or the process ends, however it ends."""
+    descriptor = os.open(path, os.O_RDONLY if shared else os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        _lock(descriptor, shared=shared)
+    except OSError:
+        os.close(descriptor)
+        return None
+    return descriptor
+
+
+def is_locked(path: Path) -> bool:
+    if not path.exists():
+        return False
+    descriptor = try_lock(path, shared=True)
+    if descriptor is not None:
+        os.close(descriptor)
+    return descriptor is None
+
+
+@contextlib.contextmanager
+def sibling_lock(path: Path) -> Iterator[None]:
+    """The harness's protocol: whoever creates `<file>.lock`, holding their pid, may write the file."""
+    lock = path.with_name(path.name + ".lock")
+    deadline = time.monotonic() + SIBLING_WAIT_SECONDS
+    while not _claim(lock):
+        if time.monotonic() > deadline:
+            raise Fault.FILE_LOCKED.refusal(path)
+        time.sleep(RETRY_SECONDS)
+    try:
+        yield
+    finally:
+        lock.unlink(missing_ok=True)
+
+
+def _claim(lock: Path) -> bool:
+    try:
+        with lock.open("x") as file:
+            file.write(f"{os.getpid()}\n")
+    except FileExistsError:
+        with contextlib.suppress(OSError, ValueError):
+            if not is_running(int(lock.read_text())):
+                lock.unlink()
+        return False
+    except OSError as error:
+        raise Fault.UNWRITABLE.refusal(lock, reason=error.strerror) from error
+    return True

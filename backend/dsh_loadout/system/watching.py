@@ -1,0 +1,81 @@
+"""Tells when something changes in a set of places, including places that do not exist yet."""
+
+import os
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
+
+# `watchfiles.watch` arms itself only once it is iterated. We must know that a watch is armed before we read.
+from watchfiles._rust_notify import RustNotify
+
+from dsh_loadout.system.reading import is_inside
+
+# An editor's save is several events. They are reported together once this long passes without another.
+QUIET_MS = 100
+LONGEST_BURST_MS = 500
+_NOISE = (f"{os.sep}.git{os.sep}", f"{os.sep}node_modules{os.sep}", f"{os.sep}__pycache__{os.sep}")
+
+
+class Places(NamedTuple):
+    """Folders with all that is in them, and single files."""
+
+    trees: frozenset[str] = frozenset()
+    files: frozenset[str] = frozenset()
+
+
+class Watch:
+    """Armed when the constructor returns. `changed` is called from another thread.
+
+    A watch does not see into a tree that appears or is replaced later. It reports that, and is `stale` from then on.
+    """
+
+    def __init__(self, places: Places, changed: Callable[[], None]) -> None:
+        self.places = places
+        self.stale = False
+        self._changed = changed
+        self._closed = threading.Event()
+        self._wanted = {_resolve_parent(path) for path in places.trees | places.files}
+        self._wanted |= {os.path.realpath(path) for path in self._wanted}
+        self._trees = {os.path.realpath(path) for path in places.trees}
+        # A watch on a file goes deaf when the file is replaced, so files are watched through their folders.
+        parents = {_nearest_folder(os.path.dirname(path)) for path in self._wanted}
+        trees = [tree for tree in self._trees if os.path.isdir(tree)]
+        notifiers = [
+            RustNotify(list(folders), False, False, 0, recursive, True)
+            for folders, recursive in ((trees, True), (parents, False))
+            if folders
+        ]
+        self._threads = [threading.Thread(target=self._run, args=(notifier,)) for notifier in notifiers]
+        for thread in self._threads:
+            thread.start()
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _run(self, notifier: RustNotify) -> None:
+        with notifier:
+            while not self._closed.is_set():
+                events = notifier.watch(LONGEST_BURST_MS, QUIET_MS, 0, self._closed)
+                # A list, not a generator: every path has its say on `stale`.
+                if isinstance(events, set) and any([self._notice(path) for _, path in events]):  # noqa: C419
+                    self._changed()
+
+    def _notice(self, path: str) -> bool:
+        if any(is_inside(wanted, path) for wanted in self._wanted):
+            self.stale |= not os.path.isfile(path) or os.path.islink(path)
+            return True
+        for tree in self._trees:
+            if is_inside(path, tree) and not any(noise in path[len(tree) :] + os.sep for noise in _NOISE):
+                self.stale |= os.path.islink(path)
+                return True
+        return False
+
+
+def _resolve_parent(path: str) -> str:
+    return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+
+
+def _nearest_folder(path: str) -> str:
+    while not os.path.isdir(path):
+        path = os.path.dirname(path)
+    return path

@@ -1,0 +1,68 @@
+"""The one gate in front of every request and WebSocket: Host, Origin, token and content type.
+
+It wraps the whole application, so a new route is guarded without anyone remembering to. Only the page's own files
+need no token, and they are served without ever reaching the application.
+"""
+
+import time
+from collections.abc import Mapping
+from typing import Any, cast
+
+import msgspec
+from litestar.enums import ScopeType
+from litestar.types import ASGIApp, Receive, Scope, Send
+
+from dsh_loadout.system import tokens
+from dsh_loadout.system.home import Home
+from dsh_loadout.web.errors import STATUSES, failure
+from dsh_loadout.web.page import respond, serve_page
+from dsh_loadout.wire.base import API
+from dsh_loadout.wire.problems import Fault, Problem
+
+# A browser cannot set a header on a WebSocket, and a URL ends up in logs. So the token travels as a subprotocol.
+TOKEN_PROTOCOL = "bearer."
+
+
+class Guard:
+    def __init__(self, api: ASGIApp, home: Home, port: int) -> None:
+        self.last_admitted = time.monotonic()
+        self._api, self._home = api, home
+        self._hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+        is_http = scope["type"] == ScopeType.HTTP
+        is_page = is_http and not scope["path"].startswith(API)
+        problem = self._check_sender(scope, headers) or (None if is_page else self._check_caller(scope, headers))
+        if problem:
+            body = msgspec.json.encode(failure(problem))
+            if is_http:
+                await respond(send, STATUSES[problem.code], {"content-type": "application/json"}, body)
+            else:
+                await send({"type": "websocket.close", "code": 1008, "reason": problem.code})
+        elif is_page:
+            await serve_page(scope["path"], headers, send)
+        else:
+            self.last_admitted = time.monotonic()
+            await self._api(scope, receive, send)
+
+    def _check_sender(self, scope: Scope, headers: Mapping[str, str]) -> Problem | None:
+        host = headers.get("host", "")
+        if host not in self._hosts:
+            return Fault.FOREIGN_REQUEST.at(scope["path"], header="Host")
+        if headers.get("origin", f"http://{host}") != f"http://{host}":
+            return Fault.FOREIGN_REQUEST.at(scope["path"], header="Origin")
+        return None
+
+    def _check_caller(self, scope: Scope, headers: Mapping[str, str]) -> Problem | None:
+        details = cast("dict[str, Any]", scope)
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            offered = (name for name in details.get("subprotocols", ()) if name.startswith(TOKEN_PROTOCOL))
+            token = next(offered, "").removeprefix(TOKEN_PROTOCOL)
+        if not token or not tokens.admit(self._home, token.strip()):
+            return Fault.UNAUTHORIZED.at(scope["path"])
+        media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
+        if details.get("method", "GET") not in ("GET", "HEAD") and media_type != "application/json":
+            return Fault.NOT_JSON.at(scope["path"])
+        return None

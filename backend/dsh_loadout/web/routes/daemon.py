@@ -1,0 +1,43 @@
+from typing import cast
+
+from litestar import Response, get, post
+from litestar.params import JSONBody
+
+from dsh_loadout.system import tokens
+from dsh_loadout.web.injection import TheConsole, TheLifetime
+from dsh_loadout.web.page import STATIC
+from dsh_loadout.wire.replies import Done
+from dsh_loadout.wire.requests import RegisterToken
+from dsh_loadout.wire.rows import DaemonRow
+
+# A page keeps its token in memory only, so this need only outlast the tab.
+PAGE_SECONDS = 30 * tokens.DAY_SECONDS
+# A handover passes through the browser's storage, which is on disk. It need only outlast a reload.
+HANDOVER_SECONDS = 15
+
+
+@get("daemon")
+async def get_daemon(console: TheConsole) -> DaemonRow:
+    return cast("DaemonRow", console.pages.rows("daemon")[0])
+
+
+@get("openapi.json", include_in_schema=False)
+async def get_openapi() -> Response[bytes]:
+    return Response((STATIC / "openapi.json").read_bytes(), media_type="application/json")
+
+
+@post("tokens/register", status_code=200)
+async def register_token(console: TheConsole, data: JSONBody[RegisterToken]) -> Done:
+    once = data.purpose == "handover"
+    tokens.register(console.home, data.token, HANDOVER_SECONDS if once else PAGE_SECONDS, once=once)
+    return Done(True)
+
+
+@post("shutdown", status_code=200)
+async def shut_down(lifetime: TheLifetime) -> Done:
+    """Running harnesses leave it down."""
+    lifetime.end(on_purpose=True)
+    return Done(True)
+
+
+ROUTES = [get_daemon, get_openapi, register_token, shut_down]

@@ -1,0 +1,98 @@
+"""The two WebSockets: one for pages and one for bridges."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncGenerator, Coroutine
+from typing import Any
+
+import msgspec
+from litestar import WebSocket, websocket
+from litestar.exceptions import WebSocketDisconnect
+
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.details import render
+from dsh_loadout.web.injection import TheConsole, TheLifetime
+from dsh_loadout.wire.bridge import Applied, Bye, FromBridge, Hello, Natives, Render, Rendered
+from dsh_loadout.wire.problems import Refusal
+
+PROTOCOL = "loadout"
+HELLO_SECONDS = 10
+
+Socket = WebSocket[Any, Any, Any]
+_from_bridge: msgspec.json.Decoder[FromBridge] = msgspec.json.Decoder(FromBridge)
+
+
+@websocket("live")
+async def live(socket: Socket, console: TheConsole, lifetime: TheLifetime) -> None:
+    tables = socket.query_params.get("tables")
+    await _accept(socket)
+    messages = console.pages.follow(frozenset(tables.split(",")) if tables else None)
+    await _until_first(_forward(messages, socket), _drain(socket), lifetime.over.wait())
+
+
+@websocket("bridge")
+async def bridge(socket: Socket, console: TheConsole, lifetime: TheLifetime) -> None:
+    await _accept(socket)
+    with contextlib.suppress(WebSocketDisconnect, TimeoutError):
+        try:
+            hello = msgspec.json.decode(await asyncio.wait_for(socket.receive_text(), HELLO_SECONDS), type=Hello)
+        except msgspec.DecodeError:
+            await _send(socket, Bye("protocol"))
+            return
+        with console.bridges.connected(hello) as key:
+            await _until_first(
+                _forward(console.plans.follow(), socket), _answer(socket, console, hello, key), lifetime.over.wait()
+            )
+            if lifetime.on_purpose:
+                await _send(socket, Bye("stopped"))
+
+
+async def _answer(socket: Socket, console: Console, hello: Hello, key: str) -> None:
+    while True:
+        try:
+            message = _from_bridge.decode(await socket.receive_text())
+        except msgspec.DecodeError:
+            continue
+        if isinstance(message, Applied):
+            console.bridges.applied(key, message.revision)
+        elif isinstance(message, Render):
+            try:
+                await _send(socket, Rendered(message.call, render(console, message), None))
+            except Refusal as refusal:
+                await _send(socket, Rendered(message.call, None, refusal.problem))
+        elif isinstance(message, Natives) and console.library.learn_natives(hello.profile, message):
+            async with console.writing:
+                console.publish_catalog()
+
+
+async def _accept(socket: Socket) -> None:
+    await socket.accept(PROTOCOL if PROTOCOL in socket.scope["subprotocols"] else None)
+
+
+async def _send(socket: Socket, message: object) -> None:
+    await socket.send_text(msgspec.json.encode(message).decode())
+
+
+async def _forward(messages: AsyncGenerator[bytes, None], socket: Socket) -> None:
+    async with contextlib.aclosing(messages):
+        async for message in messages:
+            await socket.send_text(message.decode())
+
+
+async def _drain(socket: Socket) -> None:
+    while True:
+        await socket.receive_text()
+
+
+async def _until_first(*work: Coroutine[Any, Any, object]) -> None:
+    tasks = [asyncio.create_task(item) for item in work]
+    try:
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        results = await asyncio.gather(*tasks, return_exceptions=True)
+    for result in results:
+        # The server reports a send to a closed socket as an OSError.
+        if isinstance(result, Exception) and not isinstance(result, WebSocketDisconnect | OSError):
+            raise result

@@ -1,0 +1,155 @@
+"""Everything that can go wrong, each with a stable code, a sentence and a next step."""
+
+from enum import StrEnum
+from typing import Literal, Self
+
+from dsh_loadout.wire.base import Wire
+
+Severity = Literal["error", "warning"]
+
+# A fact often quotes a third party's text, which could be of any length.
+FACT_CHARACTERS = 600
+
+
+class Fault(StrEnum):
+    """The page has the Chinese wording of each, and fills it from the problem's facts."""
+
+    def __new__(cls, code: str, *wording: str) -> Self:
+        member = str.__new__(cls, code)
+        member._value_ = code
+        return member
+
+    def __init__(self, code: str, sentence: str = "", next_step: str = "", severity: Severity = "error") -> None:
+        self.__wording: tuple[str, str, Severity] = sentence, next_step, severity
+
+    def at(self, location: object, /, **facts: object) -> "Problem":
+        texts = {name: _printable(fact)[:FACT_CHARACTERS] for name, fact in facts.items()}
+        sentence, next_step, severity = self.__wording
+        message, hint = sentence.format_map(texts), next_step.format_map(texts)
+        return Problem(self, severity, _printable(location), message, hint, texts)
+
+    def refusal(self, location: object, /, **facts: object) -> "Refusal":
+        return Refusal(self.at(location, **facts))
+
+    # Files
+    UNREADABLE = "unreadable", "It cannot be read: {reason}.", "Check that it exists and that you may read it."
+    UNWRITABLE = "unwritable", "It cannot be written: {reason}.", "Check its permissions and the free space."
+    NOT_TEXT = "not-text", "It is not UTF-8 text.", "Save it as UTF-8."
+    TOO_LARGE = "too-large", "It is past the limit of {limit}.", "Make it smaller."
+    TOO_DEEP = "too-deep", "It is nested more than {limit} levels deep.", "Flatten it."
+    BAD_SYNTAX = "bad-syntax", "It cannot be parsed at line {line}: {reason}.", "Correct that line."
+    BAD_FIELD = "bad-field", "“{field}” must be of type {expected}.", "Correct that field."
+    MISSING_FIELD = "missing-field", "“{field}” is missing or empty.", "Add that field."
+    FILE_CHANGED = "file-changed", "It was changed by something else in the meantime.", "Look at it, then try again."
+    FILE_LOCKED = "file-locked", "Another program is writing it.", "Try again in a moment."
+
+    # Suites and resources
+    PATH_ESCAPES = "path-escapes", "The path “{path}” leads outside its folder.", "Ask its author to keep it inside."
+    PATH_MISSING = "path-missing", "The path “{path}” does not exist.", "Ask its author to correct or remove it."
+    UNKNOWN_ENTRY = "unknown-entry", "This entry's source is of an unknown kind: {kind}.", "Tell its author."
+    REMOTE_ENTRY = "remote-entry", "This suite lives at {remote}.", "Add that location as a source to install it."
+    NO_SUITES = "no-suites", "It holds no suites and no skills.", "Choose a marketplace, a suite or a folder of skills."
+    BAD_NAME = "bad-name", "“{name}” cannot be made into a name.", "Use Latin letters, digits and hyphens."
+    DUPLICATE = "duplicate", "An earlier entry is also called “{name}”.", "Rename one of them."
+    RENAMED = (
+        "renamed",
+        "“{name}” belongs to {winner}, so this one is called “{alias}”.",
+        "Both work. Use “{alias}” for this one.",
+        "warning",
+    )
+    SHADOWED = "shadowed", "The harness uses the “{name}” of {winner} instead.", "Rename one of them.", "warning"
+    UNKNOWN_TRANSPORT = "unknown-transport", "The transport “{transport}” is unknown.", "Use stdio, http or sse."
+    NOT_WATCHED = "not-watched", "Changes here cannot be followed: {reason}.", "Use Refresh after edits.", "warning"
+
+    # Sources
+    BAD_LOCATION = (
+        "bad-location",
+        "There is no such folder or archive, and it is not a git address.",
+        "Give a folder's or archive's full path, a git URL, or owner/repo.",
+    )
+    INSECURE_URL = "insecure-url", "Archives are downloaded over HTTPS only.", "Use an https:// address."
+    BAD_ARCHIVE = "bad-archive", "It is not a whole tar or zip archive: {reason}.", "Download it again."
+    DOWNLOAD_FAILED = "download-failed", "The download failed: {reason}.", "Check the address and your connection."
+    GIT_FAILED = "git-failed", "Git could not fetch it: {reason}", "Check the address, the branch and your access."
+    PROGRAM_MISSING = "program-missing", "“{program}” was not found in {path}.", "Install it, or add it to PATH."
+    SOURCE_EXISTS = "source-exists", "The source “{id}” already exists.", "Refresh it, or add this under another id."
+    SOURCE_CHANGED = "source-changed", "The source changed after you reviewed this suite.", "Review it again."
+
+    # Operations
+    NOT_FOUND = "not-found", "Nothing is called “{name}”.", "Check the spelling against the list."
+    AMBIGUOUS = "ambiguous", "“{name}” could mean several things.", "Name one of them: {choices}."
+    NOT_INSTALLED = "not-installed", "The suite “{name}” is not installed.", "Install it first."
+    NOT_SWITCHABLE = "not-switchable", "These are listed but never sent to the harness.", "There is nothing to switch."
+    NOTHING_TO_UNDO = "nothing-to-undo", "There is nothing to undo.", "See the history for what can be undone."
+    UNDO_CONFLICT = "undo-conflict", "“{name}” has changed since that operation.", "Undo the later change first."
+    CANCELLED = "cancelled", "It was cancelled.", "Nothing was changed."
+    INTERRUPTED = "interrupted", "The daemon ended before this finished.", "Nothing was changed. Try again."
+    STATE_DAMAGED = (
+        "state-damaged",
+        "The state file is damaged, so changes are refused: {reason}",
+        "Correct it, or go back to the last good state with `dsh-loadout restore`.",
+    )
+    STATE_TOO_NEW = "state-too-new", "The state file has format {format}, from a newer release.", "Upgrade dsh-loadout."
+    NO_GOOD_STATE = "no-good-state", "No earlier good state is on record.", "Correct the file, or move it away."
+    HISTORY_LOST = "history-lost", "The history was damaged and has been set aside.", "Nothing else is lost.", "warning"
+    NOT_A_PATCH = "not-a-patch", "It is not a list that a row can safely be changed in.", "Make it one YAML list."
+
+    # The daemon and its clients
+    FOREIGN_REQUEST = "foreign-request", "Requests from another {header} are refused.", "Use the printed address."
+    UNAUTHORIZED = "unauthorized", "No valid token was sent.", "Get one with `dsh-loadout token`."
+    NOT_JSON = "not-json", "The body must be JSON.", "Send Content-Type: application/json."
+    BAD_REQUEST = "bad-request", "The request is not valid: {reason}.", "Correct it and send it again."
+    INTERNAL = "internal", "Something unexpected went wrong: {reason}.", "The details are in the daemon's log."
+    PORT_TAKEN = "port-taken", "Port {port} cannot be used: {reason}.", "Choose another, or leave it out."
+    DAEMON_DOWN = "daemon-down", "The daemon is not answering: {reason}.", "Run `dsh-loadout serve` to see why."
+    NO_HARNESS = (
+        "no-harness",
+        "No harness of version {version} or later was found.",
+        "Put `dsh` on PATH, or install this package with its `harness` extra.",
+    )
+    NEEDS_APPROVAL = "needs-approval", "This needs your approval, and there is no terminal to ask on.", "Pass --yes."
+
+
+class Problem(Wire, frozen=True):
+    """`location` is a path, an id or a field's name. `message` and `hint` are English."""
+
+    code: Fault
+    severity: Severity
+    location: str
+    message: str
+    hint: str
+    facts: dict[str, str]
+
+
+class Refusal(Exception):
+    """An expected failure. `field` names the input to blame, where there is one."""
+
+    def __init__(self, problem: Problem, field: str | None = None) -> None:
+        super().__init__(problem.message)
+        self.problem = problem
+        self.field = field
+
+
+class FieldError(Wire, frozen=True):
+    field: str
+    message: str
+
+
+class Failure(Wire, frozen=True):
+    """The body of every HTTP error. `error`, `code` and `hint` repeat the parts of `problem` that scripts want."""
+
+    ok: Literal[False]
+    error: str
+    code: Fault
+    hint: str
+    fields: list[FieldError]
+    problem: Problem
+
+
+def has_error(problems: list[Problem]) -> bool:
+    return any(problem.severity == "error" for problem in problems)
+
+
+def _printable(value: object) -> str:
+    """A file name that is not UTF-8 arrives with lone surrogates, which JSON cannot carry."""
+    return str(value).encode(errors="replace").decode()

@@ -1,0 +1,86 @@
+"""HTTP response bodies, and what `scan --json` prints."""
+
+from typing import Literal
+
+from dsh_loadout.wire.base import Kind, Owner, Wire
+from dsh_loadout.wire.problems import Problem
+from dsh_loadout.wire.rows import Counts, OperationRow, Standing, SuiteRow
+
+# `active`: every connected harness has confirmed it. `pending`: one has not yet. `saved`: none is connected.
+Effect = Literal["active", "pending", "saved", "unchanged"]
+
+
+class Done(Wire, frozen=True):
+    ok: Literal[True]
+
+
+class Outcome(Done, frozen=True):
+    """`operation` is null when there was nothing to change."""
+
+    effect: Effect
+    operation: OperationRow | None
+
+
+class Content(Wire, frozen=True):
+    """One resource of a suite. `id` loads its document."""
+
+    id: str
+    kind: Kind
+    name: str
+    description: str
+    tokens: int
+    problems: list[Problem]
+
+
+class SuiteDetail(Wire, frozen=True):
+    """`revision` and `folder` are those of the files described: the installed copy, if there is one."""
+
+    row: SuiteRow
+    author: str
+    homepage: str
+    license: str
+    layout: str
+    revision: str | None
+    folder: str | None
+    contents: list[Content]
+
+
+class Document(Wire, frozen=True):
+    """A Markdown resource has `frontmatter`, as written, and a `body`. Any other has a redacted `declaration`."""
+
+    path: str | None
+    frontmatter: str | None
+    body: str | None
+    declaration: str | None
+
+
+class Excluded(Wire, frozen=True):
+    id: str
+    kind: Kind
+    name: str
+    owner: Owner
+    standing: Standing
+    reason: str
+
+
+class Loadout(Wire, frozen=True):
+    """What a session in `workspace` gets. `skills` and `tools` are the names that its model is sent."""
+
+    workspace: str | None
+    skills: list[str]
+    commands: list[str]
+    tools: list[str]
+    tokens: int
+    excluded: list[Excluded]
+
+
+class ScannedSuite(Wire, frozen=True):
+    name: str
+    remote: bool
+    counts: Counts
+    problems: list[Problem]
+
+
+class Scan(Wire, frozen=True):
+    suites: list[ScannedSuite]
+    problems: list[Problem]

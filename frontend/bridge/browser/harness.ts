@@ -1,0 +1,35 @@
+/** The parts of the harness's page that the browser half touches. */
+import type * as ReactModule from "react";
+
+export type React = typeof ReactModule;
+
+interface SlotEntry {
+  name: string;
+  id?: string;
+  key?: string;
+  order?: number;
+  label?: () => string;
+}
+
+export interface Context {
+  slots: {
+    inject(slot: string, register: () => unknown): void;
+    register<Props>(entry: SlotEntry, component: ReactModule.FunctionComponent<Props>): unknown;
+  };
+  theme: { getTheme(): { active: { colorScheme: "light" | "dark" } } };
+  locale: {
+    getLocale(): { active: string };
+    register(namespace: string, strings: Record<string, Record<string, string>>): unknown;
+    bind(namespace: string): (key: string) => string;
+  };
+  on(event: "theme/change" | "locale/change", listener: () => void): () => void;
+  effect(start: () => unknown): void;
+}
+
+declare global {
+  interface Window {
+    __ModuleLoader__: {
+      load(module: { id: string; factory(require: (name: "react") => React): unknown }): void;
+    };
+  }
+}

@@ -1,0 +1,61 @@
+/** The daemon's files, as far as a bridge reads and writes them. */
+import { createHash, randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { ClientRecord, DaemonRecord } from "../../src/wire/schema";
+
+export class Home {
+  readonly dsh: string;
+  readonly root: string;
+
+  constructor(dsh: string) {
+    this.dsh = dsh;
+    this.root = join(dsh, "loadout");
+  }
+
+  create(): void {
+    mkdirSync(join(this.root, "clients"), { recursive: true, mode: 0o700 });
+  }
+
+  /** The daemon that says it is running. Only a spent token shows that it is the one listening. */
+  daemon(): (DaemonRecord & { pid: number }) | undefined {
+    const record = this.read("daemon.json") as Partial<DaemonRecord> | undefined;
+    const { url, pid, version } = record ?? {};
+    const isLocal = typeof url === "string" && /^http:\/\/127\.0\.0\.1:\d+$/.test(url);
+    return isLocal && typeof pid === "number" && typeof version === "string" ? { url, pid, version } : undefined;
+  }
+
+  /** The harness's own skills that were switched off when the daemon last ran. */
+  hidden(): string[] {
+    const names = this.read("hidden.json");
+    return Array.isArray(names) ? names.filter((name) => typeof name === "string") : [];
+  }
+
+  issue(seconds: number, terms: Omit<ClientRecord, "expires">): string {
+    const token = randomBytes(32).toString("hex");
+    const record: ClientRecord = { expires: Date.now() / 1000 + seconds, ...terms };
+    this.create();
+    writeFileSync(this.entry(token), JSON.stringify(record), { mode: 0o600 });
+    return token;
+  }
+
+  isSpent(token: string): boolean {
+    return !existsSync(this.entry(token));
+  }
+
+  revoke(token: string): void {
+    rmSync(this.entry(token), { force: true });
+  }
+
+  private entry(token: string): string {
+    return join(this.root, "clients", createHash("sha256").update(token).digest("hex"));
+  }
+
+  private read(name: string): unknown {
+    try {
+      return JSON.parse(readFileSync(join(this.root, name), "utf8"));
+    } catch {
+      return undefined;
+    }
+  }
+}

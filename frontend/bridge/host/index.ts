@@ -1,0 +1,44 @@
+/**
+ * The bridge: our plugin inside the harness. It applies what the daemon decides and must never take the harness down.
+ *
+ * It exports no `inject`, because the repair must run before the services that need it can exist.
+ */
+import { provideCommands } from "./commands";
+import { Daemon } from "./daemon";
+import type { Context } from "./harness";
+import { Home } from "./home";
+import { joinLogins } from "./login";
+import { reportNatives } from "./natives";
+import { proxyPage } from "./proxy";
+import { repairPage } from "./repair";
+import { reasonOf, warn } from "./safely";
+import { provideSkills } from "./skills";
+
+const OLDEST_HARNESS = "0.2.1";
+
+export const name = "dsh-loadout";
+
+/** `config.daemon` is the command line that starts the daemon. */
+export async function apply(ctx: Context, config?: { daemon?: string[] }): Promise<void> {
+  try {
+    const boot = await ctx.get("loader")?.import("@deepseek-ai/dsh-app-boot");
+    const version = boot?.getDshRuntimeVersion?.() ?? "0";
+    const profile = ctx.get("profileContext");
+    if (!profile || version.localeCompare(OLDEST_HARNESS, "en", { numeric: true }) < 0) {
+      return warn(`doing nothing: it needs dsh ${OLDEST_HARNESS} or later, and this is ${version}.`);
+    }
+    const home = new Home(profile.home);
+    const hello = { type: "hello", protocol: 1, profile: profile.name, version, pid: process.pid } as const;
+    const daemon = new Daemon(home, config?.daemon ?? [], hello);
+    ctx.effect(() => daemon.start());
+    ctx.effect(() => joinLogins(home));
+    ctx.inject(["skills", "commands", "agents", "loader"], async (ready) => {
+      reportNatives(ready, daemon, provideCommands(ready, daemon));
+      await provideSkills(ready, daemon);
+    });
+    ctx.inject(["webServer", "connection"], (ready) => proxyPage(ready, daemon, home));
+    await repairPage(ctx, version);
+  } catch (error) {
+    warn(`could not start: ${reasonOf(error)}`);
+  }
+}

@@ -1,0 +1,77 @@
+/** Serves the daemon's page on the harness's own origin, behind the harness's login. It lends no rights of its own. */
+import { request as forward, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from "node:http";
+import { type Duplex, pipeline } from "node:stream";
+import type { Daemon } from "./daemon";
+import { API } from "./dialer";
+import type { With } from "./harness";
+import type { Home } from "./home";
+import { tokenOf } from "./login";
+
+const PREFIX = "/loadout";
+/** The harness's cookie, Host and Origin stay here: the harness has checked them, and they mean nothing further on. */
+const FORWARDED = /^(accept|accept-encoding|content-type|content-length|sec-websocket-.+)$/;
+const WAITING_PAGE = `<!doctype html><meta charset="utf-8"><meta http-equiv="refresh" content="2">
+<body style="font:14px system-ui;color:gray;text-align:center;padding-top:20vh">
+<p>dsh-loadout is not running. Start it with <code>dsh-loadout serve</code>.</p>
+<p lang="zh-CN">dsh-loadout 未在运行。请用 <code>dsh-loadout serve</code> 启动。</p>`;
+
+export function proxyPage(ctx: With<"webServer" | "connection">, daemon: Daemon, home: Home): void {
+  const sockets = new Set<Duplex>();
+
+  async function open(request: IncomingMessage, more: OutgoingHttpHeaders) {
+    const address = await daemon.address();
+    if (!address) return undefined;
+    const token = tokenOf(request, home);
+    const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => FORWARDED.test(name)));
+    return forward(address, {
+      method: request.method,
+      path: request.url?.slice(PREFIX.length),
+      headers: { ...headers, ...more, ...(token && { authorization: `Bearer ${token}` }) },
+      // The shared agent may be set up to go through the user's HTTP proxy.
+      agent: false,
+    });
+  }
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const rejection = ctx.connection.requestRejection(request);
+    if (rejection) return void response.writeHead(rejection).end();
+    if (!request.url?.startsWith(`${PREFIX}/`)) return void response.writeHead(308, { location: `.${PREFIX}/` }).end();
+    const down = () => {
+      if (response.headersSent) return void response.destroy();
+      response.writeHead(502, { "content-type": "text/html; charset=utf-8" }).end(WAITING_PAGE);
+    };
+    const upstream = await open(request, {});
+    if (!upstream) return down();
+    upstream.on("error", down).on("response", (answer) => {
+      const { connection: _, ...headers } = answer.headers;
+      pipeline(answer, response.writeHead(answer.statusCode ?? 502, headers), () => {});
+    });
+    request.on("error", () => upstream.destroy()).pipe(upstream);
+  }
+
+  async function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+    const refuse = (status = 502) => void socket.end(`HTTP/1.1 ${status} Refused\r\nconnection: close\r\n\r\n`);
+    const rejection = ctx.connection.requestRejection(request);
+    if (rejection) return refuse(rejection);
+    const upstream = await open(request, { connection: "upgrade", upgrade: "websocket" });
+    if (!upstream) return refuse();
+    upstream
+      .on("error", () => refuse())
+      .on("response", (answer) => refuse(answer.resume().statusCode))
+      .on("upgrade", (answer, tunnel, early) => {
+        const headers = Object.entries(answer.headers).map(([name, value]) => `${name}: ${value}\r\n`);
+        socket.write(`HTTP/1.1 101 Switching Protocols\r\n${headers.join("")}\r\n`);
+        socket.write(early);
+        tunnel.write(head);
+        sockets.add(socket);
+        pipeline(socket, tunnel, socket, () => sockets.delete(socket));
+      })
+      .end();
+  }
+
+  ctx.effect(() => ctx.webServer.register({ kind: "prefix", path: PREFIX, handler: serve }));
+  ctx.effect(() => ctx.webServer.registerUpgrade({ path: `${PREFIX}${API}live`, handler: upgrade }));
+  ctx.effect(() => () => {
+    for (const socket of sockets) socket.destroy();
+  });
+}

@@ -1,0 +1,43 @@
+// Builds the page and both halves of the bridge into the Python package, where they are committed.
+// Usage: node build.js [output folder]
+import { readFileSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { build } from "vite";
+
+const root = import.meta.dirname;
+const backend = resolve(root, "../backend/dsh_loadout");
+const output = resolve(process.argv[2] ?? `${backend}/static`);
+const version = readFileSync(`${backend}/__init__.py`, "utf8").match(/__version__ = "(.+)"/)[1];
+const shared = { root, configFile: false, logLevel: "warn", define: { VERSION: JSON.stringify(version) } };
+
+await build({
+  ...shared,
+  // Relative addresses let the page work under the harness's proxy, at any prefix.
+  base: "./",
+  build: { outDir: `${output}/page`, emptyOutDir: true, modulePreload: { polyfill: false }, assetsInlineLimit: 0 },
+});
+
+const bridge = { ...shared, publicDir: false };
+await build({
+  ...bridge,
+  build: { outDir: `${output}/bridge`, emptyOutDir: true, ssr: "bridge/host/index.ts", target: "node22" },
+});
+await build({
+  ...bridge,
+  build: {
+    outDir: `${output}/bridge`,
+    emptyOutDir: false,
+    minify: false,
+    lib: { entry: "bridge/browser/index.ts", formats: ["iife"], name: "loadout", fileName: () => "client.js" },
+  },
+});
+
+// The harness finds the browser half through this file. It also tells the model's provider this name and version.
+const manifest = {
+  name: "dsh-loadout",
+  version,
+  type: "module",
+  exports: { ".": "./index.js", "./client": "./client.js", "./package.json": "./package.json" },
+  dsh: { client: { platform: "web" } },
+};
+writeFileSync(`${output}/bridge/package.json`, `${JSON.stringify(manifest, null, 2)}\n`);

@@ -1,0 +1,39 @@
+import { Activity } from "../features/activity/Activity";
+import { Running } from "../features/activity/Running";
+import { Settings } from "../features/settings/Settings";
+import { t } from "../i18n";
+import { isProxied } from "../live/place";
+import { route } from "../live/route";
+import { connection } from "../live/socket";
+import { daemon } from "../live/tables";
+import { Empty } from "../ui/Empty";
+import { modals } from "../ui/Modal";
+import { Overlay } from "../ui/Overlay";
+import { useLasting } from "../ui/Progress";
+import { Toasts } from "../ui/Toasts";
+import { Banners } from "./Banners";
+import { Header } from "./Header";
+import { Library } from "./Library";
+
+const VIEWS = { library: Library, activity: Activity, settings: Settings };
+
+export function App() {
+  const Current = VIEWS[route.value.view];
+  const isSlowToStart = useLasting(connection.value === "connecting" ? "connecting" : undefined);
+  if (connection.value === "locked") {
+    return (
+      <Empty title={t().lockedTitle} hint={isProxied ? t().lockedInHarness : t().lockedAlone}>
+        <pre>{isProxied ? "dsh web" : "dsh-loadout serve"}</pre>
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <Header />
+      <Banners />
+      {daemon.value ? <Current /> : isSlowToStart && <Empty title={t().waiting.loading} />}
+      {modals.value.length === 0 && <Toasts>{route.value.view !== "activity" && <Running />}</Toasts>}
+      <Overlay />
+    </>
+  );
+}

@@ -1,0 +1,85 @@
+import { t } from "../../i18n";
+import { deedOf } from "../../i18n/phrases";
+import { change } from "../../live/changes";
+import { hrefOf, navigate, route } from "../../live/route";
+import { tables } from "../../live/tables";
+import { Button } from "../../ui/Button";
+import { Card, type Tone } from "../../ui/Card";
+import { Dialog } from "../../ui/Dialog";
+import { Empty } from "../../ui/Empty";
+import { Facts } from "../../ui/Facts";
+import { Gone } from "../../ui/Gone";
+import { Problems } from "../../ui/Problems";
+import { Progress, wordsFor } from "../../ui/Progress";
+import { Undo } from "../../ui/Toasts";
+import { View } from "../../ui/View";
+import { VirtualList } from "../../ui/VirtualList";
+import type { OperationRow } from "../../wire/schema";
+
+const TONES: Record<OperationRow["phase"], Tone> = {
+  running: "busy",
+  done: "good",
+  failed: "bad",
+  cancelled: "idle",
+  undone: "idle",
+};
+
+const timeOf = ({ at }: OperationRow) =>
+  new Date(at * 1000).toLocaleString(t().locale, { dateStyle: "medium", timeStyle: "medium" });
+
+export function Activity() {
+  const rows = [...tables.operations.value.values()];
+  const { item } = route.value;
+  return (
+    <View title={t().views.activity}>
+      {rows.length === 0 ? (
+        <Empty title={t().activity.empty} hint={t().activity.emptyHint}>
+          <Button onClick={() => navigate({ view: "library", tab: "market" })}>{t().resources.openMarket}</Button>
+        </Empty>
+      ) : (
+        <VirtualList rows={rows} layout="list">
+          {(row) => <OperationCard row={row} />}
+        </VirtualList>
+      )}
+      {item && <OperationDetail id={item} />}
+    </View>
+  );
+}
+
+function OperationCard({ row }: { row: OperationRow }) {
+  const news = row.progress ? wordsFor(row.progress) : row.problem && t().problem(row.problem).message;
+  const cancel = (
+    <Button look="quiet" onClick={() => change("operations/cancel", { id: row.id })}>
+      {t().cancel}
+    </Button>
+  );
+  return (
+    <Card
+      name={deedOf(row)}
+      href={hrefOf({ item: row.id })}
+      tone={TONES[row.phase]}
+      state={t().phases[row.phase]}
+      description={[timeOf(row), news].filter(Boolean).join(" · ")}
+      origin={`#${row.id}`}
+      control={row.phase === "running" ? cancel : row.undoable && <Undo row={row} />}
+    />
+  );
+}
+
+function OperationDetail({ id }: { id: string }) {
+  const row = tables.operations.value.get(id);
+  if (!row) return <Gone id={`#${id}`} />;
+  return (
+    <Dialog title={`#${id}`} size="form" onClose={() => navigate({})} control={row.undoable && <Undo row={row} />}>
+      <p>{deedOf(row)}</p>
+      <Facts
+        facts={[
+          [t().resources.state, t().phases[row.phase]],
+          [t().activity.when, timeOf(row)],
+        ]}
+      />
+      {row.phase === "running" && <Progress row={row} />}
+      <Problems problems={row.problem ? [row.problem] : []} />
+    </Dialog>
+  );
+}

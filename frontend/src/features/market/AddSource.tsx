@@ -1,0 +1,79 @@
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { t } from "../../i18n";
+import type { Refused } from "../../live/api";
+import { announce, change } from "../../live/changes";
+import { navigate } from "../../live/route";
+import { tables } from "../../live/tables";
+import { Button } from "../../ui/Button";
+import { Dialog } from "../../ui/Dialog";
+import { Field } from "../../ui/Field";
+import { RefusalBand } from "../../ui/Problems";
+import { Progress, useLasting } from "../../ui/Progress";
+
+const FIELDS = ["location", "id", "branch"] as const;
+
+export function AddSource() {
+  const words = t().market;
+  const [draft, setDraft] = useState({ location: "", id: "", branch: "" });
+  const [refusal, setRefusal] = useState<Refused>();
+  const [isSent, setSent] = useState(false);
+  const ticket = useMemo(() => Math.random().toString(36).slice(2), []);
+  const running = [...tables.operations.value.values()].find((row) => row.ticket === ticket && row.phase === "running");
+  const isSlow = useLasting(running?.id);
+  // The fetch goes on when the dialog is closed. Its end is then told in a toast, and closes nothing.
+  const isOpen = useRef(true);
+  useEffect(
+    () => () => {
+      isOpen.current = false;
+    },
+    [],
+  );
+
+  async function submit(event: Event): Promise<void> {
+    event.preventDefault();
+    if (isSent) return;
+    setSent(true);
+    setRefusal(undefined);
+    const body = { location: draft.location, id: draft.id.trim() || null, branch: draft.branch.trim() || null, ticket };
+    const isAdded = await change("sources/add", body, (error) =>
+      isOpen.current ? setRefusal(error) : announce(error),
+    );
+    setSent(false);
+    if (isAdded && isOpen.current) navigate({});
+  }
+
+  return (
+    <Dialog
+      title={words.addSource}
+      size="form"
+      isDirty={!isSent && Object.values(draft).some(Boolean)}
+      onClose={() => navigate({})}
+      note={words.addNote}
+      buttons={(close) => (
+        <>
+          <Button onClick={close}>{isSlow ? words.inBackground : t().cancel}</Button>
+          <Button look="primary" type="submit" form="add-source" disabled={isSent || !draft.location.trim()}>
+            {words.add}
+          </Button>
+        </>
+      )}
+    >
+      <form id="add-source" class="stack" onSubmit={submit}>
+        {FIELDS.map((name) => (
+          <Field
+            key={name}
+            name={name}
+            label={words[name]}
+            hint={words[`${name}Hint`]}
+            value={draft[name]}
+            autofocus={name === "location"}
+            refusal={refusal}
+            onChange={(value) => setDraft((earlier) => ({ ...earlier, [name]: value }))}
+          />
+        ))}
+      </form>
+      {refusal && !FIELDS.some((name) => refusal.blames(name)) && <RefusalBand error={refusal} />}
+      {running && isSlow && <Progress row={running} />}
+    </Dialog>
+  );
+}

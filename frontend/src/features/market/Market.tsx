@@ -1,0 +1,116 @@
+import { computed, signal } from "@preact/signals";
+import { t } from "../../i18n";
+import { contentsOf, tokenCost } from "../../i18n/phrases";
+import { change } from "../../live/changes";
+import { hrefOf, navigate, route } from "../../live/route";
+import { tables } from "../../live/tables";
+import { Button } from "../../ui/Button";
+import type { CardProps } from "../../ui/Card";
+import { Collection, EVERYTHING } from "../../ui/Collection";
+import { Empty } from "../../ui/Empty";
+import { firstError } from "../../ui/Problems";
+import type { SuiteRow } from "../../wire/schema";
+import { AddSource } from "./AddSource";
+import { Sources } from "./Sources";
+import { SuiteDetail } from "./SuiteDetail";
+import { standingOf } from "./standing";
+
+const suites = computed(() => [...tables.suites.value.values()]);
+const narrowing = signal(EVERYTHING);
+
+export function MarketActions() {
+  const sources = [...tables.sources.value.values()];
+  const hasProblems = sources.some(({ problems }) => problems.length > 0);
+  const refreshAll = () => Promise.all(sources.map(({ id }) => change("sources/refresh", { id })));
+  return (
+    <>
+      {sources.length > 0 && (
+        <>
+          <Button onClick={() => navigate({ dialog: "sources" })}>
+            {t().market.sources}
+            {hasProblems && " ⚠"}
+          </Button>
+          <Button onClick={refreshAll}>{t().refresh}</Button>
+        </>
+      )}
+      <AddButton />
+    </>
+  );
+}
+
+export function Market() {
+  const { item, dialog } = route.value;
+  const words = t().market;
+  const source = tables.sources.value.has(narrowing.value.extra) ? narrowing.value.extra : "";
+  return (
+    <>
+      {suites.value.length === 0 ? (
+        <Empty title={words.empty} hint={words.emptyHint}>
+          <AddButton />
+        </Empty>
+      ) : (
+        <Collection
+          kind="suites"
+          rows={suites.value}
+          narrowing={narrowing}
+          searchLabel={words.search}
+          filters={[
+            { id: "installed", label: words.installed, test: (row) => row.installed },
+            { id: "available", label: words.notInstalled, test: (row) => !row.installed },
+          ]}
+          extra={(matching) => <SourceFilter rows={matching} value={source} />}
+          within={(row) => !source || row.source === source}
+          card={cardOf}
+        />
+      )}
+      {item && <SuiteDetail key={item} id={item} />}
+      {dialog === "add" && <AddSource />}
+      {dialog === "sources" && <Sources />}
+    </>
+  );
+}
+
+function AddButton() {
+  return (
+    <Button look="primary" onClick={() => navigate({ dialog: "add" })}>
+      {t().market.addSource}
+    </Button>
+  );
+}
+
+function SourceFilter({ rows, value }: { rows: SuiteRow[]; value: string }) {
+  return (
+    <select
+      aria-label={t().market.source}
+      value={value}
+      onChange={(event) => {
+        narrowing.value = { ...narrowing.value, extra: event.currentTarget.value };
+      }}
+    >
+      <option value="">{t().market.allSources}</option>
+      {[...tables.sources.value.keys()].map((id) => (
+        <option key={id} value={id}>
+          {id} {rows.filter((row) => row.source === id).length}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function cardOf(row: SuiteRow): CardProps {
+  const error = !row.installable && firstError(row.problems);
+  return {
+    ...standingOf(row),
+    name: row.name,
+    href: hrefOf({ item: row.id }),
+    tag: row.version,
+    description: error ? t().problem(error).message : row.description,
+    origin: [row.source, contentsOf(row.counts)].filter(Boolean).join(" · "),
+    cost: tokenCost(row.tokens),
+    control: row.installable && (
+      <Button look="quiet" aria-label={t().market.installOf(row.name)} onClick={() => navigate({ item: row.id })}>
+        {t().market.install}
+      </Button>
+    ),
+  };
+}

@@ -1,0 +1,76 @@
+import "./Sources.css";
+import { useState } from "preact/hooks";
+import { t } from "../../i18n";
+import { change } from "../../live/changes";
+import { navigate } from "../../live/route";
+import { tables } from "../../live/tables";
+import { Button } from "../../ui/Button";
+import { Confirm } from "../../ui/Confirm";
+import { Dialog } from "../../ui/Dialog";
+import { Problems } from "../../ui/Problems";
+import { Progress, useLasting } from "../../ui/Progress";
+import type { SourceRow } from "../../wire/schema";
+
+const SHORT_REVISION = 12;
+
+export function Sources() {
+  const [leaving, setLeaving] = useState<string>();
+  const sources = [...tables.sources.value.values()];
+  return (
+    <>
+      <Dialog title={t().market.sources} size="form" onClose={() => navigate({})}>
+        {sources.map((row) => (
+          <Source key={row.id} row={row} onRemove={() => setLeaving(row.id)} />
+        ))}
+        {sources.length === 0 && <p class="muted">{t().market.empty}</p>}
+      </Dialog>
+      {leaving && <RemoveSource id={leaving} onClose={() => setLeaving(undefined)} />}
+    </>
+  );
+}
+
+function Source({ row, onRemove }: { row: SourceRow; onRemove(): void }) {
+  const words = t().market;
+  const running = [...tables.operations.value.values()].find(
+    ({ phase, action, subjects }) => phase === "running" && action === "refresh-source" && subjects[0] === row.id,
+  );
+  const isSlow = useLasting(running?.id);
+  const facts = [words.suites(row.suites), row.branch, row.revision?.slice(0, SHORT_REVISION) ?? words.readLive];
+  return (
+    <section class="source" aria-label={row.id}>
+      <div class="row">
+        <h3 class="clipped">{row.id}</h3>
+        <span class="tag">{words.kinds[row.kind]}</span>
+        <span class="grows" />
+        <Button onClick={() => change("sources/refresh", { id: row.id })}>{t().refresh}</Button>
+        <Button look="danger" onClick={onRemove}>
+          {words.remove}
+        </Button>
+      </div>
+      <code>{row.location}</code>
+      {running && isSlow ? <Progress row={running} /> : <p class="muted">{facts.filter(Boolean).join(" · ")}</p>}
+      <Problems problems={row.problems} />
+    </section>
+  );
+}
+
+function RemoveSource({ id, onClose }: { id: string; onClose(): void }) {
+  const words = t().market;
+  const installed = [...tables.suites.value.values()].filter((row) => row.installed && row.source === id);
+  return (
+    <Confirm
+      title={words.removeTitle(id)}
+      verb={words.remove}
+      acknowledgement={installed.length > 0 ? words.acknowledge : undefined}
+      onConfirm={() => change("sources/remove", { id })}
+      onClose={onClose}
+    >
+      {installed.length > 0 && (
+        <p>
+          {words.removeUninstalls} <strong>{t().list(installed.map(({ name }) => name))}</strong>
+        </p>
+      )}
+      <p class="muted">{words.removeNote}</p>
+    </Confirm>
+  );
+}

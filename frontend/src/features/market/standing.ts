@@ -1,0 +1,14 @@
+import { t } from "../../i18n";
+import type { Tone } from "../../ui/Card";
+import type { SuiteRow } from "../../wire/schema";
+
+export function standingOf(row: SuiteRow): { tone: Tone; state: string } {
+  const { market, standings } = t();
+  if (row.remote) return { tone: "idle", state: market.remote };
+  if (!row.installable) return { tone: "bad", state: standings.invalid };
+  if (!row.installed) return { tone: "idle", state: market.notInstalled };
+  if (!row.enabled) return { tone: "idle", state: standings.off };
+  return row.problems.length > 0
+    ? { tone: "warn", state: standings.invalid }
+    : { tone: "good", state: market.installed };
+}

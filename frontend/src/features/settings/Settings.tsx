@@ -1,0 +1,103 @@
+import "./Settings.css";
+import type { Signal } from "@preact/signals";
+import { useState } from "preact/hooks";
+import { t } from "../../i18n";
+import { change } from "../../live/changes";
+import { frame } from "../../live/place";
+import { language, theme } from "../../live/preferences";
+import { daemon, tables } from "../../live/tables";
+import { Button } from "../../ui/Button";
+import { Confirm } from "../../ui/Confirm";
+import { Facts } from "../../ui/Facts";
+import { Segmented } from "../../ui/Segmented";
+import { View } from "../../ui/View";
+
+export function Settings() {
+  const words = t().settings;
+  return (
+    <View title={t().views.settings}>
+      <div class="settings">
+        <section class="stack">
+          <h2>{words.harness}</h2>
+          <Link />
+          {[...tables.harnesses.value.values()].map(({ id, profile, version, pid }) => (
+            <p key={id} class="row muted">
+              <span class="dot" data-tone="good" />
+              {words.connection(profile, version, pid)}
+            </p>
+          ))}
+        </section>
+        <section class="stack">
+          <h2>{words.appearance}</h2>
+          {frame ? (
+            <p class="muted">{words.followsHarness}</p>
+          ) : (
+            <>
+              <Choice
+                label={words.language}
+                of={language}
+                names={{ system: words.system, en: "English", zh: "简体中文" }}
+              />
+              <Choice
+                label={words.theme}
+                of={theme}
+                names={{ system: words.system, light: words.light, dark: words.dark }}
+              />
+            </>
+          )}
+        </section>
+        <section class="stack">
+          <h2>{words.about}</h2>
+          <Facts
+            facts={[
+              [t().market.version, daemon.value?.version],
+              [words.home, daemon.value?.home],
+              [words.agentsHome, daemon.value?.agentsHome],
+            ]}
+          />
+        </section>
+      </div>
+    </View>
+  );
+}
+
+function Link() {
+  const words = t().settings;
+  const [isAsking, setAsking] = useState(false);
+  const isLinked = daemon.value?.linked;
+  return (
+    <div class="row">
+      <p class="grows">{isLinked ? words.linked : words.unlinked}</p>
+      <Button onClick={() => (isLinked ? setAsking(true) : change("set-linked", { linked: true }))}>
+        {isLinked ? words.unlink : words.link}
+      </Button>
+      {isAsking && (
+        <Confirm
+          title={words.unlinkTitle}
+          verb={words.unlink}
+          onConfirm={() => change("set-linked", { linked: false })}
+          onClose={() => setAsking(false)}
+        >
+          <p>{words.unlinkNote}</p>
+        </Confirm>
+      )}
+    </div>
+  );
+}
+
+function Choice<Value extends string>(props: { label: string; of: Signal<Value>; names: Record<Value, string> }) {
+  const options = Object.entries<string>(props.names).map(([value, label]) => ({ value: value as Value, label }));
+  return (
+    <div class="row">
+      <span class="grows">{props.label}</span>
+      <Segmented
+        label={props.label}
+        options={options}
+        value={props.of.value}
+        onChange={(value) => {
+          props.of.value = value;
+        }}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,63 @@
+/** Calls the daemon's routes, typed by the generated schema. Every failure is a `Refused`. */
+import type { Failure, paths } from "../wire/schema";
+import { apiAddress } from "./place";
+import { authorization } from "./session";
+
+const READ_MS = 15_000;
+const CHANGE_MS = 600_000;
+
+type Prefix = "/api/agent-plugins/";
+type Json<Holder> = Holder extends { content: { "application/json": infer Body } } ? Body : undefined;
+type Routes<Method extends "get" | "post"> = {
+  [Path in keyof paths as paths[Path][Method] extends undefined
+    ? never
+    : Path extends `${Prefix}${infer Route}`
+      ? Route
+      : never]: NonNullable<paths[Path][Method]>;
+};
+type Reply<Operation> = Operation extends { responses: { 200: infer Holder } } ? Json<Holder> : never;
+
+export type Posts = Routes<"post">;
+export type Body<Route extends keyof Posts> = Posts[Route] extends { requestBody: infer Holder }
+  ? Json<Holder>
+  : Record<string, never>;
+export type PostReply<Route extends keyof Posts> = Reply<Posts[Route]>;
+
+/** Either the daemon's own account of what went wrong, or why there is none. */
+export class Refused extends Error {
+  constructor(readonly failure: Failure | "timeout" | "unreachable") {
+    super(typeof failure === "string" ? failure : failure.error);
+  }
+
+  is(code: Failure["code"]): boolean {
+    return typeof this.failure !== "string" && this.failure.code === code;
+  }
+
+  blames(field: string): boolean {
+    return typeof this.failure !== "string" && this.failure.fields.some((item) => item.field === field);
+  }
+}
+
+export function get<Route extends keyof Routes<"get">>(
+  route: Route,
+  query: Routes<"get">[Route]["parameters"]["query"],
+): Promise<Reply<Routes<"get">[Route]>> {
+  return call(`${route}?${new URLSearchParams(query as Record<string, string>)}`, {}, READ_MS);
+}
+
+export function post<Route extends keyof Posts>(route: Route, body: Body<Route>): Promise<PostReply<Route>> {
+  return call(route, { method: "POST", body: JSON.stringify(body) }, CHANGE_MS);
+}
+
+async function call<Result>(route: string, request: RequestInit, milliseconds: number): Promise<Result> {
+  const headers = { ...authorization(), "content-type": "application/json" };
+  const signal = AbortSignal.timeout(milliseconds);
+  try {
+    const response = await fetch(apiAddress(route), { ...request, headers, signal });
+    const body = await response.json();
+    if (!response.ok) throw new Refused(body);
+    return body;
+  } catch (error) {
+    throw error instanceof Refused ? error : new Refused(signal.aborted ? "timeout" : "unreachable");
+  }
+}

@@ -1,0 +1,35 @@
+/** How the page changes anything: once at a time, under the overlay if it is slow, and with a word on how it ended. */
+import { type Body, type Posts, post, Refused } from "./api";
+import { notify } from "./notices";
+import { changing } from "./waiting";
+
+/** Their progress shows in place, and the page stays usable meanwhile. */
+const IN_BACKGROUND: ReadonlySet<keyof Posts> = new Set(["sources/add", "sources/refresh", "operations/cancel"]);
+
+const underWay = new Set<string>();
+
+/** Resolves to whether the change was made. `refused` is told why not, in place of a toast. */
+export async function change<Route extends keyof Posts>(
+  route: Route,
+  body: Body<Route>,
+  refused: (error: Refused) => void = announce,
+): Promise<boolean> {
+  const key = route + JSON.stringify(body);
+  if (underWay.has(key)) return false;
+  underWay.add(key);
+  try {
+    const reply = await (IN_BACKGROUND.has(route) ? post(route, body) : changing.during(() => post(route, body)));
+    if ("effect" in reply) notify(reply);
+    return true;
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error;
+    refused(error);
+    return false;
+  } finally {
+    underWay.delete(key);
+  }
+}
+
+export function announce(error: Refused): void {
+  if (!error.is("cancelled")) notify(error);
+}

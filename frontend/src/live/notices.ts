@@ -1,0 +1,19 @@
+/** What the page has to tell the user about changes that have ended. */
+import { signal } from "@preact/signals";
+import type { Outcome } from "../wire/schema";
+import type { Refused } from "./api";
+
+const MOST_AT_ONCE = 3;
+
+export type Notice = Outcome | Refused;
+
+export const notices = signal<Notice[]>([]);
+
+/** A success replaces earlier ones, which Activity still has. A failure stays until it is read. */
+export function notify(notice: Notice): void {
+  notices.value = [...notices.value.filter((other) => other instanceof Error), notice].slice(-MOST_AT_ONCE);
+}
+
+export function dismiss(notice: Notice): void {
+  notices.value = notices.value.filter((other) => other !== notice);
+}

@@ -1,0 +1,54 @@
+/** Every view and detail has its own address, in the fragment: `#/library/skills?item=<id>`. */
+import { signal } from "@preact/signals";
+import { KINDS } from "../wire/words";
+import { frame } from "./place";
+
+export const TABS = ["market", ...KINDS] as const;
+const VIEWS = ["library", "activity", "settings"] as const;
+
+export interface Route {
+  view: (typeof VIEWS)[number];
+  tab: (typeof TABS)[number];
+  /** The row whose detail is open. */
+  item?: string;
+  dialog?: string;
+}
+
+export const route = signal(parse(location.hash));
+
+/** Whatever is not given stays as it is, except that details and dialogs close. */
+export function hrefOf(to: Partial<Route>): string {
+  const { view = route.value.view, tab = route.value.tab, item, dialog } = to;
+  const query = new URLSearchParams({ ...(item && { item }), ...(dialog && { dialog }) }).toString();
+  return `#/${view === "library" ? `${view}/${tab}` : view}${query && `?${query}`}`;
+}
+
+export function navigate(to: Partial<Route> | string): void {
+  const href = typeof to === "string" ? to : hrefOf(to);
+  // A frame shares the harness's history, whose Back button should not walk through our views.
+  history[frame ? "replaceState" : "pushState"](null, "", href);
+  route.value = parse(href);
+}
+
+function parse(hash: string): Route {
+  const [path = "", query] = hash.split("?");
+  const [, view, tab] = path.split("/");
+  const parameters = new URLSearchParams(query);
+  return {
+    view: VIEWS.find((known) => known === view) ?? "library",
+    tab: TABS.find((known) => known === tab) ?? "market",
+    item: parameters.get("item") ?? undefined,
+    dialog: parameters.get("dialog") ?? undefined,
+  };
+}
+
+addEventListener("hashchange", () => {
+  route.value = parse(location.hash);
+});
+
+addEventListener("click", (event) => {
+  const href = (event.target as Element).closest("a")?.getAttribute("href");
+  if (!href?.startsWith("#/") || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  navigate(href);
+});

@@ -1,0 +1,78 @@
+/**
+ * The page's token. It is held in memory only, because a model can read what a browser stores.
+ *
+ * A page gets in with the one-time code in its address, with a short-lived code that it left for itself before a
+ * reload, or with the token of another open tab.
+ */
+import type { RegisterToken } from "../wire/schema";
+import { apiAddress, isProxied } from "./place";
+
+const HANDOVER = "loadout:handover";
+const SIBLING_MS = 300;
+
+let token: string | undefined;
+let codes = takeCodes();
+const siblings = new BroadcastChannel("loadout:token");
+
+export const currentToken = () => token;
+
+export function authorization(): Record<string, string> {
+  return token ? { authorization: `Bearer ${token}` } : {};
+}
+
+/** Resolves once every way in has been tried. It rejects when the daemon cannot be reached, and keeps its codes. */
+export async function signIn(): Promise<void> {
+  if (isProxied || token) return;
+  codes = [...takeCodes(), ...codes];
+  if (await redeem()) return;
+  siblings.postMessage("?");
+  await new Promise((resolve) => setTimeout(resolve, SIBLING_MS));
+  // The handover may still have been on its way when the reloaded page first tried it.
+  if (!token) await redeem();
+  codes = [];
+}
+
+export function forgetToken(): void {
+  token = undefined;
+}
+
+async function redeem(): Promise<boolean> {
+  for (const code of codes) {
+    const fresh = randomToken();
+    if ((await register({ token: fresh, purpose: "page" }, code)).ok) {
+      token = fresh;
+      codes = [];
+      return true;
+    }
+  }
+  return false;
+}
+
+function takeCodes(): string[] {
+  const linked = location.hash.match(/^#code=(\w+)$/)?.[1];
+  if (linked) history.replaceState(null, "", location.pathname);
+  const left = sessionStorage.getItem(HANDOVER);
+  sessionStorage.removeItem(HANDOVER);
+  return [linked, left].filter((code) => typeof code === "string");
+}
+
+function register(body: RegisterToken, bearer: string): Promise<Response> {
+  const headers = { authorization: `Bearer ${bearer}`, "content-type": "application/json" };
+  return fetch(apiAddress("tokens/register"), { method: "POST", headers, body: JSON.stringify(body), keepalive: true });
+}
+
+function randomToken(): string {
+  return [...crypto.getRandomValues(new Uint8Array(32))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+siblings.onmessage = ({ data }) => {
+  if (data !== "?") token ??= data;
+  else if (token) siblings.postMessage(token);
+};
+
+addEventListener("pagehide", () => {
+  if (!token) return;
+  const code = randomToken();
+  sessionStorage.setItem(HANDOVER, code);
+  register({ token: code, purpose: "handover" }, token).catch(() => {});
+});

@@ -1,0 +1,38 @@
+/** Counts work under way, and says when it has lasted long enough to be worth showing. */
+import { signal } from "@preact/signals";
+
+export const FEEDBACK_MS = 200;
+const OVERDUE_MS = 20_000;
+
+export class Waiting {
+  readonly stage = signal<"quiet" | "shown" | "overdue">("quiet");
+  private count = 0;
+  private timers: ReturnType<typeof setTimeout>[] = [];
+
+  /** Overlapping and nested work is one wait, which ends when the last of it settles. */
+  async during<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.count++ === 0) {
+      this.timers = [
+        setTimeout(() => this.reach("shown"), FEEDBACK_MS),
+        setTimeout(() => this.reach("overdue"), OVERDUE_MS),
+      ];
+    }
+    try {
+      return await work();
+    } finally {
+      if (--this.count === 0) {
+        this.timers.forEach(clearTimeout);
+        this.reach("quiet");
+      }
+    }
+  }
+
+  private reach(stage: typeof this.stage.value): void {
+    this.stage.value = stage;
+  }
+}
+
+/** Raises the overlay. */
+export const changing = new Waiting();
+/** Shows a small card, and blocks nothing. */
+export const reading = new Waiting();

@@ -1,0 +1,36 @@
+import { t } from "../i18n";
+import { change } from "../live/changes";
+import type { SetEnabled } from "../wire/schema";
+import { Button } from "./Button";
+
+interface Props {
+  kind: SetEnabled["kind"];
+  /** The switchable rows that the list shows. A selected row that a search hides is not switched unseen. */
+  offered: string[];
+  selected: ReadonlySet<string>;
+  onSelect(ids: ReadonlySet<string>): void;
+}
+
+export function BulkBar({ kind, offered, selected, onSelect }: Props) {
+  const names = offered.filter((id) => selected.has(id));
+  const clear = () => onSelect(new Set());
+  const switchTo = async (enabled: boolean) => (await change("set-enabled", { kind, names, enabled })) && clear();
+  return (
+    <div class="bulk-bar row">
+      <strong>{t().selected(names.length)}</strong>
+      <Button look="quiet" onClick={() => onSelect(new Set(offered))}>
+        {t().selectAll(offered.length)}
+      </Button>
+      <Button look="quiet" onClick={clear}>
+        {t().clear}
+      </Button>
+      <span class="grows" />
+      <Button disabled={names.length === 0} onClick={() => switchTo(true)}>
+        {t().switchOn}
+      </Button>
+      <Button disabled={names.length === 0} onClick={() => switchTo(false)}>
+        {t().switchOff}
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,71 @@
+import "./Dialog.css";
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { t } from "../i18n";
+import { Button } from "./Button";
+import { Modal } from "./Modal";
+import { Toasts } from "./Toasts";
+
+interface Props {
+  title: string;
+  size: "confirm" | "form" | "detail";
+  /** With unsaved edits, closing asks first. */
+  isDirty?: boolean;
+  onClose(): void;
+  /** Beside the title. */
+  control?: ComponentChildren;
+  /** Beside the buttons: what they will do. */
+  note?: string;
+  buttons?(close: () => void): ComponentChildren;
+  children?: ComponentChildren;
+}
+
+export function Dialog({ title, size, isDirty, onClose, control, note, buttons, children }: Props) {
+  const [isAsking, setAsking] = useState(false);
+  const close = () => (isDirty ? setAsking(true) : onClose());
+  const footer = buttons?.(close);
+  return (
+    <>
+      <Modal class={`dialog dialog-${size}`} label={title} onDismiss={close}>
+        {(isTop) => (
+          <>
+            <header class="row">
+              {/* The focus starts on the title, where a stray key press switches nothing. */}
+              <h2 class="grows clipped" tabIndex={-1}>
+                {title}
+              </h2>
+              {control}
+              <button type="button" class="dialog-close" aria-label={t().close} onClick={close}>
+                ×
+              </button>
+            </header>
+            {children && <div class="dialog-body">{children}</div>}
+            {footer && (
+              <footer class="row">
+                <span class="grows muted">{note}</span>
+                {footer}
+              </footer>
+            )}
+            {/* Outside the top dialog, their Undo could not be reached. */}
+            {isTop && <Toasts />}
+          </>
+        )}
+      </Modal>
+      {isAsking && (
+        <Dialog
+          title={t().discardTitle}
+          size="confirm"
+          onClose={() => setAsking(false)}
+          buttons={(keep) => (
+            <>
+              <Button onClick={keep}>{t().keepEditing}</Button>
+              <Button look="danger" onClick={onClose}>
+                {t().discard}
+              </Button>
+            </>
+          )}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,54 @@
+import { signal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+/** The open modals, bottom first. All but the last are inert, and so is the page. */
+export const modals = signal<HTMLDialogElement[]>([]);
+
+interface Props {
+  class: string;
+  label: string;
+  /** Called for Escape and for a click on the backdrop. Without it, neither does anything. */
+  onDismiss?(): void;
+  children(isTop: boolean): ComponentChildren;
+}
+
+/** The browser's own modal, open for as long as it is rendered. It takes the focus and gives it back. */
+export function Modal({ class: className, label, onDismiss, children }: Props) {
+  const element = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const dialog = element.current;
+    if (!dialog) return;
+    dialog.showModal();
+    modals.value = [...modals.value, dialog];
+    return () => {
+      dialog.close();
+      modals.value = modals.value.filter((other) => other !== dialog);
+    };
+  }, []);
+
+  // Escape is taken here, because the browser would close a dialog on a second press whatever we answered.
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== "Escape" || event.defaultPrevented || event.isComposing) return;
+    event.preventDefault();
+    onDismiss?.();
+  }
+
+  const isTop = modals.value.at(-1) === element.current;
+  useLayoutEffect(() => {
+    if (isTop) document.addEventListener("keydown", onKeyDown);
+    return () => document.removeEventListener("keydown", onKeyDown);
+  });
+
+  return (
+    <dialog
+      ref={element}
+      class={className}
+      aria-label={label}
+      onCancel={(event) => event.preventDefault()}
+      onMouseDown={(event) => event.target === element.current && onDismiss?.()}
+    >
+      {children(isTop)}
+    </dialog>
+  );
+}

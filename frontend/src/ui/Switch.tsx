@@ -1,0 +1,19 @@
+import "./Switch.css";
+import { t } from "../i18n";
+import { change } from "../live/changes";
+import type { ResourceRow, SuiteRow } from "../wire/schema";
+
+/** Shows only what the daemon has saved, so it never has to be taken back. */
+export function Switch({ row }: { row: ResourceRow | SuiteRow }) {
+  const kind = row.table === "suites" ? "suites" : row.kind;
+  return (
+    <button
+      type="button"
+      role="switch"
+      class="switch"
+      aria-checked={row.enabled}
+      aria-label={t().switchOf(row.name)}
+      onClick={() => change("set-enabled", { kind, names: [row.id], enabled: !row.enabled })}
+    />
+  );
+}

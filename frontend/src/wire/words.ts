@@ -1,0 +1,9 @@
+/** Names for unions that the generated schema spells out in place. */
+import type { Changes, ResourceRow } from "./schema";
+
+export type Kind = ResourceRow["kind"];
+export type PageRow = Changes["put"][number];
+
+export const KINDS = ["skills", "commands", "personas", "mcp", "lsp", "hooks"] as const satisfies readonly Kind[];
+/** The kinds that sessions get. The others are only listed. */
+export const DELIVERED: readonly Kind[] = ["skills", "commands"];

@@ -1,0 +1,51 @@
+"""Real Chromium."""
+
+import contextlib
+import shutil
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.rig.waiting import PATIENCE_SECONDS
+
+expect.set_options(timeout=PATIENCE_SECONDS * 500)
+
+
+@contextlib.contextmanager
+def chromium():
+    """The one on PATH, or else Playwright's own."""
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    # No name resolves, so nothing that a page or the browser itself does can leave this machine.
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=[offline])
+        yield browser
+        browser.close()
+
+
+def card(page, name):
+    return page.get_by_role("article", name=name, exact=True)
+
+
+def open_tab(page, name):
+    page.get_by_role("navigation", name="Library").get_by_title(name, exact=True).click()
+
+
+def open_settings_section(page):
+    """Opens our section of the harness's Settings, and returns its frame."""
+    page.get_by_role("button", name="Account menu").click()
+    page.get_by_role("menuitem", name="Settings").click()
+    dialog = page.get_by_role("dialog", name="Settings")
+    dialog.get_by_role("navigation").get_by_role("button", name="Extensions").click()
+    return dialog.frame_locator("iframe")
+
+
+def send(page, model, text):
+    """Types a message into the harness's composer, and returns the request that the model gets."""
+    before = len(model.requests)
+    answers = page.locator("[data-conversation-content]").get_by_text("Done.", exact=True)
+    answered = answers.count()
+    page.locator("[data-composer-input]").click()
+    page.keyboard.type(text)
+    page.get_by_role("button", name="Send message").click()
+    expect(answers).to_have_count(answered + 1)
+    return model.requests[before]
