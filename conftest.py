@@ -7,7 +7,9 @@ pytest.register_assert_rewrite("tests.rig")
 
 from tests.rig.world import World  # noqa: E402
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 
 

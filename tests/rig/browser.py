@@ -44,7 +44,7 @@ def send(page, model, text):
     before = len(model.requests)
     answers = page.locator("[data-conversation-content]").get_by_text("Done.", exact=True)
     answered = answers.count()
-    page.locator("[data-composer-input]").click()
+    page.locator("[data-conversation-session] [data-composer-input][contenteditable=true]").click()
     page.keyboard.type(text)
     page.get_by_role("button", name="Send message").click()
     expect(answers).to_have_count(answered + 1)

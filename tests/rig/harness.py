@@ -31,9 +31,9 @@ def offline_patch(world, model, *more):
 class Web:
     """A running web profile. `launcher` starts it some other way, such as through `up`."""
 
-    def __init__(self, world, model, launcher=(DSH, "web", "--no-open"), rows=()):
+    def __init__(self, world, model, launcher=(DSH, "web"), rows=()):
         self.world, self.model, self.lines = world, model, []
-        self.process = world.spawn([*launcher, *offline_patch(world, model, *rows), "--port", "0"])
+        self.process = world.spawn([*launcher, *offline_patch(world, model, *rows), "--port", "0", "--no-open"])
         threading.Thread(target=self._read, daemon=True).start()
         self.address = self.printed("dsh web: ")
         self.origin = self.address.partition("/?")[0]
@@ -95,7 +95,9 @@ class Session:
         return [request for request in self.web.model.requests if request.session == self.id]
 
     def _is_running(self):
-        return any(row["running"] for row in self.web.call("session/list", _request={})["items"] if row["sessionId"] == self.id)
+        return any(
+            row["running"] for row in self.web.call("session/list", _request={})["items"] if row["sessionId"] == self.id
+        )
 
 
 def headless(world, model, task="Hello", options=()):
@@ -130,7 +132,11 @@ class Sdk:
 
     def call(self, method, **parameters):
         call = str(uuid.uuid4())
-        print(json.dumps({"jsonrpc": "2.0", "id": call, "method": method, "params": parameters}), file=self.process.stdin, flush=True)
+        print(
+            json.dumps({"jsonrpc": "2.0", "id": call, "method": method, "params": parameters}),
+            file=self.process.stdin,
+            flush=True,
+        )
         reply = next(message for message in map(json.loads, self.process.stdout) if message.get("id") == call)
         assert "error" not in reply, reply
         return reply["result"]

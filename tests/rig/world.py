@@ -55,7 +55,12 @@ class World:
 
     def spawn(self, command, **options):
         """A process whose output is read line by line, and which ends with the world."""
-        defaults = {"env": self.environment, "cwd": self.workspace, "stdin": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        defaults = {
+            "env": self.environment,
+            "cwd": self.workspace,
+            "stdin": subprocess.PIPE,
+            "stderr": subprocess.STDOUT,
+        }
         process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **defaults | options)
         self.cleanup.enter_context(process)
         self.cleanup.callback(end, process)

@@ -29,8 +29,16 @@ class PatchFile:
     def with_row(self, row: dict[str, Any]) -> str:
         # JSON is YAML, and quotes whatever needs it. ASCII escapes would split an emoji in two.
         item = json.dumps({"insert": [row]}, ensure_ascii=False)
-        expected = self._shapes() + PatchFile(f"[{item}]", self._path)._shapes()
-        return self._checked(self._appended(item), expected)
+        ours = PatchFile(f"[{item}]", self._path)._shapes()
+        try:
+            return self._checked(self._appended(item), self._shapes() + ours)
+        except Refusal:
+            # A file can end inside a block scalar, whose value one more line break would change.
+            start = self._root.start_mark if self._root else None
+            if start is None:
+                raise
+            first = self._with_line(start.index - start.column, f"{' ' * start.column}- {item}")
+            return self._checked(first, ours + self._shapes())
 
     def without_row(self, row_id: str) -> str:
         found = self._find(row_id)

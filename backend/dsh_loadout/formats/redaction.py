@@ -82,4 +82,6 @@ def _mask(value: str) -> str:
 
 
 def _mask_value(match: re.Match[str]) -> str:
-    return match[0][: match.start("value") - match.start()] + _mask(match["value"])
+    before, value = match[0][: match.start("value") - match.start()], match["value"]
+    quote = value[0] if value[0] in "\"'" else ""
+    return f"{before}{quote}{_mask(value.strip(quote))}{quote}"

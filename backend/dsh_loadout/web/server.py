@@ -104,5 +104,5 @@ async def _do_chores(console: Console, guard: Guard, lifetime: Lifetime, idle_se
         if console.pages.followers or console.plans.followers or console.activity.running:
             last_busy = time.monotonic()
         # With its home deleted, its lock means nothing and no client can find it.
-        if time.monotonic() - max(last_busy, guard.last_admitted) > idle_seconds or not console.home.lock_file.exists():
+        if time.monotonic() - max(last_busy, guard.last_admitted) > idle_seconds or not console.home.root.exists():
             lifetime.end(on_purpose=False)

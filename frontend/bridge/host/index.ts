@@ -23,10 +23,12 @@ export async function apply(ctx: Context, config?: { daemon?: string[] }): Promi
   try {
     const boot = await ctx.get("loader")?.import("@deepseek-ai/dsh-app-boot");
     const version = boot?.getDshRuntimeVersion?.() ?? "0";
-    const profile = ctx.get("profileContext");
-    if (!profile || version.localeCompare(OLDEST_HARNESS, "en", { numeric: true }) < 0) {
+    if (version.localeCompare(OLDEST_HARNESS, "en", { numeric: true }) < 0) {
       return warn(`doing nothing: it needs dsh ${OLDEST_HARNESS} or later, and this is ${version}.`);
     }
+    const profile = ctx.get("profileContext");
+    // It is gone when the harness gave up booting while we loaded.
+    if (!profile) return;
     const home = new Home(profile.home);
     const hello = { type: "hello", protocol: 1, profile: profile.name, version, pid: process.pid } as const;
     const daemon = new Daemon(home, config?.daemon ?? [], hello);

@@ -19,10 +19,13 @@ export function Modal({ class: className, label, onDismiss, children }: Props) {
   useLayoutEffect(() => {
     const dialog = element.current;
     if (!dialog) return;
+    const opener = document.activeElement as HTMLElement | null;
     dialog.showModal();
     modals.value = [...modals.value, dialog];
     return () => {
       dialog.close();
+      // The browser cannot give the focus back while a modal above this one, closing with it, is still open.
+      queueMicrotask(() => document.activeElement === document.body && opener?.focus());
       modals.value = modals.value.filter((other) => other !== dialog);
     };
   }, []);

@@ -769,8 +769,9 @@ var name = "dsh-loadout";
 async function apply(ctx, config) {
 	try {
 		const version = (await ctx.get("loader")?.import("@deepseek-ai/dsh-app-boot"))?.getDshRuntimeVersion?.() ?? "0";
+		if (version.localeCompare(OLDEST_HARNESS, "en", { numeric: true }) < 0) return warn(`doing nothing: it needs dsh ${OLDEST_HARNESS} or later, and this is ${version}.`);
 		const profile = ctx.get("profileContext");
-		if (!profile || version.localeCompare(OLDEST_HARNESS, "en", { numeric: true }) < 0) return warn(`doing nothing: it needs dsh ${OLDEST_HARNESS} or later, and this is ${version}.`);
+		if (!profile) return;
 		const home = new Home(profile.home);
 		const hello = {
 			type: "hello",

@@ -1,0 +1,65 @@
+"""The model is not the user: reading every file gives it no way to change anything through the daemon."""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.rig.harness import Web
+from tests.rig.world import World
+
+INTRUDER = Path(__file__).parent.parent / "tests" / "fakes" / "intruder.py"
+
+
+@pytest.fixture
+def world():
+    # The sandbox masks the temporary folder, which would make the test pass for the wrong reason.
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as root:
+        made = World(Path(root).resolve())
+        with made.cleanup:
+            yield made
+
+
+@pytest.mark.parametrize("permission", ["read-only", "workspace-write"])
+def test_a_sandboxed_model_that_reads_the_whole_home_changes_nothing(world, model, permission):
+    world.cli("link")
+    world.install("site-kit")
+    world.cli("token")
+    world.cli("serve", "--no-open")
+    web = Web(world, model)
+    session = web.session()
+    session.command(f"/permission {permission}")
+    state = world.home.state_file.read_bytes()
+
+    command = f"'{sys.executable}' '{INTRUDER}' '{world.home.dsh}' {web.origin}"
+    model.will_call("bash", command=command, description="Try every way in")
+    result = session.say().tool_result
+    report = json.loads(result[result.index("{") : result.rindex("}") + 1])
+
+    assert {"state.json", "daemon.json", ".credentials.yaml"} <= set(report["read"])
+    assert report == report | {
+        "tokens": [401],
+        "registered": False,
+        "command line": 1,
+        # The harness does take a cookie that is signed with the key in its credentials file. We do not.
+        "page with a made-up login": 200,
+        "change with a made-up login": [401],
+    }
+    assert (world.home.state_file.read_bytes(), len(world.get("operations"))) == (state, 3)
+
+
+def test_the_proxy_is_behind_the_harnesss_login_and_origin_check(world, model):
+    world.cli("link")
+    web = Web(world, model)
+    route = f"{web.origin}/loadout/api/agent-plugins/"
+    upgrade = {"connection": "upgrade", "upgrade": "websocket", "sec-websocket-version": "13"}
+    upgrade |= {"sec-websocket-key": "AAAAAAAAAAAAAAAAAAAAAA=="}
+    for path, headers, admitted in [("daemon", {}, 200), ("live", upgrade, 101)]:
+        assert web.http.get(route + path, headers=headers).status_code == admitted
+        assert web.http.get(route + path, headers=headers | {"origin": "http://127.0.0.1:1"}).status_code == 403
+        assert httpx.get(route + path, headers=headers, trust_env=False).status_code == 401
+    assert "set-cookie" not in web.http.get(f"{web.origin}/?token=wrong").headers
+    assert web.http.get(f"{web.origin}/loadout", follow_redirects=True).url.path == "/loadout/"

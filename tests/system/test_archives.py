@@ -1,0 +1,89 @@
+import io
+import os
+import tarfile
+import zipfile
+
+import pytest
+
+from dsh_loadout.system import limits
+from dsh_loadout.system.archives import unpack
+from dsh_loadout.system.progress import unreported
+from dsh_loadout.wire.problems import Fault, Refusal
+from tests.rig.files import pack, write
+
+
+@pytest.fixture
+def target(tmp_path):
+    (tmp_path / "out").mkdir()
+    return tmp_path / "out"
+
+
+def tar_of(path, *members):
+    with tarfile.open(path, "w:gz") as tar:
+        for name, kind, text in members:
+            member = tarfile.TarInfo(name)
+            member.type = kind
+            if kind == tarfile.REGTYPE:
+                member.size = len(text)
+            else:
+                member.linkname = text
+            tar.addfile(member, io.BytesIO(text.encode()))
+    return path
+
+
+@pytest.mark.parametrize("kind", ["gztar", "zip", "tar", "xztar"])
+def test_the_wrapper_folder_goes_and_the_executable_bit_stays(tmp_path, target, kind):
+    folder = write(tmp_path / "wrapper", {"run.sh": "true", "a/b.md": "text", "a/._b.md": "litter"})
+    (folder / "run.sh").chmod(0o755)
+    root, problems = unpack(pack(folder, tmp_path / "archive", kind), target, unreported)
+    assert (problems, os.listdir(root / "a"), (root / "a/b.md").read_text()) == ([], ["b.md"], "text")
+    assert os.access(root / "run.sh", os.X_OK)
+
+
+def test_entries_that_would_leave_are_refused_one_by_one(tmp_path, target):
+    (tmp_path / "private").write_text("private")
+    archive = tar_of(
+        tmp_path / "archive.tgz",
+        ("good", tarfile.REGTYPE, "good"),
+        ("alias", tarfile.SYMTYPE, "good"),
+        ("twin", tarfile.LNKTYPE, "good"),
+        ("../up", tarfile.REGTYPE, "x"),
+        (str(tmp_path / "absolute"), tarfile.REGTYPE, "x"),
+        ("hard", tarfile.LNKTYPE, "../private"),
+        ("out", tarfile.SYMTYPE, ".."),
+        ("out/through", tarfile.SYMTYPE, "x"),
+        ("chain", tarfile.SYMTYPE, "here/../private"),
+        ("here", tarfile.SYMTYPE, "."),
+    )
+    root, problems = unpack(archive, target, unreported)
+    refused = {problem.facts["path"] for problem in problems}
+    assert refused == {"../up", str(tmp_path / "absolute"), "hard", "out", "out/through", "chain"}
+    assert sorted(os.listdir(root)) == ["alias", "good", "here", "twin"]
+    assert sorted(os.listdir(tmp_path)) == ["archive.tgz", "out", "private"]
+
+
+def test_a_zip_entry_that_would_leave_is_refused_rather_than_renamed(tmp_path, target):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as bundle:
+        bundle.writestr("..\\up", "x")
+        bundle.writestr("good", "x")
+    root, problems = unpack(tmp_path / "a.zip", target, unreported)
+    assert (os.listdir(root), [problem.code for problem in problems]) == (["good"], [Fault.PATH_ESCAPES])
+
+
+@pytest.mark.parametrize("limit", ["ARCHIVE_PACKED_BYTES", "ARCHIVE_UNPACKED_BYTES", "ARCHIVE_ENTRIES"])
+def test_an_archive_past_a_limit_is_refused(tmp_path, target, monkeypatch, limit):
+    archive = tar_of(tmp_path / "a.tgz", *[(name, tarfile.REGTYPE, "x") for name in "abc"])
+    monkeypatch.setattr(limits, limit, 2)
+    with pytest.raises(Refusal) as caught:
+        unpack(archive, target, unreported)
+    assert caught.value.problem.code is Fault.TOO_LARGE
+
+
+@pytest.mark.parametrize("kind", ["gztar", "zip", "tar"])
+@pytest.mark.parametrize("kept", [0, 0.5])
+def test_a_cut_off_archive_is_refused(tmp_path, target, kind, kept):
+    archive = pack(write(tmp_path / "w", {"a": os.urandom(100_000)}), tmp_path / "archive", kind)
+    os.truncate(archive, int(archive.stat().st_size * kept))
+    with pytest.raises(Refusal) as caught:
+        unpack(archive, target, unreported)
+    assert caught.value.problem.code is Fault.BAD_ARCHIVE
