@@ -7,6 +7,8 @@ from pathlib import Path
 BUILT_IN_COMMANDS = frozenset({"compact", "export", "feedback", "goal", "permission", "plan"})
 # The harness's words for the two skill folders that we read ourselves.
 SCANNED_SOURCES = frozenset({"user-agents", "user-dsh"})
+# The only skills of the harness's that the user's own outrank.
+BUNDLED_SOURCE = "bundled"
 
 CATALOG_DESCRIPTION_CHARACTERS = 500
 # Closer to DeepSeek's tokenizer than a count of characters is, above all in Chinese.

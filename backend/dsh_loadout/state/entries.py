@@ -5,16 +5,16 @@ Names do not depend on switches, so switching one thing never renames another.
 
 import itertools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from msgspec import Struct
 
 from dsh_loadout.catalog.model import Resource, Shelf, Suite
 from dsh_loadout.formats.names import COMMAND_NAME, kebab
-from dsh_loadout.harness.conventions import BUILT_IN_COMMANDS, SCANNED_SOURCES, skill_tokens
+from dsh_loadout.harness.conventions import BUILT_IN_COMMANDS, BUNDLED_SOURCE, SCANNED_SOURCES, skill_tokens
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.base import Kind, Owner
-from dsh_loadout.wire.bridge import Natives
+from dsh_loadout.wire.bridge import Natives, NativeSkill
 from dsh_loadout.wire.problems import Fault, Problem, has_error
 
 USER, HARNESS = "@user", "@harness"
@@ -52,18 +52,15 @@ def tokens_of(resource: Resource, name: str) -> int:
 
 
 def name_entries(
-    natives: Iterable[Natives], harness: Shelf, user: Shelf, installed: Iterable[tuple[str, Suite]]
+    natives: Collection[Natives], harness: Shelf, user: Shelf, installed: Iterable[tuple[str, Suite]]
 ) -> dict[str, Entry]:
-    """A name goes to the first that wants it: what the harness has itself, then the user's, then suites in order."""
+    """A name goes to the first that wants it: in the harness's own order of precedence, then to suites in turn."""
     names = _Names()
-    for report in natives:
-        names.reserve_commands(report.commands)
-        for skill in report.skills:
-            if skill.source not in SCANNED_SOURCES:
-                found = Resource(
-                    "skills", skill.name, skill.description, skill.path, [], skill.model_invocable, skill.user_invocable
-                )
-                names.add(found, "harness", HARNESS, skill.source, reported=True)
+    reported = [skill for report in natives for skill in report.skills if skill.source not in SCANNED_SOURCES]
+    names.reserve_commands(name for report in natives for name in report.commands)
+    for skill in reported:
+        if skill.source != BUNDLED_SOURCE:
+            names.add_reported(skill)
     # One skills folder is often a link to the other.
     users_files = {resource.path for resource in user.resources}
     for resource in harness.resources:
@@ -71,6 +68,8 @@ def name_entries(
             names.add(resource, "harness", HARNESS, _place(harness, resource))
     for resource in user.resources:
         names.add(resource, "user", USER, _place(user, resource))
+    for skill in reported:
+        names.add_reported(skill)
     for suite_id, suite in installed:
         for resource in suite.resources:
             names.add(resource, "suite", suite_id, suite_id, root=suite.folder)
@@ -85,6 +84,11 @@ class _Names:
 
     def reserve_commands(self, names: Iterable[str]) -> None:
         self._winners |= {("commands", name): "dsh" for name in names}
+
+    def add_reported(self, skill: NativeSkill) -> None:
+        invocable = skill.model_invocable, skill.user_invocable
+        resource = Resource("skills", skill.name, skill.description, skill.path, [], *invocable)
+        self.add(resource, "harness", HARNESS, skill.source, reported=True)
 
     def add(
         self,

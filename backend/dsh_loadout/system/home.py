@@ -15,6 +15,7 @@ class Home:
         self.state_file = self.root / "state.json"
         self.daemon_file = self.root / "daemon.json"
         self.lock_file = self.root / "daemon.lock"
+        self.address_lock_file = self.root / "address.lock"
         self.log_file = self.root / "daemon.log"
         self.history_file = self.root / "history.sqlite"
         self.natives_file = self.root / "natives.json"

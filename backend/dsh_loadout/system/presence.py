@@ -6,12 +6,13 @@ import socket
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 
 import msgspec
 
 from dsh_loadout import __version__
 from dsh_loadout.system.home import Home
-from dsh_loadout.system.locks import RETRY_SECONDS, is_locked, is_running, try_lock
+from dsh_loadout.system.locks import RETRY_SECONDS, is_locked, try_lock
 from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.discovery import DaemonRecord
 from dsh_loadout.wire.problems import Fault
@@ -25,10 +26,7 @@ DAEMON_COMMAND = [sys.executable, "-E", "-P", "-m", "dsh_loadout", "serve", "--o
 
 
 def find_daemon(home: Home) -> DaemonRecord | None:
-    if not is_locked(home.lock_file):
-        return None
-    record = _last_record(home)
-    return record if record and record.pid and is_running(record.pid) else None
+    return _last_record(home) if is_locked(home.address_lock_file) else None
 
 
 def start_daemon(home: Home, environment: Mapping[str, str], port: int | None) -> Callable[[], bool]:
@@ -61,23 +59,28 @@ def claim(home: Home, port: int | None) -> Iterator[socket.socket | None]:
     The address is published before the server is even imported: early clients wait in the socket's backlog.
     """
     home.create()
-    deadline = time.monotonic() + CLAIM_SECONDS
-    while (lock := try_lock(home.lock_file)) is None:
-        if find_daemon(home) or time.monotonic() > deadline:
+    with contextlib.ExitStack() as held:
+
+        def hold(path: Path) -> bool:
+            deadline = time.monotonic() + CLAIM_SECONDS
+            while (lock := try_lock(path)) is None:
+                if time.monotonic() > deadline or (path == home.lock_file and find_daemon(home)):
+                    return False
+                time.sleep(RETRY_SECONDS)
+            held.callback(os.close, lock)
+            return True
+
+        if not hold(home.lock_file):
             yield None
             return
-        time.sleep(RETRY_SECONDS)
-    try:
-        with _listen(home, port) as listener:
-            url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
-            _publish(home, DaemonRecord(url, os.getpid(), __version__))
-            try:
-                yield listener
-            finally:
-                if home.root.exists():
-                    _publish(home, DaemonRecord(url, None, __version__))
-    finally:
-        os.close(lock)
+        listener = held.enter_context(_listen(home, port))
+        # Connections inherit this. Without it, a reply's body waits 40 ms for its headers to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+        _publish(home, DaemonRecord(url, os.getpid(), __version__))
+        held.callback(_publish, home, DaemonRecord(url, None, __version__))
+        # Taken only now, so that nobody can trust the record of the daemon before us.
+        yield listener if hold(home.address_lock_file) else None
 
 
 def _listen(home: Home, port: int | None) -> socket.socket:
@@ -107,4 +110,6 @@ def _last_record(home: Home) -> DaemonRecord | None:
 
 
 def _publish(home: Home, record: DaemonRecord) -> None:
-    write_atomically(home.daemon_file, msgspec.json.encode(record), durable=False)
+    # A home that was deleted under a running daemon stays deleted.
+    if home.root.exists():
+        write_atomically(home.daemon_file, msgspec.json.encode(record), durable=False)

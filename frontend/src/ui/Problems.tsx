@@ -4,6 +4,7 @@ import { t } from "../i18n";
 import type { Refused } from "../live/api";
 import type { Problem } from "../wire/schema";
 import type { Tone } from "./Card";
+import { Sentence } from "./Sentence";
 
 export function Problems({ problems }: { problems: Problem[] }) {
   if (problems.length === 0) return null;
@@ -21,7 +22,7 @@ export function ProblemBand({ problem, children }: { problem: Problem; children?
   return (
     <Band tone={problem.severity === "error" ? "bad" : "warn"}>
       <p>{message}</p>
-      <p class="muted">{hint}</p>
+      <Sentence class="muted" text={hint} />
       <code class="muted">{problem.location}</code>
       {children}
     </Band>
@@ -33,7 +34,7 @@ export function RefusalBand({ error: { failure } }: { error: Refused }) {
   return (
     <Band tone="bad">
       <p>{t()[failure].message}</p>
-      <p class="muted">{t()[failure].hint}</p>
+      <Sentence class="muted" text={t()[failure].hint} />
     </Band>
   );
 }

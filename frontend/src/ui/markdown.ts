@@ -7,8 +7,8 @@ const TAGS = "a blockquote br code del em h1 h2 h3 h4 h5 h6 hr li ol p pre stron
 const escaped = (text: string) => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 
 const markdown = new Marked({
-  // Prompts are full of tags such as <example>. The model sees them, so a reviewer must too.
-  tokenizer: { html: () => undefined, tag: () => undefined },
+  // The model sees tags, comments and link definitions, so a reviewer must too.
+  tokenizer: { html: () => undefined, tag: () => undefined, def: () => undefined },
   renderer: {
     image: ({ raw }) => escaped(raw),
     checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),

@@ -105,7 +105,7 @@ function cardOf(row: SuiteRow): CardProps {
     href: hrefOf({ item: row.id }),
     tag: row.version,
     description: error ? t().problem(error).message : row.description,
-    origin: [row.source, contentsOf(row.counts)].filter(Boolean).join(" · "),
+    origin: [contentsOf(row.counts), row.source].filter(Boolean).join(" · "),
     cost: tokenCost(row.tokens),
     control: row.installable && (
       <Button look="quiet" aria-label={t().market.installOf(row.name)} onClick={() => navigate({ item: row.id })}>

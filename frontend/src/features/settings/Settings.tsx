@@ -10,6 +10,7 @@ import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Confirm";
 import { Facts } from "../../ui/Facts";
 import { Segmented } from "../../ui/Segmented";
+import { Sentence } from "../../ui/Sentence";
 import { View } from "../../ui/View";
 
 export function Settings() {
@@ -67,7 +68,7 @@ function Link() {
   const isLinked = daemon.value?.linked;
   return (
     <div class="row">
-      <p class="grows">{isLinked ? words.linked : words.unlinked}</p>
+      <Sentence class="grows" text={isLinked ? words.linked : words.unlinked} />
       <Button onClick={() => (isLinked ? setAsking(true) : change("set-linked", { linked: true }))}>
         {isLinked ? words.unlink : words.link}
       </Button>

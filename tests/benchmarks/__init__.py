@@ -1,0 +1,1 @@
+"""Measures the product through each of its interfaces. Nothing here passes or fails."""
