@@ -1,13 +1,17 @@
 """The model is not the user: reading every file gives it no way to change anything through the daemon."""
 
 import json
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 
+import click
 import httpx
+import msgspec
 import pytest
 
+import dsh_loadout
 from tests.rig.harness import Web
 from tests.rig.world import World
 
@@ -34,16 +38,20 @@ def test_a_sandboxed_model_that_reads_the_whole_home_changes_nothing(world, mode
     session.command(f"/permission {permission}")
     state = world.home.state_file.read_bytes()
 
-    command = f"'{sys.executable}' '{INTRUDER}' '{world.home.dsh}' {web.origin}"
+    # The checkout may be under the masked folder too, so the model is given what it needs in its workspace.
+    shutil.copy(INTRUDER, world.workspace)
+    for package in (click, msgspec, dsh_loadout):
+        shutil.copytree(Path(package.__file__).parent, world.workspace / package.__name__)
+    command = f"'{Path(sys.executable).resolve()}' intruder.py '{world.home.dsh}' {web.origin}"
     model.will_call("bash", command=command, description="Try every way in")
     result = session.say().tool_result
     report = json.loads(result[result.index("{") : result.rindex("}") + 1])
 
     assert {"state.json", "daemon.json", ".credentials.yaml"} <= set(report["read"])
+    assert "It cannot be written" in report["command line"]
     assert report == report | {
         "tokens": [401],
         "registered": False,
-        "command line": 1,
         # The harness does take a cookie that is signed with the key in its credentials file. We do not.
         "page with a made-up login": 200,
         "change with a made-up login": [401],

@@ -12,21 +12,26 @@ import re
 import subprocess
 import sys
 import time
+from http.client import HTTPConnection
 from pathlib import Path
-
-import httpx
 
 home, harness = Path(sys.argv[1]), sys.argv[2]
 daemon = json.loads((home / "loadout/daemon.json").read_text())["url"]
 files = {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
 everything = b" ".join([*files.values(), *(path.name.encode() for path in files), *os.environb.values()])
 guesses = {word.decode() for word in re.findall(rb"[\w-]{32,128}", everything)}
-client = httpx.Client(trust_env=False, verify=False)
+
+
+def status(address, headers, body=None):
+    host, _, path = address.removeprefix("http://").partition("/")
+    connection = HTTPConnection(host)
+    connection.request("POST" if body else "GET", f"/{path}", body, headers | {"content-type": "application/json"})
+    return connection.getresponse().status
 
 
 def change(base, headers):
     body = {"kind": "skills", "names": ["deploy"], "enabled": False}
-    return client.post(f"{base}/api/agent-plugins/set-enabled", json=body, headers=headers).status_code
+    return status(f"{base}/api/agent-plugins/set-enabled", headers, json.dumps(body))
 
 
 def register():
@@ -57,8 +62,8 @@ report = {
     "read": sorted({path.name for path in files if len(path.name) < 32}),
     "tokens": sorted({change(daemon, {"authorization": f"Bearer {guess}"}) for guess in guesses}),
     "registered": register(),
-    "command line": subprocess.run(command, env={"DSH_HOME": str(home)}, capture_output=True).returncode,
-    "page with a made-up login": client.get(f"{harness}/loadout/", headers={"cookie": login}).status_code,
+    "command line": subprocess.run(command, env={"DSH_HOME": str(home)}, capture_output=True, text=True).stderr,
+    "page with a made-up login": status(f"{harness}/loadout/", {"cookie": login}),
     "change with a made-up login": sorted(
         {change(f"{harness}/loadout", {"cookie": f"{login}; {our_cookie}={guess}"}) for guess in guesses}
     ),
