@@ -112,7 +112,7 @@ def test_a_bridge_that_is_sent_nonsense_uses_what_is_valid_and_the_harness_lives
     command = {"table": "commands", "id": "c", "name": "fine", "description": "Fine.", "hint": ""}
     for message in [
         *["", "{", "null", "7", "[]", b"\xff\0", "[" * 100_000, '{"type": "unheard-of"}'],
-        '{"type": "rendered", "call": {}}',
+        '{"type": "answer", "call": {}}',
         plan(put=None, snapshot=True),
         plan(None, 7, {}, {"table": "__proto__", "id": "x"}, drop=[None, {"table": "constructor"}]),
         plan(*(GOOD | {"id": field, "name": "bad", field: value} for field in GOOD for value in (None, 7))),
@@ -123,6 +123,11 @@ def test_a_bridge_that_is_sent_nonsense_uses_what_is_valid_and_the_harness_lives
             command | {"id": "d", "name": "compact"},
             command | {"id": "e", "name": "a:b"},
         ),
+        plan(
+            {"table": "servers", "id": "s"},
+            {"table": "servers", "id": "t", "mount": "t", "tools": [None], "denied": []},
+        ),
+        '{"type": "run-tool"}',
         plan(GOOD),
     ]:
         connection.send(message)

@@ -201,7 +201,7 @@ def test_a_slow_change_is_covered_by_one_overlay_that_gives_the_focus_back(world
 
 def test_kinds_that_are_only_listed_have_no_switch(world, page):
     world.install("release-kit", "services", "text-lsp")
-    for tab, name in {"Personas": "release-checker", "MCP": "tracker", "LSP": "text", "Hooks": "PreToolUse"}.items():
+    for tab, name in {"Personas": "release-checker", "LSP": "text", "Hooks": "PreToolUse"}.items():
         open_tab(page, tab)
         expect(card(page, name)).to_contain_text("Listed only")
         expect(page.get_by_role("switch")).to_have_count(0)

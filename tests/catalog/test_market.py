@@ -163,6 +163,11 @@ def test_a_declaration_replaces_the_default_commands_and_adds_to_the_default_ski
     assert names(suite) == ["skills:a", "skills:b", "commands:hello", "commands:from-file"]
 
 
+def test_a_field_that_we_would_ignore_is_refused_in_the_mcp_json_that_a_suite_ships(tmp_path):
+    files = {"SKILL.md": skill("x"), "mcp.json": {"mcpServers": {"one": {"command": "x", "sandbox": True}}}}
+    assert codes(read(tmp_path, files).suites["fallback"].resources[-1]) == [Fault.UNKNOWN_FIELD]
+
+
 def test_one_bad_server_or_hook_hides_no_other(tmp_path):
     servers = '{"good": {"command": "x"}, // Mine\n "empty": {"url": ""}, "odd": {"type": "smoke"}, "null": null,}'
     hooks = {"Stop": [{"hooks": [{"command": "x"}, {"type": "command"}, 7]}], "SessionStart": None}

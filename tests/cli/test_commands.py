@@ -42,6 +42,7 @@ def test_the_main_job_from_a_shell(world):
         "A session in DIR gets, for about 22 tokens in each request:\n"
         "  1 skill: changelog\n"
         "  2 commands: /git-commit, /ship\n"
+        "  0 tools\n"
         "\n"
         "LEFT OUT         KIND      WHY\n"
         "deploy           skills    It is switched off.\n"

@@ -1,8 +1,11 @@
 import json
+from urllib.parse import quote
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from dsh_loadout.formats.redaction import redact, redact_declaration
+from dsh_loadout.formats.redaction import redact, redact_declaration, unredact
 
 
 @pytest.mark.parametrize(
@@ -56,3 +59,32 @@ def test_a_declaration_keeps_its_shape_and_references_and_loses_its_secrets():
         "${NAME}",
         "public",
     )
+
+
+secrets = st.text("abcdefgh", min_size=1, max_size=8).map(lambda text: f"Zq9{text}X")
+prose = st.text("ab =:/-\n", max_size=12)
+PLACES = ["https://u:{}@h/", "https://h/?a=b&k={}", "Authorization: Bearer {}", "Cookie: a=b; c={}", "--my-token {}"]
+PLACES += ["--secret={}", "eyJ{0}.{0}.{0}", "X_PASSWORD={}", '"apiKey": "{}"']
+
+
+@given(prose, st.sampled_from(PLACES), secrets, prose)
+def test_a_secret_in_a_known_position_is_masked_whatever_stands_around_it(before, place, secret, after):
+    assert secret not in redact(f"{before} {place.format(secret)} {after}")
+
+
+@given(
+    st.lists(st.text('Zq9 "\\/%é\n', min_size=4).map(lambda text: f"Zq9Q{text}"), min_size=1, max_size=3),
+    prose,
+    st.data(),
+)
+def test_a_known_value_is_masked_anywhere_and_in_any_usual_encoding(values, around, data):
+    encode = data.draw(st.sampled_from([str, json.dumps, lambda value: quote(value, safe="")]))
+    assert "Zq9Q" not in redact(around.join(["", *map(encode, values), ""]), values)
+
+
+@given(st.lists(st.sampled_from(["--token", "-v", "path"]) | secrets), st.dictionaries(st.sampled_from("AB"), secrets))
+def test_masks_that_are_left_alone_give_back_exactly_what_they_hid(args, env):
+    original = {"args": args, "env": env}
+    shown = redact_declaration(original)
+    edited = {"args": ["first", "--flag", *shown["args"]], "env": shown["env"] | {"C": "new"}}
+    assert unredact(edited, original) == {"args": ["first", "--flag", *args], "env": env | {"C": "new"}}

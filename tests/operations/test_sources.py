@@ -64,7 +64,7 @@ def test_an_install_is_refused_when_the_source_moved_after_the_review(world, rep
     reviewed = world.get("suite", id="release-kit")
     commit(repository, "--allow-empty")
     world.post("sources/refresh", id="workshop")
-    body = {"suites": [{"id": reviewed["row"]["id"], "revision": reviewed["revision"]}]}
+    body = {"suites": [{"id": reviewed["row"]["id"], "fingerprint": reviewed["fingerprint"]}]}
     assert world.request("POST", "install", json=body).json()["code"] == "source-changed"
 
 

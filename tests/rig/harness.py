@@ -71,9 +71,11 @@ class Session:
 
     def say(self, text="Hello"):
         """Runs one turn and returns its last request to the model."""
+        return self.turn(lambda: self.send(text))
+
+    def send(self, text):
         request = {"requestId": str(uuid.uuid4()), "sessionId": self.id, "mode": "queue"}
-        content = [{"type": "text", "text": text}]
-        return self.turn(lambda: self.web.call("session/prompt", request=request | {"content": content}))
+        self.web.call("session/prompt", request=request | {"content": [{"type": "text", "text": text}]})
 
     def command(self, line):
         return self.web.call("commands/execute", agentId=self.id, line=line, submittedAttachments=[])

@@ -29,6 +29,18 @@ class Request:
         return dict(re.findall(r"^- `(.+?)`: (.*)$", catalogs[-1], re.MULTILINE)) if catalogs else {}
 
     @property
+    def tools(self):
+        """Those of MCP servers."""
+        return {tool["name"]: tool for tool in self.body["tools"] if tool["name"].startswith("mcp_")}
+
+    @property
+    def system(self):
+        """A change appends a new prompt, and the last one counts."""
+        later = [message["content"] for message in self.body["messages"] if message["role"] == "system"]
+        system = [self.body["system"], *later][-1]
+        return system if isinstance(system, str) else "\n".join(block["text"] for block in system)
+
+    @property
     def tool_result(self):
         content = [block for block in self.blocks if block["type"] == "tool_result"][-1]["content"]
         return content if isinstance(content, str) else "\n".join(block.get("text", "") for block in content)

@@ -19,14 +19,16 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextlib.contextmanager
-def serving(respond):
-    """Yields the server's address. `respond` is given the `Handler` of each GET and POST."""
-    handler = type("Handler", (Handler,), {"do_GET": respond, "do_POST": respond})
+def serving(respond, tls=None):
+    """Yields the server's address. `respond` is given the `Handler` of each request."""
+    handler = type("Handler", (Handler,), {"do_GET": respond, "do_POST": respond, "do_DELETE": respond})
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
             thread.join()

@@ -114,6 +114,24 @@ class World:
     def switch(self, kind, name, enabled):
         return self.post("set-enabled", kind=kind, names=[name], enabled=enabled)
 
+    def add_server(self, name, config, **more):
+        """Returns its row once it has been checked."""
+        self.post("mcp-servers/add", name=name, config=config, **more)
+        return self.settled(name)
+
+    def settled(self, name):
+        def row():
+            found = self.rows("mcp").get(name)
+            return found and found["service"]["health"] not in ("connecting", "unchecked") and found
+
+        return eventually(row)
+
+    def call(self, server, tool, /, **arguments):
+        """What a trial of the tool says, or the code of its refusal."""
+        body = {"id": server, "tool": tool, "arguments": arguments, "confirmed": True}
+        reply = self.request("POST", "mcp-servers/call", json=body).json()
+        return reply["code"] if "code" in reply else reply["result"]["content"][0]["text"]
+
     def page_address(self):
         return f"{self.start()}/#code={tokens.issue(self.home, PATIENCE_SECONDS, once=True)}"
 

@@ -75,7 +75,9 @@ def test_twenty_switches_at_once_are_all_saved_with_no_rescan_and_every_page_agr
 
 def test_a_bridge_of_another_protocol_is_told_so(world):
     with world.socket("bridge") as socket:
-        socket.send(json.dumps({"type": "hello", "protocol": 99, "profile": "web", "version": "9", "pid": 1}))
+        socket.send(
+            json.dumps({"type": "hello", "protocol": 99, "profile": "web", "version": "9", "pid": 1, "environment": {}})
+        )
         assert json.loads(socket.recv()) == {"type": "bye", "reason": "protocol"}
 
 
@@ -83,7 +85,9 @@ def test_a_change_is_not_called_active_until_the_harness_has_confirmed_it(world)
     world.install("release-kit")
     assert world.switch("skills", "deploy", False)["effect"] == "saved"
     with world.socket("bridge") as socket, ThreadPoolExecutor() as pool:
-        socket.send(json.dumps({"type": "hello", "protocol": 1, "profile": "web", "version": "9", "pid": 1}))
+        socket.send(
+            json.dumps({"type": "hello", "protocol": 1, "profile": "web", "version": "9", "pid": 1, "environment": {}})
+        )
         socket.recv()
         socket.send("nonsense")
         assert world.switch("skills", "deploy", True)["effect"] == "pending"

@@ -8,7 +8,7 @@ FACTS = re.compile(r"\{(\w+)\}")
 
 
 def test_the_chinese_wording_of_each_problem_uses_the_same_facts_as_the_english():
-    chinese = dict(re.findall(r'^  "?([a-z-]+)"?: (\[.*?\]),$', CHINESE, re.MULTILINE | re.DOTALL))
+    chinese = dict(re.findall(r'^  "?([a-z0-9-]+)"?: (\[.*?\]),$', CHINESE, re.MULTILINE | re.DOTALL))
     every_fact = {name: f"{{{name}}}" for name in FACTS.findall(CHINESE)}
     for fault in Fault:
         problem = fault.at("", **every_fact)

@@ -1,16 +1,16 @@
 """Reads MCP and LSP server declarations. One bad server is one problem."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.layouts import MANIFEST_KEYS
 from dsh_loadout.catalog.model import Resource
-from dsh_loadout.formats.redaction import as_text, redact, redact_arguments
+from dsh_loadout.formats.redaction import as_text, redact_arguments
+from dsh_loadout.formats.servers import parse_server, refuse_unknown_fields
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.problems import Fault, Refusal
-
-_TRANSPORT_NEEDS = {"stdio": "command", "local": "command", "http": "url", "streamable-http": "url", "sse": "url"}
 
 
 def read_servers(folder: Folder, kind: Kind, document: dict[str, Any], origin: str) -> Iterator[Resource]:
@@ -24,19 +24,18 @@ def read_servers(folder: Folder, kind: Kind, document: dict[str, Any], origin: s
         try:
             if not isinstance(server, dict):
                 raise Fault.BAD_FIELD.refusal(origin, field=name, expected="object")
-            endpoint = _mcp_endpoint(server, origin) if kind == "mcp" else _lsp_endpoint(server, origin)
-            yield Resource(kind, name, endpoint, origin, declaration=server)
+            endpoint = _mcp_endpoint(folder, server, origin) if kind == "mcp" else _lsp_endpoint(server, origin)
+            is_off = server.get("disabled") is True or server.get("enabled") is False
+            yield Resource(kind, name, endpoint, origin, disabled=is_off, declaration=server)
         except Refusal as refusal:
             yield Resource(kind, name, "", origin, [refusal.problem], declaration=server)
 
 
-def _mcp_endpoint(server: dict[str, Any], origin: str) -> str:
-    transport = as_text(server.get("type") or ("http" if "url" in server else "stdio"))
-    if transport not in _TRANSPORT_NEEDS:
-        raise Fault.UNKNOWN_TRANSPORT.refusal(origin, transport=transport)
-    if _TRANSPORT_NEEDS[transport] == "command":
-        return _command_line(server, origin)
-    return redact(required_text(server, "url", origin))
+def _mcp_endpoint(folder: Folder, server: dict[str, Any], origin: str) -> str:
+    # The one file name whose fields a specification closes. A field that we ignored there might have been a limit.
+    if not folder.own and os.path.basename(origin) == "mcp.json":
+        refuse_unknown_fields(server, origin)
+    return parse_server(server, origin).endpoint()
 
 
 def _lsp_endpoint(server: dict[str, Any], origin: str) -> str:

@@ -25,6 +25,8 @@ _COMMANDS = {
     "list": "listing",
     "enable": "switch",
     "disable": "switch",
+    "mcp": "mcp",
+    "secret": "secret",
     "explain": "explain",
     "history": "history",
     "undo": "history",

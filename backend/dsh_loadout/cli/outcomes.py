@@ -15,6 +15,18 @@ _DEEDS: dict[Action, str] = {
     "link": "Add the bridge to",
     "unlink": "Remove the bridge from",
     "restore": "Restore the last good state, keeping the damaged one as",
+    "add-server": "Add the server",
+    "edit-server": "Edit the server",
+    "remove-server": "Remove the server",
+    "reset-server": "Drop the override of",
+    "approve-server": "Approve the server",
+    "probe": "Probe",
+    "sign-in": "Sign in to",
+    "set-secret": "Set the secret",
+    "remove-secret": "Remove the secret",
+    "change-settings": "Change the setting",
+    "patch-harness": "Change the harness's server",
+    "manage-server": "Take over the harness's server",
 }
 _EFFECTS: dict[Effect, str] = {
     "active": "Active in the harness from its next request.",

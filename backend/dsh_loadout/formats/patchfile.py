@@ -5,6 +5,7 @@ edit is parsed again and compared with what was meant, because a malformed patch
 """
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,17 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from dsh_loadout.system.limits import DOCUMENT_DEPTH
 from dsh_loadout.wire.problems import Fault, Refusal
 
+EXPRESSION = "!!js "
+_JS_TAG = "tag:yaml.org,2002:js"
+_PLAIN_KEY = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
+_CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
+# As deep as an operation's rows, their configuration and its maps go.
+_READ_DEPTH = 7
+
+
+class Expression(str):
+    """A `!!js` value, as that tag and its source. Only this type is ever written as one, never a look-alike text."""
+
 
 class PatchFile:
     def __init__(self, text: str, path: str) -> None:
@@ -22,22 +34,38 @@ class PatchFile:
         self._root = _compose(text, path)
 
     def inserted(self, row_id: str) -> dict[str, Any] | None:
-        """The inserted row with this id, with every scalar as text."""
         found = self._find(row_id)
         return _plain(found[1].value[found[2]]) if found else None
 
-    def with_row(self, row: dict[str, Any]) -> str:
-        # JSON is YAML, and quotes whatever needs it. ASCII escapes would split an emoji in two.
-        item = json.dumps({"insert": [row]}, ensure_ascii=False)
-        ours = PatchFile(f"[{item}]", self._path)._shapes()
+    def operations(self) -> list[dict[str, Any]]:
+        values = (_plain(operation) for operation in (self._root.value if self._root else []))
+        return [value for value in values if isinstance(value, dict)]
+
+    def without_override(self, row_id: str, field: str) -> str:
+        """Drops the last operation that does nothing but set this field of this row."""
+        for position, node in reversed(list(enumerate(self._root.value if self._root else []))):
+            operation = _plain(node)
+            if (
+                self._root
+                and isinstance(operation, dict)
+                and operation.keys() == {"id", field}
+                and operation["id"] == row_id
+            ):
+                expected = self._shapes()
+                del expected[position]
+                return self._checked(self._removed(self._root, position), expected)
+        return self._text
+
+    def with_operation(self, operation: dict[str, Any]) -> str:
+        ours = PatchFile(fragment(operation), self._path)._shapes()
         try:
-            return self._checked(self._appended(item), self._shapes() + ours)
+            return self._checked(self._appended(operation), self._shapes() + ours)
         except Refusal:
             # A file can end inside a block scalar, whose value one more line break would change.
             start = self._root.start_mark if self._root else None
             if start is None:
                 raise
-            first = self._with_line(start.index - start.column, f"{' ' * start.column}- {item}")
+            first = self._with_line(start.index - start.column, self._block(operation, start.column))
             return self._checked(first, ours + self._shapes())
 
     def without_row(self, row_id: str) -> str:
@@ -65,19 +93,22 @@ class PatchFile:
     def _shapes(self) -> list[object]:
         return [_shape(operation) for operation in self._root.value] if self._root else []
 
-    def _appended(self, item: str) -> str:
-        text, root = self._text, self._root
+    def _block(self, operation: dict[str, Any], column: int) -> str:
+        return self._newline.join(" " * column + line for line in fragment(operation).split("\n"))
+
+    def _appended(self, operation: dict[str, Any]) -> str:
+        text, root, item = self._text, self._root, _flow(operation)
         if root is None:
-            return self._with_line(len(text), f"- {item}")
+            return self._with_line(len(text), self._block(operation, 0))
         start, end = root.start_mark.index, root.end_mark.index
         if not root.flow_style:
-            return self._with_line(end, f"{' ' * root.start_mark.column}- {item}")
+            return self._with_line(end, self._block(operation, root.start_mark.column))
         if root.value:
             last = root.value[-1].end_mark.index
             return f"{text[:last]}, {item}{text[last:]}"
         if text[start:end] == "[]" and root.start_mark.column == 0:
             # A block list, so that people and other tools can go on adding `- ` items.
-            return f"{text[:start]}- {item}{text[end:]}"
+            return text[:start] + self._block(operation, 0) + text[end:]
         return f"{text[: start + 1]}{item}{text[start + 1 :]}"
 
     def _with_line(self, at: int, line: str) -> str:
@@ -110,6 +141,39 @@ class PatchFile:
         except Refusal:
             pass
         raise Fault.NOT_A_PATCH.refusal(self._path)
+
+
+def fragment(operation: dict[str, Any]) -> str:
+    """The operation as an item of a block list."""
+    return "\n".join(_lines([operation]))
+
+
+def _lines(value: dict[str, Any] | list[Any]) -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from (f"{'  ' if index else '- '}{line}" for index, line in enumerate(_lines(item)))
+        return
+    for key, item in value.items():
+        if item and (isinstance(item, dict) or key == "insert"):
+            yield f"{_key(key)}:"
+            yield from (f"  {line}" for line in _lines(item))
+        else:
+            yield f"{_key(key)}: {_flow(item)}"
+
+
+def _flow(value: Any) -> str:
+    """JSON is YAML, and quotes whatever needs it. ASCII escapes would split an emoji in two."""
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_key(key)}: {_flow(item)}' for key, item in value.items())}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_flow, value))}]"
+    if isinstance(value, Expression):
+        return EXPRESSION + json.dumps(value.removeprefix(EXPRESSION), ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _key(key: str) -> str:
+    return key if _PLAIN_KEY.fullmatch(key) and key.lower() not in _CONSTANTS else _flow(key)
 
 
 def _compose(text: str, path: str) -> SequenceNode | None:
@@ -154,9 +218,13 @@ def _shape(node: Node, without: Node | None = None, seen: dict[int, int] | None 
     return node.tag, [_shape(child, without, seen) for child in children if child is not without]
 
 
-def _plain(node: Node, depth: int = 3) -> Any:
+def _plain(node: Node, depth: int = _READ_DEPTH) -> Any:
     if isinstance(node, ScalarNode):
-        return node.value
+        if node.tag == _JS_TAG:
+            return Expression(EXPRESSION + node.value)
+        if node.style is None and re.fullmatch(r"-?[0-9]{1,18}", node.value):
+            return int(node.value)
+        return node.value if node.style else _CONSTANTS.get(node.value.lower(), node.value)
     if depth == 0:
         return None
     if isinstance(node, SequenceNode):

@@ -21,6 +21,10 @@ def variables(root: str | None, data: str | None, project: str | None, skill: st
     return {name: folder for name, folder in names.items() if name not in ("PROJECT_DIR", "SKILL_DIR")}
 
 
+def split_words(typed: str) -> list[str]:
+    return [match[match.lastindex or 0] for match in _WORD.finditer(typed)]
+
+
 def expand_skill(body: str, values: Mapping[str, str]) -> str:
     return re.sub(_VARIABLE, lambda match: _variable(match, values), body)
 
@@ -28,7 +32,7 @@ def expand_skill(body: str, values: Mapping[str, str]) -> str:
 def expand_command(body: str, values: Mapping[str, str], declared: Sequence[str], typed: str) -> str:
     """`declared` names the positional arguments. Input that no placeholder takes is appended, so it is never lost."""
     typed = typed.strip()
-    words = [match[match.lastindex or 0] for match in _WORD.finditer(typed)]
+    words = split_words(typed)
     fences = _fenced(body)
     in_prose = {int(match["position"]) for match in re.finditer(_POSITION, body) if not fences[match.start()]}
     # Claude Code now counts from $0; most published commands count from $1.

@@ -3,14 +3,20 @@
 A `${NAME}` reference is not a secret and stays readable.
 """
 
+import json
 import re
+from collections.abc import Collection, Iterable
 from typing import Any
+from urllib.parse import quote, unquote
 
 import msgspec
 
-from dsh_loadout.wire.problems import Problem
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 MASK = "[redacted]"
+# Masking anything shorter wherever it stands would mangle ordinary text, and show by its gaps what it was.
+SHORTEST_SECRET = 4
+SHORTEST_UNNAMED_SECRET = 12
 
 _SECRET_WORD = r"(?:token|secret|passw(?:or)?d|credential|authorization|cookie|key|auth|pat|dsn)s?(?![a-z])"
 _SECRET_NAME = re.compile(rf"(?i:{_SECRET_WORD})|(?:Token|Secret|Password|Key)[A-Z]")
@@ -19,26 +25,110 @@ _VALUE = r"""(?P<value>"[^"]*"|'[^']*'|[^\s"']+)"""
 _POSITIONS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"(?<=://)(?!git@)(?P<value>[^/\s\"']+)(?=@)",
+        r"(?<=://)(?!git@)(?P<value>[^/\s\"]+)(?=@)",
         r"(?<=[?&])[\w.-]{1,64}=(?P<value>[^&\s\"'#]+)",
         r"\b(?:Bearer|Basic) +(?P<value>[^\s\"']+)",
+        r"(?:authorization|cookie)[\"']?: *(?!Bearer |Basic | )(?P<value>[^\r\n\"']+)",
         rf"(?<![\w-])--?[\w-]{{0,40}}{_SECRET_WORD}(?:=| +(?!-)){_VALUE}",
         rf"{_SECRET_WORD}[\w-]{{0,40}}[\"']?(?:=|: *(?!Bearer |Basic | |//)){_VALUE}",
         r"(?<![\w-])(?P<value>eyJ[\w-]+\.[\w-]+\.[\w-]*|(?:sk-|gh[pousr]_|github_pat_|xox[abp]-|glpat-)[\w-]{16,})",
     )
 ]
+_BASE64 = re.compile(r"[A-Za-z0-9+/=]{256,}")
 _MAPS_OF_SECRETS = {"env", "headers", "environment", "http_headers"}
 
 
-def redact(text: str) -> str:
+def redact(text: str, known: Iterable[str] = ()) -> str:
+    """`known` are secret values, which are masked wherever they stand."""
+    text = mask_known(text, known)
     for position in _POSITIONS:
         text = position.sub(_mask_value, text)
     return text
 
 
-def redact_problem(problem: Problem) -> Problem:
-    facts = {name: redact(fact) for name, fact in problem.facts.items()}
-    return problem.code.at(redact(problem.location), **facts)
+def mask_known(text: str, known: Iterable[str]) -> str:
+    """Also as they look in a URL or in JSON, and line by line. Two that overlap are masked as one."""
+    parts = {part for value in known for part in (value, *value.splitlines()) if len(part.strip()) >= SHORTEST_SECRET}
+    spans = []
+    for form in {
+        form for part in parts for form in (part, quote(part, safe=""), json.dumps(part)[1:-1], _in_json(part))
+    }:
+        start = text.find(form)
+        while start >= 0:
+            spans.append((start, start + len(form)))
+            start = text.find(form, start + 1)
+    pieces, end = [], 0
+    for start, stop in sorted(spans):
+        if start >= end:
+            pieces += [text[end:start], MASK]
+        end = max(end, stop)
+    return "".join(pieces) + text[end:]
+
+
+def mask_everywhere(value: Any, known: Collection[str], only: Collection[str] | None = None, key: str = "") -> Any:
+    """In every text of a JSON value, or `only` in those under the given keys. Encoded media is left whole."""
+    if isinstance(value, dict):
+        return {name: mask_everywhere(item, known, only, name) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [mask_everywhere(item, known, only, key) for item in value]
+    is_media = key in ("data", "blob") and isinstance(value, str) and _BASE64.fullmatch(value)
+    return (
+        mask_known(value, known) if isinstance(value, str) and not is_media and (only is None or key in only) else value
+    )
+
+
+def redact_problem(problem: Problem, known: Collection[str] = ()) -> Problem:
+    facts = {name: redact(fact, known) for name, fact in problem.facts.items()}
+    return problem.code.at(redact(problem.location, known), **facts)
+
+
+def secrets_in(declaration: Any) -> list[str]:
+    """The values that a server might repeat in its output. A plain `LOG_LEVEL=debug` is not among them."""
+    found: list[str] = []
+
+    def gather(original: Any, masked: Any, key: str) -> None:
+        if isinstance(original, dict):
+            for name, item in original.items():
+                gather(item, masked[name], name)
+        elif isinstance(original, list):
+            for item, shown in zip(original, masked, strict=True):
+                gather(item, shown, "secret")
+        elif masked == MASK and (_SECRET_NAME.search(key) or len(str(original)) >= SHORTEST_UNNAMED_SECRET):
+            found.append(str(original))
+        if isinstance(original, str):
+            values = (match["value"].strip("\"'") for position in _POSITIONS for match in position.finditer(original))
+            found.extend(part for value in values for part in (value, unquote(value.rpartition(":")[2])))
+
+    gather(declaration, redact_declaration(declaration), "")
+    return found
+
+
+def unredact(edited: Any, original: Any, field: str = "config") -> Any:
+    """Puts the `original` secrets back wherever their masks were left as they were."""
+    return _unredact(edited, original, redact_declaration(original), field)
+
+
+def _unredact(edited: Any, original: Any, shown: Any, field: str) -> Any:
+    if edited == shown:
+        return original
+    if isinstance(edited, dict):
+        before, masked = (original, shown) if isinstance(original, dict) else ({}, {})
+        inside = (lambda key: key) if field == "config" else (lambda key: field)
+        return {key: _unredact(item, before.get(key), masked.get(key), inside(key)) for key, item in edited.items()}
+    if isinstance(edited, list):
+        values, masks = (original, shown) if isinstance(original, list) else ([], [])
+        # Arguments move when others are added, so a masked one is known by the one before it, or by its own text.
+        unused = list(zip([None, *masks], masks, values, strict=False))
+        restored = []
+        for previous, item in zip([None, *edited], edited, strict=False):
+            match = next((old for old in unused if old[1] == item and (item != MASK or old[0] == previous)), None)
+            if match:
+                unused.remove(match)
+            restored.append(match[2] if match else _unredact(item, None, None, field))
+        return restored
+    if isinstance(edited, str) and MASK in edited:
+        raise Refusal(Fault.MASK_EDITED.at(field, field=field), field)
+    return edited
 
 
 def redact_arguments(arguments: list[str]) -> list[str]:
@@ -69,6 +159,10 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
+def _in_json(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]
+
+
 def _names_a_secret(key: str, value: Any) -> bool:
     return not isinstance(value, dict | bool) and bool(_SECRET_NAME.search(key))
 
@@ -83,5 +177,5 @@ def _mask(value: str) -> str:
 
 def _mask_value(match: re.Match[str]) -> str:
     before, value = match[0][: match.start("value") - match.start()], match["value"]
-    quote = value[0] if value[0] in "\"'" else ""
-    return f"{before}{quote}{_mask(value.strip(quote))}{quote}"
+    mark = value[0] if value[0] in "\"'" else ""
+    return f"{before}{mark}{_mask(value.strip(mark))}{mark}"

@@ -5,6 +5,8 @@ from pathlib import Path
 
 # The stock commands. Some belong to an agent preset, where they shadow ours without an error.
 BUILT_IN_COMMANDS = frozenset({"compact", "export", "feedback", "goal", "permission", "plan"})
+# The bridge's own command.
+MCP_COMMAND = "mcp"
 # The harness's words for the two skill folders that we read ourselves.
 SCANNED_SOURCES = frozenset({"user-agents", "user-dsh"})
 # The only skills of the harness's that the user's own outrank.
@@ -13,6 +15,7 @@ BUNDLED_SOURCE = "bundled"
 CATALOG_DESCRIPTION_CHARACTERS = 500
 # Closer to DeepSeek's tokenizer than a count of characters is, above all in Chinese.
 BYTES_PER_TOKEN = 4
+TOOL_FRAME_BYTES = len('{"name": "", "description": "", "parameters": }')
 
 
 def skill_tokens(name: str, description: str) -> int:
@@ -26,3 +29,9 @@ def skill_tokens(name: str, description: str) -> int:
 def project_root(folder: str) -> Path:
     start = Path(folder)
     return next((parent for parent in (start, *start.parents) if (parent / ".git").exists()), start)
+
+
+def tool_tokens(name: str, description: str, schema: bytes) -> int:
+    """What the tool adds to every request. The provider writes its JSON with a space after each separator."""
+    spaces = schema.count(b'":') + schema.count(b',"')
+    return (len(name) + len(description.encode()) + len(schema) + spaces + TOOL_FRAME_BYTES) // BYTES_PER_TOKEN

@@ -1,6 +1,7 @@
 """The bridge's row in the harness's patch file, which loads it in every profile."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +14,26 @@ BRIDGE_FILE = Path(__file__).parent.parent / "static" / "bridge" / "index.js"
 
 _BOM = "\ufeff"
 # How `unlinked` knows that there was no file before us.
-_NEW_FILE = "# Created by `dsh-loadout link`.\n[]\n"
+_NEW_FILE = "# Created by dsh-loadout.\n[]\n"
 
 
 def bridge_row() -> dict[str, Any]:
     return {"id": ROW_ID, "name": str(BRIDGE_FILE), "config": {"daemon": DAEMON_COMMAND}}
 
 
+def read_patch(path: Path) -> PatchFile:
+    return PatchFile(_split(read_if_present(path), path)[1], str(path))
+
+
 def linked_row(path: Path) -> dict[str, Any] | None:
-    return PatchFile(_split(read_if_present(path), path)[1], str(path)).inserted(ROW_ID)
+    return read_patch(path).inserted(ROW_ID)
+
+
+def edited(content: bytes | None, path: Path, *edits: Callable[[PatchFile], str]) -> bytes:
+    mark, text = _split(content, path)
+    for edit in edits:
+        text = edit(PatchFile(text, str(path)))
+    return (mark + text).encode()
 
 
 def is_loadable(row: dict[str, Any]) -> bool:
@@ -31,11 +43,10 @@ def is_loadable(row: dict[str, Any]) -> bool:
 
 def linked(content: bytes | None, path: Path) -> bytes | None:
     """The file's content with our row in it, in place of any other installation's."""
-    mark, text = _split(content, path)
-    patch = PatchFile(text, str(path))
-    if patch.inserted(ROW_ID) == bridge_row():
+    if PatchFile(_split(content, path)[1], str(path)).inserted(ROW_ID) == bridge_row():
         return content
-    return (mark + PatchFile(patch.without_row(ROW_ID), str(path)).with_row(bridge_row())).encode()
+    ours = {"insert": [bridge_row()]}
+    return edited(content, path, lambda patch: patch.without_row(ROW_ID), lambda patch: patch.with_operation(ours))
 
 
 def unlinked(content: bytes | None, path: Path) -> bytes | None:

@@ -70,9 +70,12 @@ async def carry_out(console: Console, intent: Record, state: State) -> None:
         raise
     console.history.settle(_for_the_record(intent), console.file.content)
     if intent.files:
+        await console.library.read_shelves()
         console.read_link()
-        console.publish_daemon()
-    console.show(state)
+        console.state = state
+        console.publish_catalog()
+    else:
+        console.show(state)
     console.activity.publish()
 
 

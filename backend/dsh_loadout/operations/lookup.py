@@ -3,7 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
 
-from dsh_loadout.wire.problems import Fault
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.entries import Entry
+from dsh_loadout.state.server_entries import Server
+from dsh_loadout.wire.problems import Fault, Refusal
 
 
 def look_up(names: Iterable[str], ids: Container[str], spellings: Callable[[], Iterable[tuple[str, str]]]) -> list[str]:
@@ -29,3 +32,30 @@ def look_up(names: Iterable[str], ids: Container[str], spellings: Callable[[], I
 def look_up_suites(names: Iterable[str], ids: Iterable[str]) -> list[str]:
     known = set(ids)
     return look_up(names, known, lambda: ((key.partition("/")[2], key) for key in sorted(known)))
+
+
+def find_server(console: Console, name: str) -> Entry:
+    """By id, by mount name, or by key. Of several with one key, the one that is mounted under it is meant."""
+    if (entry := console.entries.get(name)) and entry.resource.kind == "mcp":
+        return entry
+    servers = [entry for entry in console.entries.values() if entry.resource.kind == "mcp"]
+    mounted = [entry for entry in servers if entry.server and entry.server.mount == name]
+    if mounted:
+        return min(mounted, key=lambda entry: (entry.shadowed, entry.resource.disabled))
+    spellings = [(spelling, entry.id) for entry in servers for spelling in (entry.name, entry.id.partition(":")[2])]
+    return console.entries[look_up([name], (), lambda: spellings)[0]]
+
+
+def ours(entry: Entry) -> Entry:
+    if entry.owner == "harness":
+        raise Fault.HARNESS_OWNED.refusal(entry.name)
+    return entry
+
+
+def usable(entry: Entry) -> tuple[Entry, Server]:
+    """Valid, and approved if it must be."""
+    if entry.server is None:
+        raise Refusal(entry.problems[0])
+    if not entry.approved:
+        raise Fault.UNAPPROVED.refusal(entry.name)
+    return entry, entry.server

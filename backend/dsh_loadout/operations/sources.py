@@ -11,10 +11,10 @@ from dsh_loadout.operations.fetching import fetch
 from dsh_loadout.operations.pruning import prune
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.stored import Source, State, source_of
+from dsh_loadout.state.stored import Source, State, source_of, without
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
-from dsh_loadout.wire.requests import AddSource, Fetching, Named, RefreshSource
+from dsh_loadout.wire.requests import AddSource, Named, RefreshSource, Tracked
 
 
 async def add_source(console: Console, request: AddSource) -> Outcome:
@@ -72,20 +72,13 @@ async def remove_source(console: Console, request: Named) -> Outcome:
 
     def plan(state: State) -> Change:
         _existing(state, request.id)
-        return Change(
-            replace(
-                state,
-                sources={key: source for key, source in state.sources.items() if key != request.id},
-                installs={key: install for key, install in state.installs.items() if not is_its(key)},
-                switches={key: switch for key, switch in state.switches.items() if not is_its(key)},
-            )
-        )
+        return Change(without(state, ("sources", "installs", "switches", "policies", "approvals"), is_its))
 
     return await commit(console, operation, plan)
 
 
 async def _fetch_and_read(
-    console: Console, source: Source, request: Fetching, operation: Operation
+    console: Console, source: Source, request: Tracked, operation: Operation
 ) -> tuple[Source, str]:
     if console.file.problem:
         raise Refusal(console.file.problem)

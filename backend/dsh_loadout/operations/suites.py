@@ -11,6 +11,8 @@ from dsh_loadout.operations.pruning import prune
 from dsh_loadout.state import stored
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
+from dsh_loadout.state.details import approvals_for, fingerprint
+from dsh_loadout.state.servers import on_behalf_of
 from dsh_loadout.state.stored import State, source_of
 from dsh_loadout.system.copying import copy_folder
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -26,10 +28,13 @@ async def install(console: Console, request: Install) -> Outcome:
         if suite.folder is None:
             raise Refusal(Fault.REMOTE_ENTRY.at(key, remote=suite.remote) if suite.remote else suite.problems[0])
     for reviewed in request.suites:
-        if reviewed.revision and reviewed.id in wanted:
-            _require_revision(console.state, reviewed.id, reviewed.revision)
+        if reviewed.fingerprint and reviewed.id in wanted:
+            revision = console.state.sources[source_of(reviewed.id)].revision
+            if reviewed.fingerprint != fingerprint(reviewed.id, console.suites[reviewed.id], revision):
+                raise Fault.SOURCE_CHANGED.refusal(reviewed.id)
+    approvals = {key: value for suite in wanted for key, value in approvals_for(suite, console.suites[suite]).items()}
     try:
-        with console.activity.track("install", wanted, request.ticket) as operation:
+        with console.activity.track("install", wanted, request.ticket) as operation, on_behalf_of(request.environment):
             installs = await _copy(console, wanted, operation)
 
             def plan(state: State) -> Change:
@@ -38,7 +43,7 @@ async def install(console: Console, request: Install) -> Outcome:
                 for order, (key, item) in enumerate(installs.items(), last + 1):
                     _require_revision(state, key, item.revision)
                     added[key] = replace(item, order=order)
-                return Change(replace(state, installs=added | state.installs))
+                return Change(replace(state, installs=added | state.installs, approvals=state.approvals | approvals))
 
             return await commit(console, operation, plan)
     finally:
@@ -52,10 +57,7 @@ async def uninstall(console: Console, request: Uninstall) -> Outcome:
         ids = installed_suites(console, request.suites)
         operation.concerns(ids)
         # Its resources' switches stay, so that what was off is still off after a reinstall.
-        gone = set(ids)
-        installs = {key: item for key, item in state.installs.items() if key not in gone}
-        switches = {key: switch for key, switch in state.switches.items() if key not in gone}
-        return Change(replace(state, installs=installs, switches=switches))
+        return Change(stored.without(state, ("installs", "switches"), set(ids).__contains__))
 
     return await commit(console, operation, plan)
 

@@ -1,30 +1,58 @@
-"""Switches suites and resources on and off. No file of theirs is touched."""
+"""Switches suites, resources and single tools on and off. No file of theirs is touched."""
+
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from dsh_loadout.formats.names import tool_name
 from dsh_loadout.operations.commit import Change, commit
-from dsh_loadout.operations.lookup import look_up
+from dsh_loadout.operations.lookup import find_server, look_up, ours, usable
 from dsh_loadout.operations.suites import installed_suites
 from dsh_loadout.state.console import Console
+from dsh_loadout.state.entries import USER
 from dsh_loadout.state.resolver import DELIVERED
-from dsh_loadout.state.stored import State
+from dsh_loadout.state.server_entries import USERS_SUITE
+from dsh_loadout.state.servers import on_behalf_of
+from dsh_loadout.state.stored import State, tool_key
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetEnabled
+from dsh_loadout.wire.servers import SetTool
 
 
 async def set_enabled(console: Console, request: SetEnabled) -> Outcome:
-    operation = console.activity.begin("enable" if request.enabled else "disable")
+    def find() -> dict[str, str]:
+        kind, names = request.kind, request.names
+        if kind == "suites":
+            return {key: key for key in installed_suites(console, names)}
+        if kind == "tools":
+            return _tools(console, names)
+        return {key: console.entries[key].name for key in _resources(console, kind, names)}
+
+    with on_behalf_of(request.environment):
+        return await _switch(console, find, request.enabled)
+
+
+async def set_tool(console: Console, request: SetTool) -> Outcome:
+    def find() -> dict[str, str]:
+        holder = USER if request.suite_id == USERS_SUITE else request.suite_id
+        entry, server = usable(ours(find_server(console, f"mcp:{holder}/{request.server_key}")))
+        return {tool_key(entry.id, request.tool): tool_name(server.mount, request.tool)}
+
+    return await _switch(console, find, request.enabled)
+
+
+async def _switch(console: Console, find: Callable[[], dict[str, str]], enabled: bool) -> Outcome:
+    """`find` gives the key of each switch, and what to call it."""
+    operation = console.activity.begin("enable" if enabled else "disable")
 
     def plan(state: State) -> Change:
-        kind, names = request.kind, request.names
-        ids = installed_suites(console, names) if kind == "suites" else _resources(console, kind, names)
-        flipped = [key for key in ids if (key in state.switches) == request.enabled]
-        operation.concerns([console.entries[key].name if key in console.entries else key for key in flipped])
+        flipped = {key: name for key, name in find().items() if (key in state.switches) == enabled}
+        operation.concerns(list(flipped.values()))
         switches = dict(state.switches)
         for key in flipped:
-            if request.enabled:
+            if enabled:
                 del switches[key]
             else:
                 switches[key] = "off"
@@ -33,9 +61,21 @@ async def set_enabled(console: Console, request: SetEnabled) -> Outcome:
     return await commit(console, operation, plan)
 
 
+def _tools(console: Console, names: list[str]) -> dict[str, str]:
+    keys = {}
+    for entry in console.entries.values():
+        if entry.server and entry.owner != "harness" and not entry.shadowed:
+            view = console.views.of(entry, console.state)
+            for tool in view.denied.union(offer.plan.raw_name for offer in view.offers):
+                keys[tool_name(entry.server.mount, tool)] = tool_key(entry.id, tool)
+    return {keys[name]: name for name in look_up(names, keys, list)}
+
+
 def _resources(console: Console, kind: Kind, names: list[str]) -> list[str]:
     if kind not in DELIVERED:
         raise Fault.NOT_SWITCHABLE.refusal(kind)
+    if kind == "mcp":
+        return [ours(find_server(console, name)).id for name in names]
     entries = console.entries
     ids = {name for name in names if name in entries and entries[name].resource.kind == kind}
 

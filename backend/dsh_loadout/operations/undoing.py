@@ -58,10 +58,8 @@ async def restore(console: Console) -> Outcome:
         file.write(file.state)
         operation = console.activity.begin("restore")
         operation.concerns([shorten(aside)])
-        row = replace(operation.row, phase="done")
-        console.history.settle(Record(row), file.content)
+        row = console.activity.record(operation)
         console.publish_daemon()
-        console.activity.publish()
     return Outcome(True, await console.bridges.confirm(), row)
 
 

@@ -91,6 +91,13 @@ class Activity:
             del self.running[operation.row.id]
             self.publish()
 
+    def record(self, operation: Operation) -> OperationRow:
+        """For an operation that did its work outside the state file, and cannot be undone."""
+        row = replace(operation.row, phase="done", progress=None)
+        self._history.settle(Record(row))
+        self.publish()
+        return row
+
     def rows(self) -> dict[str, OperationRow]:
         past = {key: record.row for key, record in self._history.records.items()}
         return past | {key: operation.row for key, operation in self.running.items() if key not in past}

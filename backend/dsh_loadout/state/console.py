@@ -5,20 +5,25 @@ import contextlib
 from collections.abc import Callable
 
 import msgspec
+from msgspec.structs import replace
 
 from dsh_loadout import __version__
 from dsh_loadout.catalog.model import Suite
 from dsh_loadout.formats.redaction import redact_problem
 from dsh_loadout.harness.link import is_loadable, linked_row
+from dsh_loadout.harness.mcp_rows import OwnRow, read_rows
 from dsh_loadout.state import tables
 from dsh_loadout.state.activity import Activity
 from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.entries import Entry, name_entries
+from dsh_loadout.state.foreign import foreign_servers
 from dsh_loadout.state.history import History
 from dsh_loadout.state.hub import Hub
 from dsh_loadout.state.library import Library
+from dsh_loadout.state.server_views import ServerViews
+from dsh_loadout.state.servers import Servers
 from dsh_loadout.state.statefile import StateFile
-from dsh_loadout.state.stored import EMPTY, State
+from dsh_loadout.state.stored import EMPTY, State, parse_tool_key
 from dsh_loadout.system.home import Home, shorten
 from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.bridge import HiddenSkill, Plan
@@ -39,13 +44,17 @@ class Console:
         self.library = Library(home)
         self.activity = Activity(self.history, self.pages)
         self.bridges = Bridges(self.pages, self.plans)
+        self.servers = Servers(home, self.bridges, self._publish_server)
+        self.views = ServerViews(self.servers, self.bridges)
         self.state: State = EMPTY
+        self.foreign = foreign_servers({}, [])
         self.suites: dict[str, Suite] = {}
         self.entries: dict[str, Entry] = {}
         self.watch_problems: dict[str, Problem] = {}
         self.on_catalog: Callable[[], None] = lambda: None
         self._link: tuple[bool, list[Problem]] = (False, [])
         self._scans = 0
+        self._own_rows: dict[str, OwnRow] = {}
         self._hidden: list[str] = []
         with contextlib.suppress(OSError, msgspec.DecodeError):
             self._hidden = msgspec.json.decode(home.hidden_file.read_bytes(), type=list[str])
@@ -70,25 +79,33 @@ class Console:
     def show(self, state: State) -> None:
         """Makes `state`, whose sources and copies the library has loaded, the one that clients see."""
         old, self.state = self.state, state
-        if old.sources is state.sources and old.installs is state.installs:
-            self._publish_switches(old.switches.keys() ^ state.switches.keys())
+        if replace(old, switches=state.switches) == state:
+            flipped = old.switches.keys() ^ state.switches.keys()
+            self._publish_some({tool[0] if (tool := parse_tool_key(key)) else key for key in flipped})
         else:
+            self.library.forget_all_but(state)
             self.publish_catalog()
 
-    def read_link(self) -> None:
+    def read_link(self) -> bool:
+        """Reads the harness's patch files. Returns whether its own servers have changed."""
+        before, self._own_rows = self._own_rows, read_rows(self.home)
         try:
             row = linked_row(self.home.patch_file)
             self._link = row is not None and is_loadable(row), []
         except Refusal as refusal:
             self._link = self._link[0], [redact_problem(refusal.problem)]
+        return self._own_rows != before
 
     def publish_catalog(self) -> None:
         state, library = self.state, self.library
-        library.forget_all_but(state)
         self.suites = library.suites(state)
         in_order = sorted(state.installs, key=lambda key: state.installs[key].order)
         installed = [(key, self.suites[key]) for key in in_order]
-        self.entries = name_entries(library.natives.values(), library.harness, library.user, installed)
+        self.foreign = foreign_servers(self._own_rows, (link.mounts for link in self.bridges.links.values()))
+        self.entries = name_entries(
+            library.natives.values(), library.harness, library.user, installed, self.foreign, state
+        )
+        self.servers.follow(list(self.entries.values()), state, is_whole=True, may_start=self.file.known)
         self._scans += 1
         self.on_catalog()
         self.pages.publish(
@@ -97,13 +114,15 @@ class Console:
                 for key, source in state.sources.items()
             },
             suites={key: tables.suite_row(key, suite, state) for key, suite in self.suites.items()},
-            resources={key: tables.resource_row(entry, state.switches) for key, entry in self.entries.items()},
+            resources={key: tables.resource_row(entry, state, self.views) for key, entry in self.entries.items()},
         )
         self.publish_daemon()
-        self._publish_plan(tables.planned(self.entries.values(), state.switches, {}))
+        self._publish_plan(tables.planned(self.entries.values(), state, self.views, {}))
 
     def publish_daemon(self) -> None:
-        own = [problem for problem in (self.file.problem, self.history.problem) if problem]
+        own = [
+            problem for problem in (self.file.problem, self.history.problem, self.servers.secrets.problem) if problem
+        ]
         shelves = [*self.library.user.problems, *self.library.harness.problems, *self._watch_problem("")]
         row = DaemonRow(
             id="daemon",
@@ -113,27 +132,34 @@ class Console:
             agents_home=shorten(self.home.agents),
             linked=self._link[0],
             restorable=self.file.known and any(problem.code is Fault.STATE_DAMAGED for problem in own),
+            settings=self.state.chosen,
+            secrets=sorted(self.servers.secrets.values),
             problems=[*own, *self._link[1], *shelves],
         )
         self.pages.publish(daemon={row.id: row})
 
-    def _publish_switches(self, flipped: set[str]) -> None:
-        """A switch touches only its own rows, however large the catalog."""
-        switches = self.state.switches
-        suites = {key: self.suites[key] for key in flipped if key in self.suites}
-        touched = [self.entries[key] for key in flipped if key in self.entries]
+    def _publish_server(self, key: str) -> None:
+        self._publish_some({key})
+
+    def _publish_some(self, ids: set[str]) -> None:
+        """A switch or a server's news touches only its own rows, however large the catalog."""
+        state = self.state
+        suites = {key: self.suites[key] for key in ids if key in self.suites}
+        touched = [self.entries[key] for key in ids if key in self.entries]
         if suites:
             touched += [entry for entry in self.entries.values() if entry.holder in suites]
+        self.servers.follow(touched, state, is_whole=False, may_start=self.file.known)
         self.pages.patch(
-            suites={key: tables.suite_row(key, suite, self.state) for key, suite in suites.items()},
-            resources={entry.id: tables.resource_row(entry, switches) for entry in touched},
+            suites={key: tables.suite_row(key, suite, state) for key, suite in suites.items()},
+            resources={entry.id: tables.resource_row(entry, state, self.views) for entry in touched},
         )
-        self._publish_plan(tables.planned(touched, switches, self.plans.tables))
+        self._publish_plan(tables.planned(touched, state, self.views, self.plans.tables))
 
     def _publish_plan(self, plan: tables.PlanTables) -> None:
         if not self.file.known:
             # With no state to go by, what was off stays off.
-            plan = {"skills": {}, "commands": {}, "hidden": {name: HiddenSkill(name) for name in self._hidden}}
+            plan = {table: {} for table in plan}
+            plan["hidden"] = {name: HiddenSkill(name) for name in self._hidden}
         if (hidden := sorted(plan["hidden"])) != self._hidden:
             # A harness that starts while the daemon cannot be reached reads this.
             with contextlib.suppress(Refusal):

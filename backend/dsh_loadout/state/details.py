@@ -8,21 +8,26 @@ import msgspec
 
 from dsh_loadout.catalog.documents import document_text
 from dsh_loadout.catalog.layouts import PROJECT_FOLDER
-from dsh_loadout.catalog.model import Resource
+from dsh_loadout.catalog.model import Resource, Suite
 from dsh_loadout.catalog.resources import read_shelf
 from dsh_loadout.formats import placeholders
 from dsh_loadout.formats.frontmatter import Frontmatter, split
+from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import redact_declaration
+from dsh_loadout.formats.servers import parse_server
+from dsh_loadout.formats.variables import secret_references
 from dsh_loadout.harness.conventions import project_root
 from dsh_loadout.state import tables
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import resource_id, tokens_of
+from dsh_loadout.state.entries import Entry, resource_id, tokens_of
 from dsh_loadout.state.resolver import IN_SESSIONS, resolve, standing_of
+from dsh_loadout.state.servers import Caller
 from dsh_loadout.state.stored import source_of
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.bridge import Render
-from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Content, Document, Loadout, SuiteDetail
+from dsh_loadout.wire.servers import ServerDetail
 
 
 def suite_detail(console: Console, suite_id: str) -> SuiteDetail:
@@ -33,20 +38,30 @@ def suite_detail(console: Console, suite_id: str) -> SuiteDetail:
     def content(resource: Resource) -> Content:
         key = resource_id(suite_id, resource)
         named = console.entries.get(key) or resource
-        return Content(
-            key, resource.kind, named.name, resource.description, tokens_of(resource, named.name), named.problems
-        )
+        tokens, secrets = tokens_of(resource, named.name), _secrets_asked(resource)
+        return Content(key, resource.kind, named.name, resource.description, tokens, secrets, named.problems)
 
+    revision = (state.installs.get(suite_id) or state.sources[source_of(suite_id)]).revision
     return SuiteDetail(
         row=tables.suite_row(suite_id, suite, state),
         author=suite.author,
         homepage=suite.homepage,
         license=suite.license,
         layout=suite.layout,
-        revision=(state.installs.get(suite_id) or state.sources[source_of(suite_id)]).revision,
+        revision=revision,
+        fingerprint=fingerprint(suite_id, suite, revision),
         folder=suite.folder and shorten(suite.folder),
         contents=[content(resource) for resource in suite.resources],
     )
+
+
+def approvals_for(suite_id: str, suite: Suite) -> dict[str, str]:
+    return {resource_id(suite_id, item): digest(item.declaration) for item in suite.resources if item.kind == "mcp"}
+
+
+def fingerprint(suite_id: str, suite: Suite, revision: str | None) -> str:
+    """Of what a review shows. A folder has no revision, so it covers what the suite would run too."""
+    return digest([revision, approvals_for(suite_id, suite)])
 
 
 def document(console: Console, key: str) -> Document:
@@ -59,6 +74,22 @@ def document(console: Console, key: str) -> Document:
     if resource.path is None or not (resource.inline or resource.path.lower().endswith(".md")):
         return Document(path, None, None, None)
     return Document(path, *split(document_text(resource)), None)
+
+
+async def server_detail(console: Console, entry: Entry) -> ServerDetail:
+    if entry.server is None:
+        raise Refusal(entry.problems[0])
+    signed_in = None
+    if entry.owner != "harness" and entry.server.declaration.uses_oauth():
+        signed_in = False
+        # With no grant on disk there is no need to load the SDK to ask.
+        with contextlib.suppress(Refusal):
+            if console.home.grants.exists():
+                grants = await console.servers.pool.grants()
+                signed_in = await grants.has_grant(console.servers.launch(entry, Caller()))
+    if entry.id not in console.servers.memories:
+        raise Fault.NOT_FOUND.refusal(entry.id, name=entry.name)
+    return console.views.of(entry, console.state).detail(signed_in)
 
 
 def render(console: Console, request: Render) -> str:
@@ -87,7 +118,18 @@ async def explain(console: Console, workspace: str | None) -> Loadout:
         if not (os.path.isabs(workspace) and os.path.isdir(workspace)):
             raise Fault.PATH_MISSING.refusal("workspace", path=workspace)
         project = (await asyncio.to_thread(read_shelf, project_root(workspace), PROJECT_FOLDER)).resources
-    return resolve(console.entries.values(), console.state.switches, workspace, project)
+    return resolve(
+        console.entries.values(),
+        console.state.switches,
+        workspace,
+        project,
+        lambda entry: console.views.of(entry, console.state).offered(),
+    )
+
+
+def _secrets_asked(resource: Resource) -> list[str]:
+    is_server = resource.kind == "mcp" and not resource.problems
+    return list(secret_references(parse_server(resource.declaration, ""))) if is_server else []
 
 
 def _find(console: Console, key: str) -> Resource:

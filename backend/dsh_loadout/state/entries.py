@@ -11,7 +11,16 @@ from msgspec import Struct
 
 from dsh_loadout.catalog.model import Resource, Shelf, Suite
 from dsh_loadout.formats.names import COMMAND_NAME, kebab
-from dsh_loadout.harness.conventions import BUILT_IN_COMMANDS, BUNDLED_SOURCE, SCANNED_SOURCES, skill_tokens
+from dsh_loadout.harness.conventions import (
+    BUILT_IN_COMMANDS,
+    BUNDLED_SOURCE,
+    MCP_COMMAND,
+    SCANNED_SOURCES,
+    skill_tokens,
+)
+from dsh_loadout.state.foreign import Foreign
+from dsh_loadout.state.server_entries import Server, is_approved, server_of
+from dsh_loadout.state.stored import State
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.base import Kind, Owner
 from dsh_loadout.wire.bridge import Natives, NativeSkill
@@ -40,6 +49,8 @@ class Entry(Struct, frozen=True):
     root: str | None
     reported: bool
     shadowed: bool
+    server: Server | None = None
+    approved: bool = True
 
 
 def resource_id(holder: str, resource: Resource) -> str:
@@ -52,10 +63,17 @@ def tokens_of(resource: Resource, name: str) -> int:
 
 
 def name_entries(
-    natives: Collection[Natives], harness: Shelf, user: Shelf, installed: Iterable[tuple[str, Suite]]
+    natives: Collection[Natives],
+    harness: Shelf,
+    user: Shelf,
+    installed: Iterable[tuple[str, Suite]],
+    foreign: Foreign,
+    state: State,
 ) -> dict[str, Entry]:
     """A name goes to the first that wants it: in the harness's own order of precedence, then to suites in turn."""
-    names = _Names()
+    names = _Names(foreign, state)
+    for resource in foreign.resources():
+        names.add(resource, "harness", HARNESS, shorten(resource.path or "dsh"))
     reported = [skill for report in natives for skill in report.skills if skill.source not in SCANNED_SOURCES]
     names.reserve_commands(name for report in natives for name in report.commands)
     for skill in reported:
@@ -77,10 +95,11 @@ def name_entries(
 
 
 class _Names:
-    def __init__(self) -> None:
+    def __init__(self, foreign: Foreign, state: State) -> None:
+        self._foreign, self._state = foreign, state
         self.entries: dict[str, Entry] = {}
         self._winners: dict[tuple[Kind, str], str] = {}
-        self.reserve_commands(BUILT_IN_COMMANDS)
+        self.reserve_commands([*BUILT_IN_COMMANDS, MCP_COMMAND])
 
     def reserve_commands(self, names: Iterable[str]) -> None:
         self._winners |= {("commands", name): "dsh" for name in names}
@@ -102,6 +121,9 @@ class _Names:
         key, kind, name, problems = resource_id(holder, resource), resource.kind, resource.name, resource.problems
         if key in self.entries:
             return
+        if kind == "mcp":
+            self.entries[key] = self._server_entry(key, resource, owner, holder, origin, root)
+            return
         valid, shadowed = not has_error(problems), False
         if valid and kind in _CALLED_BY_NAME:
             winner = self._winners.get((kind, name))
@@ -118,6 +140,39 @@ class _Names:
         tokens = tokens_of(resource, name)
         self.entries[key] = Entry(
             key, name, owner, holder, origin, resource, problems, valid, tokens, root, reported, shadowed
+        )
+
+    def _server_entry(
+        self, key: str, declared: Resource, owner: Owner, holder: str, origin: str, root: str | None
+    ) -> Entry:
+        resource, server = server_of(key, declared, owner, holder, root, self._state)
+        problems, winner = list(resource.problems), None
+        # A row that the harness has disabled holds no name, so that its server can be managed here instead.
+        if server and not (owner == "harness" and resource.disabled):
+            is_foreign = owner != "harness" and self._foreign.has_mounted(server.mount)
+            winner = self._winners.get(("mcp", server.mount)) or ("dsh" if is_foreign else None)
+            self._winners.setdefault(("mcp", server.mount), origin)
+            if winner:
+                problems.append(Fault.MOUNT_TAKEN.at(resource.path, name=server.mount, winner=winner))
+        approved = owner != "suite" or not server or is_approved(key, declared, self._state)
+        if not approved:
+            problems.append(Fault.UNAPPROVED.at(resource.path))
+        valid = not resource.problems
+        return Entry(
+            key,
+            resource.name,
+            owner,
+            holder,
+            origin,
+            resource,
+            problems,
+            valid,
+            0,
+            root,
+            False,
+            bool(winner),
+            server,
+            approved,
         )
 
 

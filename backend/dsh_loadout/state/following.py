@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from functools import partial
 
 from dsh_loadout.catalog.layouts import AGENTS_FOLDER
+from dsh_loadout.harness.mcp_rows import patch_files
 from dsh_loadout.state.console import Console
 from dsh_loadout.system.reading import is_inside
 from dsh_loadout.system.watching import Places, Watch
@@ -84,7 +85,8 @@ class _Follower:
         self.arm(reread=False)
         if OWN_FILES in changed:
             await console.reread_state()
-            console.read_link()
+            if console.read_link():
+                console.publish_catalog()
             console.publish_daemon()
         if SHELVES in changed:
             await console.library.read_shelves()
@@ -116,5 +118,5 @@ class _Follower:
         folders = [source.location for source in console.file.state.sources.values() if source.kind == "folder"]
         return {
             SHELVES: Places(frozenset(trees), frozenset(files)),
-            OWN_FILES: Places(files=frozenset({str(home.state_file), str(home.patch_file)})),
+            OWN_FILES: Places(files=frozenset(map(str, {home.state_file, home.web_patch_file, *patch_files(home)}))),
         } | {folder: Places(trees=frozenset({folder})) for folder in folders}

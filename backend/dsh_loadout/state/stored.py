@@ -1,14 +1,20 @@
 """The shape of `state.json`, and the difference between two states."""
 
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal
+from urllib.parse import quote, unquote
 
 import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from dsh_loadout.wire.base import SourceKind
+from dsh_loadout.wire.rows import Settings
+from dsh_loadout.wire.servers import Auth, Timeout
 
 FORMAT = 1
+DEFAULT_SETTINGS: dict[str, Any] = msgspec.to_builtins(Settings("daemon", False, True, 10_000))
+_TOOL_PREFIX = "tools:"
 
 # These name folders that we delete, so they can never be paths.
 FolderName = Annotated[str, Meta(pattern=r"^[\w@-]+$")]
@@ -40,17 +46,46 @@ class Install(Stored, frozen=True):
     entry: dict[str, Any]
 
 
+class ServerPolicy(Stored, frozen=True, omit_defaults=True):
+    """The user's choices for one server. An `override` stands in for the whole of a suite's declaration."""
+
+    tool_call_timeout_ms: Timeout | None = None
+    startup_timeout_ms: Timeout | None = None
+    auth: Auth | None = None
+    override: dict[str, Any] | None = None
+
+
 class State(Stored, frozen=True):
-    """`installs` is keyed by suite id, and `switches` by suite or resource id. Whatever has no switch is on."""
+    """`installs` is keyed by suite id, and `switches` by suite id, resource id or tool key. What has no switch is on.
+
+    `approvals` has the digest of each suite's server as the user reviewed it. `settings` has only those changed.
+    """
 
     format: int
     sources: dict[FolderName, Source] = {}
     installs: dict[str, Install] = {}
     switches: dict[str, Literal["off"]] = {}
+    policies: dict[str, ServerPolicy] = {}
+    approvals: dict[str, str] = {}
+    settings: dict[str, Any] = {}
+
+    def __post_init__(self) -> None:
+        _ = self.chosen
+
+    @property
+    def chosen(self) -> Settings:
+        return msgspec.convert(DEFAULT_SETTINGS | self.settings, Settings)
 
 
 EMPTY = State(FORMAT)
-_SECTIONS: dict[str, Any] = {"sources": Source, "installs": Install, "switches": str}
+_SECTIONS: dict[str, Any] = {
+    "sources": Source,
+    "installs": Install,
+    "switches": str,
+    "policies": ServerPolicy,
+    "approvals": str,
+    "settings": Any,
+}
 
 
 class KeyEdit(Struct, frozen=True, array_like=True):
@@ -69,6 +104,23 @@ def encode(state: State) -> bytes:
 
 def source_of(suite_id: str) -> str:
     return suite_id.partition("/")[0]
+
+
+def tool_key(server_id: str, tool: str) -> str:
+    """It holds the server's own name for the tool, so it matches whatever the model's name for it turns out to be."""
+    return f"{_TOOL_PREFIX}{server_id}#{quote(tool, safe='')}"
+
+
+def parse_tool_key(key: str) -> tuple[str, str] | None:
+    if not key.startswith(_TOOL_PREFIX):
+        return None
+    server_id, _, tool = key.removeprefix(_TOOL_PREFIX).rpartition("#")
+    return server_id, unquote(tool)
+
+
+def without(state: State, sections: Iterable[str], is_gone: Callable[[str], bool]) -> State:
+    kept = {name: {key: value for key, value in getattr(state, name).items() if not is_gone(key)} for name in sections}
+    return replace(state, **kept)
 
 
 def difference(old: State, new: State) -> list[KeyEdit]:

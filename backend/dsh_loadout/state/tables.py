@@ -1,18 +1,27 @@
 """Turns what we know into the rows that pages and bridges follow."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+
+from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Market, Suite
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.state.entries import Entry, tokens_of
-from dsh_loadout.state.resolver import DELIVERED, IN_SESSIONS, SWITCHED_OFF, Switches, standing_of
+from dsh_loadout.state.hub import Tables
+from dsh_loadout.state.resolver import DELIVERED, IN_SESSIONS, SWITCHED_OFF, standing_of
+from dsh_loadout.state.server_entries import USERS_SUITE
+from dsh_loadout.state.server_views import PROMPT_PREFIX, ServerView, ServerViews
 from dsh_loadout.state.stored import Source, State, source_of
-from dsh_loadout.wire.bridge import CommandPlan, HiddenSkill, SkillPlan
+from dsh_loadout.wire.bridge import CommandPlan, Feature, HiddenSkill, SkillPlan
 from dsh_loadout.wire.problems import Fault, Problem
 from dsh_loadout.wire.rows import ResourceRow, Row, SourceRow, SuiteRow
 
 PlanTables = dict[str, dict[str, Row]]
+
+PROBE_TOOL = "probe-tool"
+# A row carries this many of its tools' names, for the page's search.
+SEARCHED_TOOLS = 200
 
 
 def source_row(source_id: str, source: Source, market: Market, more: list[Problem]) -> SourceRow:
@@ -41,28 +50,51 @@ def suite_row(suite_id: str, suite: Suite, state: State) -> SuiteRow:
     )
 
 
-def resource_row(entry: Entry, switches: Switches) -> ResourceRow:
-    resource = entry.resource
-    return ResourceRow(
+def resource_row(entry: Entry, state: State, views: ServerViews) -> ResourceRow:
+    resource, standing = entry.resource, standing_of(entry, state.switches)
+    is_server = resource.kind == "mcp"
+    row = ResourceRow(
         id=entry.id,
         name=entry.name,
         description=resource.description,
         owner=entry.owner,
-        enabled=entry.id not in switches,
+        enabled=entry.id not in state.switches,
         problems=entry.problems,
         kind=resource.kind,
         origin=entry.origin,
-        standing=standing_of(entry, switches),
+        standing=standing,
         switchable=resource.kind in DELIVERED and entry.valid and not entry.shadowed,
         tokens=entry.tokens,
+        keywords=[],
+        suite_id=(USERS_SUITE if entry.owner == "user" else entry.holder) if is_server else None,
+        server_key=entry.name if is_server else None,
+        service=None,
+    )
+    if is_server and entry.owner == "harness":
+        row = replace(row, switchable=False, enabled=not resource.disabled)
+    if entry.server is None:
+        return row
+    view = views.of(entry, state)
+    return replace(
+        row,
+        problems=entry.problems + (view.problems() if standing == "on" else []),
+        tokens=sum(offer.tokens for offer in view.sent()),
+        keywords=[offer.plan.raw_name for offer in view.offers[:SEARCHED_TOOLS]],
+        service=view.service(),
     )
 
 
-def planned(entries: Iterable[Entry], switches: Switches, earlier: Mapping[str, Mapping[str, Row]]) -> PlanTables:
+def planned(entries: Iterable[Entry], state: State, views: ServerViews, earlier: Tables) -> PlanTables:
     """The `earlier` plan, with what it says of these entries brought up to date."""
-    plan: PlanTables = {name: dict(earlier.get(name, {})) for name in ("skills", "commands", "hidden")}
+    plan: PlanTables = {
+        name: dict(earlier.get(name, {})) for name in ("skills", "commands", "hidden", "servers", "prompts")
+    }
+    plan["features"] = {PROBE_TOOL: Feature(PROBE_TOOL)} if state.chosen.probe_tool else {}
     for entry in entries:
-        resource, standing = entry.resource, standing_of(entry, switches)
+        resource, standing = entry.resource, standing_of(entry, state.switches)
+        if resource.kind == "mcp":
+            _plan_server(plan, entry, views.of(entry, state) if standing == "on" and entry.owner != "harness" else None)
+            continue
         if resource.kind not in DELIVERED or standing in ("invalid", "shadowed"):
             continue
         native = resource.kind == "skills" and entry.owner != "suite"
@@ -81,3 +113,12 @@ def planned(entries: Iterable[Entry], switches: Switches, earlier: Mapping[str, 
                 entry.id, entry.name, resource.description, *invocable, directory, native
             )
     return plan
+
+
+def _plan_server(plan: PlanTables, entry: Entry, view: ServerView | None) -> None:
+    plan["servers"].pop(entry.id, None)
+    prefix = f"{PROMPT_PREFIX}{entry.id}#"
+    plan["prompts"] = {key: prompt for key, prompt in plan["prompts"].items() if not key.startswith(prefix)}
+    if view:
+        plan["servers"][entry.id] = view.plan()
+        plan["prompts"] |= {prompt.id: prompt for prompt in view.prompts()}

@@ -6,30 +6,30 @@ from pathlib import Path
 import aiofiles
 import httpx
 
+from dsh_loadout.system.environment import LOOPBACK_HOSTS, proxy_for
 from dsh_loadout.system.limits import ARCHIVE_PACKED_BYTES, in_mib
 from dsh_loadout.system.progress import Report
 from dsh_loadout.wire.problems import Fault
 
 SILENCE_SECONDS = 60
-_LOOPBACK_HOSTS = {"127.0.0.1", "localhost", "::1"}
 
 
 async def download(url: str, file: Path, environment: Mapping[str, str], report: Report) -> None:
     async def require_https(request: httpx.Request) -> None:
         # Plain HTTP is for a server on this machine that the user named, never for one that a redirect names.
-        if request.url.scheme != "https" and not (local and request.url.host in _LOOPBACK_HOSTS):
+        if request.url.scheme != "https" and not (local and request.url.host in LOOPBACK_HOSTS):
             raise Fault.INSECURE_URL.refusal(url)
 
     report("connecting", None, None)
     try:
         host = httpx.URL(url).host
-        local = host in _LOOPBACK_HOSTS
+        local = host in LOOPBACK_HOSTS
         async with (
             httpx.AsyncClient(
                 follow_redirects=True,
                 timeout=SILENCE_SECONDS,
                 event_hooks={"request": [require_https]},
-                transport=httpx.AsyncHTTPTransport(proxy=None if local else _proxy(host, environment)),
+                transport=httpx.AsyncHTTPTransport(proxy=proxy_for(host, environment)),
             ) as client,
             client.stream("GET", url, headers={"accept-encoding": "identity"}) as response,
         ):
@@ -48,13 +48,3 @@ async def _save(response: httpx.Response, url: str, file: Path, report: Report) 
                 raise Fault.TOO_LARGE.refusal(url, limit=in_mib(ARCHIVE_PACKED_BYTES))
             await output.write(chunk)
             report("downloading", response.num_bytes_downloaded, total)
-
-
-def _proxy(host: str, environment: Mapping[str, str]) -> str | None:
-    """The caller's proxy. Left to itself, httpx would read the daemon's variables."""
-    variables = {name.lower(): value for name, value in environment.items()}
-    direct = [name.strip().lstrip(".") for name in variables.get("no_proxy", "").split(",")]
-    if any(name == "*" or f".{host}".endswith(f".{name}") for name in direct if name):
-        return None
-    proxy = variables.get("https_proxy") or variables.get("all_proxy")
-    return proxy if not proxy or "://" in proxy else f"http://{proxy}"

@@ -36,10 +36,8 @@ async def fetch(url: str, branch: str | None, folder: Path, environment: Mapping
     async def git(*arguments: str) -> str:
         command = ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments]
         async with child(command, variables, folder) as process:
-            assert process.stdout
-            assert process.stderr
             said = await _follow(process.stderr, report)
-            if await process.wait():
+            if await asyncio.shield(process.exited):
                 raise Fault.GIT_FAILED.refusal(url, reason=_reason(said))
             return (await process.stdout.read()).decode().strip()
 

@@ -11,6 +11,7 @@ class Home:
         self.dsh = dsh
         self.agents = agents
         self.patch_file = dsh / "cordis.patch.yml"
+        self.web_patch_file = dsh / "profiles" / "web" / "cordis.patch.yml"
         self.root = dsh / "loadout"
         self.state_file = self.root / "state.json"
         self.daemon_file = self.root / "daemon.json"
@@ -20,6 +21,10 @@ class Home:
         self.history_file = self.root / "history.sqlite"
         self.natives_file = self.root / "natives.json"
         self.hidden_file = self.root / "hidden.json"
+        self.secrets_file = self.root / "secrets.json"
+        self.grants = self.root / "grants"
+        self.listings = self.root / "listings"
+        self.backups = self.root / "backups"
         self.clients = self.root / "clients"
         self.checkouts = self.root / "checkouts"
         self.installed = self.root / "installed"

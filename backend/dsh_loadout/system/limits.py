@@ -8,6 +8,9 @@ ARCHIVE_ENTRIES = 100_000
 DOCUMENT_BYTES = 4 * MIB
 DOCUMENT_DEPTH = 64
 REQUEST_BYTES = 8 * MIB
+TOOLS_PER_SERVER = 5_000
+# One message from a server or a bridge. A screenshot in a tool's result is a few MiB.
+MESSAGE_BYTES = 32 * MIB
 
 
 def in_mib(limit: int) -> str:

@@ -74,6 +74,7 @@ def sibling_lock(path: Path) -> Iterator[None]:
 
 def _claim(lock: Path) -> bool:
     try:
+        lock.parent.mkdir(parents=True, exist_ok=True)
         with lock.open("x") as file:
             file.write(f"{os.getpid()}\n")
     except FileExistsError:

@@ -4,20 +4,23 @@ from litestar import Litestar
 from litestar.di import Provide
 from litestar.types import ControllerRouterHandler
 
+from dsh_loadout.operations.signing_in import SignIns
 from dsh_loadout.state.console import Console
 from dsh_loadout.system.limits import REQUEST_BYTES
 from dsh_loadout.web import sockets
 from dsh_loadout.web.errors import on_error
 from dsh_loadout.web.lifetime import Lifetime
-from dsh_loadout.web.routes import daemon, harnesses, operations, resources, sources, suites
+from dsh_loadout.web.routes import credentials, daemon, harnesses, operations, resources, servers, sources, suites
 from dsh_loadout.wire.base import API
 
 ROUTES: list[ControllerRouterHandler] = [
-    route for noun in (sources, suites, resources, operations, harnesses, daemon) for route in noun.ROUTES
+    route
+    for noun in (sources, suites, resources, servers, credentials, operations, harnesses, daemon)
+    for route in noun.ROUTES
 ]
 
 
-def create_app(console: Console, lifetime: Lifetime) -> Litestar:
+def create_app(console: Console, lifetime: Lifetime, sign_ins: SignIns) -> Litestar:
     """It trusts every request: serve it only from behind the guard."""
     return Litestar(
         [*ROUTES, sockets.live, sockets.bridge],
@@ -25,6 +28,7 @@ def create_app(console: Console, lifetime: Lifetime) -> Litestar:
         dependencies={
             "console": Provide(lambda: console, sync_to_thread=False),
             "lifetime": Provide(lambda: lifetime, sync_to_thread=False),
+            "sign_ins": Provide(lambda: sign_ins, sync_to_thread=False),
         },
         exception_handlers={Exception: on_error},
         response_headers={"cache-control": "no-store"},

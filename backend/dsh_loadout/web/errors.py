@@ -15,6 +15,7 @@ from dsh_loadout.wire.problems import Failure, Fault, FieldError, Problem, Refus
 _CONFLICTS = (
     Fault.FILE_CHANGED,
     Fault.FILE_LOCKED,
+    Fault.NAME_TAKEN,
     Fault.SOURCE_CHANGED,
     Fault.SOURCE_EXISTS,
     Fault.STATE_DAMAGED,

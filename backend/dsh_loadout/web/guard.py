@@ -5,13 +5,15 @@ need no token, and they are served without ever reaching the application.
 """
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, cast
+from urllib.parse import parse_qs
 
 import msgspec
 from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Receive, Scope, Send
 
+from dsh_loadout.operations.signing_in import CALLBACK
 from dsh_loadout.system import tokens
 from dsh_loadout.system.home import Home
 from dsh_loadout.web.errors import STATUSES, failure
@@ -24,7 +26,8 @@ TOKEN_PROTOCOL = "bearer."
 
 
 class Guard:
-    def __init__(self, api: ASGIApp, home: Home, port: int) -> None:
+    def __init__(self, api: ASGIApp, home: Home, port: int, expects_sign_in: Callable[[str], bool]) -> None:
+        self._expects_sign_in = expects_sign_in
         self.last_admitted = time.monotonic()
         self._api, self._home = api, home
         self._hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
@@ -56,6 +59,10 @@ class Guard:
 
     def _check_caller(self, scope: Scope, headers: Mapping[str, str]) -> Problem | None:
         details = cast("dict[str, Any]", scope)
+        if CALLBACK in (scope["path"], scope["path"].rpartition("/")[0]) and details.get("method") == "GET":
+            # A browser that an authorization server sends back has no token. It has the `state` that we made up.
+            states = parse_qs(scope["query_string"].decode("latin-1")).get("state", [""])
+            return None if self._expects_sign_in(states[0]) else Fault.UNAUTHORIZED.at(CALLBACK)
         scheme, _, token = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             offered = (name for name in details.get("subprotocols", ()) if name.startswith(TOKEN_PROTOCOL))

@@ -14,11 +14,12 @@ import uvicorn
 
 from dsh_loadout.operations.commit import recover
 from dsh_loadout.operations.pruning import prune
+from dsh_loadout.operations.signing_in import SignIns
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.following import following
 from dsh_loadout.system import tokens
 from dsh_loadout.system.home import Home
-from dsh_loadout.system.limits import MIB, REQUEST_BYTES
+from dsh_loadout.system.limits import MESSAGE_BYTES, MIB
 from dsh_loadout.web.app import create_app
 from dsh_loadout.web.guard import Guard
 from dsh_loadout.web.lifetime import Lifetime
@@ -45,12 +46,16 @@ class _Server(uvicorn.Server):
         for operation in self._console.activity.running.values():
             operation.cancel()
         # Bridges are told why before their sockets close.
-        await self._console.bridges.gone()
+        await self._console.bridges.wait(lambda: not self._console.bridges.links)
+        await self._console.servers.close()
 
 
 def run(home: Home, listener: socket.socket, *, on_demand: bool, ready: Callable[[], None]) -> None:
     handler = RotatingFileHandler(home.log_file, maxBytes=LOG_BYTES, backupCount=1, delay=True)
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s %(message)s")
+    # The SDK logs addresses and a server's own words, unredacted. What went wrong reaches the page instead.
+    for name in ("mcp", "client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
 
     async def until_signalled() -> None:
         lifetime, loop = Lifetime(), asyncio.get_running_loop()
@@ -74,13 +79,14 @@ async def serve(
     with contextlib.closing(console.history):
         recover(console)
         async with following(console):
-            guard = Guard(create_app(console, lifetime), home, listener.getsockname()[1])
+            sign_ins = SignIns(console)
+            guard = Guard(create_app(console, lifetime, sign_ins), home, listener.getsockname()[1], sign_ins.expects)
             config = uvicorn.Config(
                 guard,
                 interface="asgi3",
                 lifespan="off",
                 ws="websockets-sansio",
-                ws_max_size=REQUEST_BYTES,
+                ws_max_size=MESSAGE_BYTES,
                 # On loopback, compressing costs more than it saves.
                 ws_per_message_deflate=False,
                 log_config=None,

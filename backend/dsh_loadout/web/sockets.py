@@ -3,23 +3,21 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncGenerator, Coroutine
+from functools import partial
 from typing import Any
 
 import msgspec
 from litestar import WebSocket, websocket
 from litestar.exceptions import WebSocketDisconnect
 
-from dsh_loadout.state.console import Console
-from dsh_loadout.state.details import render
+from dsh_loadout.web.bridging import converse
 from dsh_loadout.web.injection import TheConsole, TheLifetime
-from dsh_loadout.wire.bridge import Applied, Bye, FromBridge, Hello, Natives, Render, Rendered
-from dsh_loadout.wire.problems import Refusal
+from dsh_loadout.wire.bridge import Bye, Hello
 
 PROTOCOL = "loadout"
 HELLO_SECONDS = 10
 
 Socket = WebSocket[Any, Any, Any]
-_from_bridge: msgspec.json.Decoder[FromBridge] = msgspec.json.Decoder(FromBridge)
 
 
 @websocket("live")
@@ -39,30 +37,13 @@ async def bridge(socket: Socket, console: TheConsole, lifetime: TheLifetime) -> 
         except msgspec.DecodeError:
             await _send(socket, Bye("protocol"))
             return
-        with console.bridges.connected(hello) as key:
-            await _until_first(
-                _forward(console.plans.follow(), socket), _answer(socket, console, hello, key), lifetime.over.wait()
-            )
+        with console.bridges.connected(hello, partial(_send, socket)) as link:
+            # Before the first plan, so that it can say which servers are worth waiting for.
+            console.servers.retry_failed(hello.environment)
+            plans = _forward(console.plans.follow(), socket)
+            await _until_first(plans, converse(console, link, socket.receive_text), lifetime.over.wait())
             if lifetime.on_purpose:
                 await _send(socket, Bye("stopped"))
-
-
-async def _answer(socket: Socket, console: Console, hello: Hello, key: str) -> None:
-    while True:
-        try:
-            message = _from_bridge.decode(await socket.receive_text())
-        except msgspec.DecodeError:
-            continue
-        if isinstance(message, Applied):
-            console.bridges.applied(key, message.revision)
-        elif isinstance(message, Render):
-            try:
-                await _send(socket, Rendered(message.call, render(console, message), None))
-            except Refusal as refusal:
-                await _send(socket, Rendered(message.call, None, refusal.problem))
-        elif isinstance(message, Natives) and console.library.learn_natives(hello.profile, message):
-            async with console.writing:
-                console.publish_catalog()
 
 
 async def _accept(socket: Socket) -> None:
@@ -70,7 +51,9 @@ async def _accept(socket: Socket) -> None:
 
 
 async def _send(socket: Socket, message: object) -> None:
-    await socket.send_text(msgspec.json.encode(message).decode())
+    # Whoever is receiving from the socket learns that it has closed.
+    with contextlib.suppress(WebSocketDisconnect, OSError):
+        await socket.send_text(msgspec.json.encode(message).decode())
 
 
 async def _forward(messages: AsyncGenerator[bytes, None], socket: Socket) -> None:

@@ -9,7 +9,9 @@ API = "/api/agent-plugins/"
 Kind = Literal["skills", "commands", "personas", "mcp", "lsp", "hooks"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 Listing = Literal["suites", "skills", "commands", "personas", "mcp", "lsp", "hooks"]
+Switchable = Literal["suites", "skills", "commands", "personas", "mcp", "lsp", "hooks", "tools"]
 Owner = Literal["user", "suite", "project", "harness"]
+Transport = Literal["stdio", "http", "sse"]
 SourceKind = Literal["git", "folder", "archive"]
 
 

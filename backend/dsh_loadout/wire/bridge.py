@@ -1,11 +1,12 @@
 """What the daemon and a bridge say to each other."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from dsh_loadout.wire.base import Wire
 from dsh_loadout.wire.live import RowKey
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.rows import Row
+from dsh_loadout.wire.servers import Json
 
 
 class SkillPlan(Row, frozen=True, tag="skills"):
@@ -25,6 +26,45 @@ class CommandPlan(Row, frozen=True, tag="commands"):
     hint: str
 
 
+class PromptPlan(CommandPlan, frozen=True, tag="prompts"):
+    """A server's prompt, which is called like any other command."""
+
+
+class ToolPlan(Wire, frozen=True):
+    """`plainSchema` is for sessions in PTC mode, and null when `inputSchema` is plain enough for them."""
+
+    name: str
+    raw_name: str
+    description: str
+    input_schema: Json
+    plain_schema: Json | None
+    output_schema: Json | None
+    read_only: bool
+
+
+class ServerPlan(Row, frozen=True, tag="servers"):
+    """With `pending`, its tools are being listed for the first time, which is worth a short wait.
+    `patienceMs` is the longest that starting it and one call may take together.
+
+    With a `handover`, the harness's own client is to mount it, afresh whenever that text changes. That client offers
+    every tool, so the bridge refuses calls to the `denied` ones, and to all but the `allowed` ones if that is not null.
+    """
+
+    mount: str
+    tools: list[ToolPlan]
+    instructions: str
+    has_resources: bool
+    pending: bool
+    patience_ms: int
+    handover: str | None
+    denied: list[str]
+    allowed: list[str] | None
+
+
+class Feature(Row, frozen=True, tag="features"):
+    """`id` names an optional part of the bridge that is switched on."""
+
+
 class HiddenSkill(Row, frozen=True, tag="hidden"):
     """`id` is the name of a skill that the harness finds by itself and that is switched off."""
 
@@ -34,16 +74,34 @@ class Plan(Wire, frozen=True, tag="plan"):
 
     revision: int
     snapshot: bool
-    put: list[SkillPlan | CommandPlan | HiddenSkill]
+    put: list[SkillPlan | CommandPlan | PromptPlan | ServerPlan | Feature | HiddenSkill]
     drop: list[RowKey]
 
 
-class Rendered(Wire, frozen=True, tag="rendered"):
-    """Answers the `Render` with the same `call`. Exactly one of `text` and `problem` is null."""
+class Answer(Wire, frozen=True, tag="answer"):
+    """Answers the other side's question with the same `call`. `value` means nothing when there is a `problem`."""
 
     call: int
-    text: str | None
+    value: Any
     problem: Problem | None
+
+
+class RunTool(Wire, frozen=True, tag="run-tool"):
+    """Asks the bridge to put a call through the harness's tool pipeline, in no session.
+
+    The answer has the pipeline's `isError`, its `content` for the model, and the tool's own `value`.
+    """
+
+    call: int
+    name: str
+    arguments: Json
+    cwd: str | None
+
+
+class Cancel(Wire, frozen=True, tag="cancel"):
+    """The sender no longer wants an answer to its question `call`."""
+
+    call: int
 
 
 class Bye(Wire, frozen=True, tag="bye"):
@@ -59,6 +117,7 @@ class Hello(Wire, frozen=True, tag="hello"):
     profile: str
     version: str
     pid: int
+    environment: dict[str, str]
 
 
 class Applied(Wire, frozen=True, tag="applied"):
@@ -85,14 +144,80 @@ class Natives(Wire, frozen=True, tag="natives"):
     commands: list[str]
 
 
-class Render(Wire, frozen=True, tag="render"):
-    """Asks for a skill's or a command's text. `input` is what followed the command's name, and null for a skill."""
+class LoadedRow(Wire, frozen=True):
+    """A row of the harness's own MCP client, with its expressions evaluated. `config` may hold secrets."""
+
+    id: str
+    disabled: bool
+    config: Json
+
+
+class MountedTool(Wire, frozen=True):
+    name: str
+    description: str
+    input_schema: Json
+
+
+class Mounts(Wire, frozen=True, tag="mounts"):
+    """The MCP servers that anything but the daemon connects. `log` has each one's last lines, by its name.
+
+    `handedOver` names those that we asked for. `sharesResources` says that the harness has its three resource tools.
+    """
+
+    rows: list[LoadedRow]
+    tools: list[MountedTool]
+    log: dict[str, list[str]]
+    handed_over: list[str]
+    shares_resources: bool
+
+
+class Release(Wire, frozen=True, tag="release"):
+    """A session has ended, so the servers that it used may stop."""
+
+    session: str
+
+
+class Question(Wire, frozen=True):
+    """`session` and `cwd` are null outside a session."""
 
     call: int
-    id: str
+    session: str | None
     cwd: str | None
+
+
+class Render(Question, frozen=True, tag="render"):
+    """Asks for a skill's or a command's text. `input` is what followed the command's name, and null for a skill."""
+
+    id: str
     input: str | None
 
 
-ToBridge = Plan | Rendered | Bye
-FromBridge = Hello | Applied | Natives | Render
+class Forward(Question, frozen=True, tag="forward"):
+    """A request for the server with this `id`, in the protocol's own terms."""
+
+    id: str
+    method: Literal["tools/call", "resources/list", "resources/templates/list", "resources/read"]
+    params: Json
+
+
+class Handover(Question, frozen=True, tag="handover"):
+    """Asks for a server's configuration as the harness's own client takes it, secrets filled in."""
+
+    id: str
+
+
+class Slash(Question, frozen=True, tag="slash"):
+    """The user typed `/mcp` and then `input`. The answer is text for them."""
+
+    input: str
+
+
+class StartProbe(Question, frozen=True, tag="start-probe"):
+    """The model asks for a probe. How it ends is for the page alone."""
+
+    name: str
+
+
+Asked = Render | Forward | Handover | Slash | StartProbe
+ToBridge = Plan | Answer | RunTool | Cancel | Bye
+FromBridge = Hello | Applied | Natives | Mounts | Release | Answer | Cancel | Asked

@@ -72,8 +72,9 @@ class Fault(StrEnum):
     DOWNLOAD_FAILED = "download-failed", "The download failed: {reason}.", "Check the address and your connection."
     GIT_FAILED = "git-failed", "Git could not fetch it: {reason}", "Check the address, the branch and your access."
     PROGRAM_MISSING = "program-missing", "“{program}” was not found in {path}.", "Install it, or add it to PATH."
+    CANNOT_RUN = "cannot-run", "It cannot be started because of {place}: {reason}.", "Check its command and its folder."
     SOURCE_EXISTS = "source-exists", "The source “{id}” already exists.", "Refresh it, or add this under another id."
-    SOURCE_CHANGED = "source-changed", "The source changed after you reviewed this suite.", "Review it again."
+    SOURCE_CHANGED = "source-changed", "It changed after you reviewed it.", "Review it again."
 
     # Operations
     NOT_FOUND = "not-found", "Nothing is called “{name}”.", "Check the spelling against the list."
@@ -93,6 +94,80 @@ class Fault(StrEnum):
     NO_GOOD_STATE = "no-good-state", "No earlier good state is on record.", "Correct the file, or move it away."
     HISTORY_LOST = "history-lost", "The history was damaged and has been set aside.", "Nothing else is lost.", "warning"
     NOT_A_PATCH = "not-a-patch", "It is not a list that a row can safely be changed in.", "Make it one YAML list."
+
+    # Declaring servers
+    BAD_URL = "bad-url", "“{field}” is not an http:// or https:// address.", "Write the whole address."
+    BAD_ENTRY = "bad-entry", "“{name}” in “{field}” cannot be sent as it is.", "Remove its line breaks and stray signs."
+    UNKNOWN_FIELD = "unknown-field", "“{field}” means nothing in a suite's server.", "Remove it."
+    NAME_TAKEN = "name-taken", "A server called “{name}” already exists.", "Choose another name."
+    MASK_EDITED = "mask-edited", "“{field}” has [redacted] where no secret is stored.", "Type its whole value again."
+    MOUNT_TAKEN = "mount-taken", "The name “{name}” is already mounted by {winner}.", "Rename or remove one of them."
+    UNAPPROVED = "unapproved", "Its suite has changed what this server runs.", "Read its declaration and approve it."
+    HARNESS_OWNED = (
+        "harness-owned",
+        "The harness owns this server.",
+        "Change its row in the harness, or manage it here.",
+    )
+    SUITE_OWNED = "suite-owned", "A suite declares this server.", "Switch it off, or uninstall the suite."
+    BACKEND_LACKS = "backend-lacks", "The harness's own client has no {feature}.", "Let dsh-loadout connect it instead."
+    HAS_EXPRESSION = "has-expression", "Its row computes “{field}” with JavaScript.", "Add the server by hand instead."
+    ROW_UNSEEN = "row-unseen", "Its row is in a bundle or a --patch file.", "Change it there. It can be disabled here."
+    WRITES_FORBIDDEN = "writes-forbidden", "A setting forbids changing the harness's rows.", "Copy the fragment in."
+    NOT_LOADED = (
+        "not-loaded",
+        "It was saved, but the harness had not loaded it after {seconds} s.",
+        "Restart the harness, or undo it. A --patch option may be overriding the row.",
+    )
+
+    # Reaching servers
+    MISSING_SECRET = (
+        "missing-secret",
+        "It needs {names}, which is not set.",
+        "Set it: `dsh-loadout secret set {first}`.",
+    )
+    CRASHED = "crashed", "It exited with code {code} while starting.", "Read its output, correct the cause and retry."
+    EXITED = (
+        "exited",
+        "It was running, then exited with code {code}.",
+        "Read its output. The next call starts it again.",
+    )
+    REFUSED = "refused", "Nothing is listening at {host}.", "Start the server, or correct the address."
+    NO_SUCH_HOST = "no-such-host", "The name {host} could not be looked up.", "Check its spelling and your connection."
+    TLS_FAILED = "tls-failed", "No trusted secure connection to {host} could be made.", "Check its certificate."
+    TIMED_OUT = "timed-out", "It did not answer within {seconds} s.", "Retry, or give it a longer timeout."
+    SIGN_IN_NEEDED = "sign-in-needed", "It wants you to sign in.", "Sign in from its detail, or with `mcp login`."
+    SIGN_IN_FAILED = "sign-in-failed", "Signing in failed: {reason}", "Try again, or configure a client id or a token."
+    HTTP_401 = "http-401", "It rejected its credentials (HTTP 401).", "Replace the token that it is sent."
+    HTTP_403 = "http-403", "It forbids this access (HTTP 403).", "Check what its account or token may do."
+    HTTP_404 = "http-404", "There is no server at that path (HTTP 404).", "Check the address. Many end in /mcp or /sse."
+    HTTP_429 = "http-429", "It is limiting requests (HTTP 429).", "Wait a little, then retry."
+    HTTP_FAILED = "http-failed", "It answered with HTTP {status}.", "Retry later, or tell whoever runs it."
+    WRONG_TRANSPORT = (
+        "wrong-transport",
+        "It answers, but not as MCP over {transport}.",
+        "Check its transport and address.",
+    )
+    OTHER_TRANSPORT = (
+        "other-transport",
+        "It speaks {transport}, not what it declares.",
+        "Set its type to that.",
+        "warning",
+    )
+    NOISE = "noise", "It writes other text on stdout: {line}", "Have it log to stderr.", "warning"
+    ONLY_NOISE = "only-noise", "It writes text that is not MCP on stdout: {line}", "Start it in its stdio mode."
+    CONNECTION_LOST = "connection-lost", "The connection was lost.", "The next call connects again."
+    SERVER_FAILED = "server-failed", "It failed: {reason}", "Read the details, correct the cause and retry."
+    BAD_TOOL = "bad-tool", "{count} of its tools cannot be used and were left out.", "Tell its author.", "warning"
+    ENDLESS_LIST = "endless-list", "Its list never ends, so reading stopped.", "Tell its author.", "warning"
+    TOO_MANY_TOOLS = "too-many-tools", "It offers more than {limit} tools.", "Start it with fewer."
+
+    # Using servers
+    CALL_FAILED = "call-failed", "The server refused: {reason}", "Check the arguments."
+    NO_SUCH_SERVER = "no-such-server", "No server is called “{name}”.", "The servers are: {choices}."
+    TOOL_DENIED = "tool-denied", "The tool “{name}” is switched off.", "Allow it in the server's detail."
+    SERVER_OFF = "server-off", "The server “{name}” is switched off.", "Switch it on first."
+    UNCONFIRMED = "unconfirmed", "“{name}” may change things.", "Confirm it, then send it again."
+    WRONG_SERVER = "wrong-server", "This is about “{name}”, and “server” names another.", "Leave “server” out."
 
     # The daemon and its clients
     FOREIGN_REQUEST = "foreign-request", "Requests from another {header} are refused.", "Use the printed address."

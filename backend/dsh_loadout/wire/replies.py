@@ -22,13 +22,14 @@ class Outcome(Done, frozen=True):
 
 
 class Content(Wire, frozen=True):
-    """One resource of a suite. `id` loads its document."""
+    """One resource of a suite. `id` loads its document. `secrets` are the variables that it asks for."""
 
     id: str
     kind: Kind
     name: str
     description: str
     tokens: int
+    secrets: list[str]
     problems: list[Problem]
 
 
@@ -42,6 +43,7 @@ class SuiteDetail(Wire, frozen=True):
     layout: str
     revision: str | None
     folder: str | None
+    fingerprint: str
     contents: list[Content]
 
 

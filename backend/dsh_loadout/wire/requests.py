@@ -2,27 +2,28 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
-from dsh_loadout.wire.base import Listing, Request
+from dsh_loadout.wire.base import Request, Switchable
+from dsh_loadout.wire.rows import Backend
 
 Text = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
 Names = Annotated[list[Text], Meta(min_length=1)]
 
 
-class Tracked(Request, frozen=True, kw_only=True):
+class FromCaller(Request, frozen=True, kw_only=True):
+    """`environment` holds the caller's variables, for what this starts. Null means a harness's, or the daemon's own."""
+
+    environment: dict[str, str] | None = None
+
+
+class Tracked(FromCaller, frozen=True, kw_only=True):
     """`ticket` is any text of the caller's. It comes back on the operation's row, to follow its progress by."""
 
     ticket: Annotated[str, Meta(max_length=64)] | None = None
 
 
-class Fetching(Tracked, frozen=True, kw_only=True):
-    """`environment` is what git and downloads run with. Null means the daemon's own."""
-
-    environment: dict[str, str] | None = None
-
-
-class AddSource(Fetching, frozen=True):
+class AddSource(Tracked, frozen=True):
     """A null `id` is derived from the source's content. A null `branch` is the repository's default."""
 
     location: Text
@@ -30,7 +31,7 @@ class AddSource(Fetching, frozen=True):
     branch: Text | None = None
 
 
-class RefreshSource(Fetching, frozen=True):
+class RefreshSource(Tracked, frozen=True):
     id: Text
 
 
@@ -39,10 +40,10 @@ class Named(Request, frozen=True):
 
 
 class Reviewed(Request, frozen=True):
-    """With a `revision`, the install is refused if the source has moved on from it."""
+    """With the `fingerprint` of a review, the install is refused if the suite has changed since."""
 
     id: Text
-    revision: Text | None = None
+    fingerprint: Text | None = None
 
 
 class Install(Tracked, frozen=True):
@@ -53,10 +54,10 @@ class Uninstall(Request, frozen=True):
     suites: Names
 
 
-class SetEnabled(Request, frozen=True):
-    """Each of `names` is a row's id or its name."""
+class SetEnabled(FromCaller, frozen=True):
+    """Each of `names` is a row's id or its name. A tool goes by the name that the model sees."""
 
-    kind: Listing
+    kind: Switchable
     names: Names
     enabled: bool
 
@@ -76,3 +77,12 @@ class RegisterToken(Request, frozen=True):
 
     token: Annotated[str, Meta(min_length=32, max_length=128, pattern=r"^[A-Za-z0-9_-]+$")]
     purpose: Literal["page", "handover"]
+
+
+class SetSettings(Request, frozen=True):
+    """A value sets a setting, null restores its default, and absent leaves it."""
+
+    mcp_backend: Backend | UnsetType | None = UNSET
+    probe_tool: bool | UnsetType | None = UNSET
+    profile_writes: bool | UnsetType | None = UNSET
+    load_timeout_ms: Annotated[int, Meta(ge=0, le=300_000)] | UnsetType | None = UNSET

@@ -2,11 +2,15 @@
 
 from typing import Literal
 
-from dsh_loadout.wire.base import Kind, Owner, SourceKind, Wire
+from dsh_loadout.wire.base import Kind, Owner, SourceKind, Transport, Wire
 from dsh_loadout.wire.problems import Problem
 
 # `manual`: only the user can call it. `listed`: scanned and shown, but its kind is not sent to the harness.
-Standing = Literal["on", "manual", "off", "suite-off", "file-off", "invalid", "shadowed", "listed"]
+Standing = Literal["on", "manual", "off", "suite-off", "file-off", "invalid", "shadowed", "unapproved", "listed"]
+# `ready`: it worked when last checked, and starts at its first call. `unloaded`: no running harness has loaded it.
+Health = Literal["unchecked", "connecting", "connected", "ready", "reconnecting", "failed", "unloaded"]
+# Who holds the connections to our servers: the daemon, or the harness's own client.
+Backend = Literal["daemon", "harness"]
 Action = Literal[
     "add-source",
     "refresh-source",
@@ -18,6 +22,18 @@ Action = Literal[
     "link",
     "unlink",
     "restore",
+    "add-server",
+    "edit-server",
+    "remove-server",
+    "reset-server",
+    "approve-server",
+    "probe",
+    "sign-in",
+    "set-secret",
+    "remove-secret",
+    "change-settings",
+    "patch-harness",
+    "manage-server",
 ]
 Phase = Literal["running", "done", "failed", "cancelled", "undone"]
 Step = Literal["connecting", "receiving", "downloading", "unpacking", "reading", "copying"]
@@ -65,10 +81,27 @@ class SuiteRow(Row, frozen=True, tag="suites"):
     tokens: int
 
 
+class Service(Wire, frozen=True):
+    """A server's state. `mount` is the name in its tools' names. `version` goes up whenever its detail changes.
+
+    `tools` counts those that sessions get, and `changedTools` those that differ from what the user last accepted.
+    """
+
+    mount: str
+    transport: Transport
+    health: Health
+    tools: int
+    changed_tools: int
+    checked_at: float | None
+    attempt: int
+    version: int
+
+
 class ResourceRow(Row, frozen=True, tag="resources"):
     """`name` is what the harness calls it. `enabled` is its own switch; `standing` is the whole truth.
 
     `origin` is its suite's id, or the place it is declared. `tokens` is its cost in each request while on.
+    Only a server has a `suiteId`, a `serverKey`, its tools' names as `keywords`, and, if it is valid, a `service`.
     """
 
     name: str
@@ -81,6 +114,10 @@ class ResourceRow(Row, frozen=True, tag="resources"):
     standing: Standing
     switchable: bool
     tokens: int
+    keywords: list[str]
+    suite_id: str | None
+    server_key: str | None
+    service: Service | None
 
 
 class Progress(Wire, frozen=True):
@@ -113,10 +150,19 @@ class HarnessRow(Row, frozen=True, tag="harnesses"):
     pid: int
 
 
+class Settings(Wire, frozen=True):
+    """`loadTimeoutMs` is how long to wait for a harness to load a change to its patch file. Zero is not to wait."""
+
+    mcp_backend: Backend
+    probe_tool: bool
+    profile_writes: bool
+    load_timeout_ms: int
+
+
 class DaemonRow(Row, frozen=True, tag="daemon"):
     """The only row of its table. `problems` are those that belong to no other row.
 
-    `scans` goes up whenever folders have been read again, so a document on show may be out of date.
+    `secrets` are names only. `scans` goes up whenever folders are read again, which may outdate a document on show.
     """
 
     scans: int
@@ -125,4 +171,6 @@ class DaemonRow(Row, frozen=True, tag="daemon"):
     agents_home: str
     linked: bool
     restorable: bool
+    settings: Settings
+    secrets: list[str]
     problems: list[Problem]

@@ -1,22 +1,44 @@
 /** Makes our commands callable: from the slash menu, and in profiles that have none, from the start of a message. */
 import { randomUUID } from "node:crypto";
-import type { CommandPlan } from "../../src/wire/schema";
-import type { Daemon } from "./daemon";
-import type { Agent, Dispose, Message, With } from "./harness";
+import type { CommandPlan, PromptPlan } from "../../src/wire/schema";
+import { type Daemon, placeOf, SLOW_MS } from "./daemon";
+import type { Agent, Message, With } from "./harness";
+import { Registry, type Wanted } from "./registry";
 import { reasonOf, safely, warn } from "./safely";
 
+type Planned = CommandPlan | PromptPlan;
+
+const MCP_COMMAND = "mcp";
 const TYPED_COMMAND = /^\s*\/([a-z][a-z0-9_-]*)(\s.*)?$/s;
 
 /** Returns a test for whether a registered command is one of ours. */
 export function provideCommands(ctx: With<"commands" | "loader">, daemon: Daemon): (name: string) => boolean {
-  const registered = new Map<string, { command: CommandPlan; dispose: Dispose }>();
+  const registered = new Registry();
   const expanded = new Set<string>();
   let isActive = false;
 
-  const expand = (command: CommandPlan, agent: Agent, input: string) =>
-    daemon.render(command.id, ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd, input);
+  const planned = (): Planned[] => [...daemon.plan.commands.values(), ...daemon.plan.prompts.values()];
 
-  const register = (command: CommandPlan) =>
+  /** A server's prompt takes as long as its server does, which the daemon bounds. */
+  const expand = (command: Planned, agent: Agent, input: string) =>
+    daemon.text(
+      { type: "render", id: command.id, input, ...placeOf(ctx, agent) },
+      command.table === "prompts" ? SLOW_MS : undefined,
+    );
+
+  const registerMcp = () =>
+    ctx.commands.register({
+      name: MCP_COMMAND,
+      description: "Show, check, call and switch MCP servers",
+      input: { hint: "[server] [tools | health | probe | call <tool> [json] | enable | disable]" },
+      handler: ({ agent, rawInput }) =>
+        daemon.text({ type: "slash", input: rawInput, ...placeOf(ctx, agent) }, SLOW_MS).then(
+          (text) => ({ kind: "success", text }),
+          (error) => ({ kind: "error", text: reasonOf(error) }),
+        ),
+    });
+
+  const register = (command: Planned) =>
     ctx.commands.register({
       name: command.name,
       description: command.description,
@@ -37,17 +59,11 @@ export function provideCommands(ctx: With<"commands" | "loader">, daemon: Daemon
 
   function update(): void {
     if (!isActive) return;
-    for (const [name, { command, dispose }] of registered) {
-      if (daemon.plan.commands.get(command.id) === command) continue;
-      registered.delete(name);
-      dispose();
-    }
-    // The daemon renames a command whose name is taken, once it has our report.
+    // The daemon renames a command whose name another plugin has, once it has our report.
     const taken = new Set(ctx.commands.list(undefined).map(({ name }) => name));
-    for (const command of daemon.plan.commands.values()) {
-      if (taken.has(command.name)) continue;
-      safely(`register /${command.name}`, () => registered.set(command.name, { command, dispose: register(command) }));
-    }
+    const wanted = new Map<string, Wanted>([[MCP_COMMAND, { terms: "", register: registerMcp }]]);
+    for (const command of planned()) wanted.set(command.name, { terms: command, register: () => register(command) });
+    registered.update(new Map([...wanted].filter(([name]) => registered.has(name) || !taken.has(name))));
   }
 
   async function expandTyped(message: Message, agent: Agent): Promise<Message> {
@@ -55,12 +71,12 @@ export function provideCommands(ctx: With<"commands" | "loader">, daemon: Daemon
     // What a subagent is told was written by the model, and commands are the user's.
     const isUsers = message.source.kind === "user" && agent.session.header.origin !== "subagent";
     const [, name, input = ""] = (isUsers && !expanded.delete(message.id) && first?.text?.match(TYPED_COMMAND)) || [];
-    const command = name && [...daemon.plan.commands.values()].find((planned) => planned.name === name);
+    const command = name && planned().find((other) => other.name === name);
     if (!command) return message;
     return { ...message, content: [{ type: "text", text: await expand(command, agent, input) }, ...rest] };
   }
 
-  ctx.effect(() => daemon.follow((changed) => changed.has("commands") && update()));
+  ctx.effect(() => daemon.follow((changed) => (changed.has("commands") || changed.has("prompts")) && update()));
   let isDisposed = false;
   ctx.effect(() => () => {
     isDisposed = true;

@@ -1,29 +1,45 @@
-/** The daemon as the rest of the bridge sees it: a plan that changes, and texts on request. */
-import type { Applied, Bye, Hello, Natives, Plan, Render, Rendered } from "../../src/wire/schema";
+/** The daemon as the rest of the bridge sees it: a plan that changes, and answers to questions. */
+import type * as wire from "../../src/wire/schema";
 import { Dialer, type Line } from "./dialer";
+import type { Agent, Context } from "./harness";
 import type { Home } from "./home";
-import { Tables } from "./plan";
-import { safely, warn } from "./safely";
+import { TABLES, Tables } from "./plan";
+import { reasonOf, safely, warn } from "./safely";
 
 /** The most that a session waits for a daemon that is starting, restarting or hung. */
 const PATIENCE_MS = 5000;
+/** The most that a harness's first request waits for servers whose tools have never been listed. */
+const FIRST_LISTING_MS = 15_000;
+/** For what the daemon bounds by a server's own timeouts. */
+export const SLOW_MS = 600_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const UNREACHABLE = "dsh-loadout is not running. Start it with `dsh-loadout serve`.";
+
+type Asked = wire.Render | wire.Forward | wire.Handover | wire.Slash | wire.StartProbe;
+type Question = Asked extends infer Each ? (Each extends Asked ? Omit<Each, "call"> : never) : never;
+type Told = wire.Hello | wire.Applied | wire.Natives | wire.Mounts | wire.Release | wire.Answer | wire.Cancel;
+type Listener = (changed: Set<string>) => unknown;
 
 export class Daemon implements Line {
   readonly plan: Tables;
+  /** Carries out a call that the daemon asks us to make. */
+  runTool: (request: wire.RunTool, signal: AbortSignal) => Promise<unknown> = async () => null;
   private link: { socket: WebSocket; url: string } | undefined;
   private readonly dialer: Dialer;
-  private readonly listeners = new Set<(changed: Set<string>) => void>();
-  private readonly calls = new Map<number, (reply: Rendered | undefined) => void>();
+  private readonly listeners = new Set<Listener>();
+  private readonly calls = new Map<number, (reply: wire.Answer | undefined) => void>();
+  private readonly running = new Map<number, AbortController>();
   private lastCall = 0;
   /** Resolves with the first plan of a connection, or when it is clear that none is coming. */
   private arrival = Promise.withResolvers<void>();
+  /** Listeners hear of changes one at a time, in order. */
+  private applying: Promise<unknown> = Promise.resolve();
   private firstPlan: Promise<unknown> | undefined;
 
   constructor(
     home: Home,
     command: string[],
-    private readonly hello: Hello,
+    private readonly hello: wire.Hello,
   ) {
     this.plan = new Tables(home.hidden());
     this.dialer = new Dialer(home, command, this);
@@ -36,7 +52,16 @@ export class Daemon implements Line {
 
   /** A harness's first request waits for the plan. No later one does: it has the last plan to go by. */
   ready(): Promise<unknown> {
-    this.firstPlan ??= this.address();
+    this.firstPlan ??= this.address().then(async () => {
+      const listed = Promise.withResolvers<void>();
+      const isPending = () => this.link && [...this.plan.servers.values()].some((server) => server.pending);
+      const stop = this.follow(() => isPending() || listed.resolve());
+      await within(
+        FIRST_LISTING_MS,
+        listed.promise.then(() => this.applying),
+      );
+      stop();
+    });
     return this.firstPlan;
   }
 
@@ -46,24 +71,37 @@ export class Daemon implements Line {
     return this.link?.url;
   }
 
-  /** `listener` is told which tables changed. A new connection changes all of them. */
-  follow(listener: (changed: Set<string>) => void): () => void {
+  /** `listener` is told which tables changed, at first all of them. A new connection also changes "connection". */
+  follow(listener: Listener): () => void {
     this.listeners.add(listener);
+    this.tell([listener], new Set(TABLES));
     return () => this.listeners.delete(listener);
   }
 
-  async render(id: string, cwd: string | undefined, input: string | null): Promise<string> {
-    if (!(await this.address())) throw new Error(UNREACHABLE);
+  /** Rejects with a sentence that is fit for the user and the model. */
+  async ask(question: Question, milliseconds = PATIENCE_MS, signal?: AbortSignal): Promise<unknown> {
+    if (!this.link && !(await this.address())) throw new Error(UNREACHABLE);
+    signal?.throwIfAborted();
     const call = ++this.lastCall;
-    const answer = new Promise<Rendered | undefined>((resolve) => this.calls.set(call, resolve));
-    this.send({ type: "render", call, id, cwd: cwd ?? null, input });
-    const reply = await within(PATIENCE_MS, answer);
+    const answer = new Promise<wire.Answer | undefined>((resolve) => this.calls.set(call, resolve));
+    const abandon = () => this.calls.get(call)?.(undefined);
+    signal?.addEventListener("abort", abandon);
+    this.link?.socket.send(JSON.stringify({ ...question, call }));
+    const reply = await within(milliseconds, answer);
+    signal?.removeEventListener("abort", abandon);
     this.calls.delete(call);
-    if (typeof reply?.text === "string") return reply.text;
-    throw new Error(reply?.problem ? `${reply.problem.location}: ${reply.problem.message}` : UNREACHABLE);
+    if (!reply) this.send({ type: "cancel", call });
+    signal?.throwIfAborted();
+    if (reply && !reply.problem) return reply.value;
+    const { problem } = reply ?? {};
+    throw new Error(problem ? `${problem.location}: ${problem.message} ${problem.hint}` : UNREACHABLE);
   }
 
-  send(message: Hello | Applied | Natives | Render): void {
+  async text(question: Question, milliseconds?: number): Promise<string> {
+    return String(await this.ask(question, milliseconds));
+  }
+
+  send(message: Told): void {
     this.link?.socket.send(JSON.stringify(message));
   }
 
@@ -74,16 +112,24 @@ export class Daemon implements Line {
   }
 
   received(data: unknown): void {
-    safely("use a message from the daemon", () => {
-      const message: Plan | Rendered | Bye = JSON.parse(String(data));
+    safely("use a message from the daemon", async () => {
+      const message: wire.Plan | wire.Answer | wire.RunTool | wire.Cancel | wire.Bye = JSON.parse(String(data));
       if (message.type === "plan") {
         const changed = this.plan.apply(message);
         if (message.snapshot) changed.add("connection");
-        for (const listener of this.listeners) safely("apply the plan", () => listener(changed));
+        this.tell([...this.listeners], changed);
         this.arrival.resolve();
+        await this.applying;
         this.send({ type: "applied", revision: message.revision });
-      } else if (message.type === "rendered") {
+      } else if (message.type === "answer") {
         this.calls.get(message.call)?.(message);
+      } else if (message.type === "run-tool") {
+        const controller = new AbortController();
+        this.running.set(message.call, controller);
+        const value = await this.runTool(message, controller.signal).finally(() => this.running.delete(message.call));
+        this.send({ type: "answer", call: message.call, value, problem: null });
+      } else if (message.type === "cancel") {
+        this.running.get(message.call)?.abort();
       } else if (message.type === "bye" && message.reason === "protocol") {
         warn("the daemon is of another release. Restart the harness to use it.");
         this.dialer.shun();
@@ -105,6 +151,14 @@ export class Daemon implements Line {
     this.arrival.resolve();
   }
 
+  private tell(listeners: Listener[], changed: Set<string>): void {
+    for (const listener of listeners) {
+      this.applying = this.applying
+        .then(() => this.listeners.has(listener) && listener(changed))
+        .catch((error) => warn(`could not apply the plan: ${reasonOf(error)}`));
+    }
+  }
+
   /** Those who are waiting already go on waiting, for the next plan. */
   private awaitPlan(): void {
     const waiting = this.arrival;
@@ -113,10 +167,16 @@ export class Daemon implements Line {
   }
 }
 
-async function within<Result>(milliseconds: number, work: Promise<Result>): Promise<Result | undefined> {
+/** Which session a question is for, and where that session works. */
+export function placeOf(ctx: Context, agent: Agent | undefined): { session: string | null; cwd: string | null } {
+  const cwd = agent && (ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd);
+  return { session: agent?.id ?? null, cwd: cwd ?? null };
+}
+
+export async function within<Result>(milliseconds: number, work: Promise<Result>): Promise<Result | undefined> {
   let timer: NodeJS.Timeout | undefined;
   const timeout = new Promise<undefined>((resolve) => {
-    timer = setTimeout(() => resolve(undefined), milliseconds);
+    timer = setTimeout(() => resolve(undefined), Math.min(milliseconds, LONGEST_TIMER_MS));
   });
   return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
 }

@@ -62,11 +62,86 @@ export interface Command {
 
 export type Step = { kind: "reject" } | { kind: "enter"; messages: Message[] };
 
+export interface Execution {
+  callId: string;
+  name: string;
+  agent?: Agent;
+  signal: AbortSignal;
+}
+
+/** Opaque to us, apart from what we add to it. */
+export interface ToolDefinition {
+  name: string;
+  isConcurrencySafe?(): boolean;
+}
+
+export interface McpClient {
+  createMcpToolDefinition(
+    ctx: Context,
+    tool: {
+      name: string;
+      rawName: string;
+      description: string;
+      inputSchema: object;
+      outputSchema?: object;
+      call(input: object, execution: Execution): Promise<unknown>;
+    },
+  ): ToolDefinition;
+}
+
+export interface Fiber extends PromiseLike<unknown> {
+  state: number;
+  config?: Record<string, unknown>;
+  dispose(): Promise<unknown>;
+}
+
+export interface LogMessage {
+  type: string;
+  args: unknown[];
+}
+
+/** A proposed service, which no released harness has. */
+export interface McpStatus {
+  serverName: string;
+  phase: string;
+  error?: string;
+}
+
+interface LoaderEntry {
+  options: { id: string; name: string; config?: Record<string, unknown> };
+  disabled: boolean;
+  fiber?: Fiber;
+  refresh(): Promise<unknown>;
+}
+
 interface Services {
+  tools: {
+    register<Definition extends ToolDefinition>(definition: Definition): Dispose;
+    get(name: string, agent: Agent): ToolDefinition | undefined;
+    guard(reasonToRefuse: (execution: Execution) => string | undefined): Dispose;
+    schemas(): { name: string; description: string; parameters: Record<string, unknown> }[];
+    modeFor(agent: Agent): string;
+    execute(
+      call: Omit<Execution, "agent"> & { arguments: object },
+    ): Promise<{ isError: boolean; content: unknown; value?: unknown }>;
+  };
+  systemPrompt: {
+    section(section: { name: string; order: number; interpolate: false; text: string }): Dispose;
+    getSectionOrder(name: "MCP_SERVERS"): number;
+    assemble(context: unknown): Promise<unknown>;
+  };
+  mcpResources: {
+    register(
+      server: string,
+      provider: { request(request: { method: string }, execution: Execution): Promise<unknown> },
+    ): Dispose;
+  };
+  mcpStatus: { list(): readonly McpStatus[] };
   loader: {
     import(specifier: "@deepseek-ai/dsh-app-boot"): Promise<{ getDshRuntimeVersion?(): string }>;
     import(specifier: "@deepseek-ai/dsh-scope"): Promise<{ scopeParentOf(agent: Agent): unknown }>;
-    entries(): Iterable<{ options: { id: string }; refresh(): Promise<unknown> }>;
+    import(specifier: "@deepseek-ai/dsh-mcp-client"): Promise<McpClient>;
+    entries(): Iterable<LoaderEntry>;
     await(): Promise<void>;
   };
   skills: Skills;
@@ -96,13 +171,25 @@ interface Events {
   "system-prompt/assemble"(assembly: unknown, context: { agent?: Agent }, next: () => unknown): Promise<unknown>;
   "skills/change"(): void;
   "commands/change"(): void;
+  "tools/change"(): void;
+  "internal/status"(): void;
+  "mcp/status"(status: McpStatus): void;
 }
 
 export interface Context {
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined;
   inject<Name extends keyof Services>(names: Name[], apply: (ctx: With<Name>) => unknown): void;
-  on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): Dispose;
+  on<Name extends keyof Events>(
+    name: Name,
+    listener: Events[Name],
+    options?: { prepend?: boolean; global?: boolean },
+  ): Dispose;
   effect(start: () => Dispose): void;
+  plugin(plugin: McpClient, config: unknown): Fiber;
+  logger: {
+    buffer?: LogMessage[];
+    exporter(sink: { levels: { default: number }; export(message: LogMessage): void }): Dispose;
+  };
 }
 
 export type With<Name extends keyof Services> = Context & Pick<Services, Name>;

@@ -5,14 +5,17 @@
  */
 import { provideCommands } from "./commands";
 import { Daemon } from "./daemon";
+import { handOver } from "./handover";
 import type { Context } from "./harness";
 import { Home } from "./home";
 import { joinLogins } from "./login";
+import { reportMounts } from "./mounts";
 import { reportNatives } from "./natives";
 import { proxyPage } from "./proxy";
 import { repairPage } from "./repair";
 import { reasonOf, warn } from "./safely";
 import { provideSkills } from "./skills";
+import { provideTools } from "./tools";
 
 const OLDEST_HARNESS = "0.2.1";
 
@@ -30,13 +33,26 @@ export async function apply(ctx: Context, config?: { daemon?: string[] }): Promi
     // It is gone when the harness gave up booting while we loaded.
     if (!profile) return;
     const home = new Home(profile.home);
-    const hello = { type: "hello", protocol: 1, profile: profile.name, version, pid: process.pid } as const;
+    const environment = process.env as Record<string, string>;
+    const hello = {
+      type: "hello",
+      protocol: 1,
+      profile: profile.name,
+      version,
+      pid: process.pid,
+      environment,
+    } as const;
     const daemon = new Daemon(home, config?.daemon ?? [], hello);
     ctx.effect(() => daemon.start());
     ctx.effect(() => joinLogins(home));
     ctx.inject(["skills", "commands", "agents", "loader"], async (ready) => {
       reportNatives(ready, daemon, provideCommands(ready, daemon));
       await provideSkills(ready, daemon);
+    });
+    ctx.inject(["tools", "systemPrompt", "loader"], (ready) => {
+      const handovers = handOver(ready, daemon);
+      const tools = provideTools(ready, daemon, handovers);
+      reportMounts(ready, daemon, tools, handovers);
     });
     ctx.inject(["webServer", "connection"], (ready) => proxyPage(ready, daemon, home));
     await repairPage(ctx, version);

@@ -1,16 +1,25 @@
 /** What the daemon wants sessions to have. One invalid skill would fail every turn, so each row is checked. */
-import type { CommandPlan, Plan, SkillPlan } from "../../src/wire/schema";
+import type { CommandPlan, Plan, PromptPlan, ServerPlan, SkillPlan } from "../../src/wire/schema";
 
 type Row = Plan["put"][number];
+
+export const TABLES = ["skills", "commands", "prompts", "servers", "features", "hidden"] as const;
 
 const isText = (value: unknown): value is string => typeof value === "string";
 const matches = (pattern: RegExp, value: unknown) => isText(value) && pattern.test(value);
 
 function isValid(row: Row | null): row is Row {
   if (!isText(row?.id)) return false;
-  if (row.table === "hidden") return true;
+  if (row.table === "hidden" || row.table === "features") return true;
+  if (row.table === "servers") {
+    const isTool = (tool: ServerPlan["tools"][number] | null) =>
+      matches(/^[\w-]{1,64}$/, tool?.name) && isText(tool?.description) && tool.inputSchema?.type === "object";
+    const hasLists = Array.isArray(row.tools) && Array.isArray(row.denied) && Array.isArray(row.allowed ?? []);
+    return hasLists && row.tools.every(isTool) && matches(/^[\w-]{1,32}$/, row.mount) && isText(row.instructions);
+  }
   if (!matches(/\S/, row.description)) return false;
-  if (row.table === "commands") return matches(/^[a-z][a-z0-9_-]*$/, row.name) && isText(row.hint);
+  if (row.table === "commands" || row.table === "prompts")
+    return matches(/^[a-z][a-z0-9_-]*$/, row.name) && isText(row.hint);
   const flags = [row.modelInvocable, row.userInvocable, row.native];
   return (
     row.table === "skills" &&
@@ -23,6 +32,9 @@ function isValid(row: Row | null): row is Row {
 export class Tables {
   readonly skills = new Map<string, SkillPlan>();
   readonly commands = new Map<string, CommandPlan>();
+  readonly prompts = new Map<string, PromptPlan>();
+  readonly servers = new Map<string, ServerPlan>();
+  readonly features = new Map<string, unknown>();
   readonly hidden = new Map<string, unknown>();
 
   constructor(hidden: string[]) {
@@ -32,11 +44,7 @@ export class Tables {
   /** Returns the tables that changed. A message of the wrong shape throws before it changes any. */
   apply(plan: Plan): Set<string> {
     if (!Array.isArray(plan.put) || !Array.isArray(plan.drop)) throw new Error("a plan has no rows");
-    const tables = new Map<string, Map<string, unknown>>([
-      ["skills", this.skills],
-      ["commands", this.commands],
-      ["hidden", this.hidden],
-    ]);
+    const tables = new Map<string, Map<string, unknown>>(TABLES.map((name) => [name, this[name]]));
     const changed = new Set(plan.snapshot === true ? tables.keys() : []);
     for (const name of changed) tables.get(name)?.clear();
     for (const key of plan.drop) {

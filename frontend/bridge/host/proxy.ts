@@ -10,6 +10,7 @@ import { tokenOf } from "./login";
 const PREFIX = "/loadout";
 /** The harness's cookie, Host and Origin stay here: the harness has checked them, and they mean nothing further on. */
 const FORWARDED = /^(accept|accept-encoding|content-type|content-length|sec-websocket-.+)$/;
+const CALLBACK = new RegExp(`^${PREFIX}${API}oauth/callback(/[\\w-]+)?\\?`);
 const WAITING_PAGE = `<!doctype html><meta charset="utf-8"><meta http-equiv="refresh" content="2">
 <body style="font:14px system-ui;color:gray;text-align:center;padding-top:20vh">
 <p>dsh-loadout is not running. Start it with <code>dsh-loadout serve</code>.</p>
@@ -33,7 +34,9 @@ export function proxyPage(ctx: With<"webServer" | "connection">, daemon: Daemon,
   }
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const rejection = ctx.connection.requestRejection(request);
+    // An authorization server sends the browser back from another site, with no cookie. The daemon checks its `state`.
+    const isCallback = request.method === "GET" && CALLBACK.test(request.url ?? "");
+    const rejection = isCallback ? undefined : ctx.connection.requestRejection(request);
     if (rejection) return void response.writeHead(rejection).end();
     if (!request.url?.startsWith(`${PREFIX}/`)) return void response.writeHead(308, { location: `.${PREFIX}/` }).end();
     const down = () => {

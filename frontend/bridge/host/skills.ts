@@ -84,7 +84,7 @@ function overlay(ctx: With<"skills">, daemon: Daemon, below: (lookup: Lookup) =>
     async get(candidate, lookup) {
       const { planned, below: isNative } = candidate.locator;
       if (!isNative) return load(daemon, candidate, lookup);
-      const own = planned && (await daemon.render(planned.id, lookup.cwd, null).catch(() => undefined));
+      const own = planned && (await render(daemon, planned.id, lookup).catch(() => undefined));
       const content = own ?? (await ctx.skills.get(candidate.name, below(lookup)))?.content;
       return content === undefined ? undefined : { ...candidate, content };
     },
@@ -111,8 +111,12 @@ function candidateOf(planned: SkillPlan): Candidate<Locator> {
 
 /** A throw here would fail the whole turn of a user who typed the skill's name. */
 async function load(daemon: Daemon, candidate: Candidate<Locator>, lookup: Lookup) {
-  const content = await daemon
-    .render(candidate.locator.planned?.id ?? "", lookup.cwd, null)
-    .catch((error) => `This skill could not be loaded. Tell the user why: ${reasonOf(error)}`);
+  const content = await render(daemon, candidate.locator.planned?.id ?? "", lookup).catch(
+    (error) => `This skill could not be loaded. Tell the user why: ${reasonOf(error)}`,
+  );
   return { ...candidate, content };
+}
+
+function render(daemon: Daemon, id: string, { cwd }: Lookup): Promise<string> {
+  return daemon.text({ type: "render", id, input: null, cwd: cwd ?? null, session: null });
 }

@@ -1,8 +1,9 @@
 import { Market, MarketActions } from "../features/market/Market";
-import { ResourceActions, Resources, resourcesByKind } from "../features/resources/Resources";
+import { ResourceActions, Resources } from "../features/resources/Resources";
+import { ServerActions, Servers } from "../features/servers/Servers";
 import { t } from "../i18n";
 import { hrefOf, route, TABS } from "../live/route";
-import { tables } from "../live/tables";
+import { resourcesByKind, tables } from "../live/tables";
 import { Tabs } from "../ui/Tabs";
 import { View } from "../ui/View";
 
@@ -14,10 +15,16 @@ export function Library() {
     count: tab === "market" ? tables.suites.value.size : resourcesByKind.value[tab].length,
     isCurrent: tab === current,
   }));
+  const actions =
+    current === "market" ? (
+      <MarketActions />
+    ) : (
+      [<ResourceActions key="refresh" />, current === "mcp" && <ServerActions />]
+    );
   return (
-    <View title={t().views.library} actions={current === "market" ? <MarketActions /> : <ResourceActions />}>
+    <View title={t().views.library} actions={actions}>
       <Tabs label={t().views.library} tabs={tabs} />
-      {current === "market" ? <Market /> : <Resources key={current} kind={current} />}
+      {current === "market" ? <Market /> : current === "mcp" ? <Servers /> : <Resources key={current} kind={current} />}
     </View>
   );
 }

@@ -1,5 +1,6 @@
 import type { OperationRow, Outcome, Problem, Progress, ResourceRow } from "../wire/schema";
 import type { Kind } from "../wire/words";
+import { serversInEnglish } from "./en-servers";
 
 type Words<Key extends string> = Record<Key, string>;
 
@@ -41,6 +42,7 @@ export const en = {
     "file-off": "Off in its own file",
     invalid: "Has a problem",
     shadowed: "Shadowed",
+    unapproved: "Waiting for your approval",
     listed: "Listed only",
   } satisfies Words<ResourceRow["standing"]>,
 
@@ -98,6 +100,7 @@ export const en = {
     unchanged: "Nothing changed.",
   } satisfies Words<Outcome["effect"]>,
   linkEffect: "A running web harness follows within seconds, and others when they next start.",
+  notLoadedEffect: "Saved, not yet loaded by a harness.",
   sourceEffect: "Installed suites stay as they are.",
 
   actions: {
@@ -111,6 +114,18 @@ export const en = {
     link: "Add the bridge to",
     unlink: "Remove the bridge from",
     restore: "Restore the state, keeping",
+    "add-server": "Add the server",
+    "edit-server": "Edit the server",
+    "remove-server": "Remove the server",
+    "reset-server": "Drop the override of",
+    "approve-server": "Approve the server",
+    probe: "Probe",
+    "sign-in": "Sign in to",
+    "set-secret": "Set the secret",
+    "remove-secret": "Remove the secret",
+    "change-settings": "Change the setting",
+    "patch-harness": "Change the harness's server",
+    "manage-server": "Take over the harness's server",
   } satisfies Words<OperationRow["action"]>,
   andMore: (count: number) => ` and ${count} more`,
   phases: {
@@ -158,7 +173,7 @@ export const en = {
     removeUninstalls: "These suites will be uninstalled with it:",
     install: "Install",
     installOf: (name: string) => `Review and install ${name}`,
-    installNote: "Its skills and commands will reach every session.",
+    installNote: "Its skills, commands and MCP servers will reach every session.",
     uninstall: "Uninstall",
     uninstallTitle: (name: string) => `Uninstall ${name}?`,
     uninstallLeaves: "These will leave with it:",
@@ -171,6 +186,8 @@ export const en = {
     folder: "Folder",
     cost: "Cost per request",
     remoteNote: (place: string) => `This suite lives at ${place}. Add that location as a source to install it.`,
+    serversNote: (secrets: string[]) =>
+      `Installing starts or contacts these, outside the harness's sandbox.${secrets.length ? ` They will be given: ${secrets.join(", ")}.` : ""}`,
     nothingInside: "It holds no resources.",
   },
 
@@ -192,6 +209,8 @@ export const en = {
     from: "From",
     file: "File",
   },
+
+  servers: serversInEnglish,
 
   activity: {
     empty: "Nothing has been changed yet",

@@ -18,3 +18,10 @@ export function deedOf({ action, subjects, count }: OperationRow): string {
   const more = count - subjects.length;
   return `${t().actions[action]} ${t().list(subjects)}${more > 0 ? t().andMore(more) : ""}`;
 }
+
+/** The time alone for today, and the date too for any other day. */
+export function momentOf(seconds: number): string {
+  const moment = new Date(seconds * 1000);
+  const isToday = moment.toDateString() === new Date().toDateString();
+  return moment.toLocaleString(t().locale, { dateStyle: isToday ? undefined : "medium", timeStyle: "short" });
+}

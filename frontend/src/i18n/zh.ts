@@ -1,6 +1,7 @@
 import type { Kind } from "../wire/words";
 import type { Strings } from "./en";
 import { problemInChinese } from "./zh-problems";
+import { serversInChinese } from "./zh-servers";
 
 const NOUNS: Record<Kind, string> = {
   skills: "技能",
@@ -29,6 +30,7 @@ export const zh: Strings = {
     "file-off": "已在其文件中停用",
     invalid: "有问题",
     shadowed: "被同名项覆盖",
+    unapproved: "等待你批准",
     listed: "仅列出",
   },
 
@@ -82,6 +84,7 @@ export const zh: Strings = {
     unchanged: "没有变化。",
   },
   linkEffect: "运行中的 Web Harness 会在几秒内跟进，其他的在下次启动时生效。",
+  notLoadedEffect: "已保存，尚未被 Harness 加载。",
   sourceEffect: "已安装的套件保持不变。",
 
   actions: {
@@ -95,6 +98,18 @@ export const zh: Strings = {
     link: "添加桥接插件：",
     unlink: "移除桥接插件：",
     restore: "恢复状态，并保留",
+    "add-server": "添加服务器",
+    "edit-server": "编辑服务器",
+    "remove-server": "移除服务器",
+    "reset-server": "取消覆盖",
+    "approve-server": "批准服务器",
+    probe: "探测",
+    "sign-in": "登录",
+    "set-secret": "设置密钥",
+    "remove-secret": "移除密钥",
+    "change-settings": "更改设置",
+    "patch-harness": "更改 Harness 的服务器",
+    "manage-server": "接管 Harness 的服务器",
   },
   andMore: (count) => ` 及另外 ${count} 项`,
   phases: { running: "进行中", done: "已完成", failed: "失败", cancelled: "已取消", undone: "已撤销" },
@@ -136,7 +151,7 @@ export const zh: Strings = {
     removeUninstalls: "以下套件将一并卸载：",
     install: "安装",
     installOf: (name) => `查看并安装 ${name}`,
-    installNote: "其技能和命令将提供给所有会话。",
+    installNote: "其技能、命令和 MCP 服务器将提供给所有会话。",
     uninstall: "卸载",
     uninstallTitle: (name) => `卸载 ${name}？`,
     uninstallLeaves: "以下内容将一并移除：",
@@ -149,6 +164,8 @@ export const zh: Strings = {
     folder: "文件夹",
     cost: "每次请求的开销",
     remoteNote: (place) => `此套件位于 ${place}。将该位置添加为来源后即可安装。`,
+    serversNote: (secrets) =>
+      `安装后会在 Harness 沙箱之外启动或访问这些服务器。${secrets.length ? `它们将获得：${secrets.join("、")}。` : ""}`,
     nothingInside: "其中没有任何资源。",
   },
 
@@ -163,6 +180,8 @@ export const zh: Strings = {
     from: "来自",
     file: "文件",
   },
+
+  servers: serversInChinese,
 
   activity: { empty: "还没有任何更改", emptyHint: "每次更改都会列在这里，并且可以撤销。", when: "时间" },
 

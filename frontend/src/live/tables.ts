@@ -1,7 +1,7 @@
 /** The daemon's tables as signals. Each is kept in the order that it is shown in, so a changed row needs no sort. */
 import { batch, computed, type Signal, signal } from "@preact/signals";
-import type { Changes } from "../wire/schema";
-import type { PageRow } from "../wire/words";
+import type { Changes, ResourceRow } from "../wire/schema";
+import { type PageRow, perKind } from "../wire/words";
 
 type Table<Name> = ReadonlyMap<string, Extract<PageRow, { table: Name }>>;
 type Tables = { [Name in PageRow["table"]]: Signal<Table<Name>> };
@@ -17,6 +17,12 @@ export const tables: Tables = {
 
 /** Undefined until the first snapshot. */
 export const daemon = computed(() => tables.daemon.value.get("daemon"));
+
+export const resourcesByKind = computed(() => {
+  const groups = perKind((): ResourceRow[] => []);
+  for (const row of tables.resources.value.values()) groups[row.kind].push(row);
+  return groups;
+});
 
 export function applyChanges({ snapshot, put, drop }: Changes): void {
   batch(() => {

@@ -9,12 +9,14 @@ interface Props {
   verb: string;
   /** If given, the button stays disabled until the user has ticked this sentence. */
   acknowledgement?: string;
+  /** For a step that destroys nothing. */
+  isHarmless?: boolean;
   onConfirm(): Promise<boolean>;
   onClose(): void;
   children: ComponentChildren;
 }
 
-export function Confirm({ title, verb, acknowledgement, onConfirm, onClose, children }: Props) {
+export function Confirm({ title, verb, acknowledgement, isHarmless, onConfirm, onClose, children }: Props) {
   const [isAcknowledged, setAcknowledged] = useState(!acknowledgement);
   return (
     <Dialog
@@ -24,7 +26,11 @@ export function Confirm({ title, verb, acknowledgement, onConfirm, onClose, chil
       buttons={(close) => (
         <>
           <Button onClick={close}>{t().cancel}</Button>
-          <Button look="danger" disabled={!isAcknowledged} onClick={async () => (await onConfirm()) && onClose()}>
+          <Button
+            look={isHarmless ? "primary" : "danger"}
+            disabled={!isAcknowledged}
+            onClick={async () => (await onConfirm()) && onClose()}
+          >
             {verb}
           </Button>
         </>

@@ -8,19 +8,21 @@ import { Toasts } from "./Toasts";
 
 interface Props {
   title: string;
-  size: "confirm" | "form" | "detail";
+  size: "confirm" | "form" | "detail" | "editor";
   /** With unsaved edits, closing asks first. */
   isDirty?: boolean;
   onClose(): void;
   /** Beside the title. */
   control?: ComponentChildren;
+  /** Just above the buttons, where it stays in view however the body is scrolled. */
+  status?: ComponentChildren;
   /** Beside the buttons: what they will do. */
   note?: string;
   buttons?(close: () => void): ComponentChildren;
   children?: ComponentChildren;
 }
 
-export function Dialog({ title, size, isDirty, onClose, control, note, buttons, children }: Props) {
+export function Dialog({ title, size, isDirty, onClose, control, status, note, buttons, children }: Props) {
   const [isAsking, setAsking] = useState(false);
   const close = () => (isDirty ? setAsking(true) : onClose());
   const footer = buttons?.(close);
@@ -40,6 +42,11 @@ export function Dialog({ title, size, isDirty, onClose, control, note, buttons, 
               </button>
             </header>
             {children && <div class="dialog-body">{children}</div>}
+            {status && (
+              <div class="dialog-status stack" aria-live="polite">
+                {status}
+              </div>
+            )}
             {footer && (
               <footer class="row">
                 <span class="grows muted">{note}</span>

@@ -2,11 +2,19 @@ import "./Disclosure.css";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 
+interface Props {
+  summary: ComponentChildren;
+  /** For when something inside needs the user's attention. */
+  isForcedOpen?: boolean;
+  children: ComponentChildren;
+}
+
 /** A row that expands in place. Its `children` are not rendered, and so load nothing, until it does. */
-export function Disclosure({ summary, children }: { summary: ComponentChildren; children: ComponentChildren }) {
-  const [isOpen, setOpen] = useState(false);
+export function Disclosure({ summary, isForcedOpen, children }: Props) {
+  const [isChosen, setOpen] = useState(false);
+  const isOpen = isChosen || isForcedOpen;
   return (
-    <details class="disclosure" onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details class="disclosure" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary class="row">{summary}</summary>
       {isOpen && <div class="stack">{children}</div>}
     </details>

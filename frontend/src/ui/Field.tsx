@@ -1,38 +1,66 @@
 import "./Field.css";
-import type { ComponentProps } from "preact";
 import { useId } from "preact/hooks";
 import type { Refused } from "../live/api";
 import { RefusalBand } from "./Problems";
 
-type Props = Pick<ComponentProps<"input">, "autofocus" | "disabled" | "required"> & {
+interface Notes {
   name: string;
-  label: string;
-  hint: string;
-  value: string;
+  hint?: string;
+  /** What the page itself can see is wrong with it. */
+  error?: string;
   /** Shown here if it blames this field. */
   refusal?: Refused;
-  onChange(value: string): void;
-};
+}
 
-export function Field({ label, hint, refusal, onChange, ...input }: Props) {
+interface Props extends Notes {
+  label: string;
+  value: string;
+  placeholder?: string;
+  autofocus?: boolean;
+  disabled?: boolean;
+  /** With this, it takes several lines. */
+  rows?: number;
+  /** With these, it is a choice among them. */
+  options?: { value: string; label: string }[];
+  onChange(value: string): void;
+  onPaste?(event: ClipboardEvent): void;
+}
+
+export function Field({ label, hint, error, refusal, rows, options, onChange, ...rest }: Props) {
   const id = useId();
-  const blamed = refusal?.blames(input.name) ? refusal : undefined;
+  const input = {
+    ...rest,
+    id,
+    autocomplete: "off",
+    spellcheck: false,
+    "aria-invalid": Boolean(error || refusal?.blames(rest.name)),
+    "aria-describedby": `${id}-note`,
+    onInput: (event: Event) => onChange((event.currentTarget as HTMLInputElement).value),
+  };
   return (
     <div class="field">
       <label for={id}>{label}</label>
-      <input
-        {...input}
-        id={id}
-        type="text"
-        autocomplete="off"
-        spellcheck={false}
-        aria-invalid={Boolean(blamed)}
-        aria-describedby={`${id}-note`}
-        onInput={(event) => onChange(event.currentTarget.value)}
-      />
+      {options ? (
+        <select {...input}>
+          {options.map((option) => (
+            <option key={option.value} value={option.value}>
+              {option.label}
+            </option>
+          ))}
+        </select>
+      ) : rows ? (
+        <textarea {...input} rows={rows} />
+      ) : (
+        <input {...input} type="text" />
+      )}
       <div id={`${id}-note`} aria-live="polite">
-        {blamed ? <RefusalBand error={blamed} /> : <p class="muted">{hint}</p>}
+        <FieldNote name={rest.name} hint={hint} error={error} refusal={refusal} />
       </div>
     </div>
   );
+}
+
+export function FieldNote({ name, hint, error, refusal }: Notes) {
+  if (refusal?.blames(name)) return <RefusalBand error={refusal} />;
+  return error || hint ? <p class={error ? "field-error" : "muted"}>{error || hint}</p> : null;
 }

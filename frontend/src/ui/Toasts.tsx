@@ -58,6 +58,7 @@ function Success({ operation, effect }: Outcome) {
     unlink: linkEffect,
     "add-source": "",
     "refresh-source": sourceEffect,
+    ...(effect !== "active" && { "patch-harness": t().notLoadedEffect, "manage-server": t().notLoadedEffect }),
   };
   return (
     <>

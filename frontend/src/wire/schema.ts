@@ -243,6 +243,356 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/mcp-server": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * GetServer
+         * @description What is known of it. This connects nothing.
+         */
+        get: operations["get_server"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/server-config": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * GetServerConfig
+         * @description The whole editable configuration, or with `create`, a template.
+         */
+        get: operations["get_server_config"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/server-config/save": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * SaveServer
+         * @description Replaces the configuration, and connects the server again.
+         */
+        post: operations["save_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/set-mcp-server-tool": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** SetTool */
+        post: operations["set_tool"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/mcp-servers/add": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** AddServer */
+        post: operations["add_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/mcp-servers/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** RemoveServer */
+        post: operations["remove_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/mcp-servers/reset": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * ResetServer
+         * @description Drops the override of a suite's server.
+         */
+        post: operations["reset_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/mcp-servers/approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** ApproveServer */
+        post: operations["approve_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/mcp-servers/accept-tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * AcceptTools
+         * @description Clears the flags on tools that have changed.
+         */
+        post: operations["accept_tools"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/mcp-servers/probe": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** ProbeServer */
+        post: operations["probe_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/mcp-servers/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * TryDraft
+         * @description Connects with a draft, and saves nothing.
+         */
+        post: operations["try_draft"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/mcp-servers/call": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * TryTool
+         * @description Through a connected harness's tool pipeline if there is one, and in no conversation.
+         */
+        post: operations["try_tool"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/mcp-servers/browse": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Browse */
+        post: operations["browse"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/harness-servers/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** PreviewPatch */
+        post: operations["preview_patch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/harness-servers/write": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * WritePatch
+         * @description Its effect is `active` only once a running harness has loaded the change.
+         */
+        post: operations["write_patch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/secrets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ListSecrets
+         * @description Names only. No route returns a secret's value.
+         */
+        get: operations["list_secrets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/secrets/set": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** SetSecret */
+        post: operations["set_secret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/secrets/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** RemoveSecret */
+        post: operations["remove_secret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/oauth/begin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** BeginSignIn */
+        post: operations["begin_sign_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/operations": {
         parameters: {
             query?: never;
@@ -388,6 +738,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/settings/set": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** SetSettings */
+        post: operations["set_settings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/shutdown": {
         parameters: {
             query?: never;
@@ -412,15 +779,42 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** AboutServer */
+        AboutServer: {
+            id: string;
+            environment?: {
+                [key: string]: string;
+            } | null;
+            ticket?: string | null;
+        };
+        /** AddServer */
+        AddServer: {
+            name: string;
+            config: {
+                [key: string]: unknown;
+            };
+            policy?: components["schemas"]["Policy"];
+            environment?: {
+                [key: string]: string;
+            } | null;
+        };
         /** AddSource */
         AddSource: {
             location: string;
             id?: string | null;
             branch?: string | null;
-            ticket?: string | null;
             environment?: {
                 [key: string]: string;
             } | null;
+            ticket?: string | null;
+        };
+        /** Answer */
+        Answer: {
+            call: number;
+            value: unknown;
+            problem: components["schemas"]["Problem"] | null;
+            /** @constant */
+            type: "answer";
         };
         /** Applied */
         Applied: {
@@ -428,12 +822,44 @@ export interface components {
             /** @constant */
             type: "applied";
         };
+        /** ApproveServer */
+        ApproveServer: {
+            id: string;
+            revision: string;
+            environment?: {
+                [key: string]: string;
+            } | null;
+        };
+        /** Auth */
+        Auth: {
+            /** @default true */
+            enabled?: boolean;
+            scope?: string | null;
+        };
+        /** Browse */
+        Browse: {
+            id: string;
+            /** @enum {string} */
+            method: "resources/list" | "resources/templates/list" | "resources/read" | "prompts/get";
+            params?: {
+                [key: string]: unknown;
+            };
+            environment?: {
+                [key: string]: string;
+            } | null;
+        };
         /** Bye */
         Bye: {
             /** @enum {string} */
             reason: "stopped" | "protocol";
             /** @constant */
             type: "bye";
+        };
+        /** Cancel */
+        Cancel: {
+            call: number;
+            /** @constant */
+            type: "cancel";
         };
         /** Changes */
         Changes: {
@@ -467,6 +893,7 @@ export interface components {
             name: string;
             description: string;
             tokens: number;
+            secrets: string[];
             problems: components["schemas"]["Problem"][];
         };
         /** Counts */
@@ -477,6 +904,13 @@ export interface components {
             mcp: number;
             lsp: number;
             hooks: number;
+        };
+        /** Credential */
+        Credential: {
+            name: string;
+            places: string[];
+            /** @enum {null|string} */
+            source: "store" | "environment" | "default" | null;
         };
         /** DaemonRecord */
         DaemonRecord: {
@@ -493,9 +927,17 @@ export interface components {
             agentsHome: string;
             linked: boolean;
             restorable: boolean;
+            settings: components["schemas"]["Settings"];
+            secrets: string[];
             problems: components["schemas"]["Problem"][];
             /** @constant */
             table: "daemon";
+        };
+        /** Diagnosis */
+        Diagnosis: {
+            problem: components["schemas"]["Problem"];
+            details: string;
+            exitCode: number | null;
         };
         /** Document */
         Document: {
@@ -518,7 +960,7 @@ export interface components {
             /** @enum {string} */
             owner: "user" | "suite" | "project" | "harness";
             /** @enum {string} */
-            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "listed";
+            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "listed";
             reason: string;
         };
         /** Failure */
@@ -536,11 +978,56 @@ export interface components {
          * @description The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "remote-entry" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "not-switchable" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "remote-entry" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "not-switchable" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "needs-approval";
+        /** Feature */
+        Feature: {
+            id: string;
+            /** @constant */
+            table: "features";
+        };
         /** FieldError */
         FieldError: {
             field: string;
             message: string;
+        };
+        /** Forward */
+        Forward: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            id: string;
+            /** @enum {string} */
+            method: "tools/call" | "resources/list" | "resources/templates/list" | "resources/read";
+            params: {
+                [key: string]: unknown;
+            };
+            /** @constant */
+            type: "forward";
+        };
+        /** Handover */
+        Handover: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            id: string;
+            /** @constant */
+            type: "handover";
+        };
+        /** HarnessChange */
+        HarnessChange: {
+            /** @enum {string} */
+            change: "add" | "edit" | "enable" | "disable" | "manage";
+            name: string;
+            config?: {
+                [key: string]: unknown;
+            } | null;
+            fragment?: string | null;
+        };
+        /** HarnessPatch */
+        HarnessPatch: {
+            path: string;
+            fragment: string;
+            writable: boolean;
         };
         /** HarnessRow */
         HarnessRow: {
@@ -558,6 +1045,9 @@ export interface components {
             profile: string;
             version: string;
             pid: number;
+            environment: {
+                [key: string]: string;
+            };
             /** @constant */
             type: "hello";
         };
@@ -570,7 +1060,18 @@ export interface components {
         /** Install */
         Install: {
             suites: components["schemas"]["Reviewed"][];
+            environment?: {
+                [key: string]: string;
+            } | null;
             ticket?: string | null;
+        };
+        /** LoadedRow */
+        LoadedRow: {
+            id: string;
+            disabled: boolean;
+            config: {
+                [key: string]: unknown;
+            };
         };
         /** Loadout */
         Loadout: {
@@ -580,6 +1081,26 @@ export interface components {
             tools: string[];
             tokens: number;
             excluded: components["schemas"]["Excluded"][];
+        };
+        /** MountedTool */
+        MountedTool: {
+            name: string;
+            description: string;
+            inputSchema: {
+                [key: string]: unknown;
+            };
+        };
+        /** Mounts */
+        Mounts: {
+            rows: components["schemas"]["LoadedRow"][];
+            tools: components["schemas"]["MountedTool"][];
+            log: {
+                [key: string]: string[];
+            };
+            handedOver: string[];
+            sharesResources: boolean;
+            /** @constant */
+            type: "mounts";
         };
         /** Named */
         Named: {
@@ -605,7 +1126,7 @@ export interface components {
         OperationRow: {
             id: string;
             /** @enum {string} */
-            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "enable" | "disable" | "link" | "unlink" | "restore";
+            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server";
             subjects: string[];
             count: number;
             at: number;
@@ -630,10 +1151,33 @@ export interface components {
         Plan: {
             revision: number;
             snapshot: boolean;
-            put: (components["schemas"]["SkillPlan"] | components["schemas"]["CommandPlan"] | components["schemas"]["HiddenSkill"])[];
+            put: (components["schemas"]["SkillPlan"] | components["schemas"]["CommandPlan"] | components["schemas"]["PromptPlan"] | components["schemas"]["ServerPlan"] | components["schemas"]["Feature"] | components["schemas"]["HiddenSkill"])[];
             drop: components["schemas"]["RowKey"][];
             /** @constant */
             type: "plan";
+        };
+        /**
+         * Policy
+         * @default {}
+         */
+        Policy: {
+            toolCallTimeoutMs?: number | null;
+            startupTimeoutMs?: number | null;
+            disabledTools?: string[] | null;
+            auth?: components["schemas"]["Auth"] | null;
+        };
+        /** PolicyInForce */
+        PolicyInForce: {
+            toolCallTimeoutMs: components["schemas"]["TimeoutInForce"];
+            startupTimeoutMs: components["schemas"]["TimeoutInForce"];
+            disabledTools: string[];
+            auth: components["schemas"]["Auth"] | null;
+        };
+        /** Probe */
+        Probe: {
+            tools: number;
+            milliseconds: number;
+            diagnosis: components["schemas"]["Diagnosis"] | null;
         };
         /** Problem */
         Problem: {
@@ -654,13 +1198,31 @@ export interface components {
             done: number | null;
             total: number | null;
         };
+        /** PromptPlan */
+        PromptPlan: {
+            id: string;
+            name: string;
+            description: string;
+            hint: string;
+            /** @constant */
+            table: "prompts";
+        };
+        /** PromptView */
+        PromptView: {
+            name: string;
+            command: string;
+            description: string;
+            inputSchema: {
+                [key: string]: unknown;
+            };
+        };
         /** RefreshSource */
         RefreshSource: {
             id: string;
-            ticket?: string | null;
             environment?: {
                 [key: string]: string;
             } | null;
+            ticket?: string | null;
         };
         /** RegisterToken */
         RegisterToken: {
@@ -668,22 +1230,21 @@ export interface components {
             /** @enum {string} */
             purpose: "page" | "handover";
         };
+        /** Release */
+        Release: {
+            session: string;
+            /** @constant */
+            type: "release";
+        };
         /** Render */
         Render: {
             call: number;
-            id: string;
+            session: string | null;
             cwd: string | null;
+            id: string;
             input: string | null;
             /** @constant */
             type: "render";
-        };
-        /** Rendered */
-        Rendered: {
-            call: number;
-            text: string | null;
-            problem: components["schemas"]["Problem"] | null;
-            /** @constant */
-            type: "rendered";
         };
         /** ResourceRow */
         ResourceRow: {
@@ -698,32 +1259,173 @@ export interface components {
             kind: "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks";
             origin: string;
             /** @enum {string} */
-            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "listed";
+            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "listed";
             switchable: boolean;
             tokens: number;
+            keywords: string[];
+            suiteId: string | null;
+            serverKey: string | null;
+            service: components["schemas"]["Service"] | null;
             /** @constant */
             table: "resources";
         };
         /** Reviewed */
         Reviewed: {
             id: string;
-            revision?: string | null;
+            fingerprint?: string | null;
         };
         /** RowKey */
         RowKey: {
             table: string;
             id: string;
         };
+        /** RunTool */
+        RunTool: {
+            call: number;
+            name: string;
+            arguments: {
+                [key: string]: unknown;
+            };
+            cwd: string | null;
+            /** @constant */
+            type: "run-tool";
+        };
+        /** SaveServer */
+        SaveServer: {
+            /** @constant */
+            kind: "mcp";
+            id: string;
+            config: {
+                [key: string]: unknown;
+            };
+            policy?: components["schemas"]["Policy"];
+            revision?: string | null;
+            environment?: {
+                [key: string]: string;
+            } | null;
+        };
+        /** SecretRow */
+        SecretRow: {
+            name: string;
+            usedBy: string[];
+        };
+        /** ServerConfig */
+        ServerConfig: {
+            /** @constant */
+            kind: "mcp";
+            id: string | null;
+            key: string;
+            editable: boolean;
+            overridden: boolean;
+            config: {
+                [key: string]: unknown;
+            };
+            policy: components["schemas"]["PolicyInForce"];
+            /** @enum {string} */
+            backend: "daemon" | "harness";
+            revision: string;
+        };
+        /** ServerDetail */
+        ServerDetail: {
+            id: string;
+            software: string;
+            protocol: string;
+            instructions: string;
+            listedAt: number | null;
+            tools: components["schemas"]["ToolView"][];
+            prompts: components["schemas"]["PromptView"][];
+            hasResources: boolean;
+            credentials: components["schemas"]["Credential"][];
+            signedIn: boolean | null;
+            diagnosis: components["schemas"]["Diagnosis"] | null;
+            revision: string;
+        };
+        /** ServerPlan */
+        ServerPlan: {
+            id: string;
+            mount: string;
+            tools: components["schemas"]["ToolPlan"][];
+            instructions: string;
+            hasResources: boolean;
+            pending: boolean;
+            patienceMs: number;
+            handover: string | null;
+            denied: string[];
+            allowed: string[] | null;
+            /** @constant */
+            table: "servers";
+        };
+        /** Service */
+        Service: {
+            mount: string;
+            /** @enum {string} */
+            transport: "stdio" | "http" | "sse";
+            /** @enum {string} */
+            health: "unchecked" | "connecting" | "connected" | "ready" | "reconnecting" | "failed" | "unloaded";
+            tools: number;
+            changedTools: number;
+            checkedAt: number | null;
+            attempt: number;
+            version: number;
+        };
         /** SetEnabled */
         SetEnabled: {
             /** @enum {string} */
-            kind: "suites" | "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks";
+            kind: "suites" | "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks" | "tools";
             names: string[];
             enabled: boolean;
+            environment?: {
+                [key: string]: string;
+            } | null;
         };
         /** SetLinked */
         SetLinked: {
             linked: boolean;
+        };
+        /** SetSecret */
+        SetSecret: {
+            name: string;
+            value: string;
+            environment?: {
+                [key: string]: string;
+            } | null;
+        };
+        /** SetSettings */
+        SetSettings: {
+            mcpBackend?: ("daemon" | "harness") | null;
+            probeTool?: boolean | null;
+            profileWrites?: boolean | null;
+            loadTimeoutMs?: number | null;
+        };
+        /** SetTool */
+        SetTool: {
+            suiteId: string;
+            serverKey: string;
+            tool: string;
+            enabled: boolean;
+        };
+        /** Settings */
+        Settings: {
+            /** @enum {string} */
+            mcpBackend: "daemon" | "harness";
+            probeTool: boolean;
+            profileWrites: boolean;
+            loadTimeoutMs: number;
+        };
+        /** SignIn */
+        SignIn: {
+            id: string;
+            redirectUri: string;
+            /** @default false */
+            again?: boolean;
+            environment?: {
+                [key: string]: string;
+            } | null;
+            ticket?: string | null;
+        };
+        /** SignInPage */
+        SignInPage: {
+            url: string;
         };
         /** SkillPlan */
         SkillPlan: {
@@ -736,6 +1438,15 @@ export interface components {
             native: boolean;
             /** @constant */
             table: "skills";
+        };
+        /** Slash */
+        Slash: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            input: string;
+            /** @constant */
+            type: "slash";
         };
         /** SourceRow */
         SourceRow: {
@@ -750,6 +1461,15 @@ export interface components {
             /** @constant */
             table: "sources";
         };
+        /** StartProbe */
+        StartProbe: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            name: string;
+            /** @constant */
+            type: "start-probe";
+        };
         /** SuiteDetail */
         SuiteDetail: {
             row: components["schemas"]["SuiteRow"];
@@ -759,6 +1479,7 @@ export interface components {
             layout: string;
             revision: string | null;
             folder: string | null;
+            fingerprint: string;
             contents: components["schemas"]["Content"][];
         };
         /** SuiteRow */
@@ -781,6 +1502,81 @@ export interface components {
             /** @constant */
             table: "suites";
         };
+        /** TestServer */
+        TestServer: {
+            config: {
+                [key: string]: unknown;
+            };
+            id?: string | null;
+            policy?: components["schemas"]["Policy"];
+            environment?: {
+                [key: string]: string;
+            } | null;
+        };
+        /** TimeoutInForce */
+        TimeoutInForce: {
+            user: number | null;
+            suite: number | null;
+            default: number;
+            effective: number;
+            /** @enum {string} */
+            source: "user" | "suite" | "default";
+        };
+        /** ToolPlan */
+        ToolPlan: {
+            name: string;
+            rawName: string;
+            description: string;
+            inputSchema: {
+                [key: string]: unknown;
+            };
+            plainSchema: {
+                [key: string]: unknown;
+            } | null;
+            outputSchema: {
+                [key: string]: unknown;
+            } | null;
+            readOnly: boolean;
+        };
+        /** ToolView */
+        ToolView: {
+            name: string;
+            publicName: string;
+            description: string;
+            inputSchema: {
+                [key: string]: unknown;
+            };
+            readOnly: boolean;
+            denied: boolean;
+            limited: boolean;
+            changed: boolean;
+            gone: boolean;
+            tokens: number;
+        };
+        /** Trial */
+        Trial: {
+            result: {
+                [key: string]: unknown;
+            } | null;
+            raw: string;
+            isError: boolean;
+            milliseconds: number;
+            throughHarness: boolean;
+        };
+        /** TryTool */
+        TryTool: {
+            id: string;
+            tool: string;
+            arguments?: {
+                [key: string]: unknown;
+            };
+            /** @default false */
+            confirmed?: boolean;
+            workspace?: string | null;
+            environment?: {
+                [key: string]: string;
+            } | null;
+        };
         /** Undo */
         Undo: {
             id?: string | null;
@@ -796,48 +1592,91 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type AboutServer = components['schemas']['AboutServer'];
+export type AddServer = components['schemas']['AddServer'];
 export type AddSource = components['schemas']['AddSource'];
+export type Answer = components['schemas']['Answer'];
 export type Applied = components['schemas']['Applied'];
+export type ApproveServer = components['schemas']['ApproveServer'];
+export type Auth = components['schemas']['Auth'];
+export type Browse = components['schemas']['Browse'];
 export type Bye = components['schemas']['Bye'];
+export type Cancel = components['schemas']['Cancel'];
 export type Changes = components['schemas']['Changes'];
 export type ClientRecord = components['schemas']['ClientRecord'];
 export type CommandPlan = components['schemas']['CommandPlan'];
 export type Content = components['schemas']['Content'];
 export type Counts = components['schemas']['Counts'];
+export type Credential = components['schemas']['Credential'];
 export type DaemonRecord = components['schemas']['DaemonRecord'];
 export type DaemonRow = components['schemas']['DaemonRow'];
+export type Diagnosis = components['schemas']['Diagnosis'];
 export type Document = components['schemas']['Document'];
 export type Done = components['schemas']['Done'];
 export type Excluded = components['schemas']['Excluded'];
 export type Failure = components['schemas']['Failure'];
 export type Fault = components['schemas']['Fault'];
+export type Feature = components['schemas']['Feature'];
 export type FieldError = components['schemas']['FieldError'];
+export type Forward = components['schemas']['Forward'];
+export type Handover = components['schemas']['Handover'];
+export type HarnessChange = components['schemas']['HarnessChange'];
+export type HarnessPatch = components['schemas']['HarnessPatch'];
 export type HarnessRow = components['schemas']['HarnessRow'];
 export type Hello = components['schemas']['Hello'];
 export type HiddenSkill = components['schemas']['HiddenSkill'];
 export type Install = components['schemas']['Install'];
+export type LoadedRow = components['schemas']['LoadedRow'];
 export type Loadout = components['schemas']['Loadout'];
+export type MountedTool = components['schemas']['MountedTool'];
+export type Mounts = components['schemas']['Mounts'];
 export type Named = components['schemas']['Named'];
 export type NativeSkill = components['schemas']['NativeSkill'];
 export type Natives = components['schemas']['Natives'];
 export type OperationRow = components['schemas']['OperationRow'];
 export type Outcome = components['schemas']['Outcome'];
 export type Plan = components['schemas']['Plan'];
+export type Policy = components['schemas']['Policy'];
+export type PolicyInForce = components['schemas']['PolicyInForce'];
+export type Probe = components['schemas']['Probe'];
 export type Problem = components['schemas']['Problem'];
 export type Progress = components['schemas']['Progress'];
+export type PromptPlan = components['schemas']['PromptPlan'];
+export type PromptView = components['schemas']['PromptView'];
 export type RefreshSource = components['schemas']['RefreshSource'];
 export type RegisterToken = components['schemas']['RegisterToken'];
+export type Release = components['schemas']['Release'];
 export type Render = components['schemas']['Render'];
-export type Rendered = components['schemas']['Rendered'];
 export type ResourceRow = components['schemas']['ResourceRow'];
 export type Reviewed = components['schemas']['Reviewed'];
 export type RowKey = components['schemas']['RowKey'];
+export type RunTool = components['schemas']['RunTool'];
+export type SaveServer = components['schemas']['SaveServer'];
+export type SecretRow = components['schemas']['SecretRow'];
+export type ServerConfig = components['schemas']['ServerConfig'];
+export type ServerDetail = components['schemas']['ServerDetail'];
+export type ServerPlan = components['schemas']['ServerPlan'];
+export type Service = components['schemas']['Service'];
 export type SetEnabled = components['schemas']['SetEnabled'];
 export type SetLinked = components['schemas']['SetLinked'];
+export type SetSecret = components['schemas']['SetSecret'];
+export type SetSettings = components['schemas']['SetSettings'];
+export type SetTool = components['schemas']['SetTool'];
+export type Settings = components['schemas']['Settings'];
+export type SignIn = components['schemas']['SignIn'];
+export type SignInPage = components['schemas']['SignInPage'];
 export type SkillPlan = components['schemas']['SkillPlan'];
+export type Slash = components['schemas']['Slash'];
 export type SourceRow = components['schemas']['SourceRow'];
+export type StartProbe = components['schemas']['StartProbe'];
 export type SuiteDetail = components['schemas']['SuiteDetail'];
 export type SuiteRow = components['schemas']['SuiteRow'];
+export type TestServer = components['schemas']['TestServer'];
+export type TimeoutInForce = components['schemas']['TimeoutInForce'];
+export type ToolPlan = components['schemas']['ToolPlan'];
+export type ToolView = components['schemas']['ToolView'];
+export type Trial = components['schemas']['Trial'];
+export type TryTool = components['schemas']['TryTool'];
 export type Undo = components['schemas']['Undo'];
 export type Uninstall = components['schemas']['Uninstall'];
 export type $defs = Record<string, never>;
@@ -1251,6 +2090,627 @@ export interface operations {
             };
         };
     };
+    get_server: {
+        parameters: {
+            query: {
+                id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerDetail"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_server_config: {
+        parameters: {
+            query: {
+                kind: "mcp";
+                id?: string | null;
+                create?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerConfig"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    save_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveServer"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_tool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetTool"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddServer"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remove_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Named"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    reset_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Named"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    approve_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ApproveServer"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    accept_tools: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Named"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    probe_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AboutServer"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Probe"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    try_draft: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TestServer"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Probe"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    try_tool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TryTool"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trial"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    browse: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Browse"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trial"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    preview_patch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HarnessChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HarnessPatch"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    write_patch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HarnessChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_secrets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SecretRow"][];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetSecret"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remove_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Named"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    begin_sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignIn"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInPage"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_operations: {
         parameters: {
             query?: never;
@@ -1486,6 +2946,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetSettings"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
                 };
             };
             /** @description The request was refused. */

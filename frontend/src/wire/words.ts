@@ -6,4 +6,9 @@ export type PageRow = Changes["put"][number];
 
 export const KINDS = ["skills", "commands", "personas", "mcp", "lsp", "hooks"] as const satisfies readonly Kind[];
 /** The kinds that sessions get. The others are only listed. */
-export const DELIVERED: readonly Kind[] = ["skills", "commands"];
+export const DELIVERED: readonly Kind[] = ["skills", "commands", "mcp"];
+
+export type Json = Record<string, unknown>;
+
+export const perKind = <Value>(make: () => Value) =>
+  Object.fromEntries(KINDS.map((kind) => [kind, make()])) as Record<Kind, Value>;

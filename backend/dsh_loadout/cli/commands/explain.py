@@ -20,6 +20,7 @@ def explain(folder: str, as_json: bool) -> None:
     say(f"  {counted(len(loadout.skills), 'skill')}: {', '.join(loadout.skills)}".rstrip(": "))
     commands = ", ".join(f"/{name}" for name in loadout.commands)
     say(f"  {counted(len(loadout.commands), 'command')}: {commands}".rstrip(": "))
+    say(f"  {counted(len(loadout.tools), 'tool')}: {', '.join(loadout.tools)}".rstrip(": "))
     if loadout.excluded:
         say("")
         print_table(["LEFT OUT", "KIND", "WHY"], ([item.name, item.kind, item.reason] for item in loadout.excluded))

@@ -1,3 +1,5 @@
+import os
+
 import click
 
 from dsh_loadout.cli.client import connect
@@ -22,8 +24,8 @@ def install(suites: tuple[str, ...], yes: bool) -> None:
     if new and all(detail.row.installable for detail in new):
         _review(new)
         approve(f"Install {counted(len(new), 'suite')}?", yes)
-    reviewed = [Reviewed(detail.row.id, detail.revision) for detail in details]
-    print_outcome(post_tracked(client, "install", Install(reviewed)))
+    reviewed = [Reviewed(detail.row.id, detail.fingerprint) for detail in details]
+    print_outcome(post_tracked(client, "install", Install(reviewed, environment=dict(os.environ))))
 
 
 @click.command()
@@ -47,6 +49,8 @@ def _review(details: list[SuiteDetail]) -> None:
             if kind in ("mcp", "lsp", "hooks"):
                 for content in contents:
                     say(f"  {kind}: {content.name}: {content.description}")
+                    if content.secrets:
+                        say(f"    it will be given: {', '.join(content.secrets)}")
             elif contents:
                 say(f"  {kind}: {', '.join(content.name for content in contents)}")
         for problem in detail.row.problems + [problem for content in detail.contents for problem in content.problems]:

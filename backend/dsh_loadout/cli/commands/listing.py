@@ -7,11 +7,9 @@ from dsh_loadout.cli.output import json_option, print_json, print_problem, print
 from dsh_loadout.wire.base import Listing
 from dsh_loadout.wire.rows import DaemonRow, ResourceRow, SuiteRow
 
-kind_argument = click.argument("kind", type=click.Choice(get_args(Listing)))
-
 
 @click.command("list")
-@kind_argument
+@click.argument("kind", type=click.Choice(get_args(Listing)))
 @json_option
 def list_rows(kind: Listing, as_json: bool) -> None:
     """List the suites on offer, or your resources of one kind."""
@@ -36,6 +34,11 @@ def list_rows(kind: Listing, as_json: bool) -> None:
 
 def _cells(row: SuiteRow | ResourceRow) -> list[object]:
     if isinstance(row, ResourceRow):
-        return [row.name, row.standing, row.origin, row.description]
+        return [
+            row.name,
+            row.service.health if row.service and row.standing == "on" else row.standing,
+            row.origin,
+            row.description,
+        ]
     absent = "remote" if row.remote else "available" if row.installable else "invalid"
     return [row.id, ("on" if row.enabled else "off") if row.installed else absent, row.tokens, row.description]

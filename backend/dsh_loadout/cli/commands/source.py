@@ -9,6 +9,7 @@ from dsh_loadout.cli.output import (
     approve,
     counted,
     json_option,
+    needless_yes,
     print_json,
     print_problem,
     print_table,
@@ -34,6 +35,7 @@ def source() -> None:
 @click.argument("location")
 @click.option("--id", "source_id", help="What to call it. By default, what it calls itself.")
 @click.option("--branch", help="A git branch or tag.")
+@needless_yes
 def add(location: str, source_id: str | None, branch: str | None) -> None:
     """Add a git URL, owner/repo, folder or archive. Nothing is installed yet."""
     if os.path.exists(location) or location.startswith("."):

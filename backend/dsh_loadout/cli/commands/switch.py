@@ -1,19 +1,23 @@
+import os
+from typing import get_args
+
 import click
 
 from dsh_loadout.cli.client import connect
-from dsh_loadout.cli.commands.listing import kind_argument
 from dsh_loadout.cli.outcomes import print_outcome
-from dsh_loadout.wire.base import Listing
+from dsh_loadout.wire.base import Switchable
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetEnabled
 
 
 def _switch(name: str, enabled: bool) -> click.Command:
-    @click.command(name, help=f"Switch suites or resources {'on' if enabled else 'off'}, by name or id.")
-    @kind_argument
+    @click.command(name, help=f"Switch suites, resources or tools {'on' if enabled else 'off'}, by name or id.")
+    @click.argument("kind", type=click.Choice(get_args(Switchable)))
     @click.argument("names", nargs=-1, required=True, metavar="NAME...")
-    def command(kind: Listing, names: tuple[str, ...]) -> None:
-        print_outcome(connect().post("set-enabled", SetEnabled(kind, list(names), enabled), Outcome))
+    def command(kind: Switchable, names: tuple[str, ...]) -> None:
+        print_outcome(
+            connect().post("set-enabled", SetEnabled(kind, list(names), enabled, environment=dict(os.environ)), Outcome)
+        )
 
     return command
 

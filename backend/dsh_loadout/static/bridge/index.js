@@ -25,95 +25,6 @@ function safely(what, work) {
 		report(error);
 	}
 }
-// frontend/bridge/host/commands.ts
-/** Makes our commands callable: from the slash menu, and in profiles that have none, from the start of a message. */
-var TYPED_COMMAND = /^\s*\/([a-z][a-z0-9_-]*)(\s.*)?$/s;
-/** Returns a test for whether a registered command is one of ours. */
-function provideCommands(ctx, daemon) {
-	const registered = /* @__PURE__ */ new Map();
-	const expanded = /* @__PURE__ */ new Set();
-	let isActive = false;
-	const expand = (command, agent, input) => daemon.render(command.id, ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd, input);
-	const register = (command) => ctx.commands.register({
-		name: command.name,
-		description: command.description,
-		input: { hint: command.hint.trim() || "[text]" },
-		async handler({ agent, rawInput }) {
-			try {
-				const text = await expand(command, agent, rawInput);
-				const id = randomUUID();
-				expanded.add(id);
-				agent.followup({
-					id,
-					role: "user",
-					content: [{
-						type: "text",
-						text
-					}],
-					source: { kind: "user" }
-				});
-				return { kind: "success" };
-			} catch (error) {
-				return {
-					kind: "error",
-					text: reasonOf(error)
-				};
-			}
-		}
-	});
-	function update() {
-		if (!isActive) return;
-		for (const [name, { command, dispose }] of registered) {
-			if (daemon.plan.commands.get(command.id) === command) continue;
-			registered.delete(name);
-			dispose();
-		}
-		const taken = new Set(ctx.commands.list(void 0).map(({ name }) => name));
-		for (const command of daemon.plan.commands.values()) {
-			if (taken.has(command.name)) continue;
-			safely(`register /${command.name}`, () => registered.set(command.name, {
-				command,
-				dispose: register(command)
-			}));
-		}
-	}
-	async function expandTyped(message, agent) {
-		const [first, ...rest] = message.content;
-		const [, name, input = ""] = message.source.kind === "user" && agent.session.header.origin !== "subagent" && !expanded.delete(message.id) && first?.text?.match(TYPED_COMMAND) || [];
-		const command = name && [...daemon.plan.commands.values()].find((planned) => planned.name === name);
-		if (!command) return message;
-		return {
-			...message,
-			content: [{
-				type: "text",
-				text: await expand(command, agent, input)
-			}, ...rest]
-		};
-	}
-	ctx.effect(() => daemon.follow((changed) => changed.has("commands") && update()));
-	let isDisposed = false;
-	ctx.effect(() => () => {
-		isDisposed = true;
-	});
-	safely("register commands", async () => {
-		await ctx.loader.await();
-		isActive = !isDisposed;
-		update();
-	});
-	ctx.on("agent/pre-step", async ({ agent }, next) => {
-		const step = await next();
-		if (step.kind !== "enter") return step;
-		const messages = step.messages.map((message) => expandTyped(message, agent).catch((error) => {
-			warn(`a command was sent as typed: ${reasonOf(error)}`);
-			return message;
-		}));
-		return {
-			...step,
-			messages: await Promise.all(messages)
-		};
-	});
-	return (name) => registered.has(name);
-}
 // frontend/bridge/host/dialer.ts
 /** Keeps one socket open to the daemon, starting the daemon whenever it is absent and not stopped on purpose. */
 var API = "/api/agent-plugins/";
@@ -230,13 +141,25 @@ var Dialer = class {
 	}
 };
 // frontend/bridge/host/plan.ts
+var TABLES = [
+	"skills",
+	"commands",
+	"prompts",
+	"servers",
+	"features",
+	"hidden"
+];
 var isText = (value) => typeof value === "string";
 var matches = (pattern, value) => isText(value) && pattern.test(value);
 function isValid(row) {
 	if (!isText(row?.id)) return false;
-	if (row.table === "hidden") return true;
+	if (row.table === "hidden" || row.table === "features") return true;
+	if (row.table === "servers") {
+		const isTool = (tool) => matches(/^[\w-]{1,64}$/, tool?.name) && isText(tool?.description) && tool.inputSchema?.type === "object";
+		return Array.isArray(row.tools) && Array.isArray(row.denied) && Array.isArray(row.allowed ?? []) && row.tools.every(isTool) && matches(/^[\w-]{1,32}$/, row.mount) && isText(row.instructions);
+	}
 	if (!matches(/\S/, row.description)) return false;
-	if (row.table === "commands") return matches(/^[a-z][a-z0-9_-]*$/, row.name) && isText(row.hint);
+	if (row.table === "commands" || row.table === "prompts") return matches(/^[a-z][a-z0-9_-]*$/, row.name) && isText(row.hint);
 	const flags = [
 		row.modelInvocable,
 		row.userInvocable,
@@ -247,6 +170,9 @@ function isValid(row) {
 var Tables = class {
 	skills = /* @__PURE__ */ new Map();
 	commands = /* @__PURE__ */ new Map();
+	prompts = /* @__PURE__ */ new Map();
+	servers = /* @__PURE__ */ new Map();
+	features = /* @__PURE__ */ new Map();
 	hidden = /* @__PURE__ */ new Map();
 	constructor(hidden) {
 		for (const name of hidden) this.hidden.set(name, true);
@@ -254,11 +180,7 @@ var Tables = class {
 	/** Returns the tables that changed. A message of the wrong shape throws before it changes any. */
 	apply(plan) {
 		if (!Array.isArray(plan.put) || !Array.isArray(plan.drop)) throw new Error("a plan has no rows");
-		const tables = /* @__PURE__ */ new Map([
-			["skills", this.skills],
-			["commands", this.commands],
-			["hidden", this.hidden]
-		]);
+		const tables = new Map(TABLES.map((name) => [name, this[name]]));
 		const changed = new Set(plan.snapshot === true ? tables.keys() : []);
 		for (const name of changed) tables.get(name)?.clear();
 		for (const key of plan.drop) if (tables.get(key?.table)?.delete(key.id)) changed.add(key.table);
@@ -272,17 +194,27 @@ var Tables = class {
 // frontend/bridge/host/daemon.ts
 /** The most that a session waits for a daemon that is starting, restarting or hung. */
 var PATIENCE_MS = 5e3;
+/** The most that a harness's first request waits for servers whose tools have never been listed. */
+var FIRST_LISTING_MS = 15e3;
+/** For what the daemon bounds by a server's own timeouts. */
+var SLOW_MS = 6e5;
+var LONGEST_TIMER_MS = 2 ** 31 - 1;
 var UNREACHABLE = "dsh-loadout is not running. Start it with `dsh-loadout serve`.";
 var Daemon = class {
 	hello;
 	plan;
+	/** Carries out a call that the daemon asks us to make. */
+	runTool = async () => null;
 	link;
 	dialer;
 	listeners = /* @__PURE__ */ new Set();
 	calls = /* @__PURE__ */ new Map();
+	running = /* @__PURE__ */ new Map();
 	lastCall = 0;
 	/** Resolves with the first plan of a connection, or when it is clear that none is coming. */
 	arrival = Promise.withResolvers();
+	/** Listeners hear of changes one at a time, in order. */
+	applying = Promise.resolve();
 	firstPlan;
 	constructor(home, command, hello) {
 		this.hello = hello;
@@ -295,7 +227,13 @@ var Daemon = class {
 	}
 	/** A harness's first request waits for the plan. No later one does: it has the last plan to go by. */
 	ready() {
-		this.firstPlan ??= this.address();
+		this.firstPlan ??= this.address().then(async () => {
+			const listed = Promise.withResolvers();
+			const isPending = () => this.link && [...this.plan.servers.values()].some((server) => server.pending);
+			const stop = this.follow(() => isPending() || listed.resolve());
+			await within(FIRST_LISTING_MS, listed.promise.then(() => this.applying));
+			stop();
+		});
 		return this.firstPlan;
 	}
 	/** Where the daemon listens, after waiting for one that is on its way. */
@@ -303,26 +241,38 @@ var Daemon = class {
 		if (!this.dialer.leaveDown) await within(PATIENCE_MS, this.arrival.promise);
 		return this.link?.url;
 	}
-	/** `listener` is told which tables changed. A new connection changes all of them. */
+	/** `listener` is told which tables changed, at first all of them. A new connection also changes "connection". */
 	follow(listener) {
 		this.listeners.add(listener);
+		this.tell([listener], new Set(TABLES));
 		return () => this.listeners.delete(listener);
 	}
-	async render(id, cwd, input) {
-		if (!await this.address()) throw new Error(UNREACHABLE);
+	/** Rejects with a sentence that is fit for the user and the model. */
+	async ask(question, milliseconds = PATIENCE_MS, signal) {
+		if (!this.link && !await this.address()) throw new Error(UNREACHABLE);
+		signal?.throwIfAborted();
 		const call = ++this.lastCall;
 		const answer = new Promise((resolve) => this.calls.set(call, resolve));
-		this.send({
-			type: "render",
-			call,
-			id,
-			cwd: cwd ?? null,
-			input
-		});
-		const reply = await within(PATIENCE_MS, answer);
+		const abandon = () => this.calls.get(call)?.(void 0);
+		signal?.addEventListener("abort", abandon);
+		this.link?.socket.send(JSON.stringify({
+			...question,
+			call
+		}));
+		const reply = await within(milliseconds, answer);
+		signal?.removeEventListener("abort", abandon);
 		this.calls.delete(call);
-		if (typeof reply?.text === "string") return reply.text;
-		throw new Error(reply?.problem ? `${reply.problem.location}: ${reply.problem.message}` : UNREACHABLE);
+		if (!reply) this.send({
+			type: "cancel",
+			call
+		});
+		signal?.throwIfAborted();
+		if (reply && !reply.problem) return reply.value;
+		const { problem } = reply ?? {};
+		throw new Error(problem ? `${problem.location}: ${problem.message} ${problem.hint}` : UNREACHABLE);
+	}
+	async text(question, milliseconds) {
+		return String(await this.ask(question, milliseconds));
 	}
 	send(message) {
 		this.link?.socket.send(JSON.stringify(message));
@@ -336,18 +286,30 @@ var Daemon = class {
 		this.send(this.hello);
 	}
 	received(data) {
-		safely("use a message from the daemon", () => {
+		safely("use a message from the daemon", async () => {
 			const message = JSON.parse(String(data));
 			if (message.type === "plan") {
 				const changed = this.plan.apply(message);
 				if (message.snapshot) changed.add("connection");
-				for (const listener of this.listeners) safely("apply the plan", () => listener(changed));
+				this.tell([...this.listeners], changed);
 				this.arrival.resolve();
+				await this.applying;
 				this.send({
 					type: "applied",
 					revision: message.revision
 				});
-			} else if (message.type === "rendered") this.calls.get(message.call)?.(message);
+			} else if (message.type === "answer") this.calls.get(message.call)?.(message);
+			else if (message.type === "run-tool") {
+				const controller = new AbortController();
+				this.running.set(message.call, controller);
+				const value = await this.runTool(message, controller.signal).finally(() => this.running.delete(message.call));
+				this.send({
+					type: "answer",
+					call: message.call,
+					value,
+					problem: null
+				});
+			} else if (message.type === "cancel") this.running.get(message.call)?.abort();
 			else if (message.type === "bye" && message.reason === "protocol") {
 				warn("the daemon is of another release. Restart the harness to use it.");
 				this.dialer.shun();
@@ -364,6 +326,9 @@ var Daemon = class {
 	unavailable() {
 		this.arrival.resolve();
 	}
+	tell(listeners, changed) {
+		for (const listener of listeners) this.applying = this.applying.then(() => this.listeners.has(listener) && listener(changed)).catch((error) => warn(`could not apply the plan: ${reasonOf(error)}`));
+	}
 	/** Those who are waiting already go on waiting, for the next plan. */
 	awaitPlan() {
 		const waiting = this.arrival;
@@ -371,12 +336,220 @@ var Daemon = class {
 		waiting.resolve(this.arrival.promise);
 	}
 };
+/** Which session a question is for, and where that session works. */
+function placeOf(ctx, agent) {
+	const cwd = agent && (ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd);
+	return {
+		session: agent?.id ?? null,
+		cwd: cwd ?? null
+	};
+}
 async function within(milliseconds, work) {
 	let timer;
 	const timeout = new Promise((resolve) => {
-		timer = setTimeout(() => resolve(void 0), milliseconds);
+		timer = setTimeout(() => resolve(void 0), Math.min(milliseconds, LONGEST_TIMER_MS));
 	});
 	return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
+}
+// frontend/bridge/host/registry.ts
+var Registry = class {
+	held = /* @__PURE__ */ new Map();
+	has(key) {
+		return this.held.has(key);
+	}
+	/** Returns whether anything changed. One that cannot be registered is tried again next time. */
+	update(wanted) {
+		let hasChanged = false;
+		for (const [key, { terms, dispose }] of this.held) {
+			const next = wanted.get(key);
+			if (next && (next.terms === terms || JSON.stringify(next.terms) === JSON.stringify(terms))) continue;
+			this.held.delete(key);
+			safely(`withdraw ${key}`, dispose);
+			hasChanged = true;
+		}
+		for (const [key, { terms, register }] of wanted) {
+			if (this.held.has(key)) continue;
+			safely(`register ${key}`, () => {
+				const dispose = register();
+				if (dispose) this.held.set(key, {
+					terms,
+					dispose
+				});
+				hasChanged ||= dispose !== void 0;
+			});
+		}
+		return hasChanged;
+	}
+};
+// frontend/bridge/host/commands.ts
+/** Makes our commands callable: from the slash menu, and in profiles that have none, from the start of a message. */
+var MCP_COMMAND = "mcp";
+var TYPED_COMMAND = /^\s*\/([a-z][a-z0-9_-]*)(\s.*)?$/s;
+/** Returns a test for whether a registered command is one of ours. */
+function provideCommands(ctx, daemon) {
+	const registered = new Registry();
+	const expanded = /* @__PURE__ */ new Set();
+	let isActive = false;
+	const planned = () => [...daemon.plan.commands.values(), ...daemon.plan.prompts.values()];
+	/** A server's prompt takes as long as its server does, which the daemon bounds. */
+	const expand = (command, agent, input) => daemon.text({
+		type: "render",
+		id: command.id,
+		input,
+		...placeOf(ctx, agent)
+	}, command.table === "prompts" ? SLOW_MS : void 0);
+	const registerMcp = () => ctx.commands.register({
+		name: MCP_COMMAND,
+		description: "Show, check, call and switch MCP servers",
+		input: { hint: "[server] [tools | health | probe | call <tool> [json] | enable | disable]" },
+		handler: ({ agent, rawInput }) => daemon.text({
+			type: "slash",
+			input: rawInput,
+			...placeOf(ctx, agent)
+		}, SLOW_MS).then((text) => ({
+			kind: "success",
+			text
+		}), (error) => ({
+			kind: "error",
+			text: reasonOf(error)
+		}))
+	});
+	const register = (command) => ctx.commands.register({
+		name: command.name,
+		description: command.description,
+		input: { hint: command.hint.trim() || "[text]" },
+		async handler({ agent, rawInput }) {
+			try {
+				const text = await expand(command, agent, rawInput);
+				const id = randomUUID();
+				expanded.add(id);
+				agent.followup({
+					id,
+					role: "user",
+					content: [{
+						type: "text",
+						text
+					}],
+					source: { kind: "user" }
+				});
+				return { kind: "success" };
+			} catch (error) {
+				return {
+					kind: "error",
+					text: reasonOf(error)
+				};
+			}
+		}
+	});
+	function update() {
+		if (!isActive) return;
+		const taken = new Set(ctx.commands.list(void 0).map(({ name }) => name));
+		const wanted = /* @__PURE__ */ new Map([[MCP_COMMAND, {
+			terms: "",
+			register: registerMcp
+		}]]);
+		for (const command of planned()) wanted.set(command.name, {
+			terms: command,
+			register: () => register(command)
+		});
+		registered.update(new Map([...wanted].filter(([name]) => registered.has(name) || !taken.has(name))));
+	}
+	async function expandTyped(message, agent) {
+		const [first, ...rest] = message.content;
+		const [, name, input = ""] = message.source.kind === "user" && agent.session.header.origin !== "subagent" && !expanded.delete(message.id) && first?.text?.match(TYPED_COMMAND) || [];
+		const command = name && planned().find((other) => other.name === name);
+		if (!command) return message;
+		return {
+			...message,
+			content: [{
+				type: "text",
+				text: await expand(command, agent, input)
+			}, ...rest]
+		};
+	}
+	ctx.effect(() => daemon.follow((changed) => (changed.has("commands") || changed.has("prompts")) && update()));
+	let isDisposed = false;
+	ctx.effect(() => () => {
+		isDisposed = true;
+	});
+	safely("register commands", async () => {
+		await ctx.loader.await();
+		isActive = !isDisposed;
+		update();
+	});
+	ctx.on("agent/pre-step", async ({ agent }, next) => {
+		const step = await next();
+		if (step.kind !== "enter") return step;
+		const messages = step.messages.map((message) => expandTyped(message, agent).catch((error) => {
+			warn(`a command was sent as typed: ${reasonOf(error)}`);
+			return message;
+		}));
+		return {
+			...step,
+			messages: await Promise.all(messages)
+		};
+	});
+	return (name) => registered.has(name);
+}
+// frontend/bridge/host/handover.ts
+var FIRST_MOUNT_MS = 3e4;
+function handOver(ctx, daemon) {
+	const mounts = /* @__PURE__ */ new Map();
+	/** A name can be mounted again only when its last holder is gone. */
+	let leaving = Promise.resolve();
+	let changed = () => {};
+	let isFirstRequest = true;
+	const planned = () => [...daemon.plan.servers.values()].filter((server) => server.handover);
+	/** The fiber is in a list because it is thenable, and would otherwise be unwrapped. */
+	async function mount({ id, mount: name }) {
+		try {
+			await leaving;
+			const config = await daemon.ask({
+				type: "handover",
+				id,
+				session: null,
+				cwd: null
+			});
+			const fiber = ctx.plugin(await ctx.loader.import("@deepseek-ai/dsh-mcp-client"), config);
+			await fiber;
+			const held = mounts.get(name);
+			if (held) held.isUp = true;
+			changed();
+			return [fiber];
+		} catch (error) {
+			warn(`could not hand ${name} to the harness's client: ${reasonOf(error)}`);
+			return [];
+		}
+	}
+	ctx.effect(() => daemon.follow(() => {
+		for (const [name, { terms, fiber }] of mounts) {
+			if (planned().some((server) => server.mount === name && server.handover === terms)) continue;
+			mounts.delete(name);
+			const gone = fiber.then(([held]) => held?.dispose()).catch((error) => warn(reasonOf(error)));
+			leaving = Promise.all([leaving, gone]).then(() => changed());
+		}
+		for (const server of planned()) if (!mounts.has(server.mount)) mounts.set(server.mount, {
+			terms: server.handover ?? "",
+			fiber: mount(server),
+			isUp: false
+		});
+	}));
+	ctx.tools.guard(({ name }) => {
+		const isExcluded = ({ mount: server, denied, allowed }) => denied.includes(name) || allowed !== null && name.startsWith(`mcp__${server}__`) && !allowed.includes(name);
+		return planned().some(isExcluded) ? `The tool ${name} is switched off.` : void 0;
+	});
+	return {
+		mounted: () => [...mounts].filter(([, { isUp }]) => isUp).map(([name]) => name),
+		async ready() {
+			const waiting = isFirstRequest ? [...mounts.values()].filter(({ isUp }) => !isUp) : [];
+			isFirstRequest = false;
+			await within(FIRST_MOUNT_MS, Promise.all(waiting.map(({ fiber }) => fiber)));
+			return waiting.length > 0;
+		},
+		onChange(listener) {
+			changed = listener;
+		}
+	};
 }
 // frontend/bridge/host/home.ts
 /** The daemon's files, as far as a bridge reads and writes them. */
@@ -480,6 +653,105 @@ function addCookie(response, home) {
 function cookieName(home) {
 	return `dsh-loadout-${createHash("sha256").update(home.root).digest("hex").slice(0, 12)}`;
 }
+// frontend/bridge/host/reporter.ts
+var SETTLE_MS = 100;
+/** Returns the function to call when the fact may have changed. `survey` gives nothing while it cannot be sure. */
+function reporter(ctx, daemon, survey) {
+	let isDue = false;
+	let reported = "";
+	let isDisposed = false;
+	async function report() {
+		isDue = false;
+		const message = await survey();
+		if (!message || isDisposed || JSON.stringify(message) === reported) return;
+		reported = JSON.stringify(message);
+		daemon.send(message);
+	}
+	function reportSoon() {
+		if (isDisposed || isDue) return;
+		isDue = true;
+		setTimeout(() => isDisposed || safely("report to the daemon", report), SETTLE_MS).unref();
+	}
+	ctx.effect(() => daemon.follow((changed) => {
+		if (!changed.has("connection")) return;
+		reported = "";
+		reportSoon();
+	}));
+	ctx.effect(() => () => {
+		isDisposed = true;
+	});
+	reportSoon();
+	return reportSoon;
+}
+// frontend/bridge/host/mounts.ts
+var CLIENT = "@deepseek-ai/dsh-mcp-client";
+var [ACTIVE, FAILED] = [2, 3];
+var EVERY_LEVEL = 3;
+var LOG_LINE = /^mcp-client\(([\w-]+)\): (.*)/s;
+function reportMounts(ctx, daemon, ours, handovers) {
+	/** What has gone wrong with each server since it last worked. The client tells only its log. */
+	const log = /* @__PURE__ */ new Map();
+	let hadTools = /* @__PURE__ */ new Set();
+	const others = () => ctx.tools.schemas().filter(({ name }) => name.startsWith("mcp__") && !ours.has(name));
+	function rows() {
+		return [...ctx.loader.entries()].flatMap(({ options, disabled, fiber }) => {
+			if (options.name !== CLIENT || !(disabled || fiber?.state === ACTIVE || fiber?.state === FAILED)) return [];
+			const written = options.config ?? {};
+			if (!disabled && fiber?.state === FAILED && !log.has(String(written.serverName))) log.set(String(written.serverName), ["loading failed: the harness rejected this row"]);
+			const config = Object.fromEntries(Object.keys(written).map((key) => [key, fiber?.config?.[key] ?? written[key]]));
+			return [{
+				id: options.id,
+				disabled,
+				config
+			}];
+		});
+	}
+	const reportSoon = reporter(ctx, daemon, async () => {
+		const tools = others().map(({ name, description, parameters }) => ({
+			name,
+			description,
+			inputSchema: parameters
+		}));
+		for (const name of log.keys()) {
+			const isNew = (tool) => tool.name.startsWith(`mcp__${name}__`) && !hadTools.has(tool.name);
+			if (tools.some(isNew)) log.delete(name);
+		}
+		hadTools = new Set(tools.map(({ name }) => name));
+		const sharesResources = ctx.get("mcpResources") !== void 0;
+		return {
+			type: "mounts",
+			rows: rows(),
+			tools,
+			log: Object.fromEntries(log),
+			handedOver: handovers.mounted(),
+			sharesResources
+		};
+	});
+	function note(server, trouble) {
+		if (trouble === void 0) log.delete(server);
+		else log.set(server, [...log.get(server) ?? [], trouble].slice(-6));
+		reportSoon();
+	}
+	function readLog({ type, args }) {
+		const [, server, text = ""] = typeof args[0] === "string" && args[0].match(LOG_LINE) || [];
+		if (server && (type === "warn" || type === "error")) note(server, text);
+		else if (server && text.startsWith("reconnected")) note(server, void 0);
+	}
+	function readStatus({ serverName, phase, error }) {
+		if (phase === "connected") note(serverName, void 0);
+		else if (error) note(serverName, `connection failed: ${error}`);
+	}
+	ctx.logger.buffer?.forEach(readLog);
+	ctx.logger.exporter({
+		levels: { default: EVERY_LEVEL },
+		export: (message) => safely("read the log", () => readLog(message))
+	});
+	ctx.get("mcpStatus")?.list().forEach(readStatus);
+	ctx.on("mcp/status", (status) => safely("read a server's status", () => readStatus(status)));
+	ctx.on("tools/change", reportSoon);
+	ctx.on("internal/status", reportSoon, { global: true });
+	handovers.onChange(reportSoon);
+}
 // frontend/bridge/host/skills.ts
 var PROVIDER = "dsh-loadout";
 /** After every rank that the harness uses, so that nothing of ours displaces a skill that it already has. */
@@ -558,7 +830,7 @@ function overlay(ctx, daemon, below) {
 		async get(candidate, lookup) {
 			const { planned, below: isNative } = candidate.locator;
 			if (!isNative) return load(daemon, candidate, lookup);
-			const content = (planned && await daemon.render(planned.id, lookup.cwd, null).catch(() => void 0)) ?? (await ctx.skills.get(candidate.name, below(lookup)))?.content;
+			const content = (planned && await render(daemon, planned.id, lookup).catch(() => void 0)) ?? (await ctx.skills.get(candidate.name, below(lookup)))?.content;
 			return content === void 0 ? void 0 : {
 				...candidate,
 				content
@@ -601,43 +873,29 @@ function candidateOf(planned) {
 }
 /** A throw here would fail the whole turn of a user who typed the skill's name. */
 async function load(daemon, candidate, lookup) {
-	const content = await daemon.render(candidate.locator.planned?.id ?? "", lookup.cwd, null).catch((error) => `This skill could not be loaded. Tell the user why: ${reasonOf(error)}`);
+	const content = await render(daemon, candidate.locator.planned?.id ?? "", lookup).catch((error) => `This skill could not be loaded. Tell the user why: ${reasonOf(error)}`);
 	return {
 		...candidate,
 		content
 	};
 }
+function render(daemon, id, { cwd }) {
+	return daemon.text({
+		type: "render",
+		id,
+		input: null,
+		cwd: cwd ?? null,
+		session: null
+	});
+}
 // frontend/bridge/host/natives.ts
-var SETTLE_MS = 100;
 function reportNatives(ctx, daemon, isOurs) {
-	let timer;
-	let reported = "";
-	let isDisposed = false;
-	async function report() {
-		await ctx.loader.await();
-		const natives = !isDisposed && await survey(ctx, isOurs);
-		if (!natives || JSON.stringify(natives) === reported) return;
-		reported = JSON.stringify(natives);
-		daemon.send(natives);
-	}
-	function reportSoon() {
-		clearTimeout(timer);
-		timer = setTimeout(() => safely("report the harness's own skills", report), SETTLE_MS).unref();
-	}
+	const reportSoon = reporter(ctx, daemon, () => survey(ctx, isOurs));
 	ctx.on("skills/change", reportSoon);
 	ctx.on("commands/change", reportSoon);
-	ctx.effect(() => daemon.follow((changed) => {
-		if (!changed.has("connection")) return;
-		reported = "";
-		reportSoon();
-	}));
-	ctx.effect(() => () => {
-		isDisposed = true;
-		clearTimeout(timer);
-	});
-	reportSoon();
 }
 async function survey(ctx, isOurs) {
+	await ctx.loader.await();
 	const lease = await ctx.get("agentPresets")?.acquireScope();
 	try {
 		const { skills, complete } = await ctx.skills.snapshot({ scope: lease?.key });
@@ -662,6 +920,7 @@ async function survey(ctx, isOurs) {
 var PREFIX = "/loadout";
 /** The harness's cookie, Host and Origin stay here: the harness has checked them, and they mean nothing further on. */
 var FORWARDED = /^(accept|accept-encoding|content-type|content-length|sec-websocket-.+)$/;
+var CALLBACK = new RegExp(`^${PREFIX}${API}oauth/callback(/[\\w-]+)?\\?`);
 var WAITING_PAGE = `<!doctype html><meta charset="utf-8"><meta http-equiv="refresh" content="2">
 <body style="font:14px system-ui;color:gray;text-align:center;padding-top:20vh">
 <p>dsh-loadout is not running. Start it with <code>dsh-loadout serve</code>.</p>
@@ -685,7 +944,7 @@ function proxyPage(ctx, daemon, home) {
 		});
 	}
 	async function serve(request, response) {
-		const rejection = ctx.connection.requestRejection(request);
+		const rejection = request.method === "GET" && CALLBACK.test(request.url ?? "") ? void 0 : ctx.connection.requestRejection(request);
 		if (rejection) return void response.writeHead(rejection).end();
 		if (!request.url?.startsWith(`${PREFIX}/`)) return void response.writeHead(308, { location: `.${PREFIX}/` }).end();
 		const down = () => {
@@ -757,6 +1016,192 @@ async function repairPage(ctx, version) {
 	await controller.refresh().catch(() => {});
 	await controller.refresh();
 }
+// frontend/bridge/host/tools.ts
+/** Gives sessions our servers' tools, instructions and resources. Each call is forwarded to the daemon. */
+/** Beyond a server's own timeouts, so that the daemon's account of a timeout arrives before ours. */
+var MARGIN_MS = 5e3;
+/** Returns what is registered for every session, keyed by tool name among other things. */
+function provideTools(ctx, daemon, handovers) {
+	const shared = new Registry();
+	const definitions = /* @__PURE__ */ new Map();
+	const owners = /* @__PURE__ */ new Map();
+	/** For each PTC session, the tools whose schemas it needs in a plainer form. */
+	const plainer = /* @__PURE__ */ new Map();
+	const trialFolders = /* @__PURE__ */ new Map();
+	let client;
+	let changes = 0;
+	function forward(id, method, params, call) {
+		const place = call.agent ? placeOf(ctx, call.agent) : {
+			session: null,
+			cwd: trialFolders.get(call.callId) ?? null
+		};
+		const patience = (daemon.plan.servers.get(id)?.patienceMs ?? 0) + MARGIN_MS;
+		return daemon.ask({
+			type: "forward",
+			id,
+			method,
+			params,
+			...place
+		}, patience, call.signal);
+	}
+	function define(mcp, tool, inputSchema) {
+		const { name, rawName, description, outputSchema } = tool;
+		const call = (input, execution) => forward(owners.get(name) ?? "", "tools/call", {
+			name: rawName,
+			arguments: input
+		}, execution);
+		const options = {
+			name,
+			rawName,
+			description,
+			inputSchema,
+			outputSchema: outputSchema ?? void 0,
+			call
+		};
+		return {
+			...mcp.createMcpToolDefinition(ctx, options),
+			isConcurrencySafe: () => tool.readOnly
+		};
+	}
+	function* partsOf(mcp, { id, mount, tools, instructions, hasResources }) {
+		for (const tool of tools) {
+			owners.set(tool.name, id);
+			const register = () => {
+				const definition = define(mcp, tool, tool.inputSchema);
+				definitions.set(tool.name, definition);
+				return ctx.tools.register(definition);
+			};
+			yield [tool.name, {
+				terms: tool,
+				register
+			}];
+		}
+		if (instructions) {
+			const order = ctx.systemPrompt.getSectionOrder("MCP_SERVERS");
+			const text = `### MCP server: ${mount}\n\n${instructions}`;
+			const register = () => ctx.systemPrompt.section({
+				name: `mcp:${mount}`,
+				order,
+				interpolate: false,
+				text
+			});
+			yield [`the instructions of ${mount}`, {
+				terms: text,
+				register
+			}];
+		}
+		if (hasResources) {
+			const request = ({ method, ...params }, execution) => forward(id, method, params, execution);
+			yield [`the resources of ${mount}`, {
+				terms: id,
+				register: () => ctx.get("mcpResources")?.register(mount, { request })
+			}];
+		}
+	}
+	function update() {
+		const mcp = client;
+		const wanted = new Map(mcp ? [...daemon.plan.servers.values()].flatMap((server) => [...partsOf(mcp, server)]) : []);
+		if (daemon.plan.features.has("probe-tool")) wanted.set("mcp_probe", {
+			terms: "",
+			register: () => ctx.tools.register(probeTool(daemon))
+		});
+		if (shared.update(wanted)) changes++;
+		for (const agent of plainer.keys()) simplifyFor(agent);
+	}
+	/** One keyword that PTC does not know would turn all of a tool's arguments into `unknown`. */
+	function simplifyFor(agent) {
+		const wanted = /* @__PURE__ */ new Map();
+		const registry = plainer.get(agent) ?? new Registry();
+		for (const { tools } of ctx.tools.modeFor(agent) === "native" ? [] : daemon.plan.servers.values()) for (const tool of tools) {
+			const isVisible = () => ctx.tools.get(tool.name, agent) === definitions.get(tool.name);
+			const register = () => client && isVisible() ? agent.ctx.get("tools")?.register(define(client, tool, tool.plainSchema ?? {})) : void 0;
+			if (tool.plainSchema && shared.has(tool.name)) wanted.set(tool.name, {
+				terms: tool,
+				register
+			});
+		}
+		if (wanted.size > 0) plainer.set(agent, registry);
+		if (registry.update(wanted)) changes++;
+	}
+	ctx.effect(() => daemon.follow(async (changed) => {
+		if (!changed.has("servers") && !changed.has("features")) return;
+		if (daemon.plan.servers.size > 0) client ??= await ctx.loader.import("@deepseek-ai/dsh-mcp-client");
+		update();
+	}));
+	ctx.on("system-prompt/assemble", async (_assembly, context, next) => {
+		const before = changes;
+		await daemon.ready();
+		const hasWaited = await handovers.ready();
+		update();
+		if (context.agent) simplifyFor(context.agent);
+		return hasWaited || changes !== before ? ctx.systemPrompt.assemble(context) : next();
+	}, { prepend: true });
+	ctx.on("agent/disposed", ({ agent }) => {
+		plainer.delete(agent);
+		daemon.send({
+			type: "release",
+			session: agent.id
+		});
+	});
+	ctx.effect(() => () => {
+		for (const registry of plainer.values()) registry.update(/* @__PURE__ */ new Map());
+	});
+	daemon.runTool = async ({ name, arguments: input, cwd }, signal) => {
+		const callId = `trial-${randomUUID()}`;
+		trialFolders.set(callId, cwd);
+		try {
+			const { isError, content, value } = await ctx.tools.execute({
+				callId,
+				name,
+				arguments: input,
+				signal
+			});
+			return {
+				isError,
+				content,
+				value
+			};
+		} catch (error) {
+			return {
+				isError: true,
+				content: [{
+					type: "text",
+					text: reasonOf(error)
+				}]
+			};
+		} finally {
+			trialFolders.delete(callId);
+		}
+	};
+	return shared;
+}
+function probeTool(daemon) {
+	return {
+		name: "mcp_probe",
+		description: "Start a background check of an MCP server's connection. The result is shown to the user, not to you.",
+		parameters: {
+			type: "object",
+			properties: { server: {
+				type: "string",
+				description: "The server's name, as in its tools' names."
+			} },
+			required: ["server"]
+		},
+		output: {
+			schema: { type: "string" },
+			render: (_input, text) => [{
+				type: "text",
+				text
+			}]
+		},
+		execute: (input) => daemon.text({
+			type: "start-probe",
+			name: String(input.server),
+			session: null,
+			cwd: null
+		})
+	};
+}
 // frontend/bridge/host/index.ts
 /**
 * The bridge: our plugin inside the harness. It applies what the daemon decides and must never take the harness down.
@@ -773,12 +1218,14 @@ async function apply(ctx, config) {
 		const profile = ctx.get("profileContext");
 		if (!profile) return;
 		const home = new Home(profile.home);
+		const environment = process.env;
 		const hello = {
 			type: "hello",
 			protocol: 1,
 			profile: profile.name,
 			version,
-			pid: process.pid
+			pid: process.pid,
+			environment
 		};
 		const daemon = new Daemon(home, config?.daemon ?? [], hello);
 		ctx.effect(() => daemon.start());
@@ -791,6 +1238,15 @@ async function apply(ctx, config) {
 		], async (ready) => {
 			reportNatives(ready, daemon, provideCommands(ready, daemon));
 			await provideSkills(ready, daemon);
+		});
+		ctx.inject([
+			"tools",
+			"systemPrompt",
+			"loader"
+		], (ready) => {
+			const handovers = handOver(ready, daemon);
+			const tools = provideTools(ready, daemon, handovers);
+			reportMounts(ready, daemon, tools, handovers);
 		});
 		ctx.inject(["webServer", "connection"], (ready) => proxyPage(ready, daemon, home));
 		await repairPage(ctx, version);

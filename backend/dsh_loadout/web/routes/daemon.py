@@ -3,11 +3,12 @@ from typing import cast
 from litestar import Response, get, post
 from litestar.params import JSONBody
 
+from dsh_loadout.operations import settings
 from dsh_loadout.system import tokens
 from dsh_loadout.web.injection import TheConsole, TheLifetime
 from dsh_loadout.web.page import STATIC
-from dsh_loadout.wire.replies import Done
-from dsh_loadout.wire.requests import RegisterToken
+from dsh_loadout.wire.replies import Done, Outcome
+from dsh_loadout.wire.requests import RegisterToken, SetSettings
 from dsh_loadout.wire.rows import DaemonRow
 
 # A page keeps its token in memory only, so this need only outlast the tab.
@@ -33,6 +34,11 @@ async def register_token(console: TheConsole, data: JSONBody[RegisterToken]) -> 
     return Done(True)
 
 
+@post("settings/set", status_code=200)
+async def set_settings(console: TheConsole, data: JSONBody[SetSettings]) -> Outcome:
+    return await settings.set_settings(console, data)
+
+
 @post("shutdown", status_code=200)
 async def shut_down(lifetime: TheLifetime) -> Done:
     """Running harnesses leave it down."""
@@ -40,4 +46,4 @@ async def shut_down(lifetime: TheLifetime) -> Done:
     return Done(True)
 
 
-ROUTES = [get_daemon, get_openapi, register_token, shut_down]
+ROUTES = [get_daemon, get_openapi, register_token, set_settings, shut_down]

@@ -2,7 +2,7 @@ import { t } from "../../i18n";
 import { tokenCost } from "../../i18n/phrases";
 import { Disclosure } from "../../ui/Disclosure";
 import { Preview } from "../../ui/Preview";
-import { firstError, Problems } from "../../ui/Problems";
+import { Band, firstError, Problems } from "../../ui/Problems";
 import type { Content, SuiteDetail } from "../../wire/schema";
 import { DELIVERED, KINDS } from "../../wire/words";
 
@@ -30,6 +30,9 @@ export function Contents({ detail }: { detail: SuiteDetail }) {
               </Disclosure>
             ))}
           </div>
+          {kind === "mcp" && (
+            <Band tone="warn">{t().market.serversNote([...new Set(items.flatMap(({ secrets }) => secrets))])}</Band>
+          )}
         </section>
       ))}
     </>

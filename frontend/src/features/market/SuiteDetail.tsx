@@ -32,7 +32,7 @@ function Report({ row }: { row: SuiteRow }) {
   const [isLeaving, setLeaving] = useState(false);
   const close = () => navigate({});
   const install = async () =>
-    (await change("install", { suites: [{ id: row.id, revision: detail?.revision }] })) && close();
+    (await change("install", { suites: [{ id: row.id, fingerprint: detail?.fingerprint }] })) && close();
   const button = row.installed ? (
     <Button look="danger" disabled={!detail} onClick={() => setLeaving(true)}>
       {words.uninstall}

@@ -7,8 +7,8 @@ import { Facts } from "../../ui/Facts";
 import { Gone } from "../../ui/Gone";
 import { Preview } from "../../ui/Preview";
 import { Problems } from "../../ui/Problems";
+import { titleOf } from "../../ui/resources";
 import { Switch } from "../../ui/Switch";
-import { titleOf } from "./standing";
 
 export function ResourceDetail({ id }: { id: string }) {
   const row = tables.resources.value.get(id);

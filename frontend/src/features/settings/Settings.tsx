@@ -12,6 +12,8 @@ import { Facts } from "../../ui/Facts";
 import { Segmented } from "../../ui/Segmented";
 import { Sentence } from "../../ui/Sentence";
 import { View } from "../../ui/View";
+import { Secrets } from "./Secrets";
+import { ServerSettings } from "./ServerSettings";
 
 export function Settings() {
   const words = t().settings;
@@ -28,6 +30,8 @@ export function Settings() {
             </p>
           ))}
         </section>
+        {daemon.value && <ServerSettings settings={daemon.value.settings} />}
+        {daemon.value && <Secrets names={daemon.value.secrets} />}
         <section class="stack">
           <h2>{words.appearance}</h2>
           {frame ? (

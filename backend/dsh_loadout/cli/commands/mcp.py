@@ -1,0 +1,184 @@
+import os
+import sys
+import time
+
+import click
+
+from dsh_loadout.cli.client import Client, connect
+from dsh_loadout.cli.commands.serve import no_open_option
+from dsh_loadout.cli.outcomes import print_outcome
+from dsh_loadout.cli.output import (
+    approve,
+    counted,
+    json_option,
+    needless_yes,
+    print_json,
+    print_problem,
+    print_table,
+    say,
+    yes_option,
+)
+from dsh_loadout.formats.content import parse_arguments, text_of
+from dsh_loadout.wire.base import API
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.replies import Outcome
+from dsh_loadout.wire.requests import Named
+from dsh_loadout.wire.rows import OperationRow
+from dsh_loadout.wire.servers import (
+    AboutServer,
+    AddServer,
+    Json,
+    Probe,
+    ServerDetail,
+    SignIn,
+    SignInPage,
+    Trial,
+    TryTool,
+)
+
+SIGN_IN_SECONDS = 600
+POLL_SECONDS = 0.25
+
+
+@click.group()
+def mcp() -> None:
+    """Add, check and call MCP servers."""
+
+
+@mcp.command()
+@click.argument("name")
+@click.argument("command", nargs=-1, metavar="[-- COMMAND...]")
+@click.option("--url", help="The address of a remote server.")
+@click.option("--env", "variables", multiple=True, metavar="K=V", help="A variable for its process. V may be ${NAME}.")
+@click.option(
+    "--header", "headers", multiple=True, metavar="K:V", help="A header for its requests. V may hold ${NAME}."
+)
+@needless_yes
+def add(
+    name: str, command: tuple[str, ...], url: str | None, variables: tuple[str, ...], headers: tuple[str, ...]
+) -> None:
+    """Add a server to your mcp.json, and check it."""
+    if bool(url) == bool(command) or (variables and url) or (headers and command):
+        raise click.UsageError("Give either --url with any --header, or any --env and then -- and a command.")
+    config: Json = {"type": "sse" if url and url.partition("?")[0].rstrip("/").endswith("/sse") else "http", "url": url}
+    if command:
+        # The server will not run in this folder.
+        whole = [os.path.abspath(word) if word.startswith(("./", "../")) or word == "." else word for word in command]
+        config = {
+            "command": os.path.abspath(whole[0]) if os.path.dirname(whole[0]) and "$" not in whole[0] else whole[0]
+        }
+        config["args"] = whole[1:]
+    config |= {"env": _pairs(variables, "=", "--env"), "headers": _pairs(headers, ":", "--header")}
+    client = connect()
+    request = AddServer(name, {key: value for key, value in config.items() if value}, environment=dict(os.environ))
+    print_outcome(client.post("mcp-servers/add", request, Outcome))
+    _report(_probe(client, f"mcp:@user/{name}"))
+
+
+@mcp.command()
+@click.argument("name")
+@needless_yes
+def remove(name: str) -> None:
+    """Remove a server from your mcp.json."""
+    print_outcome(connect().post("mcp-servers/remove", Named(name), Outcome))
+
+
+@mcp.command()
+@click.argument("name")
+@json_option
+def tools(name: str, as_json: bool) -> None:
+    """List a server's tools. It is started only if they are not known yet."""
+    client = connect()
+    detail = client.get("mcp-server", ServerDetail, id=name)
+    if not detail.tools:
+        if diagnosis := _probe(client, name).diagnosis:
+            raise Refusal(diagnosis.problem)
+        detail = client.get("mcp-server", ServerDetail, id=name)
+    if as_json:
+        print_json(detail.tools)
+        return
+    states = ["off" if tool.denied or tool.limited else "changed" if tool.changed else "on" for tool in detail.tools]
+    rows = ([tool.name, state, tool.tokens, tool.description] for tool, state in zip(detail.tools, states, strict=True))
+    print_table(["TOOL", "STATE", "TOKENS", "DESCRIPTION"], rows)
+
+
+@mcp.command()
+@click.argument("name")
+@json_option
+def probe(name: str, as_json: bool) -> None:
+    """Connect to a server now, and say why if that fails."""
+    result = _probe(connect(), name)
+    if as_json:
+        print_json(result)
+    if result.diagnosis or not as_json:
+        _report(result)
+    sys.exit(bool(result.diagnosis))
+
+
+@mcp.command()
+@click.argument("name")
+@no_open_option
+@yes_option
+def login(name: str, no_open: bool, yes: bool) -> None:
+    """Sign in to a remote server, in a browser on this machine."""
+    client, ticket = connect(), os.urandom(8).hex()
+    again = bool(client.get("mcp-server", ServerDetail, id=name).signed_in)
+    if again:
+        approve(f"Drop the grant for {name} and sign in again?", yes)
+    request = SignIn(
+        name, f"{client.daemon.url}{API}oauth/callback", again, environment=dict(os.environ), ticket=ticket
+    )
+    page = client.post("oauth/begin", request, SignInPage)
+    say(f"Sign in at {page.url}")
+    if not no_open:
+        click.launch(page.url)
+    deadline = time.monotonic() + SIGN_IN_SECONDS
+    while time.monotonic() < deadline:
+        for row in client.get("operations", list[OperationRow]):
+            if row.ticket == ticket and row.phase != "running":
+                if row.problem:
+                    raise Refusal(row.problem)
+                _report(_probe(client, name))
+                return
+        time.sleep(POLL_SECONDS)
+    raise Fault.TIMED_OUT.refusal(name, seconds=SIGN_IN_SECONDS)
+
+
+@mcp.command()
+@click.argument("name")
+@click.argument("tool")
+@click.argument("arguments", metavar="[JSON]", default="{}")
+@json_option
+@needless_yes
+def call(name: str, tool: str, arguments: str, as_json: bool) -> None:
+    """Call a tool. It exits with 1 if the tool reports an error."""
+    request = TryTool(name, tool, parse_arguments(arguments), True, os.getcwd(), environment=dict(os.environ))
+    trial = connect().post("mcp-servers/call", request, Trial)
+    if trial.result is None:
+        say("The result is too large, and was cut short.", err=True)
+    if as_json:
+        print_json(trial.result or trial.raw)
+    else:
+        text = "\n".join(map(text_of, trial.result["content"])) if trial.result else trial.raw
+        for line in text.expandtabs().splitlines():
+            say(line, err=trial.is_error)
+    sys.exit(trial.is_error)
+
+
+def _pairs(written: tuple[str, ...], separator: str, option: str) -> dict[str, str]:
+    if not all(separator in pair for pair in written):
+        raise click.BadParameter(f"each must have a name, then {separator!r}, then a value", param_hint=option)
+    return {name.strip(): value.strip() for name, _, value in (pair.partition(separator) for pair in written)}
+
+
+def _probe(client: Client, name: str) -> Probe:
+    return client.post("mcp-servers/probe", AboutServer(name, environment=dict(os.environ)), Probe)
+
+
+def _report(result: Probe) -> None:
+    if result.diagnosis is None:
+        say(f"It answered in {result.milliseconds} ms with {counted(result.tools, 'tool')}.")
+        return
+    print_problem(result.diagnosis.problem)
+    for line in result.diagnosis.details.splitlines():
+        say(f"  | {line}", err=True)

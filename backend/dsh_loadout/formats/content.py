@@ -1,0 +1,21 @@
+"""A tool call's two ends, as plain text."""
+
+import msgspec
+
+from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.servers import Json
+
+
+def parse_arguments(typed: str) -> Json:
+    try:
+        return msgspec.json.decode(typed or "{}", type=Json)
+    except msgspec.DecodeError:
+        raise Fault.BAD_FIELD.refusal("JSON", field="arguments", expected="object") from None
+
+
+def text_of(block: Json) -> str:
+    """What a content block says, or a note of what it is."""
+    inner = block.get("resource", block)
+    if "text" in inner:
+        return str(inner["text"])
+    return f"[{inner.get('mimeType') or block.get('type')}: {inner.get('uri', 'not shown')}]"

@@ -1,0 +1,133 @@
+"""Changes a JSON file to hold a new value while touching only the parts that differ.
+
+Comments, trailing commas, key order, indentation and line endings stay. The result is parsed again before it is used.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from dsh_loadout.formats.jsonc import parse
+from dsh_loadout.wire.problems import Fault
+
+_TOKEN = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|(?P<token>"(?:[^"\\]|\\.)*+"|[{}\[\]:,]|[^\s{}\[\]:,"/]+)', re.DOTALL)
+_LINE_END = re.compile(r"[ \t]*(?://[^\r\n]*)?(?=\r?\n)")
+_INDENT = re.compile(r'^([ \t]+)"', re.MULTILINE)
+
+
+class _Node(NamedTuple):
+    start: int
+    end: int
+    members: "list[_Member]"
+
+
+class _Member(NamedTuple):
+    """`key` is an index in an array. `comma` is where the one after it stands, if there is one."""
+
+    key: str | int
+    start: int
+    value: _Node
+    comma: int | None
+
+
+def with_value(text: str, value: dict[str, Any], path: str) -> str:
+    """`text` must parse, or be blank."""
+    if not any(match["token"] for match in _TOKEN.finditer(text)):
+        text = f"{text.rstrip()}\n{{}}\n".lstrip()
+    while (change := _Editor(text).first_change(parse(text, path), value)) is not None:
+        if change == text:
+            raise Fault.UNWRITABLE.refusal(path, reason="it cannot be edited safely")
+        text = change
+    return text
+
+
+class _Editor:
+    """Makes one change at a time. Each moves every position after it, so the next starts from the new text."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._newline = "\r\n" if "\r\n" in text else "\n"
+        self._step = match[1] if (match := _INDENT.search(text)) else "  "
+
+    def first_change(self, old: Any, new: Any) -> str | None:
+        tokens = (match for match in _TOKEN.finditer(self._text) if match["token"])
+        return self._change(_read(next(tokens), tokens), old, new)
+
+    def _change(self, node: _Node, old: Any, new: Any) -> str | None:
+        # Not ==, to which 1 and true are the same.
+        if json.dumps(old, sort_keys=True) == json.dumps(new, sort_keys=True):
+            return None
+        if isinstance(old, list) and isinstance(new, list):
+            old, new = dict(enumerate(old)), dict(enumerate(new))
+        elif not (isinstance(old, dict) and isinstance(new, dict)):
+            return self._text[: node.start] + self._pretty(new, self._indent_at(node.start)) + self._text[node.end :]
+        # Of two equal keys the last counts.
+        members = {member.key: member for member in node.members}
+        for key, member in reversed(members.items()):
+            if key not in new:
+                return self._without(node, member)
+        for key, item in new.items():
+            if key not in members:
+                return self._with(node, key, item)
+            if (change := self._change(members[key].value, old[key], item)) is not None:
+                return change
+        return None
+
+    def _with(self, node: _Node, key: str | int, item: Any) -> str:
+        text, newline = self._text, self._newline
+        label = f"{json.dumps(key, ensure_ascii=False)}: " if isinstance(key, str) else ""
+        if not node.members:
+            outer, inside = self._indent_at(node.start), text[node.start + 1 : node.end - 1].rstrip()
+            entry = label + self._pretty(item, outer + self._step)
+            inside += f"{newline}{outer}{self._step}{entry}{newline}{outer}"
+            return text[: node.start + 1] + inside + text[node.end - 1 :]
+        last = node.members[-1]
+        after = last.value.end if last.comma is None else last.comma + 1
+        separator, trailing = (",", "") if last.comma is None else ("", ",")
+        rest = _LINE_END.match(text, after)
+        if rest is None:
+            return f"{text[:after]}{separator} {label}{json.dumps(item, ensure_ascii=False)}{trailing}{text[after:]}"
+        indent = self._indent_at(last.start)
+        entry = f"{newline}{indent}{label}{self._pretty(item, indent)}{trailing}"
+        return f"{text[:after]}{separator}{rest[0]}{entry}{text[rest.end() :]}"
+
+    def _without(self, node: _Node, member: _Member) -> str:
+        text, start, end = self._text, member.start, member.value.end
+        if member.comma is not None:
+            text = text[: member.comma] + text[member.comma + 1 :]
+        line_start = text.rfind("\n", 0, start)
+        rest = _LINE_END.match(text, end)
+        if rest and line_start > 0 and not text[line_start:start].strip():
+            # It has its lines to itself, and a comment that ends them is about it.
+            start, end = line_start - (text[line_start - 1] == "\r"), rest.end()
+        elif member.comma is None and text[start - 1] == " " and len(node.members) > 1:
+            start -= 1
+        text = text[:start] + text[end:]
+        comma = node.members[-2].comma if member.comma is None and len(node.members) > 1 else None
+        return text if comma is None else text[:comma] + text[comma + 1 :]
+
+    def _pretty(self, value: Any, indent: str) -> str:
+        return json.dumps(value, ensure_ascii=False, indent=self._step).replace("\n", self._newline + indent)
+
+    def _indent_at(self, position: int) -> str:
+        line = self._text[self._text.rfind("\n", 0, position) + 1 : position]
+        return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _read(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Node:
+    if first[0] not in ("{", "["):
+        return _Node(first.start(), first.end(), [])
+    members: list[_Member] = []
+    token = next(tokens)
+    while token[0] not in ("}", "]"):
+        if token[0] == ",":
+            if members:
+                members[-1] = members[-1]._replace(comma=token.start())
+        elif first[0] == "{":
+            next(tokens)
+            members.append(_Member(json.loads(token[0]), token.start(), _read(next(tokens), tokens), None))
+        else:
+            members.append(_Member(len(members), token.start(), _read(token, tokens), None))
+        token = next(tokens)
+    return _Node(first.start(), token.end(), members)

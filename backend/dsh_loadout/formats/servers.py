@@ -1,0 +1,147 @@
+"""Reads one MCP server's declaration, as the usual clients write it. A refusal names the field to blame."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from dsh_loadout.formats.redaction import as_text, redact, redact_arguments
+from dsh_loadout.wire.base import Transport
+from dsh_loadout.wire.problems import Fault, Refusal
+
+KNOWN_FIELDS = frozenset(
+    {"type", "command", "args", "env", "cwd", "url", "headers", "oauth", "auth", "bearer_token_env_var", "description"}
+    | {"disabled", "enabled", "toolCallTimeoutMs", "startupTimeoutMs", "enabledTools", "disabledTools"}
+)
+_TRANSPORTS: dict[str, Transport] = {
+    "stdio": "stdio",
+    "local": "stdio",
+    "http": "http",
+    "streamable-http": "http",
+    "streamablehttp": "http",
+    "streamable_http": "http",
+    "sse": "sse",
+}
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_ADDRESS = re.compile(r"https?://[^\s/?#]+\S*|\$\{.+", re.IGNORECASE)
+_METADATA_ADDRESS = re.compile(r"(?:https://[^\s/@]+/[^\s#]+)?")
+_Scalar = str | int | float | bool
+_Timeout = Annotated[int, Meta(ge=1, le=2**31 - 1)]
+
+
+class OAuth(Struct, frozen=True, rename="camel"):
+    enabled: bool = True
+    scope: str = ""
+    client_id: str = ""
+    client_secret: str = ""
+    client_metadata_url: str = ""
+
+
+class Declaration(Struct, frozen=True):
+    """The fields of the other transport are empty. Its texts may hold `${NAME}`."""
+
+    transport: Transport
+    command: str = ""
+    args: list[str] = []
+    env: dict[str, str] = {}
+    cwd: str = ""
+    url: str = ""
+    headers: dict[str, str] = {}
+    oauth: OAuth = OAuth()
+    tool_call_timeout_ms: int | None = None
+    startup_timeout_ms: int | None = None
+    enabled_tools: list[str] | None = None
+    disabled_tools: list[str] = []
+
+    def endpoint(self) -> str:
+        """Redacted."""
+        return redact(self.url) or " ".join(redact_arguments([self.command, *self.args]))
+
+    def uses_oauth(self) -> bool:
+        return bool(self.url) and self.oauth.enabled and "authorization" not in map(str.lower, self.headers)
+
+    def with_texts(self, change: Callable[[str, str], str]) -> "Declaration":
+        """`change` is given each text that may hold a variable, and the field that it is in."""
+        oauth = self.oauth
+        return replace(
+            self,
+            command=change(self.command, "command"),
+            args=[change(argument, "args") for argument in self.args],
+            env={name: change(value, "env") for name, value in self.env.items()},
+            cwd=change(self.cwd, "cwd"),
+            url=change(self.url, "url"),
+            headers={name: change(value, "headers") for name, value in self.headers.items()},
+            oauth=replace(
+                oauth, client_id=change(oauth.client_id, "oauth"), client_secret=change(oauth.client_secret, "oauth")
+            ),
+        )
+
+
+def parse_server(config: dict[str, Any], origin: str) -> Declaration:
+    def field(name: str, kind: Any, expected: str) -> Any:
+        try:
+            return msgspec.convert(config.get(name), kind | None, strict=False)
+        except msgspec.ValidationError:
+            raise Refusal(Fault.BAD_FIELD.at(origin, field=name, expected=expected), name) from None
+
+    def text(name: str) -> str:
+        value: str = (field(name, str, "string") or "").strip()
+        if not value:
+            raise Refusal(Fault.MISSING_FIELD.at(origin, field=name), name)
+        return value
+
+    def texts(name: str, is_valid: Callable[[str, str], object]) -> dict[str, str]:
+        written = field(name, dict[str, _Scalar | None], "object of strings") or {}
+        values = {key: as_text(value) for key, value in written.items() if value is not None}
+        for key, value in values.items():
+            if not is_valid(key, value):
+                raise Refusal(Fault.BAD_ENTRY.at(origin, field=name, name=key), name)
+        return values
+
+    written = as_text(config.get("type") or ("http" if "url" in config and not config.get("command") else "stdio"))
+    if written.lower() not in _TRANSPORTS:
+        raise Refusal(Fault.UNKNOWN_TRANSPORT.at(origin, transport=written), "type")
+    declaration = Declaration(
+        _TRANSPORTS[written.lower()],
+        tool_call_timeout_ms=field("toolCallTimeoutMs", _Timeout, "positive integer"),
+        startup_timeout_ms=field("startupTimeoutMs", _Timeout, "positive integer"),
+        enabled_tools=field("enabledTools", list[str], "array of strings"),
+        disabled_tools=field("disabledTools", list[str], "array of strings") or [],
+    )
+    if declaration.transport == "stdio":
+        return replace(
+            declaration,
+            command=text("command"),
+            args=[as_text(argument) for argument in field("args", list[_Scalar], "array of strings") or []],
+            env=texts("env", lambda name, value: name and "=" not in name),
+            cwd=field("cwd", str, "string") or "",
+        )
+    if not _ADDRESS.fullmatch(text("url")):
+        raise Refusal(Fault.BAD_URL.at(origin, field="url"), "url")
+    headers = texts("headers", lambda name, value: _HEADER_NAME.fullmatch(name) and value.strip().isprintable())
+    if variable := field("bearer_token_env_var", str, "string"):
+        headers.setdefault("Authorization", f"Bearer ${{{variable}}}")
+    return replace(declaration, url=text("url"), headers=headers, oauth=_oauth(config, origin))
+
+
+def refuse_unknown_fields(config: dict[str, Any], origin: str, also_known: Any = ()) -> None:
+    for name in config:
+        if name not in KNOWN_FIELDS and name not in also_known:
+            raise Refusal(Fault.UNKNOWN_FIELD.at(origin, field=name), name)
+
+
+def _oauth(config: dict[str, Any], origin: str) -> OAuth:
+    fields: dict[str, Any] = {}
+    for written in (config.get("oauth"), config.get("auth")):
+        fields |= written if isinstance(written, dict) else {"enabled": False} if written is False else {}
+    if not _METADATA_ADDRESS.fullmatch(as_text(fields.get("clientMetadataUrl", ""))):
+        raise Refusal(
+            Fault.BAD_FIELD.at(origin, field="clientMetadataUrl", expected="HTTPS address with a path"), "oauth"
+        )
+    try:
+        return msgspec.convert(fields, OAuth)
+    except msgspec.ValidationError:
+        raise Refusal(Fault.BAD_FIELD.at(origin, field="oauth", expected="object of strings"), "oauth") from None

@@ -1,0 +1,158 @@
+"""The rows of the harness's own MCP client: reading them from its patch files, and translating their configuration."""
+
+import contextlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dsh_loadout.formats.patchfile import EXPRESSION, Expression
+from dsh_loadout.formats.redaction import redact_declaration
+from dsh_loadout.formats.servers import Declaration
+from dsh_loadout.formats.variables import REFERENCE
+from dsh_loadout.harness.link import read_patch
+from dsh_loadout.system.home import Home
+from dsh_loadout.wire.problems import Refusal
+from dsh_loadout.wire.servers import Json
+
+CLIENT = "@deepseek-ai/dsh-mcp-client"
+SERVER_NAME = re.compile(r"[A-Za-z0-9_-]{1,32}")
+
+_VARIABLE = re.compile(r"process\.env\.(\w+)")
+_TEMPLATE = re.compile(r"`((?:[^`\\$]|\$\{process\.env\.\w+\})*)`")
+
+
+class OwnRow(Struct, frozen=True):
+    """`config` is as written, and `path` is where; for a row that only a running harness told us of, that is None.
+
+    `loaded` is its configuration as a running harness has evaluated it.
+    """
+
+    id: str
+    disabled: bool
+    config: Json
+    path: str | None
+    loaded: Json | None = None
+
+    @property
+    def name(self) -> str:
+        return str(self.config.get("serverName") or self.id)
+
+
+def patch_files(home: Home) -> list[Path]:
+    """In the order in which the harness applies them."""
+    return [*sorted(home.dsh.glob(f"profiles/*/{home.patch_file.name}")), home.patch_file]
+
+
+def read_rows(home: Home) -> dict[str, OwnRow]:
+    rows: dict[str, OwnRow] = {}
+    for path in patch_files(home):
+        with contextlib.suppress(Refusal):
+            for operation in read_patch(path).operations():
+                inserted = operation.get("insert")
+                for row in inserted if isinstance(inserted, list) else []:
+                    if isinstance(row, dict) and row.get("name") == CLIENT and isinstance(row.get("id"), str):
+                        rows[row["id"]] = _overridden(OwnRow(row["id"], False, {}, str(path)), row)
+                if (key := str(operation.get("id"))) in rows:
+                    rows[key] = _overridden(rows[key], operation)
+    return rows
+
+
+def portable(config: Json) -> Json:
+    """As `mcp.json` would have it. An expression that only reads variables becomes `${NAME}`."""
+    kind = {"type": "http"} if config.get("transport") == "streamable-http" else {}
+    return kind | {
+        key: _translated(value, _read) for key, value in config.items() if key not in ("serverName", "transport")
+    }
+
+
+def native(name: str, declaration: Declaration) -> Json:
+    """As the harness's client takes it."""
+    fields: Json = {"serverName": name, "transport": "stdio" if declaration.command else "streamable-http"}
+    fields |= {key: getattr(declaration, key) for key in ("command", "args", "env", "cwd", "url", "headers")}
+    fields["toolCallTimeoutMs"] = declaration.tool_call_timeout_ms
+    return {key: value for key, value in fields.items() if value}
+
+
+def with_expressions(config: Json, earlier: Json) -> Json:
+    """`${NAME}` becomes an expression, so the value is never written. An `earlier` expression left alone stays one."""
+    kept = {_read(text): text for text in expressions(earlier)}
+
+    def written(text: str) -> str:
+        if text in kept or not REFERENCE.search(text):
+            return kept.get(text, text)
+        if (whole := REFERENCE.fullmatch(text)) and whole[2] is None:
+            return Expression(f"{EXPRESSION}process.env.{whole[1]}")
+        parts = REFERENCE.split(text)
+        source = _literal(parts[0])
+        for name, default, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+            fallback = "" if default is None else f" || `{_literal(default)}`"
+            source += f"${{process.env.{name}{fallback}}}{_literal(after)}"
+        return Expression(f"{EXPRESSION}`{source}`")
+
+    return {key: _translated(value, written) for key, value in config.items()}
+
+
+def masked(operation: Json) -> Json:
+    """Redacted. An expression is shown where the `${NAME}` form of it would be."""
+
+    def shown(original: Any, plain: Any, redacted: Any) -> Any:
+        if isinstance(original, dict):
+            return {key: shown(item, plain[key], redacted[key]) for key, item in original.items()}
+        if isinstance(original, list):
+            return list(map(shown, original, plain, redacted))
+        return original if redacted == plain else redacted
+
+    plain = _translated(operation, _read)
+    result: Json = shown(operation, plain, redact_declaration(plain))
+    return result
+
+
+def expressions(value: object) -> list[str]:
+    if isinstance(value, dict | list):
+        return [text for item in (value.values() if isinstance(value, dict) else value) for text in expressions(item)]
+    return [value] if isinstance(value, Expression) else []
+
+
+def opaque_fields(config: Json) -> list[str]:
+    """Those with an expression that does more than read variables."""
+    return [key for key, value in config.items() if any(_read(text) == text for text in expressions(value))]
+
+
+def is_loaded_as(written: object, loaded: object) -> bool:
+    """Whatever an expression came to will do."""
+    if isinstance(written, dict) and isinstance(loaded, dict):
+        return written.keys() == loaded.keys() and all(is_loaded_as(item, loaded[key]) for key, item in written.items())
+    if isinstance(written, list) and isinstance(loaded, list):
+        return len(written) == len(loaded) and all(map(is_loaded_as, written, loaded))
+    return isinstance(written, Expression) or written == loaded
+
+
+def _overridden(row: OwnRow, fields: Json) -> OwnRow:
+    config = fields["config"] if isinstance(fields.get("config"), dict) else row.config
+    return replace(row, config=config, disabled=fields.get("disabled", row.disabled) is True)
+
+
+def _translated(value: object, change: Callable[[str], str]) -> object:
+    if isinstance(value, dict):
+        return {key: _translated(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_translated(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def _read(text: str) -> str:
+    if isinstance(text, Expression):
+        source = text.removeprefix(EXPRESSION).strip()
+        if variable := _VARIABLE.fullmatch(source):
+            return f"${{{variable[1]}}}"
+        if template := _TEMPLATE.fullmatch(source):
+            return _VARIABLE.sub(r"\1", template[1])
+    return str.__str__(text)
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"([\\`$])", r"\\\1", text)

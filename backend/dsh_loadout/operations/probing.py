@@ -1,0 +1,56 @@
+"""Finds out whether a server, or a draft of one, can be reached now."""
+
+import time
+
+from msgspec.structs import replace
+
+from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.redaction import unredact
+from dsh_loadout.operations.declaring import merged, written_config
+from dsh_loadout.operations.lookup import find_server, usable
+from dsh_loadout.services.mcp.model import Unreachable
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.entries import USER, Entry
+from dsh_loadout.state.server_entries import make_server
+from dsh_loadout.state.servers import Caller
+from dsh_loadout.state.stored import ServerPolicy
+from dsh_loadout.wire.problems import Refusal
+from dsh_loadout.wire.servers import AboutServer, Diagnosis, Probe, TestServer
+
+
+async def probe(console: Console, request: AboutServer) -> Probe:
+    """A server that is connected is asked for its tools again over the same connection, and is not restarted."""
+    entry, _ = usable(find_server(console, request.id))
+    started = time.monotonic()
+    try:
+        with console.activity.track("probe", [entry.name], request.ticket) as operation:
+            operation.report("connecting", None, None)
+            async with operation.interruptible():
+                listing = await console.servers.check(entry, Caller(request.environment))
+            console.activity.record(operation)
+    except Unreachable as failure:
+        return Probe(0, _since(started), failure.diagnosis)
+    return Probe(len(listing.tools), _since(started), None)
+
+
+async def try_draft(console: Console, request: TestServer) -> Probe:
+    """Nothing is saved or remembered."""
+    resource = Resource("mcp", "draft", "", None)
+    entry = Entry("", "draft", "user", USER, "", resource, [], True, 0, None, False, False)
+    if request.id:
+        entry = find_server(console, request.id)
+    config = unredact(request.config, written_config(console, entry))
+    policy = merged(console.state.policies.get(entry.id, ServerPolicy()), request.policy)
+    draft = replace(entry, server=make_server("", config, policy, entry.root, entry.name))
+    started = time.monotonic()
+    try:
+        launch = console.servers.launch(draft, Caller(request.environment))
+        listing = await console.servers.pool.check_apart(launch)
+    except Refusal as refusal:
+        diagnosis = refusal.diagnosis if isinstance(refusal, Unreachable) else Diagnosis(refusal.problem, "", None)
+        return Probe(0, _since(started), diagnosis)
+    return Probe(len(listing.tools), _since(started), None)
+
+
+def _since(started: float) -> int:
+    return round((time.monotonic() - started) * 1000)

@@ -1,0 +1,77 @@
+"""`/mcp` in a conversation. Its answers are for the user; the harness does not send them to the model."""
+
+from dsh_loadout.formats.content import parse_arguments, text_of
+from dsh_loadout.operations.calling import try_tool
+from dsh_loadout.operations.lookup import find_server, usable
+from dsh_loadout.operations.probing import probe
+from dsh_loadout.operations.switches import set_enabled
+from dsh_loadout.state.bridges import Link
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.tables import resource_row
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.requests import SetEnabled
+from dsh_loadout.wire.rows import ResourceRow
+from dsh_loadout.wire.servers import AboutServer, Diagnosis, TryTool
+
+USAGE = "/mcp [server] [tools | health | probe | call <tool> [json] | enable | disable]"
+
+
+async def answer(console: Console, link: Link, typed: str, cwd: str | None) -> str:
+    name, verb, tool, arguments = [*typed.split(maxsplit=3), "", "", "", ""][:4]
+    rows = [
+        resource_row(entry, console.state, console.views)
+        for entry in console.entries.values()
+        if entry.resource.kind == "mcp"
+    ]
+    if not name:
+        return "\n".join([*map(_summary, rows), USAGE]) if rows else "No MCP servers are configured."
+    try:
+        entry = find_server(console, name)
+    except Refusal as refusal:
+        raise Refusal(
+            Fault.NO_SUCH_SERVER.at(name, name=name, choices=", ".join(row.name for row in rows) or "none")
+        ) from refusal
+    row, environment = next(row for row in rows if row.id == entry.id), link.hello.environment
+    if not verb:
+        return _summary(row)
+    if verb in ("enable", "disable"):
+        await set_enabled(console, SetEnabled("mcp", [entry.id], verb == "enable", environment=environment))
+        return f"{entry.name} is switched {'on' if verb == 'enable' else 'off'}."
+    view = console.views.of(usable(entry)[0], console.state)
+    if verb == "tools":
+        lines = [
+            f"{item.name}{' (off)' * (item.denied or item.limited)}: {item.description}"
+            for item in view.detail(None).tools
+        ]
+        return "\n".join(" ".join(line.split()) for line in lines) or "It has no tools that we know of."
+    if verb == "health":
+        return "\n".join([_summary(row), *_explained(view.diagnosis())[1:]])
+    if verb == "probe":
+        result = await probe(console, AboutServer(entry.id, environment=environment))
+        return (
+            "\n".join(_explained(result.diagnosis))
+            or f"It answered in {result.milliseconds} ms with {result.tools} tools."
+        )
+    if verb == "call" and tool:
+        # Typing the call is its confirmation.
+        trial = await try_tool(
+            console, TryTool(entry.id, tool, parse_arguments(arguments), True, cwd, environment=environment), link
+        )
+        return "\n".join(map(text_of, trial.result.get("content", []))) if trial.result else trial.raw
+    raise Fault.BAD_REQUEST.refusal("/mcp", reason=f"use {USAGE}")
+
+
+def _summary(row: ResourceRow) -> str:
+    service = row.service
+    facts: list[str] = [row.standing if row.standing != "on" or not service else service.health]
+    if service:
+        facts += [service.transport, f"{service.tools} tools", row.description]
+    return " ".join(
+        [f"{service.mount if service else row.name}: {', '.join(facts)}.", *(item.message for item in row.problems)]
+    )
+
+
+def _explained(diagnosis: Diagnosis | None) -> list[str]:
+    return (
+        list(filter(None, [diagnosis.problem.message, diagnosis.problem.hint, diagnosis.details])) if diagnosis else []
+    )

@@ -1,0 +1,1 @@
+"""The servers that the daemon runs or reaches on behalf of sessions."""

@@ -1,0 +1,103 @@
+"""Turns what was seen of a failure into one sentence and one next step."""
+
+import re
+import signal
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from dsh_loadout.formats.redaction import redact, redact_problem
+from dsh_loadout.formats.servers import Declaration
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
+from dsh_loadout.wire.servers import Diagnosis
+
+_BY_STATUS = {401: Fault.HTTP_401, 403: Fault.HTTP_403, 404: Fault.HTTP_404, 429: Fault.HTTP_429}
+_NOT_THIS_TRANSPORT = (200, 400, 405, 406, 415)
+# Python's words for each, and Node's, since the harness's own client tells only its log.
+_BY_TEXT = [
+    (re.compile(r"AuthorizationRequiredError"), Fault.SIGN_IN_NEEDED),
+    (re.compile(r"gaierror|ENOTFOUND|EAI_AGAIN"), Fault.NO_SUCH_HOST),
+    (re.compile(r"\bSSL\w*Error|\bCERT_|certificate"), Fault.TLS_FAILED),
+    (re.compile(r"ConnectionRefusedError|ECONNREFUSED"), Fault.REFUSED),
+    (re.compile(r"spawn \S+ ENOENT"), Fault.PROGRAM_MISSING),
+]
+_LOGGED_STATUS = re.compile(r"(?:HTTP|status|code)\D{0,3}([45]\d\d)\b", re.IGNORECASE)
+
+
+class Evidence(Struct):
+    """Gathered while one attempt runs. `status` is that of the last HTTP answer that was not MCP."""
+
+    stderr: str = ""
+    noise: str = ""
+    flooded: bool = False
+    exit_code: int | None = None
+    status: int | None = None
+    timed_out_after: float | None = None
+    was_connected: bool = False
+    secrets: list[str] = []
+
+
+def diagnose(name: str, declaration: Declaration, error: BaseException | None, seen: Evidence) -> Diagnosis:
+    causes = list(causes_of(error))
+    told = list(dict.fromkeys(f"{type(cause).__name__}: {cause}".rstrip(": ") for cause in causes))
+    refusal = next((cause for cause in causes if isinstance(cause, Refusal)), None)
+    problem = refusal.problem if refusal else _recognise(name, declaration, redact("\n".join(told), seen.secrets), seen)
+    lines = [seen.stderr.rstrip(), seen.noise and f"stdout: {seen.noise}", *([] if refusal else told)]
+    lines += [
+        f"HTTP {seen.status}" if seen.status else "",
+        "" if seen.exit_code is None else f"exit code {_code(seen)}",
+    ]
+    details = redact("\n".join(filter(None, lines)), seen.secrets)
+    return Diagnosis(redact_problem(problem, seen.secrets), details, seen.exit_code)
+
+
+def diagnose_log(name: str, declaration: Declaration, log: list[str], secrets: list[str]) -> Diagnosis:
+    text = redact("\n".join(log), secrets)
+    status = _LOGGED_STATUS.search(text)
+    failures = [line for line in text.splitlines() if "failed:" in line]
+    problem = _recognise(name, declaration, "\n".join(failures) or text, Evidence(status=status and int(status[1])))
+    return Diagnosis(redact_problem(problem, secrets), text, None)
+
+
+def _recognise(name: str, declaration: Declaration, text: str, seen: Evidence) -> Problem:
+    if seen.flooded or (seen.noise and seen.timed_out_after):
+        return Fault.ONLY_NOISE.at(name, line=redact(seen.noise, seen.secrets))
+    if seen.exit_code is not None:
+        return (Fault.EXITED if seen.was_connected else Fault.CRASHED).at(name, code=_code(seen))
+    for pattern, fault in _BY_TEXT:
+        if pattern.search(text):
+            return fault.at(name, host=_host(declaration.url), program=declaration.command, path="PATH")
+    if seen.status in _NOT_THIS_TRANSPORT and not seen.was_connected:
+        return Fault.WRONG_TRANSPORT.at(name, transport=declaration.transport)
+    if seen.status:
+        return _BY_STATUS.get(seen.status, Fault.HTTP_FAILED).at(name, status=seen.status)
+    if seen.timed_out_after:
+        return Fault.TIMED_OUT.at(name, seconds=f"{seen.timed_out_after:g}")
+    if seen.was_connected:
+        return Fault.CONNECTION_LOST.at(name)
+    return Fault.SERVER_FAILED.at(name, reason=text.partition("\n")[0])
+
+
+def causes_of(error: BaseException | None, depth: int = 0) -> Iterator[BaseException]:
+    """The SDK's failures come wrapped in nested groups, and the real reason is often a cause of a cause."""
+    if error is None or depth > 16:
+        return
+    if isinstance(error, BaseExceptionGroup):
+        for inner in error.exceptions:
+            yield from causes_of(inner, depth + 1)
+    elif isinstance(error, Exception):
+        yield error
+        yield from causes_of(error.__cause__ or error.__context__, depth + 1)
+
+
+def _code(seen: Evidence) -> str:
+    code = seen.exit_code or 0
+    return f"{code} ({signal.strsignal(-code)})" if code < 0 else str(code)
+
+
+def _host(url: str) -> str:
+    try:
+        return urlsplit(url).netloc.rpartition("@")[2]
+    except ValueError:
+        return ""

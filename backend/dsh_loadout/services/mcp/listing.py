@@ -1,0 +1,101 @@
+"""Reads what a server offers. One bad tool costs only itself, and a list that never ends is cut short."""
+
+import contextlib
+from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
+from typing import Any
+
+from mcp import Client, MCPError
+from mcp.types import METHOD_NOT_FOUND
+from pydantic import ValidationError
+
+from dsh_loadout.formats.schemas import as_object
+from dsh_loadout.services.mcp.model import Listing, Prompt, Tool, Way
+from dsh_loadout.system.limits import TOOLS_PER_SERVER
+from dsh_loadout.wire.problems import Fault, Problem
+from dsh_loadout.wire.servers import Json
+
+MOST_PAGES = 1000
+# The harness's own limit.
+INSTRUCTION_CHARACTERS = 32 * 1024
+
+_pages: ContextVar[list[Json]] = ContextVar("pages")
+
+
+async def keep_raw_pages(message: Any, send: Callable[[Any], Awaitable[Json]]) -> Json:
+    """Middleware. The SDK rejects a whole page for one bad item, so the page is read as it came."""
+    page = await send(message)
+    _pages.get([]).append(page)
+    return page
+
+
+async def read_listing(client: Client, name: str, way: Way) -> Listing:
+    offers = client.server_capabilities
+    warnings: list[Problem] = []
+    found = await _read_all(client.list_tools, "tools", name, warnings) if offers.tools else []
+    tools = {tool.name: tool for tool in map(_tool, found) if tool}
+    if unusable := sum(_tool(item) is None for item in found):
+        warnings.append(Fault.BAD_TOOL.at(name, count=unusable))
+    prompts = await _read_all(client.list_prompts, "prompts", name, warnings) if offers.prompts else []
+    software = client.server_info
+    return Listing(
+        list(tools.values()),
+        list({prompt.name: prompt for prompt in map(_prompt, prompts) if prompt}.values()),
+        offers.resources is not None,
+        (client.instructions or "")[:INSTRUCTION_CHARACTERS].strip(),
+        f"{software.name} {software.version}".strip() if software else "",
+        client.protocol_version,
+        way,
+        warnings,
+    )
+
+
+async def _read_all(read: Callable[..., Awaitable[object]], key: str, name: str, warnings: list[Problem]) -> list[Any]:
+    items: list[Any] = []
+    cursors: list[str | None] = [None]
+    while True:
+        pages: list[Json] = []
+        _pages.set(pages)
+        try:
+            with contextlib.suppress(ValidationError):
+                await read(cursor=cursors[-1])
+        except MCPError as error:
+            # Some servers declare what they do not implement.
+            if error.code != METHOD_NOT_FOUND:
+                raise
+        _pages.set([])
+        page = pages[-1] if pages else {}
+        items += page[key] if isinstance(page.get(key), list) else []
+        if len(items) > TOOLS_PER_SERVER:
+            raise Fault.TOO_MANY_TOOLS.refusal(name, limit=f"{TOOLS_PER_SERVER:,}")
+        cursor = page.get("nextCursor")
+        if not cursor or not isinstance(cursor, str):
+            return items
+        if cursor in cursors or len(cursors) == MOST_PAGES:
+            warnings.append(Fault.ENDLESS_LIST.at(name))
+            return items
+        cursors.append(cursor)
+
+
+def _tool(item: Any) -> Tool | None:
+    schema = as_object(item.get("inputSchema")) if _is_named(item) else None
+    if schema is None:
+        return None
+    output, notes = item.get("outputSchema"), item.get("annotations")
+    read_only = isinstance(notes, dict) and notes.get("readOnlyHint") is True
+    return Tool(item["name"], _description(item), schema, output if isinstance(output, dict) else None, read_only)
+
+
+def _prompt(item: Any) -> Prompt | None:
+    if not _is_named(item):
+        return None
+    arguments = item["arguments"] if isinstance(item.get("arguments"), list) else []
+    return Prompt(item["name"], _description(item), list(filter(_is_named, arguments)))
+
+
+def _is_named(item: Any) -> bool:
+    return isinstance(item, dict) and isinstance(item.get("name"), str) and bool(item["name"])
+
+
+def _description(item: Json) -> str:
+    return next((item[key] for key in ("description", "title") if isinstance(item.get(key), str)), "")

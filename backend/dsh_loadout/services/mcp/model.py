@@ -1,0 +1,65 @@
+"""What it takes to reach a server, and what it turns out to offer."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from dsh_loadout.formats.servers import Declaration
+from dsh_loadout.wire.base import Transport
+from dsh_loadout.wire.problems import Problem, Refusal
+from dsh_loadout.wire.servers import Diagnosis, Json
+
+# How to open the conversation: `legacy` shakes hands as old servers expect, and `auto` first asks for a newer protocol.
+Way = tuple[Transport, Literal["legacy", "auto"]]
+
+
+class Launch(Struct, frozen=True):
+    """A declaration with its variables filled in. Callers whose launches have the same `key` share one connection.
+
+    `environment` is the caller's, scrubbed. `secrets` are the values to mask in whatever the server says.
+    """
+
+    name: str
+    key: str
+    declaration: Declaration
+    environment: Mapping[str, str]
+    secrets: list[str]
+    startup_seconds: float
+
+
+class Tool(Struct, frozen=True):
+    name: str
+    description: str
+    input_schema: Json
+    output_schema: Json | None
+    read_only: bool
+
+
+class Prompt(Struct, frozen=True):
+    """`arguments` has the name, description and `required` of each, as the protocol gives them."""
+
+    name: str
+    description: str
+    arguments: list[dict[str, Any]]
+
+
+class Listing(Struct, frozen=True):
+    tools: list[Tool]
+    prompts: list[Prompt]
+    has_resources: bool
+    instructions: str
+    software: str
+    protocol: str
+    way: Way
+    warnings: list[Problem]
+
+
+class Unreachable(Refusal):
+    def __init__(self, diagnosis: Diagnosis) -> None:
+        super().__init__(diagnosis.problem)
+        self.diagnosis = diagnosis
+
+
+class SessionForgotten(Unreachable):
+    """The server did not act on the request, so it is safe to send again on a new connection."""

@@ -1,0 +1,123 @@
+"""Signs in to remote servers: discovery, registration, PKCE and refresh are the SDK's; the callback route is ours."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+from mcp.client.oauth import (
+    AuthorizationRequiredError,
+    Challenge,
+    FileOAuthStore,
+    OAuthApp,
+    OAuthError,
+    RegisteredClient,
+    ServerSettings,
+    UserAuth,
+)
+
+from dsh_loadout.formats.redaction import redact
+from dsh_loadout.services.mcp.model import Launch
+from dsh_loadout.services.mcp.remote import http_client
+from dsh_loadout.system.environment import LOOPBACK_HOSTS
+from dsh_loadout.wire.problems import Fault, Refusal
+
+# The SDK can serve many users and browsers. We have one user, and the `state` alone ties a callback to its request.
+_USER = _SESSION = "local"
+
+
+class Grants:
+    """A grant belongs to an address, so servers with the same address share it."""
+
+    def __init__(self, folder: Path) -> None:
+        # Unencrypted, like the secret store: a key kept beside it would protect nothing.
+        self._store = FileOAuthStore(folder, encryption_key=None)
+        self._challenges: dict[str, Challenge | None] = {}
+
+    async def auth(self, launch: Launch) -> UserAuth | None:
+        """It adds and refreshes the token. Where the user must act, a request fails instead."""
+        if not launch.declaration.uses_oauth():
+            return None
+        tokens = await self._auth(launch).get_tokens()
+        return self._auth(launch, tokens.authorization_server.issuer if tokens else None)
+
+    async def has_grant(self, launch: Launch) -> bool:
+        return await self._auth(launch).get_tokens() is not None
+
+    def challenged(self, launch: Launch, error: AuthorizationRequiredError) -> None:
+        """The server's last demand says which scopes the next sign-in must ask for."""
+        self._challenges[launch.declaration.url] = error.challenge
+
+    async def begin(self, launch: Launch, redirect_uri: str, *, again: bool) -> tuple[str, str, UserAuth]:
+        """Returns the page to open, the `state` that its callback will carry, and what `finish` needs."""
+        tried: list[str] = []
+        # A path of its own for each authorization server keeps one from passing off another's code. A client that
+        # was registered by hand has one fixed path.
+        way_back = redirect_uri if _is_registered(launch) else f"{redirect_uri}/{{issuer_hash}}"
+        try:
+            if again:
+                await self._auth(launch).delete_tokens()
+            # This only learns whom the server names. The next step checks that one's metadata.
+            found = await self._auth(launch, tried=tried, skip_issuer_metadata_validation=True).discover()
+            issuer = found.authorization_server.issuer
+            # A harness reached over plain HTTP on another machine has a callback that is not HTTPS. Only this first
+            # step, which sends no secret, overlooks that.
+            asking = self._auth(launch, issuer, tried, allow_insecure_http=not _is_secure(redirect_uri))
+            challenge = self._challenges.get(launch.declaration.url)
+            request = await asking.start_authorization(challenge, session_id=_SESSION, redirect_uri=way_back)
+        except (OAuthError, ValueError) as error:
+            raise _failure(launch, error, tried) from error
+        if not _is_secure(request.url):
+            raise Fault.SIGN_IN_FAILED.refusal(launch.name, reason="its sign-in page is not HTTPS.")
+        return request.url, request.state, self._auth(launch, issuer)
+
+    async def finish(self, launch: Launch, auth: UserAuth, callback_url: str) -> None:
+        try:
+            await auth.finish_authorization(callback_url, session_id=_SESSION)
+        except OAuthError as error:
+            raise _failure(launch, error, []) from error
+        self._challenges.pop(launch.declaration.url, None)
+
+    def _auth(self, launch: Launch, issuer: str | None = None, tried: list[str] | None = None, **more: Any) -> UserAuth:
+        url, oauth = launch.declaration.url, launch.declaration.oauth
+
+        async def note(response: httpx2.Response) -> None:
+            if tried is not None and response.is_error:
+                tried.append(f"{response.request.url} ({response.status_code})")
+
+        client = None
+        if oauth.client_id and issuer:
+            client = RegisteredClient(
+                issuer=issuer, client_id=oauth.client_id, client_secret=oauth.client_secret or None
+            )
+        if issuer and urlsplit(issuer.rstrip("/"))[:3] == (*urlsplit(url)[:2], ""):
+            # A server of protocol 2025-03-26 signs people in itself, and its metadata may call it anything.
+            more["skip_issuer_metadata_validation"] = True
+        settings = ServerSettings(
+            client=client,
+            scopes=oauth.scope.split() or None,
+            allow_fixed_redirect_uri=_is_registered(launch),
+            **more,
+        )
+        app = OAuthApp(
+            "dsh-loadout",
+            store=self._store,
+            client_metadata_url=oauth.client_metadata_url or None,
+            server_settings={url: settings},
+            http_client_factory=lambda: http_client(launch, event_hooks={"response": [note]}),
+        )
+        return app.auth(url, user_id=_USER)
+
+
+def _is_registered(launch: Launch) -> bool:
+    return bool(launch.declaration.oauth.client_id or launch.declaration.oauth.client_metadata_url)
+
+
+def _is_secure(url: str) -> bool:
+    parts = urlsplit(url)
+    return parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK_HOSTS)
+
+
+def _failure(launch: Launch, error: Exception, tried: list[str]) -> Refusal:
+    reason = f"{str(error).rstrip('.')}." + (f" Tried {', '.join(dict.fromkeys(tried))}." if tried else "")
+    return Fault.SIGN_IN_FAILED.refusal(launch.name, reason=redact(reason, launch.secrets))

@@ -1,0 +1,83 @@
+"""MCP over Streamable HTTP and over the older SSE transport."""
+
+import asyncio
+import contextlib
+import ssl
+from collections.abc import AsyncIterator, Callable
+from contextvars import ContextVar
+from typing import Any
+
+import anyio
+import httpx2
+from mcp.client.sse import sse_client
+from mcp.client.streamable_http import streamable_http_client
+
+from dsh_loadout.services.mcp.diagnosis import Evidence
+from dsh_loadout.services.mcp.model import Launch
+from dsh_loadout.services.mcp.stdio import Streams
+from dsh_loadout.system.environment import proxy_for
+from dsh_loadout.system.limits import MESSAGE_BYTES
+from dsh_loadout.wire.base import Transport
+
+_MCP_TYPES = ("application/json", "text/event-stream")
+
+# The SDK turns an HTTP error into a vague protocol error. It sends in the caller's context, so the status can go here.
+statuses: ContextVar[list[int]] = ContextVar("statuses")
+
+
+def http_client(launch: Launch, **options: Any) -> httpx2.AsyncClient:
+    """With the caller's proxy and certificates, not the daemon's."""
+    environment = launch.environment
+    authorities = environment.get("SSL_CERT_FILE")
+    return httpx2.AsyncClient(
+        trust_env=False,
+        proxy=proxy_for(httpx2.URL(launch.declaration.url).host, environment),
+        verify=ssl.create_default_context(cafile=authorities) if authorities else True,
+        **options,
+    )
+
+
+@contextlib.asynccontextmanager
+async def remote_streams(
+    launch: Launch, transport: Transport, auth: httpx2.Auth | None, seen: Evidence, lost: Callable[[], None]
+) -> AsyncIterator[Streams]:
+    async def note(response: httpx2.Response) -> None:
+        request, status = response.request, response.status_code
+        if (token := request.headers.get("authorization", "").partition(" ")[2]) and token not in seen.secrets:
+            seen.secrets.append(token)
+        # A Streamable HTTP server need not offer its optional GET stream, nor let a session be deleted.
+        if transport == "http" and request.method != "POST":
+            return
+        is_mcp = status != 200 or response.headers.get("content-type", "").lower().startswith(_MCP_TYPES)
+        failed = status >= 400 or (not is_mcp and (transport == "http" or request.method == "GET"))
+        if failed:
+            statuses.get([]).append(status)
+        if not seen.was_connected:
+            seen.status = status if failed else None
+
+    def client(**ignored: Any) -> httpx2.AsyncClient:
+        # Every wait is bounded by the startup or the call timeout, and a quiet stream is not a fault.
+        headers = launch.declaration.headers
+        return http_client(launch, headers=headers, auth=auth, timeout=None, event_hooks={"response": [note]})
+
+    url = launch.declaration.url
+    async with contextlib.AsyncExitStack() as stack:
+        if transport == "sse":
+            opening = sse_client(url, httpx_client_factory=client, max_sse_event_size=MESSAGE_BYTES)  # type: ignore[arg-type]
+        else:
+            http = await stack.enter_async_context(client())
+            opening = streamable_http_client(url, http_client=http, max_sse_event_size=MESSAGE_BYTES)
+        arriving, sent = await stack.enter_async_context(opening)
+        inbox, received = anyio.create_memory_object_stream[Any]()
+
+        async def relay() -> None:
+            """The SDK tells nobody when a stream ends while no request is waiting on it."""
+            with contextlib.suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
+                async for message in arriving:
+                    await inbox.send(message)
+                lost()
+                inbox.close()
+
+        with inbox, received:
+            stack.callback(asyncio.create_task(relay()).cancel)
+            yield received, sent

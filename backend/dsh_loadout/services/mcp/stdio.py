@@ -1,0 +1,120 @@
+"""MCP over a child's standard streams. Unlike the SDK's transport, it keeps the evidence and ends the whole tree."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+from collections.abc import AsyncIterator, Callable
+from typing import Any
+
+import anyio
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
+from mcp.shared.message import SessionMessage
+from mcp.types import jsonrpc_message_adapter
+from pydantic import ValidationError
+
+from dsh_loadout.services.mcp.diagnosis import Evidence
+from dsh_loadout.services.mcp.model import Launch
+from dsh_loadout.system.limits import MESSAGE_BYTES, MIB
+from dsh_loadout.system.processes import Child, child, login_path
+
+CHUNK_BYTES = 256 * 1024
+STDERR_CHARACTERS = 8 * 1024
+NOISE_CHARACTERS = 4096
+# This much on stdout with no message between is a flood, and ends the server.
+FLOOD_BYTES = 2 * MIB
+# A server that pours out lines is made to wait, so that it slows nobody but itself.
+BURST_LINES = 32
+SECONDS_PER_LINE = 0.0005
+LONGEST_PAUSE_SECONDS = 0.1
+# What a dying process last wrote may reach us just after the news of its death.
+LAST_WORDS_SECONDS = 0.2
+
+Streams = tuple[Any, Any]
+
+
+@contextlib.asynccontextmanager
+async def stdio_streams(launch: Launch, seen: Evidence, lost: Callable[[], None]) -> AsyncIterator[Streams]:
+    declaration = launch.declaration
+    environment = {**launch.environment, **declaration.env}
+    path = environment.get("PATH", os.defpath)
+    is_bare = not os.path.dirname(declaration.command)
+    if is_bare and "PATH" not in declaration.env and not shutil.which(declaration.command, path=path):
+        folders = [*path.split(os.pathsep), *(await login_path(environment)).split(os.pathsep)]
+        environment["PATH"] = os.pathsep.join(filter(None, dict.fromkeys(folders)))
+    inbox, received = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    sent, outbox = anyio.create_memory_object_stream[SessionMessage]()
+    command = [declaration.command, *declaration.args]
+    with inbox, received, sent, outbox:
+        async with child(command, environment, declaration.cwd, takes_input=True) as process:
+            stdout = asyncio.create_task(_read_messages(process, inbox, seen))
+            stderr = asyncio.create_task(_keep_stderr(process, seen))
+
+            async def notice_the_end() -> None:
+                ends: list[asyncio.Future[Any]] = [stdout, process.exited]
+                await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait([*ends, stderr], timeout=LAST_WORDS_SECONDS)
+                seen.exit_code = process.exited.result() if process.exited.done() else None
+                lost()
+                inbox.close()
+
+            helpers = [asyncio.create_task(notice_the_end()), asyncio.create_task(_write_messages(process, outbox))]
+            try:
+                yield received, sent
+            finally:
+                for task in (*helpers, stdout, stderr):
+                    task.cancel()
+
+
+async def _read_messages(
+    process: Child, inbox: MemoryObjectSendStream[SessionMessage | Exception], seen: Evidence
+) -> None:
+    pending, noise_bytes = bytearray(), 0
+    while chunk := await process.stdout.read(CHUNK_BYTES):
+        pending += chunk
+        lines = []
+        if b"\n" in chunk:
+            *lines, pending = pending.split(b"\n")
+        for line in lines:
+            # A banner with no line break runs straight into the first reply.
+            start = 0 if line.startswith(b"{") else line.find(b'{"')
+            message = _parse(line[start:]) if start >= 0 else None
+            noise = line[:start] if message else line
+            if noise.strip() and not seen.noise:
+                seen.noise = noise[:NOISE_CHARACTERS].decode(errors="replace").strip()
+            noise_bytes = 0 if message else noise_bytes + len(line) + 1
+            if message:
+                with contextlib.suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
+                    await inbox.send(message)
+        if noise_bytes > FLOOD_BYTES or len(pending) > MESSAGE_BYTES:
+            seen.noise = seen.noise or pending[:NOISE_CHARACTERS].decode(errors="replace")
+            seen.flooded = True
+            return
+        if len(lines) > BURST_LINES:
+            await asyncio.sleep(min(len(lines) * SECONDS_PER_LINE, LONGEST_PAUSE_SECONDS))
+
+
+def _parse(line: bytearray) -> SessionMessage | None:
+    try:
+        return SessionMessage(jsonrpc_message_adapter.validate_json(line, by_name=False))
+    except ValidationError:
+        return None
+
+
+async def _write_messages(process: Child, outbox: MemoryObjectReceiveStream[SessionMessage]) -> None:
+    with contextlib.suppress(anyio.ClosedResourceError):
+        async for item in outbox:
+            # A closed pipe is reported, with the reason, by whoever notices the end.
+            if not process.stdin.is_closing():
+                process.stdin.write(item.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
+                with contextlib.suppress(ConnectionError):
+                    await process.stdin.drain()
+
+
+async def _keep_stderr(process: Child, seen: Evidence) -> None:
+    while chunk := await process.stderr.read(CHUNK_BYTES):
+        text = seen.stderr + chunk.decode(errors="replace")
+        # Cut at a line's end, since half a secret would no longer be recognised.
+        seen.stderr = text if len(text) <= STDERR_CHARACTERS else text[-STDERR_CHARACTERS:].partition("\n")[2]
+        if len(chunk) > STDERR_CHARACTERS:
+            await asyncio.sleep(LONGEST_PAUSE_SECONDS / 10)

@@ -1,0 +1,35 @@
+"""The secret store. Values go in, and come out only into a server's launch."""
+
+from pathlib import Path
+
+import msgspec
+
+from dsh_loadout.formats.jsonc import load_object
+from dsh_loadout.system.writing import write_atomically
+from dsh_loadout.wire.problems import Problem, Refusal
+
+
+class Secrets:
+    """While the file has a `problem`, the last good values stay in use and it is not written."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.values: dict[str, str] = {}
+        self.problem: Problem | None = None
+        self.reread()
+
+    def reread(self) -> None:
+        try:
+            stored = load_object(self._path) if self._path.exists() else {}
+            self.values, self.problem = {name: str(value) for name, value in stored.items()}, None
+        except Refusal as refusal:
+            self.problem = refusal.problem
+
+    def write(self, name: str, value: str | None) -> None:
+        """None removes it."""
+        self.reread()
+        if self.problem:
+            raise Refusal(self.problem)
+        values = {key: text for key, text in (self.values | {name: value}).items() if text is not None}
+        write_atomically(self._path, msgspec.json.format(msgspec.json.encode(values, order="sorted")) + b"\n")
+        self.values = values

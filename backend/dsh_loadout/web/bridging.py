@@ -1,0 +1,106 @@
+"""One bridge's side of the conversation: its reports, and its questions, each answered in a task of its own."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import msgspec
+
+from dsh_loadout.formats.redaction import redact_problem
+from dsh_loadout.operations import calling, slash
+from dsh_loadout.operations.lookup import find_server
+from dsh_loadout.operations.probing import probe
+from dsh_loadout.state.bridges import NO_MOUNTS, Link
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.details import render
+from dsh_loadout.state.resolver import standing_of
+from dsh_loadout.state.server_views import PROMPT_PREFIX
+from dsh_loadout.state.servers import Caller
+from dsh_loadout.wire import bridge
+from dsh_loadout.wire.bridge import Answer, Asked, FromBridge, Mounts
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.servers import AboutServer
+
+_decoder: msgspec.json.Decoder[FromBridge] = msgspec.json.Decoder(FromBridge)
+_background: set[asyncio.Task[Any]] = set()
+
+log = logging.getLogger(__name__)
+
+
+async def converse(console: Console, link: Link, receive: Callable[[], Awaitable[str]]) -> None:
+    answering: dict[int, asyncio.Task[None]] = {}
+
+    async def answer(question: Asked) -> None:
+        try:
+            reply = Answer(question.call, await _answer(console, link, question), None)
+        except Refusal as refusal:
+            reply = Answer(question.call, None, redact_problem(refusal.problem))
+        except Exception as error:
+            log.exception("A bridge's question could not be answered")
+            reply = Answer(question.call, None, Fault.INTERNAL.at("dsh-loadout", reason=type(error).__name__))
+        answering.pop(question.call, None)
+        await link.send(reply)
+
+    try:
+        while True:
+            try:
+                message = _decoder.decode(await receive())
+            except (msgspec.DecodeError, RecursionError):
+                continue
+            if isinstance(message, Asked):
+                answering[message.call] = asyncio.create_task(answer(message))
+            elif isinstance(message, bridge.Cancel):
+                if task := answering.pop(message.call, None):
+                    task.cancel()
+            else:
+                _hear(console, link, message)
+    finally:
+        for task in answering.values():
+            task.cancel()
+        console.servers.pool.release(link.key)
+        _hear(console, link, NO_MOUNTS)
+
+
+def _hear(console: Console, link: Link, report: FromBridge) -> None:
+    if isinstance(report, bridge.Applied):
+        link.applied = report.revision
+    elif isinstance(report, Answer):
+        link.answered(report)
+    elif isinstance(report, bridge.Release):
+        console.servers.pool.release(link.key, report.session)
+    elif isinstance(report, bridge.Natives):
+        if console.library.learn_natives(link.hello.profile, report):
+            console.publish_catalog()
+    elif isinstance(report, Mounts):
+        before, link.mounts = link.mounts, report
+        if any(mounts.rows or mounts.tools or mounts.handed_over for mounts in (before, report)):
+            console.publish_catalog()
+    console.bridges.moved()
+
+
+async def _answer(console: Console, link: Link, question: Asked) -> Any:
+    caller = Caller(link.hello.environment, question.cwd, (link.key, question.session) if question.session else None)
+    if isinstance(question, bridge.Forward):
+        return await calling.forward(console, question.id, caller, question.method, question.params)
+    if isinstance(question, bridge.Render):
+        if question.id.startswith(PROMPT_PREFIX):
+            return await calling.render_prompt(console, question.id, question.input or "", caller)
+        return render(console, question)
+    if isinstance(question, bridge.Handover):
+        return calling.handed_over(console, question.id, caller)
+    if isinstance(question, bridge.Slash):
+        return await slash.answer(console, link, question.input, question.cwd)
+    entry = find_server(console, question.name)
+    if not console.state.chosen.probe_tool or standing_of(entry, console.state.switches) != "on":
+        raise Fault.SERVER_OFF.refusal(question.name, name=question.name)
+
+    async def probe_quietly() -> None:
+        with contextlib.suppress(Refusal):
+            await probe(console, AboutServer(entry.id, environment=link.hello.environment))
+
+    task = asyncio.create_task(probe_quietly())
+    _background.add(task)
+    task.add_done_callback(_background.discard)
+    return "The probe has started. Its result is shown to the user, in the Extensions page."

@@ -1,0 +1,59 @@
+import html
+from typing import Any
+
+from litestar import MediaType, Request, Response, get, post
+from litestar.params import JSONBody
+
+from dsh_loadout.operations import secrets
+from dsh_loadout.operations.signing_in import CALLBACK
+from dsh_loadout.web.injection import TheConsole, TheSignIns
+from dsh_loadout.wire.problems import Refusal
+from dsh_loadout.wire.replies import Outcome
+from dsh_loadout.wire.requests import Named
+from dsh_loadout.wire.servers import SecretRow, SetSecret, SignIn, SignInPage
+
+_CLOSING_PAGE = (
+    '<!doctype html><meta charset="utf-8"><meta name="color-scheme" content="light dark"><title>dsh-loadout</title>'
+    '<p>{}</p><p lang="zh-CN">{}</p>'
+)
+# The address holds an authorization code, and through the proxy the page has the harness's origin.
+_CLOSING_HEADERS = {"content-security-policy": "default-src 'none'", "referrer-policy": "no-referrer"}
+
+
+@get("secrets")
+async def list_secrets(console: TheConsole) -> list[SecretRow]:
+    """Names only. No route returns a secret's value."""
+    return secrets.list_secrets(console)
+
+
+@post("secrets/set", status_code=200)
+async def set_secret(console: TheConsole, data: JSONBody[SetSecret]) -> Outcome:
+    return await secrets.set_secret(console, data.name, data.value, data.environment)
+
+
+@post("secrets/remove", status_code=200)
+async def remove_secret(console: TheConsole, data: JSONBody[Named]) -> Outcome:
+    return await secrets.set_secret(console, data.id, None, None)
+
+
+@post("oauth/begin", status_code=200)
+async def begin_sign_in(sign_ins: TheSignIns, data: JSONBody[SignIn]) -> SignInPage:
+    return await sign_ins.begin(data)
+
+
+@get(["oauth/callback", "oauth/callback/{issuer:str}"], include_in_schema=False)
+async def finish_sign_in(sign_ins: TheSignIns, request: Request[Any, Any, Any]) -> Response[str]:
+    rest = f"{request.scope['path'].removeprefix(CALLBACK)}?{request.scope['query_string'].decode()}"
+    try:
+        name = await sign_ins.finish(request.query_params.get("state", ""), rest)
+        status, words = (
+            200,
+            (f"You are signed in to {name}. You can close this tab.", f"已登录 {name}，可以关闭此标签页。"),
+        )
+    except Refusal as refusal:
+        status, words = 400, (refusal.problem.message, "登录失败，详情见扩展页面的“活动”。")
+    page = _CLOSING_PAGE.format(*map(html.escape, words))
+    return Response(page, status_code=status, media_type=MediaType.HTML, headers=_CLOSING_HEADERS)
+
+
+ROUTES = [list_secrets, set_secret, remove_secret, begin_sign_in, finish_sign_in]

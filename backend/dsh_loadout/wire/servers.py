@@ -1,0 +1,245 @@
+"""What is asked and told about MCP servers and secrets."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import UNSET, Meta, UnsetType, field
+
+from dsh_loadout.wire.base import Request, Wire
+from dsh_loadout.wire.problems import Problem
+from dsh_loadout.wire.requests import FromCaller, Text, Tracked
+from dsh_loadout.wire.rows import Backend
+
+LONGEST_TIMEOUT_MS = 2**31 - 1
+
+Json = dict[str, Any]
+Timeout = Annotated[int, Meta(ge=1, le=LONGEST_TIMEOUT_MS)]
+SecretName = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=128)]
+Browsing = Literal["resources/list", "resources/templates/list", "resources/read", "prompts/get"]
+
+
+class Auth(Request, frozen=True):
+    """OAuth for a remote server. `scope` is space-separated."""
+
+    enabled: bool = True
+    scope: str | None = None
+
+
+class Policy(Request, frozen=True):
+    """The user's own policy for a server. A value sets a field, null inherits again, and absent leaves it."""
+
+    tool_call_timeout_ms: Timeout | UnsetType | None = UNSET
+    startup_timeout_ms: Timeout | UnsetType | None = UNSET
+    disabled_tools: list[str] | UnsetType | None = UNSET
+    auth: Auth | UnsetType | None = UNSET
+
+
+class AddServer(FromCaller, frozen=True):
+    name: Text
+    config: Json
+    policy: Policy = Policy()
+
+
+class SaveServer(FromCaller, frozen=True):
+    """`[redacted]` keeps the stored value. With a `revision`, a server that has changed since is not overwritten."""
+
+    kind: Literal["mcp"]
+    id: Text
+    config: Json
+    policy: Policy = Policy()
+    revision: str | None = None
+
+
+class TestServer(FromCaller, frozen=True):
+    """A draft. `id` names the server whose secrets its `[redacted]` values stand for."""
+
+    config: Json
+    id: Text | None = None
+    policy: Policy = Policy()
+
+
+class SetTool(Request, frozen=True):
+    """`tool` is the server's own name for it."""
+
+    suite_id: Text
+    server_key: Text
+    tool: Text
+    enabled: bool
+
+
+class AboutServer(Tracked, frozen=True):
+    """`id` is a row's id, or a name that only one server has."""
+
+    id: Text
+
+
+class ApproveServer(FromCaller, frozen=True):
+    """`revision` is that of the declaration that the user saw."""
+
+    id: Text
+    revision: str
+
+
+class TryTool(FromCaller, frozen=True):
+    """A tool that is not marked read-only is refused unless `confirmed`."""
+
+    id: Text
+    tool: Text
+    arguments: Json = field(default_factory=dict)
+    confirmed: bool = False
+    workspace: Text | None = None
+
+
+class Browse(FromCaller, frozen=True):
+    """`params` are the protocol's own."""
+
+    id: Text
+    method: Browsing
+    params: Json = field(default_factory=dict)
+
+
+class SignIn(Tracked, frozen=True):
+    """`redirectUri` is the route `oauth/callback`, as the user's browser reaches it. `again` drops the old grant."""
+
+    id: Text
+    redirect_uri: Text
+    again: bool = False
+
+
+class SetSecret(FromCaller, frozen=True):
+    name: SecretName
+    value: Annotated[str, Meta(min_length=1, max_length=65536)]
+
+
+class HarnessChange(Request, frozen=True):
+    """A change to one of the harness's own servers. `name` is the server's, and `config` is for `add` and `edit`.
+
+    It is written only with the `fragment` that a preview of it gave, which is the user's confirmation.
+    """
+
+    change: Literal["add", "edit", "enable", "disable", "manage"]
+    name: Text
+    config: Json | None = None
+    fragment: str | None = None
+
+
+class HarnessPatch(Wire, frozen=True):
+    """What would be appended to the file at `path`, with its secrets masked."""
+
+    path: str
+    fragment: str
+    writable: bool
+
+
+class TimeoutInForce(Wire, frozen=True):
+    """`suite` is what the declaration itself says."""
+
+    user: int | None
+    suite: int | None
+    default: int
+    effective: int
+    source: Literal["user", "suite", "default"]
+
+
+class PolicyInForce(Wire, frozen=True):
+    tool_call_timeout_ms: TimeoutInForce
+    startup_timeout_ms: TimeoutInForce
+    disabled_tools: list[str]
+    auth: Auth | None
+
+
+class ServerConfig(Wire, frozen=True):
+    """`config` is redacted. A template has a null `id`. An `overridden` server no longer follows its suite."""
+
+    kind: Literal["mcp"]
+    id: str | None
+    key: str
+    editable: bool
+    overridden: bool
+    config: Json
+    policy: PolicyInForce
+    backend: Backend
+    revision: str
+
+
+class Diagnosis(Wire, frozen=True):
+    """Why a server failed. `details` is redacted, and holds the causes and the end of its stderr."""
+
+    problem: Problem
+    details: str
+    exit_code: int | None
+
+
+class Probe(Wire, frozen=True):
+    """How one attempt to reach a server ended. `diagnosis` is null when it worked."""
+
+    tools: int
+    milliseconds: int
+    diagnosis: Diagnosis | None
+
+
+class ToolView(Wire, frozen=True):
+    """`publicName` is the model's name for it. `limited`: its declaration excludes it. `gone`: no longer offered."""
+
+    name: str
+    public_name: str
+    description: str
+    input_schema: Json
+    read_only: bool
+    denied: bool
+    limited: bool
+    changed: bool
+    gone: bool
+    tokens: int
+
+
+class PromptView(Wire, frozen=True):
+    name: str
+    command: str
+    description: str
+    input_schema: Json
+
+
+class Credential(Wire, frozen=True):
+    """`source` is where its value would come from, and null when it is missing."""
+
+    name: str
+    places: list[str]
+    source: Literal["store", "environment", "default"] | None
+
+
+class ServerDetail(Wire, frozen=True):
+    """`listedAt` is when its tools were last seen. `signedIn` is null when OAuth does not apply."""
+
+    id: str
+    software: str
+    protocol: str
+    instructions: str
+    listed_at: float | None
+    tools: list[ToolView]
+    prompts: list[PromptView]
+    has_resources: bool
+    credentials: list[Credential]
+    signed_in: bool | None
+    diagnosis: Diagnosis | None
+    revision: str
+
+
+class Trial(Wire, frozen=True):
+    """`raw` is the result as JSON text. When it is past the size cap it is cut short, and `result` is null."""
+
+    result: Json | None
+    raw: str
+    is_error: bool
+    milliseconds: float
+    through_harness: bool
+
+
+class SignInPage(Wire, frozen=True):
+    url: str
+
+
+class SecretRow(Wire, frozen=True):
+    """`usedBy` names the servers that refer to it."""
+
+    name: str
+    used_by: list[str]

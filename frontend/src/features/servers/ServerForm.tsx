@@ -1,0 +1,145 @@
+import type { ComponentChildren } from "preact";
+import { t } from "../../i18n";
+import type { Refused } from "../../live/api";
+import { daemon } from "../../live/tables";
+import { Button } from "../../ui/Button";
+import { Disclosure } from "../../ui/Disclosure";
+import { Field, FieldNote } from "../../ui/Field";
+import { Segmented } from "../../ui/Segmented";
+import type { ServerConfig } from "../../wire/schema";
+import { configOf, type Draft, draftOf, faultsOf, policyOf } from "./draft";
+import { Pairs } from "./Pairs";
+import { pastedServer } from "./pasting";
+import { SecretInput } from "./SecretInput";
+import { TEMPLATES } from "./templates";
+
+const FOLDERS = /PLUGIN_(ROOT|DATA)$|_PROJECT_DIR$|^workspaceFolder$/;
+
+interface Props {
+  draft: Draft;
+  stored: ServerConfig;
+  /** It will be a row of the harness's own client, which knows nothing of our secrets and policy. */
+  isHarnessRow: boolean;
+  refusal?: Refused;
+  onChange(draft: Draft): void;
+  /** More for the Advanced part. */
+  children?: ComponentChildren;
+}
+
+export function ServerForm({ draft, stored, isHarnessRow, refusal, onChange, children }: Props) {
+  const words = t().servers;
+  const isNew = stored.id === null;
+  const faults = faultsOf(draft, isNew);
+  const isStartupFixed = stored.backend === "harness" || isHarnessRow;
+  const text = (name: "name" | "command" | "args" | "cwd" | "url" | "toolCall" | "startup") => ({
+    name,
+    label: words[name],
+    value: draft[name],
+    refusal,
+    // An empty field is not scolded. It only keeps Save disabled.
+    error: draft[name] && faults[name] ? words[faults[name]] : undefined,
+    onChange: (value: string) => onChange({ ...draft, [name]: value }),
+  });
+  const pairs = (name: "env" | "headers") => (
+    <Pairs
+      name={name}
+      pairs={draft[name]}
+      error={faults[name] && words[faults[name]]}
+      refusal={refusal}
+      onChange={(value) => onChange({ ...draft, [name]: value })}
+    />
+  );
+
+  function onPaste(event: ClipboardEvent): void {
+    const input = event.currentTarget as HTMLInputElement;
+    const pasted = pastedServer(event.clipboardData?.getData("text") ?? "");
+    const isJustItsUrl = input.name === "url" && pasted?.config.url === event.clipboardData?.getData("text").trim();
+    if (!pasted || isJustItsUrl) return;
+    event.preventDefault();
+    onChange(draftOf((isNew && !draft.name && pasted.name) || draft.name, pasted.config, policyOf(draft)));
+  }
+
+  return (
+    <>
+      {isNew && (
+        <fieldset class="templates row" aria-label={words.startFrom}>
+          <span class="muted">{words.startFrom}</span>
+          {Object.entries(TEMPLATES).map(([name, config]) => (
+            <Button key={name} look="quiet" onClick={() => onChange(draftOf(name, config))}>
+              {name}
+            </Button>
+          ))}
+        </fieldset>
+      )}
+      <Field {...text("name")} disabled={!isNew} autofocus={isNew} onPaste={onPaste} />
+      <div class="field">
+        <div class="row">
+          <Segmented
+            label={words.transport}
+            options={(["stdio", "http", "sse"] as const).map((value) => ({ value, label: words.transports[value] }))}
+            value={draft.transport}
+            onChange={(transport) => onChange({ ...draft, transport })}
+          />
+        </div>
+        <FieldNote name="type" hint={words.transportHints[draft.transport]} refusal={refusal} />
+      </div>
+      {draft.transport === "stdio" ? (
+        <>
+          <Field {...text("command")} hint={words.pasteHint} onPaste={onPaste} />
+          <Field {...text("args")} hint={words.argsHint} rows={3} />
+          {pairs("env")}
+        </>
+      ) : (
+        <>
+          <Field {...text("url")} onPaste={onPaste} />
+          {pairs("headers")}
+        </>
+      )}
+      {!isHarnessRow && <SecretFields draft={draft} />}
+      <Disclosure
+        summary={words.advanced}
+        isForcedOpen={Boolean(faults.toolCall || faults.startup || refusal?.blames("cwd"))}
+      >
+        {draft.transport === "stdio" && <Field {...text("cwd")} />}
+        <Field
+          {...text("toolCall")}
+          placeholder={String(inherited(stored, "toolCallTimeoutMs"))}
+          hint={words.inheritHint}
+        />
+        <Field
+          {...text("startup")}
+          placeholder={String(inherited(stored, "startupTimeoutMs"))}
+          disabled={isStartupFixed}
+          hint={isStartupFixed ? words.fixedStartup : words.inheritHint}
+        />
+        {isStartupFixed && draft.startup && (
+          <div>
+            <Button onClick={() => onChange({ ...draft, startup: "" })}>{words.clearStored}</Button>
+          </div>
+        )}
+        {children}
+      </Disclosure>
+    </>
+  );
+}
+
+const inherited = ({ policy }: ServerConfig, name: "toolCallTimeoutMs" | "startupTimeoutMs") =>
+  policy[name].suite ?? policy[name].default;
+
+function SecretFields({ draft }: { draft: Draft }) {
+  const words = t().servers;
+  const used = [...JSON.stringify(configOf(draft)).matchAll(/\$\{(?:env:)?([A-Za-z_]\w*)(?::-[^}]*)?\}/g)];
+  const names = [...new Set(used.map(([, name = ""]) => name))].filter((name) => !FOLDERS.test(name));
+  if (names.length === 0) return null;
+  return (
+    <fieldset class="field">
+      <legend>{words.credentials}</legend>
+      {names.map((name) => (
+        <SecretInput key={name} name={name}>
+          <span class="tag">{daemon.value?.secrets.includes(name) ? words.sources.store : words.notStored}</span>
+        </SecretInput>
+      ))}
+      <p class="muted">{words.secretsNote}</p>
+    </fieldset>
+  );
+}

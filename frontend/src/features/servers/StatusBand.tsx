@@ -1,0 +1,138 @@
+import { useState } from "preact/hooks";
+import { t } from "../../i18n";
+import { change } from "../../live/changes";
+import { apiAddress } from "../../live/place";
+import { navigate } from "../../live/route";
+import { tables } from "../../live/tables";
+import { useCall } from "../../live/useCall";
+import { Button } from "../../ui/Button";
+import { Confirm } from "../../ui/Confirm";
+import { Copy } from "../../ui/Copy";
+import { Disclosure } from "../../ui/Disclosure";
+import { firstError, RefusalBand } from "../../ui/Problems";
+import { Progress, useLasting } from "../../ui/Progress";
+import { Sentence } from "../../ui/Sentence";
+import type { Diagnosis, Problem, ResourceRow, ServerDetail } from "../../wire/schema";
+import { healthOf } from "./health";
+import { SecretInput } from "./SecretInput";
+
+/** The whole state of a server, with the one action that fits it. */
+export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerDetail }) {
+  const words = t().servers;
+  const { tone, state, facts } = healthOf(row);
+  const problem = firstError(row.problems);
+  const probe = useCall("mcp-servers/probe");
+  const signIn = useCall("oauth/begin");
+  const [wasRetry, setRetry] = useState(false);
+  const [isAsking, setAsking] = useState(false);
+  const running = [...tables.operations.value.values()].find(
+    ({ phase, action, subjects }) => phase === "running" && action === "probe" && subjects[0] === row.name,
+  );
+  const isSlow = useLasting(running?.id);
+
+  async function beginSignIn(again: boolean): Promise<boolean> {
+    // A browser opens a tab only in direct answer to a click, so it is opened before its address is known.
+    const tab = window.open("", "_blank");
+    if (tab) tab.opener = null;
+    const page = await signIn.run({ id: row.id, redirectUri: apiAddress("oauth/callback").href, again });
+    if (page) tab?.location.replace(page.url);
+    else tab?.close();
+    return true;
+  }
+
+  function action() {
+    const primary = (label: string, onClick: () => unknown, disabled = false) => (
+      <Button look={problem ? "primary" : "plain"} disabled={disabled} onClick={onClick}>
+        {label}
+      </Button>
+    );
+    if (row.standing === "unapproved") {
+      return primary(
+        words.approve,
+        () => change("mcp-servers/approve", { id: row.id, revision: detail?.revision ?? "" }),
+        !detail,
+      );
+    }
+    if (!row.service) return primary(words.edit, () => navigate({ item: row.id, dialog: "edit" }));
+    if (problem?.code === "missing-secret") return null;
+    if (problem?.code === "sign-in-needed" && row.owner !== "harness")
+      return primary(words.signIn, () => beginSignIn(false), signIn.isBusy);
+    const again = () => {
+      setRetry(Boolean(problem));
+      return probe.run({ id: row.id });
+    };
+    return primary(problem ? words.retry : words.probe, again, probe.isBusy);
+  }
+
+  const ending =
+    probe.value && (wasRetry ? (probe.value.diagnosis ? words.notReconnected : words.reconnected) : undefined);
+  const diagnosis = (row.standing === "on" && detail?.diagnosis) || probe.value?.diagnosis;
+  const told = problem ?? probe.value?.diagnosis?.problem;
+  return (
+    <section class="status-band stack" data-tone={tone} aria-label={t().resources.state}>
+      <div class="row">
+        <span class="dot" />
+        <strong>{state}</strong>
+        {row.service && <span class="tag">{row.service.transport}</span>}
+        <span class="grows muted">{[...facts, ending].filter(Boolean).join(" · ")}</span>
+        {detail?.signedIn && problem?.code !== "sign-in-needed" && (
+          <Button look="quiet" onClick={() => setAsking(true)}>
+            {words.reauthorize}
+          </Button>
+        )}
+        {action()}
+      </div>
+      {running && isSlow && <Progress row={running} />}
+      {told && <Explanation problem={told} />}
+      {probe.value && !wasRetry && !probe.value.diagnosis && (
+        <p>{words.answered(probe.value.tools, probe.value.milliseconds)}</p>
+      )}
+      {problem?.code === "missing-secret" &&
+        problem.facts.names?.split(", ").map((name) => <SecretInput key={name} name={name} />)}
+      {signIn.value && problem && (
+        <a href={signIn.value.url} target="_blank" rel="noreferrer">
+          {words.signInPage}
+        </a>
+      )}
+      {[probe.error, signIn.error].map(
+        (error) => error && !error.is("cancelled") && <RefusalBand key={error} error={error} />,
+      )}
+      <code class="muted">{row.description}</code>
+      {told && diagnosis && <Details diagnosis={diagnosis} />}
+      {isAsking && (
+        <Confirm
+          title={words.reauthorizeTitle(row.name)}
+          verb={words.reauthorize}
+          onConfirm={() => beginSignIn(true)}
+          onClose={() => setAsking(false)}
+        >
+          <p>{words.reauthorizeNote}</p>
+        </Confirm>
+      )}
+    </section>
+  );
+}
+
+export function Explanation({ problem }: { problem: Problem }) {
+  const { message, hint } = t().problem(problem);
+  // For these two the next step is the control right beside the sentence.
+  const isAtHand = problem.code === "missing-secret" || problem.code === "sign-in-needed";
+  return (
+    <div>
+      <p>{message}</p>
+      {!isAtHand && <Sentence class="muted" text={hint} />}
+    </div>
+  );
+}
+
+export function Details({ diagnosis }: { diagnosis: Diagnosis }) {
+  if (!diagnosis.details) return null;
+  return (
+    <Disclosure summary={t().servers.details}>
+      <pre>{diagnosis.details}</pre>
+      <div>
+        <Copy text={`${diagnosis.problem.message}\n${diagnosis.details}`} />
+      </div>
+    </Disclosure>
+  );
+}

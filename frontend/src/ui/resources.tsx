@@ -1,0 +1,53 @@
+/** How a resource of any kind shows in a list. */
+import { t } from "../i18n";
+import { tokenCost } from "../i18n/phrases";
+import { hrefOf } from "../live/route";
+import type { ResourceRow } from "../wire/schema";
+import { DELIVERED, type Kind } from "../wire/words";
+import type { CardProps, Tone } from "./Card";
+import type { Filter } from "./Collection";
+import { firstError } from "./Problems";
+
+const TONES: Record<ResourceRow["standing"], Tone> = {
+  on: "good",
+  manual: "good",
+  off: "idle",
+  "suite-off": "idle",
+  "file-off": "idle",
+  listed: "idle",
+  shadowed: "warn",
+  unapproved: "warn",
+  invalid: "bad",
+};
+
+const toneOf = (row: ResourceRow) => TONES[row.standing];
+const isOff = (row: ResourceRow) => row.standing.endsWith("off");
+export const titleOf = (row: ResourceRow) => (row.kind === "commands" ? `/${row.name}` : row.name);
+
+export function filtersFor(kind: Kind): Filter<ResourceRow>[] {
+  const owners =
+    kind === "skills" || kind === "mcp" ? (["user", "suite", "harness"] as const) : (["user", "suite"] as const);
+  const filters: Filter<ResourceRow>[] = owners.map((id) => ({
+    id,
+    label: t().owners[id],
+    test: (row) => row.owner === id,
+  }));
+  return DELIVERED.includes(kind) ? [...filters, { id: "off", label: t().standings.off, test: isOff }] : filters;
+}
+
+export function cardOf(row: ResourceRow): CardProps {
+  const error = firstError(row.problems);
+  const isEndpoint = row.kind === "mcp" || row.kind === "lsp" || row.kind === "hooks";
+  const description = isEndpoint ? <code>{row.description}</code> : row.description;
+  return {
+    name: titleOf(row),
+    href: hrefOf({ item: row.id }),
+    tag: t().owners[row.owner],
+    tone: toneOf(row),
+    state: t().standings[row.standing],
+    description: error ? t().problem(error).message : description,
+    // A suite's own name says more than its source's, and the card has room for one.
+    origin: row.owner === "suite" ? row.origin.replace(/.*\/(?!@)/, "") : row.origin,
+    cost: error ? "" : tokenCost(row.tokens),
+  };
+}

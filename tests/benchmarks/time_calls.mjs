@@ -1,0 +1,19 @@
+// A harness plugin that calls each named tool in turn through the harness's pipeline, and prints the times.
+export const inject = ["tools"];
+
+export function apply(ctx, { names, message, calls }) {
+  ctx.on("agent/pre-step", async (...event) => {
+    const { signal } = new AbortController();
+    const times = names.map(() => []);
+    for (let call = 0; call < calls; call++) {
+      for (const [index, name] of names.entries()) {
+        const start = performance.now();
+        const result = await ctx.tools.execute({ callId: `${name}-${call}`, name, arguments: { message }, signal });
+        times[index].push((performance.now() - start) / 1000);
+        if (result.isError) throw new Error(JSON.stringify(result.content));
+      }
+    }
+    console.error(`times ${JSON.stringify(times)}`);
+    return event.at(-1)();
+  });
+}
