@@ -201,3 +201,27 @@ def test_with_the_harnesss_client_as_backend_it_runs_the_server_and_a_denial_sti
     world.post("settings/set", mcpBackend=None)
     eventually(lambda: not is_alive(pid) and "mcp__one__pid" in session.say().tools)
     assert use(session, "mcp__one__pid").isdigit()
+
+
+def test_a_change_that_arrives_while_another_plugin_holds_up_a_request_is_in_that_request(world, model):
+    plugin = """import { existsSync, writeFileSync } from "node:fs";
+    export function apply(ctx) {
+      const holdUp = async (assembly, context, next) => {
+        writeFileSync("waiting", "");
+        while (!existsSync("go")) await new Promise((resolve) => setTimeout(resolve, 10));
+        return next();
+      };
+      ctx.on("agent/created", () => void ctx.on("system-prompt/assemble", holdUp, { prepend: true }));
+    }"""
+    world.add_server("one", fake())
+    world.switch("mcp", "one", False)
+    slow = {"id": "slow", "name": str(write(world.root, {"slow.mjs": plugin}) / "slow.mjs")}
+    session = Web(world, model, rows=[{"insert": [slow]}]).session()
+
+    def switch_meanwhile():
+        session.send("Hello")
+        eventually((world.workspace / "waiting").exists)
+        assert world.switch("mcp", "one", True)["effect"] == "active"
+        (world.workspace / "go").touch()
+
+    assert "mcp__one__echo" in session.turn(switch_meanwhile).tools

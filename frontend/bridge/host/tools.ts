@@ -22,6 +22,8 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers)
   const trialFolders = new Map<string, string | null>();
   let client: McpClient | undefined;
   let changes = 0;
+  /** For each session, how many changes there had been when we last had its request assembled again. */
+  const assembledAt = new WeakMap<object, number>();
 
   function forward(id: string, method: Forward["method"], params: Forward["params"], call: Execution) {
     const place = call.agent ? placeOf(ctx, call.agent) : { session: null, cwd: trialFolders.get(call.callId) ?? null };
@@ -106,14 +108,15 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers)
   ctx.on(
     "system-prompt/assemble",
     async (_assembly, context, next) => {
-      const before = changes;
       await daemon.ready();
       const hasWaited = await handovers.ready();
       // A service that loaded after us, or a name that has come free, gets its turn here.
       update();
       if (context.agent) simplifyFor(context.agent);
-      // The assembly that we were given was made before any of this.
-      return hasWaited || changes !== before ? ctx.systemPrompt.assemble(context) : next();
+      // The assembly that we were given may be older than a change: listeners before this one wait for things too.
+      if (!hasWaited && changes === (assembledAt.get(context.agent ?? ctx) ?? 0)) return next();
+      assembledAt.set(context.agent ?? ctx, changes);
+      return ctx.systemPrompt.assemble(context);
     },
     { prepend: true },
   );

@@ -1030,6 +1030,8 @@ function provideTools(ctx, daemon, handovers) {
 	const trialFolders = /* @__PURE__ */ new Map();
 	let client;
 	let changes = 0;
+	/** For each session, how many changes there had been when we last had its request assembled again. */
+	const assembledAt = /* @__PURE__ */ new WeakMap();
 	function forward(id, method, params, call) {
 		const place = call.agent ? placeOf(ctx, call.agent) : {
 			session: null,
@@ -1129,12 +1131,13 @@ function provideTools(ctx, daemon, handovers) {
 		update();
 	}));
 	ctx.on("system-prompt/assemble", async (_assembly, context, next) => {
-		const before = changes;
 		await daemon.ready();
 		const hasWaited = await handovers.ready();
 		update();
 		if (context.agent) simplifyFor(context.agent);
-		return hasWaited || changes !== before ? ctx.systemPrompt.assemble(context) : next();
+		if (!hasWaited && changes === (assembledAt.get(context.agent ?? ctx) ?? 0)) return next();
+		assembledAt.set(context.agent ?? ctx, changes);
+		return ctx.systemPrompt.assemble(context);
 	}, { prepend: true });
 	ctx.on("agent/disposed", ({ agent }) => {
 		plainer.delete(agent);
