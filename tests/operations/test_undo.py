@@ -76,7 +76,12 @@ steps = st.one_of(
 def test_any_operations_undone_in_turn_restore_every_file_and_row_on_the_way(sequence):
     def snapshot(console):
         shown = [console.pages.tables[name] for name in ("sources", "suites", "resources")]
-        return console.home.state_file.read_bytes(), console.home.patch_file.read_bytes(), shown, console.plans.tables
+        return (
+            console.home.state_file.read_bytes(),
+            console.home.patch_file.read_bytes(),
+            shown,
+            console.plans.tables | {"epoch": None},
+        )
 
     async def run(root):
         async with opened(

@@ -57,6 +57,9 @@ class Web:
         request = {"cwd": str(cwd or self.world.workspace), **options}
         return Session(self, self.call("session/create", request=request)["sessionId"])
 
+    def resume(self, session_id):
+        return Session(self, session_id)
+
     def _read(self):
         try:
             for line in self.process.stdout:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections import deque
 
 from tests.rig.servers import serving
@@ -9,7 +10,7 @@ from tests.rig.servers import serving
 
 class Request:
     def __init__(self, body, session):
-        self.body, self.session = body, session
+        self.body, self.session, self.at = body, session, time.perf_counter()
 
     @property
     def blocks(self):

@@ -8,6 +8,7 @@ from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.frontmatter import Frontmatter, split
 from dsh_loadout.formats.names import kebab, slug
+from dsh_loadout.formats.placeholders import inline_commands
 from dsh_loadout.system.limits import DOCUMENT_DEPTH
 from dsh_loadout.system.reading import read_text
 from dsh_loadout.wire.base import Kind
@@ -139,4 +140,5 @@ def _document(
         disabled=folder.own and flag("disabled", default=False),
         hint=hint.strip()[:DESCRIPTION_CHARACTERS],
         inline=text if inline else None,
+        declaration=inline_commands(body) or None if kind != "personas" else None,
     )

@@ -62,4 +62,3 @@ AGENTS_FOLDER: dict[Kind, Place] = _USUAL | {
     "hooks": Place(("hooks/hooks.json", "hooks.json")),
 }
 HARNESS_FOLDER: dict[Kind, Place] = {"skills": Place(("skills",))}
-PROJECT_FOLDER: dict[Kind, Place] = {"skills": Place((".dsh/skills", ".agents/skills"))}

@@ -12,8 +12,9 @@ from dsh_loadout.wire.rows import Counts
 class Resource(Struct, frozen=True):
     """`name` is unique among its kind in its folder. `path` is the file that declares it.
 
-    A document's text is read when it is wanted, unless a manifest holds it `inline`. Other kinds have a
-    `declaration`, which may hold secrets; `description` never does.
+    A document's text is read when it is wanted, unless a manifest holds it `inline`. A `declaration` is
+    what it would run: a document's inline commands, or another kind's fields. It may hold secrets;
+    `description` never does.
     """
 
     kind: Kind

@@ -27,6 +27,8 @@ _COMMANDS = {
     "disable": "switch",
     "mcp": "mcp",
     "secret": "secret",
+    "workspace": "workspace",
+    "preset": "preset",
     "explain": "explain",
     "history": "history",
     "undo": "history",

@@ -27,18 +27,45 @@ _DEEDS: dict[Action, str] = {
     "change-settings": "Change the setting",
     "patch-harness": "Change the harness's server",
     "manage-server": "Take over the harness's server",
+    "enable-here": "Switch on in",
+    "disable-here": "Switch off in",
+    "set-mode": "Choose what new installs do in",
+    "add-workspace": "Add the workspace",
+    "remove-workspace": "Forget the workspace",
+    "trust": "Trust",
+    "distrust": "Stop trusting",
+    "set-rule": "Set the defaults of",
+    "clear-rule": "Clear the defaults of",
+    "create-preset": "Create the preset",
+    "rename-preset": "Rename the preset",
+    "delete-preset": "Delete the preset",
+    "use-preset": "Use a preset as the scope of",
 }
 _EFFECTS: dict[Effect, str] = {
     "active": "Active in the harness from its next request.",
     "pending": "Saved. A harness has not confirmed it yet.",
     "saved": "Saved. It applies when a harness connects.",
 }
-_UNSEEN_BY_SESSIONS: tuple[Action, ...] = ("add-source", "refresh-source", "link", "unlink")
+_UNSEEN_BY_SESSIONS: tuple[Action, ...] = (
+    "add-source",
+    "refresh-source",
+    "link",
+    "unlink",
+    "add-workspace",
+    "create-preset",
+    "rename-preset",
+    "delete-preset",
+)
+# Their first subject is where the rest apply.
+_IN_A_PLACE: tuple[Action, ...] = ("enable-here", "disable-here", "set-mode", "use-preset")
 
 
 def describe(row: OperationRow) -> str:
     more = row.count - len(row.subjects)
-    return f"{_DEEDS[row.action]} {', '.join(row.subjects)}" + (f" and {more:,} more" if more else "")
+    subjects = ", ".join(row.subjects)
+    if row.action in _IN_A_PLACE and len(row.subjects) > 1:
+        subjects = f"{row.subjects[0]}: {', '.join(row.subjects[1:])}"
+    return f"{_DEEDS[row.action]} {subjects}" + (f" and {more:,} more" if more else "")
 
 
 def print_outcome(outcome: Outcome) -> None:
@@ -47,5 +74,7 @@ def print_outcome(outcome: Outcome) -> None:
         say("Nothing to change.")
         return
     say(f"{'Undone' if row.phase == 'undone' else 'Done'}: {describe(row)} (operation {row.id})")
-    if row.action not in _UNSEEN_BY_SESSIONS:
+    if row.action in (*_IN_A_PLACE, "set-rule", "clear-rule"):
+        say("Saved. It applies to new sessions.")
+    elif row.action not in _UNSEEN_BY_SESSIONS:
         say(_EFFECTS[outcome.effect])

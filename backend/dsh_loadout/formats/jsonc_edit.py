@@ -8,11 +8,14 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import msgspec
+
 from dsh_loadout.formats.jsonc import parse
 from dsh_loadout.wire.problems import Fault
 
 _TOKEN = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|(?P<token>"(?:[^"\\]|\\.)*+"|[{}\[\]:,]|[^\s{}\[\]:,"/]+)', re.DOTALL)
 _LINE_END = re.compile(r"[ \t]*(?://[^\r\n]*)?(?=\r?\n)")
+_SHORT_LIST = 12
 _INDENT = re.compile(r'^([ \t]+)"', re.MULTILINE)
 
 
@@ -35,11 +38,24 @@ def with_value(text: str, value: dict[str, Any], path: str) -> str:
     """`text` must parse, or be blank."""
     if not any(match["token"] for match in _TOKEN.finditer(text)):
         text = f"{text.rstrip()}\n{{}}\n".lstrip()
+    if text == _plain(old := parse(text, path)):
+        # Nothing in it is anyone's own, so there is nothing to step around.
+        return _plain(_in_order_of(old, value))
     while (change := _Editor(text).first_change(parse(text, path), value)) is not None:
         if change == text:
             raise Fault.UNWRITABLE.refusal(path, reason="it cannot be edited safely")
         text = change
     return text
+
+
+def _in_order_of(old: Any, new: Any) -> Any:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    return {key: _in_order_of(old.get(key), new[key]) for key in old | new if key in new}
+
+
+def _plain(value: Any) -> str:
+    return msgspec.json.format(msgspec.json.encode(value)).decode() + "\n"
 
 
 class _Editor:
@@ -59,9 +75,16 @@ class _Editor:
         if json.dumps(old, sort_keys=True) == json.dumps(new, sort_keys=True):
             return None
         if isinstance(old, list) and isinstance(new, list):
+            # One item at a time costs a parse each, which only comments among them are worth.
+            written = self._text[node.start : node.end]
+            if max(len(old), len(new)) > _SHORT_LIST and all(match["token"] for match in _TOKEN.finditer(written)):
+                return self._replaced(node, new)
+            for member, item in zip(node.members, old, strict=True):
+                if len(old) > len(new) and item not in new:
+                    return self._without(node, member)
             old, new = dict(enumerate(old)), dict(enumerate(new))
         elif not (isinstance(old, dict) and isinstance(new, dict)):
-            return self._text[: node.start] + self._pretty(new, self._indent_at(node.start)) + self._text[node.end :]
+            return self._replaced(node, new)
         # Of two equal keys the last counts.
         members = {member.key: member for member in node.members}
         for key, member in reversed(members.items()):
@@ -73,6 +96,9 @@ class _Editor:
             if (change := self._change(members[key].value, old[key], item)) is not None:
                 return change
         return None
+
+    def _replaced(self, node: _Node, value: Any) -> str:
+        return self._text[: node.start] + self._pretty(value, self._indent_at(node.start)) + self._text[node.end :]
 
     def _with(self, node: _Node, key: str | int, item: Any) -> str:
         text, newline = self._text, self._newline

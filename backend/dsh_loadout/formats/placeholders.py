@@ -8,6 +8,7 @@ _VARIABLE = r"\$\{(?P<variable>[A-Z_]+)(?::-[^}\n]{0,200})?\}|(?P<base>\{baseDir
 # `$150` and `$1.50` are prices.
 _POSITION = r"\$(?P<position>\d)(?!\w|[.,]\d)"
 _ARGUMENT = rf"\$ARGUMENTS\[(?P<index>\d{{1,4}})\]|(?P<all>\$ARGUMENTS\b)|{_POSITION}"
+_INLINE_COMMAND = re.compile(r"(?<!\S)!`([^`\n]+)`")
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})(.*)", re.MULTILINE)
 # A quote groups words only where it opens one, so the apostrophe in "don't" is just an apostrophe.
 _WORD = re.compile(r""""([^"]*)"(?!\S)|'([^']*)'(?!\S)|(\S+)""")
@@ -79,3 +80,11 @@ def _fenced(body: str) -> bytearray:
             marks[opening.start() : fence.end()] = b"\1" * (fence.end() - opening.start())
             opening = None
     return marks
+
+
+def inline_commands(body: str) -> list[str]:
+    """What each !`command` outside a code block would run."""
+    if "!`" not in body:
+        return []
+    fences = _fenced(body)
+    return [match[1] for match in _INLINE_COMMAND.finditer(body) if not fences[match.start()]]

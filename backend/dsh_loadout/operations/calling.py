@@ -77,7 +77,7 @@ async def try_tool(console: Console, request: TryTool, link: Link | None = None)
     _require_allowed(console, entry, tool.raw_name)
     if not (tool.read_only or request.confirmed):
         raise Refusal(Fault.UNCONFIRMED.at(request.tool, name=tool.raw_name), "confirmed")
-    link, started = link or _pipeline(console, view), time.perf_counter()
+    link, started = (not entry.project and link) or _pipeline(console, view), time.perf_counter()
     if link is None:
         params = {"name": tool.raw_name, "arguments": request.arguments}
         return _trial(
@@ -129,7 +129,8 @@ def _require_allowed(console: Console, entry: Entry, tool: str) -> None:
 def _pipeline(console: Console, view: ServerView) -> Link | None:
     """A harness that has this server's tools."""
     if view.is_ours:
-        return console.bridges.preferred()
+        # A project's tools exist only in its sessions, and a trial is in none.
+        return None if view.entry.project else console.bridges.preferred()
     report = console.bridges.report_on(view.server.mount, view.is_handed_over)
     return next((link for link in console.bridges.links.values() if link.mounts is report), None)
 

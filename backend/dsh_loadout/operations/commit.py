@@ -15,6 +15,7 @@ from dsh_loadout.state import stored
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit, Record
+from dsh_loadout.state.scopes import SCOPE_FILE
 from dsh_loadout.state.stored import State
 from dsh_loadout.system.locks import sibling_lock
 from dsh_loadout.system.reading import read_if_present
@@ -69,13 +70,15 @@ async def carry_out(console: Console, intent: Record, state: State) -> None:
         console.history.settle()
         raise
     console.history.settle(_for_the_record(intent), console.file.content)
-    if intent.files:
+    if any(not edit.path.endswith(SCOPE_FILE) for edit in intent.files):
         await console.library.read_shelves()
         console.read_link()
         console.state = state
         console.publish_catalog()
     else:
         console.show(state)
+        if intent.files:
+            console.publish_workspaces()
     console.activity.publish()
 
 

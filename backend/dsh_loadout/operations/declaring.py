@@ -13,7 +13,7 @@ from dsh_loadout.formats.redaction import redact_declaration, unredact
 from dsh_loadout.formats.servers import Declaration, parse_server, refuse_unknown_fields
 from dsh_loadout.harness.mcp_rows import portable
 from dsh_loadout.operations.commit import Change, commit
-from dsh_loadout.operations.lookup import find_server, ours
+from dsh_loadout.operations.lookup import editable, find_server
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import USER, Entry
 from dsh_loadout.state.history import FileEdit
@@ -41,7 +41,7 @@ def server_config(console: Console, name: str | None) -> ServerConfig:
         kind="mcp",
         id=entry.id if entry else None,
         key=entry.name if entry else "",
-        editable=not entry or entry.owner != "harness",
+        editable=not entry or entry.owner in ("user", "suite"),
         overridden=policy.override is not None,
         config=redact_declaration(config),
         policy=PolicyInForce(
@@ -74,7 +74,9 @@ async def add_server(console: Console, request: AddServer) -> Outcome:
 
 
 def require_free_name(console: Console, name: str) -> None:
-    mounts = {entry.server.mount for entry in console.entries.values() if entry.server and not entry.resource.disabled}
+    mounts = {
+        entry.server.mount for entry in console.shared_entries.values() if entry.server and not entry.resource.disabled
+    }
     if mount_name(None, name) in mounts or console.foreign.has_mounted(mount_name(None, name)):
         raise Refusal(Fault.NAME_TAKEN.at("name", name=name), "name")
 
@@ -95,7 +97,7 @@ def adding(console: Console, state: State, name: str, config: Json, policy: Poli
 
 async def save_server(console: Console, request: SaveServer) -> Outcome:
     operation = console.activity.begin("edit-server")
-    key = ours(find_server(console, request.id)).id
+    key = editable(find_server(console, request.id)).id
 
     def checked(stored: Any) -> Json:
         if request.revision not in (None, digest(stored if isinstance(stored, dict) else {})):
@@ -132,7 +134,7 @@ async def remove_server(console: Console, request: Named) -> Outcome:
     operation = console.activity.begin("remove-server")
 
     def plan(state: State) -> Change:
-        entry = ours(find_server(console, request.id))
+        entry = editable(find_server(console, request.id))
         if entry.owner == "suite":
             raise Fault.SUITE_OWNED.refusal(entry.name)
         operation.concerns([entry.name])
@@ -146,7 +148,7 @@ async def reset_server(console: Console, request: Named) -> Outcome:
     operation = console.activity.begin("reset-server")
 
     def plan(state: State) -> Change:
-        entry = ours(find_server(console, request.id))
+        entry = editable(find_server(console, request.id))
         operation.concerns([entry.name])
         return Change(_with_policy(state, entry.id, Policy(), override=None))
 
@@ -158,7 +160,7 @@ async def approve_server(console: Console, request: ApproveServer) -> Outcome:
 
     def plan(state: State) -> Change:
         entry = find_server(console, request.id)
-        if request.revision != digest(entry.resource.declaration):
+        if request.revision != (entry.seal or digest(entry.resource.declaration)):
             raise Fault.SOURCE_CHANGED.refusal(entry.name)
         operation.concerns([entry.name])
         return Change(

@@ -40,8 +40,8 @@ def find_server(console: Console, name: str) -> Entry:
         return entry
     servers = [entry for entry in console.entries.values() if entry.resource.kind == "mcp"]
     mounted = [entry for entry in servers if entry.server and entry.server.mount == name]
-    if mounted:
-        return min(mounted, key=lambda entry: (entry.shadowed, entry.resource.disabled))
+    if mounted and (len(mounted) == 1 or not all(entry.project for entry in mounted)):
+        return min(mounted, key=lambda entry: (bool(entry.project), entry.shadowed, entry.resource.disabled))
     spellings = [(spelling, entry.id) for entry in servers for spelling in (entry.name, entry.id.partition(":")[2])]
     return console.entries[look_up([name], (), lambda: spellings)[0]]
 
@@ -52,10 +52,16 @@ def ours(entry: Entry) -> Entry:
     return entry
 
 
+def editable(entry: Entry) -> Entry:
+    if entry.project:
+        raise Fault.PROJECT_OWNED.refusal(entry.name)
+    return ours(entry)
+
+
 def usable(entry: Entry) -> tuple[Entry, Server]:
     """Valid, and approved if it must be."""
     if entry.server is None:
         raise Refusal(entry.problems[0])
     if not entry.approved:
-        raise Fault.UNAPPROVED.refusal(entry.name)
+        raise (Fault.UNAPPROVED if entry.trusted else Fault.UNTRUSTED).refusal(entry.name)
     return entry, entry.server

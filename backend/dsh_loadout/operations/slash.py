@@ -7,6 +7,7 @@ from dsh_loadout.operations.probing import probe
 from dsh_loadout.operations.switches import set_enabled
 from dsh_loadout.state.bridges import Link
 from dsh_loadout.state.console import Console
+from dsh_loadout.state.situations import own_entries
 from dsh_loadout.state.tables import resource_row
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.requests import SetEnabled
@@ -18,15 +19,17 @@ USAGE = "/mcp [server] [tools | health | probe | call <tool> [json] | enable | d
 
 async def answer(console: Console, link: Link, typed: str, cwd: str | None) -> str:
     name, verb, tool, arguments = [*typed.split(maxsplit=3), "", "", "", ""][:4]
-    rows = [
-        resource_row(entry, console.state, console.views)
-        for entry in console.entries.values()
-        if entry.resource.kind == "mcp"
-    ]
+    own = own_entries(console, console.visit(cwd, afresh=False) if cwd else None)
+    servers = [entry for entry in (*own, *console.shared_entries.values()) if entry.resource.kind == "mcp"]
+    rows = [resource_row(entry, console.state, console.views) for entry in servers]
     if not name:
         return "\n".join([*map(_summary, rows), USAGE]) if rows else "No MCP servers are configured."
     try:
-        entry = find_server(console, name)
+        entry = next((item for item in servers if item.project and item.called == name), None) or find_server(
+            console, name
+        )
+        if entry not in servers:
+            raise Fault.NOT_FOUND.refusal(name, name=name)
     except Refusal as refusal:
         raise Refusal(
             Fault.NO_SUCH_SERVER.at(name, name=name, choices=", ".join(row.name for row in rows) or "none")

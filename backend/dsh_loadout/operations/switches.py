@@ -63,7 +63,7 @@ async def _switch(console: Console, find: Callable[[], dict[str, str]], enabled:
 
 def _tools(console: Console, names: list[str]) -> dict[str, str]:
     keys = {}
-    for entry in console.entries.values():
+    for entry in console.shared_entries.values():
         if entry.server and entry.owner != "harness" and not entry.shadowed:
             view = console.views.of(entry, console.state)
             for tool in view.denied.union(offer.plan.raw_name for offer in view.offers):
@@ -80,7 +80,7 @@ def _resources(console: Console, kind: Kind, names: list[str]) -> list[str]:
     ids = {name for name in names if name in entries and entries[name].resource.kind == kind}
 
     def spellings() -> list[tuple[str, str]]:
-        of_kind = [entry for entry in entries.values() if entry.resource.kind == kind]
+        of_kind = [entry for entry in console.shared_entries.values() if entry.resource.kind == kind]
         # The name that a session knows means the one that the session has.
         usable = {entry.name: entry.id for entry in of_kind} | {
             entry.name: entry.id for entry in of_kind if entry.valid and not entry.shadowed

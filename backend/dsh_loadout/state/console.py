@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import msgspec
 from msgspec.structs import replace
@@ -15,25 +15,31 @@ from dsh_loadout.harness.mcp_rows import OwnRow, read_rows
 from dsh_loadout.state import tables
 from dsh_loadout.state.activity import Activity
 from dsh_loadout.state.bridges import Bridges
-from dsh_loadout.state.entries import Entry, name_entries
+from dsh_loadout.state.entries import Entry, name_entries, name_project
 from dsh_loadout.state.foreign import foreign_servers
 from dsh_loadout.state.history import History
 from dsh_loadout.state.hub import Hub
 from dsh_loadout.state.library import Library
+from dsh_loadout.state.scopes import Scopes
 from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.state.servers import Servers
+from dsh_loadout.state.sessions import Sessions
 from dsh_loadout.state.statefile import StateFile
 from dsh_loadout.state.stored import EMPTY, State, parse_tool_key
+from dsh_loadout.state.workspaces import Place, Workspaces
 from dsh_loadout.system.home import Home, shorten
 from dsh_loadout.system.writing import write_atomically
-from dsh_loadout.wire.bridge import HiddenSkill, Plan
+from dsh_loadout.wire.bridge import Epoch, HiddenSkill, Plan
 from dsh_loadout.wire.live import Changes
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.rows import DaemonRow
 
 
 class Console:
-    """`state` is the state that clients are shown. Whoever changes it or the library holds `writing`."""
+    """`state` is the state that clients are shown. Whoever changes it or the library holds `writing`.
+
+    `entries` are the `shared_entries`, which any session can get, and all the `project_entries`, which go by root.
+    """
 
     def __init__(self, home: Home) -> None:
         self.home = home
@@ -46,14 +52,19 @@ class Console:
         self.bridges = Bridges(self.pages, self.plans)
         self.servers = Servers(home, self.bridges, self._publish_server)
         self.views = ServerViews(self.servers, self.bridges)
+        self.workspaces = Workspaces(home)
+        self.sessions = Sessions(home)
+        self.scopes = Scopes(self.sessions)
         self.state: State = EMPTY
         self.foreign = foreign_servers({}, [])
         self.suites: dict[str, Suite] = {}
         self.entries: dict[str, Entry] = {}
+        self.shared_entries: dict[str, Entry] = {}
+        self.project_entries: dict[str, dict[str, Entry]] = {}
         self.watch_problems: dict[str, Problem] = {}
         self.on_catalog: Callable[[], None] = lambda: None
         self._link: tuple[bool, list[Problem]] = (False, [])
-        self._scans = 0
+        self._scans = self._selections = 0
         self._own_rows: dict[str, OwnRow] = {}
         self._hidden: list[str] = []
         with contextlib.suppress(OSError, msgspec.DecodeError):
@@ -65,6 +76,7 @@ class Console:
         self.state = self.file.state
         self.history.settle(state=self.file.content)
         self.read_link()
+        self._read_new_workspaces()
         self.publish_catalog()
         self.activity.publish()
 
@@ -79,10 +91,15 @@ class Console:
     def show(self, state: State) -> None:
         """Makes `state`, whose sources and copies the library has loaded, the one that clients see."""
         old, self.state = self.state, state
+        if old is state:
+            return
         if replace(old, switches=state.switches) == state:
             flipped = old.switches.keys() ^ state.switches.keys()
             self._publish_some({tool[0] if (tool := parse_tool_key(key)) else key for key in flipped})
+        elif replace(old, rules=state.rules, presets=state.presets) == state:
+            self.publish_workspaces()
         else:
+            self._read_new_workspaces()
             self.library.forget_all_but(state)
             self.publish_catalog()
 
@@ -102,12 +119,10 @@ class Console:
         in_order = sorted(state.installs, key=lambda key: state.installs[key].order)
         installed = [(key, self.suites[key]) for key in in_order]
         self.foreign = foreign_servers(self._own_rows, (link.mounts for link in self.bridges.links.values()))
-        self.entries = name_entries(
+        self.shared_entries = name_entries(
             library.natives.values(), library.harness, library.user, installed, self.foreign, state
         )
-        self.servers.follow(list(self.entries.values()), state, is_whole=True, may_start=self.file.known)
-        self._scans += 1
-        self.on_catalog()
+        self._name_projects(list(self.workspaces.projects))
         self.pages.publish(
             sources={
                 key: tables.source_row(key, source, library.market(source), self._watch_problem(source.location))
@@ -116,17 +131,45 @@ class Console:
             suites={key: tables.suite_row(key, suite, state) for key, suite in self.suites.items()},
             resources={key: tables.resource_row(entry, state, self.views) for key, entry in self.entries.items()},
         )
+        self._publish_plan(tables.planned(self.shared_entries.values(), state, self.views, {}))
+        self.publish_workspaces()
+
+    def visit(self, folder: str, *, afresh: bool = True) -> Place:
+        """Where a folder is, with its project read. From then on the project is followed."""
+        place, workspaces = self.workspaces.place(folder, self.state), self.workspaces
+        self.reread_projects(
+            {root for root in (place.project, place.native) if afresh or root not in workspaces.projects}
+        )
+        return place
+
+    def reread_projects(self, roots: Iterable[str]) -> None:
+        """It costs what the projects hold, however large the catalog."""
+        changed = [root for root in roots if self.workspaces.read(root)]
+        if not changed:
+            return
+        before = {key for root in changed for key in self.project_entries.get(root, ())}
+        self._name_projects(changed)
+        after = {key: entry for root in changed for key, entry in self.project_entries[root].items()}
+        if before or after:
+            kept = {key: row for key, row in self.pages.tables["resources"].items() if key not in before}
+            rows = {key: tables.resource_row(entry, self.state, self.views) for key, entry in after.items()}
+            self.pages.publish(resources=kept | rows)
+        self.publish_workspaces(for_sessions=bool(before or after))
+
+    def publish_workspaces(self, *, for_sessions: bool = True) -> None:
+        """Pages, and with `for_sessions` bridges too, ask again for what they show of workspaces and sessions."""
+        self._selections += 1
         self.publish_daemon()
-        self._publish_plan(tables.planned(self.entries.values(), state, self.views, {}))
+        if for_sessions:
+            self.plans.publish(epoch={"epoch": Epoch("epoch", self._selections)})
 
     def publish_daemon(self) -> None:
-        own = [
-            problem for problem in (self.file.problem, self.history.problem, self.servers.secrets.problem) if problem
-        ]
+        own = [part.problem for part in (self.file, self.history, self.sessions, self.servers.secrets) if part.problem]
         shelves = [*self.library.user.problems, *self.library.harness.problems, *self._watch_problem("")]
         row = DaemonRow(
             id="daemon",
             scans=self._scans,
+            selections=self._selections,
             version=__version__,
             home=shorten(self.home.dsh),
             agents_home=shorten(self.home.agents),
@@ -138,8 +181,27 @@ class Console:
         )
         self.pages.publish(daemon={row.id: row})
 
+    def _read_new_workspaces(self) -> None:
+        for root in self.workspaces.known(self.state).keys() - self.workspaces.projects.keys():
+            self.workspaces.read(root)
+
+    def _name_projects(self, roots: list[str]) -> None:
+        library = self.library
+        for root in roots:
+            project = self.workspaces.projects[root]
+            self.project_entries[root] = name_project(
+                project, library.natives.values(), library.user, self.foreign, self.state
+            )
+        self.entries = self.shared_entries.copy()
+        for entries in self.project_entries.values():
+            self.entries |= entries
+        self.servers.follow(list(self.entries.values()), self.state, is_whole=True, may_start=self.file.known)
+        self._scans += 1
+        self.on_catalog()
+
     def _publish_server(self, key: str) -> None:
         self._publish_some({key})
+        self.bridges.moved()
 
     def _publish_some(self, ids: set[str]) -> None:
         """A switch or a server's news touches only its own rows, however large the catalog."""
@@ -153,7 +215,10 @@ class Console:
             suites={key: tables.suite_row(key, suite, state) for key, suite in suites.items()},
             resources={entry.id: tables.resource_row(entry, state, self.views) for entry in touched},
         )
-        self._publish_plan(tables.planned(touched, state, self.views, self.plans.tables))
+        shared = [entry for entry in touched if not entry.project]
+        self._publish_plan(tables.planned(shared, state, self.views, self.plans.tables))
+        if len(shared) < len(touched):
+            self.publish_workspaces()
 
     def _publish_plan(self, plan: tables.PlanTables) -> None:
         if not self.file.known:

@@ -1,15 +1,12 @@
-"""Answers for what is not kept in rows: a suite's contents, a document's text, a workspace's loadout."""
+"""Answers for what is not kept in rows: a suite's contents, a document's text, a server's detail."""
 
-import asyncio
 import contextlib
 import os
 
 import msgspec
 
 from dsh_loadout.catalog.documents import document_text
-from dsh_loadout.catalog.layouts import PROJECT_FOLDER
 from dsh_loadout.catalog.model import Resource, Suite
-from dsh_loadout.catalog.resources import read_shelf
 from dsh_loadout.formats import placeholders
 from dsh_loadout.formats.frontmatter import Frontmatter, split
 from dsh_loadout.formats.names import digest
@@ -20,13 +17,13 @@ from dsh_loadout.harness.conventions import project_root
 from dsh_loadout.state import tables
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry, resource_id, tokens_of
-from dsh_loadout.state.resolver import IN_SESSIONS, resolve, standing_of
+from dsh_loadout.state.resolver import IN_SESSIONS, standing_of
 from dsh_loadout.state.servers import Caller
 from dsh_loadout.state.stored import source_of
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.bridge import Render
 from dsh_loadout.wire.problems import Fault, Refusal
-from dsh_loadout.wire.replies import Content, Document, Loadout, SuiteDetail
+from dsh_loadout.wire.replies import Content, Document, SuiteDetail
 from dsh_loadout.wire.servers import ServerDetail
 
 
@@ -38,7 +35,7 @@ def suite_detail(console: Console, suite_id: str) -> SuiteDetail:
     def content(resource: Resource) -> Content:
         key = resource_id(suite_id, resource)
         named = console.entries.get(key) or resource
-        tokens, secrets = tokens_of(resource, named.name), _secrets_asked(resource)
+        tokens, secrets = tokens_of(resource, named.name), secrets_asked(resource)
         return Content(key, resource.kind, named.name, resource.description, tokens, secrets, named.problems)
 
     revision = (state.installs.get(suite_id) or state.sources[source_of(suite_id)]).revision
@@ -80,7 +77,7 @@ async def server_detail(console: Console, entry: Entry) -> ServerDetail:
     if entry.server is None:
         raise Refusal(entry.problems[0])
     signed_in = None
-    if entry.owner != "harness" and entry.server.declaration.uses_oauth():
+    if entry.owner != "harness" and entry.approved and entry.server.declaration.uses_oauth():
         signed_in = False
         # With no grant on disk there is no need to load the SDK to ask.
         with contextlib.suppress(Refusal):
@@ -112,22 +109,7 @@ def render(console: Console, request: Render) -> str:
     return placeholders.expand_command(body.strip(), values, Frontmatter(written).words("arguments"), request.input)
 
 
-async def explain(console: Console, workspace: str | None) -> Loadout:
-    project: list[Resource] = []
-    if workspace is not None:
-        if not (os.path.isabs(workspace) and os.path.isdir(workspace)):
-            raise Fault.PATH_MISSING.refusal("workspace", path=workspace)
-        project = (await asyncio.to_thread(read_shelf, project_root(workspace), PROJECT_FOLDER)).resources
-    return resolve(
-        console.entries.values(),
-        console.state.switches,
-        workspace,
-        project,
-        lambda entry: console.views.of(entry, console.state).offered(),
-    )
-
-
-def _secrets_asked(resource: Resource) -> list[str]:
+def secrets_asked(resource: Resource) -> list[str]:
     is_server = resource.kind == "mcp" and not resource.problems
     return list(secret_references(parse_server(resource.declaration, ""))) if is_server else []
 

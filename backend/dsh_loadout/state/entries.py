@@ -8,8 +8,10 @@ import os
 from collections.abc import Collection, Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Resource, Shelf, Suite
+from dsh_loadout.catalog.project import Project
 from dsh_loadout.formats.names import COMMAND_NAME, kebab
 from dsh_loadout.harness.conventions import (
     BUILT_IN_COMMANDS,
@@ -20,21 +22,23 @@ from dsh_loadout.harness.conventions import (
 )
 from dsh_loadout.state.foreign import Foreign
 from dsh_loadout.state.server_entries import Server, is_approved, server_of
-from dsh_loadout.state.stored import State
+from dsh_loadout.state.stored import Folder, State
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.base import Kind, Owner
 from dsh_loadout.wire.bridge import Natives, NativeSkill
 from dsh_loadout.wire.problems import Fault, Problem, has_error
 
-USER, HARNESS = "@user", "@harness"
+USER, HARNESS, PROJECT = "@user", "@harness", "@project:"
 # The kinds whose names share one space in a session.
 _CALLED_BY_NAME: tuple[Kind, ...] = ("skills", "commands", "personas")
 
 
 class Entry(Struct, frozen=True):
-    """`holder` is a suite's id, `USER` or `HARNESS`. `root` is a suite's folder.
+    """`holder` is a suite's id, `USER`, `HARNESS`, or `PROJECT` and a path. `root` is a suite's folder.
 
     A `reported` skill is one that only the harness can load. A `shadowed` one has lost its name to another.
+    A `project`'s skill is `native` if the harness loads it by itself. Its other resources must be `trusted`, and those
+    that run something must have their `seal` approved.
     """
 
     id: str
@@ -51,6 +55,15 @@ class Entry(Struct, frozen=True):
     shadowed: bool
     server: Server | None = None
     approved: bool = True
+    project: str | None = None
+    native: bool = False
+    trusted: bool = True
+    seal: str = ""
+
+    @property
+    def called(self) -> str:
+        """Its name in a session, and so in a selection."""
+        return self.server.mount if self.server else self.name
 
 
 def resource_id(holder: str, resource: Resource) -> str:
@@ -92,6 +105,38 @@ def name_entries(
         for resource in suite.resources:
             names.add(resource, "suite", suite_id, suite_id, root=suite.folder)
     return names.entries
+
+
+def name_project(
+    project: Project, natives: Collection[Natives], user: Shelf, foreign: Foreign, state: State
+) -> dict[str, Entry]:
+    """Its names are its own. Only the harness's commands and servers can keep one from it."""
+    names, root = _Names(foreign, state), project.root
+    names.reserve_commands(name for report in natives for name in report.commands)
+    is_trusted = state.folders.get(root, Folder()).trusted
+    # In a home folder, `.agents` is the user's own.
+    users_files = {resource.path for resource in user.resources}
+    entries = {}
+    for resources, is_native in ((project.native, True), (project.others, False)):
+        for resource in (item for item in resources if item.path not in users_files):
+            key = resource_id(PROJECT + root, resource)
+            origin = os.path.join(
+                os.path.basename(root), *os.path.relpath(resource.path or root, root).split(os.sep)[:2]
+            )
+            names.add(resource, "project", PROJECT + root, origin, root)
+            entry, seal = names.entries[key], "" if is_native else project.seals.get((resource.kind, resource.name), "")
+            is_changed = is_trusted and bool(seal) and state.approvals.get(key) != seal
+            entries[key] = replace(
+                entry,
+                problems=[*entry.problems, Fault.UNAPPROVED.at(resource.path)] if is_changed else entry.problems,
+                root=None,
+                approved=is_native or (is_trusted and not is_changed),
+                project=root,
+                native=is_native,
+                trusted=is_native or is_trusted,
+                seal=seal,
+            )
+    return entries
 
 
 class _Names:
@@ -177,6 +222,7 @@ class _Names:
 
 
 def _aliases(holder: str, name: str) -> Iterator[str]:
+    holder = "project" if holder.startswith(PROJECT) else holder
     source, _, suite = holder.rpartition("/")
     for prefix in (source if suite.startswith("@") and source else suite, holder):
         # A command's name must begin with a letter.
@@ -186,6 +232,6 @@ def _aliases(holder: str, name: str) -> Iterator[str]:
 
 
 def _place(shelf: Shelf, resource: Resource) -> str:
-    if resource.declaration is not None and resource.path:
+    if resource.kind not in _CALLED_BY_NAME and resource.path:
         return shorten(resource.path)
     return shorten(os.path.join(shelf.folder, "agents" if resource.kind == "personas" else resource.kind))

@@ -4,18 +4,23 @@ import asyncio
 import contextlib
 import logging
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from functools import partial
 
 from dsh_loadout.catalog.layouts import AGENTS_FOLDER
+from dsh_loadout.catalog.project import DOCUMENT_FOLDERS, NATIVE_FOLDERS, SECTIONS
 from dsh_loadout.harness.mcp_rows import patch_files
 from dsh_loadout.state.console import Console
+from dsh_loadout.state.scopes import SCOPE_FILE
 from dsh_loadout.system.reading import is_inside
 from dsh_loadout.system.watching import Places, Watch
 from dsh_loadout.wire.problems import Fault
 
 # The other keys are the paths of folder sources.
-SHELVES, OWN_FILES = "", "-"
+SHELVES, OWN_FILES, PROJECTS, REARM = "", "-", "+", "?"
+
+_PROJECT_TREES = [*NATIVE_FOLDERS, *(folder for folders in DOCUMENT_FOLDERS.values() for folder in folders)]
+_PROJECT_FILES = [SCOPE_FILE, *(section.file for section in SECTIONS)]
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +31,7 @@ async def following(console: Console) -> AsyncIterator[None]:
     follower = _Follower(console)
     try:
         follower.arm(reread=False)
-        console.on_catalog = follower.arm
+        console.on_catalog = follower.arm_soon
         await console.open()
         task = asyncio.create_task(follower.run())
         try:
@@ -43,7 +48,12 @@ class _Follower:
         self._loop = asyncio.get_running_loop()
         self._watches: dict[str, Watch] = {}
         self._changed: set[str] = set()
+        self._paths: set[str] = set()
         self._wake = asyncio.Event()
+
+    def arm_soon(self) -> None:
+        """A session may be waiting for the caller. What a new watch covers is read again, so nothing is missed."""
+        self._mark(REARM)
 
     def arm(self, *, reread: bool = True) -> None:
         wanted = self._places()
@@ -62,7 +72,11 @@ class _Follower:
             if old:
                 old.close()
             if reread:
-                self._mark(key)
+                self._mark(
+                    key,
+                    list(places.trees - (old.places.trees if old else set()))
+                    + list(places.files - (old.places.files if old else set())),
+                )
 
     def close(self) -> None:
         self._console.on_catalog = lambda: None
@@ -82,7 +96,15 @@ class _Follower:
 
     async def _reread(self, changed: set[str]) -> None:
         console = self._console
-        self.arm(reread=False)
+        paths, self._paths = self._paths, set()
+        self.arm(reread=REARM in changed)
+        if PROJECTS in changed:
+            roots = console.workspaces.projects
+            console.reread_projects(
+                [root for root in roots if any(is_inside(path, root) or is_inside(root, path) for path in paths)]
+            )
+            if any(path.endswith(SCOPE_FILE) for path in paths):
+                console.publish_workspaces()
         if OWN_FILES in changed:
             await console.reread_state()
             if console.read_link():
@@ -93,14 +115,15 @@ class _Follower:
         for source in console.state.sources.values():
             if source.location in changed:
                 await console.library.read_source(source)
-        if changed != {OWN_FILES}:
+        if changed - {OWN_FILES, PROJECTS, REARM}:
             console.publish_catalog()
 
-    def _notify(self, key: str) -> None:
+    def _notify(self, key: str, paths: list[str]) -> None:
         with contextlib.suppress(RuntimeError):  # The loop has closed.
-            self._loop.call_soon_threadsafe(self._mark, key)
+            self._loop.call_soon_threadsafe(self._mark, key, paths)
 
-    def _mark(self, key: str) -> None:
+    def _mark(self, key: str, paths: Iterable[str] = ()) -> None:
+        self._paths.update(paths)
         self._changed.add(key)
         self._wake.set()
 
@@ -116,7 +139,13 @@ class _Follower:
         )
         files |= {path for path in paths if path and not any(is_inside(path, tree) for tree in real)}
         folders = [source.location for source in console.file.state.sources.values() if source.kind == "folder"]
+        projects = console.workspaces.projects
+        scripts = {path for project in projects.values() for path in project.scripts}
         return {
+            PROJECTS: Places(
+                frozenset(f"{root}{os.sep}{tree}" for root in projects for tree in _PROJECT_TREES),
+                frozenset(f"{root}{os.sep}{file}" for root in projects for file in _PROJECT_FILES) | scripts,
+            ),
             SHELVES: Places(frozenset(trees), frozenset(files)),
             OWN_FILES: Places(files=frozenset(map(str, {home.state_file, home.web_patch_file, *patch_files(home)}))),
         } | {folder: Places(trees=frozenset({folder})) for folder in folders}

@@ -1,7 +1,6 @@
 """The private, bounded record of operations, and the journal that lets one survive a crash."""
 
 import logging
-import os
 import sqlite3
 import time
 from pathlib import Path
@@ -10,7 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from dsh_loadout.state.stored import KeyEdit
-from dsh_loadout.wire.problems import Fault, Problem
+from dsh_loadout.system.database import open_database
+from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.rows import OperationRow
 
 KEPT_OPERATIONS = 500
@@ -18,8 +18,6 @@ KEPT_OPERATIONS = 500
 KEPT_SECONDS = 30 * 24 * 60 * 60
 
 _SCHEMA = """
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS operations (id INTEGER PRIMARY KEY, at REAL NOT NULL, record BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS kept (name TEXT PRIMARY KEY, content BLOB NOT NULL);
 """
@@ -46,16 +44,7 @@ class History:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self.problem: Problem | None = None
-        try:
-            self._open()
-        except sqlite3.OperationalError as error:
-            raise Fault.UNWRITABLE.refusal(path, reason=error) from error
-        except (sqlite3.DatabaseError, msgspec.DecodeError):
-            self.close()
-            path.replace(path.with_name(f"{path.name}.damaged-{time.time_ns()}"))
-            self.problem = Fault.HISTORY_LOST.at(path)
-            self._open()
+        self._database, self.problem = open_database(path, _SCHEMA, Fault.HISTORY_LOST, self._load)
 
     def close(self) -> None:
         self._database.close()
@@ -95,11 +84,8 @@ class History:
         except sqlite3.Error:
             log.exception("The history could not be written")
 
-    def _open(self) -> None:
-        os.close(os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600))
-        self._database = sqlite3.connect(self._path)
-        self._database.executescript(_SCHEMA)
-        rows = self._database.execute("SELECT id, record FROM operations ORDER BY at")
+    def _load(self, database: sqlite3.Connection) -> None:
+        rows = database.execute("SELECT id, record FROM operations ORDER BY at")
         self.records = {str(key): msgspec.json.decode(content, type=Record) for key, content in rows}
 
     def _expired(self) -> list[str]:

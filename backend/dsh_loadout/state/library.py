@@ -18,9 +18,7 @@ from dsh_loadout.system.home import Home
 from dsh_loadout.system.progress import Report, unreported
 from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.bridge import Natives
-from dsh_loadout.wire.problems import Fault, Problem, Refusal
-
-_UNPARSED = (Fault.BAD_SYNTAX, Fault.NOT_TEXT, Fault.TOO_DEEP, Fault.TOO_LARGE)
+from dsh_loadout.wire.problems import UNPARSED, Fault, Problem, Refusal
 
 
 class Library:
@@ -80,7 +78,7 @@ class Library:
         user = await asyncio.to_thread(read_shelf, self._home.agents, AGENTS_FOLDER)
         harness = await asyncio.to_thread(read_shelf, self._home.dsh, HARNESS_FOLDER)
         # A file that is mid-edit keeps what it last declared.
-        broken = {problem.location for problem in user.problems if problem.code in _UNPARSED}
+        broken = {problem.location for problem in user.problems if problem.code in UNPARSED}
         kept = [resource for resource in self.user.resources if resource.path in broken]
         self.user, self.harness = replace(user, resources=user.resources + kept), harness
 
@@ -106,6 +104,6 @@ class Library:
             return offered
         source = state.sources.get(source_of(key))
         problems: list[Problem] = offered.problems if offered else self.market(source).problems if source else []
-        if key in self._live and any(problem.code in _UNPARSED for problem in problems):
+        if key in self._live and any(problem.code in UNPARSED for problem in problems):
             return replace(self._live[key], problems=problems)
         return describe(install.entry, problems=problems or [Fault.PATH_MISSING.at(key, path=key)])

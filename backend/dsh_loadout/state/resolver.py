@@ -1,14 +1,19 @@
-"""Decides what a session gets, and why the rest is left out. The page, `explain` and the bridge all ask here."""
+"""Decides what a session gets, and why the rest is left out. The page, `explain` and the bridge all ask here.
 
-from collections.abc import Callable, Iterable, Mapping
+Unapproved, globally off or denied always wins. Then one selection applies, and it only narrows.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from dsh_loadout.catalog.model import Resource
-from dsh_loadout.state.entries import Entry, tokens_of
+from msgspec.structs import replace
+
+from dsh_loadout.formats.selection import Sieve
+from dsh_loadout.state.entries import Entry
 from dsh_loadout.wire.base import Kind
-from dsh_loadout.wire.problems import has_error
-from dsh_loadout.wire.replies import Excluded, Loadout
 from dsh_loadout.wire.rows import Standing
+from dsh_loadout.wire.workspaces import Excluded, Included, Loadout
 
 Switches = Mapping[str, str]
 
@@ -16,14 +21,19 @@ Switches = Mapping[str, str]
 DELIVERED: tuple[Kind, ...] = ("skills", "commands", "mcp")
 IN_SESSIONS: tuple[Standing, ...] = ("on", "manual")
 SWITCHED_OFF: tuple[Standing, ...] = ("off", "suite-off", "file-off")
+LEFT_OUT: tuple[Standing, ...] = ("left-out", "suite-left-out")
+_AVAILABLE = frozenset({*IN_SESSIONS, "listed"})
 
 _REASONS: dict[Standing, str] = {
     "manual": "Only you can call it, by its name.",
     "off": "It is switched off.",
     "suite-off": "Its suite is switched off.",
     "file-off": "Its own file switches it off.",
-    "shadowed": "Another has its name.",
-    "unapproved": "Its suite has changed it since you approved it.",
+    "shadowed": "Its name belongs to {winner}.",
+    "untrusted": "You have not trusted this workspace.",
+    "unapproved": "What it runs has changed since you approved it.",
+    "left-out": "The {selection} leaves it out.",
+    "suite-left-out": "The {selection} leaves its suite out.",
     "listed": "This kind is listed, but not sent to the harness.",
 }
 
@@ -37,55 +47,109 @@ class Offered(NamedTuple):
 
 
 def standing_of(entry: Entry, switches: Switches) -> Standing:
+    """Before any selection."""
     resource = entry.resource
     if not entry.valid:
         return "invalid"
     if entry.shadowed:
         return "shadowed"
-    if resource.kind not in DELIVERED:
-        return "listed"
     if entry.id in switches:
         return "off"
     if entry.holder in switches:
         return "suite-off"
     if not entry.approved:
-        return "unapproved"
+        return "unapproved" if entry.trusted else "untrusted"
+    if resource.kind not in DELIVERED:
+        return "listed"
     if resource.disabled or not (resource.model_invocable or resource.user_invocable):
         return "file-off"
     return "on" if resource.model_invocable else "manual"
 
 
+def is_selected(entry: Entry, sieve: Sieve) -> bool:
+    """Its own switch in a selection."""
+    kind = entry.resource.kind
+    return entry.id not in sieve.hooks_off if kind == "hooks" else sieve.admits(kind, entry.called)
+
+
+def judge(
+    shared: Iterable[Entry], own: list[Entry], switches: Switches, sieve: Sieve
+) -> Iterator[tuple[Entry, Standing]]:
+    """`own` are the project's entries, which win their names. The harness's own project skills do so even while off."""
+    taken = {
+        (entry.resource.kind, entry.called)
+        for entry in own
+        if entry.resource.kind != "hooks"
+        and entry.valid
+        and (entry.native or standing_of(entry, switches) in _AVAILABLE)
+    }
+    for entries, outranked in ((own, set()), (shared, taken)):
+        for entry in entries:
+            standing = standing_of(entry, switches)
+            if standing not in _AVAILABLE:
+                yield entry, standing
+            elif outranked and (entry.resource.kind, entry.called) in outranked:
+                yield entry, "shadowed"
+            elif not is_selected(entry, sieve):
+                yield entry, "left-out"
+            elif entry.owner == "suite" and entry.resource.kind != "hooks" and not sieve.admits("suites", entry.holder):
+                yield entry, "suite-left-out"
+            else:
+                yield entry, standing
+
+
 def resolve(
-    entries: Iterable[Entry],
-    switches: Switches,
-    workspace: str | None,
-    project: list[Resource],
-    tools_of: Callable[[Entry], Offered],
+    verdicts: list[tuple[Entry, Standing]], sieve: Sieve, offered_by: Callable[[Entry], Offered], base: Loadout
 ) -> Loadout:
-    """`project` holds the workspace's own skills. The harness loads those itself, and they win their names."""
-    project = [skill for skill in project if not has_error(skill.problems)]
-    taken = {skill.name for skill in project}
-    skills = {skill.name: tokens_of(skill, skill.name) for skill in project if skill.model_invocable}
-    commands, excluded = [], []
-    tools: dict[str, int] = {}
-    for entry in entries:
-        kind, standing = entry.resource.kind, standing_of(entry, switches)
-        if kind == "skills" and entry.name in taken and standing in IN_SESSIONS:
-            standing = "shadowed"
+    """`base` says whose loadout it is."""
+    selection = "preset" if base.preset else "scope"
+    winners = {(entry.resource.kind, entry.called): entry for entry, standing in verdicts if standing in _AVAILABLE}
+    losers = defaultdict(list)
+    for entry, standing in verdicts:
+        if standing == "shadowed":
+            losers[entry.resource.kind, entry.called].append(entry.origin)
+    names: dict[str, list[str]] = defaultdict(list)
+    included, excluded = [], []
+    for entry, standing in verdicts:
+        kind, tokens = entry.resource.kind, entry.tokens
         if standing != "on":
-            reason = _REASONS.get(standing) or entry.problems[0].message
+            winner = winners[kind, entry.called].origin if (kind, entry.called) in winners else "another"
+            reason = _REASONS.get(standing, "").format(winner=winner, selection=selection) or entry.problems[0].message
             excluded.append(Excluded(entry.id, kind, entry.name, entry.owner, standing, reason))
-        elif kind == "skills":
-            skills[entry.name] = entry.tokens
-        elif kind == "commands":
-            commands.append(entry.name)
-        elif entry.owner != "harness":
-            offered = tools_of(entry)
-            tools |= offered.sent
-            commands += offered.commands
+            continue
+        if kind == "mcp":
+            offered = offered_by(entry)
+            sent = sent_tools(entry, offered, sieve)
+            names["harness" if entry.owner == "harness" else "tools"] += sent
+            names["commands"] += offered.commands
+            tokens = sum(sent.values())
+            left_out = _REASONS["left-out"].format(selection=selection)
             excluded += [
-                Excluded(entry.id, kind, name, entry.owner, "off", reason) for name, reason in offered.withheld.items()
+                Excluded(entry.id, kind, name, entry.owner, "off", why) for name, why in offered.withheld.items()
             ]
-    return Loadout(
-        workspace, sorted(skills), sorted(commands), sorted(tools), sum(skills.values()) + sum(tools.values()), excluded
+            excluded += [
+                Excluded(entry.id, kind, name, entry.owner, "left-out", left_out)
+                for name in offered.sent
+                if name not in sent
+            ]
+        else:
+            names[kind].append(entry.name)
+        included.append(
+            Included(
+                entry.id, kind, entry.name, entry.owner, entry.origin, tokens, losers.get((kind, entry.called), [])
+            )
+        )
+    return replace(
+        base,
+        skills=sorted(set(names["skills"])),
+        commands=sorted(set(names["commands"])),
+        tools=sorted(names["tools"]),
+        harness_tools=sorted(names["harness"]),
+        tokens=sum(item.tokens for item in included),
+        included=included,
+        excluded=excluded,
     )
+
+
+def sent_tools(entry: Entry, offered: Offered, sieve: Sieve) -> dict[str, int]:
+    return {name: tokens for name, tokens in offered.sent.items() if sieve.admits_tool(entry.called, name)}

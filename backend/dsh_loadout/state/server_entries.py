@@ -19,7 +19,10 @@ USERS_SUITE = "@user-mcp/user-mcp"
 
 
 class Server(Struct, frozen=True):
-    """`revision` changes with anything that could change what it offers. `config` may hold secrets."""
+    """`revision` changes with anything that could change what it offers. `config` may hold secrets.
+
+    One that `is_handed_over` is connected by the harness's own client, at our request.
+    """
 
     mount: str
     config: Json
@@ -27,6 +30,7 @@ class Server(Struct, frozen=True):
     policy: ServerPolicy
     revision: str
     needs_project: bool
+    is_handed_over: bool = False
 
     @property
     def call_timeout(self) -> TimeoutInForce:
@@ -79,7 +83,9 @@ def server_of(
     except Refusal as refusal:
         return replace(resource, problems=[refusal.problem]), None
     problems = []
-    if owner != "harness" and state.chosen.mcp_backend == "harness":
+    # That client would give a project's server to every session.
+    if owner in ("user", "suite") and state.chosen.mcp_backend == "harness":
+        server = replace(server, is_handed_over=True)
         lacking = {
             "SSE transport": server.declaration.transport == "sse",
             "process per workspace": server.needs_project,

@@ -36,7 +36,7 @@ class Offer(NamedTuple):
 
 
 class ServerView:
-    def __init__(self, entry: Entry, denied: frozenset[str], views: "ServerViews", state: State) -> None:
+    def __init__(self, entry: Entry, denied: frozenset[str], views: "ServerViews") -> None:
         assert entry.server
         self.entry = entry
         self.server: Server = entry.server
@@ -44,7 +44,7 @@ class ServerView:
         self.memory = views.servers.memories[entry.id]
         self.listing = self.memory.known.listing
         self._servers, self._links = views.servers, views.bridges.links.values()
-        self.is_handed_over = entry.owner != "harness" and state.chosen.mcp_backend == "harness"
+        self.is_handed_over = self.server.is_handed_over
         self.is_ours = entry.owner != "harness" and not self.is_handed_over
         self._report = None if self.is_ours else views.bridges.report_on(self.server.mount, self.is_handed_over)
         self.offers = _observed(self._report, self.server.mount) or views.offers(
@@ -136,6 +136,7 @@ class ServerView:
                 " ".join(
                     f"<{item['name']}>" if item.get("required") else f"[{item['name']}]" for item in prompt.arguments
                 ),
+                self.server.mount,
             )
             for index, prompt in enumerate(self.listing.prompts if self.listing and self.is_ours else [])
         ]
@@ -165,7 +166,7 @@ class ServerView:
             credentials=[Credential(name, use.places, sources[name]) for name, use in uses.items()],
             signed_in=signed_in,
             diagnosis=self.diagnosis(),
-            revision=digest(server.config),
+            revision=self.entry.seal or digest(server.config),
         )
 
     def _health(self, phases: set[str]) -> Health:
@@ -213,7 +214,7 @@ class ServerViews:
             for server_id, tool in filter(None, map(parse_tool_key, state.switches)):
                 by_server[server_id].add(tool)
             self._denials = state.switches, by_server
-        return ServerView(entry, frozenset(self._denials[1].get(entry.id, ())), self, state)
+        return ServerView(entry, frozenset(self._denials[1].get(entry.id, ())), self)
 
     def offers(self, key: str, listing: Listing | None, mount: str) -> list[Offer]:
         if listing is None:

@@ -9,11 +9,12 @@ from contextvars import ContextVar
 from functools import partial
 from typing import NamedTuple
 
+from dsh_loadout.catalog.project import seal_of
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import secrets_in
 from dsh_loadout.formats.variables import secret_references
 from dsh_loadout.harness.conventions import project_root
-from dsh_loadout.services.mcp.launching import fill_in
+from dsh_loadout.services.mcp.launching import fill_in, in_project
 from dsh_loadout.services.mcp.model import Launch, Listing, Unreachable
 from dsh_loadout.services.mcp.pool import Pool, Slot
 from dsh_loadout.state.bridges import Bridges
@@ -81,7 +82,7 @@ class Servers:
             assert entry.server
             if key not in self.memories:
                 self.memories[key] = Memory(self._home.listings / f"{digest(key)}.json", partial(self._changed, key))
-            is_ours = entry.owner != "harness" and state.chosen.mcp_backend == "daemon"
+            is_ours = entry.owner != "harness" and not entry.server.is_handed_over
             is_wanted = may_start and is_ours and standing_of(entry, state.switches) == "on"
             self._wanted.pop(key, None)
             if is_wanted:
@@ -130,8 +131,14 @@ class Servers:
             with contextlib.suppress(OSError):
                 data.mkdir(parents=True, exist_ok=True)
         project = str(project_root(caller.cwd)) if server.needs_project and caller.cwd else os.path.expanduser("~")
+        declaration = server.declaration
+        if entry.project:
+            # The model can edit a script and call its server before any watch has told us.
+            if seal_of(entry.project, entry.resource) != entry.seal:
+                raise Fault.UNAPPROVED.refusal(entry.name)
+            project, declaration = entry.project, in_project(declaration)
         folders = entry.root, str(data) if data else None, project
-        filled, values = fill_in(entry.name, server.declaration, folders, [self.secrets.values, environment])
+        filled, values = fill_in(entry.name, declaration, folders, [self.secrets.values, environment])
         secrets = [*values, *self.secrets.values.values(), *secrets_in(server.config)]
         return Launch(
             entry.name, digest(filled), filled, scrub(environment), secrets, server.startup_timeout.effective / 1000

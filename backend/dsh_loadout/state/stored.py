@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from dsh_loadout.formats.selection import Selection
 from dsh_loadout.wire.base import SourceKind
 from dsh_loadout.wire.rows import Settings
 from dsh_loadout.wire.servers import Auth, Timeout
@@ -55,10 +56,33 @@ class ServerPolicy(Stored, frozen=True, omit_defaults=True):
     override: dict[str, Any] | None = None
 
 
+class Folder(Stored, frozen=True, omit_defaults=True):
+    """What a workspace's own files must have no say in. One that was `added` by hand is a workspace's root."""
+
+    added: bool = False
+    trusted: bool = False
+    hooks_off: list[str] = []
+
+
+class Rule(Stored, frozen=True):
+    """None inherits. `path` and `title` are for showing it once its workspace is gone."""
+
+    path: str
+    title: str
+    agent_preset: str | None = None
+    permission_preset: str | None = None
+
+
+class Preset(Stored, frozen=True):
+    name: str
+    selection: Selection
+
+
 class State(Stored, frozen=True):
     """`installs` is keyed by suite id, and `switches` by suite id, resource id or tool key. What has no switch is on.
 
-    `approvals` has the digest of each suite's server as the user reviewed it. `settings` has only those changed.
+    `approvals` has the digest of each thing that runs, as the user reviewed it. `settings` has only those changed.
+    `folders` is keyed by path, and `rules` by workspace id.
     """
 
     format: int
@@ -68,6 +92,9 @@ class State(Stored, frozen=True):
     policies: dict[str, ServerPolicy] = {}
     approvals: dict[str, str] = {}
     settings: dict[str, Any] = {}
+    folders: dict[str, Folder] = {}
+    rules: dict[str, Rule] = {}
+    presets: dict[str, Preset] = {}
 
     def __post_init__(self) -> None:
         _ = self.chosen
@@ -85,6 +112,9 @@ _SECTIONS: dict[str, Any] = {
     "policies": ServerPolicy,
     "approvals": str,
     "settings": Any,
+    "folders": Folder,
+    "rules": Rule,
+    "presets": Preset,
 }
 
 

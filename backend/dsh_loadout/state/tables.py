@@ -97,7 +97,7 @@ def planned(entries: Iterable[Entry], state: State, views: ServerViews, earlier:
             continue
         if resource.kind not in DELIVERED or standing in ("invalid", "shadowed"):
             continue
-        native = resource.kind == "skills" and entry.owner != "suite"
+        native = resource.kind == "skills" and entry.owner in ("user", "harness")
         if native and standing in SWITCHED_OFF:
             plan["hidden"][entry.name] = HiddenSkill(entry.name)
         elif native:

@@ -24,12 +24,12 @@ class Places(NamedTuple):
 
 
 class Watch:
-    """Armed when the constructor returns. `changed` is called from another thread.
+    """Armed when the constructor returns. `changed` is given the paths, from another thread.
 
     A watch does not see into a tree that appears or is replaced later. It reports that, and is `stale` from then on.
     """
 
-    def __init__(self, places: Places, changed: Callable[[], None]) -> None:
+    def __init__(self, places: Places, changed: Callable[[list[str]], None]) -> None:
         self.places = places
         self.stale = False
         self._changed = changed
@@ -56,9 +56,8 @@ class Watch:
         with notifier:
             while not self._closed.is_set():
                 events = notifier.watch(LONGEST_BURST_MS, QUIET_MS, 0, self._closed)
-                # A list, not a generator: every path has its say on `stale`.
-                if isinstance(events, set) and any([self._notice(path) for _, path in events]):  # noqa: C419
-                    self._changed()
+                if isinstance(events, set) and (paths := [path for _, path in events if self._notice(path)]):
+                    self._changed(paths)
 
     def _notice(self, path: str) -> bool:
         if any(is_inside(wanted, path) for wanted in self._wanted):

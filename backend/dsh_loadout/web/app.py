@@ -10,12 +10,23 @@ from dsh_loadout.system.limits import REQUEST_BYTES
 from dsh_loadout.web import sockets
 from dsh_loadout.web.errors import on_error
 from dsh_loadout.web.lifetime import Lifetime
-from dsh_loadout.web.routes import credentials, daemon, harnesses, operations, resources, servers, sources, suites
+from dsh_loadout.web.routes import (
+    credentials,
+    daemon,
+    harnesses,
+    operations,
+    presets,
+    resources,
+    servers,
+    sources,
+    suites,
+    workspaces,
+)
 from dsh_loadout.wire.base import API
 
 ROUTES: list[ControllerRouterHandler] = [
     route
-    for noun in (sources, suites, resources, servers, credentials, operations, harnesses, daemon)
+    for noun in (sources, suites, resources, servers, workspaces, presets, credentials, operations, harnesses, daemon)
     for route in noun.ROUTES
 ]
 

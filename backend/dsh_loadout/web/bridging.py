@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from dsh_loadout.formats.redaction import redact_problem
-from dsh_loadout.operations import calling, slash
+from dsh_loadout.operations import calling, entering, slash
 from dsh_loadout.operations.lookup import find_server
 from dsh_loadout.operations.probing import probe
 from dsh_loadout.state.bridges import NO_MOUNTS, Link
@@ -73,6 +73,15 @@ def _hear(console: Console, link: Link, report: FromBridge) -> None:
     elif isinstance(report, bridge.Natives):
         if console.library.learn_natives(link.hello.profile, report):
             console.publish_catalog()
+    elif isinstance(report, bridge.Places):
+        if console.workspaces.learn(report):
+            console.publish_workspaces()
+    elif isinstance(report, bridge.Defaulted):
+        entering.note_defaults(console, report)
+    elif isinstance(report, bridge.FirstRequest):
+        with contextlib.suppress(Refusal):
+            console.sessions.note_first_request(report.session, report.skills, report.tools)
+        console.publish_workspaces(for_sessions=False)
     elif isinstance(report, Mounts):
         before, link.mounts = link.mounts, report
         if any(mounts.rows or mounts.tools or mounts.handed_over for mounts in (before, report)):
@@ -84,6 +93,8 @@ async def _answer(console: Console, link: Link, question: Asked) -> Any:
     caller = Caller(link.hello.environment, question.cwd, (link.key, question.session) if question.session else None)
     if isinstance(question, bridge.Forward):
         return await calling.forward(console, question.id, caller, question.method, question.params)
+    if isinstance(question, bridge.Enter):
+        return await entering.enter(console, question)
     if isinstance(question, bridge.Render):
         if question.id.startswith(PROMPT_PREFIX):
             return await calling.render_prompt(console, question.id, question.input or "", caller)

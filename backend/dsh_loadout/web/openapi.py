@@ -12,7 +12,7 @@ from litestar.serialization import encode_json
 from dsh_loadout import __version__
 from dsh_loadout.web.app import ROUTES
 from dsh_loadout.wire.base import API
-from dsh_loadout.wire.bridge import FromBridge, ToBridge
+from dsh_loadout.wire.bridge import Entered, FromBridge, ToBridge
 from dsh_loadout.wire.discovery import ClientRecord, DaemonRecord
 from dsh_loadout.wire.live import Changes
 from dsh_loadout.wire.problems import Failure
@@ -25,7 +25,7 @@ _ERROR = {
 
 
 @get(_SHAPES_PATH, sync_to_thread=False)
-def _shapes() -> Failure | Changes | ToBridge | FromBridge | DaemonRecord | ClientRecord | None:
+def _shapes() -> Failure | Changes | ToBridge | FromBridge | Entered | DaemonRecord | ClientRecord | None:
     """Not a route. It brings the shapes of sockets and files, which OpenAPI has no place for, into the document."""
     return None
 

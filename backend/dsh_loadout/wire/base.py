@@ -11,6 +11,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 Listing = Literal["suites", "skills", "commands", "personas", "mcp", "lsp", "hooks"]
 Switchable = Literal["suites", "skills", "commands", "personas", "mcp", "lsp", "hooks", "tools"]
 Owner = Literal["user", "suite", "project", "harness"]
+Mode = Literal["default", "whitelist", "blacklist"]
 Transport = Literal["stdio", "http", "sse"]
 SourceKind = Literal["git", "folder", "archive"]
 

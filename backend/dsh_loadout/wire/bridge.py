@@ -7,6 +7,7 @@ from dsh_loadout.wire.live import RowKey
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.rows import Row
 from dsh_loadout.wire.servers import Json
+from dsh_loadout.wire.workspaces import Choice
 
 
 class SkillPlan(Row, frozen=True, tag="skills"):
@@ -27,7 +28,9 @@ class CommandPlan(Row, frozen=True, tag="commands"):
 
 
 class PromptPlan(CommandPlan, frozen=True, tag="prompts"):
-    """A server's prompt, which is called like any other command."""
+    """A server's prompt, which is called like any other command. `mount` is its server's."""
+
+    mount: str
 
 
 class ToolPlan(Wire, frozen=True):
@@ -69,12 +72,59 @@ class HiddenSkill(Row, frozen=True, tag="hidden"):
     """`id` is the name of a skill that the harness finds by itself and that is switched off."""
 
 
+class Epoch(Row, frozen=True, tag="epoch"):
+    """The only row of its table. When it changes, each session's own plan may have."""
+
+    number: int
+
+
+PlanRow = SkillPlan | CommandPlan | PromptPlan | ServerPlan | Feature | HiddenSkill | Epoch
+
+
+class Gate(Wire, frozen=True):
+    """With `only`, it admits just these `names`. Without, it admits all but them."""
+
+    only: bool
+    names: list[str]
+
+
+class SessionPlan(Wire, frozen=True):
+    """How one session differs. `servers` goes by mount name, and `tools` has a gate for some of those.
+
+    `hidden` are project skills that the harness finds by itself and that are switched off. `own` are its project's
+    resources, which win their names. `notice` says what is wrong with its scope.
+    """
+
+    skills: Gate
+    commands: Gate
+    servers: Gate
+    tools: dict[str, Gate]
+    hidden: list[str]
+    own: list[PlanRow]
+    notice: str | None
+
+
+class Defaults(Wire, frozen=True):
+    rule: str
+    agent_preset: str | None
+    permission_preset: str | None
+
+
+class Entered(Wire, frozen=True):
+    """Answers `Enter`. `plan` is null when the bridge has this `revision` already. `isFirst` says that it locked."""
+
+    revision: str
+    plan: SessionPlan | None
+    defaults: Defaults | None
+    is_first: bool
+
+
 class Plan(Wire, frozen=True, tag="plan"):
     """The difference from what this bridge last got, as `Changes` is for a page."""
 
     revision: int
     snapshot: bool
-    put: list[SkillPlan | CommandPlan | PromptPlan | ServerPlan | Feature | HiddenSkill]
+    put: list[PlanRow]
     drop: list[RowKey]
 
 
@@ -171,6 +221,35 @@ class Mounts(Wire, frozen=True, tag="mounts"):
     shares_resources: bool
 
 
+class ReportedWorkspace(Wire, frozen=True):
+    id: str
+    path: str
+    title: str
+
+
+class Places(Wire, frozen=True, tag="places"):
+    """The harness's workspaces, and the presets that a session in one can start with."""
+
+    workspaces: list[ReportedWorkspace]
+    agent_presets: list[Choice]
+    permission_presets: list[Choice]
+
+
+class Defaulted(Wire, frozen=True, tag="defaulted"):
+    """A rule was applied to a new session. `failures` has the reason for each preset that could not be."""
+
+    rule: str
+    failures: dict[str, str]
+
+
+class FirstRequest(Wire, frozen=True, tag="first-request"):
+    """The skills and the servers' tools that a session's first request had."""
+
+    session: str
+    skills: list[str]
+    tools: list[str]
+
+
 class Release(Wire, frozen=True, tag="release"):
     """A session has ended, so the servers that it used may stop."""
 
@@ -183,6 +262,18 @@ class Question(Wire, frozen=True):
     call: int
     session: str | None
     cwd: str | None
+
+
+class Enter(Question, frozen=True, tag="enter"):
+    """Asks for a session's plan. A `request` locks its scope, and a `new` root session is also told its defaults.
+
+    `parent` is the session that it was forked from, or is a subagent of. `revision` is the plan that the bridge has.
+    """
+
+    moment: Literal["new", "request", "other"]
+    parent: str | None
+    is_subagent: bool
+    revision: str | None
 
 
 class Render(Question, frozen=True, tag="render"):
@@ -218,6 +309,6 @@ class StartProbe(Question, frozen=True, tag="start-probe"):
     name: str
 
 
-Asked = Render | Forward | Handover | Slash | StartProbe
+Asked = Enter | Render | Forward | Handover | Slash | StartProbe
 ToBridge = Plan | Answer | RunTool | Cancel | Bye
-FromBridge = Hello | Applied | Natives | Mounts | Release | Answer | Cancel | Asked
+FromBridge = Hello | Applied | Natives | Mounts | Places | Defaulted | FirstRequest | Release | Answer | Cancel | Asked

@@ -95,6 +95,27 @@ class Fault(StrEnum):
     HISTORY_LOST = "history-lost", "The history was damaged and has been set aside.", "Nothing else is lost.", "warning"
     NOT_A_PATCH = "not-a-patch", "It is not a list that a row can safely be changed in.", "Make it one YAML list."
 
+    # Workspaces
+    NO_SUCH_FOLDER = "no-such-folder", "“{path}” is not a folder.", "Give the full path of one that exists."
+    BAD_MODE = "bad-mode", "“{mode}” is not a mode.", "Set “mode” to default, whitelist or blacklist."
+    SCOPE_STALE = "scope-stale", "Its last good content stays in force. {reason}", "Correct the file, or delete it."
+    SCOPE_SHUT = "scope-shut", "Sessions here get nothing that it governs. {reason}", "Correct the file, or delete it."
+    UNTRUSTED = "untrusted", "It comes from a workspace that you have not trusted.", "Review and trust the workspace."
+    PROJECT_OWNED = "project-owned", "This server is declared by a project.", "Edit the project's own file."
+    NO_SUCH_PRESET = "no-such-preset", "The harness has no preset “{name}”.", "It has {choices}."
+    PRESET_FAILED = "preset-failed", "“{name}” could not be applied: {reason}.", "Choose another preset."
+    FULL_ACCESS = (
+        "full-access",
+        "New sessions there will run with no sandbox, and never ask.",
+        "Confirm it and send it again.",
+    )
+    SESSIONS_LOST = (
+        "sessions-lost",
+        "It was damaged and has been put aside.",
+        "A session that you resume locks its scope afresh. Choose its preset again.",
+        "warning",
+    )
+
     # Declaring servers
     BAD_URL = "bad-url", "“{field}” is not an http:// or https:// address.", "Write the whole address."
     BAD_ENTRY = "bad-entry", "“{name}” in “{field}” cannot be sent as it is.", "Remove its line breaks and stray signs."
@@ -102,7 +123,7 @@ class Fault(StrEnum):
     NAME_TAKEN = "name-taken", "A server called “{name}” already exists.", "Choose another name."
     MASK_EDITED = "mask-edited", "“{field}” has [redacted] where no secret is stored.", "Type its whole value again."
     MOUNT_TAKEN = "mount-taken", "The name “{name}” is already mounted by {winner}.", "Rename or remove one of them."
-    UNAPPROVED = "unapproved", "Its suite has changed what this server runs.", "Read its declaration and approve it."
+    UNAPPROVED = "unapproved", "What it runs has changed since you approved it.", "Read its declaration and approve it."
     HARNESS_OWNED = (
         "harness-owned",
         "The harness owns this server.",
@@ -183,6 +204,10 @@ class Fault(StrEnum):
         "Put `dsh` on PATH, or install this package with its `harness` extra.",
     )
     NEEDS_APPROVAL = "needs-approval", "This needs your approval, and there is no terminal to ask on.", "Pass --yes."
+
+
+# A file with one of these may only be in the middle of an edit.
+UNPARSED = (Fault.BAD_SYNTAX, Fault.NOT_TEXT, Fault.TOO_DEEP, Fault.TOO_LARGE)
 
 
 class Problem(Wire, frozen=True):

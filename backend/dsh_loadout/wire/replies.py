@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from dsh_loadout.wire.base import Kind, Owner, Wire
+from dsh_loadout.wire.base import Kind, Wire
 from dsh_loadout.wire.problems import Problem
-from dsh_loadout.wire.rows import Counts, OperationRow, Standing, SuiteRow
+from dsh_loadout.wire.rows import Counts, OperationRow, SuiteRow
 
 # `active`: every connected harness has confirmed it. `pending`: one has not yet. `saved`: none is connected.
 Effect = Literal["active", "pending", "saved", "unchanged"]
@@ -54,26 +54,6 @@ class Document(Wire, frozen=True):
     frontmatter: str | None
     body: str | None
     declaration: str | None
-
-
-class Excluded(Wire, frozen=True):
-    id: str
-    kind: Kind
-    name: str
-    owner: Owner
-    standing: Standing
-    reason: str
-
-
-class Loadout(Wire, frozen=True):
-    """What a session in `workspace` gets. `skills` and `tools` are the names that its model is sent."""
-
-    workspace: str | None
-    skills: list[str]
-    commands: list[str]
-    tools: list[str]
-    tokens: int
-    excluded: list[Excluded]
 
 
 class ScannedSuite(Wire, frozen=True):

@@ -55,11 +55,16 @@ class Uninstall(Request, frozen=True):
 
 
 class SetEnabled(FromCaller, frozen=True):
-    """Each of `names` is a row's id or its name. A tool goes by the name that the model sees."""
+    """Each of `names` is a row's id or its name. A tool goes by the name that the model sees.
+
+    With a `workspace` or a `preset`, the switch is in that scope or preset. Otherwise it is the global one.
+    """
 
     kind: Switchable
     names: Names
     enabled: bool
+    workspace: Text | None = None
+    preset: Text | None = None
 
 
 class Undo(Request, frozen=True):

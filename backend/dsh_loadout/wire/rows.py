@@ -6,7 +6,21 @@ from dsh_loadout.wire.base import Kind, Owner, SourceKind, Transport, Wire
 from dsh_loadout.wire.problems import Problem
 
 # `manual`: only the user can call it. `listed`: scanned and shown, but its kind is not sent to the harness.
-Standing = Literal["on", "manual", "off", "suite-off", "file-off", "invalid", "shadowed", "unapproved", "listed"]
+# Only a scope or a preset leaves something out.
+Standing = Literal[
+    "on",
+    "manual",
+    "off",
+    "suite-off",
+    "file-off",
+    "invalid",
+    "shadowed",
+    "unapproved",
+    "untrusted",
+    "left-out",
+    "suite-left-out",
+    "listed",
+]
 # `ready`: it worked when last checked, and starts at its first call. `unloaded`: no running harness has loaded it.
 Health = Literal["unchecked", "connecting", "connected", "ready", "reconnecting", "failed", "unloaded"]
 # Who holds the connections to our servers: the daemon, or the harness's own client.
@@ -34,6 +48,19 @@ Action = Literal[
     "change-settings",
     "patch-harness",
     "manage-server",
+    "enable-here",
+    "disable-here",
+    "set-mode",
+    "add-workspace",
+    "remove-workspace",
+    "trust",
+    "distrust",
+    "set-rule",
+    "clear-rule",
+    "create-preset",
+    "rename-preset",
+    "delete-preset",
+    "use-preset",
 ]
 Phase = Literal["running", "done", "failed", "cancelled", "undone"]
 Step = Literal["connecting", "receiving", "downloading", "unpacking", "reading", "copying"]
@@ -163,9 +190,11 @@ class DaemonRow(Row, frozen=True, tag="daemon"):
     """The only row of its table. `problems` are those that belong to no other row.
 
     `secrets` are names only. `scans` goes up whenever folders are read again, which may outdate a document on show.
+    `selections` goes up whenever a workspace, a scope, a preset or a session may have changed.
     """
 
     scans: int
+    selections: int
     version: str
     home: str
     agents_home: str

@@ -4,9 +4,11 @@ import type { Context, React } from "./harness";
 
 const FILL = { display: "block", width: "100%", height: "100%", border: 0 };
 
-/** `close` is given in Settings, and absent in the full-page panel. */
+export type Frame = ReturnType<typeof frameComponent>;
+
+/** `close` is given in a dialog, and absent in the full-page panel. `query` tells the page where it is. */
 export function frameComponent(React: React, ctx: Context, title: () => string) {
-  return function Frame({ close }: { close?: () => void }) {
+  return function Frame({ close, query }: { close?: () => void; query?: Record<string, string> }) {
     const frame = React.useRef<HTMLIFrameElement>(null);
     const closer = React.useRef(close);
     closer.current = close;
@@ -40,7 +42,10 @@ export function frameComponent(React: React, ctx: Context, title: () => string) 
       };
     }, []);
 
-    const src = new URL(`loadout/?place=${close ? "settings" : "panel"}`, document.baseURI).href;
+    const src = new URL(
+      `loadout/?${new URLSearchParams(query ?? { place: close ? "settings" : "panel" })}`,
+      document.baseURI,
+    ).href;
     // The dialog's focus trap skips an iframe without a tabIndex, and loses track of a Tab that leaves one.
     const wrapAround = () => frame.current?.closest("[role=dialog]")?.querySelector("button")?.focus();
     return React.createElement(

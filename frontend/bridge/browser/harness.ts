@@ -3,11 +3,25 @@ import type * as ReactModule from "react";
 
 export type React = typeof ReactModule;
 
+export type Primitives = Record<"Button" | "Menu" | "Modal", ReactModule.FunctionComponent<Record<string, unknown>>>;
+
+export interface ComposerProps {
+  sessionId: string;
+  useSession<Value>(select: (state: { blank: boolean }) => Value): Value;
+  useSessions<Value>(select: (state: { byId: Record<string, { cwd?: string }> }) => Value): Value;
+}
+
+export interface Require {
+  (name: "react"): React;
+  (name: "@deepseek-ai/dsh-client-ui-primitives"): Primitives;
+}
+
 interface SlotEntry {
   name: string;
   id?: string;
   key?: string;
   order?: number;
+  locale?: string;
   label?: () => string;
 }
 
@@ -29,7 +43,7 @@ export interface Context {
 declare global {
   interface Window {
     __ModuleLoader__: {
-      load(module: { id: string; factory(require: (name: "react") => React): unknown }): void;
+      load(module: { id: string; factory(require: Require): unknown }): void;
     };
   }
 }

@@ -2,9 +2,11 @@
 import { randomUUID } from "node:crypto";
 import type { CommandPlan, PromptPlan } from "../../src/wire/schema";
 import { type Daemon, placeOf, SLOW_MS } from "./daemon";
-import type { Agent, Message, With } from "./harness";
-import { Registry, type Wanted } from "./registry";
+import type { Agent, Context, Message, With } from "./harness";
+import { Registries, Registry, type Wanted } from "./registry";
 import { reasonOf, safely, warn } from "./safely";
+import type { Sessions } from "./sessions";
+import type { View } from "./view";
 
 type Planned = CommandPlan | PromptPlan;
 
@@ -12,12 +14,23 @@ const MCP_COMMAND = "mcp";
 const TYPED_COMMAND = /^\s*\/([a-z][a-z0-9_-]*)(\s.*)?$/s;
 
 /** Returns a test for whether a registered command is one of ours. */
-export function provideCommands(ctx: With<"commands" | "loader">, daemon: Daemon): (name: string) => boolean {
+export function provideCommands(
+  ctx: With<"commands" | "loader">,
+  daemon: Daemon,
+  sessions: Sessions,
+): (name: string) => boolean {
   const registered = new Registry();
+  const perSession = new Registries(ctx);
   const expanded = new Set<string>();
   let isActive = false;
 
   const planned = (): Planned[] => [...daemon.plan.commands.values(), ...daemon.plan.prompts.values()];
+  const isShared = (view: View, command: Planned) =>
+    command.table === "prompts" ? view.shares(command.mount) : view.admitsCommand(command.name);
+  const ownOf = (view: View): Planned[] => [
+    ...[...view.own.commands.values()].filter(({ name }) => view.admitsCommand(name)),
+    ...view.own.prompts.values(),
+  ];
 
   /** A server's prompt takes as long as its server does, which the daemon bounds. */
   const expand = (command: Planned, agent: Agent, input: string) =>
@@ -38,8 +51,8 @@ export function provideCommands(ctx: With<"commands" | "loader">, daemon: Daemon
         ),
     });
 
-  const register = (command: Planned) =>
-    ctx.commands.register({
+  const register = (scope: Context, command: Planned) =>
+    scope.get("commands")?.register({
       name: command.name,
       description: command.description,
       // Without a hint the menu runs a command at once, before anything can be typed after it.
@@ -61,9 +74,29 @@ export function provideCommands(ctx: With<"commands" | "loader">, daemon: Daemon
     if (!isActive) return;
     // The daemon renames a command whose name another plugin has, once it has our report.
     const taken = new Set(ctx.commands.list(undefined).map(({ name }) => name));
-    const wanted = new Map<string, Wanted>([[MCP_COMMAND, { terms: "", register: registerMcp }]]);
-    for (const command of planned()) wanted.set(command.name, { terms: command, register: () => register(command) });
-    registered.update(new Map([...wanted].filter(([name]) => registered.has(name) || !taken.has(name))));
+    const isFree = (name: string) => registered.has(name) || !taken.has(name);
+    const wantedIn = (scope: Context, commands: Planned[]) =>
+      new Map<string, Wanted>(
+        commands
+          .filter(({ name }) => isFree(name))
+          .map((command) => [command.name, { terms: command, register: () => register(scope, command) }]),
+      );
+    // No session can hide a global command, so one that any session leaves out is given to each of the others.
+    const agents = sessions.agents().filter(({ session }) => session.header.origin !== "subagent");
+    const views = agents.map((agent) => sessions.of(agent));
+    const { true: common = [], false: contested = [] } = Object.groupBy(
+      planned(),
+      (command) => `${views.every((view) => isShared(view, command))}`,
+    );
+    const wanted = wantedIn(ctx, common);
+    if (isFree(MCP_COMMAND)) wanted.set(MCP_COMMAND, { terms: "", register: registerMcp });
+    registered.update(wanted);
+    for (const agent of agents) {
+      const view = sessions.of(agent);
+      perSession
+        .of(agent)
+        .update(wantedIn(agent.ctx, [...contested.filter((command) => isShared(view, command)), ...ownOf(view)]));
+    }
   }
 
   async function expandTyped(message: Message, agent: Agent): Promise<Message> {
@@ -71,12 +104,16 @@ export function provideCommands(ctx: With<"commands" | "loader">, daemon: Daemon
     // What a subagent is told was written by the model, and commands are the user's.
     const isUsers = message.source.kind === "user" && agent.session.header.origin !== "subagent";
     const [, name, input = ""] = (isUsers && !expanded.delete(message.id) && first?.text?.match(TYPED_COMMAND)) || [];
-    const command = name && planned().find((other) => other.name === name);
+    const view = sessions.of(agent);
+    const command =
+      name &&
+      [...ownOf(view), ...planned().filter((other) => isShared(view, other))].find((other) => other.name === name);
     if (!command) return message;
     return { ...message, content: [{ type: "text", text: await expand(command, agent, input) }, ...rest] };
   }
 
   ctx.effect(() => daemon.follow((changed) => (changed.has("commands") || changed.has("prompts")) && update()));
+  ctx.effect(() => sessions.onChange(update));
   let isDisposed = false;
   ctx.effect(() => () => {
     isDisposed = true;

@@ -15,15 +15,17 @@ export const SLOW_MS = 600_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const UNREACHABLE = "dsh-loadout is not running. Start it with `dsh-loadout serve`.";
 
-type Asked = wire.Render | wire.Forward | wire.Handover | wire.Slash | wire.StartProbe;
+type Asked = wire.Enter | wire.Render | wire.Forward | wire.Handover | wire.Slash | wire.StartProbe;
 type Question = Asked extends infer Each ? (Each extends Asked ? Omit<Each, "call"> : never) : never;
-type Told = wire.Hello | wire.Applied | wire.Natives | wire.Mounts | wire.Release | wire.Answer | wire.Cancel;
+type Report = wire.Natives | wire.Mounts | wire.Places | wire.Defaulted | wire.FirstRequest | wire.Release;
+type Told = wire.Hello | wire.Applied | Report | wire.Answer | wire.Cancel;
 type Listener = (changed: Set<string>) => unknown;
 
 export class Daemon implements Line {
   readonly plan: Tables;
   /** Carries out a call that the daemon asks us to make. */
   runTool: (request: wire.RunTool, signal: AbortSignal) => Promise<unknown> = async () => null;
+  hasConnected = false;
   private link: { socket: WebSocket; url: string } | undefined;
   private readonly dialer: Dialer;
   private readonly listeners = new Set<Listener>();
@@ -34,6 +36,7 @@ export class Daemon implements Line {
   private arrival = Promise.withResolvers<void>();
   /** Listeners hear of changes one at a time, in order. */
   private applying: Promise<unknown> = Promise.resolve();
+  private firstContact: Promise<unknown> | undefined;
   private firstPlan: Promise<unknown> | undefined;
 
   constructor(
@@ -50,9 +53,19 @@ export class Daemon implements Line {
     return () => this.dialer.end();
   }
 
+  get isConnected(): boolean {
+    return this.link !== undefined;
+  }
+
+  /** A harness waits for a daemon that is starting once, however many things want it. */
+  greeted(): Promise<unknown> {
+    this.firstContact ??= this.address();
+    return this.firstContact;
+  }
+
   /** A harness's first request waits for the plan. No later one does: it has the last plan to go by. */
   ready(): Promise<unknown> {
-    this.firstPlan ??= this.address().then(async () => {
+    this.firstPlan ??= this.greeted().then(async () => {
       const listed = Promise.withResolvers<void>();
       const isPending = () => this.link && [...this.plan.servers.values()].some((server) => server.pending);
       const stop = this.follow(() => isPending() || listed.resolve());
@@ -107,6 +120,7 @@ export class Daemon implements Line {
 
   opened(socket: WebSocket, url: string): void {
     this.link = { socket, url };
+    this.hasConnected = true;
     this.awaitPlan();
     this.send(this.hello);
   }

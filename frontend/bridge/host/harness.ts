@@ -43,13 +43,13 @@ export interface Message {
   id: string;
   role: "user";
   content: { type: string; text?: string }[];
-  source: { kind: string };
+  source: { kind: string; entries?: { name: string }[] };
 }
 
 export interface Agent {
   id: string;
   ctx: Context;
-  session: { header: { cwd?: string; origin?: string } };
+  session: { header: { cwd?: string; origin?: string; parentSession?: string; agentPreset?: string } };
   followup(message: Message): void;
 }
 
@@ -62,9 +62,16 @@ export interface Command {
 
 export type Step = { kind: "reject" } | { kind: "enter"; messages: Message[] };
 
+export type StepListener = (event: { agent: Agent }, next: () => Promise<Step>) => Promise<Step>;
+
+export interface Assembly {
+  sections: { name: string; text: string }[];
+}
+
 export interface Execution {
   callId: string;
   name: string;
+  arguments?: unknown;
   agent?: Agent;
   signal: AbortSignal;
 }
@@ -117,9 +124,10 @@ interface LoaderEntry {
 interface Services {
   tools: {
     register<Definition extends ToolDefinition>(definition: Definition): Dispose;
-    get(name: string, agent: Agent): ToolDefinition | undefined;
+    get(name: string, scope: unknown): ToolDefinition | undefined;
+    restrict(filter: { deny: string[] }): Dispose;
     guard(reasonToRefuse: (execution: Execution) => string | undefined): Dispose;
-    schemas(): { name: string; description: string; parameters: Record<string, unknown> }[];
+    schemas(agent?: Agent): { name: string; description: string; parameters: Record<string, unknown> }[];
     modeFor(agent: Agent): string;
     execute(
       call: Omit<Execution, "agent"> & { arguments: object },
@@ -128,7 +136,7 @@ interface Services {
   systemPrompt: {
     section(section: { name: string; order: number; interpolate: false; text: string }): Dispose;
     getSectionOrder(name: "MCP_SERVERS"): number;
-    assemble(context: unknown): Promise<unknown>;
+    assemble(context: unknown): Promise<Assembly>;
   };
   mcpResources: {
     register(
@@ -147,7 +155,17 @@ interface Services {
   skills: Skills;
   commands: { register(command: Command): Dispose; list(agent: unknown): readonly { name: string }[] };
   agents: { list(): Agent[] };
-  agentPresets: { acquireScope(): Promise<{ key: unknown } & AsyncDisposable> };
+  agentPresets: {
+    defaultId: string;
+    acquireScope(): Promise<{ key: unknown } & AsyncDisposable>;
+    list(): Promise<{ id: string; name?: string; broken?: unknown }[]>;
+    select(agent: Agent, id: string): Promise<unknown>;
+  };
+  permissionPresets: {
+    catalog(): { options: { value: string; name: string }[] };
+    set(session: Agent["session"], name: string): void;
+  };
+  workspaceRegistry: { list(): { id: string; path: string; title: string }[] };
   profileContext: { name: string; home: string };
   workingDirectory: { get(session: Agent["session"]): string | undefined };
   connection: { requestRejection(request: IncomingMessage): number | undefined };
@@ -165,10 +183,18 @@ interface Services {
 }
 
 interface Events {
-  "agent/created"(event: { agent: Agent }): void;
+  "agent/created"(event: { agent: Agent; source: string }): void;
+  "agent/inbox/claimed"(event: { agent: Agent; message: Message }): void;
+  "domain/changed"(event: { domain: string }): void;
+  "permission-presets/catalog-changed"(): void;
+  "session/created"(): void;
   "agent/disposed"(event: { agent: Agent }): void;
-  "agent/pre-step"(event: { agent: Agent }, next: () => Promise<Step>): Promise<Step>;
-  "system-prompt/assemble"(assembly: unknown, context: { agent?: Agent }, next: () => unknown): Promise<unknown>;
+  "agent/pre-step": StepListener;
+  "system-prompt/assemble"(
+    assembly: Assembly,
+    context: { agent?: Agent },
+    next: () => Promise<Assembly>,
+  ): Promise<Assembly>;
   "skills/change"(): void;
   "commands/change"(): void;
   "tools/change"(): void;

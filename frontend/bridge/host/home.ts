@@ -1,7 +1,7 @@
 /** The daemon's files, as far as a bridge reads and writes them. */
 import { createHash, randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { ClientRecord, DaemonRecord } from "../../src/wire/schema";
 
 export class Home {
@@ -31,6 +31,13 @@ export class Home {
     return Array.isArray(names) ? names.filter((name) => typeof name === "string") : [];
   }
 
+  /** Whether any of these sessions had a scope or a preset, or any folder from `cwd` up has a scope file. */
+  mayBeNarrowed(sessions: string[], cwd: string): boolean {
+    const hasScope = (folder: string): boolean =>
+      existsSync(join(folder, ".dsh-scope.json")) || (dirname(folder) !== folder && hasScope(dirname(folder)));
+    return sessions.some((id) => existsSync(join(this.root, "narrowed", hashOf(id)))) || hasScope(cwd);
+  }
+
   issue(seconds: number, terms: Omit<ClientRecord, "expires">): string {
     const token = randomBytes(32).toString("hex");
     const record: ClientRecord = { expires: Date.now() / 1000 + seconds, ...terms };
@@ -48,7 +55,7 @@ export class Home {
   }
 
   private entry(token: string): string {
-    return join(this.root, "clients", createHash("sha256").update(token).digest("hex"));
+    return join(this.root, "clients", hashOf(token));
   }
 
   private read(name: string): unknown {
@@ -59,3 +66,5 @@ export class Home {
     }
   }
 }
+
+const hashOf = (text: string) => createHash("sha256").update(text).digest("hex");

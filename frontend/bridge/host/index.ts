@@ -5,6 +5,7 @@
  */
 import { provideCommands } from "./commands";
 import { Daemon } from "./daemon";
+import { reportPlaces } from "./defaults";
 import { handOver } from "./handover";
 import type { Context } from "./harness";
 import { Home } from "./home";
@@ -14,6 +15,7 @@ import { reportNatives } from "./natives";
 import { proxyPage } from "./proxy";
 import { repairPage } from "./repair";
 import { reasonOf, warn } from "./safely";
+import { Sessions } from "./sessions";
 import { provideSkills } from "./skills";
 import { provideTools } from "./tools";
 
@@ -45,15 +47,19 @@ export async function apply(ctx: Context, config?: { daemon?: string[] }): Promi
     const daemon = new Daemon(home, config?.daemon ?? [], hello);
     ctx.effect(() => daemon.start());
     ctx.effect(() => joinLogins(home));
-    ctx.inject(["skills", "commands", "agents", "loader"], async (ready) => {
-      reportNatives(ready, daemon, provideCommands(ready, daemon));
-      await provideSkills(ready, daemon);
+    const { scopeParentOf } = (await ctx.get("loader")?.import("@deepseek-ai/dsh-scope")) ?? {};
+    ctx.inject(["agents"], (withAgents) => {
+      const sessions = new Sessions(withAgents, daemon, home, (agent) => scopeParentOf?.(agent));
+      withAgents.inject(["skills", "commands", "loader"], (ready) => {
+        reportNatives(ready, daemon, provideCommands(ready, daemon, sessions));
+        provideSkills(ready, daemon, sessions);
+      });
+      withAgents.inject(["tools", "systemPrompt", "loader"], (ready) => {
+        const handovers = handOver(ready, daemon);
+        reportMounts(ready, daemon, provideTools(ready, daemon, handovers, sessions), handovers);
+      });
     });
-    ctx.inject(["tools", "systemPrompt", "loader"], (ready) => {
-      const handovers = handOver(ready, daemon);
-      const tools = provideTools(ready, daemon, handovers);
-      reportMounts(ready, daemon, tools, handovers);
-    });
+    ctx.inject(["workspaceRegistry", "loader"], (ready) => reportPlaces(ready, daemon));
     ctx.inject(["webServer", "connection"], (ready) => proxyPage(ready, daemon, home));
     await repairPage(ctx, version);
   } catch (error) {

@@ -7,7 +7,7 @@ import type { Registry } from "./registry";
 import { reporter } from "./reporter";
 import { safely } from "./safely";
 
-const CLIENT = "@deepseek-ai/dsh-mcp-client";
+export const CLIENT = "@deepseek-ai/dsh-mcp-client";
 const [ACTIVE, FAILED] = [2, 3];
 const EVERY_LEVEL = 3;
 const LINES_KEPT = 6;

@@ -3,14 +3,14 @@ import type { CommandPlan, Plan, PromptPlan, ServerPlan, SkillPlan } from "../..
 
 type Row = Plan["put"][number];
 
-export const TABLES = ["skills", "commands", "prompts", "servers", "features", "hidden"] as const;
+export const TABLES = ["skills", "commands", "prompts", "servers", "features", "hidden", "epoch"] as const;
 
 const isText = (value: unknown): value is string => typeof value === "string";
 const matches = (pattern: RegExp, value: unknown) => isText(value) && pattern.test(value);
 
 function isValid(row: Row | null): row is Row {
   if (!isText(row?.id)) return false;
-  if (row.table === "hidden" || row.table === "features") return true;
+  if (row.table === "hidden" || row.table === "features" || row.table === "epoch") return true;
   if (row.table === "servers") {
     const isTool = (tool: ServerPlan["tools"][number] | null) =>
       matches(/^[\w-]{1,64}$/, tool?.name) && isText(tool?.description) && tool.inputSchema?.type === "object";
@@ -35,6 +35,7 @@ export class Tables {
   readonly prompts = new Map<string, PromptPlan>();
   readonly servers = new Map<string, ServerPlan>();
   readonly features = new Map<string, unknown>();
+  readonly epoch = new Map<string, unknown>();
   readonly hidden = new Map<string, unknown>();
 
   constructor(hidden: string[]) {

@@ -1,11 +1,16 @@
 /** Keeps a set of registrations in step with what is wanted, touching only those that differ. */
-import type { Dispose } from "./harness";
+import type { Agent, Context, Dispose } from "./harness";
 import { safely } from "./safely";
 
 /** `terms` is all that the registration depends on, as JSON. `register` may decline by returning nothing. */
 export interface Wanted {
   terms: unknown;
   register(): Dispose | undefined;
+}
+
+function isSame(a: unknown, b: unknown): boolean {
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => isSame(item, b[at]));
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
 }
 
 export class Registry {
@@ -20,7 +25,7 @@ export class Registry {
     let hasChanged = false;
     for (const [key, { terms, dispose }] of this.held) {
       const next = wanted.get(key);
-      if (next && (next.terms === terms || JSON.stringify(next.terms) === JSON.stringify(terms))) continue;
+      if (next && isSame(next.terms, terms)) continue;
       this.held.delete(key);
       safely(`withdraw ${key}`, dispose);
       hasChanged = true;
@@ -34,5 +39,23 @@ export class Registry {
       });
     }
     return hasChanged;
+  }
+}
+
+/** A registry for each session. What is registered through an agent's context would otherwise outlive the bridge. */
+export class Registries {
+  private readonly held = new Map<Agent, Registry>();
+
+  constructor(ctx: Context) {
+    ctx.on("agent/disposed", ({ agent }) => void this.held.delete(agent));
+    ctx.effect(() => () => {
+      for (const registry of this.held.values()) registry.update(new Map());
+    });
+  }
+
+  of(agent: Agent): Registry {
+    const registry = this.held.get(agent) ?? new Registry();
+    this.held.set(agent, registry);
+    return registry;
   }
 }

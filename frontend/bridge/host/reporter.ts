@@ -1,5 +1,5 @@
 /** Tells the daemon one kind of fact: soon after it may have changed, only if it has, and again on each connection. */
-import type { Mounts, Natives } from "../../src/wire/schema";
+import type { Mounts, Natives, Places } from "../../src/wire/schema";
 import type { Daemon } from "./daemon";
 import type { Context } from "./harness";
 import { safely } from "./safely";
@@ -10,7 +10,7 @@ const SETTLE_MS = 100;
 export function reporter(
   ctx: Context,
   daemon: Daemon,
-  survey: () => Promise<Natives | Mounts | undefined>,
+  survey: () => Promise<Natives | Mounts | Places | undefined>,
 ): () => void {
   let isDue = false;
   let reported = "";

@@ -1,5 +1,5 @@
 /**
- * Gives sessions our skills, and hides the harness's own ones that are switched off.
+ * Gives sessions our skills, and hides those that are switched off or that a session's view leaves out.
  *
  * Suites' skills come from one global provider. The harness's own scanner sits in a nearer layer, where no rank of
  * ours can beat it, so each agent also gets an overlay in the nearest layer of all.
@@ -8,6 +8,8 @@ import type { SkillPlan } from "../../src/wire/schema";
 import type { Daemon } from "./daemon";
 import type { Agent, Candidate, Dispose, Lookup, Skill, SkillProvider, With } from "./harness";
 import { reasonOf, safely } from "./safely";
+import type { Sessions } from "./sessions";
+import type { View } from "./view";
 
 export const PROVIDER = "dsh-loadout";
 /** After every rank that the harness uses, so that nothing of ours displaces a skill that it already has. */
@@ -18,15 +20,16 @@ const USERS_SOURCES = new Set(["user-agents", "user-dsh"]);
 /** `planned` is the daemon's row for the skill, and `below` says that the harness can load it too. */
 type Locator = { planned?: SkillPlan; below: boolean };
 
-export async function provideSkills(ctx: With<"skills" | "agents" | "loader">, daemon: Daemon): Promise<void> {
-  const { scopeParentOf } = await ctx.loader.import("@deepseek-ai/dsh-scope");
+export function provideSkills(ctx: With<"skills">, daemon: Daemon, sessions: Sessions): void {
   const overlays = new Map<Agent, Dispose | undefined>();
 
   const attach = (agent: Agent) =>
     safely("prepare a session's skills", () => {
       if (overlays.has(agent)) return;
-      const below = (lookup: Lookup) => ({ ...lookup, scope: scopeParentOf(agent) });
-      const dispose = agent.ctx.get("skills")?.registerProvider(() => overlay(ctx, daemon, below));
+      const below = (lookup: Lookup) => ({ ...lookup, scope: sessions.presetOf(agent) });
+      const dispose = agent.ctx
+        .get("skills")
+        ?.registerProvider(() => overlay(ctx, daemon, below, () => sessions.of(agent)));
       overlays.set(agent, dispose);
     });
 
@@ -34,6 +37,11 @@ export async function provideSkills(ctx: With<"skills" | "agents" | "loader">, d
     // The harness keeps one cache for all providers, so this covers the overlays too.
     ctx.effect(() =>
       daemon.follow((changed) => (changed.has("skills") || changed.has("hidden")) && control.invalidate()),
+    );
+    ctx.effect(() =>
+      sessions.onChange(
+        (agent, before) => (before.narrowsSkills || sessions.of(agent).narrowsSkills) && control.invalidate(),
+      ),
     );
     return {
       name: PROVIDER,
@@ -45,11 +53,11 @@ export async function provideSkills(ctx: With<"skills" | "agents" | "loader">, d
     };
   });
 
-  ctx.agents.list().forEach(attach);
+  sessions.agents().forEach(attach);
   ctx.on("agent/created", ({ agent }) => attach(agent));
   ctx.on("agent/disposed", ({ agent }) => void overlays.delete(agent));
   ctx.on("system-prompt/assemble", async (_assembly, { agent }, next) => {
-    await daemon.ready();
+    await sessions.ready(agent);
     if (agent) attach(agent);
     return next();
   });
@@ -59,27 +67,43 @@ export async function provideSkills(ctx: With<"skills" | "agents" | "loader">, d
   });
 }
 
-function overlay(ctx: With<"skills">, daemon: Daemon, below: (lookup: Lookup) => Lookup): SkillProvider<Locator> {
+function overlay(
+  ctx: With<"skills">,
+  daemon: Daemon,
+  below: (lookup: Lookup) => Lookup,
+  viewNow: () => View,
+): SkillProvider<Locator> {
   return {
     name: PROVIDER,
     async list(lookup) {
       const users = [...daemon.plan.skills.values()].filter((skill) => skill.native);
-      if (users.length + daemon.plan.hidden.size === 0) return { candidates: [], complete: true };
+      const view = viewNow();
+      if (users.length + daemon.plan.hidden.size === 0 && !view.narrowsSkills)
+        return { candidates: [], complete: true };
       const { skills, complete } = await ctx.skills.snapshot(below(lookup));
       const found = new Map(skills.map((skill) => [skill.name, skill]));
-      const candidates: Candidate<Locator>[] = [];
-      for (const name of daemon.plan.hidden.keys()) {
-        const skill = found.get(name);
+      const candidates = new Map<string, Candidate<Locator>>();
+      for (const skill of skills) {
         // A project's skill of the same name is another skill.
-        if (skill && !skill.source.startsWith("project-")) candidates.push({ ...adopt(skill), invocation: HIDDEN });
+        const hidden = skill.source.startsWith("project-") ? view.hidden : daemon.plan.hidden;
+        if (hidden.has(skill.name)) candidates.set(skill.name, { ...adopt(skill), invocation: HIDDEN });
       }
       for (const planned of users) {
         const skill = found.get(planned.name);
         // The harness drops a skill that strict YAML rejects, and fills in no placeholders.
-        if (!skill) candidates.push(candidateOf(planned));
-        else if (USERS_SOURCES.has(skill.source)) candidates.push(adopt(skill, planned));
+        if (!skill) candidates.set(planned.name, candidateOf(planned));
+        else if (USERS_SOURCES.has(skill.source)) candidates.set(planned.name, adopt(skill, planned));
       }
-      return { candidates, complete };
+      for (const planned of view.own.skills.values()) {
+        if (!found.get(planned.name)?.source.startsWith("project-")) candidates.set(planned.name, candidateOf(planned));
+      }
+      // What a selection leaves out is kept from the model. The user can still call it by name.
+      for (const skill of [...skills.filter(({ name }) => !candidates.has(name)), ...candidates.values()]) {
+        if (view.admitsSkill(skill.name)) continue;
+        const invocation = { ...skill.invocation, modelInvocable: false };
+        candidates.set(skill.name, { ...(candidates.get(skill.name) ?? adopt(skill)), invocation });
+      }
+      return { candidates: [...candidates.values()], complete };
     },
     async get(candidate, lookup) {
       const { planned, below: isNative } = candidate.locator;

@@ -3,131 +3,148 @@ import { randomUUID } from "node:crypto";
 import type { Forward, ServerPlan, ToolPlan } from "../../src/wire/schema";
 import { type Daemon, placeOf } from "./daemon";
 import type { Handovers } from "./handover";
-import type { Agent, Execution, McpClient, ToolDefinition, With } from "./harness";
-import { Registry, type Wanted } from "./registry";
+import type { Agent, Assembly, Execution, McpClient, With } from "./harness";
+import { Narrowing } from "./narrowing";
+import { Registries, Registry, type Wanted } from "./registry";
 import { reasonOf } from "./safely";
+import type { Sessions } from "./sessions";
 
 /** Beyond a server's own timeouts, so that the daemon's account of a timeout arrives before ours. */
 const MARGIN_MS = 5000;
 
+type Scope = Agent["ctx"];
 type Context = With<"tools" | "systemPrompt" | "loader">;
 
 /** Returns what is registered for every session, keyed by tool name among other things. */
-export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers): Registry {
+export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers, sessions: Sessions): Registry {
   const shared = new Registry();
-  const definitions = new Map<string, ToolDefinition>();
-  const owners = new Map<string, string>();
-  /** For each PTC session, the tools whose schemas it needs in a plainer form. */
-  const plainer = new Map<Agent, Registry>();
+  const perSession = new Registries(ctx);
+  const narrowing = new Narrowing(ctx, daemon, sessions);
   const trialFolders = new Map<string, string | null>();
   let client: McpClient | undefined;
   let changes = 0;
   /** For each session, how many changes there had been when we last had its request assembled again. */
   const assembledAt = new WeakMap<object, number>();
 
-  function forward(id: string, method: Forward["method"], params: Forward["params"], call: Execution) {
+  function forward(
+    { id, patienceMs }: ServerPlan,
+    method: Forward["method"],
+    params: Forward["params"],
+    call: Execution,
+  ) {
     const place = call.agent ? placeOf(ctx, call.agent) : { session: null, cwd: trialFolders.get(call.callId) ?? null };
-    const patience = (daemon.plan.servers.get(id)?.patienceMs ?? 0) + MARGIN_MS;
-    return daemon.ask({ type: "forward", id, method, params, ...place }, patience, call.signal);
+    return daemon.ask({ type: "forward", id, method, params, ...place }, patienceMs + MARGIN_MS, call.signal);
   }
 
-  function define(mcp: McpClient, tool: ToolPlan, inputSchema: object): ToolDefinition {
+  function toolIn(scope: Scope, server: ServerPlan, tool: ToolPlan, inputSchema: object): [string, Wanted] {
     const { name, rawName, description, outputSchema } = tool;
-    // Looked up at each call, since another server can take over a name with the very same tool.
     const call = (input: object, execution: Execution) =>
-      forward(owners.get(name) ?? "", "tools/call", { name: rawName, arguments: input }, execution);
+      forward(server, "tools/call", { name: rawName, arguments: input }, execution);
     const options = { name, rawName, description, inputSchema, outputSchema: outputSchema ?? undefined, call };
-    return { ...mcp.createMcpToolDefinition(ctx, options), isConcurrencySafe: () => tool.readOnly };
+    const register = () =>
+      client &&
+      scope
+        .get("tools")
+        ?.register({ ...client.createMcpToolDefinition(ctx, options), isConcurrencySafe: () => tool.readOnly });
+    return [name, { terms: [server.id, server.patienceMs, tool, inputSchema], register }];
   }
 
-  function* partsOf(
-    mcp: McpClient,
-    { id, mount, tools, instructions, hasResources }: ServerPlan,
-  ): Generator<[string, Wanted]> {
-    for (const tool of tools) {
-      owners.set(tool.name, id);
-      const register = () => {
-        const definition = define(mcp, tool, tool.inputSchema);
-        definitions.set(tool.name, definition);
-        return ctx.tools.register(definition);
-      };
-      yield [tool.name, { terms: tool, register }];
-    }
-    if (instructions) {
-      const order = ctx.systemPrompt.getSectionOrder("MCP_SERVERS");
-      const text = `### MCP server: ${mount}\n\n${instructions}`;
-      const register = () => ctx.systemPrompt.section({ name: `mcp:${mount}`, order, interpolate: false, text });
-      yield [`the instructions of ${mount}`, { terms: text, register }];
-    }
-    if (hasResources) {
-      const request = ({ method, ...params }: { method: string }, execution: Execution) =>
-        forward(id, method as Forward["method"], params, execution);
-      yield [
-        `the resources of ${mount}`,
-        { terms: id, register: () => ctx.get("mcpResources")?.register(mount, { request }) },
-      ];
-    }
+  function sectionIn(scope: Scope, name: string, text: string): [string, Wanted] {
+    const order = ctx.systemPrompt.getSectionOrder("MCP_SERVERS");
+    return [
+      `the section ${name}`,
+      { terms: text, register: () => scope.get("systemPrompt")?.section({ name, order, interpolate: false, text }) },
+    ];
   }
 
-  function update(): void {
-    const mcp = client;
-    const wanted = new Map(mcp ? [...daemon.plan.servers.values()].flatMap((server) => [...partsOf(mcp, server)]) : []);
+  /** An empty section, in a session's scope, covers that of a shared server with the same name. */
+  function* besideTools(scope: Scope, server: ServerPlan): Generator<[string, Wanted]> {
+    const { id, mount, instructions, hasResources, patienceMs } = server;
+    if (instructions || scope !== ctx)
+      yield sectionIn(scope, `mcp:${mount}`, instructions && `### MCP server: ${mount}\n\n${instructions}`);
+    if (!hasResources) return;
+    const request = ({ method, ...params }: { method: string }, execution: Execution) =>
+      forward(server, method as Forward["method"], params, execution);
+    yield [
+      `the resources of ${mount}`,
+      { terms: [id, patienceMs], register: () => scope.get("mcpResources")?.register(mount, { request }) },
+    ];
+  }
+
+  function updateShared(): void {
+    const wanted = new Map(
+      [...daemon.plan.servers.values()].flatMap((server) => [
+        ...server.tools.map((tool) => toolIn(ctx, server, tool, tool.inputSchema)),
+        ...besideTools(ctx, server),
+      ]),
+    );
     if (daemon.plan.features.has("probe-tool")) {
       wanted.set("mcp_probe", { terms: "", register: () => ctx.tools.register(probeTool(daemon)) });
     }
     if (shared.update(wanted)) changes++;
-    for (const agent of plainer.keys()) simplifyFor(agent);
   }
 
-  /** One keyword that PTC does not know would turn all of a tool's arguments into `unknown`. */
-  function simplifyFor(agent: Agent): void {
-    const wanted = new Map<string, Wanted>();
-    const registry = plainer.get(agent) ?? new Registry();
-    for (const { tools } of ctx.tools.modeFor(agent) === "native" ? [] : daemon.plan.servers.values()) {
-      for (const tool of tools) {
-        // A session's own registration would get round whatever hides the shared one from it.
-        const isVisible = () => ctx.tools.get(tool.name, agent) === definitions.get(tool.name);
-        const register = () =>
-          client && isVisible()
-            ? agent.ctx.get("tools")?.register(define(client, tool, tool.plainSchema ?? {}))
-            : undefined;
-        if (tool.plainSchema && shared.has(tool.name)) wanted.set(tool.name, { terms: tool, register });
+  /** Returns whether anything changed. */
+  function updateSession(agent: Agent, assembly: Assembly): boolean {
+    const view = sessions.of(agent);
+    const deny = narrowing.denied(agent, view, assembly);
+    const wanted: [string, Wanted][] = [];
+    if (deny.length > 0)
+      wanted.push(["a restriction", { terms: deny, register: () => agent.ctx.get("tools")?.restrict({ deny }) }]);
+    if (view.notice) wanted.push(sectionIn(agent.ctx, "dsh-loadout:notice", `Tell the user, once: ${view.notice}`));
+    // One keyword that PTC does not know would turn all of a tool's arguments into `unknown`.
+    const isPtc = ctx.tools.modeFor(agent) !== "native";
+    for (const server of isPtc ? daemon.plan.servers.values() : []) {
+      for (const tool of view.shares(server.mount) ? server.tools : []) {
+        if (!tool.plainSchema || !shared.has(tool.name) || !view.admitsTool(server.mount, tool.name)) continue;
+        const [name, { terms, register }] = toolIn(agent.ctx, server, tool, tool.plainSchema);
+        // A session's own registration would get round whatever else hides the shared one from it.
+        const isVisible = () => ctx.tools.get(name, agent) === ctx.tools.get(name, undefined);
+        wanted.push([name, { terms, register: () => (isVisible() ? register() : undefined) }]);
       }
     }
-    if (wanted.size > 0) plainer.set(agent, registry);
-    if (registry.update(wanted)) changes++;
+    for (const server of view.own.servers.values()) {
+      const tools = server.tools.filter(({ name }) => view.admitsTool(server.mount, name));
+      wanted.push(
+        ...tools.map((tool) => toolIn(agent.ctx, server, tool, (isPtc && tool.plainSchema) || tool.inputSchema)),
+        ...besideTools(agent.ctx, server),
+      );
+    }
+    return perSession.of(agent).update(new Map(wanted));
+  }
+
+  /** It is slow to load, and a harness with no servers never needs it. */
+  async function loadClientFor(servers: Map<string, ServerPlan>): Promise<void> {
+    if (servers.size > 0) client ??= await ctx.loader.import("@deepseek-ai/dsh-mcp-client");
   }
 
   ctx.effect(() =>
     daemon.follow(async (changed) => {
       if (!changed.has("servers") && !changed.has("features")) return;
-      if (daemon.plan.servers.size > 0) client ??= await ctx.loader.import("@deepseek-ai/dsh-mcp-client");
-      update();
+      await loadClientFor(daemon.plan.servers);
+      updateShared();
     }),
   );
   ctx.on(
     "system-prompt/assemble",
-    async (_assembly, context, next) => {
-      await daemon.ready();
+    async (assembly, context, next) => {
+      const { agent } = context;
+      await sessions.ready(agent);
+      await loadClientFor(sessions.of(agent).own.servers);
       const hasWaited = await handovers.ready();
       // A service that loaded after us, or a name that has come free, gets its turn here.
-      update();
-      if (context.agent) simplifyFor(context.agent);
+      updateShared();
+      const hasChanged = agent && updateSession(agent, assembly);
       // The assembly that we were given may be older than a change: listeners before this one wait for things too.
-      if (!hasWaited && changes === (assembledAt.get(context.agent ?? ctx) ?? 0)) return next();
-      assembledAt.set(context.agent ?? ctx, changes);
-      return ctx.systemPrompt.assemble(context);
+      if (hasWaited || hasChanged || changes !== (assembledAt.get(agent ?? ctx) ?? 0)) {
+        assembledAt.set(agent ?? ctx, changes);
+        return ctx.systemPrompt.assemble(context);
+      }
+      return agent ? narrowing.prompt(agent, sessions.of(agent), await next()) : next();
     },
     { prepend: true },
   );
-  ctx.on("agent/disposed", ({ agent }) => {
-    plainer.delete(agent);
-    daemon.send({ type: "release", session: agent.id });
-  });
-  // What is registered through an agent's context would outlive the bridge.
-  ctx.effect(() => () => {
-    for (const registry of plainer.values()) registry.update(new Map());
-  });
+  ctx.on("agent/disposed", ({ agent }) => daemon.send({ type: "release", session: agent.id }));
 
   daemon.runTool = async ({ name, arguments: input, cwd }, signal) => {
     const callId = `trial-${randomUUID()}`;

@@ -2,11 +2,12 @@ import { Activity } from "../features/activity/Activity";
 import { Running } from "../features/activity/Running";
 import { Settings } from "../features/settings/Settings";
 import { t } from "../i18n";
-import { isProxied } from "../live/place";
+import { composer, isProxied } from "../live/place";
 import { route } from "../live/route";
 import { connection } from "../live/socket";
 import { daemon } from "../live/tables";
 import { Empty } from "../ui/Empty";
+import { lazily } from "../ui/lazily";
 import { modals } from "../ui/Modal";
 import { Overlay } from "../ui/Overlay";
 import { useLasting } from "../ui/Progress";
@@ -15,7 +16,9 @@ import { Banners } from "./Banners";
 import { Header } from "./Header";
 import { Library } from "./Library";
 
-const VIEWS = { library: Library, activity: Activity, settings: Settings };
+const Workspaces = lazily(async () => (await import("../features/workspaces/Workspaces")).Workspaces);
+const Capabilities = lazily(async () => (await import("../features/workspaces/Capabilities")).Capabilities);
+const VIEWS = { library: Library, workspaces: Workspaces, activity: Activity, settings: Settings };
 
 export function App() {
   const Current = VIEWS[route.value.view];
@@ -29,9 +32,17 @@ export function App() {
   }
   return (
     <>
-      <Header />
+      {!composer && <Header />}
       <Banners />
-      {daemon.value ? <Current /> : isSlowToStart && <Empty title={t().waiting.loading} />}
+      {daemon.value ? (
+        composer ? (
+          <Capabilities {...composer} />
+        ) : (
+          <Current />
+        )
+      ) : (
+        isSlowToStart && <Empty title={t().waiting.loading} />
+      )}
       {modals.value.length === 0 && <Toasts>{route.value.view !== "activity" && <Running />}</Toasts>}
       <Overlay />
     </>

@@ -1,7 +1,7 @@
 import "./Header.css";
 import { t } from "../i18n";
 import { frame } from "../live/place";
-import { hrefOf, route } from "../live/route";
+import { hrefOf, route, VIEWS } from "../live/route";
 import { connection } from "../live/socket";
 import { daemon, tables } from "../live/tables";
 
@@ -10,7 +10,7 @@ export function Header() {
     <header class="header row">
       {!frame && <strong class="header-brand">Loadout</strong>}
       <nav class="grows">
-        {(["library", "activity", "settings"] as const).map((view) => (
+        {VIEWS.map((view) => (
           <a key={view} href={hrefOf({ view })} aria-current={view === route.value.view ? "page" : undefined}>
             {t().views[view]}
           </a>

@@ -1,6 +1,7 @@
 import type { OperationRow, Outcome, Problem, Progress, ResourceRow } from "../wire/schema";
 import type { Kind } from "../wire/words";
 import { serversInEnglish } from "./en-servers";
+import { workspacesInEnglish } from "./en-workspaces";
 
 type Words<Key extends string> = Record<Key, string>;
 
@@ -21,7 +22,7 @@ export const en = {
   problem: ({ message, hint }: Problem) => ({ message, hint }),
   list: (items: string[]) => items.join(", "),
 
-  views: { library: "Library", activity: "Activity", settings: "Settings" },
+  views: { library: "Library", workspaces: "Workspaces", activity: "Activity", settings: "Settings" },
   tabs: {
     market: "Market",
     skills: "Skills",
@@ -43,6 +44,9 @@ export const en = {
     invalid: "Has a problem",
     shadowed: "Shadowed",
     unapproved: "Waiting for your approval",
+    untrusted: "Workspace not trusted",
+    "left-out": "Left out here",
+    "suite-left-out": "Its suite is left out",
     listed: "Listed only",
   } satisfies Words<ResourceRow["standing"]>,
 
@@ -126,6 +130,19 @@ export const en = {
     "change-settings": "Change the setting",
     "patch-harness": "Change the harness's server",
     "manage-server": "Take over the harness's server",
+    "enable-here": "Switch on in",
+    "disable-here": "Switch off in",
+    "set-mode": "Choose what new installs do in",
+    "add-workspace": "Add the workspace",
+    "remove-workspace": "Forget the workspace",
+    trust: "Trust",
+    distrust: "Stop trusting",
+    "set-rule": "Set the defaults of",
+    "clear-rule": "Clear the defaults of",
+    "create-preset": "Create the preset",
+    "rename-preset": "Rename the preset",
+    "delete-preset": "Delete the preset",
+    "use-preset": "Use a preset as the scope of",
   } satisfies Words<OperationRow["action"]>,
   andMore: (count: number) => ` and ${count} more`,
   phases: {
@@ -211,6 +228,7 @@ export const en = {
   },
 
   servers: serversInEnglish,
+  workspaces: workspacesInEnglish,
 
   activity: {
     empty: "Nothing has been changed yet",

@@ -3,20 +3,25 @@ import type { Counts, OperationRow } from "../wire/schema";
 import { KINDS } from "../wire/words";
 import { t } from ".";
 
-/** An estimate, so it is rounded. Nothing is said of what costs nothing. */
-export function tokenCost(tokens: number): string {
-  if (tokens === 0) return "";
-  const rounded = tokens < 995 ? String(Number(tokens.toPrecision(2))) : `${(tokens / 1000).toFixed(1)}k`;
-  return t().tokens(rounded);
-}
+/** An estimate, so it is rounded. */
+export const shortCount = (tokens: number) =>
+  tokens < 995 ? String(Number(tokens.toPrecision(2))) : `${(tokens / 1000).toFixed(1)}k`;
+
+/** Nothing is said of what costs nothing. */
+export const tokenCost = (tokens: number) => (tokens === 0 ? "" : t().tokens(shortCount(tokens)));
 
 export function contentsOf(counts: Counts): string {
   return t().list(KINDS.filter((kind) => counts[kind]).map((kind) => t().countOf(kind, counts[kind])));
 }
 
+/** Their first subject is where the rest apply. */
+export const IN_A_PLACE: OperationRow["action"][] = ["enable-here", "disable-here", "set-mode", "use-preset"];
+
 export function deedOf({ action, subjects, count }: OperationRow): string {
   const more = count - subjects.length;
-  return `${t().actions[action]} ${t().list(subjects)}${more > 0 ? t().andMore(more) : ""}`;
+  const [first, ...rest] = subjects;
+  const names = IN_A_PLACE.includes(action) && rest.length > 0 ? `${first}: ${t().list(rest)}` : t().list(subjects);
+  return `${t().actions[action]} ${names}${more > 0 ? t().andMore(more) : ""}`;
 }
 
 /** The time alone for today, and the date too for any other day. */

@@ -2,6 +2,7 @@ import type { Kind } from "../wire/words";
 import type { Strings } from "./en";
 import { problemInChinese } from "./zh-problems";
 import { serversInChinese } from "./zh-servers";
+import { workspacesInChinese } from "./zh-workspaces";
 
 const NOUNS: Record<Kind, string> = {
   skills: "技能",
@@ -17,7 +18,7 @@ export const zh: Strings = {
   problem: problemInChinese,
   list: (items) => items.join("、"),
 
-  views: { library: "资源库", activity: "活动", settings: "设置" },
+  views: { library: "资源库", workspaces: "工作区", activity: "活动", settings: "设置" },
   tabs: { market: "市场", skills: "技能", commands: "命令", personas: "角色", mcp: "MCP", lsp: "LSP", hooks: "钩子" },
   countOf: (kind, count) => `${count} 个${NOUNS[kind]}`,
   tokens: (amount) => `≈${amount} token`,
@@ -31,6 +32,9 @@ export const zh: Strings = {
     invalid: "有问题",
     shadowed: "被同名项覆盖",
     unapproved: "等待你批准",
+    untrusted: "工作区未受信任",
+    "left-out": "此处未启用",
+    "suite-left-out": "所属套件在此处未启用",
     listed: "仅列出",
   },
 
@@ -98,6 +102,19 @@ export const zh: Strings = {
     link: "添加桥接插件：",
     unlink: "移除桥接插件：",
     restore: "恢复状态，并保留",
+    "enable-here": "在此启用",
+    "disable-here": "在此停用",
+    "set-mode": "更改新安装项的默认状态",
+    "add-workspace": "添加工作区",
+    "remove-workspace": "移除工作区",
+    trust: "信任",
+    distrust: "取消信任",
+    "set-rule": "设置默认值",
+    "clear-rule": "清除默认值",
+    "create-preset": "创建预设",
+    "rename-preset": "重命名预设",
+    "delete-preset": "删除预设",
+    "use-preset": "将预设用作范围",
     "add-server": "添加服务器",
     "edit-server": "编辑服务器",
     "remove-server": "移除服务器",
@@ -182,6 +199,7 @@ export const zh: Strings = {
   },
 
   servers: serversInChinese,
+  workspaces: workspacesInChinese,
 
   activity: { empty: "还没有任何更改", emptyHint: "每次更改都会列在这里，并且可以撤销。", when: "时间" },
 

@@ -4,11 +4,13 @@ import { KINDS } from "../wire/words";
 import { frame } from "./place";
 
 export const TABS = ["market", ...KINDS] as const;
-const VIEWS = ["library", "activity", "settings"] as const;
+export const VIEWS = ["library", "workspaces", "activity", "settings"] as const;
 
 export interface Route {
   view: (typeof VIEWS)[number];
   tab: (typeof TABS)[number];
+  /** In Workspaces, the workspace or preset on show. */
+  of?: string;
   /** The row whose detail is open. */
   item?: string;
   dialog?: string;
@@ -19,8 +21,9 @@ export const route = signal(parse(location.hash));
 /** Whatever is not given stays as it is, except that details and dialogs close. */
 export function hrefOf(to: Partial<Route>): string {
   const { view = route.value.view, tab = route.value.tab, item, dialog } = to;
-  const query = new URLSearchParams({ ...(item && { item }), ...(dialog && { dialog }) }).toString();
-  return `#/${view === "library" ? `${view}/${tab}` : view}${query && `?${query}`}`;
+  const of = view === "workspaces" && (to.of ?? route.value.of);
+  const query = new URLSearchParams({ ...(of && { of }), ...(item && { item }), ...(dialog && { dialog }) }).toString();
+  return `#/${view === "library" || view === "workspaces" ? `${view}/${tab}` : view}${query && `?${query}`}`;
 }
 
 export function navigate(to: Partial<Route> | string): void {
@@ -37,6 +40,7 @@ function parse(hash: string): Route {
   return {
     view: VIEWS.find((known) => known === view) ?? "library",
     tab: TABS.find((known) => known === tab) ?? "market",
+    of: parameters.get("of") ?? undefined,
     item: parameters.get("item") ?? undefined,
     dialog: parameters.get("dialog") ?? undefined,
   };

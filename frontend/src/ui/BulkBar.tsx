@@ -1,5 +1,6 @@
 import { t } from "../i18n";
 import { change } from "../live/changes";
+import { useTarget } from "../live/selection";
 import type { SetEnabled } from "../wire/schema";
 import { Button } from "./Button";
 
@@ -12,9 +13,11 @@ interface Props {
 }
 
 export function BulkBar({ kind, offered, selected, onSelect }: Props) {
+  const target = useTarget();
   const names = offered.filter((id) => selected.has(id));
   const clear = () => onSelect(new Set());
-  const switchTo = async (enabled: boolean) => (await change("set-enabled", { kind, names, enabled })) && clear();
+  const switchTo = async (enabled: boolean) =>
+    (await change("set-enabled", { ...target, kind, names, enabled })) && clear();
   return (
     <div class="bulk-bar row">
       <strong>{t().selected(names.length)}</strong>

@@ -6,12 +6,13 @@ interface Props {
   summary: ComponentChildren;
   /** For when something inside needs the user's attention. */
   isForcedOpen?: boolean;
+  startsOpen?: boolean;
   children: ComponentChildren;
 }
 
 /** A row that expands in place. Its `children` are not rendered, and so load nothing, until it does. */
-export function Disclosure({ summary, isForcedOpen, children }: Props) {
-  const [isChosen, setOpen] = useState(false);
+export function Disclosure({ summary, isForcedOpen, startsOpen = false, children }: Props) {
+  const [isChosen, setOpen] = useState(startsOpen);
   const isOpen = isChosen || isForcedOpen;
   return (
     <details class="disclosure" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>

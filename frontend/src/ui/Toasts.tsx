@@ -2,7 +2,7 @@ import "./Toasts.css";
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { t } from "../i18n";
-import { deedOf } from "../i18n/phrases";
+import { deedOf, IN_A_PLACE } from "../i18n/phrases";
 import { Refused } from "../live/api";
 import { change } from "../live/changes";
 import { dismiss, type Notice, notices } from "../live/notices";
@@ -12,6 +12,14 @@ import { Button } from "./Button";
 import { RefusalBand } from "./Problems";
 
 const SUCCESS_MS = 8000;
+const FOR_NEW_SESSIONS: OperationRow["action"][] = [...IN_A_PLACE, "set-rule", "clear-rule"];
+const UNSEEN_BY_SESSIONS: OperationRow["action"][] = [
+  "add-source",
+  "add-workspace",
+  "create-preset",
+  "rename-preset",
+  "delete-preset",
+];
 
 /** `children` are other cards for the same corner. */
 export function Toasts({ children }: { children?: ComponentChildren }) {
@@ -56,7 +64,8 @@ function Success({ operation, effect }: Outcome) {
   const special: Partial<Record<OperationRow["action"], string>> = {
     link: linkEffect,
     unlink: linkEffect,
-    "add-source": "",
+    ...Object.fromEntries(FOR_NEW_SESSIONS.map((action) => [action, t().workspaces.forNewSessions])),
+    ...Object.fromEntries(UNSEEN_BY_SESSIONS.map((action) => [action, ""])),
     "refresh-source": sourceEffect,
     ...(effect !== "active" && { "patch-harness": t().notLoadedEffect, "manage-server": t().notLoadedEffect }),
   };

@@ -2,6 +2,7 @@
 import { t } from "../i18n";
 import { tokenCost } from "../i18n/phrases";
 import { hrefOf } from "../live/route";
+import { resourcesByKind } from "../live/tables";
 import type { ResourceRow } from "../wire/schema";
 import { DELIVERED, type Kind } from "../wire/words";
 import type { CardProps, Tone } from "./Card";
@@ -17,6 +18,9 @@ const TONES: Record<ResourceRow["standing"], Tone> = {
   listed: "idle",
   shadowed: "warn",
   unapproved: "warn",
+  untrusted: "warn",
+  "left-out": "idle",
+  "suite-left-out": "idle",
   invalid: "bad",
 };
 
@@ -25,8 +29,9 @@ const isOff = (row: ResourceRow) => row.standing.endsWith("off");
 export const titleOf = (row: ResourceRow) => (row.kind === "commands" ? `/${row.name}` : row.name);
 
 export function filtersFor(kind: Kind): Filter<ResourceRow>[] {
-  const owners =
-    kind === "skills" || kind === "mcp" ? (["user", "suite", "harness"] as const) : (["user", "suite"] as const);
+  const owners: ResourceRow["owner"][] =
+    kind === "skills" || kind === "mcp" ? ["user", "suite", "harness"] : ["user", "suite"];
+  if (resourcesByKind.value[kind].some(({ owner }) => owner === "project")) owners.push("project");
   const filters: Filter<ResourceRow>[] = owners.map((id) => ({
     id,
     label: t().owners[id],

@@ -161,7 +161,7 @@ export interface paths {
         };
         /**
          * ListResources
-         * @description Those of the user, of the harness and of installed suites.
+         * @description Those of the user, of the harness, of installed suites and of the projects that we know.
          */
         get: operations["list_resources"];
         put?: never;
@@ -181,23 +181,6 @@ export interface paths {
         };
         /** GetDocument */
         get: operations["get_document"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/agent-plugins/explain": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Explain */
-        get: operations["explain"];
         put?: never;
         post?: never;
         delete?: never;
@@ -522,6 +505,318 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/workspaces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** ListWorkspaces */
+        get: operations["list_workspaces"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/explain": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Explain */
+        get: operations["explain"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/selection": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** GetSelection */
+        get: operations["get_selection"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/selection/set-mode": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** SetMode */
+        post: operations["set_mode"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/workspaces/add": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** AddWorkspace */
+        post: operations["add_workspace"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/workspaces/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** RemoveWorkspace */
+        post: operations["remove_workspace"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/workspaces/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** ReviewWorkspace */
+        get: operations["review_workspace"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/workspaces/trust": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** SetTrust */
+        post: operations["set_trust"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/rules/set": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** SetRule */
+        post: operations["set_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/rules/clear": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** ClearRule */
+        post: operations["clear_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ListSessions
+         * @description The latest first.
+         */
+        get: operations["list_sessions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/sessions/choice": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** GetChoice */
+        get: operations["get_choice"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/sessions/choose": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** ChoosePreset */
+        post: operations["choose_preset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/presets/text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** GetPresetText */
+        get: operations["get_preset_text"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/presets/create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** CreatePreset */
+        post: operations["create_preset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/presets/rename": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** RenamePreset */
+        post: operations["rename_preset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/presets/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** DeletePreset */
+        post: operations["delete_preset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/presets/use": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * UsePreset
+         * @description Makes it the workspace's scope.
+         */
+        post: operations["use_preset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/secrets": {
         parameters: {
             query?: never;
@@ -787,6 +1082,10 @@ export interface components {
             } | null;
             ticket?: string | null;
         };
+        /** AboutWorkspace */
+        AboutWorkspace: {
+            workspace: string;
+        };
         /** AddServer */
         AddServer: {
             name: string;
@@ -870,6 +1169,16 @@ export interface components {
             /** @constant */
             type: "changes";
         };
+        /** Choice */
+        Choice: {
+            id: string;
+            name: string;
+        };
+        /** ChoosePreset */
+        ChoosePreset: {
+            session: string;
+            preset: string | null;
+        };
         /** ClientRecord */
         ClientRecord: {
             expires: number;
@@ -905,6 +1214,13 @@ export interface components {
             lsp: number;
             hooks: number;
         };
+        /** CreatePreset */
+        CreatePreset: {
+            name?: string | null;
+            workspace?: string | null;
+            preset?: string | null;
+            text?: string | null;
+        };
         /** Credential */
         Credential: {
             name: string;
@@ -922,6 +1238,7 @@ export interface components {
         DaemonRow: {
             id: string;
             scans: number;
+            selections: number;
             version: string;
             home: string;
             agentsHome: string;
@@ -932,6 +1249,21 @@ export interface components {
             problems: components["schemas"]["Problem"][];
             /** @constant */
             table: "daemon";
+        };
+        /** Defaulted */
+        Defaulted: {
+            rule: string;
+            failures: {
+                [key: string]: string;
+            };
+            /** @constant */
+            type: "defaulted";
+        };
+        /** Defaults */
+        Defaults: {
+            rule: string;
+            agentPreset: string | null;
+            permissionPreset: string | null;
         };
         /** Diagnosis */
         Diagnosis: {
@@ -951,6 +1283,33 @@ export interface components {
             /** @constant */
             ok: true;
         };
+        /** Enter */
+        Enter: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            /** @enum {string} */
+            moment: "new" | "request" | "other";
+            parent: string | null;
+            isSubagent: boolean;
+            revision: string | null;
+            /** @constant */
+            type: "enter";
+        };
+        /** Entered */
+        Entered: {
+            revision: string;
+            plan: components["schemas"]["SessionPlan"] | null;
+            defaults: components["schemas"]["Defaults"] | null;
+            isFirst: boolean;
+        };
+        /** Epoch */
+        Epoch: {
+            id: string;
+            number: number;
+            /** @constant */
+            table: "epoch";
+        };
         /** Excluded */
         Excluded: {
             id: string;
@@ -960,7 +1319,7 @@ export interface components {
             /** @enum {string} */
             owner: "user" | "suite" | "project" | "harness";
             /** @enum {string} */
-            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "listed";
+            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out" | "listed";
             reason: string;
         };
         /** Failure */
@@ -978,7 +1337,7 @@ export interface components {
          * @description The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "remote-entry" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "not-switchable" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "remote-entry" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "not-switchable" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -989,6 +1348,14 @@ export interface components {
         FieldError: {
             field: string;
             message: string;
+        };
+        /** FirstRequest */
+        FirstRequest: {
+            session: string;
+            skills: string[];
+            tools: string[];
+            /** @constant */
+            type: "first-request";
         };
         /** Forward */
         Forward: {
@@ -1003,6 +1370,11 @@ export interface components {
             };
             /** @constant */
             type: "forward";
+        };
+        /** Gate */
+        Gate: {
+            only: boolean;
+            names: string[];
         };
         /** Handover */
         Handover: {
@@ -1057,6 +1429,18 @@ export interface components {
             /** @constant */
             table: "hidden";
         };
+        /** Included */
+        Included: {
+            id: string;
+            /** @enum {string} */
+            kind: "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks";
+            name: string;
+            /** @enum {string} */
+            owner: "user" | "suite" | "project" | "harness";
+            origin: string;
+            tokens: number;
+            shadows: string[];
+        };
         /** Install */
         Install: {
             suites: components["schemas"]["Reviewed"][];
@@ -1076,11 +1460,16 @@ export interface components {
         /** Loadout */
         Loadout: {
             workspace: string | null;
+            scope: string | null;
+            preset: string | null;
             skills: string[];
             commands: string[];
             tools: string[];
+            harnessTools: string[];
             tokens: number;
+            included: components["schemas"]["Included"][];
             excluded: components["schemas"]["Excluded"][];
+            problems: components["schemas"]["Problem"][];
         };
         /** MountedTool */
         MountedTool: {
@@ -1126,7 +1515,7 @@ export interface components {
         OperationRow: {
             id: string;
             /** @enum {string} */
-            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server";
+            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server" | "enable-here" | "disable-here" | "set-mode" | "add-workspace" | "remove-workspace" | "trust" | "distrust" | "set-rule" | "clear-rule" | "create-preset" | "rename-preset" | "delete-preset" | "use-preset";
             subjects: string[];
             count: number;
             at: number;
@@ -1147,11 +1536,26 @@ export interface components {
             effect: "active" | "pending" | "saved" | "unchanged";
             operation: components["schemas"]["OperationRow"] | null;
         };
+        /** Overview */
+        Overview: {
+            workspaces: components["schemas"]["WorkspaceView"][];
+            presets: components["schemas"]["PresetView"][];
+            agentPresets: components["schemas"]["Choice"][];
+            permissionPresets: components["schemas"]["Choice"][];
+        };
+        /** Places */
+        Places: {
+            workspaces: components["schemas"]["ReportedWorkspace"][];
+            agentPresets: components["schemas"]["Choice"][];
+            permissionPresets: components["schemas"]["Choice"][];
+            /** @constant */
+            type: "places";
+        };
         /** Plan */
         Plan: {
             revision: number;
             snapshot: boolean;
-            put: (components["schemas"]["SkillPlan"] | components["schemas"]["CommandPlan"] | components["schemas"]["PromptPlan"] | components["schemas"]["ServerPlan"] | components["schemas"]["Feature"] | components["schemas"]["HiddenSkill"])[];
+            put: (components["schemas"]["SkillPlan"] | components["schemas"]["CommandPlan"] | components["schemas"]["PromptPlan"] | components["schemas"]["ServerPlan"] | components["schemas"]["Feature"] | components["schemas"]["HiddenSkill"] | components["schemas"]["Epoch"])[];
             drop: components["schemas"]["RowKey"][];
             /** @constant */
             type: "plan";
@@ -1172,6 +1576,16 @@ export interface components {
             startupTimeoutMs: components["schemas"]["TimeoutInForce"];
             disabledTools: string[];
             auth: components["schemas"]["Auth"] | null;
+        };
+        /** PresetText */
+        PresetText: {
+            text: string;
+        };
+        /** PresetView */
+        PresetView: {
+            id: string;
+            name: string;
+            tokens: number;
         };
         /** Probe */
         Probe: {
@@ -1204,6 +1618,7 @@ export interface components {
             name: string;
             description: string;
             hint: string;
+            mount: string;
             /** @constant */
             table: "prompts";
         };
@@ -1236,6 +1651,11 @@ export interface components {
             /** @constant */
             type: "release";
         };
+        /** RenamePreset */
+        RenamePreset: {
+            preset: string;
+            name: string;
+        };
         /** Render */
         Render: {
             call: number;
@@ -1245,6 +1665,12 @@ export interface components {
             input: string | null;
             /** @constant */
             type: "render";
+        };
+        /** ReportedWorkspace */
+        ReportedWorkspace: {
+            id: string;
+            path: string;
+            title: string;
         };
         /** ResourceRow */
         ResourceRow: {
@@ -1259,7 +1685,7 @@ export interface components {
             kind: "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks";
             origin: string;
             /** @enum {string} */
-            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "listed";
+            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out" | "listed";
             switchable: boolean;
             tokens: number;
             keywords: string[];
@@ -1268,6 +1694,16 @@ export interface components {
             service: components["schemas"]["Service"] | null;
             /** @constant */
             table: "resources";
+        };
+        /** Reviewable */
+        Reviewable: {
+            id: string;
+            /** @enum {string} */
+            kind: "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks";
+            name: string;
+            origin: string;
+            runs: string;
+            secrets: string[];
         };
         /** Reviewed */
         Reviewed: {
@@ -1278,6 +1714,12 @@ export interface components {
         RowKey: {
             table: string;
             id: string;
+        };
+        /** RuleView */
+        RuleView: {
+            id: string;
+            agentPreset: string | null;
+            permissionPreset: string | null;
         };
         /** RunTool */
         RunTool: {
@@ -1308,6 +1750,20 @@ export interface components {
         SecretRow: {
             name: string;
             usedBy: string[];
+        };
+        /** SelectionView */
+        SelectionView: {
+            /** @enum {string} */
+            mode: "default" | "whitelist" | "blacklist";
+            file: string | null;
+            off: string[];
+            standings: {
+                [key: string]: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out" | "listed";
+            };
+            own: string[];
+            tokens: components["schemas"]["Counts"];
+            fullTokens: number;
+            problems: components["schemas"]["Problem"][];
         };
         /** ServerConfig */
         ServerConfig: {
@@ -1368,12 +1824,41 @@ export interface components {
             attempt: number;
             version: number;
         };
+        /** SessionChoice */
+        SessionChoice: {
+            preset: components["schemas"]["Choice"] | null;
+            presets: components["schemas"]["Choice"][];
+            problem: components["schemas"]["Problem"] | null;
+        };
+        /** SessionPlan */
+        SessionPlan: {
+            skills: components["schemas"]["Gate"];
+            commands: components["schemas"]["Gate"];
+            servers: components["schemas"]["Gate"];
+            tools: {
+                [key: string]: components["schemas"]["Gate"];
+            };
+            hidden: string[];
+            own: (components["schemas"]["SkillPlan"] | components["schemas"]["CommandPlan"] | components["schemas"]["PromptPlan"] | components["schemas"]["ServerPlan"] | components["schemas"]["Feature"] | components["schemas"]["HiddenSkill"] | components["schemas"]["Epoch"])[];
+            notice: string | null;
+        };
+        /** SessionView */
+        SessionView: {
+            id: string;
+            cwd: string;
+            at: number;
+            preset: string | null;
+            skills: string[];
+            tools: string[];
+        };
         /** SetEnabled */
         SetEnabled: {
             /** @enum {string} */
             kind: "suites" | "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks" | "tools";
             names: string[];
             enabled: boolean;
+            workspace?: string | null;
+            preset?: string | null;
             environment?: {
                 [key: string]: string;
             } | null;
@@ -1381,6 +1866,22 @@ export interface components {
         /** SetLinked */
         SetLinked: {
             linked: boolean;
+        };
+        /** SetMode */
+        SetMode: {
+            /** @enum {string} */
+            mode: "whitelist" | "blacklist";
+            workspace?: string | null;
+            preset?: string | null;
+        };
+        /** SetRule */
+        SetRule: {
+            workspace: string;
+            agentPreset?: string | null;
+            permissionPreset?: string | null;
+            replaces?: string | null;
+            /** @default false */
+            confirmed?: boolean;
         };
         /** SetSecret */
         SetSecret: {
@@ -1403,6 +1904,15 @@ export interface components {
             serverKey: string;
             tool: string;
             enabled: boolean;
+        };
+        /** SetTrust */
+        SetTrust: {
+            workspace: string;
+            trusted: boolean;
+            fingerprint?: string | null;
+            environment?: {
+                [key: string]: string;
+            } | null;
         };
         /** Settings */
         Settings: {
@@ -1563,6 +2073,13 @@ export interface components {
             milliseconds: number;
             throughHarness: boolean;
         };
+        /** TrustReview */
+        TrustReview: {
+            root: string;
+            resources: components["schemas"]["Reviewable"][];
+            scripts: string[];
+            fingerprint: string;
+        };
         /** TryTool */
         TryTool: {
             id: string;
@@ -1585,6 +2102,24 @@ export interface components {
         Uninstall: {
             suites: string[];
         };
+        /** UsePreset */
+        UsePreset: {
+            preset: string;
+            workspace: string;
+        };
+        /** WorkspaceView */
+        WorkspaceView: {
+            id: string;
+            path: string;
+            title: string;
+            gone: boolean;
+            removable: boolean;
+            trusted: boolean;
+            waiting: number;
+            rule: components["schemas"]["RuleView"] | null;
+            tokens: number;
+            problems: components["schemas"]["Problem"][];
+        };
     };
     responses: never;
     parameters: never;
@@ -1593,6 +2128,7 @@ export interface components {
     pathItems: never;
 }
 export type AboutServer = components['schemas']['AboutServer'];
+export type AboutWorkspace = components['schemas']['AboutWorkspace'];
 export type AddServer = components['schemas']['AddServer'];
 export type AddSource = components['schemas']['AddSource'];
 export type Answer = components['schemas']['Answer'];
@@ -1603,28 +2139,39 @@ export type Browse = components['schemas']['Browse'];
 export type Bye = components['schemas']['Bye'];
 export type Cancel = components['schemas']['Cancel'];
 export type Changes = components['schemas']['Changes'];
+export type Choice = components['schemas']['Choice'];
+export type ChoosePreset = components['schemas']['ChoosePreset'];
 export type ClientRecord = components['schemas']['ClientRecord'];
 export type CommandPlan = components['schemas']['CommandPlan'];
 export type Content = components['schemas']['Content'];
 export type Counts = components['schemas']['Counts'];
+export type CreatePreset = components['schemas']['CreatePreset'];
 export type Credential = components['schemas']['Credential'];
 export type DaemonRecord = components['schemas']['DaemonRecord'];
 export type DaemonRow = components['schemas']['DaemonRow'];
+export type Defaulted = components['schemas']['Defaulted'];
+export type Defaults = components['schemas']['Defaults'];
 export type Diagnosis = components['schemas']['Diagnosis'];
 export type Document = components['schemas']['Document'];
 export type Done = components['schemas']['Done'];
+export type Enter = components['schemas']['Enter'];
+export type Entered = components['schemas']['Entered'];
+export type Epoch = components['schemas']['Epoch'];
 export type Excluded = components['schemas']['Excluded'];
 export type Failure = components['schemas']['Failure'];
 export type Fault = components['schemas']['Fault'];
 export type Feature = components['schemas']['Feature'];
 export type FieldError = components['schemas']['FieldError'];
+export type FirstRequest = components['schemas']['FirstRequest'];
 export type Forward = components['schemas']['Forward'];
+export type Gate = components['schemas']['Gate'];
 export type Handover = components['schemas']['Handover'];
 export type HarnessChange = components['schemas']['HarnessChange'];
 export type HarnessPatch = components['schemas']['HarnessPatch'];
 export type HarnessRow = components['schemas']['HarnessRow'];
 export type Hello = components['schemas']['Hello'];
 export type HiddenSkill = components['schemas']['HiddenSkill'];
+export type Included = components['schemas']['Included'];
 export type Install = components['schemas']['Install'];
 export type LoadedRow = components['schemas']['LoadedRow'];
 export type Loadout = components['schemas']['Loadout'];
@@ -1635,9 +2182,13 @@ export type NativeSkill = components['schemas']['NativeSkill'];
 export type Natives = components['schemas']['Natives'];
 export type OperationRow = components['schemas']['OperationRow'];
 export type Outcome = components['schemas']['Outcome'];
+export type Overview = components['schemas']['Overview'];
+export type Places = components['schemas']['Places'];
 export type Plan = components['schemas']['Plan'];
 export type Policy = components['schemas']['Policy'];
 export type PolicyInForce = components['schemas']['PolicyInForce'];
+export type PresetText = components['schemas']['PresetText'];
+export type PresetView = components['schemas']['PresetView'];
 export type Probe = components['schemas']['Probe'];
 export type Problem = components['schemas']['Problem'];
 export type Progress = components['schemas']['Progress'];
@@ -1646,22 +2197,33 @@ export type PromptView = components['schemas']['PromptView'];
 export type RefreshSource = components['schemas']['RefreshSource'];
 export type RegisterToken = components['schemas']['RegisterToken'];
 export type Release = components['schemas']['Release'];
+export type RenamePreset = components['schemas']['RenamePreset'];
 export type Render = components['schemas']['Render'];
+export type ReportedWorkspace = components['schemas']['ReportedWorkspace'];
 export type ResourceRow = components['schemas']['ResourceRow'];
+export type Reviewable = components['schemas']['Reviewable'];
 export type Reviewed = components['schemas']['Reviewed'];
 export type RowKey = components['schemas']['RowKey'];
+export type RuleView = components['schemas']['RuleView'];
 export type RunTool = components['schemas']['RunTool'];
 export type SaveServer = components['schemas']['SaveServer'];
 export type SecretRow = components['schemas']['SecretRow'];
+export type SelectionView = components['schemas']['SelectionView'];
 export type ServerConfig = components['schemas']['ServerConfig'];
 export type ServerDetail = components['schemas']['ServerDetail'];
 export type ServerPlan = components['schemas']['ServerPlan'];
 export type Service = components['schemas']['Service'];
+export type SessionChoice = components['schemas']['SessionChoice'];
+export type SessionPlan = components['schemas']['SessionPlan'];
+export type SessionView = components['schemas']['SessionView'];
 export type SetEnabled = components['schemas']['SetEnabled'];
 export type SetLinked = components['schemas']['SetLinked'];
+export type SetMode = components['schemas']['SetMode'];
+export type SetRule = components['schemas']['SetRule'];
 export type SetSecret = components['schemas']['SetSecret'];
 export type SetSettings = components['schemas']['SetSettings'];
 export type SetTool = components['schemas']['SetTool'];
+export type SetTrust = components['schemas']['SetTrust'];
 export type Settings = components['schemas']['Settings'];
 export type SignIn = components['schemas']['SignIn'];
 export type SignInPage = components['schemas']['SignInPage'];
@@ -1676,9 +2238,12 @@ export type TimeoutInForce = components['schemas']['TimeoutInForce'];
 export type ToolPlan = components['schemas']['ToolPlan'];
 export type ToolView = components['schemas']['ToolView'];
 export type Trial = components['schemas']['Trial'];
+export type TrustReview = components['schemas']['TrustReview'];
 export type TryTool = components['schemas']['TryTool'];
 export type Undo = components['schemas']['Undo'];
 export type Uninstall = components['schemas']['Uninstall'];
+export type UsePreset = components['schemas']['UsePreset'];
+export type WorkspaceView = components['schemas']['WorkspaceView'];
 export type $defs = Record<string, never>;
 export interface operations {
     list_sources: {
@@ -1984,37 +2549,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Document"];
-                };
-            };
-            /** @description The request was refused. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Failure"];
-                };
-            };
-        };
-    };
-    explain: {
-        parameters: {
-            query?: {
-                workspace?: string | null;
-            };
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Request fulfilled, document follows */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Loadout"];
                 };
             };
             /** @description The request was refused. */
@@ -2560,6 +3094,587 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["HarnessChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_workspaces: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Overview"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    explain: {
+        parameters: {
+            query?: {
+                workspace?: string | null;
+                preset?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Loadout"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_selection: {
+        parameters: {
+            query?: {
+                workspace?: string | null;
+                preset?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SelectionView"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_mode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetMode"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_workspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AboutWorkspace"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remove_workspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AboutWorkspace"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    review_workspace: {
+        parameters: {
+            query: {
+                workspace: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrustReview"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_trust: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetTrust"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetRule"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    clear_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Named"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_sessions: {
+        parameters: {
+            query: {
+                workspace: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionView"][];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_choice: {
+        parameters: {
+            query: {
+                session: string;
+                workspace?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionChoice"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    choose_preset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChoosePreset"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_preset_text: {
+        parameters: {
+            query: {
+                preset: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PresetText"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_preset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CreatePreset"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    rename_preset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenamePreset"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_preset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Named"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    use_preset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UsePreset"];
             };
         };
         responses: {

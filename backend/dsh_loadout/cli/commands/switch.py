@@ -5,6 +5,7 @@ import click
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
+from dsh_loadout.cli.output import needless_yes
 from dsh_loadout.wire.base import Switchable
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetEnabled
@@ -14,10 +15,14 @@ def _switch(name: str, enabled: bool) -> click.Command:
     @click.command(name, help=f"Switch suites, resources or tools {'on' if enabled else 'off'}, by name or id.")
     @click.argument("kind", type=click.Choice(get_args(Switchable)))
     @click.argument("names", nargs=-1, required=True, metavar="NAME...")
-    def command(kind: Switchable, names: tuple[str, ...]) -> None:
-        print_outcome(
-            connect().post("set-enabled", SetEnabled(kind, list(names), enabled, environment=dict(os.environ)), Outcome)
-        )
+    @click.option(
+        "--workspace", metavar="DIR", type=click.Path(resolve_path=True), help="Only in this workspace's scope."
+    )
+    @click.option("--preset", metavar="NAME", help="Only in this preset.")
+    @needless_yes
+    def command(kind: Switchable, names: tuple[str, ...], workspace: str | None, preset: str | None) -> None:
+        request = SetEnabled(kind, list(names), enabled, workspace, preset, environment=dict(os.environ))
+        print_outcome(connect().post("set-enabled", request, Outcome))
 
     return command
 

@@ -39,3 +39,10 @@ def fill_in(
     else:
         filled = replace(filled, headers={key: value.strip() for key, value in filled.headers.items()})
     return filled, [value for key, value in values.items() if key not in known and key not in NEVER_SECRET]
+
+
+def in_project(declaration: Declaration) -> Declaration:
+    """A project's own server starts in the project, and its relative paths start from there."""
+    if not declaration.command or declaration.cwd.startswith(("$", "~")):
+        return declaration
+    return replace(declaration, cwd=os.path.join("${CLAUDE_PROJECT_DIR}", declaration.cwd))

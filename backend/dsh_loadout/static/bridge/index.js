@@ -1,7 +1,7 @@
 import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { spawn } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as setTimeout$1 } from "node:timers/promises";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { request } from "node:http";
@@ -147,13 +147,14 @@ var TABLES = [
 	"prompts",
 	"servers",
 	"features",
-	"hidden"
+	"hidden",
+	"epoch"
 ];
 var isText = (value) => typeof value === "string";
 var matches = (pattern, value) => isText(value) && pattern.test(value);
 function isValid(row) {
 	if (!isText(row?.id)) return false;
-	if (row.table === "hidden" || row.table === "features") return true;
+	if (row.table === "hidden" || row.table === "features" || row.table === "epoch") return true;
 	if (row.table === "servers") {
 		const isTool = (tool) => matches(/^[\w-]{1,64}$/, tool?.name) && isText(tool?.description) && tool.inputSchema?.type === "object";
 		return Array.isArray(row.tools) && Array.isArray(row.denied) && Array.isArray(row.allowed ?? []) && row.tools.every(isTool) && matches(/^[\w-]{1,32}$/, row.mount) && isText(row.instructions);
@@ -173,6 +174,7 @@ var Tables = class {
 	prompts = /* @__PURE__ */ new Map();
 	servers = /* @__PURE__ */ new Map();
 	features = /* @__PURE__ */ new Map();
+	epoch = /* @__PURE__ */ new Map();
 	hidden = /* @__PURE__ */ new Map();
 	constructor(hidden) {
 		for (const name of hidden) this.hidden.set(name, true);
@@ -205,6 +207,7 @@ var Daemon = class {
 	plan;
 	/** Carries out a call that the daemon asks us to make. */
 	runTool = async () => null;
+	hasConnected = false;
 	link;
 	dialer;
 	listeners = /* @__PURE__ */ new Set();
@@ -215,6 +218,7 @@ var Daemon = class {
 	arrival = Promise.withResolvers();
 	/** Listeners hear of changes one at a time, in order. */
 	applying = Promise.resolve();
+	firstContact;
 	firstPlan;
 	constructor(home, command, hello) {
 		this.hello = hello;
@@ -225,9 +229,17 @@ var Daemon = class {
 		safely("reach the daemon", () => this.dialer.run());
 		return () => this.dialer.end();
 	}
+	get isConnected() {
+		return this.link !== void 0;
+	}
+	/** A harness waits for a daemon that is starting once, however many things want it. */
+	greeted() {
+		this.firstContact ??= this.address();
+		return this.firstContact;
+	}
 	/** A harness's first request waits for the plan. No later one does: it has the last plan to go by. */
 	ready() {
-		this.firstPlan ??= this.address().then(async () => {
+		this.firstPlan ??= this.greeted().then(async () => {
 			const listed = Promise.withResolvers();
 			const isPending = () => this.link && [...this.plan.servers.values()].some((server) => server.pending);
 			const stop = this.follow(() => isPending() || listed.resolve());
@@ -282,6 +294,7 @@ var Daemon = class {
 			socket,
 			url
 		};
+		this.hasConnected = true;
 		this.awaitPlan();
 		this.send(this.hello);
 	}
@@ -352,6 +365,10 @@ async function within(milliseconds, work) {
 	return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
 }
 // frontend/bridge/host/registry.ts
+function isSame(a, b) {
+	if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => isSame(item, b[at]));
+	return a === b || JSON.stringify(a) === JSON.stringify(b);
+}
 var Registry = class {
 	held = /* @__PURE__ */ new Map();
 	has(key) {
@@ -362,7 +379,7 @@ var Registry = class {
 		let hasChanged = false;
 		for (const [key, { terms, dispose }] of this.held) {
 			const next = wanted.get(key);
-			if (next && (next.terms === terms || JSON.stringify(next.terms) === JSON.stringify(terms))) continue;
+			if (next && isSame(next.terms, terms)) continue;
 			this.held.delete(key);
 			safely(`withdraw ${key}`, dispose);
 			hasChanged = true;
@@ -381,16 +398,34 @@ var Registry = class {
 		return hasChanged;
 	}
 };
+/** A registry for each session. What is registered through an agent's context would otherwise outlive the bridge. */
+var Registries = class {
+	held = /* @__PURE__ */ new Map();
+	constructor(ctx) {
+		ctx.on("agent/disposed", ({ agent }) => void this.held.delete(agent));
+		ctx.effect(() => () => {
+			for (const registry of this.held.values()) registry.update(/* @__PURE__ */ new Map());
+		});
+	}
+	of(agent) {
+		const registry = this.held.get(agent) ?? new Registry();
+		this.held.set(agent, registry);
+		return registry;
+	}
+};
 // frontend/bridge/host/commands.ts
 /** Makes our commands callable: from the slash menu, and in profiles that have none, from the start of a message. */
 var MCP_COMMAND = "mcp";
 var TYPED_COMMAND = /^\s*\/([a-z][a-z0-9_-]*)(\s.*)?$/s;
 /** Returns a test for whether a registered command is one of ours. */
-function provideCommands(ctx, daemon) {
+function provideCommands(ctx, daemon, sessions) {
 	const registered = new Registry();
+	const perSession = new Registries(ctx);
 	const expanded = /* @__PURE__ */ new Set();
 	let isActive = false;
 	const planned = () => [...daemon.plan.commands.values(), ...daemon.plan.prompts.values()];
+	const isShared = (view, command) => command.table === "prompts" ? view.shares(command.mount) : view.admitsCommand(command.name);
+	const ownOf = (view) => [...[...view.own.commands.values()].filter(({ name }) => view.admitsCommand(name)), ...view.own.prompts.values()];
 	/** A server's prompt takes as long as its server does, which the daemon bounds. */
 	const expand = (command, agent, input) => daemon.text({
 		type: "render",
@@ -414,7 +449,7 @@ function provideCommands(ctx, daemon) {
 			text: reasonOf(error)
 		}))
 	});
-	const register = (command) => ctx.commands.register({
+	const register = (scope, command) => scope.get("commands")?.register({
 		name: command.name,
 		description: command.description,
 		input: { hint: command.hint.trim() || "[text]" },
@@ -444,20 +479,30 @@ function provideCommands(ctx, daemon) {
 	function update() {
 		if (!isActive) return;
 		const taken = new Set(ctx.commands.list(void 0).map(({ name }) => name));
-		const wanted = /* @__PURE__ */ new Map([[MCP_COMMAND, {
+		const isFree = (name) => registered.has(name) || !taken.has(name);
+		const wantedIn = (scope, commands) => new Map(commands.filter(({ name }) => isFree(name)).map((command) => [command.name, {
+			terms: command,
+			register: () => register(scope, command)
+		}]));
+		const agents = sessions.agents().filter(({ session }) => session.header.origin !== "subagent");
+		const views = agents.map((agent) => sessions.of(agent));
+		const { true: common = [], false: contested = [] } = Object.groupBy(planned(), (command) => `${views.every((view) => isShared(view, command))}`);
+		const wanted = wantedIn(ctx, common);
+		if (isFree(MCP_COMMAND)) wanted.set(MCP_COMMAND, {
 			terms: "",
 			register: registerMcp
-		}]]);
-		for (const command of planned()) wanted.set(command.name, {
-			terms: command,
-			register: () => register(command)
 		});
-		registered.update(new Map([...wanted].filter(([name]) => registered.has(name) || !taken.has(name))));
+		registered.update(wanted);
+		for (const agent of agents) {
+			const view = sessions.of(agent);
+			perSession.of(agent).update(wantedIn(agent.ctx, [...contested.filter((command) => isShared(view, command)), ...ownOf(view)]));
+		}
 	}
 	async function expandTyped(message, agent) {
 		const [first, ...rest] = message.content;
 		const [, name, input = ""] = message.source.kind === "user" && agent.session.header.origin !== "subagent" && !expanded.delete(message.id) && first?.text?.match(TYPED_COMMAND) || [];
-		const command = name && planned().find((other) => other.name === name);
+		const view = sessions.of(agent);
+		const command = name && [...ownOf(view), ...planned().filter((other) => isShared(view, other))].find((other) => other.name === name);
 		if (!command) return message;
 		return {
 			...message,
@@ -468,6 +513,7 @@ function provideCommands(ctx, daemon) {
 		};
 	}
 	ctx.effect(() => daemon.follow((changed) => (changed.has("commands") || changed.has("prompts")) && update()));
+	ctx.effect(() => sessions.onChange(update));
 	let isDisposed = false;
 	ctx.effect(() => () => {
 		isDisposed = true;
@@ -490,6 +536,76 @@ function provideCommands(ctx, daemon) {
 		};
 	});
 	return (name) => registered.has(name);
+}
+// frontend/bridge/host/reporter.ts
+var SETTLE_MS = 100;
+/** Returns the function to call when the fact may have changed. `survey` gives nothing while it cannot be sure. */
+function reporter(ctx, daemon, survey) {
+	let isDue = false;
+	let reported = "";
+	let isDisposed = false;
+	async function report() {
+		isDue = false;
+		const message = await survey();
+		if (!message || isDisposed || JSON.stringify(message) === reported) return;
+		reported = JSON.stringify(message);
+		daemon.send(message);
+	}
+	function reportSoon() {
+		if (isDisposed || isDue) return;
+		isDue = true;
+		setTimeout(() => isDisposed || safely("report to the daemon", report), SETTLE_MS).unref();
+	}
+	ctx.effect(() => daemon.follow((changed) => {
+		if (!changed.has("connection")) return;
+		reported = "";
+		reportSoon();
+	}));
+	ctx.effect(() => () => {
+		isDisposed = true;
+	});
+	reportSoon();
+	return reportSoon;
+}
+// frontend/bridge/host/defaults.ts
+function reportPlaces(ctx, daemon) {
+	const reportSoon = reporter(ctx, daemon, async () => {
+		await ctx.loader.await();
+		const agents = await ctx.get("agentPresets")?.list() ?? [];
+		const permissions = ctx.get("permissionPresets")?.catalog().options ?? [];
+		const choice = (id, name) => ({
+			id,
+			name: name ?? id
+		});
+		return {
+			type: "places",
+			workspaces: ctx.workspaceRegistry.list().map(({ id, path, title }) => ({
+				id,
+				path,
+				title
+			})),
+			agentPresets: agents.filter(({ broken }) => !broken).map(({ id, name }) => choice(id, name)),
+			permissionPresets: permissions.map(({ value, name }) => choice(value, name))
+		};
+	});
+	ctx.on("domain/changed", ({ domain }) => domain === "workspace" && reportSoon());
+	ctx.on("permission-presets/catalog-changed", reportSoon);
+	ctx.on("internal/status", reportSoon, { global: true });
+}
+/** Returns the reason for each preset that could not be applied. The other still is. */
+async function applyDefaults(ctx, agent, defaults) {
+	const failures = {};
+	async function attempt(name, apply) {
+		try {
+			if (name !== null) await apply(name);
+		} catch (error) {
+			failures[String(name)] = reasonOf(error);
+		}
+	}
+	const agents = ctx.get("agentPresets");
+	if (agents && (agent.session.header.agentPreset ?? agents.defaultId) === agents.defaultId) await attempt(defaults.agentPreset, (id) => agents.select(agent, id));
+	await attempt(defaults.permissionPreset, (name) => ctx.get("permissionPresets")?.set(agent.session, name));
+	return failures;
 }
 // frontend/bridge/host/handover.ts
 var FIRST_MOUNT_MS = 3e4;
@@ -580,6 +696,11 @@ var Home = class {
 		const names = this.read("hidden.json");
 		return Array.isArray(names) ? names.filter((name) => typeof name === "string") : [];
 	}
+	/** Whether any of these sessions had a scope or a preset, or any folder from `cwd` up has a scope file. */
+	mayBeNarrowed(sessions, cwd) {
+		const hasScope = (folder) => existsSync(join(folder, ".dsh-scope.json")) || dirname(folder) !== folder && hasScope(dirname(folder));
+		return sessions.some((id) => existsSync(join(this.root, "narrowed", hashOf(id)))) || hasScope(cwd);
+	}
 	issue(seconds, terms) {
 		const token = randomBytes(32).toString("hex");
 		const record = {
@@ -597,7 +718,7 @@ var Home = class {
 		rmSync(this.entry(token), { force: true });
 	}
 	entry(token) {
-		return join(this.root, "clients", createHash("sha256").update(token).digest("hex"));
+		return join(this.root, "clients", hashOf(token));
 	}
 	read(name) {
 		try {
@@ -607,6 +728,7 @@ var Home = class {
 		}
 	}
 };
+var hashOf = (text) => createHash("sha256").update(text).digest("hex");
 // frontend/bridge/host/login.ts
 /**
 * Gives a browser a token of ours at the moment it logs in to the harness.
@@ -653,38 +775,6 @@ function addCookie(response, home) {
 function cookieName(home) {
 	return `dsh-loadout-${createHash("sha256").update(home.root).digest("hex").slice(0, 12)}`;
 }
-// frontend/bridge/host/reporter.ts
-var SETTLE_MS = 100;
-/** Returns the function to call when the fact may have changed. `survey` gives nothing while it cannot be sure. */
-function reporter(ctx, daemon, survey) {
-	let isDue = false;
-	let reported = "";
-	let isDisposed = false;
-	async function report() {
-		isDue = false;
-		const message = await survey();
-		if (!message || isDisposed || JSON.stringify(message) === reported) return;
-		reported = JSON.stringify(message);
-		daemon.send(message);
-	}
-	function reportSoon() {
-		if (isDisposed || isDue) return;
-		isDue = true;
-		setTimeout(() => isDisposed || safely("report to the daemon", report), SETTLE_MS).unref();
-	}
-	ctx.effect(() => daemon.follow((changed) => {
-		if (!changed.has("connection")) return;
-		reported = "";
-		reportSoon();
-	}));
-	ctx.effect(() => () => {
-		isDisposed = true;
-	});
-	reportSoon();
-	return reportSoon;
-}
-// frontend/bridge/host/mounts.ts
-var CLIENT = "@deepseek-ai/dsh-mcp-client";
 var [ACTIVE, FAILED] = [2, 3];
 var EVERY_LEVEL = 3;
 var LOG_LINE = /^mcp-client\(([\w-]+)\): (.*)/s;
@@ -695,7 +785,7 @@ function reportMounts(ctx, daemon, ours, handovers) {
 	const others = () => ctx.tools.schemas().filter(({ name }) => name.startsWith("mcp__") && !ours.has(name));
 	function rows() {
 		return [...ctx.loader.entries()].flatMap(({ options, disabled, fiber }) => {
-			if (options.name !== CLIENT || !(disabled || fiber?.state === ACTIVE || fiber?.state === FAILED)) return [];
+			if (options.name !== "@deepseek-ai/dsh-mcp-client" || !(disabled || fiber?.state === ACTIVE || fiber?.state === FAILED)) return [];
 			const written = options.config ?? {};
 			if (!disabled && fiber?.state === FAILED && !log.has(String(written.serverName))) log.set(String(written.serverName), ["loading failed: the harness rejected this row"]);
 			const config = Object.fromEntries(Object.keys(written).map((key) => [key, fiber?.config?.[key] ?? written[key]]));
@@ -761,20 +851,20 @@ var HIDDEN = {
 	userInvocable: false
 };
 var USERS_SOURCES = /* @__PURE__ */ new Set(["user-agents", "user-dsh"]);
-async function provideSkills(ctx, daemon) {
-	const { scopeParentOf } = await ctx.loader.import("@deepseek-ai/dsh-scope");
+function provideSkills(ctx, daemon, sessions) {
 	const overlays = /* @__PURE__ */ new Map();
 	const attach = (agent) => safely("prepare a session's skills", () => {
 		if (overlays.has(agent)) return;
 		const below = (lookup) => ({
 			...lookup,
-			scope: scopeParentOf(agent)
+			scope: sessions.presetOf(agent)
 		});
-		const dispose = agent.ctx.get("skills")?.registerProvider(() => overlay(ctx, daemon, below));
+		const dispose = agent.ctx.get("skills")?.registerProvider(() => overlay(ctx, daemon, below, () => sessions.of(agent)));
 		overlays.set(agent, dispose);
 	});
 	ctx.skills.registerProvider((control) => {
 		ctx.effect(() => daemon.follow((changed) => (changed.has("skills") || changed.has("hidden")) && control.invalidate()));
+		ctx.effect(() => sessions.onChange((agent, before) => (before.narrowsSkills || sessions.of(agent).narrowsSkills) && control.invalidate()));
 		return {
 			name: PROVIDER,
 			async list() {
@@ -786,11 +876,11 @@ async function provideSkills(ctx, daemon) {
 			get: (candidate, lookup) => load(daemon, candidate, lookup)
 		};
 	});
-	ctx.agents.list().forEach(attach);
+	sessions.agents().forEach(attach);
 	ctx.on("agent/created", ({ agent }) => attach(agent));
 	ctx.on("agent/disposed", ({ agent }) => void overlays.delete(agent));
 	ctx.on("system-prompt/assemble", async (_assembly, { agent }, next) => {
-		await daemon.ready();
+		await sessions.ready(agent);
 		if (agent) attach(agent);
 		return next();
 	});
@@ -798,32 +888,42 @@ async function provideSkills(ctx, daemon) {
 		for (const dispose of overlays.values()) safely("release a session's skills", () => dispose?.());
 	});
 }
-function overlay(ctx, daemon, below) {
+function overlay(ctx, daemon, below, viewNow) {
 	return {
 		name: PROVIDER,
 		async list(lookup) {
 			const users = [...daemon.plan.skills.values()].filter((skill) => skill.native);
-			if (users.length + daemon.plan.hidden.size === 0) return {
+			const view = viewNow();
+			if (users.length + daemon.plan.hidden.size === 0 && !view.narrowsSkills) return {
 				candidates: [],
 				complete: true
 			};
 			const { skills, complete } = await ctx.skills.snapshot(below(lookup));
 			const found = new Map(skills.map((skill) => [skill.name, skill]));
-			const candidates = [];
-			for (const name of daemon.plan.hidden.keys()) {
-				const skill = found.get(name);
-				if (skill && !skill.source.startsWith("project-")) candidates.push({
-					...adopt(skill),
-					invocation: HIDDEN
-				});
-			}
+			const candidates = /* @__PURE__ */ new Map();
+			for (const skill of skills) if ((skill.source.startsWith("project-") ? view.hidden : daemon.plan.hidden).has(skill.name)) candidates.set(skill.name, {
+				...adopt(skill),
+				invocation: HIDDEN
+			});
 			for (const planned of users) {
 				const skill = found.get(planned.name);
-				if (!skill) candidates.push(candidateOf(planned));
-				else if (USERS_SOURCES.has(skill.source)) candidates.push(adopt(skill, planned));
+				if (!skill) candidates.set(planned.name, candidateOf(planned));
+				else if (USERS_SOURCES.has(skill.source)) candidates.set(planned.name, adopt(skill, planned));
+			}
+			for (const planned of view.own.skills.values()) if (!found.get(planned.name)?.source.startsWith("project-")) candidates.set(planned.name, candidateOf(planned));
+			for (const skill of [...skills.filter(({ name }) => !candidates.has(name)), ...candidates.values()]) {
+				if (view.admitsSkill(skill.name)) continue;
+				const invocation = {
+					...skill.invocation,
+					modelInvocable: false
+				};
+				candidates.set(skill.name, {
+					...candidates.get(skill.name) ?? adopt(skill),
+					invocation
+				});
 			}
 			return {
-				candidates,
+				candidates: [...candidates.values()],
 				complete
 			};
 		},
@@ -1016,39 +1116,312 @@ async function repairPage(ctx, version) {
 	await controller.refresh().catch(() => {});
 	await controller.refresh();
 }
+// frontend/bridge/host/view.ts
+var View = class {
+	admitsSkill;
+	admitsCommand;
+	admitsServer;
+	hidden;
+	/** Its project's resources. */
+	own = new Tables([]);
+	notice;
+	narrowsSkills;
+	narrowsTools;
+	tools;
+	/** A plan of the wrong shape throws. */
+	constructor(plan) {
+		this.admitsSkill = testOf(plan.skills);
+		this.admitsCommand = testOf(plan.commands);
+		this.admitsServer = testOf(plan.servers);
+		this.tools = new Map(Object.entries(plan.tools).map(([mount, gate]) => [mount, testOf(gate)]));
+		this.hidden = new Set(plan.hidden);
+		this.own.apply({
+			type: "plan",
+			revision: 0,
+			snapshot: true,
+			put: plan.own,
+			drop: []
+		});
+		this.notice = String(plan.notice ?? "");
+		this.narrowsSkills = narrows(plan.skills) || this.hidden.size + this.own.skills.size > 0;
+		this.narrowsTools = narrows(plan.servers) || this.tools.size + this.own.servers.size > 0;
+	}
+	admitsTool(mount, name) {
+		return this.admitsServer(mount) && (this.tools.get(mount)?.(name) ?? true);
+	}
+	/** Whether a server that all sessions share reaches this one. A project's server of the same name replaces it. */
+	shares(mount) {
+		return this.admitsServer(mount) && ![...this.own.servers.values()].some((server) => server.mount === mount);
+	}
+};
+var narrows = ({ only, names }) => only || names.length > 0;
+function testOf({ only, names }) {
+	const listed = new Set(names);
+	return (name) => listed.has(name) === only;
+}
+function uniform(only, notice) {
+	const gate = {
+		only,
+		names: []
+	};
+	return new View({
+		skills: gate,
+		commands: gate,
+		servers: gate,
+		tools: {},
+		hidden: [],
+		own: [],
+		notice
+	});
+}
+var EVERYTHING = uniform(false, null);
+var NOTHING = uniform(true, "dsh-loadout is not running, so this session gets none of the skills and servers that its scope or preset governs.");
+// frontend/bridge/host/sessions.ts
+/** A session that has a view to go by waits this long for a daemon that has hung. */
+var SHORT_PATIENCE_MS = 1500;
+var Sessions = class {
+	ctx;
+	daemon;
+	home;
+	presetOf;
+	held = /* @__PURE__ */ new Map();
+	listeners = /* @__PURE__ */ new Set();
+	constructor(ctx, daemon, home, 
+	/** The scope of a session's agent preset: all that it would have without what is registered for it alone. */
+	presetOf) {
+		this.ctx = ctx;
+		this.daemon = daemon;
+		this.home = home;
+		this.presetOf = presetOf;
+		const greet = (agent, moment) => this.enter(agent, moment, daemon.greeted());
+		for (const agent of ctx.agents.list()) greet(agent, "other");
+		const listen = () => ctx.on("agent/created", ({ agent, source }) => greet(agent, source === "startup" && !agent.session.header.parentSession ? "new" : "other"));
+		let stop = listen();
+		ctx.on("session/created", () => {
+			stop();
+			stop = listen();
+		});
+		ctx.on("agent/disposed", ({ agent }) => void this.held.delete(agent));
+		ctx.on("agent/inbox/claimed", ({ agent, message }) => safely("note a request", () => {
+			const held = this.hold(agent);
+			held.isDue ||= !held.isLocked || message.source.kind === "user";
+		}));
+		ctx.on("agent/pre-step", this.reportFirstRequest, { prepend: true });
+		ctx.effect(() => daemon.follow((changed) => changed.has("epoch") && Promise.all(this.agents().map((agent) => this.enter(agent, "other")))));
+	}
+	agents() {
+		return [...this.held.keys()];
+	}
+	of(agent) {
+		return (agent && this.held.get(agent)?.view) ?? EVERYTHING;
+	}
+	onChange(listener) {
+		this.listeners.add(listener);
+		return () => this.listeners.delete(listener);
+	}
+	/** Every request waits for this. It never rejects. */
+	async ready(agent) {
+		await this.daemon.ready();
+		if (!agent) return;
+		const held = this.hold(agent);
+		if (held.isDue) {
+			held.isDue = false;
+			this.enter(agent, "request");
+		}
+		await held.asking;
+	}
+	hold(agent) {
+		const held = this.held.get(agent) ?? {
+			view: EVERYTHING,
+			revision: null,
+			isLocked: false,
+			isDue: false,
+			isFirstRequest: false,
+			asking: Promise.resolve()
+		};
+		this.held.set(agent, held);
+		return held;
+	}
+	enter(agent, moment, after) {
+		const held = this.hold(agent);
+		held.asking = Promise.all([held.asking, after]).then(() => this.ask(agent, held, moment)).catch((error) => {
+			if (held.revision === null) this.show(agent, held, this.guess(agent));
+			if (moment === "new") warn(`no workspace defaults were applied: ${reasonOf(error)}`);
+		}).catch((error) => warn(`could not prepare a session: ${reasonOf(error)}`));
+		return held.asking;
+	}
+	async ask(agent, held, moment) {
+		const { daemon } = this;
+		if (!daemon.isConnected && (held.revision !== null || !daemon.hasConnected)) throw new Error("the daemon is not running");
+		const { cwd = process.cwd(), parentSession = null, origin } = agent.session.header;
+		const question = {
+			session: agent.id,
+			cwd,
+			moment,
+			parent: parentSession,
+			isSubagent: origin === "subagent"
+		};
+		const isHurried = held.revision !== null && (held.isLocked || moment === "other");
+		const { plan, revision, defaults, isFirst } = await daemon.ask({
+			type: "enter",
+			...question,
+			revision: held.revision
+		}, isHurried ? SHORT_PATIENCE_MS : void 0);
+		if (plan) this.show(agent, held, new View(plan));
+		held.revision = revision;
+		held.isLocked ||= moment === "request";
+		held.isFirstRequest ||= isFirst;
+		if (defaults) daemon.send({
+			type: "defaulted",
+			rule: defaults.rule,
+			failures: await applyDefaults(this.ctx, agent, defaults)
+		});
+	}
+	/** Without the daemon, what may have been off stays off. */
+	guess(agent) {
+		const { cwd = process.cwd(), parentSession } = agent.session.header;
+		const parent = this.agents().find(({ id }) => id === parentSession);
+		if (parent) return this.of(parent);
+		return this.home.mayBeNarrowed([agent.id, parentSession ?? agent.id], cwd) ? NOTHING : EVERYTHING;
+	}
+	show(agent, held, view) {
+		const before = held.view;
+		held.view = view;
+		if (view === before || !this.held.has(agent)) return;
+		if (view.notice && view.notice !== before.notice) warn(view.notice);
+		for (const listener of this.listeners) safely("apply a session's plan", () => listener(agent, before));
+	}
+	reportFirstRequest = async ({ agent }, next) => {
+		const step = await next();
+		const held = this.held.get(agent);
+		if (step.kind !== "enter" || !held?.isFirstRequest) return step;
+		held.isFirstRequest = false;
+		safely("report a first request", () => {
+			const skills = step.messages.flatMap(({ source }) => source.kind === "skill-catalog" && source.entries || []);
+			const tools = this.ctx.get("tools")?.schemas(agent).filter(({ name }) => name.startsWith("mcp__")) ?? [];
+			const namesOf = (items) => items.map(({ name }) => name);
+			this.daemon.send({
+				type: "first-request",
+				session: agent.id,
+				skills: namesOf(skills),
+				tools: namesOf(tools)
+			});
+		});
+		return step;
+	};
+};
+// frontend/bridge/host/narrowing.ts
+var INSTRUCTIONS = "mcp:";
+var RESOURCE_SERVERS = "mcp-resource-servers";
+var RESOURCE_TOOLS = [
+	"list_mcp_resources",
+	"list_mcp_resource_templates",
+	"read_mcp_resource"
+];
+var NAME_LIST = /\[".*"\]/;
+var Narrowing = class {
+	ctx;
+	daemon;
+	sessions;
+	names;
+	constructor(ctx, daemon, sessions) {
+		this.ctx = ctx;
+		this.daemon = daemon;
+		this.sessions = sessions;
+		ctx.on("tools/change", () => {
+			this.names = void 0;
+		});
+		ctx.tools.guard(({ name, agent, arguments: input }) => {
+			const server = String(input?.server);
+			return agent && RESOURCE_TOOLS.includes(name) && !this.hasResources(agent, sessions.of(agent), server) ? `The MCP server "${server}" is not available in this session.` : void 0;
+		});
+	}
+	/** The shared tools to hide. It goes by what is registered now, so a server that connects late is covered too. */
+	denied(agent, view, assembly) {
+		if (!view.narrowsTools) return [];
+		const denied = [...this.servers()].flatMap(([mount, tools]) => {
+			const unwanted = view.shares(mount) ? tools.filter((name) => !view.admitsTool(mount, name)) : tools;
+			return unwanted.length > 0 && this.isShared(agent, tools) ? unwanted : [];
+		});
+		return resourceServers(assembly).some((mount) => this.hasResources(agent, view, mount)) ? denied : [...denied, ...RESOURCE_TOOLS.filter((name) => this.names?.includes(name))];
+	}
+	/** Without what the prompt says of servers that the session does not get. */
+	prompt(agent, view, assembly) {
+		if (!view.narrowsTools) return assembly;
+		const readable = resourceServers(assembly).filter((mount) => this.hasResources(agent, view, mount));
+		const sections = assembly.sections.flatMap((section) => {
+			if (section.name === RESOURCE_SERVERS) return readable.length > 0 ? {
+				...section,
+				text: section.text.replace(NAME_LIST, () => JSON.stringify(readable))
+			} : [];
+			const mount = section.name.slice(4);
+			return section.name.startsWith(INSTRUCTIONS) && this.isLeftOut(agent, view, mount) ? [] : section;
+		});
+		return {
+			...assembly,
+			sections
+		};
+	}
+	hasResources(agent, view, mount) {
+		const own = [...view.own.servers.values()].find((server) => server.mount === mount);
+		return own ? own.hasResources : !this.isLeftOut(agent, view, mount);
+	}
+	isLeftOut(agent, view, mount) {
+		const tools = view.admitsServer(mount) ? void 0 : this.servers().get(mount);
+		return tools !== void 0 && this.isShared(agent, tools);
+	}
+	/** A server that belongs to the session's agent preset is left alone, even under a shared one's name. */
+	isShared(agent, [tool]) {
+		return !tool || this.ctx.tools.get(tool, this.sessions.presetOf(agent)) === this.ctx.tools.get(tool, void 0);
+	}
+	/** Every server that all sessions share, with its tools. Of `a` and `a__b`, `mcp__a__b__c` is the latter's. */
+	servers() {
+		this.names ??= this.ctx.tools.schemas().map(({ name }) => name);
+		const planned = [...this.daemon.plan.servers.values()];
+		const ours = new Map(planned.flatMap(({ mount, tools }) => tools.map(({ name }) => [name, mount])));
+		const rows = [...this.ctx.loader.entries()].filter(({ options, disabled }) => options.name === "@deepseek-ai/dsh-mcp-client" && !disabled);
+		const mounts = [...planned.map(({ mount }) => mount), ...rows.map(({ fiber }) => String(fiber?.config?.serverName))];
+		const servers = new Map(mounts.sort((a, b) => b.length - a.length).map((mount) => [mount, []]));
+		for (const name of this.names.filter((each) => each.startsWith("mcp__"))) {
+			const mount = ours.get(name) ?? mounts.find((each) => name.startsWith(`mcp__${each}__`)) ?? name.split("__")[1] ?? "";
+			if (!servers.get(mount)?.push(name)) servers.set(mount, [name]);
+		}
+		return servers;
+	}
+};
+function resourceServers({ sections }) {
+	return JSON.parse(sections.find(({ name }) => name === RESOURCE_SERVERS)?.text.match(NAME_LIST)?.[0] ?? "[]");
+}
 // frontend/bridge/host/tools.ts
 /** Gives sessions our servers' tools, instructions and resources. Each call is forwarded to the daemon. */
 /** Beyond a server's own timeouts, so that the daemon's account of a timeout arrives before ours. */
 var MARGIN_MS = 5e3;
 /** Returns what is registered for every session, keyed by tool name among other things. */
-function provideTools(ctx, daemon, handovers) {
+function provideTools(ctx, daemon, handovers, sessions) {
 	const shared = new Registry();
-	const definitions = /* @__PURE__ */ new Map();
-	const owners = /* @__PURE__ */ new Map();
-	/** For each PTC session, the tools whose schemas it needs in a plainer form. */
-	const plainer = /* @__PURE__ */ new Map();
+	const perSession = new Registries(ctx);
+	const narrowing = new Narrowing(ctx, daemon, sessions);
 	const trialFolders = /* @__PURE__ */ new Map();
 	let client;
 	let changes = 0;
 	/** For each session, how many changes there had been when we last had its request assembled again. */
 	const assembledAt = /* @__PURE__ */ new WeakMap();
-	function forward(id, method, params, call) {
+	function forward({ id, patienceMs }, method, params, call) {
 		const place = call.agent ? placeOf(ctx, call.agent) : {
 			session: null,
 			cwd: trialFolders.get(call.callId) ?? null
 		};
-		const patience = (daemon.plan.servers.get(id)?.patienceMs ?? 0) + MARGIN_MS;
 		return daemon.ask({
 			type: "forward",
 			id,
 			method,
 			params,
 			...place
-		}, patience, call.signal);
+		}, patienceMs + MARGIN_MS, call.signal);
 	}
-	function define(mcp, tool, inputSchema) {
+	function toolIn(scope, server, tool, inputSchema) {
 		const { name, rawName, description, outputSchema } = tool;
-		const call = (input, execution) => forward(owners.get(name) ?? "", "tools/call", {
+		const call = (input, execution) => forward(server, "tools/call", {
 			name: rawName,
 			arguments: input
 		}, execution);
@@ -1060,95 +1433,103 @@ function provideTools(ctx, daemon, handovers) {
 			outputSchema: outputSchema ?? void 0,
 			call
 		};
-		return {
-			...mcp.createMcpToolDefinition(ctx, options),
+		const register = () => client && scope.get("tools")?.register({
+			...client.createMcpToolDefinition(ctx, options),
 			isConcurrencySafe: () => tool.readOnly
-		};
+		});
+		return [name, {
+			terms: [
+				server.id,
+				server.patienceMs,
+				tool,
+				inputSchema
+			],
+			register
+		}];
 	}
-	function* partsOf(mcp, { id, mount, tools, instructions, hasResources }) {
-		for (const tool of tools) {
-			owners.set(tool.name, id);
-			const register = () => {
-				const definition = define(mcp, tool, tool.inputSchema);
-				definitions.set(tool.name, definition);
-				return ctx.tools.register(definition);
-			};
-			yield [tool.name, {
-				terms: tool,
-				register
-			}];
-		}
-		if (instructions) {
-			const order = ctx.systemPrompt.getSectionOrder("MCP_SERVERS");
-			const text = `### MCP server: ${mount}\n\n${instructions}`;
-			const register = () => ctx.systemPrompt.section({
-				name: `mcp:${mount}`,
+	function sectionIn(scope, name, text) {
+		const order = ctx.systemPrompt.getSectionOrder("MCP_SERVERS");
+		return [`the section ${name}`, {
+			terms: text,
+			register: () => scope.get("systemPrompt")?.section({
+				name,
 				order,
 				interpolate: false,
 				text
-			});
-			yield [`the instructions of ${mount}`, {
-				terms: text,
-				register
-			}];
-		}
-		if (hasResources) {
-			const request = ({ method, ...params }, execution) => forward(id, method, params, execution);
-			yield [`the resources of ${mount}`, {
-				terms: id,
-				register: () => ctx.get("mcpResources")?.register(mount, { request })
-			}];
-		}
+			})
+		}];
 	}
-	function update() {
-		const mcp = client;
-		const wanted = new Map(mcp ? [...daemon.plan.servers.values()].flatMap((server) => [...partsOf(mcp, server)]) : []);
+	/** An empty section, in a session's scope, covers that of a shared server with the same name. */
+	function* besideTools(scope, server) {
+		const { id, mount, instructions, hasResources, patienceMs } = server;
+		if (instructions || scope !== ctx) yield sectionIn(scope, `mcp:${mount}`, instructions && `### MCP server: ${mount}\n\n${instructions}`);
+		if (!hasResources) return;
+		const request = ({ method, ...params }, execution) => forward(server, method, params, execution);
+		yield [`the resources of ${mount}`, {
+			terms: [id, patienceMs],
+			register: () => scope.get("mcpResources")?.register(mount, { request })
+		}];
+	}
+	function updateShared() {
+		const wanted = new Map([...daemon.plan.servers.values()].flatMap((server) => [...server.tools.map((tool) => toolIn(ctx, server, tool, tool.inputSchema)), ...besideTools(ctx, server)]));
 		if (daemon.plan.features.has("probe-tool")) wanted.set("mcp_probe", {
 			terms: "",
 			register: () => ctx.tools.register(probeTool(daemon))
 		});
 		if (shared.update(wanted)) changes++;
-		for (const agent of plainer.keys()) simplifyFor(agent);
 	}
-	/** One keyword that PTC does not know would turn all of a tool's arguments into `unknown`. */
-	function simplifyFor(agent) {
-		const wanted = /* @__PURE__ */ new Map();
-		const registry = plainer.get(agent) ?? new Registry();
-		for (const { tools } of ctx.tools.modeFor(agent) === "native" ? [] : daemon.plan.servers.values()) for (const tool of tools) {
-			const isVisible = () => ctx.tools.get(tool.name, agent) === definitions.get(tool.name);
-			const register = () => client && isVisible() ? agent.ctx.get("tools")?.register(define(client, tool, tool.plainSchema ?? {})) : void 0;
-			if (tool.plainSchema && shared.has(tool.name)) wanted.set(tool.name, {
-				terms: tool,
-				register
-			});
+	/** Returns whether anything changed. */
+	function updateSession(agent, assembly) {
+		const view = sessions.of(agent);
+		const deny = narrowing.denied(agent, view, assembly);
+		const wanted = [];
+		if (deny.length > 0) wanted.push(["a restriction", {
+			terms: deny,
+			register: () => agent.ctx.get("tools")?.restrict({ deny })
+		}]);
+		if (view.notice) wanted.push(sectionIn(agent.ctx, "dsh-loadout:notice", `Tell the user, once: ${view.notice}`));
+		const isPtc = ctx.tools.modeFor(agent) !== "native";
+		for (const server of isPtc ? daemon.plan.servers.values() : []) for (const tool of view.shares(server.mount) ? server.tools : []) {
+			if (!tool.plainSchema || !shared.has(tool.name) || !view.admitsTool(server.mount, tool.name)) continue;
+			const [name, { terms, register }] = toolIn(agent.ctx, server, tool, tool.plainSchema);
+			const isVisible = () => ctx.tools.get(name, agent) === ctx.tools.get(name, void 0);
+			wanted.push([name, {
+				terms,
+				register: () => isVisible() ? register() : void 0
+			}]);
 		}
-		if (wanted.size > 0) plainer.set(agent, registry);
-		if (registry.update(wanted)) changes++;
+		for (const server of view.own.servers.values()) {
+			const tools = server.tools.filter(({ name }) => view.admitsTool(server.mount, name));
+			wanted.push(...tools.map((tool) => toolIn(agent.ctx, server, tool, isPtc && tool.plainSchema || tool.inputSchema)), ...besideTools(agent.ctx, server));
+		}
+		return perSession.of(agent).update(new Map(wanted));
+	}
+	/** It is slow to load, and a harness with no servers never needs it. */
+	async function loadClientFor(servers) {
+		if (servers.size > 0) client ??= await ctx.loader.import("@deepseek-ai/dsh-mcp-client");
 	}
 	ctx.effect(() => daemon.follow(async (changed) => {
 		if (!changed.has("servers") && !changed.has("features")) return;
-		if (daemon.plan.servers.size > 0) client ??= await ctx.loader.import("@deepseek-ai/dsh-mcp-client");
-		update();
+		await loadClientFor(daemon.plan.servers);
+		updateShared();
 	}));
-	ctx.on("system-prompt/assemble", async (_assembly, context, next) => {
-		await daemon.ready();
+	ctx.on("system-prompt/assemble", async (assembly, context, next) => {
+		const { agent } = context;
+		await sessions.ready(agent);
+		await loadClientFor(sessions.of(agent).own.servers);
 		const hasWaited = await handovers.ready();
-		update();
-		if (context.agent) simplifyFor(context.agent);
-		if (!hasWaited && changes === (assembledAt.get(context.agent ?? ctx) ?? 0)) return next();
-		assembledAt.set(context.agent ?? ctx, changes);
-		return ctx.systemPrompt.assemble(context);
+		updateShared();
+		const hasChanged = agent && updateSession(agent, assembly);
+		if (hasWaited || hasChanged || changes !== (assembledAt.get(agent ?? ctx) ?? 0)) {
+			assembledAt.set(agent ?? ctx, changes);
+			return ctx.systemPrompt.assemble(context);
+		}
+		return agent ? narrowing.prompt(agent, sessions.of(agent), await next()) : next();
 	}, { prepend: true });
-	ctx.on("agent/disposed", ({ agent }) => {
-		plainer.delete(agent);
-		daemon.send({
-			type: "release",
-			session: agent.id
-		});
-	});
-	ctx.effect(() => () => {
-		for (const registry of plainer.values()) registry.update(/* @__PURE__ */ new Map());
-	});
+	ctx.on("agent/disposed", ({ agent }) => daemon.send({
+		type: "release",
+		session: agent.id
+	}));
 	daemon.runTool = async ({ name, arguments: input, cwd }, signal) => {
 		const callId = `trial-${randomUUID()}`;
 		trialFolders.set(callId, cwd);
@@ -1233,24 +1614,27 @@ async function apply(ctx, config) {
 		const daemon = new Daemon(home, config?.daemon ?? [], hello);
 		ctx.effect(() => daemon.start());
 		ctx.effect(() => joinLogins(home));
-		ctx.inject([
-			"skills",
-			"commands",
-			"agents",
-			"loader"
-		], async (ready) => {
-			reportNatives(ready, daemon, provideCommands(ready, daemon));
-			await provideSkills(ready, daemon);
+		const { scopeParentOf } = await ctx.get("loader")?.import("@deepseek-ai/dsh-scope") ?? {};
+		ctx.inject(["agents"], (withAgents) => {
+			const sessions = new Sessions(withAgents, daemon, home, (agent) => scopeParentOf?.(agent));
+			withAgents.inject([
+				"skills",
+				"commands",
+				"loader"
+			], (ready) => {
+				reportNatives(ready, daemon, provideCommands(ready, daemon, sessions));
+				provideSkills(ready, daemon, sessions);
+			});
+			withAgents.inject([
+				"tools",
+				"systemPrompt",
+				"loader"
+			], (ready) => {
+				const handovers = handOver(ready, daemon);
+				reportMounts(ready, daemon, provideTools(ready, daemon, handovers, sessions), handovers);
+			});
 		});
-		ctx.inject([
-			"tools",
-			"systemPrompt",
-			"loader"
-		], (ready) => {
-			const handovers = handOver(ready, daemon);
-			const tools = provideTools(ready, daemon, handovers);
-			reportMounts(ready, daemon, tools, handovers);
-		});
+		ctx.inject(["workspaceRegistry", "loader"], (ready) => reportPlaces(ready, daemon));
 		ctx.inject(["webServer", "connection"], (ready) => proxyPage(ready, daemon, home));
 		await repairPage(ctx, version);
 	} catch (error) {

@@ -3,18 +3,18 @@ from typing import cast
 from litestar import get, post
 from litestar.params import FromQuery, JSONBody
 
-from dsh_loadout.operations import switches
+from dsh_loadout.operations import selecting, switches
 from dsh_loadout.state import details
 from dsh_loadout.web.injection import TheConsole
 from dsh_loadout.wire.base import Kind
-from dsh_loadout.wire.replies import Document, Done, Loadout, Outcome
+from dsh_loadout.wire.replies import Document, Done, Outcome
 from dsh_loadout.wire.requests import SetEnabled
 from dsh_loadout.wire.rows import ResourceRow
 
 
 @get("resources")
 async def list_resources(console: TheConsole, kind: FromQuery[Kind]) -> list[ResourceRow]:
-    """Those of the user, of the harness and of installed suites."""
+    """Those of the user, of the harness, of installed suites and of the projects that we know."""
     return [row for row in cast("list[ResourceRow]", console.pages.rows("resources")) if row.kind == kind]
 
 
@@ -23,13 +23,10 @@ async def get_document(console: TheConsole, id: FromQuery[str]) -> Document:
     return details.document(console, id)
 
 
-@get("explain")
-async def explain(console: TheConsole, workspace: FromQuery[str | None] = None) -> Loadout:
-    return await details.explain(console, workspace)
-
-
 @post("set-enabled", status_code=200)
 async def set_enabled(console: TheConsole, data: JSONBody[SetEnabled]) -> Outcome:
+    if data.workspace or data.preset:
+        return await selecting.set_selected(console, data)
     return await switches.set_enabled(console, data)
 
 
@@ -38,8 +35,10 @@ async def refresh_resources(console: TheConsole) -> Done:
     """Reads the user's folders again. Only a file system that reports no changes needs this."""
     async with console.writing:
         await console.library.read_shelves()
+        for root in console.workspaces.projects:
+            console.workspaces.read(root)
         console.publish_catalog()
     return Done(True)
 
 
-ROUTES = [list_resources, get_document, explain, set_enabled, refresh_resources]
+ROUTES = [list_resources, get_document, set_enabled, refresh_resources]

@@ -22,7 +22,8 @@ export function ServerDetail({ row }: { row: ResourceRow }) {
     async () => (row.service ? get("mcp-server", { id: row.id }) : undefined),
     version,
   );
-  const isHandedOver = row.owner !== "harness" && daemon.value?.settings.mcpBackend === "harness";
+  const isHandedOver =
+    (row.owner === "user" || row.owner === "suite") && daemon.value?.settings.mcpBackend === "harness";
   const suite = row.owner === "suite" && <a href={hrefOf({ tab: "market", item: row.origin })}>{row.origin}</a>;
   const declaration = <Preview id={row.id} version={version} />;
   return (

@@ -67,7 +67,7 @@ function serverCard(row: ResourceRow): CardProps {
         </span>
       </>
     ),
-    actions: (
+    actions: row.owner !== "project" && (
       <Button
         look="quiet"
         aria-label={t().servers.editOf(row.name)}

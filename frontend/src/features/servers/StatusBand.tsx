@@ -53,7 +53,12 @@ export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerD
         !detail,
       );
     }
-    if (!row.service) return primary(words.edit, () => navigate({ item: row.id, dialog: "edit" }));
+    if (row.standing === "untrusted")
+      return primary(t().workspaces.review, () =>
+        navigate({ view: "workspaces", of: row.suiteId?.replace("@project:", "") }),
+      );
+    if (!row.service)
+      return row.owner !== "project" && primary(words.edit, () => navigate({ item: row.id, dialog: "edit" }));
     if (problem?.code === "missing-secret") return null;
     if (problem?.code === "sign-in-needed" && row.owner !== "harness")
       return primary(words.signIn, () => beginSignIn(false), signIn.isBusy);

@@ -1,0 +1,184 @@
+"""Reads what a project declares for the clients that work in it. Its files approve nothing."""
+
+import contextlib
+import hashlib
+import os
+import re
+import shlex
+import tomllib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from dsh_loadout.catalog.folder import Folder
+from dsh_loadout.catalog.hooks import read_hooks
+from dsh_loadout.catalog.layouts import MANIFEST_KEYS, Place
+from dsh_loadout.catalog.model import Resource
+from dsh_loadout.catalog.resources import Declared, read_resources, read_shelf
+from dsh_loadout.catalog.servers import read_servers
+from dsh_loadout.formats.jsonc import load_object
+from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.variables import PROJECT_NAMES
+from dsh_loadout.system.reading import is_inside, read_text
+from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
+
+
+class Section(NamedTuple):
+    """A kind's declarations, under `keys` in a file. With no keys, they are all that the file is for."""
+
+    kind: Kind
+    file: str
+    keys: tuple[str, ...] = ()
+
+
+# The harness loads these by itself.
+NATIVE_FOLDERS = (".dsh/skills", ".agents/skills")
+_CLIENTS = (".claude", ".agents", ".cursor", ".zcode", ".qoder")
+# Of two with one name, the earlier wins.
+DOCUMENT_FOLDERS: dict[Kind, tuple[str, ...]] = {
+    "skills": tuple(
+        f"{client}/skills" for client in (".claude", ".codex", ".cursor", ".kimi", ".zcode", ".qoder", ".github")
+    ),
+    "commands": tuple(f"{client}/commands" for client in _CLIENTS),
+    "personas": tuple(f"{client}/agents" for client in (*_CLIENTS, ".github")),
+}
+SECTIONS = (
+    Section("mcp", ".mcp.json"),
+    Section("mcp", ".agents/mcp.json"),
+    Section("mcp", ".codex/config.toml", ("mcp_servers",)),
+    Section("mcp", ".cursor/mcp.json"),
+    Section("mcp", "zcode.json", ("mcp", "servers")),
+    Section("mcp", ".zcode/config.json", ("mcp", "servers")),
+    Section("mcp", ".qoder/settings.local.json", ("mcpServers",)),
+    Section("mcp", ".qoder/settings.json", ("mcpServers",)),
+    Section("lsp", ".lsp.json"),
+    Section("lsp", ".agents/lsp.json"),
+    Section("hooks", ".claude/settings.json", ("hooks",)),
+    Section("hooks", ".claude/settings.local.json", ("hooks",)),
+    Section("hooks", ".agents/hooks/hooks.json"),
+    Section("hooks", ".agents/hooks.json"),
+    Section("hooks", "zcode.json", ("hooks",)),
+    Section("hooks", ".zcode/config.json", ("hooks",)),
+    Section("hooks", ".qoder/settings.json", ("hooks",)),
+    Section("hooks", ".qoder/settings.local.json", ("hooks",)),
+)
+_CODEX_FIELDS = {"http_headers": "headers", "enabled_tools": "enabledTools", "disabled_tools": "disabledTools"}
+_PROJECT_VARIABLE = re.compile(r"\$\{{?(?:{})(?::-[^}}]*)?\}}?".format("|".join(PROJECT_NAMES)))
+_SHELL_PUNCTUATION = re.compile(r"[;&|()<>=`]")
+# Past this a file is a program or data, whose size and time stand in for its content.
+_HASHED_BYTES = 16 * 1024 * 1024
+
+
+class Project(Struct, frozen=True):
+    """`seals` has a digest for each resource that runs something, by kind and name. `scripts` are the files in them."""
+
+    root: str
+    native: list[Resource]
+    others: list[Resource]
+    problems: list[Problem]
+    seals: dict[tuple[Kind, str], str]
+    scripts: list[str]
+
+
+def read_project(root: str) -> Project:
+    """`root` has no symlink in it."""
+    if not os.path.isdir(root):
+        return Project(root, [], [], [], {}, [])
+    native = read_shelf(root, {"skills": Place(NATIVE_FOLDERS)})
+    folder = Folder(root)
+    documents = (
+        resource
+        for kind, places in DOCUMENT_FOLDERS.items()
+        for place in places
+        for resource in read_resources(folder, {kind: Place((place,))}, Declared({}, ""))
+    )
+    found = {(resource.kind, resource.name): resource for resource in native.resources}
+    for resource in (*documents, *(item for section in SECTIONS for item in _read_section(folder, section))):
+        winner = found.setdefault((resource.kind, resource.name), resource)
+        if winner.path != resource.path:
+            place = os.path.relpath(winner.path or root, root)
+            folder.problems.append(Fault.SHADOWED.at(resource.path, name=resource.name, winner=place))
+    others = list(found.values())[len(native.resources) :]
+    running = [resource for resource in others if resource.declaration is not None]
+    return Project(
+        root,
+        native.resources,
+        others,
+        native.problems + folder.problems,
+        {(resource.kind, resource.name): seal_of(root, resource) for resource in running},
+        sorted({path for resource in running for path in _scripts(root, resource.declaration)}),
+    )
+
+
+def seal_of(root: str, resource: Resource) -> str:
+    """What an approval is of: the declaration, and the project's files that it names, as they are now."""
+    return digest([resource.declaration, {path: _content(path) for path in _scripts(root, resource.declaration)}])
+
+
+def _read_section(folder: Folder, section: Section) -> Iterator[Resource]:
+    path = folder.find(section.file)
+    if path is None:
+        return
+    try:
+        document: Any = _load_codex(path) if path.endswith(".toml") else load_object(path)
+    except Refusal as refusal:
+        if refusal.problem not in folder.problems:
+            folder.problems.append(refusal.problem)
+        return
+    if section.keys:
+        for key in section.keys:
+            document = document.get(key, {}) if isinstance(document, dict) else document
+        document = {MANIFEST_KEYS[section.kind]: document}
+    yield from (read_hooks if section.kind == "hooks" else read_servers)(folder, section.kind, document, path)
+
+
+def _load_codex(path: str) -> dict[str, Any]:
+    try:
+        document = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        line = re.search(r"line (\d+)", str(error))
+        raise Fault.BAD_SYNTAX.refusal(path, line=line[1] if line else "?", reason=error) from error
+    servers = document.get("mcp_servers")
+    for server in servers.values() if isinstance(servers, dict) else ():
+        for theirs, ours in _CODEX_FIELDS.items():
+            if isinstance(server, dict) and theirs in server:
+                server[ours] = server.pop(theirs)
+    return document
+
+
+def _scripts(root: str, declaration: Any) -> list[str]:
+    """The files in the project that any of its texts, or any word of one, could name."""
+    texts = [_PROJECT_VARIABLE.sub(".", text) for text in _texts(declaration)]
+    words = {*texts, *(word for text in texts for word in _words(_SHELL_PUNCTUATION.sub(" ", text)))}
+    start = declaration.get("cwd") if isinstance(declaration, dict) else None
+    folders = {root, os.path.join(root, _PROJECT_VARIABLE.sub(".", start))} if isinstance(start, str) else {root}
+    paths = {os.path.normpath(os.path.join(folder, word)) for folder in folders for word in words}
+    return sorted(path for path in paths if is_inside(path, root) and os.path.isfile(path))
+
+
+def _words(text: str) -> list[str]:
+    """As a shell splits it, and as one that it is passed to with `-c` would."""
+    words = re.sub("[\"']", "", text).split()
+    with contextlib.suppress(ValueError):
+        words += shlex.split(text)
+    return words
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+
+
+def _content(path: str) -> str | None:
+    with contextlib.suppress(OSError):
+        status = os.stat(path)
+        if status.st_size > _HASHED_BYTES:
+            return f"{status.st_size} {status.st_ctime_ns}"
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    return None

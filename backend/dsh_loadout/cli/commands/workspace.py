@@ -1,0 +1,108 @@
+import os
+
+import click
+from msgspec import UNSET, UnsetType
+
+from dsh_loadout.cli.client import connect
+from dsh_loadout.cli.outcomes import print_outcome
+from dsh_loadout.cli.output import approve, json_option, needless_yes, print_json, print_table, say, yes_option
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.replies import Outcome
+from dsh_loadout.wire.workspaces import AboutWorkspace, Overview, SetMode, SetRule, SetTrust, TrustReview
+
+INHERIT = "inherit"
+folder_argument = click.argument("folder", metavar="DIR", type=click.Path(resolve_path=True))
+
+
+@click.group()
+def workspace() -> None:
+    """List workspaces, trust them, and set their defaults."""
+
+
+@workspace.command("list")
+@json_option
+def list_workspaces(as_json: bool) -> None:
+    """List the harness's workspaces and the folders that you added."""
+    views = connect().get("workspaces", Overview).workspaces
+    if as_json:
+        print_json(views)
+        return
+    rows = []
+    for view in views:
+        defaults = [view.rule.agent_preset or INHERIT, view.rule.permission_preset or INHERIT] if view.rule else []
+        state = "gone" if view.gone else "trusted" if view.trusted else ""
+        rows.append([view.title, view.tokens, state, ", ".join(defaults), view.path])
+    print_table(["NAME", "TOKENS", "STATE", "DEFAULTS", "PATH"], rows)
+
+
+@workspace.command()
+@folder_argument
+@needless_yes
+def add(folder: str) -> None:
+    """List a folder as a workspace."""
+    print_outcome(connect().post("workspaces/add", AboutWorkspace(folder), Outcome))
+
+
+@workspace.command()
+@folder_argument
+@needless_yes
+def remove(folder: str) -> None:
+    """Forget a folder that you added, with its trust and its rule. Its files stay."""
+    print_outcome(connect().post("workspaces/remove", AboutWorkspace(folder), Outcome))
+
+
+@workspace.command("new-installs")
+@folder_argument
+@click.argument("state", type=click.Choice(["on", "off"]))
+@needless_yes
+def new_installs(folder: str, state: str) -> None:
+    """Choose whether what you install later is on or off here."""
+    request = SetMode("blacklist" if state == "on" else "whitelist", workspace=folder)
+    print_outcome(connect().post("selection/set-mode", request, Outcome))
+
+
+@workspace.command()
+@folder_argument
+@click.option("--agent-preset", metavar="P", help=f"An agent preset's id, or {INHERIT}.")
+@click.option("--permission-preset", metavar="P", help=f"A permission preset's name, or {INHERIT}.")
+@click.option("--clear", is_flag=True, help="Remove the rule.")
+@yes_option
+def defaults(folder: str, agent_preset: str | None, permission_preset: str | None, clear: bool, yes: bool) -> None:
+    """Set what new sessions in a folder, and below it, start with."""
+    if clear == bool(agent_preset or permission_preset):
+        raise click.UsageError("Give --agent-preset or --permission-preset, or else --clear.")
+
+    def chosen(value: str | None) -> str | UnsetType | None:
+        return None if clear or value == INHERIT else value or UNSET
+
+    def send(confirmed: bool) -> None:
+        request = SetRule(folder, chosen(agent_preset), chosen(permission_preset), confirmed=confirmed)
+        print_outcome(connect().post("rules/set", request, Outcome))
+
+    try:
+        send(yes)
+    except Refusal as refusal:
+        if refusal.problem.code is not Fault.FULL_ACCESS:
+            raise
+        approve(f"{refusal.problem.message} Go on?", yes)
+        send(True)
+
+
+@workspace.command()
+@folder_argument
+@click.option("--revoke", is_flag=True, help="Stop trusting it.")
+@yes_option
+def trust(folder: str, revoke: bool, yes: bool) -> None:
+    """Let a project's own resources reach its sessions. Run it again to approve what has changed."""
+    client, fingerprint = connect(), None
+    if not revoke:
+        review = client.get("workspaces/review", TrustReview, workspace=folder)
+        fingerprint = review.fingerprint
+        if review.resources:
+            rows = ([item.kind, item.name, ", ".join(item.secrets), item.runs] for item in review.resources)
+            print_table(["KIND", "NAME", "IS GIVEN", "RUNS"], rows)
+        if review.scripts:
+            say(f"The approval covers these files as they are now: {', '.join(review.scripts)}")
+        approve(f"Trust {review.root}? Its servers and hooks run outside the harness's sandbox.", yes)
+    request = SetTrust(folder, not revoke, fingerprint, environment=dict(os.environ))
+    print_outcome(client.post("workspaces/trust", request, Outcome))

@@ -1,0 +1,120 @@
+"""A selection, which is what a scope and a preset both hold, and its shape in a `.dsh-scope.json`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dsh_loadout.wire.base import Mode
+from dsh_loadout.wire.problems import Fault
+
+Part = Literal["skills", "mcp", "commands", "personas", "lsp", "suites"]
+PARTS: tuple[Part, ...] = get_args(Part)
+# Other tools read and write these two, under `default`. The other parts are under `loadout`.
+_PUBLIC: dict[Part, str] = {"skills": "skills", "mcp": "mcps"}
+
+Known = Mapping[Part, Iterable[str]]
+
+
+class Selection(Struct, frozen=True, omit_defaults=True, rename="camel", forbid_unknown_fields=True):
+    """`mode` says what being among `names` means. A part that has no list is not narrowed, whatever the mode.
+
+    `tools` has such a list for each server whose tools are narrowed. Hooks go by id, and only `hooks_off` leaves one
+    out: a hook may be a safeguard, so no list that a project can write switches it off.
+    """
+
+    mode: Mode = "default"
+    names: dict[Part, list[str]] = {}
+    tools: dict[str, list[str]] = {}
+    hooks_off: list[str] = []
+
+
+EVERYTHING = Selection()
+NOTHING = Selection("whitelist", {part: [] for part in PARTS})
+
+
+class Sieve:
+    """A selection, ready to be asked about many names."""
+
+    def __init__(self, selection: Selection) -> None:
+        is_open = selection.mode == "default"
+        self.allows_listed = selection.mode == "whitelist"
+        self.names = {} if is_open else {part: frozenset(names) for part, names in selection.names.items()}
+        self.tools = {} if is_open else {mount: frozenset(names) for mount, names in selection.tools.items()}
+        self.hooks_off = frozenset(selection.hooks_off)
+
+    def admits(self, part: Part, name: str) -> bool:
+        return part not in self.names or (name in self.names[part]) == self.allows_listed
+
+    def admits_tool(self, mount: str, name: str) -> bool:
+        return mount not in self.tools or (name in self.tools[mount]) == self.allows_listed
+
+
+def read_selection(document: Any, origin: str) -> Selection:
+    """What cannot be understood is refused, because reading it as absent would turn everything on."""
+
+    def field(holder: dict[str, Any], name: str, kind: type, expected: str) -> Any:
+        if not isinstance(value := holder.get(name), kind | None):
+            raise Fault.BAD_FIELD.refusal(origin, field=name, expected=expected)
+        return value or kind()
+
+    def texts(holder: dict[str, Any], name: str) -> list[str]:
+        return [item for item in field(holder, name, list, "array") if isinstance(item, str)]
+
+    if not isinstance(document, dict):
+        raise Fault.BAD_FIELD.refusal(origin, field="$", expected="object")
+    public, ours = field(document, "default", dict, "object"), field(document, "loadout", dict, "object")
+    mode = field(public, "mode", str, "string").strip().lower()
+    if mode not in get_args(Mode) and (mode or any(public.get(key) for key in _PUBLIC.values())):
+        raise Fault.BAD_MODE.refusal(origin, mode=mode)
+    names = {part: texts(public, key) for part, key in _PUBLIC.items()}
+    names |= {part: texts(ours, part) for part in PARTS if part not in _PUBLIC and ours.get(part) is not None}
+    tools = field(ours, "tools", dict, "object")
+    return Selection(mode or "default", names, {mount: texts(tools, mount) for mount in tools})
+
+
+def with_selection(document: dict[str, Any], selection: Selection) -> dict[str, Any]:
+    """Keys that we do not know stay, at every level."""
+    public = {"mode": selection.mode} | {key: selection.names.get(part, []) for part, key in _PUBLIC.items()}
+    ours = {key: value for key, value in (document.get("loadout") or {}).items() if key not in (*PARTS, "tools")}
+    for part, names in selection.names.items():
+        if part not in _PUBLIC and (names or selection.mode == "whitelist"):
+            ours[part] = names
+    if selection.tools:
+        ours["tools"] = selection.tools
+    document = document | {"default": (document.get("default") or {}) | public}
+    return document | {"loadout": ours} if ours or "loadout" in document else document
+
+
+def in_mode(selection: Selection, mode: Mode, known: Known, tools: Mapping[str, Iterable[str]]) -> Selection:
+    """Gives the same of all that is `known`, with a list for every part. The mode then decides what comes later."""
+    sieve, lists_on = Sieve(selection), mode == "whitelist"
+    if mode == "default":
+        return replace(selection, mode=mode)
+    # In the opposite mode a name that is not installed here would mean the opposite. Left out, it means the same.
+    keeps_unknown = selection.mode in (mode, "default")
+    names: dict[Part, list[str]] = {}
+    for part in PARTS:
+        if selection.mode == mode and part in selection.names:
+            names[part] = selection.names[part]
+            continue
+        here = set(known[part])
+        unknown = [name for name in selection.names.get(part, []) if keeps_unknown and name not in here]
+        names[part] = unknown + sorted(name for name in here if sieve.admits(part, name) == lists_on)
+    if selection.mode == mode:
+        return replace(selection, names=names)
+    narrowed = {
+        mount: sorted(name for name in tools[mount] if sieve.admits_tool(mount, name) == lists_on)
+        for mount in sieve.tools
+        if mount in tools
+    }
+    return replace(selection, mode=mode, names=names, tools=narrowed)
+
+
+def listed(names: Iterable[str], changed: Iterable[str], is_listed: bool) -> list[str]:
+    """The order stays, so that the file's difference is only what changed."""
+    if is_listed:
+        return list(dict.fromkeys([*names, *changed]))
+    gone = set(changed)
+    return [name for name in names if name not in gone]

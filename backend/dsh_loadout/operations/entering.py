@@ -1,0 +1,108 @@
+"""A session's life as far as we have a say in it: its defaults, its lock, and its choice of preset."""
+
+from msgspec.structs import replace
+
+from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.selection import EVERYTHING, NOTHING
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.session_plans import session_plan
+from dsh_loadout.state.sessions import Copy, Session
+from dsh_loadout.state.situations import find_preset, own_entries, scoped
+from dsh_loadout.state.workspaces import real_folder
+from dsh_loadout.wire.bridge import Defaulted, Defaults, Enter, Entered
+from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.replies import Outcome
+from dsh_loadout.wire.workspaces import Choice, ChoosePreset, SessionChoice
+
+# For a project's servers to list their tools for the first time. The bridge's own patience is longer.
+FIRST_LISTING_SECONDS = 3.0
+_OPEN = digest(EVERYTHING)
+
+
+async def enter(console: Console, question: Enter) -> Entered:
+    key, session = _record(console, question)
+    is_first = question.moment == "request" and session.scope is None
+    cwd = session.cwd or question.cwd or "/"
+    place = console.visit(cwd, afresh=is_first)
+    if is_first:
+        servers = [entry.id for entry in own_entries(console, place) if entry.server]
+        await console.bridges.wait(lambda: not any(map(console.servers.is_awaited, servers)), FIRST_LISTING_SECONDS)
+        session = console.sessions.get(key) or session
+    before, selection = session, None
+    if session.scope is None:
+        situation = scoped(console, place)
+        selection, problem = situation.selection, situation.scope.problem if situation.scope else None
+        scope = console.sessions.keep(selection) if is_first else None
+        session = replace(session, cwd=place.cwd, scope=scope, problem=problem, active=session.chosen)
+    if question.moment == "request" and key == question.session:
+        session = replace(session, active=session.chosen)
+    if session != before and session.scope:
+        _save(console, key, session)
+        if not is_first:
+            # Its subagents follow it.
+            console.publish_workspaces()
+    if stored := session.active.selection if session.active else None if selection else session.scope:
+        selection = console.sessions.selection(stored)
+    # With no state to go by, we cannot know what a suite or a hook was to be.
+    selection = selection if selection and console.file.known else NOTHING
+    plan = session_plan(console, place, selection, None if session.active else session.problem)
+    defaults = None
+    if question.moment == "new" and (found := console.workspaces.rule_for(place.cwd, console.state)):
+        defaults = Defaults(found[0], found[1].agent_preset, found[1].permission_preset)
+    revision = digest(plan)
+    return Entered(revision, None if revision == question.revision else plan, defaults, is_first)
+
+
+def note_defaults(console: Console, report: Defaulted) -> None:
+    failures = [
+        Fault.PRESET_FAILED.at(name, name=name, reason=reason.rstrip(".")) for name, reason in report.failures.items()
+    ]
+    if console.workspaces.failures.get(report.rule, []) != failures:
+        console.workspaces.failures[report.rule] = failures
+        console.publish_workspaces(for_sessions=False)
+
+
+def session_choice(console: Console, session_id: str, workspace: str | None) -> SessionChoice:
+    session = console.sessions.get(session_id) or Session()
+    problem = session.problem
+    if session.scope is None and workspace:
+        scope = scoped(console, console.visit(real_folder(workspace), afresh=False)).scope
+        problem = scope.problem if scope else None
+    presets = sorted(
+        (Choice(key, preset.name) for key, preset in console.state.presets.items()),
+        key=lambda choice: choice.name.casefold(),
+    )
+    return SessionChoice(Choice(session.chosen.id, session.chosen.name) if session.chosen else None, presets, problem)
+
+
+async def choose_preset(console: Console, request: ChoosePreset) -> Outcome:
+    """The choice belongs to the session, so it is not in the history."""
+    copy = None
+    if request.preset:
+        key = find_preset(console.state, request.preset)
+        preset = console.state.presets[key]
+        copy = Copy(key, preset.name, console.sessions.keep(preset.selection))
+    _save(console, request.session, replace(console.sessions.get(request.session) or Session(), chosen=copy))
+    console.publish_workspaces()
+    return Outcome(True, await console.bridges.confirm(), None)
+
+
+def _record(console: Console, question: Enter) -> tuple[str, Session]:
+    """The record that decides for this session, and whose it is. A fork starts with a copy of its parent's."""
+    sessions, key = console.sessions, question.session or ""
+    session = sessions.get(key)
+    if session is None and question.parent and (parent := sessions.get(question.parent)):
+        deciding = (sessions.get(parent.root) if parent.root else parent) or parent
+        session = Session(root=parent.root or question.parent) if question.is_subagent else deciding
+        sessions.put(key, session, is_narrowed=_is_narrowed(deciding))
+    if session and session.root:
+        key, session = session.root, sessions.get(session.root)
+    return key, session or Session()
+
+
+def _save(console: Console, key: str, session: Session) -> None:
+    console.sessions.put(key, session, is_narrowed=_is_narrowed(session))
+
+
+def _is_narrowed(session: Session) -> bool:
+    return bool(session.chosen or session.active) or session.scope not in (None, _OPEN)

@@ -1,0 +1,191 @@
+"""Changes a workspace's scope or a preset. Both hold a selection, and differ only in where it is saved."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from dsh_loadout.formats.jsonc_edit import with_value
+from dsh_loadout.formats.selection import PARTS, Part, Selection, Sieve, in_mode, listed, with_selection
+from dsh_loadout.operations.commit import Change, commit
+from dsh_loadout.operations.lookup import look_up
+from dsh_loadout.operations.suites import installed_suites
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.entries import Entry
+from dsh_loadout.state.history import FileEdit
+from dsh_loadout.state.situations import Situation, own_entries, situation_of
+from dsh_loadout.state.stored import Folder, State
+from dsh_loadout.system.home import shorten
+from dsh_loadout.system.reading import decode
+from dsh_loadout.wire.base import Kind, Mode
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.replies import Outcome
+from dsh_loadout.wire.requests import SetEnabled
+from dsh_loadout.wire.rows import Action
+from dsh_loadout.wire.workspaces import SetMode
+
+
+async def set_selected(console: Console, request: SetEnabled) -> Outcome:
+    def change(situation: Situation) -> tuple[Selection, list[str]]:
+        entries, selection, on = _entries(console, situation), situation.selection, request.enabled
+        if request.kind == "hooks":
+            hooks = _find(entries, "hooks", request.names)
+            return _with_hooks(selection, hooks, on), [entry.name for entry in hooks]
+        selection = start = spelled_out(console, situation)
+        if request.kind == "tools":
+            selection, names = _with_tools(console, entries, selection, request.names, on), request.names
+        elif request.kind == "suites":
+            names = installed_suites(console, request.names)
+            selection = _with_suites(entries, selection, names, on)
+        else:
+            found = _find(entries, request.kind, request.names)
+            names = [entry.called for entry in found]
+            selection = _with(selection, request.kind, names, on)
+            # A suite that came after a whitelist was saved would otherwise keep all of its resources off.
+            new = _never_chosen(entries, start) & {entry.holder for entry in found}
+            selection = _with(selection, "suites", sorted(new), True) if on else selection
+        return situation.selection if selection == start else selection, names
+
+    action: Action = "enable-here" if request.enabled else "disable-here"
+    return await change_selection(console, action, request.workspace, request.preset, change)
+
+
+async def set_mode(console: Console, request: SetMode) -> Outcome:
+    def change(situation: Situation) -> tuple[Selection, list[str]]:
+        return spelled_out(console, situation, request.mode), []
+
+    return await change_selection(console, "set-mode", request.workspace, request.preset, change)
+
+
+async def change_selection(
+    console: Console,
+    action: Action,
+    workspace: str | None,
+    preset: str | None,
+    change: Callable[[Situation], tuple[Selection, list[str]]],
+) -> Outcome:
+    """`change` gives the new selection, and the names that the change is about."""
+    if bool(workspace) == bool(preset):
+        raise Fault.BAD_REQUEST.refusal("workspace", reason="give either a workspace or a preset")
+    operation = console.activity.begin(action)
+
+    def plan(state: State) -> Change:
+        situation = situation_of(console, workspace, preset)
+        selection, names = change(situation)
+        where = (
+            state.presets[situation.preset].name
+            if situation.preset
+            else shorten(situation.place.cwd if situation.place else "")
+        )
+        operation.concerns([where, *names])
+        return _saved(state, situation, selection)
+
+    return await commit(console, operation, plan)
+
+
+def spelled_out(console: Console, situation: Situation, mode: Mode | None = None) -> Selection:
+    """The selection with a list for every part. Unless it is a blacklist already, it becomes a whitelist."""
+    known: dict[Part, list[str]] = {part: [] for part in PARTS}
+    known["suites"] += console.state.installs
+    # Another plugin's servers have no row, so their names can only be cut from their tools'.
+    known["mcp"] += [tool.split("__")[1] for tool in console.foreign.tools]
+    tools: dict[str, list[str]] = {}
+    for entry in _entries(console, situation):
+        if entry.resource.kind != "hooks" and entry.valid:
+            known[entry.resource.kind].append(entry.called)
+        if entry.server:
+            tools.setdefault(entry.called, _tools_of(console, entry))
+    mode = mode or ("blacklist" if situation.selection.mode == "blacklist" else "whitelist")
+    return in_mode(situation.selection, mode, known, tools)
+
+
+def _saved(state: State, situation: Situation, selection: Selection) -> Change:
+    if situation.preset:
+        preset = replace(state.presets[situation.preset], selection=selection)
+        return Change(replace(state, presets=state.presets | {situation.preset: preset}))
+    assert situation.scope
+    assert situation.place
+    scope, root = situation.scope, situation.place.root
+    if selection.hooks_off != situation.selection.hooks_off:
+        folder = replace(state.folders.get(root, Folder()), hooks_off=selection.hooks_off)
+        state = replace(state, folders=state.folders | {root: folder})
+    if replace(selection, hooks_off=situation.selection.hooks_off) == situation.selection:
+        return Change(state)
+    if scope.problem:
+        raise Refusal(scope.problem)
+    text = decode(scope.content or b"", scope.path, "utf-8")
+    mark = "\ufeff" * text.startswith("\ufeff")
+    edited = with_value(text.removeprefix(mark), with_selection(scope.document or {}, selection), scope.path)
+    return Change(state, (FileEdit(scope.path, scope.content, (mark + edited).encode()),))
+
+
+def _entries(console: Console, situation: Situation) -> list[Entry]:
+    return [*own_entries(console, situation.place), *console.shared_entries.values()]
+
+
+def _find(entries: list[Entry], kind: Kind, names: list[str]) -> list[Entry]:
+    """A selection goes by name, so of several with one name it matters only for a hook which is meant."""
+    by_id = {entry.id: entry for entry in entries if entry.resource.kind == kind}
+
+    def spellings() -> list[tuple[str, str]]:
+        if kind == "hooks":
+            return [(entry.name, key) for key, entry in by_id.items()]
+        called = {entry.called: key for key, entry in reversed(by_id.items())}
+        keyed = [(entry.name, key) for key, entry in by_id.items() if entry.name not in called]
+        return [*called.items(), *keyed, *((key.partition(":")[2], key) for key in by_id)]
+
+    return [by_id[key] for key in look_up(names, by_id, spellings)]
+
+
+def _with(selection: Selection, part: Part, names: list[str], on: bool) -> Selection:
+    changed = listed(selection.names[part], names, on == (selection.mode == "whitelist"))
+    return replace(selection, names=selection.names | {part: changed})
+
+
+def _with_hooks(selection: Selection, hooks: list[Entry], on: bool) -> Selection:
+    return replace(selection, hooks_off=listed(selection.hooks_off, (entry.id for entry in hooks), not on))
+
+
+def _with_suites(entries: list[Entry], selection: Selection, suites: list[str], on: bool) -> Selection:
+    wanted, new = set(suites), _never_chosen(entries, selection)
+    members = [entry for entry in entries if entry.holder in wanted and entry.valid]
+    selection = _with_hooks(selection, [entry for entry in members if entry.resource.kind == "hooks"], on)
+    for part in PARTS if on else ():
+        names = [entry.called for entry in members if entry.resource.kind == part and entry.holder in new]
+        selection = _with(selection, part, names, True)
+    return _with(selection, "suites", suites, on)
+
+
+def _never_chosen(entries: list[Entry], selection: Selection) -> set[str]:
+    """The suites of which a whitelist has neither the suite nor any resource."""
+    sieve = Sieve(selection)
+    members = [entry for entry in entries if entry.owner == "suite" and not sieve.admits("suites", entry.holder)]
+    chosen = {
+        entry.holder
+        for entry in members
+        if entry.resource.kind != "hooks" and sieve.admits(entry.resource.kind, entry.called)
+    }
+    return {entry.holder for entry in members} - chosen if sieve.allows_listed else set()
+
+
+def _with_tools(console: Console, entries: list[Entry], selection: Selection, names: list[str], on: bool) -> Selection:
+    servers = {
+        entry.called: _tools_of(console, entry)
+        for entry in reversed(entries)
+        if entry.server and entry.approved and not entry.shadowed
+    }
+    mounts = {name: mount for mount, tools in servers.items() for name in tools}
+    changed = defaultdict(list)
+    for name in look_up(names, mounts, list):
+        changed[mounts[name]].append(name)
+    tools, lists_on = dict(selection.tools), selection.mode == "whitelist"
+    for mount, flipped in changed.items():
+        tools[mount] = listed(tools.get(mount, servers[mount] if lists_on else []), flipped, on == lists_on)
+        # With all of its tools on, a server is not narrowed at all.
+        if set(tools[mount]) == (set(servers[mount]) if lists_on else set()):
+            del tools[mount]
+    return replace(selection, tools=tools)
+
+
+def _tools_of(console: Console, entry: Entry) -> list[str]:
+    return [offer.plan.name for offer in console.views.of(entry, console.state).offers]

@@ -1,0 +1,113 @@
+"""What our own state says about a workspace: that it is listed, that it is trusted, and its defaults rule."""
+
+import os
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from dsh_loadout.operations.commit import Change, commit
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.loadouts import trust_review
+from dsh_loadout.state.servers import on_behalf_of
+from dsh_loadout.state.stored import Folder, Rule, State, without
+from dsh_loadout.state.workspaces import BY_PATH, real_folder
+from dsh_loadout.system.home import shorten
+from dsh_loadout.wire.bridge import ReportedWorkspace
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.replies import Outcome
+from dsh_loadout.wire.workspaces import Choice, SetRule, SetTrust
+
+FULL_ACCESS = "danger-full-access"
+
+
+async def add_workspace(console: Console, folder: str) -> Outcome:
+    path, operation = real_folder(folder), console.activity.begin("add-workspace")
+    operation.concerns([shorten(path)])
+
+    def plan(state: State) -> Change:
+        folder = replace(state.folders.get(path, Folder()), added=True)
+        return Change(replace(state, folders=state.folders | {path: folder}))
+
+    return await commit(console, operation, plan)
+
+
+async def remove_workspace(console: Console, folder: str) -> Outcome:
+    """We forget its trust, its hook switches and its rule. Its files stay."""
+    path, operation = os.path.realpath(folder), console.activity.begin("remove-workspace")
+    operation.concerns([shorten(path)])
+
+    def plan(state: State) -> Change:
+        return Change(
+            without(_unapproved(state, console, path), ["folders", "rules"], {path, BY_PATH + path}.__contains__)
+        )
+
+    return await commit(console, operation, plan)
+
+
+async def set_trust(console: Console, request: SetTrust) -> Outcome:
+    operation = console.activity.begin("trust" if request.trusted else "distrust")
+
+    def plan(state: State) -> Change:
+        place = console.visit(real_folder(request.workspace))
+        root = place.project
+        operation.concerns([shorten(root)])
+        if request.fingerprint not in (None, trust_review(console, place).fingerprint):
+            raise Fault.FILE_CHANGED.refusal(shorten(root))
+        if not request.trusted and root not in state.folders:
+            return Change(state)
+        state = _unapproved(state, console, root)
+        seals = {
+            key: entry.seal for key, entry in console.project_entries[root].items() if entry.seal and request.trusted
+        }
+        folder = replace(state.folders.get(root, Folder()), trusted=request.trusted)
+        return Change(replace(state, folders=state.folders | {root: folder}, approvals=state.approvals | seals))
+
+    with on_behalf_of(request.environment):
+        return await commit(console, operation, plan)
+
+
+async def set_rule(console: Console, request: SetRule) -> Outcome:
+    """A rule that inherits both is no rule."""
+    operation, workspaces = console.activity.begin("set-rule"), console.workspaces
+
+    def plan(state: State) -> Change:
+        path = real_folder(request.workspace)
+        workspace = workspaces.known(state).get(path) or ReportedWorkspace(BY_PATH + path, path, os.path.basename(path))
+        operation.concerns([workspace.title])
+        if request.replaces and request.replaces not in state.rules:
+            raise Fault.NOT_FOUND.refusal(request.replaces, name=request.replaces)
+        old_keys = [key for key in (request.replaces, workspace.id, BY_PATH + path) if key in state.rules]
+        old = state.rules[old_keys[0] or ""] if old_keys else Rule("", "")
+        agent = old.agent_preset if request.agent_preset is UNSET else request.agent_preset
+        permission = old.permission_preset if request.permission_preset is UNSET else request.permission_preset
+        _require_offered(request.agent_preset, workspaces.reported.agent_presets, "agentPreset")
+        _require_offered(request.permission_preset, workspaces.reported.permission_presets, "permissionPreset")
+        is_new = request.replaces or permission != old.permission_preset
+        if permission == FULL_ACCESS and is_new and not request.confirmed:
+            raise Refusal(Fault.FULL_ACCESS.at(workspace.title), "confirmed")
+        state = without(state, ["rules"], old_keys.__contains__)
+        workspaces.failures.pop(workspace.id, None)
+        rule = Rule(path, workspace.title, agent, permission)
+        return Change(replace(state, rules=state.rules | {workspace.id: rule}) if agent or permission else state)
+
+    return await commit(console, operation, plan)
+
+
+async def clear_rule(console: Console, key: str) -> Outcome:
+    operation = console.activity.begin("clear-rule")
+
+    def plan(state: State) -> Change:
+        operation.concerns([state.rules[key].title] if key in state.rules else [])
+        return Change(without(state, ["rules"], key.__eq__))
+
+    return await commit(console, operation, plan)
+
+
+def _unapproved(state: State, console: Console, root: str) -> State:
+    return without(state, ["approvals"], console.project_entries.get(root, {}).__contains__)
+
+
+def _require_offered(name: object, choices: list[Choice], field: str) -> None:
+    """Until a harness has said what it offers, any name is taken."""
+    if isinstance(name, str) and choices and name not in (offered := [choice.id for choice in choices]):
+        raise Refusal(Fault.NO_SUCH_PRESET.at(field, name=name, choices=", ".join(offered)), field)

@@ -1,0 +1,146 @@
+"""What the page and the command line are told about workspaces, presets and their loadouts."""
+
+import os
+from collections import Counter
+
+from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.redaction import redact
+from dsh_loadout.formats.selection import EVERYTHING, Sieve
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.details import secrets_asked
+from dsh_loadout.state.entries import Entry
+from dsh_loadout.state.resolver import LEFT_OUT, is_selected, resolve, sent_tools
+from dsh_loadout.state.situations import Situation, own_entries, scoped, verdicts
+from dsh_loadout.state.stored import Folder
+from dsh_loadout.state.workspaces import Place
+from dsh_loadout.system.home import shorten
+from dsh_loadout.wire.base import KINDS
+from dsh_loadout.wire.bridge import ReportedWorkspace
+from dsh_loadout.wire.problems import Problem
+from dsh_loadout.wire.rows import Counts, Standing
+from dsh_loadout.wire.workspaces import (
+    Loadout,
+    Overview,
+    PresetView,
+    Reviewable,
+    RuleView,
+    SelectionView,
+    TrustReview,
+    WorkspaceView,
+)
+
+
+def explain(console: Console, situation: Situation) -> Loadout:
+    place, sieve, state = situation.place, Sieve(situation.selection), console.state
+    preset = state.presets[situation.preset].name if situation.preset else None
+    base = Loadout(
+        place.cwd if place else None, _file(situation), preset, [], [], [], [], 0, [], [], _problems(console, situation)
+    )
+    judged = verdicts(console, place, sieve, state.switches)
+    return resolve(judged, sieve, lambda entry: console.views.of(entry, state).offered(), base)
+
+
+def selection_view(console: Console, situation: Situation) -> SelectionView:
+    sieve, state = Sieve(situation.selection), console.state
+    judged = verdicts(console, situation.place, sieve, state.switches)
+    off = [entry.id for entry, _ in judged if not is_selected(entry, sieve)]
+    off += [suite for suite in state.installs if not sieve.admits("suites", suite)]
+    for entry, _ in judged:
+        if entry.server and entry.called in sieve.tools:
+            names = (offer.plan.name for offer in console.views.of(entry, state).offers)
+            off += [name for name in names if not sieve.admits_tool(entry.called, name)]
+    everything = Sieve(EVERYTHING)
+    return SelectionView(
+        mode=situation.selection.mode,
+        file=_file(situation),
+        off=off,
+        standings={entry.id: standing for entry, standing in judged if standing in (*LEFT_OUT, "shadowed")},
+        own=[entry.id for entry, _ in judged if entry.project],
+        tokens=Counts(**dict.fromkeys(KINDS, 0) | _tokens(console, judged, sieve)),
+        full_tokens=_total(console, situation.place, everything),
+        problems=_problems(console, situation),
+    )
+
+
+def overview(console: Console) -> Overview:
+    state, workspaces = console.state, console.workspaces
+    views = [_workspace_view(console, workspace) for workspace in workspaces.known(state).values()]
+    placed = {view.rule.id for view in views if view.rule}
+    views += [
+        WorkspaceView(key, rule.path, rule.title, True, False, False, 0, _rule_view(console, key), 0, [])
+        for key, rule in state.rules.items()
+        if key not in placed
+    ]
+    presets = [
+        PresetView(key, preset.name, _total(console, None, Sieve(preset.selection)))
+        for key, preset in sorted(state.presets.items(), key=lambda item: item[1].name.casefold())
+    ]
+    return Overview(views, presets, workspaces.reported.agent_presets, workspaces.reported.permission_presets)
+
+
+def trust_review(console: Console, place: Place) -> TrustReview:
+    project = console.workspaces.projects[place.project]
+    resources = [
+        Reviewable(entry.id, item.kind, entry.name, entry.origin, _runs(item), secrets_asked(item))
+        for entry in _waiting(console, place)
+        for item in [entry.resource]
+    ]
+    scripts = [os.path.relpath(path, project.root) for path in project.scripts]
+    return TrustReview(project.root, resources, scripts, digest(sorted(project.seals.items())))
+
+
+def _workspace_view(console: Console, workspace: ReportedWorkspace) -> WorkspaceView:
+    state, workspaces = console.state, console.workspaces
+    place = console.visit(workspace.path, afresh=False)
+    situation, rule = scoped(console, place), workspaces.rule_of(workspace, state)
+    return WorkspaceView(
+        id=workspace.id,
+        path=workspace.path,
+        title=workspace.title,
+        gone=False,
+        removable=workspace not in workspaces.reported.workspaces,
+        trusted=state.folders.get(place.project, Folder()).trusted,
+        waiting=len(_waiting(console, place)),
+        rule=_rule_view(console, rule) if rule else None,
+        tokens=_total(console, place, Sieve(situation.selection)),
+        problems=workspaces.failures.get(rule or "", []),
+    )
+
+
+def _rule_view(console: Console, key: str) -> RuleView:
+    rule = console.state.rules[key]
+    return RuleView(key, rule.agent_preset, rule.permission_preset)
+
+
+def _waiting(console: Console, place: Place) -> list[Entry]:
+    return [entry for entry in own_entries(console, place) if entry.valid and not entry.approved]
+
+
+def _runs(resource: Resource) -> str:
+    if isinstance(resource.declaration, list):
+        return redact("; ".join(resource.declaration))
+    return "" if resource.declaration is None else resource.description
+
+
+def _total(console: Console, place: Place | None, sieve: Sieve) -> int:
+    return _tokens(console, verdicts(console, place, sieve, console.state.switches), sieve).total()
+
+
+def _tokens(console: Console, judged: list[tuple[Entry, Standing]], sieve: Sieve) -> Counter[str]:
+    tokens = Counter[str]()
+    for entry, standing in judged:
+        if standing == "on" and entry.server:
+            tokens["mcp"] += sum(sent_tools(entry, console.views.of(entry, console.state).offered(), sieve).values())
+        elif standing == "on":
+            tokens[entry.resource.kind] += entry.tokens
+    return tokens
+
+
+def _file(situation: Situation) -> str | None:
+    return shorten(situation.scope.path) if situation.scope and situation.scope.exists else None
+
+
+def _problems(console: Console, situation: Situation) -> list[Problem]:
+    problems = [situation.scope.problem] if situation.scope and situation.scope.problem else []
+    return problems + (console.workspaces.projects[situation.place.project].problems if situation.place else [])

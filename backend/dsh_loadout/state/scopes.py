@@ -1,0 +1,63 @@
+"""Finds and reads the scope file that is in force in a folder. One that cannot be read never turns everything on."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dsh_loadout.formats.jsonc import parse
+from dsh_loadout.formats.selection import EVERYTHING, NOTHING, Selection, read_selection
+from dsh_loadout.state.sessions import Sessions
+from dsh_loadout.system.home import shorten
+from dsh_loadout.system.reading import decode, is_inside, read_bytes
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
+
+SCOPE_FILE = ".dsh-scope.json"
+
+
+class Scope(NamedTuple):
+    """`path` is the file in force, or where one would be made. `content` is None unless it exists and is good."""
+
+    path: str
+    selection: Selection = EVERYTHING
+    content: bytes | None = None
+    document: dict[str, Any] | None = None
+    problem: Problem | None = None
+
+    @property
+    def exists(self) -> bool:
+        return self.content is not None or self.problem is not None
+
+
+class Scopes:
+    def __init__(self, sessions: Sessions) -> None:
+        self._sessions = sessions
+        self._read: dict[str, Scope] = {}
+
+    def nearest(self, folder: str, root: str) -> Scope:
+        """Both are real paths, and `folder` is in `root`. The file is read each time, and parsed when it changes."""
+        for place in (Path(folder), *Path(folder).parents):
+            if os.path.lexists(path := str(place / SCOPE_FILE)):
+                return self._scope(path, root)
+            if str(place) == root:
+                break
+        return Scope(os.path.join(folder, SCOPE_FILE))
+
+    def _scope(self, path: str, root: str) -> Scope:
+        try:
+            # The model can make a link here, and we would write through it with the user's rights.
+            if not is_inside(os.path.realpath(path), root):
+                raise Fault.PATH_ESCAPES.refusal(path, path=SCOPE_FILE)
+            content = read_bytes(path)
+            if path not in self._read or self._read[path].content != content:
+                text = decode(content, path)
+                if not text.strip():
+                    raise Fault.BAD_SYNTAX.refusal(path, line=1, reason="it is empty")
+                document = parse(text, path)
+                self._read[path] = Scope(path, read_selection(document, path), content, document)
+                self._sessions.keep_as_good(path, self._read[path].selection)
+            return self._read[path]
+        except Refusal as refusal:
+            last_good = self._sessions.last_good(path)
+            fault = Fault.SCOPE_SHUT if last_good is None else Fault.SCOPE_STALE
+            problem = fault.at(shorten(path), reason=refusal.problem.message)
+            return Scope(path, NOTHING if last_good is None else last_good, problem=problem)

@@ -1,0 +1,51 @@
+"""Tells a bridge how one session differs from the plan that all sessions share."""
+
+from collections import defaultdict
+from typing import cast
+
+from dsh_loadout.formats.selection import Part, Selection, Sieve
+from dsh_loadout.state import tables
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.resolver import IN_SESSIONS, LEFT_OUT, judge, standing_of
+from dsh_loadout.state.situations import own_entries
+from dsh_loadout.state.workspaces import Place
+from dsh_loadout.wire.bridge import Gate, PlanRow, SessionPlan
+from dsh_loadout.wire.problems import Problem
+
+
+def session_plan(console: Console, place: Place, selection: Selection, problem: Problem | None) -> SessionPlan:
+    """Its gates go by name, so that they also hold for what only the harness knows of, or gets later."""
+    sieve, state, own = Sieve(selection), console.state, own_entries(console, place)
+    # Only a suite's switch leaves out a name that the lists would admit. Global switches are left aside, so that the
+    # gates stay true whatever becomes of them.
+    is_suite_out = any(not sieve.admits("suites", suite) for suite in state.installs)
+    own_switches = {entry.id: "off" for entry in own if entry.id in state.switches}
+    left_out: defaultdict[str, set[str]] = defaultdict(set)
+    for entry, standing in judge(console.shared_entries.values(), own, own_switches, sieve) if is_suite_out else ():
+        if standing in LEFT_OUT:
+            left_out[entry.resource.kind].add(entry.called)
+
+    def gate(part: Part) -> Gate:
+        if sieve.allows_listed and part in sieve.names:
+            return Gate(True, sorted(sieve.names[part] - left_out[part]))
+        return Gate(False, sorted(left_out[part].union(sieve.names.get(part, ()))))
+
+    sent = [entry for entry in own if not entry.native and (not entry.server or sieve.admits("mcp", entry.called))]
+    planned = tables.planned(sent, state, console.views, {})
+    return SessionPlan(
+        skills=gate("skills"),
+        commands=gate("commands"),
+        servers=gate("mcp"),
+        tools={mount: Gate(sieve.allows_listed, sorted(names)) for mount, names in sieve.tools.items()},
+        hidden=[
+            entry.name
+            for entry in own
+            if entry.native and entry.valid and standing_of(entry, state.switches) not in IN_SESSIONS
+        ],
+        own=[
+            cast("PlanRow", row)
+            for table in ("skills", "commands", "prompts", "servers")
+            for row in planned[table].values()
+        ],
+        notice=f"{problem.location}: {problem.message} {problem.hint}" if problem else None,
+    )

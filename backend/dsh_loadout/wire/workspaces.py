@@ -1,0 +1,216 @@
+"""HTTP bodies about workspaces, presets, sessions and their loadouts."""
+
+from typing import Annotated, Literal
+
+from msgspec import UNSET, Meta, UnsetType
+
+from dsh_loadout.wire.base import Kind, Mode, Owner, Request, Wire
+from dsh_loadout.wire.problems import Problem
+from dsh_loadout.wire.requests import FromCaller, Text
+from dsh_loadout.wire.rows import Counts, Standing
+
+PresetName = Annotated[str, Meta(max_length=80, pattern=r"^[^\x00-\x1f]*[^\s\x00-\x1f][^\x00-\x1f]*$")]
+
+
+class Included(Wire, frozen=True):
+    """`shadows` has the origins of others that want its name."""
+
+    id: str
+    kind: Kind
+    name: str
+    owner: Owner
+    origin: str
+    tokens: int
+    shadows: list[str]
+
+
+class Excluded(Wire, frozen=True):
+    """A single tool has its server's `id`, and its own `name`."""
+
+    id: str
+    kind: Kind
+    name: str
+    owner: Owner
+    standing: Standing
+    reason: str
+
+
+class Loadout(Wire, frozen=True):
+    """What a session in `workspace` gets. `skills` and `tools` are the names that its model is sent.
+
+    `harnessTools` are those of the harness's own servers. `scope` is the file in force, and `preset` a preset's name.
+    """
+
+    workspace: str | None
+    scope: str | None
+    preset: str | None
+    skills: list[str]
+    commands: list[str]
+    tools: list[str]
+    harness_tools: list[str]
+    tokens: int
+    included: list[Included]
+    excluded: list[Excluded]
+    problems: list[Problem]
+
+
+class SelectionView(Wire, frozen=True):
+    """A scope or a preset, as the difference that it makes to the Library's rows.
+
+    `off` has the ids of the suites and resources, and the names of the tools, whose switch is off here. `standings` has
+    those that differ from their row's. `own` has the ids of the project's resources; other projects' play no part.
+    """
+
+    mode: Mode
+    file: str | None
+    off: list[str]
+    standings: dict[str, Standing]
+    own: list[str]
+    tokens: Counts
+    full_tokens: int
+    problems: list[Problem]
+
+
+class Choice(Wire, frozen=True):
+    id: str
+    name: str
+
+
+class RuleView(Wire, frozen=True):
+    """Null inherits the harness's default."""
+
+    id: str
+    agent_preset: str | None
+    permission_preset: str | None
+
+
+class WorkspaceView(Wire, frozen=True):
+    """A `gone` one is a rule whose workspace the harness no longer has. `removable` is one that only we list.
+
+    `waiting` counts the project's resources that need trust or approval.
+    """
+
+    id: str
+    path: str
+    title: str
+    gone: bool
+    removable: bool
+    trusted: bool
+    waiting: int
+    rule: RuleView | None
+    tokens: int
+    problems: list[Problem]
+
+
+class PresetView(Wire, frozen=True):
+    id: str
+    name: str
+    tokens: int
+
+
+class Overview(Wire, frozen=True):
+    """The agent and permission presets are those that a harness last reported."""
+
+    workspaces: list[WorkspaceView]
+    presets: list[PresetView]
+    agent_presets: list[Choice]
+    permission_presets: list[Choice]
+
+
+class Reviewable(Wire, frozen=True):
+    """`runs` is redacted, and empty for a plain document. `secrets` are the variables that it asks for."""
+
+    id: str
+    kind: Kind
+    name: str
+    origin: str
+    runs: str
+    secrets: list[str]
+
+
+class TrustReview(Wire, frozen=True):
+    """What trusting `root` would switch on, and the project's files that the approval covers."""
+
+    root: str
+    resources: list[Reviewable]
+    scripts: list[str]
+    fingerprint: str
+
+
+class SessionView(Wire, frozen=True):
+    """`skills` and `tools` are what the harness put in its first request."""
+
+    id: str
+    cwd: str
+    at: float
+    preset: str | None
+    skills: list[str]
+    tools: list[str]
+
+
+class SessionChoice(Wire, frozen=True):
+    """`preset` is the session's own copy, by the id and name that it had then. `problem` is its scope file's."""
+
+    preset: Choice | None
+    presets: list[Choice]
+    problem: Problem | None
+
+
+class PresetText(Wire, frozen=True):
+    text: str
+
+
+class AboutWorkspace(Request, frozen=True):
+    workspace: Text
+
+
+class SetMode(Request, frozen=True):
+    """Of a workspace's scope or of a preset. What is on now stays on, and what is off stays off."""
+
+    mode: Literal["whitelist", "blacklist"]
+    workspace: Text | None = None
+    preset: Text | None = None
+
+
+class SetRule(Request, frozen=True):
+    """Null inherits, and absent leaves it. `replaces` is a rule to move here. Full access must be `confirmed`."""
+
+    workspace: Text
+    agent_preset: Text | UnsetType | None = UNSET
+    permission_preset: Text | UnsetType | None = UNSET
+    replaces: Text | None = None
+    confirmed: bool = False
+
+
+class SetTrust(FromCaller, frozen=True):
+    """With the `fingerprint` of a review, it is refused if the project has changed since."""
+
+    workspace: Text
+    trusted: bool
+    fingerprint: Text | None = None
+
+
+class CreatePreset(Request, frozen=True):
+    """It starts as a copy of a `workspace`'s scope, another `preset` or a copied `text`; else with all there is now."""
+
+    name: PresetName | None = None
+    workspace: Text | None = None
+    preset: Text | None = None
+    text: str | None = None
+
+
+class RenamePreset(Request, frozen=True):
+    preset: Text
+    name: PresetName
+
+
+class UsePreset(Request, frozen=True):
+    preset: Text
+    workspace: Text
+
+
+class ChoosePreset(Request, frozen=True):
+    """A null `preset` goes back to the scope."""
+
+    session: Text
+    preset: Text | None

@@ -1,0 +1,131 @@
+"""The Workspaces view, and our controls in the harness's composer."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.rig.browser import card, send
+from tests.rig.files import skill, write
+from tests.rig.harness import Web
+from tests.rig.mcp import fake
+from tests.rig.waiting import eventually
+
+
+@pytest.fixture(autouse=True)
+def library(world):
+    write(world.home.agents, {"skills/mine.md": skill("mine"), "skills/other.md": skill("other")})
+    world.install("site-kit")
+    world.add_server("one", fake())
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True).last
+
+
+def tab(page, name):
+    page.get_by_role("navigation", name="Resources").get_by_title(name, exact=True).click()
+
+
+def test_a_folders_scope_is_edited_explained_trusted_and_saved_as_a_preset(world, page):
+    write(world.workspace, {".claude/skills/deploy/SKILL.md": skill("deploy")})
+    page.get_by_role("link", name="Workspaces").click()
+    button(page, "Add folder").click()
+    page.get_by_role("textbox", name="Folder").fill(str(world.workspace))
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="project")).to_be_visible()
+    tab(page, "Skills")
+    card(page, "other").get_by_role("switch").click()
+    expect(card(page, "other")).to_contain_text("Left out here")
+    expect(page.get_by_role("region", name="Cost")).to_contain_text("down from")
+    expect(page.get_by_text("It applies to new sessions.")).to_be_visible()
+    assert world.rows("skills")["other"]["enabled"]
+
+    tab(page, "MCP")
+    card(page, "one").click()
+    page.get_by_label("Use die").click()
+    expect(page.get_by_label("Use die")).not_to_be_checked()
+    page.keyboard.press("Escape")
+    button(page, "Review").click()
+    button(page, "Trust").click()
+    button(page, "What the model gets").click()
+    expect(page.get_by_role("dialog")).to_contain_text("project/.claude/skills, which shadows workshop/site-kit")
+    button(page, "Left out 3").click()
+    expect(page.get_by_role("dialog")).to_contain_text("mcp__one__die MCPThe scope leaves it out.")
+    page.keyboard.press("Escape")
+
+    button(page, "Save as preset").click()
+    page.get_by_label("Name").fill("Review only")
+    button(page, "Save").click()
+    expect(page.get_by_role("heading", name="Review only")).to_be_visible()
+    tab(page, "Skills")
+    button(page, "Disable all").click()
+    expect(card(page, "mine")).to_contain_text("Left out here")
+    button(page, "Use as scope").click()
+    button(page, "Save").click()
+    expect(page.get_by_role("heading", name="project")).to_be_visible()
+    assert world.json("explain")["skills"] == []
+
+    write(world.workspace, {".dsh-scope.json": "{"})
+    expect(page.get_by_text("Its last good content stays in force.")).to_be_visible()
+
+
+def test_the_list_follows_the_harness_and_a_rule_outlives_its_workspace_until_it_is_moved(world, model, page):
+    world.cli("link")
+    web = Web(world, model)
+    page.get_by_role("link", name="Workspaces").click()
+    first, _ = (
+        web.call("workspace/create", request={"path": str(write(world.root / name, {"file": ""}))})["workspace"]
+        for name in ("shop", "notes")
+    )
+    page.get_by_title(first["path"]).click()
+    page.get_by_label("Agent preset").select_option("ptc")
+    page.get_by_label("Permissions").select_option("danger-full-access")
+    expect(page.get_by_label("Permissions")).to_have_value("")
+    button(page, "Allow").click()
+    expect(page.get_by_label("Permissions")).to_have_value("danger-full-access")
+    web.call("workspace/delete", request={"workspaceId": first["workspaceId"]})
+    expect(page.get_by_title(first["path"])).to_contain_text("gone")
+    button(page, "Move the rule").click()
+    page.get_by_role("combobox", name="Workspace").select_option(str(world.root / "notes"))
+    button(page, "Save").click()
+    expect(page.get_by_role("heading", name="notes")).to_be_visible()
+    expect(page.get_by_label("Agent preset")).to_have_value("ptc")
+    expect(page.get_by_title(first["path"])).to_have_count(0)
+
+
+def test_the_composer_edits_the_scope_before_the_first_turn_and_picks_a_preset_at_any_time(world, model, context):
+    world.cli("link")
+    world.cli("preset", "create", "No servers")
+    world.cli("disable", "mcp", "one", "--preset", "No servers")
+    page = context.new_page()
+    page.goto(Web(world, model).address)
+
+    def pick(name):
+        page.get_by_role("button", name="Extension preset").click()
+        page.get_by_text(name, exact=True).last.click()
+        expect(button(page, f"Extension preset: {name}")).to_be_visible()
+
+    pick("No servers")
+    button(page, "Workspace capabilities").click()
+    frame = page.get_by_role("dialog", name="Workspace capabilities").frame_locator("iframe")
+    button(frame, "Use the scope").click()
+    frame.get_by_role("searchbox").fill("mine")
+    button(frame, "Disable all").click()
+    expect(card(frame, "mine").get_by_role("switch")).not_to_be_checked()
+    frame.get_by_role("searchbox").fill("")
+    card(frame, "one").get_by_role("button").first.click()
+    frame.get_by_label("Use die").click()
+    expect(frame.get_by_label("Use die")).not_to_be_checked()
+    page.keyboard.press("Escape")
+    expect(button(page, "Extension preset: Workspace scope")).to_be_visible()
+
+    request = send(page, model, "Hello")
+    assert (sorted(request.skills), len(request.tools)) == (["deploy", "other"], 8)
+    expect(button(page, "Workspace capabilities")).to_have_count(0)
+    (file,) = (world.root / "documents").rglob(".dsh-scope.json")
+    assert json.loads(file.read_text())["default"]["skills"] == ["deploy", "other"]
+    assert eventually(lambda: world.get("sessions", workspace=file.parent))[0]["skills"] == ["deploy", "other"]
+    pick("No servers")
+    request = send(page, model, "Again")
+    assert (sorted(request.skills), request.tools) == (["deploy", "mine", "other"], {})

@@ -1,0 +1,58 @@
+/** One session's plan, ready to be asked what that session gets. */
+import type { Gate, SessionPlan } from "../../src/wire/schema";
+import { Tables } from "./plan";
+
+type Test = (name: string) => boolean;
+
+export class View {
+  readonly admitsSkill: Test;
+  readonly admitsCommand: Test;
+  readonly admitsServer: Test;
+  readonly hidden: ReadonlySet<string>;
+  /** Its project's resources. */
+  readonly own = new Tables([]);
+  readonly notice: string;
+  readonly narrowsSkills: boolean;
+  readonly narrowsTools: boolean;
+  private readonly tools: Map<string, Test>;
+
+  /** A plan of the wrong shape throws. */
+  constructor(plan: SessionPlan) {
+    this.admitsSkill = testOf(plan.skills);
+    this.admitsCommand = testOf(plan.commands);
+    this.admitsServer = testOf(plan.servers);
+    this.tools = new Map(Object.entries(plan.tools).map(([mount, gate]) => [mount, testOf(gate)]));
+    this.hidden = new Set(plan.hidden);
+    this.own.apply({ type: "plan", revision: 0, snapshot: true, put: plan.own, drop: [] });
+    this.notice = String(plan.notice ?? "");
+    this.narrowsSkills = narrows(plan.skills) || this.hidden.size + this.own.skills.size > 0;
+    this.narrowsTools = narrows(plan.servers) || this.tools.size + this.own.servers.size > 0;
+  }
+
+  admitsTool(mount: string, name: string): boolean {
+    return this.admitsServer(mount) && (this.tools.get(mount)?.(name) ?? true);
+  }
+
+  /** Whether a server that all sessions share reaches this one. A project's server of the same name replaces it. */
+  shares(mount: string): boolean {
+    return this.admitsServer(mount) && ![...this.own.servers.values()].some((server) => server.mount === mount);
+  }
+}
+
+const narrows = ({ only, names }: Gate) => only || names.length > 0;
+
+function testOf({ only, names }: Gate): Test {
+  const listed = new Set(names);
+  return (name) => listed.has(name) === only;
+}
+
+function uniform(only: boolean, notice: string | null): View {
+  const gate = { only, names: [] };
+  return new View({ skills: gate, commands: gate, servers: gate, tools: {}, hidden: [], own: [], notice });
+}
+
+export const EVERYTHING = uniform(false, null);
+export const NOTHING = uniform(
+  true,
+  "dsh-loadout is not running, so this session gets none of the skills and servers that its scope or preset governs.",
+);

@@ -1,0 +1,103 @@
+/** All that the page shows in the composer's dialog: the scope of the session's workspace. */
+import "./Capabilities.css";
+import "./Workspaces.css";
+import { useState } from "preact/hooks";
+import { t } from "../../i18n";
+import { tokenCost } from "../../i18n/phrases";
+import { get, post } from "../../live/api";
+import { announce } from "../../live/changes";
+import { TargetContext } from "../../live/selection";
+import { daemon } from "../../live/tables";
+import { useRead } from "../../live/useRead";
+import { Button } from "../../ui/Button";
+import { Disclosure } from "../../ui/Disclosure";
+import { Empty } from "../../ui/Empty";
+import { Band, Problems, RefusalBand } from "../../ui/Problems";
+import { Switch } from "../../ui/Switch";
+import { search } from "../../ui/search";
+import type { ResourceRow, SuiteRow } from "../../wire/schema";
+import { Paged } from "./Paged";
+import { RowDetail } from "./RowDetail";
+import { cardHere } from "./SelectionEditor";
+import { SwitchAll } from "./SwitchAll";
+import { totalOf } from "./TokenBar";
+import { isSwitchableHere, type Part, rowsOf, useSelection } from "./useSelection";
+
+type Row = ResourceRow | SuiteRow;
+
+const PARTS: Part[] = ["skills", "mcp", "commands", "personas", "lsp", "hooks", "suites"];
+const OPEN_AT_FIRST = 2;
+
+export function Capabilities({ workspace, session }: { workspace: string; session: string }) {
+  const words = t().workspaces;
+  const { selected, error } = useSelection({ workspace });
+  const { value: choice } = useRead(() => get("sessions/choice", { session }), daemon.value?.selections);
+  const [query, setQuery] = useState("");
+  if (!selected) return error ? <RefusalBand error={error} /> : null;
+  const groups = PARTS.map((part): [Part, Row[]] => [part, search(rowsOf(selected, part), query)]).filter(
+    ([, rows]) => rows.length > 0,
+  );
+  return (
+    <TargetContext.Provider value={{ workspace }}>
+      <main class="capabilities stack">
+        {choice?.preset && (
+          <Band tone="warn">
+            <p class="row">
+              <span class="grows">{words.usesPreset(choice.preset.name)}</span>
+              <Button onClick={() => post("sessions/choose", { session, preset: null }).catch(announce)}>
+                {words.backToScope}
+              </Button>
+            </p>
+          </Band>
+        )}
+        <Problems problems={selected.view.problems} />
+        <input
+          type="search"
+          aria-label={words.search}
+          placeholder={words.search}
+          value={query}
+          onInput={(event) => setQuery(event.currentTarget.value)}
+        />
+        <div class="capabilities-groups grows">
+          {groups.length === 0 && <Empty title={t().noMatch} />}
+          {groups.map(([part, rows]) => (
+            <Disclosure
+              key={part}
+              startsOpen={PARTS.indexOf(part) < OPEN_AT_FIRST}
+              isForcedOpen={query !== ""}
+              summary={
+                <>
+                  <strong class="grows">{part === "suites" ? words.suites : t().tabs[part]}</strong>
+                  <span class="muted">{`${rows.filter(({ enabled }) => enabled).length} / ${rows.length}`}</span>
+                </>
+              }
+            >
+              <Paged rows={rows}>{(row) => <Line key={row.id} row={row} off={selected.off} />}</Paged>
+            </Disclosure>
+          ))}
+        </div>
+        <footer class="row">
+          <strong class="grows">{tokenCost(totalOf(selected.view)) || t().tokens("0")}</strong>
+          <SwitchAll groups={groups} />
+        </footer>
+      </main>
+    </TargetContext.Provider>
+  );
+}
+
+function Line({ row, off }: { row: Row; off: ReadonlySet<string> }) {
+  const [isOpen, setOpen] = useState(false);
+  const { name, tag, state, tone, cost } = cardHere(row);
+  return (
+    <article class="stack" aria-label={name}>
+      <div class="row">
+        <button type="button" class="grows row" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+          <span class="clipped">{name}</span> {tag && <span class="tag">{tag}</span>}
+          <span class="grows muted clipped">{tone === "good" ? cost : state}</span>
+        </button>
+        {isSwitchableHere(row) && <Switch row={row} />}
+      </div>
+      {isOpen && <RowDetail row={row} off={off} />}
+    </article>
+  );
+}

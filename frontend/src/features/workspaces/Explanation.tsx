@@ -1,0 +1,86 @@
+import { useState } from "preact/hooks";
+import { t } from "../../i18n";
+import { momentOf, tokenCost } from "../../i18n/phrases";
+import { get } from "../../live/api";
+import { navigate } from "../../live/route";
+import type { Target } from "../../live/selection";
+import { useRead } from "../../live/useRead";
+import { Dialog } from "../../ui/Dialog";
+import { Disclosure } from "../../ui/Disclosure";
+import { Facts } from "../../ui/Facts";
+import { Problems, RefusalBand } from "../../ui/Problems";
+import { Segmented } from "../../ui/Segmented";
+import type { Excluded, Included } from "../../wire/schema";
+import { Paged } from "./Paged";
+import { useLoadoutVersion } from "./useSelection";
+
+export function Explanation({ target }: { target: Target }) {
+  const words = t().workspaces;
+  const version = useLoadoutVersion();
+  const { value: loadout, error } = useRead(() => get("explain", target), version);
+  const { workspace } = target;
+  const { value: sessions = [] } = useRead(async () => (workspace ? get("sessions", { workspace }) : []), version);
+  const [shown, show] = useState<"included" | "excluded" | "sessions">("included");
+  const counts = { included: loadout?.included.length, excluded: loadout?.excluded.length, sessions: sessions.length };
+  const parts = ["included", "excluded", ...(workspace ? (["sessions"] as const) : [])] as const;
+  const line = ({ id, name, kind }: Included | Excluded, note: string, end = "") => (
+    <p key={`${id} ${name}`} class="row">
+      <strong class="wraps">{name}</strong> <span class="tag">{t().tabs[kind]}</span>
+      <span class="grows muted wraps">{note}</span> <span class="muted">{end}</span>
+    </p>
+  );
+  return (
+    <Dialog title={words.explain} size="detail" onClose={() => navigate({})}>
+      {error && <RefusalBand error={error} />}
+      <Facts
+        facts={[
+          [words.scope, loadout?.scope],
+          [t().market.cost, tokenCost(loadout?.tokens ?? 0)],
+        ]}
+      />
+      <Problems problems={loadout?.problems ?? []} />
+      <div class="row">
+        <Segmented
+          label={words.explain}
+          options={parts.map((value) => ({ value, label: words[value], count: counts[value] }))}
+          value={shown}
+          onChange={(part) => show(part)}
+        />
+      </div>
+      {shown === "included" && (
+        <Paged rows={loadout?.included ?? []}>
+          {(item) =>
+            line(
+              item,
+              item.shadows.length > 0 ? words.shadows(item.origin, t().list(item.shadows)) : item.origin,
+              tokenCost(item.tokens),
+            )
+          }
+        </Paged>
+      )}
+      {shown === "excluded" && (
+        <Paged rows={loadout?.excluded ?? []}>
+          {(item) =>
+            line(item, t().locale === "en" ? item.reason : t().standings[item.standing], t().owners[item.owner])
+          }
+        </Paged>
+      )}
+      {shown === "sessions" && (
+        <div>
+          {sessions.map(({ id, at, cwd, preset, skills, tools }) => (
+            <Disclosure key={id} summary={`${momentOf(at)} · ${words.firstRequest(skills.length, tools.length)}`}>
+              <Facts
+                facts={[
+                  [t().market.folder, cwd],
+                  [words.preset, preset],
+                  [t().tabs.skills, t().list(skills)],
+                  [words.tools, t().list(tools)],
+                ]}
+              />
+            </Disclosure>
+          ))}
+        </div>
+      )}
+    </Dialog>
+  );
+}

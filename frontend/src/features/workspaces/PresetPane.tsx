@@ -1,0 +1,72 @@
+import { t } from "../../i18n";
+import { get } from "../../live/api";
+import { change } from "../../live/changes";
+import { navigate, route } from "../../live/route";
+import { useRead } from "../../live/useRead";
+import { Button } from "../../ui/Button";
+import { Copy } from "../../ui/Copy";
+import { Dialog } from "../../ui/Dialog";
+import { RefusalBand } from "../../ui/Problems";
+import { View } from "../../ui/View";
+import type { Overview, PresetView } from "../../wire/schema";
+import { Explanation } from "./Explanation";
+import { NewPreset, ShortForm, workspaceQuestion } from "./forms";
+import { SelectionEditor } from "./SelectionEditor";
+
+const DIALOGS = ["explain", "use", "rename", "duplicate", "copy"] as const;
+
+export function PresetPane({ preset: { id, name }, overview }: { preset: PresetView; overview: Overview }) {
+  const words = t().workspaces;
+  const { dialog } = route.value;
+  const target = { preset: id };
+  const actions = DIALOGS.map((each) => (
+    <Button key={each} onClick={() => navigate({ dialog: each })}>
+      {words[each]}
+    </Button>
+  ));
+  const remove = (
+    <Button key="delete" onClick={() => change("presets/delete", { id })}>
+      {words.delete}
+    </Button>
+  );
+  return (
+    <View title={name} actions={[...actions, remove]}>
+      <SelectionEditor target={target} />
+      {dialog === "explain" && <Explanation target={target} />}
+      {dialog === "duplicate" && <NewPreset title={words.duplicate} from={target} />}
+      {dialog === "copy" && <PresetText id={id} />}
+      {dialog === "rename" && (
+        <ShortForm
+          title={words.rename}
+          questions={[{ name: "name", label: t().servers.name, initial: name }]}
+          submit={([to = ""], refused) => change("presets/rename", { preset: id, name: to }, refused)}
+          shows={() => id}
+        />
+      )}
+      {dialog === "use" && (
+        <ShortForm
+          title={words.use}
+          note={words.useNote}
+          questions={[workspaceQuestion(overview.workspaces)]}
+          submit={([workspace = ""], refused) => change("presets/use", { preset: id, workspace }, refused)}
+          shows={([path]) => path}
+        />
+      )}
+    </View>
+  );
+}
+
+function PresetText({ id }: { id: string }) {
+  const { value, error } = useRead(() => get("presets/text", { preset: id }), id);
+  return (
+    <Dialog
+      title={t().workspaces.copy}
+      size="form"
+      note={t().workspaces.copyNote}
+      onClose={() => navigate({})}
+      buttons={() => value && <Copy text={value.text} />}
+    >
+      {error ? <RefusalBand error={error} /> : <pre>{value?.text}</pre>}
+    </Dialog>
+  );
+}

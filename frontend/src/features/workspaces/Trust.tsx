@@ -1,0 +1,60 @@
+import { t } from "../../i18n";
+import { get } from "../../live/api";
+import { change } from "../../live/changes";
+import { navigate } from "../../live/route";
+import { daemon } from "../../live/tables";
+import { useRead } from "../../live/useRead";
+import { Button } from "../../ui/Button";
+import { Dialog } from "../../ui/Dialog";
+import { Disclosure } from "../../ui/Disclosure";
+import { Facts } from "../../ui/Facts";
+import { Preview } from "../../ui/Preview";
+import { RefusalBand } from "../../ui/Problems";
+
+/** It is read once: what is approved is what was on show, or else the approval is refused. */
+export function Trust({ workspace }: { workspace: string }) {
+  const words = t().workspaces;
+  const { value: review, error } = useRead(() => get("workspaces/review", { workspace }), workspace);
+  const trust = async () =>
+    (await change("workspaces/trust", { workspace, trusted: true, fingerprint: review?.fingerprint })) && navigate({});
+  return (
+    <Dialog
+      title={words.trustTitle}
+      size="detail"
+      note={words.trustNote}
+      onClose={() => navigate({})}
+      buttons={(close) => (
+        <>
+          <Button onClick={close}>{t().cancel}</Button>
+          <Button look="primary" disabled={!review} onClick={trust}>
+            {words.trust}
+          </Button>
+        </>
+      )}
+    >
+      {error && <RefusalBand error={error} />}
+      <Facts
+        facts={[
+          [t().market.folder, review?.root],
+          [words.given, t().list([...new Set(review?.resources.flatMap(({ secrets }) => secrets))])],
+          [words.covers, t().list(review?.scripts ?? [])],
+        ]}
+      />
+      <div>
+        {review?.resources.map(({ id, kind, name, runs }) => (
+          <Disclosure
+            key={id}
+            summary={
+              <>
+                <strong>{name}</strong> <span class="tag">{t().tabs[kind]}</span>{" "}
+                <code class="grows wraps">{runs}</code>
+              </>
+            }
+          >
+            <Preview id={id} version={daemon.value?.scans} />
+          </Disclosure>
+        ))}
+      </div>
+    </Dialog>
+  );
+}
