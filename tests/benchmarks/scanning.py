@@ -2,7 +2,7 @@
 
 import subprocess
 
-from tests.benchmarks.measuring import BASELINES, fresh_world, medians, megabytes, ms, report
+from tests.benchmarks.measuring import BASELINES, fresh_world, medians, megabytes, ms, report, seconds
 from tests.rig.files import generate_market
 
 
@@ -34,3 +34,6 @@ def run(options):
             )
             result = f"{ms(taken)}, daemon {megabytes(world.daemon.pid):.0f} MB"
             report(f"First scan of {suites:,} suites and {suites * 5:,} resources, by HTTP", result, target)
+            first = seconds(lambda w=world: w.get("suites/search", text="area"))
+            (later,) = medians(lambda w=world: w.get("suites/search", text="handels area 23"))
+            report("The first search of them, and a later one with a typo", f"{ms(first)}, {ms(later)}")

@@ -34,7 +34,7 @@ def test_all_six_kinds_are_read():
         "text-lsp": ["lsp:text"],
         "far-away": [],
     }
-    assert market.suites["far-away"].remote == "https://git.invalid/far-away.git"
+    assert market.suites["far-away"].remote.location == "https://git.invalid/far-away.git"
     assert [item for suite in market.suites.values() for item in (suite, *suite.resources) if item.problems] == []
 
 

@@ -64,7 +64,7 @@ steps = st.one_of(
     st.just((add,)),
     st.just((sources.remove_source, requests.Named("workshop"))),
     st.tuples(st.just(install), suite_names),
-    st.tuples(st.just(suites.uninstall), suite_names.map(lambda name: requests.Uninstall([name]))),
+    st.tuples(st.just(suites.uninstall), suite_names.map(lambda name: requests.AboutSuites([name]))),
     st.tuples(st.just(switch), st.sampled_from(["mine", "deploy", "changelog"]), st.booleans()),
     st.tuples(st.just(switch), suite_names, st.booleans(), st.just("suites")),
     st.tuples(st.just(link), st.booleans()),

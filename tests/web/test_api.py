@@ -22,7 +22,7 @@ def test_every_kind_of_bad_request_gets_the_one_error_shape(world):
         ("sources/add", {"location": str(world.workspace), "id": "中文"}, 400, "bad-name", ["id"]),
         ("sources/add", {"location": str(world.workspace)}, 400, "no-suites", ["location"]),
         ("sources/add", {"location": "http://archives.invalid/a.zip"}, 400, "insecure-url", ["location"]),
-        ("install", {"suites": [{"id": "far-away"}]}, 400, "remote-entry", []),
+        ("rollback", {"suites": ["far-away"]}, 400, "not-installed", []),
         ("no/such/route", {}, 404, "not-found", []),
     ]:
         content = body if isinstance(body, str) else json.dumps(body)

@@ -20,9 +20,7 @@ DESCRIPTION_CHARACTERS = 1024
 
 
 def read_skills(folder: Folder, kind: Kind, path: str) -> Iterator[Resource]:
-    # A suite may group its skills in categories. In the user's own folders the harness looks no deeper than one
-    # level, and people rely on that to put skills aside.
-    for fallback_name, file in _skill_files(folder, path, os.path.basename(path), 1 if folder.own else 2):
+    for fallback_name, file in _skill_files(folder, path, os.path.basename(path), folder.dialect.skill_depth):
         if folder.first_visit(kind, file):
             yield _from_file(folder, kind, fallback_name, file)
 
@@ -72,16 +70,16 @@ def _markdown_files(folder: Folder, kind: Kind, path: str, prefix: str) -> Itera
         for name, child, is_folder in folder.children(path):
             if is_folder and not name.startswith("."):
                 yield from _markdown_files(folder, kind, child, f"{prefix}{name}/")
-            elif not is_folder and _is_document(name):
+            elif not is_folder and _is_document(name, folder.dialect.command_suffixes if kind == "commands" else ".md"):
                 yield prefix + _stem(name), child
 
 
-def _is_document(name: str) -> bool:
-    return name.lower().endswith(".md") and name[0] != "." and name.lower() != "readme.md"
+def _is_document(name: str, suffixes: str | tuple[str, ...] = ".md") -> bool:
+    return name.lower().endswith(suffixes) and name[0] != "." and name.lower() != "readme.md"
 
 
 def _stem(name: str) -> str:
-    return name.rpartition(".")[0] or name
+    return name.rpartition(".")[0].removesuffix(".agent") or name
 
 
 def _from_file(folder: Folder, kind: Kind, name: str, file: str, fields: dict[str, Any] | None = None) -> Resource:

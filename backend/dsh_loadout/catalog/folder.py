@@ -5,9 +5,13 @@ import stat
 from collections.abc import Iterator
 from operator import attrgetter
 
+from dsh_loadout.catalog.layouts import Dialect
 from dsh_loadout.system.reading import is_inside
 from dsh_loadout.wire.problems import Fault, Problem
 
+_USUAL_DIALECT = Dialect()
+# In the user's own folders the harness looks no deeper than one level, and people rely on that to put skills aside.
+_OWN_DIALECT = Dialect(skill_depth=1, closed_mcp=False)
 _NEVER_ENTERED = {".git", "node_modules", "__pycache__"}
 
 
@@ -17,6 +21,7 @@ class Folder:
     def __init__(self, root: str, *, own: bool = False) -> None:
         self.root = root
         self.own = own
+        self.dialect = _OWN_DIALECT if own else _USUAL_DIALECT
         self.problems: list[Problem] = []
         self._visited: set[tuple[str, str]] = set()
         self._numbers: dict[str, int] = {}

@@ -12,11 +12,14 @@ from dsh_loadout.wire.problems import Fault, Refusal
 
 _NOT_EVENTS = {"$schema", "description", "version", "disableAllHooks"}
 # The field that says what each type of handler does.
-_SUBSTANCE = {"command": "command", "http": "url", "prompt": "prompt", "agent": "prompt"}
+_SUBSTANCE = {"command": "command", "process": "command", "http": "url", "prompt": "prompt", "agent": "prompt"}
 
 
 def read_hooks(folder: Folder, kind: Kind, document: dict[str, Any], origin: str) -> Iterator[Resource]:
-    events = document.get("hooks", document)
+    # Kimi lists handlers that name their event, and ZCode nests its events one level deeper.
+    events = {as_text(document["event"]): document} if "event" in document else document.get("hooks", document)
+    if isinstance(events, dict) and isinstance(events.get("events"), dict):
+        events = events["events"]
     if not isinstance(events, dict):
         folder.problems.append(Fault.BAD_FIELD.at(origin, field="hooks", expected="object"))
         return
@@ -38,6 +41,9 @@ def _hook(folder: Folder, event: str, matcher: str, handler: Any, origin: str) -
         if not isinstance(handler, dict):
             raise Fault.BAD_FIELD.refusal(origin, field=event, expected="object")
         field = _SUBSTANCE.get(as_text(handler.get("type", "command")), "type")
-        return Resource("hooks", name, redact(required_text(handler, field, origin)), origin, declaration=declaration)
+        substance = required_text({"command": handler.get("bash")} | handler, field, origin)
+        arguments = handler["args"] if isinstance(handler.get("args"), list) else []
+        description = redact(" ".join([substance, *map(as_text, arguments)]))
+        return Resource("hooks", name, description, origin, declaration=declaration)
     except Refusal as refusal:
         return Resource("hooks", name, "", origin, [refusal.problem], declaration=declaration)

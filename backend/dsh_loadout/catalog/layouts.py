@@ -13,11 +13,22 @@ class Place(Struct, frozen=True):
     replaces: bool = True
 
 
+class Dialect(Struct, frozen=True):
+    """`skill_depth` is 2 where skills may be grouped in categories. With `closed_mcp`, an unknown field of a server in
+    `mcp.json` is refused: a field that we ignored there might have been a limit.
+    """
+
+    skill_depth: int = 2
+    command_suffixes: tuple[str, ...] = (".md",)
+    closed_mcp: bool = True
+
+
 class Layout(Struct, frozen=True):
     id: str
     manifests: tuple[str, ...]
     catalogs: tuple[str, ...]
     places: dict[Kind, Place]
+    dialect: Dialect = Dialect()
 
 
 # What a manifest or a catalog entry calls each kind.
@@ -29,30 +40,82 @@ MANIFEST_KEYS: dict[Kind, str] = {
     "lsp": "lspServers",
     "hooks": "hooks",
 }
+NAMESPACE = "com.deepseek.harness"
+
+
+def _first_of(*files: str, replaces: bool = True) -> Place:
+    return Place(files, first_only=True, replaces=replaces)
+
+
+def _client(name: str, folder: str, places: dict[Kind, Place], dialect: Dialect | None = None) -> Layout:
+    return Layout(
+        name, (f"{folder}/plugin.json",), (f"{folder}/marketplace.json",), _USUAL | places, dialect or Dialect()
+    )
+
 
 _USUAL: dict[Kind, Place] = {
     "skills": Place(("SKILL.md", "skills")),
     "commands": Place(("commands",)),
     "personas": Place(("agents",)),
-    "mcp": Place(("mcp.json", ".mcp.json"), first_only=True),
-    "lsp": Place((".lsp.json", "lsp.json"), first_only=True),
-    "hooks": Place(("hooks/hooks.json", "hooks.json"), first_only=True),
+    "mcp": _first_of("mcp.json", ".mcp.json"),
+    "lsp": _first_of(".lsp.json", "lsp.json"),
+    "hooks": _first_of("hooks/hooks.json", "hooks.json"),
+}
+_ADDED_SKILLS = Place(("SKILL.md", "skills"), replaces=False)
+_GITHUB: dict[Kind, Place] = {
+    "mcp": _first_of(".mcp.json", ".github/mcp.json", "mcp.json"),
+    "lsp": _first_of("lsp.json", ".github/lsp.json", "lsp-config/servers.json", ".lsp.json"),
 }
 
-CLAUDE_CODE = Layout(
-    "claude-code",
-    manifests=(".claude-plugin/plugin.json",),
-    catalogs=(".claude-plugin/marketplace.json",),
-    places=_USUAL
-    | {
-        "skills": Place(("SKILL.md", "skills"), replaces=False),
-        "mcp": Place((".mcp.json", "mcp.json"), first_only=True, replaces=False),
-    },
+# Its manifest is `ROOT_MANIFEST` with a known `$schema`. Without one, that file is read as Claude Code's.
+ROOT_MANIFEST = "plugin.json"
+AGENT_PLUGIN = Layout(
+    "agent-plugin-v1", (), (), {"skills": Place(("skills",)), "mcp": Place(("mcp.json",))}, Dialect(1)
 )
-SKILL_COLLECTION = Layout("skill-collection", manifests=(), catalogs=("marketplace.json",), places=_USUAL)
+# Read only when the manifest opts in to our namespace.
+NAMESPACED: dict[Kind, Place] = {
+    "commands": Place((f"{NAMESPACE}/commands",)),
+    "personas": Place((f"{NAMESPACE}/agents",)),
+    "lsp": Place((f"{NAMESPACE}/lsp.json",)),
+    "hooks": Place((f"{NAMESPACE}/hooks/hooks.json",)),
+}
+CLAUDE_CODE = _client(
+    "claude-code",
+    ".claude-plugin",
+    {"skills": _ADDED_SKILLS, "mcp": _first_of(".mcp.json", "mcp.json", replaces=False)},
+)
+COPILOT = _client("github-copilot", ".github/plugin", _GITHUB)
+SKILL_COLLECTION = Layout("skill-collection", (), ("marketplace.json",), _USUAL)
+# What belongs to no suite. It has only what its entry lists.
+LOOSE = Layout("skill-collection", (), (), {"skills": Place(()), "personas": Place(())})
 
-# In order of precedence. The last one needs no manifest.
-LAYOUTS = (CLAUDE_CODE, SKILL_COLLECTION)
+# In order of precedence, after `AGENT_PLUGIN`. The last one needs no manifest.
+LAYOUTS = (
+    _client("universal", ".plugin", _GITHUB),
+    CLAUDE_CODE,
+    _client(
+        "cursor",
+        ".cursor-plugin",
+        {"mcp": _first_of("mcp.json")},
+        Dialect(command_suffixes=(".md", ".mdc", ".markdown", ".txt"), closed_mcp=False),
+    ),
+    Layout(
+        "kimi",
+        ("kimi.plugin.json", ".kimi-plugin/plugin.json"),
+        (".kimi-plugin/marketplace.json",),
+        _USUAL | {"mcp": Place(()), "hooks": Place(())},
+    ),
+    Layout(
+        "codex",
+        (".codex-plugin/plugin.json",),
+        (".agents/plugins/marketplace.json", ".agents/plugins/api_marketplace.json"),
+        _USUAL | {"skills": _ADDED_SKILLS, "mcp": _first_of(".mcp.json", "mcp.json")},
+    ),
+    Layout("zcode", (".zcode-plugin/plugin.json",), (), _USUAL | {"mcp": _first_of(".mcp.json", replaces=False)}),
+    _client("qoder", ".qoder-plugin", {"mcp": _first_of(".mcp.json", "mcp.json")}, Dialect(closed_mcp=False)),
+    COPILOT,
+    SKILL_COLLECTION,
+)
 
 # The folders that are read where they stand, and belong to no suite.
 AGENTS_FOLDER: dict[Kind, Place] = _USUAL | {

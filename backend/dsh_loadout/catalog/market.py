@@ -7,37 +7,31 @@ from typing import Any
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.documents import SKILL_FILE
+from dsh_loadout.catalog.entries import locate
 from dsh_loadout.catalog.folder import Folder
-from dsh_loadout.catalog.layouts import LAYOUTS
+from dsh_loadout.catalog.layouts import LAYOUTS, MANIFEST_KEYS
 from dsh_loadout.catalog.model import Market, Suite
 from dsh_loadout.catalog.suites import LOOSE_SKILLS, describe, entry_name, has_manifest, read_suite
 from dsh_loadout.formats.jsonc import load_object
+from dsh_loadout.formats.locations import Remote, base_name
 from dsh_loadout.formats.names import slug
-from dsh_loadout.formats.redaction import as_text, redact
+from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.system.progress import Report, unreported
 from dsh_loadout.wire.problems import Fault, Refusal
 
 SEARCH_DEPTH = 4
 # A catalog often lags behind these folders.
-_SUITE_PARENTS = ("plugins", "external_plugins")
-# For each kind of entry that lives elsewhere, the field that says where.
-_REMOTE_FIELDS = {
-    "github": "repo",
-    "url": "url",
-    "git-subdir": "url",
-    "remote": "url",
-    "archive": "url",
-    "npm": "package",
-}
+_SUITE_PARENTS = ("plugins", "external_plugins", "skills")
 
 
-def read_market(path: str, fallback_name: str, report: Report = unreported) -> Market:
-    """`fallback_name` names a suite that sits at the root and has no manifest to name it."""
+def read_market(path: str, location: str, report: Report = unreported) -> Market:
+    """`location` is where the source came from. It names a suite at the root that has no manifest to name it."""
     root = Folder(os.path.realpath(path))
     if root.problems:
         return Market("", {}, root.problems)
-    name, found = _from_catalog(root, report)
-    found = found or _from_folders(root, fallback_name)
+    name, found = _from_catalog(root, location, report)
+    found, loose = (found, []) if found else _from_folders(root, base_name(location))
+    found += _unclaimed(root, found, loose)
     suites: dict[str, Suite] = {}
     for suite in found:
         # Entries that share a folder share its manifest's name too.
@@ -53,7 +47,7 @@ def read_market(path: str, fallback_name: str, report: Report = unreported) -> M
     return Market(slug(name), suites, root.problems)
 
 
-def _from_catalog(root: Folder, report: Report) -> tuple[str, list[Suite]]:
+def _from_catalog(root: Folder, location: str, report: Report) -> tuple[str, list[Suite]]:
     for file in filter(None, (root.find(catalog) for layout in LAYOUTS for catalog in layout.catalogs)):
         try:
             catalog = load_object(file)
@@ -66,7 +60,7 @@ def _from_catalog(root: Folder, report: Report) -> tuple[str, list[Suite]]:
         suites, listed = [], set()
         for index, entry in enumerate(entries):
             report("reading", index, len(entries))
-            suite, folder = _read_entry(root, entry, index, base if isinstance(base, str) else "", file)
+            suite, folder = _read_entry(root, entry, index, base if isinstance(base, str) else "", file, location)
             suites.append(suite)
             listed.add(folder)
         if suites:
@@ -83,17 +77,19 @@ def _entries(catalog: dict[str, Any], file: str) -> list[Any]:
     return entries
 
 
-def _read_entry(root: Folder, entry: Any, index: int, base: str, file: str) -> tuple[Suite, str | None]:
+def _read_entry(root: Folder, entry: Any, index: int, base: str, file: str, location: str) -> tuple[Suite, str | None]:
     """The suite, and the folder that the entry accounts for."""
+    if isinstance(entry, dict) and "name" not in entry and "id" in entry:
+        entry = entry | {"name": entry["id"]}
     if not isinstance(entry, dict):
         problem = Fault.BAD_FIELD.at(file, field=f"plugins[{index}]", expected="object")
         return describe({"name": f"entry-{index + 1}"}, problems=[problem]), None
     try:
-        place, is_remote = _locate(entry.get("source"), file)
+        place = locate(entry, file, location)
     except Refusal as refusal:
         return describe({"name": f"entry-{index + 1}"} | entry, problems=[refusal.problem]), None
-    if is_remote:
-        return describe(entry, remote=redact(place), problems=[]), None
+    if isinstance(place, Remote):
+        return replace(describe(entry, problems=[]), remote=place), None
     known = len(root.problems)
     # Some catalogs set a base and also repeat it in each entry.
     rebased = base and not place.startswith(".") and not root.find(place)
@@ -101,32 +97,18 @@ def _read_entry(root: Folder, entry: Any, index: int, base: str, file: str) -> t
     if path is None:
         problems, root.problems[known:] = root.problems[known:], []
         return describe(entry, problems=problems), None
-    return read_suite(path, {"name": os.path.basename(path)} | entry), path
-
-
-def _locate(source: Any, file: str) -> tuple[str, bool]:
-    if isinstance(source, dict):
-        kind = as_text(source.get("source") or ("url" if "url" in source else "local"))
-        if kind != "local" and kind not in _REMOTE_FIELDS:
-            raise Fault.UNKNOWN_ENTRY.refusal(file, kind=kind)
-        place = source.get(_REMOTE_FIELDS.get(kind, "path"))
-        if isinstance(place, str) and place:
-            if kind == "local" or not place.startswith("."):
-                return place, kind != "local"
-            return f"{place}/{as_text(source.get('path') or '')}", False
-    elif isinstance(source, str) and source:
-        return source, "://" in source
-    raise Fault.MISSING_FIELD.refusal(file, field="source")
+    return read_suite(path, {"name": os.path.basename(path)} | entry, root.root), path
 
 
 def _unlisted(root: Folder, listed: set[str | None]) -> Iterator[Suite]:
     for parent in filter(None, map(root.find, _SUITE_PARENTS)):
         for name, path, is_folder in root.children(parent):
             if is_folder and path not in listed and has_manifest(Folder(path)):
-                yield read_suite(path, {"name": name})
+                yield read_suite(path, {"name": name}, root.root)
 
 
-def _from_folders(root: Folder, fallback_name: str) -> list[Suite]:
+def _from_folders(root: Folder, fallback_name: str) -> tuple[list[Suite], list[str]]:
+    """The suites, and the places of skills that are in none."""
     suites: list[Suite] = []
     loose: list[str] = []
 
@@ -144,6 +126,24 @@ def _from_folders(root: Folder, fallback_name: str) -> list[Suite]:
                     search(Folder(child), child_name, depth - 1)
 
     search(root, fallback_name, SEARCH_DEPTH)
-    if loose:
-        suites.append(read_suite(root.root, {"name": LOOSE_SKILLS, "skills": loose}))
-    return suites
+    return suites, loose
+
+
+def _unclaimed(root: Folder, suites: list[Suite], loose: list[str]) -> list[Suite]:
+    """One more suite, of the `loose` skills and of those in the root's usual folders that no suite has."""
+    if any(suite.folder == root.root for suite in suites):
+        return []
+    usual = {key: [key] for key in ("skills", "agents") if root.find(key)}
+    if not (loose or usual):
+        return []
+    claimed = {resource.path for suite in suites for resource in suite.resources}
+    everything = read_suite(
+        root.root, {"name": LOOSE_SKILLS, "skills": loose + usual.get("skills", []), "agents": usual.get("agents", [])}
+    )
+    entry: dict[str, Any] = {"name": LOOSE_SKILLS, "description": "The skills and personas that belong to no suite."}
+    for resource in everything.resources:
+        if resource.path and resource.path not in claimed:
+            place = os.path.relpath(resource.path, root.root).replace(os.sep, "/").removesuffix(f"/{SKILL_FILE}")
+            entry.setdefault(MANIFEST_KEYS[resource.kind], []).append(place)
+    root.problems += everything.problems
+    return [read_suite(root.root, entry)] if entry.keys() & {"skills", "agents"} else []

@@ -4,9 +4,11 @@ from typing import Any
 
 from msgspec import Struct
 
+from dsh_loadout.formats.locations import Remote
 from dsh_loadout.wire.base import KINDS, Kind
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.rows import Counts
+from dsh_loadout.wire.suites import Option
 
 
 class Resource(Struct, frozen=True):
@@ -33,13 +35,15 @@ class Resource(Struct, frozen=True):
 class Suite(Struct, frozen=True):
     """`folder` and `entry`, its catalog entry, are all that reading it again takes.
 
-    `folder` is None when there is nothing here to install: the suite is `remote`, or a problem says why.
+    `folder` is None when there is nothing here to install: the suite is `remote` and not fetched yet, or a problem
+    says why. `borrowed` has the files that it takes from elsewhere in its source, by their place in an installed copy.
+    A `loose` suite has only those.
     """
 
     name: str
     entry: dict[str, Any]
     folder: str | None = None
-    remote: str | None = None
+    remote: Remote | None = None
     layout: str = ""
     description: str = ""
     version: str = ""
@@ -49,6 +53,13 @@ class Suite(Struct, frozen=True):
     keywords: list[str] = []
     resources: list[Resource] = []
     problems: list[Problem] = []
+    options: list[Option] = []
+    borrowed: dict[str, str] = {}
+    loose: bool = False
+
+    def shares(self) -> dict[str, str]:
+        """What an installed copy is made of."""
+        return ({"": self.folder} if self.folder and not self.loose else {}) | self.borrowed
 
     def counts(self) -> Counts:
         kinds = [resource.kind for resource in self.resources]

@@ -1,10 +1,7 @@
 """Reads what a project declares for the clients that work in it. Its files approve nothing."""
 
-import contextlib
-import hashlib
 import os
 import re
-import shlex
 import tomllib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -16,11 +13,10 @@ from dsh_loadout.catalog.hooks import read_hooks
 from dsh_loadout.catalog.layouts import MANIFEST_KEYS, Place
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.catalog.resources import Declared, read_resources, read_shelf
+from dsh_loadout.catalog.seals import scripts_of, seal_of
 from dsh_loadout.catalog.servers import read_servers
 from dsh_loadout.formats.jsonc import load_object
-from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.variables import PROJECT_NAMES
-from dsh_loadout.system.reading import is_inside, read_text
+from dsh_loadout.system.reading import read_text
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
@@ -65,10 +61,6 @@ SECTIONS = (
     Section("hooks", ".qoder/settings.local.json", ("hooks",)),
 )
 _CODEX_FIELDS = {"http_headers": "headers", "enabled_tools": "enabledTools", "disabled_tools": "disabledTools"}
-_PROJECT_VARIABLE = re.compile(r"\$\{{?(?:{})(?::-[^}}]*)?\}}?".format("|".join(PROJECT_NAMES)))
-_SHELL_PUNCTUATION = re.compile(r"[;&|()<>=`]")
-# Past this a file is a program or data, whose size and time stand in for its content.
-_HASHED_BYTES = 16 * 1024 * 1024
 
 
 class Project(Struct, frozen=True):
@@ -107,14 +99,9 @@ def read_project(root: str) -> Project:
         native.resources,
         others,
         native.problems + folder.problems,
-        {(resource.kind, resource.name): seal_of(root, resource) for resource in running},
-        sorted({path for resource in running for path in _scripts(root, resource.declaration)}),
+        {(resource.kind, resource.name): seal_of(root, resource.declaration) for resource in running},
+        sorted({path for resource in running for path in scripts_of(root, resource.declaration)}),
     )
-
-
-def seal_of(root: str, resource: Resource) -> str:
-    """What an approval is of: the declaration, and the project's files that it names, as they are now."""
-    return digest([resource.declaration, {path: _content(path) for path in _scripts(root, resource.declaration)}])
 
 
 def _read_section(folder: Folder, section: Section) -> Iterator[Resource]:
@@ -146,39 +133,3 @@ def _load_codex(path: str) -> dict[str, Any]:
             if isinstance(server, dict) and theirs in server:
                 server[ours] = server.pop(theirs)
     return document
-
-
-def _scripts(root: str, declaration: Any) -> list[str]:
-    """The files in the project that any of its texts, or any word of one, could name."""
-    texts = [_PROJECT_VARIABLE.sub(".", text) for text in _texts(declaration)]
-    words = {*texts, *(word for text in texts for word in _words(_SHELL_PUNCTUATION.sub(" ", text)))}
-    start = declaration.get("cwd") if isinstance(declaration, dict) else None
-    folders = {root, os.path.join(root, _PROJECT_VARIABLE.sub(".", start))} if isinstance(start, str) else {root}
-    paths = {os.path.normpath(os.path.join(folder, word)) for folder in folders for word in words}
-    return sorted(path for path in paths if is_inside(path, root) and os.path.isfile(path))
-
-
-def _words(text: str) -> list[str]:
-    """As a shell splits it, and as one that it is passed to with `-c` would."""
-    words = re.sub("[\"']", "", text).split()
-    with contextlib.suppress(ValueError):
-        words += shlex.split(text)
-    return words
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
-
-
-def _content(path: str) -> str | None:
-    with contextlib.suppress(OSError):
-        status = os.stat(path)
-        if status.st_size > _HASHED_BYTES:
-            return f"{status.st_size} {status.st_ctime_ns}"
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    return None

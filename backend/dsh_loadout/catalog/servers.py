@@ -32,8 +32,7 @@ def read_servers(folder: Folder, kind: Kind, document: dict[str, Any], origin: s
 
 
 def _mcp_endpoint(folder: Folder, server: dict[str, Any], origin: str) -> str:
-    # The one file name whose fields a specification closes. A field that we ignored there might have been a limit.
-    if not folder.own and origin == os.path.join(folder.root, "mcp.json"):
+    if folder.dialect.closed_mcp and origin == os.path.join(folder.root, "mcp.json"):
         refuse_unknown_fields(server, origin)
     return parse_server(server, origin).endpoint()
 

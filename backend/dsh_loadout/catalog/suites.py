@@ -1,84 +1,134 @@
 """Reads one suite from its folder and its catalog entry."""
 
+import os
 from typing import Any
 
+from msgspec.structs import replace
+
+from dsh_loadout.catalog.agent_plugin import checked_servers, is_agent_plugin, read_manifest
 from dsh_loadout.catalog.folder import Folder
-from dsh_loadout.catalog.layouts import LAYOUTS, Layout
+from dsh_loadout.catalog.layouts import AGENT_PLUGIN, CLAUDE_CODE, COPILOT, LAYOUTS, LOOSE, ROOT_MANIFEST, Layout
 from dsh_loadout.catalog.model import Resource, Suite
+from dsh_loadout.catalog.options import read_options
 from dsh_loadout.catalog.resources import Declared, read_resources
 from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.formats.names import slug
-from dsh_loadout.wire.problems import Problem, Refusal
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
-# The suite that gathers a source's skills when they belong to no other.
+# The suite that gathers the skills and personas that belong to no other.
 LOOSE_SKILLS = "@skills"
+# Other clients act on these.
+_UNSUPPORTED = ("systemPrompt", "systemPromptPath", "sessionStart", "dependencies", "outputStyles")
+_MANIFESTS = [(AGENT_PLUGIN, ROOT_MANIFEST), *((layout, name) for layout in LAYOUTS for name in layout.manifests)]
 
 
-def read_suite(path: str, entry: dict[str, Any]) -> Suite:
+def read_suite(path: str, entry: dict[str, Any], source_root: str | None = None) -> Suite:
     """`path` has no symlink in it. The manifest rules and `entry` fills its gaps, unless the entry is not `strict`."""
     folder = Folder(path)
     if folder.problems:
         return describe(entry, problems=folder.problems)
-    found = _first_good_manifest(folder)
+    is_loose = entry.get("name") == LOOSE_SKILLS
+    found = (LOOSE, {}, path) if is_loose else _first_good_manifest(folder)
     if found is None:
         # A suite whose manifest is broken is not quietly taken for a plain folder of skills.
         return describe(entry, problems=folder.problems)
     layout, manifest, origin = found
+    folder.dialect = layout.dialect
     strict = entry.get("strict") is not False
     fields = entry | manifest if strict else manifest | entry
+    folder.problems += [Fault.IGNORED.at(origin, field=key) for key in _UNSUPPORTED if fields.get(key)]
+    is_portable = layout.id == AGENT_PLUGIN.id
+    declared = {} if is_portable else dict(fields)
+    borrowed, resources = (
+        _borrow(folder, declared, origin, source_root) if layout is COPILOT and source_root else ({}, [])
+    )
     # Entries that share a repository's root each list their own share of it.
     exclusive = not strict or (entry.get("source") in (".", "./") and "skills" in entry)
-    resources = read_resources(folder, layout.places, Declared(fields, origin, exclusive))
-    return describe(entry, fields, folder=path, layout=layout.id, resources=resources, problems=folder.problems)
+    resources += read_resources(folder, layout.places, Declared(declared, origin, exclusive))
+    if is_portable:
+        servers = checked_servers(folder, [item for item in resources if item.kind == "mcp"], fields)
+        resources = [item for item in resources if item.kind != "mcp"] + servers
+    if is_loose:
+        borrowed = {
+            name: place for key in ("skills", "agents") for name in entry.get(key, ()) if (place := folder.find(name))
+        }
+    suite = describe(entry, fields, problems=folder.problems)
+    options = read_options(fields.get("userConfig"))
+    return replace(
+        suite, folder=path, layout=layout.id, resources=resources, options=options, borrowed=borrowed, loose=is_loose
+    )
 
 
-def describe(
-    entry: dict[str, Any],
-    fields: dict[str, Any] | None = None,
-    *,
-    folder: str | None = None,
-    remote: str | None = None,
-    layout: str = "",
-    resources: list[Resource] | None = None,
-    problems: list[Problem],
-) -> Suite:
+def describe(entry: dict[str, Any], fields: dict[str, Any] | None = None, *, problems: list[Problem]) -> Suite:
     fields = fields or entry
     author, keywords = fields.get("author"), fields.get("keywords") or fields.get("tags")
     name = _text(fields.get("name"))
     return Suite(
         name=name if name == LOOSE_SKILLS else slug(name) or entry_name(entry),
         entry=entry,
-        folder=folder,
-        remote=remote,
-        layout=layout,
-        description=_text(fields.get("description")),
+        description=_text(fields.get("description") or fields.get("shortDescription")),
         version=_text(fields.get("version")),
         author=_text(author.get("name") if isinstance(author, dict) else author),
         homepage=_text(fields.get("homepage")),
         license=_text(fields.get("license")),
         keywords=[word for word in keywords if isinstance(word, str)] if isinstance(keywords, list) else [],
-        resources=resources or [],
         problems=problems,
     )
 
 
 def entry_name(entry: dict[str, Any]) -> str:
-    return slug(_text(entry.get("name"))) or "unnamed"
+    return slug(_text(entry.get("name") or entry.get("id"))) or "unnamed"
 
 
 def has_manifest(folder: Folder) -> bool:
-    return any(folder.find(manifest) for layout in LAYOUTS for manifest in layout.manifests)
+    return any(folder.find(manifest) for _, manifest in _MANIFESTS)
 
 
 def _first_good_manifest(folder: Folder) -> tuple[Layout, dict[str, Any], str] | None:
-    for layout in LAYOUTS:
-        for manifest in layout.manifests:
-            try:
-                if path := folder.find(manifest):
-                    return layout, load_object(path), path
-            except Refusal as refusal:
-                folder.problems.append(refusal.problem)
+    at_root: dict[str, Any] | None = None
+    for layout, manifest in _MANIFESTS:
+        try:
+            if not (path := folder.find(manifest)):
+                continue
+            fields = load_object(path)
+            if layout is AGENT_PLUGIN and is_agent_plugin(fields):
+                return *read_manifest(folder, fields, path), path
+            if layout is AGENT_PLUGIN:
+                at_root = fields
+            elif at_root is None or layout is CLAUDE_CODE:
+                return layout, fields | (at_root or {}), path
+        except Refusal as refusal:
+            folder.problems.append(refusal.problem)
+    if at_root is not None:
+        return CLAUDE_CODE, at_root, os.path.join(folder.root, ROOT_MANIFEST)
     return None if folder.problems else (LAYOUTS[-1], {}, folder.root)
+
+
+def _borrow(
+    folder: Folder, declared: dict[str, Any], origin: str, source_root: str
+) -> tuple[dict[str, str], list[Resource]]:
+    """GitHub's marketplace lists paths from the repository's root. They are taken from `declared`, and read there."""
+    source, borrowed = Folder(source_root), {}
+    theirs: dict[str, list[str]] = {}
+    for key in ("skills", "agents"):
+        if not isinstance(declared.get(key), list):
+            continue
+        own, theirs[key] = [], []
+        for item in declared[key]:
+            name = os.path.normpath(item) if isinstance(item, str) else ".."
+            # It lists `x.md` for a file called `x.agent.md`.
+            spellings = (
+                ()
+                if name.startswith(("..", "/")) or folder.find(name)
+                else (name, name.removesuffix(".md") + ".agent.md")
+            )
+            if found := next(((each, path) for each in spellings if (path := source.find(each))), None):
+                borrowed[name] = found[1]
+                theirs[key].append(found[0])
+            else:
+                own.append(item)
+        declared[key] = own
+    return borrowed, read_resources(source, LOOSE.places, Declared(theirs, origin))
 
 
 def _text(value: Any) -> str:

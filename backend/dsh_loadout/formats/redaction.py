@@ -34,15 +34,21 @@ _POSITIONS = [
         r"(?<![\w-])(?P<value>eyJ[\w-]+\.[\w-]+\.[\w-]*|(?:sk-|gh[pousr]_|github_pat_|xox[abp]-|glpat-)[\w-]{16,})",
     )
 ]
+_COMMAND = re.compile(r"[`;|&<>()\s]")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=]{256,}")
 _MAPS_OF_SECRETS = {"env", "headers", "environment", "http_headers"}
 
 
-def redact(text: str, known: Iterable[str] = ()) -> str:
-    """`known` are secret values, which are masked wherever they stand."""
+def redact(text: str, known: Iterable[str] = (), *, is_code: bool = False) -> str:
+    """`known` are secret values, which are masked wherever they stand.
+
+    In code that the user is to approve, only a plain word is masked, so that no command can hide as a secret.
+    """
     text = mask_known(text, known)
     for position in _POSITIONS:
-        text = position.sub(_mask_value, text)
+        text = position.sub(
+            lambda match: match[0] if is_code and _COMMAND.search(match["value"]) else _mask_value(match), text
+        )
     return text
 
 
@@ -82,7 +88,7 @@ def redact_problem(problem: Problem, known: Collection[str] = ()) -> Problem:
     return problem.code.at(redact(problem.location, known), **facts)
 
 
-def secrets_in(declaration: Any) -> list[str]:
+def secrets_in(declaration: Any, *, named_only: bool = False) -> list[str]:
     """The values that a server might repeat in its output. A plain `LOG_LEVEL=debug` is not among them."""
     found: list[str] = []
 
@@ -93,7 +99,9 @@ def secrets_in(declaration: Any) -> list[str]:
         elif isinstance(original, list):
             for item, shown in zip(original, masked, strict=True):
                 gather(item, shown, "secret")
-        elif masked == MASK and (_SECRET_NAME.search(key) or len(str(original)) >= SHORTEST_UNNAMED_SECRET):
+        elif masked == MASK and (
+            _SECRET_NAME.search(key) or (len(str(original)) >= SHORTEST_UNNAMED_SECRET and not named_only)
+        ):
             found.append(str(original))
         if isinstance(original, str):
             values = (match["value"].strip("\"'") for position in _POSITIONS for match in position.finditer(original))

@@ -160,7 +160,7 @@ async def approve_server(console: Console, request: ApproveServer) -> Outcome:
 
     def plan(state: State) -> Change:
         entry = find_server(console, request.id)
-        if request.revision != (entry.seal or digest(entry.resource.declaration)):
+        if request.revision != entry.seal and not entry.approved:
             raise Fault.SOURCE_CHANGED.refusal(entry.name)
         operation.concerns([entry.name])
         return Change(

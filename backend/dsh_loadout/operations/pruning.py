@@ -6,6 +6,10 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from dsh_loadout.state.console import Console
 
@@ -15,11 +19,9 @@ async def prune(console: Console) -> None:
     if console.activity.running or console.file.problem:
         return
     home, state = console.home, console.state
-    needed = {source.revision for source in state.sources.values()} | {item.copy for item in state.installs.values()}
-    for record in console.history.records.values():
-        for edit in record.keys:
-            if isinstance(edit.before, dict):
-                needed.add(edit.before.get("revision" if edit.section == "sources" else "copy"))
+    values: list[Any] = [*state.sources.values(), *state.fetched.values(), *state.installs.values()]
+    values += [edit.before for record in console.history.records.values() for edit in record.keys]
+    needed = {name for value in values for name in _folders(value)}
     doomed = _listing(home.scratch)
     if console.file.content is not None or not console.history.records:
         for folder in _listing(home.checkouts) + _listing(home.installed):
@@ -35,3 +37,15 @@ async def prune(console: Console) -> None:
 
 def _listing(folder: Path) -> list[Path]:
     return [folder / name for name in os.listdir(folder)] if folder.is_dir() else []
+
+
+def _folders(value: Any) -> list[Any]:
+    """Of a source, a fetched entry or an install, as a struct or as the history has it."""
+    fields = asdict(value) if isinstance(value, Struct) else value
+    if not isinstance(fields, dict):
+        return []
+    return [
+        fields.get("revision" if "kind" in fields else "checkout"),
+        fields.get("copy"),
+        *_folders(fields.get("previous")),
+    ]

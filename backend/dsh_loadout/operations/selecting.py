@@ -26,6 +26,9 @@ from dsh_loadout.wire.workspaces import SetMode
 
 
 async def set_selected(console: Console, request: SetEnabled) -> Outcome:
+    if request.only:
+        raise Fault.BAD_REQUEST.refusal("only", reason="a suite's switch for one kind is global")
+
     def change(situation: Situation) -> tuple[Selection, list[str]]:
         entries, selection, on = _entries(console, situation), situation.selection, request.enabled
         if request.kind == "hooks":

@@ -1,29 +1,33 @@
-"""Adds, refreshes and removes sources."""
+"""Adds, edits, refreshes and removes sources."""
 
+import asyncio
+import contextlib
 import itertools
+import time
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from dsh_loadout.formats.locations import base_name, classify
-from dsh_loadout.formats.names import slug
+from dsh_loadout.formats.names import digest, slug
+from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.operations.commit import Change, commit
-from dsh_loadout.operations.fetching import fetch
+from dsh_loadout.operations.fetching import fetch_entry, fetch_source
 from dsh_loadout.operations.pruning import prune
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.stored import Source, State, source_of, without
+from dsh_loadout.state.stored import Fetched, Source, State, source_of, without
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
-from dsh_loadout.wire.requests import AddSource, Named, RefreshSource, Tracked
+from dsh_loadout.wire.requests import AddSource, EditSource, Named, RefreshSource, Tracked
+from dsh_loadout.wire.rows import Action
+
+DUE_CHECK_SECONDS = 5
 
 
 async def add_source(console: Console, request: AddSource) -> Outcome:
-    kind, location = classify(request.location)
-    branch = request.branch and request.branch.strip()
-    if branch and kind == "folder":
-        # A branch can only be meant of the repository, not of the files checked out in it.
-        kind = "git"
-    source = Source(kind, location, branch if kind == "git" else None)
+    source = _described(request.location, request.branch, request.sha256)
+    location = source.location
     chosen = request.id and slug(request.id)
     if request.id and not chosen:
         raise Refusal(Fault.BAD_NAME.at("id", name=request.id), "id")
@@ -43,23 +47,44 @@ async def add_source(console: Console, request: AddSource) -> Outcome:
         await prune(console)
 
 
+async def edit_source(console: Console, request: EditSource) -> Outcome:
+    old = _existing(console.state, request.id)
+    # The page shows a location with its password masked.
+    location = old.location if request.location in (UNSET, redact(old.location)) else str(request.location)
+    branch = old.branch if request.branch is UNSET else request.branch
+    source = _described(location, branch, old.sha256 if request.sha256 is UNSET else request.sha256)
+    return await _renew(console, "edit-source", request.id, source, request)
+
+
 async def refresh_source(console: Console, request: RefreshSource) -> Outcome:
-    source = _existing(console.state, request.id)
+    """It finds updates, also of the remote entries that are installed, and takes none."""
     try:
-        with console.activity.track("refresh-source", [request.id], request.ticket) as operation:
-            fresh, _ = await _fetch_and_read(console, source, request, operation)
+        return await _renew(console, "refresh-source", request.id, _existing(console.state, request.id), request)
+    except Refusal as refusal:
+        if refusal.problem.code is not Fault.CANCELLED and request.id in console.state.sources:
+            console.refresh_problems[request.id] = [redact_problem(refusal.problem)]
+            console.publish_catalog()
+        raise
 
-            def plan(state: State) -> Change:
-                if _existing(state, request.id).location != source.location:
-                    raise Fault.SOURCE_CHANGED.refusal(request.id)
-                if fresh == state.sources[request.id]:
-                    # The state is as it was, but a folder may not be.
-                    console.publish_catalog()
-                return Change(replace(state, sources=state.sources | {request.id: fresh}))
 
-            return await commit(console, operation, plan)
-    finally:
-        await prune(console)
+async def refresh_when_due(console: Console) -> None:
+    """The time of the last round is on disk, because a daemon may never live for a whole interval."""
+    mark = console.home.refreshed_file
+    while True:
+        await asyncio.sleep(DUE_CHECK_SECONDS)
+        with contextlib.suppress(OSError):
+            hours = console.state.chosen.refresh_hours
+            if hours and (not mark.exists() or time.time() - mark.stat().st_mtime > hours * 3600):
+                mark.touch()
+                await _refresh_all(console)
+
+
+async def _refresh_all(console: Console) -> None:
+    for source_id, source in console.state.sources.items():
+        # Each failure is in the history and on its source's row.
+        with contextlib.suppress(Refusal):
+            if source.kind != "folder" or any(source_of(key) == source_id for key in console.state.fetched):
+                await refresh_source(console, RefreshSource(source_id))
 
 
 async def remove_source(console: Console, request: Named) -> Outcome:
@@ -72,9 +97,72 @@ async def remove_source(console: Console, request: Named) -> Outcome:
 
     def plan(state: State) -> Change:
         _existing(state, request.id)
-        return Change(without(state, ("sources", "installs", "switches", "policies", "approvals"), is_its))
+        return Change(without(state, ("sources", "installs", "fetched", "switches", "policies", "approvals"), is_its))
 
     return await commit(console, operation, plan)
+
+
+def _described(typed: str, branch: str | None, sha256: str | None) -> Source:
+    kind, location = classify(typed)
+    branch = branch and branch.strip()
+    if branch and kind == "folder":
+        # A branch can only be meant of the repository, not of the files checked out in it.
+        kind = "git"
+    if sha256 and kind != "archive":
+        raise Refusal(Fault.BAD_REQUEST.at("sha256", reason="only an archive has a SHA-256"), "sha256")
+    return Source(kind, location, branch if kind == "git" else None, sha256=sha256 and sha256.strip().lower()[-64:])
+
+
+async def _renew(console: Console, action: Action, source_id: str, source: Source, request: Tracked) -> Outcome:
+    before = console.state.sources[source_id].location
+    try:
+        with console.activity.track(action, [source_id], request.ticket) as operation:
+            fresh, _ = await _fetch_and_read(console, source, request, operation)
+            fetched = await _fetch_installed(console, source_id, fresh, request, operation)
+            remotes = {
+                f"{source_id}/{name}": suite.remote for name, suite in console.library.market(fresh).suites.items()
+            }
+
+            def is_outdated(key: str) -> bool:
+                return source_of(key) == source_id and digest(remotes.get(key)) != console.state.fetched[key].remote
+
+            def plan(state: State) -> Change:
+                if _existing(state, source_id).location != before:
+                    raise Fault.SOURCE_CHANGED.refusal(source_id)
+                kept = without(state, ["fetched"], is_outdated).fetched
+                new = replace(state, sources=state.sources | {source_id: fresh}, fetched=kept | fetched)
+                if new == state:
+                    # The state is as it was, but a folder may not be.
+                    console.publish_catalog()
+                return Change(new)
+
+            return await commit(console, operation, plan)
+    finally:
+        await prune(console)
+
+
+async def _fetch_installed(
+    console: Console, source_id: str, source: Source, request: Tracked, operation: Operation
+) -> dict[str, Fetched]:
+    """One that fails is a problem on its source's row, and stops no other."""
+    fetched, problems = {}, []
+    for name, suite in console.library.market(source).suites.items():
+        key, remote = f"{source_id}/{name}", suite.remote
+        if remote is None or key not in console.state.installs:
+            continue
+        known = console.state.fetched.get(key)
+        try:
+            is_pinned = known and remote.pin and known.remote == digest(remote)
+            fetched[key] = (
+                known
+                if known and is_pinned
+                else await fetch_entry(console, remote, source, request.environment, operation)
+            )
+        except Refusal as refusal:
+            operation.raise_if_cancelled()
+            problems.append(redact_problem(refusal.problem))
+    console.refresh_problems[source_id] = problems
+    return fetched
 
 
 async def _fetch_and_read(
@@ -83,7 +171,7 @@ async def _fetch_and_read(
     if console.file.problem:
         raise Refusal(console.file.problem)
     try:
-        source = await fetch(console.home, source, request.environment, operation)
+        source = await fetch_source(console, source, request.environment, operation)
     except Refusal as refusal:
         raise Refusal(refusal.problem, "location") from refusal
     market = await console.library.read_source(source, operation.report)

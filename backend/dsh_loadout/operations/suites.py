@@ -1,56 +1,120 @@
-"""Installs and uninstalls suites. An install is a copy of its own, so a refresh never changes what sessions get."""
+"""Installs, updates, rolls back and uninstalls suites. An install is a copy of its own, which nothing else changes."""
 
 import asyncio
 import os
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from dsh_loadout.catalog.contents import content_of
+from dsh_loadout.catalog.model import Suite
+from dsh_loadout.catalog.options import check_answer, secret_name
 from dsh_loadout.operations.commit import Change, commit
-from dsh_loadout.operations.lookup import look_up_suites
+from dsh_loadout.operations.fetching import fetch_entry
+from dsh_loadout.operations.lookup import look_up, look_up_suites
 from dsh_loadout.operations.pruning import prune
 from dsh_loadout.state import stored
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.details import approvals_for, fingerprint
+from dsh_loadout.state.entries import resource_id, seals_of
+from dsh_loadout.state.reviews import fingerprint
 from dsh_loadout.state.servers import on_behalf_of
-from dsh_loadout.state.stored import State, source_of
-from dsh_loadout.system.copying import copy_folder
+from dsh_loadout.state.stored import State, revision_of, source_of
+from dsh_loadout.system.copying import copy_shares
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
-from dsh_loadout.wire.requests import Install, Uninstall
+from dsh_loadout.wire.requests import AboutSuites, Configure, Install, Reviewed
+from dsh_loadout.wire.rows import Action
 
 
-async def install(console: Console, request: Install) -> Outcome:
-    ids = look_up_suites((suite.id for suite in request.suites), console.suites)
-    wanted = [key for key in ids if key not in console.state.installs]
-    for key in wanted:
-        suite = console.suites[key]
-        if suite.folder is None:
-            raise Refusal(Fault.REMOTE_ENTRY.at(key, remote=suite.remote) if suite.remote else suite.problems[0])
-    for reviewed in request.suites:
-        if reviewed.fingerprint and reviewed.id in wanted:
-            revision = console.state.sources[source_of(reviewed.id)].revision
-            if reviewed.fingerprint != fingerprint(reviewed.id, console.suites[reviewed.id], revision):
-                raise Fault.SOURCE_CHANGED.refusal(reviewed.id)
-    approvals = {key: value for suite in wanted for key, value in approvals_for(suite, console.suites[suite]).items()}
+async def fetch_suites(console: Console, request: AboutSuites) -> Outcome:
+    """Fetches remote entries, so that they can be reviewed."""
+    ids = [key for key in look_up_suites(request.suites, console.suites) if console.suites[key].remote]
     try:
-        with console.activity.track("install", wanted, request.ticket) as operation, on_behalf_of(request.environment):
-            installs = await _copy(console, wanted, operation)
+        with console.activity.track("fetch-suite", ids, request.ticket) as operation:
+            fetched = {}
+            for key in ids:
+                if (suite := console.library.offered.get(key)) and suite.remote:
+                    source = console.state.sources[source_of(key)]
+                    fetched[key] = await fetch_entry(console, suite.remote, source, request.environment, operation)
 
             def plan(state: State) -> Change:
-                added = {}
-                last = max((item.order for item in state.installs.values()), default=0)
-                for order, (key, item) in enumerate(installs.items(), last + 1):
-                    _require_revision(state, key, item.revision)
-                    added[key] = replace(item, order=order)
-                return Change(replace(state, installs=added | state.installs, approvals=state.approvals | approvals))
+                kept = {key: item for key, item in fetched.items() if source_of(key) in state.sources}
+                return Change(replace(state, fetched=state.fetched | kept))
 
             return await commit(console, operation, plan)
     finally:
         await prune(console)
 
 
-async def uninstall(console: Console, request: Uninstall) -> Outcome:
+async def install(console: Console, request: Install) -> Outcome:
+    wanted = {key: item for key, item in _by_id(request, console.suites).items() if key not in console.state.installs}
+    if unfetched := [key for key in wanted if console.suites[key].remote and not console.suites[key].folder]:
+        await fetch_suites(console, AboutSuites(unfetched, environment=request.environment, ticket=request.ticket))
+    return await _take(console, "install", wanted, request)
+
+
+async def update(console: Console, request: Install) -> Outcome:
+    """For a folder that is read live, it approves what has changed."""
+    installed_suites(console, [item.id for item in request.suites])
+    reviewed = _by_id(request, console.state.installs)
+    return await _take(
+        console, "update", {key: item for key, item in reviewed.items() if console.has_update(key)}, request
+    )
+
+
+async def rollback(console: Console, request: AboutSuites) -> Outcome:
+    """The copy that it leaves becomes the one to go back to."""
+    operation = console.activity.begin("rollback")
+    ids = installed_suites(console, request.suites)
+    operation.concerns(ids)
+    before = {key: console.state.installs[key] for key in ids}
+    after = {}
+    for key, item in before.items():
+        if item.previous is None:
+            raise Fault.NO_EARLIER_COPY.refusal(key)
+        after[key] = replace(
+            item.previous, order=item.order, options=item.options, previous=replace(item, previous=None)
+        )
+    suites = await asyncio.to_thread(lambda: {key: console.library.read_copy(item) for key, item in after.items()})
+
+    def plan(state: State) -> Change:
+        for key, suite in suites.items():
+            if state.installs.get(key) != before[key]:
+                raise Fault.SOURCE_CHANGED.refusal(key)
+            if suite.folder is None:
+                raise Refusal(suite.problems[0])
+        approvals = {
+            name: seal for key, suite in suites.items() for name, seal in seals_of(key, suite, is_live=False).items()
+        }
+        return Change(replace(state, installs=state.installs | after, approvals=state.approvals | approvals))
+
+    with on_behalf_of(request.environment):
+        return await commit(console, operation, plan)
+
+
+async def configure(console: Console, request: Configure) -> Outcome:
+    operation = console.activity.begin("configure-suite")
+    (key,) = installed_suites(console, [request.id])
+    operation.concerns([key])
+    options, secrets = _answers(console, key, console.suites[key], request.options)
+
+    def plan(state: State) -> Change:
+        installed_suites(console, [key])
+        _store(console, secrets)
+        for entry in console.entries.values() if secrets else ():
+            if entry.holder == key and entry.server:
+                console.servers.recheck(entry.id, request.environment)
+        return Change(replace(state, installs=state.installs | {key: replace(state.installs[key], options=options)}))
+
+    with on_behalf_of(request.environment):
+        outcome = await commit(console, operation, plan)
+    if secrets and not outcome.operation:
+        return Outcome(True, await console.bridges.confirm(), console.activity.record(operation))
+    return outcome
+
+
+async def uninstall(console: Console, request: AboutSuites) -> Outcome:
     operation = console.activity.begin("uninstall")
 
     def plan(state: State) -> Change:
@@ -74,24 +138,101 @@ def installed_suites(console: Console, names: list[str]) -> list[str]:
         raise
 
 
-async def _copy(console: Console, ids: list[str], operation: Operation) -> dict[str, stored.Install]:
-    suites, sources = console.suites, console.state.sources
-
-    def copy_all() -> dict[str, stored.Install]:
-        installs = {}
-        for done, key in enumerate(ids):
-            operation.report("copying", done, len(ids))
-            suite, revision = suites[key], sources[source_of(key)].revision
-            copy = revision and f"{suite.name[:64]}-{os.urandom(4).hex()}"
-            if copy and suite.folder:
-                copy_folder(suite.folder, console.home.installed / copy)
-            installs[key] = stored.Install(0, revision, copy, suite.entry)
-        return installs
-
-    return await asyncio.to_thread(copy_all)
+def _by_id(request: Install, ids: Iterable[str]) -> dict[str, Reviewed]:
+    items = {item.id: item for item in request.suites}
+    found = look_up_suites(items, ids)
+    return {key: items.get(key) or items[key.partition("/")[2]] for key in found}
 
 
-def _require_revision(state: State, suite_id: str, revision: str | None) -> None:
-    source = state.sources.get(source_of(suite_id))
-    if source is None or source.revision != revision:
-        raise Fault.SOURCE_CHANGED.refusal(suite_id)
+async def _take(console: Console, action: Action, wanted: dict[str, Reviewed], request: Install) -> Outcome:
+    """Makes what the sources offer now the installed content."""
+    suites = {key: console.library.offered.get(key) or console.suites[key] for key in wanted}
+    revisions = {key: revision_of(console.state, key) for key in wanted}
+    approvals: dict[str, str] = {}
+    secrets: dict[str, str] = {}
+    answers, left_out = {}, []
+    for key, suite in suites.items():
+        if suite.folder is None:
+            raise Refusal(suite.problems[0])
+        if wanted[key].fingerprint not in (None, fingerprint(key, suite, revisions[key])):
+            raise Fault.SOURCE_CHANGED.refusal(key)
+        approvals |= seals_of(key, suite, is_live=revisions[key] is None)
+        answers[key], sensitive = _answers(console, key, suite, wanted[key].options)
+        secrets |= sensitive
+        left_out += _parts(key, suite, wanted[key].leave_out)
+    try:
+        with (
+            console.activity.track(action, list(wanted), request.ticket) as operation,
+            on_behalf_of(request.environment),
+        ):
+            copies = await asyncio.to_thread(_copy, console, suites, revisions, operation)
+
+            def plan(state: State) -> Change:
+                installs, last = dict(state.installs), max((item.order for item in state.installs.values()), default=0)
+                for order, (key, item) in enumerate(copies.items(), last + 1):
+                    old = installs.get(key)
+                    if source_of(key) not in state.sources or revision_of(state, key) != item.revision:
+                        raise Fault.SOURCE_CHANGED.refusal(key)
+                    if bool(old) == (action == "update"):
+                        previous = replace(old, previous=None) if old and old.copy else None
+                        installs[key] = replace(
+                            item, order=old.order if old else order, options=answers[key], previous=previous
+                        )
+                _store(console, secrets)
+                return Change(
+                    replace(
+                        state,
+                        installs=installs,
+                        approvals=state.approvals | approvals,
+                        switches=state.switches | dict.fromkeys(left_out, stored.OFF),
+                    )
+                )
+
+            return await commit(console, operation, plan)
+    finally:
+        await prune(console)
+
+
+def _copy(
+    console: Console, suites: dict[str, Suite], revisions: dict[str, str | None], operation: Operation
+) -> dict[str, stored.Install]:
+    installs = {}
+    for done, (key, suite) in enumerate(suites.items()):
+        operation.report("copying", done, len(suites))
+        copy = revisions[key] and f"{suite.name[:64]}-{os.urandom(4).hex()}"
+        if copy:
+            copy_shares(suite.shares(), console.home.installed / copy)
+        installs[key] = stored.Install(0, revisions[key], copy, suite.entry, content_of(suite) if copy else "")
+    return installs
+
+
+def _parts(suite_id: str, suite: Suite, names: list[str]) -> list[str]:
+    ids = {resource_id(suite_id, resource): resource for resource in suite.resources}
+    spellings = [(name, key) for key, item in ids.items() for name in (item.name, f"{item.kind}:{item.name}")]
+    return look_up(names, ids, lambda: spellings)
+
+
+def _answers(
+    console: Console, suite_id: str, suite: Suite, given: dict[str, str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The plain answers, with those given earlier, and the sensitive ones by their names in the store."""
+    earlier = console.state.installs[suite_id].options if suite_id in console.state.installs else {}
+    options = {option.key: option for option in suite.options}
+    for key in given.keys() - options.keys():
+        raise Refusal(Fault.NOT_FOUND.at(suite_id, name=key), key)
+    plain: dict[str, str] = {}
+    sensitive: dict[str, str] = {}
+    for key, option in options.items():
+        name = secret_name(suite_id, key)
+        answer = given.get(key, earlier.get(key, "")).strip()
+        if answer:
+            check_answer(option, answer)
+            (sensitive if option.sensitive else plain)[name if option.sensitive else key] = answer
+        elif option.required and not option.default and name not in console.servers.secrets.values:
+            raise Refusal(Fault.OPTION_NEEDED.at(suite_id, title=option.title, key=key), key)
+    return plain, sensitive
+
+
+def _store(console: Console, secrets: dict[str, str]) -> None:
+    for name, value in secrets.items():
+        console.servers.secrets.write(name, value)

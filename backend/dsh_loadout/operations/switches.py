@@ -13,7 +13,7 @@ from dsh_loadout.state.entries import USER
 from dsh_loadout.state.resolver import DELIVERED
 from dsh_loadout.state.server_entries import USERS_SUITE
 from dsh_loadout.state.servers import on_behalf_of
-from dsh_loadout.state.stored import State, tool_key
+from dsh_loadout.state.stored import State, kind_key, tool_key
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Outcome
@@ -24,6 +24,10 @@ from dsh_loadout.wire.servers import SetTool
 async def set_enabled(console: Console, request: SetEnabled) -> Outcome:
     def find() -> dict[str, str]:
         kind, names = request.kind, request.names
+        if request.only and kind != "suites":
+            raise Fault.BAD_REQUEST.refusal("only", reason="only suites have a switch for each kind")
+        if kind == "suites" and request.only:
+            return {kind_key(key, request.only): f"{key} ({request.only})" for key in installed_suites(console, names)}
         if kind == "suites":
             return {key: key for key in installed_suites(console, names)}
         if kind == "tools":

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from dsh_loadout import __version__
 from dsh_loadout.catalog.model import Suite
-from dsh_loadout.formats.redaction import redact_problem
+from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.harness.link import is_loadable, linked_row
 from dsh_loadout.harness.mcp_rows import OwnRow, read_rows
 from dsh_loadout.state import tables
@@ -62,9 +62,11 @@ class Console:
         self.shared_entries: dict[str, Entry] = {}
         self.project_entries: dict[str, dict[str, Entry]] = {}
         self.watch_problems: dict[str, Problem] = {}
+        self.refresh_problems: dict[str, list[Problem]] = {}
         self.on_catalog: Callable[[], None] = lambda: None
         self._link: tuple[bool, list[Problem]] = (False, [])
         self._scans = self._selections = 0
+        self._unapproved: set[str] = set()
         self._own_rows: dict[str, OwnRow] = {}
         self._hidden: list[str] = []
         with contextlib.suppress(OSError, msgspec.DecodeError):
@@ -95,13 +97,22 @@ class Console:
             return
         if replace(old, switches=state.switches) == state:
             flipped = old.switches.keys() ^ state.switches.keys()
-            self._publish_some({tool[0] if (tool := parse_tool_key(key)) else key for key in flipped})
+            self._publish_some(
+                {
+                    tool[0] if (tool := parse_tool_key(key)) else key if key in self.entries else key.partition("#")[0]
+                    for key in flipped
+                }
+            )
         elif replace(old, rules=state.rules, presets=state.presets) == state:
             self.publish_workspaces()
         else:
             self._read_new_workspaces()
             self.library.forget_all_but(state)
             self.publish_catalog()
+
+    def has_update(self, suite_id: str) -> bool:
+        """Its source offers other content, or it is read live and has changed what it runs."""
+        return suite_id in self.library.updates or (suite_id in self._unapproved and suite_id in self.library.offered)
 
     def read_link(self) -> bool:
         """Reads the harness's patch files. Returns whether its own servers have changed."""
@@ -122,13 +133,21 @@ class Console:
         self.shared_entries = name_entries(
             library.natives.values(), library.harness, library.user, installed, self.foreign, state
         )
+        self._unapproved = {entry.holder for entry in self.shared_entries.values() if not entry.approved}
         self._name_projects(list(self.workspaces.projects))
         self.pages.publish(
             sources={
-                key: tables.source_row(key, source, library.market(source), self._watch_problem(source.location))
+                key: tables.source_row(
+                    key,
+                    source,
+                    library.market(source),
+                    self._watch_problem(source.location) + self.refresh_problems.get(key, []),
+                )
                 for key, source in state.sources.items()
             },
-            suites={key: tables.suite_row(key, suite, state) for key, suite in self.suites.items()},
+            suites={
+                key: tables.suite_row(key, suite, state, self.has_update(key)) for key, suite in self.suites.items()
+            },
             resources={key: tables.resource_row(entry, state, self.views) for key, entry in self.entries.items()},
         )
         self._publish_plan(tables.planned(self.shared_entries.values(), state, self.views, {}))
@@ -166,6 +185,7 @@ class Console:
     def publish_daemon(self) -> None:
         own = [part.problem for part in (self.file, self.history, self.sessions, self.servers.secrets) if part.problem]
         shelves = [*self.library.user.problems, *self.library.harness.problems, *self._watch_problem("")]
+        chosen = self.state.chosen
         row = DaemonRow(
             id="daemon",
             scans=self._scans,
@@ -175,7 +195,7 @@ class Console:
             agents_home=shorten(self.home.agents),
             linked=self._link[0],
             restorable=self.file.known and any(problem.code is Fault.STATE_DAMAGED for problem in own),
-            settings=self.state.chosen,
+            settings=replace(chosen, proxy=redact(chosen.proxy), mirror_to=redact(chosen.mirror_to)),
             secrets=sorted(self.servers.secrets.values),
             problems=[*own, *self._link[1], *shelves],
         )
@@ -212,7 +232,7 @@ class Console:
             touched += [entry for entry in self.entries.values() if entry.holder in suites]
         self.servers.follow(touched, state, is_whole=False, may_start=self.file.known)
         self.pages.patch(
-            suites={key: tables.suite_row(key, suite, state) for key, suite in suites.items()},
+            suites={key: tables.suite_row(key, suite, state, self.has_update(key)) for key, suite in suites.items()},
             resources={entry.id: tables.resource_row(entry, state, self.views) for entry in touched},
         )
         shared = [entry for entry in touched if not entry.project]

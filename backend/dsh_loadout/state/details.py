@@ -1,4 +1,4 @@
-"""Answers for what is not kept in rows: a suite's contents, a document's text, a server's detail."""
+"""Answers for what is not kept in rows: a document's text, a server's detail."""
 
 import contextlib
 import os
@@ -6,59 +6,21 @@ import os
 import msgspec
 
 from dsh_loadout.catalog.documents import document_text
-from dsh_loadout.catalog.model import Resource, Suite
+from dsh_loadout.catalog.model import Resource
+from dsh_loadout.catalog.options import option_values, with_options
 from dsh_loadout.formats import placeholders
 from dsh_loadout.formats.frontmatter import Frontmatter, split
-from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import redact_declaration
-from dsh_loadout.formats.servers import parse_server
-from dsh_loadout.formats.variables import secret_references
 from dsh_loadout.harness.conventions import project_root
-from dsh_loadout.state import tables
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import Entry, resource_id, tokens_of
+from dsh_loadout.state.entries import Entry, resource_id
 from dsh_loadout.state.resolver import IN_SESSIONS, standing_of
 from dsh_loadout.state.servers import Caller
-from dsh_loadout.state.stored import source_of
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.bridge import Render
 from dsh_loadout.wire.problems import Fault, Refusal
-from dsh_loadout.wire.replies import Content, Document, SuiteDetail
+from dsh_loadout.wire.replies import Document
 from dsh_loadout.wire.servers import ServerDetail
-
-
-def suite_detail(console: Console, suite_id: str) -> SuiteDetail:
-    suite, state = console.suites.get(suite_id), console.state
-    if suite is None:
-        raise Fault.NOT_FOUND.refusal(suite_id, name=suite_id)
-
-    def content(resource: Resource) -> Content:
-        key = resource_id(suite_id, resource)
-        named = console.entries.get(key) or resource
-        tokens, secrets = tokens_of(resource, named.name), secrets_asked(resource)
-        return Content(key, resource.kind, named.name, resource.description, tokens, secrets, named.problems)
-
-    revision = (state.installs.get(suite_id) or state.sources[source_of(suite_id)]).revision
-    return SuiteDetail(
-        row=tables.suite_row(suite_id, suite, state),
-        author=suite.author,
-        homepage=suite.homepage,
-        license=suite.license,
-        layout=suite.layout,
-        revision=revision,
-        fingerprint=fingerprint(suite_id, suite, revision),
-        folder=suite.folder and shorten(suite.folder),
-        contents=[content(resource) for resource in suite.resources],
-    )
-
-
-def approvals_for(suite_id: str, suite: Suite) -> dict[str, str]:
-    return {resource_id(suite_id, item): digest(item.declaration) for item in suite.resources if item.kind == "mcp"}
-
-
-def fingerprint(suite_id: str, suite: Suite, revision: str | None) -> str:
-    """Of what a review shows. A folder has no revision, so it covers what the suite would run too."""
-    return digest([revision, approvals_for(suite_id, suite)])
 
 
 def document(console: Console, key: str) -> Document:
@@ -68,7 +30,9 @@ def document(console: Console, key: str) -> Document:
     if resource.kind in ("mcp", "lsp", "hooks"):
         declaration = msgspec.json.encode(redact_declaration(resource.declaration))
         return Document(path, None, None, msgspec.json.format(declaration).decode())
-    if resource.path is None or not (resource.inline or resource.path.lower().endswith(".md")):
+    if resource.path is None or not (
+        resource.inline or resource.path.lower().endswith((".md", ".mdc", ".markdown", ".txt"))
+    ):
         return Document(path, None, None, None)
     return Document(path, *split(document_text(resource)), None)
 
@@ -96,6 +60,9 @@ def render(console: Console, request: Render) -> str:
         raise Fault.NOT_FOUND.refusal(request.id, name=request.id)
     resource = entry.resource
     written, body = split(document_text(resource))
+    if entry.root and (options := console.suites[entry.holder].options):
+        plain = [option for option in options if not option.sensitive]
+        body = with_options(body, option_values(entry.holder, plain, console.state.installs[entry.holder].options))
     data = console.home.data / entry.holder if entry.root else None
     if data and "PLUGIN_DATA" in body:
         with contextlib.suppress(OSError):
@@ -107,11 +74,6 @@ def render(console: Console, request: Render) -> str:
     if request.input is None:
         return placeholders.expand_skill(body.strip(), values)
     return placeholders.expand_command(body.strip(), values, Frontmatter(written).words("arguments"), request.input)
-
-
-def secrets_asked(resource: Resource) -> list[str]:
-    is_server = resource.kind == "mcp" and not resource.problems
-    return list(secret_references(parse_server(resource.declaration, ""))) if is_server else []
 
 
 def _find(console: Console, key: str) -> Resource:

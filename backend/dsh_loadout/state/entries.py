@@ -6,13 +6,16 @@ Names do not depend on switches, so switching one thing never renames another.
 import itertools
 import os
 from collections.abc import Collection, Iterable, Iterator
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Resource, Shelf, Suite
+from dsh_loadout.catalog.options import option_values, with_options
 from dsh_loadout.catalog.project import Project
-from dsh_loadout.formats.names import COMMAND_NAME, kebab
+from dsh_loadout.catalog.seals import seal_of
+from dsh_loadout.formats.names import COMMAND_NAME, digest, kebab
 from dsh_loadout.harness.conventions import (
     BUILT_IN_COMMANDS,
     BUNDLED_SOURCE,
@@ -21,7 +24,7 @@ from dsh_loadout.harness.conventions import (
     skill_tokens,
 )
 from dsh_loadout.state.foreign import Foreign
-from dsh_loadout.state.server_entries import Server, is_approved, server_of
+from dsh_loadout.state.server_entries import Server, server_of
 from dsh_loadout.state.stored import Folder, State
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.base import Kind, Owner
@@ -38,7 +41,8 @@ class Entry(Struct, frozen=True):
 
     A `reported` skill is one that only the harness can load. A `shadowed` one has lost its name to another.
     A `project`'s skill is `native` if the harness loads it by itself. Its other resources must be `trusted`, and those
-    that run something must have their `seal` approved.
+    that run something must have their `seal` approved, as a suite's must. With `sealed_in`, the seal covers
+    scripts in that folder, which may change at any time. `written` is the declaration that the seal is of.
     """
 
     id: str
@@ -59,6 +63,12 @@ class Entry(Struct, frozen=True):
     native: bool = False
     trusted: bool = True
     seal: str = ""
+    sealed_in: str | None = None
+    written: Any = None
+
+    def is_still_sealed(self) -> bool:
+        """The model can edit a script and have it run before any watch has told us."""
+        return self.sealed_in is None or seal_of(self.sealed_in, self.written) == self.seal
 
     @property
     def called(self) -> str:
@@ -68,6 +78,17 @@ class Entry(Struct, frozen=True):
 
 def resource_id(holder: str, resource: Resource) -> str:
     return f"{resource.kind}:{holder}/{resource.name}"
+
+
+def seals_of(suite_id: str, suite: Suite, *, is_live: bool) -> dict[str, str]:
+    """For each of its resources that runs something, what there is to approve. A copy's scripts cannot change."""
+    return {
+        resource_id(suite_id, item): seal_of(suite.folder, item.declaration)
+        if is_live and suite.folder
+        else digest(item.declaration)
+        for item in suite.resources
+        if item.declaration is not None
+    }
 
 
 def tokens_of(resource: Resource, name: str) -> int:
@@ -102,8 +123,7 @@ def name_entries(
     for skill in reported:
         names.add_reported(skill)
     for suite_id, suite in installed:
-        for resource in suite.resources:
-            names.add(resource, "suite", suite_id, suite_id, root=suite.folder)
+        names.add_suite(suite_id, suite)
     return names.entries
 
 
@@ -135,6 +155,8 @@ def name_project(
                 native=is_native,
                 trusted=is_native or is_trusted,
                 seal=seal,
+                sealed_in=root if seal else None,
+                written=resource.declaration,
             )
     return entries
 
@@ -148,6 +170,36 @@ class _Names:
 
     def reserve_commands(self, names: Iterable[str]) -> None:
         self._winners |= {("commands", name): "dsh" for name in names}
+
+    def add_suite(self, suite_id: str, suite: Suite) -> None:
+        state = self._state
+        install = state.installs[suite_id]
+        values = option_values(suite_id, suite.options, install.options)
+        for resource in suite.resources:
+            filled = (
+                replace(resource, declaration=with_options(resource.declaration, values))
+                if values and resource.kind in ("mcp", "lsp")
+                else resource
+            )
+            self.add(filled, "suite", suite_id, suite_id, root=suite.folder)
+        written = {
+            resource_id(suite_id, item): item.declaration for item in suite.resources if item.declaration is not None
+        }
+        for key, seal in seals_of(suite_id, suite, is_live=not install.copy).items() if written else ():
+            entry, policy = self.entries[key], state.policies.get(key)
+            # An override is the user's own writing. Anything else must be what they reviewed.
+            if entry.valid and not (policy and policy.override is not None):
+                is_approved = state.approvals.get(key) == seal
+                self.entries[key] = replace(
+                    entry,
+                    problems=entry.problems
+                    if is_approved
+                    else [*entry.problems, Fault.UNAPPROVED.at(entry.resource.path)],
+                    approved=is_approved,
+                    seal=seal,
+                    sealed_in=None if install.copy else suite.folder,
+                    written=written[key],
+                )
 
     def add_reported(self, skill: NativeSkill) -> None:
         invocable = skill.model_invocable, skill.user_invocable
@@ -199,9 +251,6 @@ class _Names:
             self._winners.setdefault(("mcp", server.mount), origin)
             if winner:
                 problems.append(Fault.MOUNT_TAKEN.at(resource.path, name=server.mount, winner=winner))
-        approved = owner != "suite" or not server or is_approved(key, declared, self._state)
-        if not approved:
-            problems.append(Fault.UNAPPROVED.at(resource.path))
         valid = not resource.problems
         return Entry(
             key,
@@ -217,7 +266,6 @@ class _Names:
             False,
             bool(winner),
             server,
-            approved,
         )
 
 

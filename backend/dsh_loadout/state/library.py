@@ -7,13 +7,16 @@ import os
 import msgspec
 from msgspec.structs import replace
 
+from dsh_loadout.catalog.contents import content_of
+from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.layouts import AGENTS_FOLDER, HARNESS_FOLDER
 from dsh_loadout.catalog.market import read_market
 from dsh_loadout.catalog.model import Market, Shelf, Suite
 from dsh_loadout.catalog.resources import read_shelf
 from dsh_loadout.catalog.suites import describe, read_suite
-from dsh_loadout.formats.locations import base_name
-from dsh_loadout.state.stored import Install, Source, State, source_of
+from dsh_loadout.formats.names import digest
+from dsh_loadout.state.search import Index, Searchable
+from dsh_loadout.state.stored import Fetched, Install, Source, State, revision_of, source_of
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.progress import Report, unreported
 from dsh_loadout.system.writing import write_atomically
@@ -27,6 +30,13 @@ class Library:
         self._markets: dict[tuple[str, str], Market] = {}
         self._copies: dict[str, Suite] = {}
         self._live: dict[str, Suite] = {}
+        self._fetched: dict[tuple[str, str], Suite] = {}
+        # The digests of what checkouts offer, which never change.
+        self._contents: dict[tuple[str | None, str], str] = {}
+        self._loaded: tuple[object, ...] = ()
+        self._index: Index | None = None
+        self.offered: dict[str, Suite] = {}
+        self.updates: set[str] = set()
         self.user = Shelf(str(home.agents), [], [])
         self.harness = Shelf(str(home.dsh), [], [])
         # Kept between runs, so that a harness's own skills can be switched while it is not running.
@@ -42,10 +52,14 @@ class Library:
 
     def suites(self, state: State) -> dict[str, Suite]:
         """Every suite by id. An installed one is as installed, whatever its source offers now."""
-        offered = {
-            f"{source_id}/{name}": suite
-            for source_id, source in state.sources.items()
-            for name, suite in self.market(source).suites.items()
+        offered = self._offered(state)
+        if offered != self.offered:
+            self.offered, self._index = offered, None
+        self.updates = {
+            key
+            for key, suite in self._candidates(state, offered).items()
+            if not revision_of(state, key)
+            or self._contents.get(self._content_key(suite), state.installs[key].content) != state.installs[key].content
         }
         self._live = {
             key: self._still_readable(state, key, install, offered.get(key))
@@ -53,6 +67,10 @@ class Library:
             if not install.copy
         }
         copies = {key: self._copies[install.copy] for key, install in state.installs.items() if install.copy}
+        copies |= {
+            key: replace(copies[key], remote=offered[key].remote)
+            for key in copies.keys() & state.fetched.keys() & offered.keys()
+        }
         return offered | self._live | copies
 
     async def load(self, state: State) -> None:
@@ -62,7 +80,22 @@ class Library:
                 await self.read_source(source)
         unread = {item.copy: item for item in state.installs.values() if item.copy and item.copy not in self._copies}
         if unread:
-            self._copies |= await asyncio.to_thread(self._read_copies, unread)
+            self._copies |= await asyncio.to_thread(
+                lambda: {copy: self.read_copy(item) for copy, item in unread.items()}
+            )
+        if (loaded := (state.sources, state.fetched, state.installs)) != self._loaded:
+            await asyncio.to_thread(self._digest_candidates, state)
+            self._loaded = loaded
+
+    def read_copy(self, install: Install) -> Suite:
+        return read_suite(os.path.join(os.path.realpath(self._home.installed), install.copy or ""), install.entry)
+
+    async def search(self, query: str) -> list[str]:
+        index, offered = self._index, self.offered
+        if index is None:
+            index = await asyncio.to_thread(Index, map(_searchable, offered.items()))
+            self._index = index if offered is self.offered else None
+        return index.matching(query)
 
     def forget_all_but(self, state: State) -> None:
         self._markets = {key: self._markets[key] for key in map(self._key, state.sources.values())}
@@ -92,11 +125,45 @@ class Library:
         return True
 
     def _key(self, source: Source) -> tuple[str, str]:
-        return self.folder_of(source), base_name(source.location)
+        return self.folder_of(source), source.location
 
-    def _read_copies(self, installs: dict[str, Install]) -> dict[str, Suite]:
-        parent = os.path.realpath(self._home.installed)
-        return {copy: read_suite(os.path.join(parent, copy), install.entry) for copy, install in installs.items()}
+    def _offered(self, state: State) -> dict[str, Suite]:
+        offered = {
+            f"{source_id}/{name}": suite
+            for source_id, source in state.sources.items()
+            for name, suite in self.market(source).suites.items()
+        }
+        for key, fetched in state.fetched.items():
+            if (suite := offered.get(key)) and digest(suite.remote) == fetched.remote:
+                if (read := (fetched.checkout, digest(suite.entry))) not in self._fetched:
+                    self._fetched[read] = self._read_fetched(suite, fetched)
+                offered[key] = self._fetched[read]
+        return offered
+
+    def _read_fetched(self, listed: Suite, fetched: Fetched) -> Suite:
+        assert listed.remote
+        checkout = Folder(os.path.realpath(self._home.checkouts / fetched.checkout))
+        path = checkout.declared(listed.remote.folder() or ".")
+        suite = read_suite(path, listed.entry, checkout.root) if path else replace(listed, problems=checkout.problems)
+        refused = [Fault.PATH_ESCAPES.at(listed.name, path=name) for name in fetched.refused]
+        return replace(suite, name=listed.name, remote=listed.remote, problems=suite.problems + refused)
+
+    def _candidates(self, state: State, offered: dict[str, Suite]) -> dict[str, Suite]:
+        """What is on offer for each install that is at another revision. Only its content can say if it differs."""
+        return {
+            key: suite
+            for key, install in state.installs.items()
+            if (suite := offered.get(key)) and suite.folder
+            if install.revision != revision_of(state, key) or (install.copy and install.entry != suite.entry)
+        }
+
+    def _digest_candidates(self, state: State) -> None:
+        for key, suite in self._candidates(state, self._offered(state)).items():
+            if revision_of(state, key) and self._content_key(suite) not in self._contents:
+                self._contents[self._content_key(suite)] = content_of(suite)
+
+    def _content_key(self, suite: Suite) -> tuple[str | None, str]:
+        return suite.folder, digest(suite.entry)
 
     def _still_readable(self, state: State, key: str, install: Install, offered: Suite | None) -> Suite:
         """A suite that is read live keeps its last good content while its manifest or catalog is mid-edit."""
@@ -107,3 +174,9 @@ class Library:
         if key in self._live and any(problem.code in UNPARSED for problem in problems):
             return replace(self._live[key], problems=problems)
         return describe(install.entry, problems=problems or [Fault.PATH_MISSING.at(key, path=key)])
+
+
+def _searchable(item: tuple[str, Suite]) -> Searchable:
+    key, suite = item
+    inside = (f"{resource.name} {resource.description}" for resource in suite.resources)
+    return Searchable(key, suite.name, " ".join([suite.description, *suite.keywords]), " ".join(inside))

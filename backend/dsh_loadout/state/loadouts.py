@@ -4,11 +4,10 @@ import os
 from collections import Counter
 
 from dsh_loadout.catalog.model import Resource
+from dsh_loadout.catalog.review import command_lines, secrets_asked
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.redaction import redact
 from dsh_loadout.formats.selection import EVERYTHING, Sieve
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.details import secrets_asked
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import LEFT_OUT, is_selected, resolve, sent_tools
 from dsh_loadout.state.situations import Situation, own_entries, scoped, verdicts
@@ -82,7 +81,9 @@ def overview(console: Console) -> Overview:
 def trust_review(console: Console, place: Place) -> TrustReview:
     project = console.workspaces.projects[place.project]
     resources = [
-        Reviewable(entry.id, item.kind, entry.name, entry.origin, _runs(item), secrets_asked(item))
+        Reviewable(
+            entry.id, item.kind, entry.name, entry.origin, _runs(item), [asked.name for asked in secrets_asked(item)]
+        )
         for entry in _waiting(console, place)
         for item in [entry.resource]
     ]
@@ -118,9 +119,7 @@ def _waiting(console: Console, place: Place) -> list[Entry]:
 
 
 def _runs(resource: Resource) -> str:
-    if isinstance(resource.declaration, list):
-        return redact("; ".join(resource.declaration))
-    return "" if resource.declaration is None else resource.description
+    return "; ".join(command_lines(resource)) or (resource.description if resource.kind == "mcp" else "")
 
 
 def _total(console: Console, place: Place | None, sieve: Sieve) -> int:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from dsh_loadout.formats.selection import Sieve
 from dsh_loadout.state.entries import Entry
+from dsh_loadout.state.stored import kind_key
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.rows import Standing
 from dsh_loadout.wire.workspaces import Excluded, Included, Loadout
@@ -27,7 +28,7 @@ _AVAILABLE = frozenset({*IN_SESSIONS, "listed"})
 _REASONS: dict[Standing, str] = {
     "manual": "Only you can call it, by its name.",
     "off": "It is switched off.",
-    "suite-off": "Its suite is switched off.",
+    "suite-off": "Its suite, or its kind in that suite, is switched off.",
     "file-off": "Its own file switches it off.",
     "shadowed": "Its name belongs to {winner}.",
     "untrusted": "You have not trusted this workspace.",
@@ -55,7 +56,7 @@ def standing_of(entry: Entry, switches: Switches) -> Standing:
         return "shadowed"
     if entry.id in switches:
         return "off"
-    if entry.holder in switches:
+    if entry.root and switches and (entry.holder in switches or kind_key(entry.holder, resource.kind) in switches):
         return "suite-off"
     if not entry.approved:
         return "unapproved" if entry.trusted else "untrusted"

@@ -92,9 +92,3 @@ def server_of(
         }
         problems = [Fault.BACKEND_LACKS.at(key, feature=feature) for feature, applies in lacking.items() if applies]
     return replace(resource, description=server.declaration.endpoint(), problems=problems, declaration=config), server
-
-
-def is_approved(key: str, declared: Resource, state: State) -> bool:
-    """An override is the user's own writing. Anything else of a suite's must be what they reviewed."""
-    policy = state.policies.get(key)
-    return bool(policy and policy.override is not None) or state.approvals.get(key) == digest(declared.declaration)

@@ -9,7 +9,6 @@ from contextvars import ContextVar
 from functools import partial
 from typing import NamedTuple
 
-from dsh_loadout.catalog.project import seal_of
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import secrets_in
 from dsh_loadout.formats.variables import secret_references
@@ -132,10 +131,9 @@ class Servers:
                 data.mkdir(parents=True, exist_ok=True)
         project = str(project_root(caller.cwd)) if server.needs_project and caller.cwd else os.path.expanduser("~")
         declaration = server.declaration
+        if not entry.is_still_sealed():
+            raise Fault.UNAPPROVED.refusal(entry.name)
         if entry.project:
-            # The model can edit a script and call its server before any watch has told us.
-            if seal_of(entry.project, entry.resource) != entry.seal:
-                raise Fault.UNAPPROVED.refusal(entry.name)
             project, declaration = entry.project, in_project(declaration)
         folders = entry.root, str(data) if data else None, project
         filled, values = fill_in(entry.name, declaration, folders, [self.secrets.values, environment])

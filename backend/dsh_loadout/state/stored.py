@@ -14,7 +14,8 @@ from dsh_loadout.wire.rows import Settings
 from dsh_loadout.wire.servers import Auth, Timeout
 
 FORMAT = 1
-DEFAULT_SETTINGS: dict[str, Any] = msgspec.to_builtins(Settings("daemon", False, True, 10_000))
+DEFAULT_SETTINGS: dict[str, Any] = msgspec.to_builtins(Settings("daemon", False, True, 10_000, 0, "", "", ""))
+OFF: Literal["off"] = "off"
 _TOOL_PREFIX = "tools:"
 
 # These name folders that we delete, so they can never be paths.
@@ -33,18 +34,32 @@ class Source(Stored, frozen=True):
     branch: str | None = None
     revision: FolderName | None = None
     refused: list[str] = []
+    sha256: str | None = None
+
+
+class Fetched(Stored, frozen=True):
+    """A remote entry's files. `remote` is the digest of what the catalog said of it then."""
+
+    remote: str
+    revision: str
+    checkout: FolderName
+    refused: list[str] = []
 
 
 class Install(Stored, frozen=True):
     """`copy` names the suite's own copy of `revision`. Both are None when its source is a folder, read live.
 
-    `entry` is its catalog entry. The lower `order` keeps a name that two suites want.
+    `entry` is its catalog entry. The lower `order` keeps a name that two suites want. `content` is the copy's
+    digest as it was installed. `options` has no sensitive answer. `previous` is what a rollback goes back to.
     """
 
     order: int
     revision: str | None
     copy: FolderName | None
     entry: dict[str, Any]
+    content: str = ""
+    options: dict[str, str] = {}
+    previous: "Install | None" = None
 
 
 class ServerPolicy(Stored, frozen=True, omit_defaults=True):
@@ -79,7 +94,8 @@ class Preset(Stored, frozen=True):
 
 
 class State(Stored, frozen=True):
-    """`installs` is keyed by suite id, and `switches` by suite id, resource id or tool key. What has no switch is on.
+    """`installs` is keyed by suite id, and `switches` by suite id, resource id, kind key or tool key.
+    What has no switch is on.
 
     `approvals` has the digest of each thing that runs, as the user reviewed it. `settings` has only those changed.
     `folders` is keyed by path, and `rules` by workspace id.
@@ -88,6 +104,7 @@ class State(Stored, frozen=True):
     format: int
     sources: dict[FolderName, Source] = {}
     installs: dict[str, Install] = {}
+    fetched: dict[str, Fetched] = {}
     switches: dict[str, Literal["off"]] = {}
     policies: dict[str, ServerPolicy] = {}
     approvals: dict[str, str] = {}
@@ -108,6 +125,7 @@ EMPTY = State(FORMAT)
 _SECTIONS: dict[str, Any] = {
     "sources": Source,
     "installs": Install,
+    "fetched": Fetched,
     "switches": str,
     "policies": ServerPolicy,
     "approvals": str,
@@ -134,6 +152,18 @@ def encode(state: State) -> bytes:
 
 def source_of(suite_id: str) -> str:
     return suite_id.partition("/")[0]
+
+
+def revision_of(state: State, suite_id: str) -> str | None:
+    """Of what its source offers now. None is a folder, which is read live."""
+    if suite_id in state.fetched:
+        return state.fetched[suite_id].revision
+    return state.sources[source_of(suite_id)].revision
+
+
+def kind_key(suite_id: str, kind: str) -> str:
+    """A suite's switch for all its resources of one kind."""
+    return f"{suite_id}#{kind}"
 
 
 def tool_key(server_id: str, tool: str) -> str:

@@ -12,7 +12,8 @@ from dsh_loadout.state.hub import Tables
 from dsh_loadout.state.resolver import DELIVERED, IN_SESSIONS, SWITCHED_OFF, standing_of
 from dsh_loadout.state.server_entries import USERS_SUITE
 from dsh_loadout.state.server_views import PROMPT_PREFIX, ServerView, ServerViews
-from dsh_loadout.state.stored import Source, State, source_of
+from dsh_loadout.state.stored import Source, State, kind_key, source_of
+from dsh_loadout.wire.base import KINDS
 from dsh_loadout.wire.bridge import CommandPlan, Feature, HiddenSkill, SkillPlan
 from dsh_loadout.wire.problems import Fault, Problem
 from dsh_loadout.wire.rows import ResourceRow, Row, SourceRow, SuiteRow
@@ -27,10 +28,12 @@ SEARCHED_TOOLS = 200
 def source_row(source_id: str, source: Source, market: Market, more: list[Problem]) -> SourceRow:
     location = redact(source.location)
     problems = [*market.problems, *more, *(Fault.PATH_ESCAPES.at(location, path=name) for name in source.refused)]
-    return SourceRow(source_id, source.kind, location, source.branch, source.revision, len(market.suites), problems)
+    return SourceRow(
+        source_id, source.kind, location, source.branch, source.sha256, source.revision, len(market.suites), problems
+    )
 
 
-def suite_row(suite_id: str, suite: Suite, state: State) -> SuiteRow:
+def suite_row(suite_id: str, suite: Suite, state: State, has_update: bool) -> SuiteRow:
     installed = suite_id in state.installs
     return SuiteRow(
         id=suite_id,
@@ -42,9 +45,15 @@ def suite_row(suite_id: str, suite: Suite, state: State) -> SuiteRow:
         source=source_of(suite_id),
         version=suite.version,
         keywords=suite.keywords,
-        remote=suite.remote,
+        remote=redact(suite.remote.shown()) if suite.remote else None,
         installed=installed,
-        installable=suite.folder is not None,
+        installable=suite.folder is not None or (suite.remote is not None and not suite.problems),
+        readable=suite.folder is not None,
+        update=has_update,
+        can_roll_back=installed and state.installs[suite_id].previous is not None,
+        kinds_off=[kind for kind in KINDS if kind_key(suite_id, kind) in state.switches]
+        if installed and state.switches
+        else [],
         counts=suite.counts(),
         tokens=sum(tokens_of(resource, resource.name) for resource in suite.resources if not resource.problems),
     )

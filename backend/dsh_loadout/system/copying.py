@@ -8,7 +8,13 @@ from dsh_loadout.system.reading import is_inside
 from dsh_loadout.wire.problems import Fault
 
 
-def copy_folder(source: str, target: Path) -> None:
+def copy_shares(shares: dict[str, str], target: Path) -> None:
+    """`shares` has each file or folder to copy, by its place under `target`."""
+    for place, source in shares.items():
+        _copy(source, target / place)
+
+
+def _copy(source: str, target: Path) -> None:
     """Links within the folder are kept. Those that leave it are not, since they would lead somewhere else."""
     root = os.path.realpath(source)
 
@@ -17,7 +23,11 @@ def copy_folder(source: str, target: Path) -> None:
         return [name for name, path in paths if os.path.islink(path) and not is_inside(os.path.realpath(path), root)]
 
     try:
-        shutil.copytree(root, target, symlinks=True, ignore=leaving, copy_function=shutil.copy)
+        if os.path.isdir(root):
+            shutil.copytree(root, target, symlinks=True, ignore=leaving, copy_function=shutil.copy, dirs_exist_ok=True)
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(root, target)
     except OSError as error:
         reason = error.args[0][0][2] if isinstance(error, shutil.Error) else error.strerror
         raise Fault.UNWRITABLE.refusal(target, reason=reason) from error

@@ -29,8 +29,13 @@ _SETTINGS = ("core.hooksPath=.git/none", "core.autocrlf=false", "core.fsmonitor=
 _RECEIVED = re.compile(rb"(?:Receiving|Unpacking) objects: +\d+% \((\d+)/(\d+)\)")
 
 
-async def fetch(url: str, branch: str | None, folder: Path, environment: Mapping[str, str], report: Report) -> str:
-    """Fills the empty `folder` and returns the commit. Each fetch starts afresh, so a force-push is no obstacle."""
+async def fetch(
+    url: str, branch: str | None, folder: Path, environment: Mapping[str, str], report: Report, only: str = ""
+) -> str:
+    """Fills the empty `folder` and returns the commit. Each fetch starts afresh, so a force-push is no obstacle.
+
+    With `only`, no file outside that folder of the repository is fetched, if the server can leave them out.
+    """
     variables = {name: value for name, value in environment.items() if name not in _REPOSITORY_VARIABLES} | _QUIET
 
     async def git(*arguments: str) -> str:
@@ -44,7 +49,11 @@ async def fetch(url: str, branch: str | None, folder: Path, environment: Mapping
     report("connecting", None, None)
     try:
         await git("init", "--quiet", "--template=")
-        await git("fetch", "--depth=1", "--no-tags", "--progress", "--", url, branch or "HEAD")
+        if only:
+            await git("remote", "add", "--", "origin", url)
+            await git("sparse-checkout", "set", "--no-cone", "--", "/" + re.sub(r"([][*?\\])", r"\\\1", only))
+        origin = ["--filter=blob:none", "--", "origin"] if only else ["--", url]
+        await git("fetch", "--depth=1", "--no-tags", "--progress", *origin, branch or "HEAD")
         await git("checkout", "--quiet", "--detach", "FETCH_HEAD")
         commit = await git("rev-parse", "HEAD")
     except TimeoutError as error:

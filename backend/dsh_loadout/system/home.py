@@ -22,6 +22,7 @@ class Home:
         self.sessions_file = self.root / "sessions.sqlite"
         self.narrowed = self.root / "narrowed"
         self.workspaces_file = self.root / "workspaces.json"
+        self.refreshed_file = self.root / "refreshed"
         self.natives_file = self.root / "natives.json"
         self.hidden_file = self.root / "hidden.json"
         self.secrets_file = self.root / "secrets.json"

@@ -15,6 +15,7 @@ import uvicorn
 from dsh_loadout.operations.commit import recover
 from dsh_loadout.operations.pruning import prune
 from dsh_loadout.operations.signing_in import SignIns
+from dsh_loadout.operations.sources import refresh_when_due
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.following import following
 from dsh_loadout.system import tokens
@@ -96,9 +97,11 @@ async def serve(
                 timeout_graceful_shutdown=CLOSING_SECONDS,
             )
             chores = asyncio.create_task(_do_chores(console, guard, lifetime, idle_seconds))
+            refreshing = asyncio.create_task(refresh_when_due(console))
             ready()
             await _Server(config, console, lifetime).serve([listener])
             chores.cancel()
+            refreshing.cancel()
 
 
 async def _do_chores(console: Console, guard: Guard, lifetime: Lifetime, idle_seconds: float | None) -> None:

@@ -47,7 +47,26 @@ class Fault(StrEnum):
     PATH_ESCAPES = "path-escapes", "The path “{path}” leads outside its folder.", "Ask its author to keep it inside."
     PATH_MISSING = "path-missing", "The path “{path}” does not exist.", "Ask its author to correct or remove it."
     UNKNOWN_ENTRY = "unknown-entry", "This entry's source is of an unknown kind: {kind}.", "Tell its author."
-    REMOTE_ENTRY = "remote-entry", "This suite lives at {remote}.", "Add that location as a source to install it."
+    COMMAND_ENTRY = "command-entry", "It would run “{command}” to get its files.", "We never do. Add a folder instead."
+    LOCAL_ENTRY = (
+        "local-entry",
+        "A catalog from elsewhere names a place on this machine.",
+        "Add it as a source yourself.",
+    )
+    IGNORED = "ignored", "“{field}” is not read.", "The rest of the suite works without it.", "warning"
+    OFF_SPECIFICATION = "off-specification", "The suite's format requires that {rule}.", "Tell its author."
+    OPTION_NEEDED = "option-needed", "It needs “{title}”.", "Answer it, in a shell with --option {key}=VALUE."
+    NO_UPDATE = "no-update", "It has no update.", "Refresh its source to look for one."
+    NO_EARLIER_COPY = "no-earlier-copy", "It has not been updated, so there is no earlier copy.", "Nothing to do."
+    NEEDS_PROGRAM = "needs-program", "It runs “{program}”, which is not on PATH.", "Install that first.", "warning"
+    LITERAL_SECRET = "literal-secret", "A secret is written out in it.", "Find out whose it is.", "warning"
+    HIDDEN_TEXT = (
+        "hidden-text",
+        "It has characters that you cannot see: {characters}.",
+        "The model reads them.",
+        "warning",
+    )
+    PIPED_DOWNLOAD = "piped-download", "It runs what it downloads: {line}", "Nobody can review that code.", "warning"
     NO_SUITES = "no-suites", "It holds no suites and no skills.", "Choose a marketplace, a suite or a folder of skills."
     BAD_NAME = "bad-name", "“{name}” cannot be made into a name.", "Use Latin letters, digits and hyphens."
     DUPLICATE = "duplicate", "An earlier entry is also called “{name}”.", "Rename one of them."
@@ -73,6 +92,8 @@ class Fault(StrEnum):
     GIT_FAILED = "git-failed", "Git could not fetch it: {reason}", "Check the address, the branch and your access."
     PROGRAM_MISSING = "program-missing", "“{program}” was not found in {path}.", "Install it, or add it to PATH."
     CANNOT_RUN = "cannot-run", "It cannot be started because of {place}: {reason}.", "Check its command and its folder."
+    WRONG_DIGEST = "wrong-digest", "It should be {expected}, and is {actual}.", "Check the address and the digest."
+    NO_REGISTRY = "no-registry", "No npm registry is configured.", "Install npm, or set npm_config_registry."
     SOURCE_EXISTS = "source-exists", "The source “{id}” already exists.", "Refresh it, or add this under another id."
     SOURCE_CHANGED = "source-changed", "It changed after you reviewed it.", "Review it again."
 

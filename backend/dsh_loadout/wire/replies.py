@@ -5,6 +5,7 @@ from typing import Literal
 from dsh_loadout.wire.base import Kind, Wire
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.rows import Counts, OperationRow, SuiteRow
+from dsh_loadout.wire.suites import Option, Review
 
 # `active`: every connected harness has confirmed it. `pending`: one has not yet. `saved`: none is connected.
 Effect = Literal["active", "pending", "saved", "unchanged"]
@@ -22,14 +23,13 @@ class Outcome(Done, frozen=True):
 
 
 class Content(Wire, frozen=True):
-    """One resource of a suite. `id` loads its document. `secrets` are the variables that it asks for."""
+    """One resource of a suite. `id` loads its document."""
 
     id: str
     kind: Kind
     name: str
     description: str
     tokens: int
-    secrets: list[str]
     problems: list[Problem]
 
 
@@ -45,6 +45,8 @@ class SuiteDetail(Wire, frozen=True):
     folder: str | None
     fingerprint: str
     contents: list[Content]
+    options: list[Option]
+    review: Review
 
 
 class Document(Wire, frozen=True):

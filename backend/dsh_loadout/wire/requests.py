@@ -2,12 +2,14 @@
 
 from typing import Annotated, Literal
 
-from msgspec import UNSET, Meta, UnsetType
+from msgspec import UNSET, Meta, UnsetType, field
 
-from dsh_loadout.wire.base import Request, Switchable
+from dsh_loadout.wire.base import Kind, Request, Switchable
 from dsh_loadout.wire.rows import Backend
 
 Text = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
+Sha256 = Annotated[str, Meta(pattern=r"^\s*(?i:sha256:)?[0-9a-fA-F]{64}\s*$")]
+Address = Annotated[str, Meta(max_length=2048, pattern=r"^(?!.*\[redacted\])(?:[\w+]+://\S+|\w+@\S+)?$")]
 Names = Annotated[list[Text], Meta(min_length=1)]
 
 
@@ -29,6 +31,16 @@ class AddSource(Tracked, frozen=True):
     location: Text
     id: Text | None = None
     branch: Text | None = None
+    sha256: Sha256 | None = None
+
+
+class EditSource(Tracked, frozen=True):
+    """Absent leaves a field, and null clears it. The source is fetched afresh; its installs stay as they are."""
+
+    id: Text
+    location: Text | UnsetType = UNSET
+    branch: Text | UnsetType | None = UNSET
+    sha256: Sha256 | UnsetType | None = UNSET
 
 
 class RefreshSource(Tracked, frozen=True):
@@ -40,17 +52,29 @@ class Named(Request, frozen=True):
 
 
 class Reviewed(Request, frozen=True):
-    """With the `fingerprint` of a review, the install is refused if the suite has changed since."""
+    """With the `fingerprint` of a review, the install is refused if the suite has changed since.
+
+    `leaveOut` has the ids or names of resources to switch off. `options` has the answers to what the suite asks.
+    """
 
     id: Text
     fingerprint: Text | None = None
+    leave_out: list[Text] = field(default_factory=list)
+    options: dict[str, str] = field(default_factory=dict)
+
+
+class Configure(FromCaller, frozen=True):
+    """An option that is absent keeps its answer."""
+
+    id: Text
+    options: dict[str, str]
 
 
 class Install(Tracked, frozen=True):
     suites: Annotated[list[Reviewed], Meta(min_length=1)]
 
 
-class Uninstall(Request, frozen=True):
+class AboutSuites(Tracked, frozen=True):
     suites: Names
 
 
@@ -58,6 +82,7 @@ class SetEnabled(FromCaller, frozen=True):
     """Each of `names` is a row's id or its name. A tool goes by the name that the model sees.
 
     With a `workspace` or a `preset`, the switch is in that scope or preset. Otherwise it is the global one.
+    With `only`, it is the suites' switch for that one kind.
     """
 
     kind: Switchable
@@ -65,6 +90,7 @@ class SetEnabled(FromCaller, frozen=True):
     enabled: bool
     workspace: Text | None = None
     preset: Text | None = None
+    only: Kind | None = None
 
 
 class Undo(Request, frozen=True):
@@ -91,3 +117,7 @@ class SetSettings(Request, frozen=True):
     probe_tool: bool | UnsetType | None = UNSET
     profile_writes: bool | UnsetType | None = UNSET
     load_timeout_ms: Annotated[int, Meta(ge=0, le=300_000)] | UnsetType | None = UNSET
+    refresh_hours: Annotated[int, Meta(ge=0, le=720)] | UnsetType | None = UNSET
+    proxy: Address | UnsetType | None = UNSET
+    mirror_from: Address | UnsetType | None = UNSET
+    mirror_to: Address | UnsetType | None = UNSET

@@ -31,6 +31,11 @@ Action = Literal[
     "remove-source",
     "install",
     "uninstall",
+    "edit-source",
+    "fetch-suite",
+    "update",
+    "rollback",
+    "configure-suite",
     "enable",
     "disable",
     "link",
@@ -85,13 +90,17 @@ class SourceRow(Row, frozen=True, tag="sources"):
     kind: SourceKind
     location: str
     branch: str | None
+    sha256: str | None
     revision: str | None
     suites: int
     problems: list[Problem]
 
 
 class SuiteRow(Row, frozen=True, tag="suites"):
-    """An installed suite's row describes the installed copy. `remote` is null unless its files live elsewhere."""
+    """An installed suite's row describes the installed copy. `remote` is null unless its files live elsewhere.
+
+    A remote one is not `readable` until it is fetched. With `update`, something new waits for the user's approval.
+    """
 
     name: str
     description: str
@@ -104,6 +113,10 @@ class SuiteRow(Row, frozen=True, tag="suites"):
     remote: str | None
     installed: bool
     installable: bool
+    readable: bool
+    update: bool
+    can_roll_back: bool
+    kinds_off: list[Kind]
     counts: Counts
     tokens: int
 
@@ -178,12 +191,20 @@ class HarnessRow(Row, frozen=True, tag="harnesses"):
 
 
 class Settings(Wire, frozen=True):
-    """`loadTimeoutMs` is how long to wait for a harness to load a change to its patch file. Zero is not to wait."""
+    """`loadTimeoutMs` is how long to wait for a harness to load a change to its patch file. Zero is not to wait.
+
+    With `refreshHours` at zero, sources are refreshed only on request. A fetch from an address that starts with
+    `mirrorFrom` has that part replaced by `mirrorTo`. In a row, addresses are redacted.
+    """
 
     mcp_backend: Backend
     probe_tool: bool
     profile_writes: bool
     load_timeout_ms: int
+    refresh_hours: int
+    proxy: str
+    mirror_from: str
+    mirror_to: str
 
 
 class DaemonRow(Row, frozen=True, tag="daemon"):

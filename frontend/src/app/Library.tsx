@@ -1,11 +1,15 @@
 import { Market, MarketActions } from "../features/market/Market";
 import { ResourceActions, Resources } from "../features/resources/Resources";
-import { ServerActions, Servers } from "../features/servers/Servers";
 import { t } from "../i18n";
 import { hrefOf, route, TABS } from "../live/route";
 import { resourcesByKind, tables } from "../live/tables";
+import { lazily } from "../ui/lazily";
 import { Tabs } from "../ui/Tabs";
 import { View } from "../ui/View";
+
+const servers = () => import("../features/servers/Servers");
+const Servers = lazily(async () => (await servers()).Servers);
+const ServerActions = lazily(async () => (await servers()).ServerActions);
 
 export function Library() {
   const current = route.value.tab;

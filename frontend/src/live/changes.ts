@@ -4,7 +4,13 @@ import { notify } from "./notices";
 import { changing } from "./waiting";
 
 /** Their progress shows in place, and the page stays usable meanwhile. */
-const IN_BACKGROUND: ReadonlySet<keyof Posts> = new Set(["sources/add", "sources/refresh", "operations/cancel"]);
+const IN_BACKGROUND: ReadonlySet<keyof Posts> = new Set([
+  "sources/add",
+  "sources/edit",
+  "sources/refresh",
+  "suites/fetch",
+  "operations/cancel",
+]);
 
 const underWay = new Set<string>();
 

@@ -34,6 +34,8 @@ interface Props<Row> {
   kind: SetEnabled["kind"];
   rows: Row[];
   narrowing: Signal<Narrowing>;
+  /** For a tab that searches by itself: the rows that its query leaves, in order. */
+  found?: Row[];
   searchLabel: string;
   filters: Filter<Row>[];
   /** One more control for the toolbar, given the rows that search and filter leave. */
@@ -53,7 +55,7 @@ export function Collection<Row extends ResourceRow | SuiteRow>(props: Props<Row>
     narrowing.value = { ...narrowing.value, ...to };
   };
   const [selected, setSelected] = useState<ReadonlySet<string>>(new Set());
-  const found = useMemo(() => search(rows, query), [rows, query]);
+  const found = useMemo(() => props.found ?? search(rows, query), [props.found, rows, query]);
   const everything: Filter<Row> = { id: "all", label: t().all, test: () => true };
   const filters = [everything, ...props.filters];
   const filter = filters.find(({ id }) => id === narrowing.value.filter) ?? everything;

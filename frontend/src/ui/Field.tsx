@@ -18,6 +18,7 @@ interface Props extends Notes {
   placeholder?: string;
   autofocus?: boolean;
   disabled?: boolean;
+  isSecret?: boolean;
   /** With this, it takes several lines. */
   rows?: number;
   /** With these, it is a choice among them. */
@@ -26,7 +27,7 @@ interface Props extends Notes {
   onPaste?(event: ClipboardEvent): void;
 }
 
-export function Field({ label, hint, error, refusal, rows, options, onChange, ...rest }: Props) {
+export function Field({ label, hint, error, refusal, rows, options, isSecret, onChange, ...rest }: Props) {
   const id = useId();
   const input = {
     ...rest,
@@ -50,6 +51,8 @@ export function Field({ label, hint, error, refusal, rows, options, onChange, ..
         </select>
       ) : rows ? (
         <textarea {...input} rows={rows} />
+      ) : isSecret ? (
+        <input {...input} type="password" />
       ) : (
         <input {...input} type="text" />
       )}

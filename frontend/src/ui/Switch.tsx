@@ -3,19 +3,21 @@ import { t } from "../i18n";
 import { change } from "../live/changes";
 import { useTarget } from "../live/selection";
 import type { ResourceRow, SuiteRow } from "../wire/schema";
+import type { Kind } from "../wire/words";
 
-/** Shows only what the daemon has saved, so it never has to be taken back. */
-export function Switch({ row }: { row: ResourceRow | SuiteRow }) {
+/** Shows only what the daemon has saved, so it never has to be taken back. `only` is one kind in a suite. */
+export function Switch({ row, only }: { row: ResourceRow | SuiteRow; only?: Kind }) {
   const kind = row.table === "suites" ? "suites" : row.kind;
+  const isOn = only && row.table === "suites" ? !row.kindsOff.includes(only) : row.enabled;
   const target = useTarget();
   return (
     <button
       type="button"
       role="switch"
       class="switch"
-      aria-checked={row.enabled}
-      aria-label={t().switchOf(row.name)}
-      onClick={() => change("set-enabled", { ...target, kind, names: [row.id], enabled: !row.enabled })}
+      aria-checked={isOn}
+      aria-label={t().switchOf(only ? t().tabs[only] : row.name)}
+      onClick={() => change("set-enabled", { ...target, kind, names: [row.id], only, enabled: !isOn })}
     />
   );
 }

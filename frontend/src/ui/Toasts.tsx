@@ -15,6 +15,8 @@ const SUCCESS_MS = 8000;
 const FOR_NEW_SESSIONS: OperationRow["action"][] = [...IN_A_PLACE, "set-rule", "clear-rule"];
 const UNSEEN_BY_SESSIONS: OperationRow["action"][] = [
   "add-source",
+  "edit-source",
+  "fetch-suite",
   "add-workspace",
   "create-preset",
   "rename-preset",

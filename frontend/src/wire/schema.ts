@@ -41,6 +41,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/sources/edit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** EditSource */
+        post: operations["edit_source"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/sources/refresh": {
         parameters: {
             query?: never;
@@ -118,6 +135,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/suites/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * SearchSuites
+         * @description Their ids, best first.
+         */
+        get: operations["search_suites"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/suites/fetch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * FetchSuites
+         * @description Fetches entries that live elsewhere, so that they can be reviewed.
+         */
+        post: operations["fetch_suites"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/install": {
         parameters: {
             query?: never;
@@ -146,6 +203,74 @@ export interface paths {
         put?: never;
         /** Uninstall */
         post: operations["uninstall"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/suites/configure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** ConfigureSuite */
+        post: operations["configure_suite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/suite/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** GetUpdate */
+        get: operations["get_update"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Update */
+        post: operations["update"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/rollback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rollback */
+        post: operations["rollback"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1082,6 +1207,14 @@ export interface components {
             } | null;
             ticket?: string | null;
         };
+        /** AboutSuites */
+        AboutSuites: {
+            suites: string[];
+            environment?: {
+                [key: string]: string;
+            } | null;
+            ticket?: string | null;
+        };
         /** AboutWorkspace */
         AboutWorkspace: {
             workspace: string;
@@ -1102,6 +1235,7 @@ export interface components {
             location: string;
             id?: string | null;
             branch?: string | null;
+            sha256?: string | null;
             environment?: {
                 [key: string]: string;
             } | null;
@@ -1128,6 +1262,13 @@ export interface components {
             environment?: {
                 [key: string]: string;
             } | null;
+        };
+        /** Asked */
+        Asked: {
+            name: string;
+            server: string;
+            places: string[];
+            goesTo: string;
         };
         /** Auth */
         Auth: {
@@ -1194,6 +1335,16 @@ export interface components {
             /** @constant */
             table: "commands";
         };
+        /** Configure */
+        Configure: {
+            id: string;
+            options: {
+                [key: string]: string;
+            };
+            environment?: {
+                [key: string]: string;
+            } | null;
+        };
         /** Content */
         Content: {
             id: string;
@@ -1202,7 +1353,6 @@ export interface components {
             name: string;
             description: string;
             tokens: number;
-            secrets: string[];
             problems: components["schemas"]["Problem"][];
         };
         /** Counts */
@@ -1283,6 +1433,17 @@ export interface components {
             /** @constant */
             ok: true;
         };
+        /** EditSource */
+        EditSource: {
+            id: string;
+            location?: string;
+            branch?: string | null;
+            sha256?: string | null;
+            environment?: {
+                [key: string]: string;
+            } | null;
+            ticket?: string | null;
+        };
         /** Enter */
         Enter: {
             call: number;
@@ -1337,7 +1498,7 @@ export interface components {
          * @description The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "remote-entry" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "not-switchable" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "not-switchable" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -1348,6 +1509,14 @@ export interface components {
         FieldError: {
             field: string;
             message: string;
+        };
+        /** FileChange */
+        FileChange: {
+            path: string;
+            /** @enum {string} */
+            status: "added" | "changed" | "removed";
+            executable: boolean;
+            diff: string | null;
         };
         /** FirstRequest */
         FirstRequest: {
@@ -1515,7 +1684,7 @@ export interface components {
         OperationRow: {
             id: string;
             /** @enum {string} */
-            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server" | "enable-here" | "disable-here" | "set-mode" | "add-workspace" | "remove-workspace" | "trust" | "distrust" | "set-rule" | "clear-rule" | "create-preset" | "rename-preset" | "delete-preset" | "use-preset";
+            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "edit-source" | "fetch-suite" | "update" | "rollback" | "configure-suite" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server" | "enable-here" | "disable-here" | "set-mode" | "add-workspace" | "remove-workspace" | "trust" | "distrust" | "set-rule" | "clear-rule" | "create-preset" | "rename-preset" | "delete-preset" | "use-preset";
             subjects: string[];
             count: number;
             at: number;
@@ -1527,6 +1696,17 @@ export interface components {
             ticket: string | null;
             /** @constant */
             table: "operations";
+        };
+        /** Option */
+        Option: {
+            key: string;
+            title: string;
+            description: string;
+            type: string;
+            sensitive: boolean;
+            required: boolean;
+            default: string;
+            value: string | null;
         };
         /** Outcome */
         Outcome: {
@@ -1695,6 +1875,13 @@ export interface components {
             /** @constant */
             table: "resources";
         };
+        /** Review */
+        Review: {
+            runs: components["schemas"]["Run"][];
+            hosts: string[];
+            secrets: components["schemas"]["Asked"][];
+            findings: components["schemas"]["Problem"][];
+        };
         /** Reviewable */
         Reviewable: {
             id: string;
@@ -1709,6 +1896,10 @@ export interface components {
         Reviewed: {
             id: string;
             fingerprint?: string | null;
+            leaveOut?: string[];
+            options?: {
+                [key: string]: string;
+            };
         };
         /** RowKey */
         RowKey: {
@@ -1720,6 +1911,14 @@ export interface components {
             id: string;
             agentPreset: string | null;
             permissionPreset: string | null;
+        };
+        /** Run */
+        Run: {
+            id: string;
+            /** @enum {string} */
+            kind: "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks";
+            name: string;
+            command: string;
         };
         /** RunTool */
         RunTool: {
@@ -1859,6 +2058,8 @@ export interface components {
             enabled: boolean;
             workspace?: string | null;
             preset?: string | null;
+            /** @enum {null|string} */
+            only?: "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks" | null;
             environment?: {
                 [key: string]: string;
             } | null;
@@ -1897,6 +2098,10 @@ export interface components {
             probeTool?: boolean | null;
             profileWrites?: boolean | null;
             loadTimeoutMs?: number | null;
+            refreshHours?: number | null;
+            proxy?: string | null;
+            mirrorFrom?: string | null;
+            mirrorTo?: string | null;
         };
         /** SetTool */
         SetTool: {
@@ -1921,6 +2126,10 @@ export interface components {
             probeTool: boolean;
             profileWrites: boolean;
             loadTimeoutMs: number;
+            refreshHours: number;
+            proxy: string;
+            mirrorFrom: string;
+            mirrorTo: string;
         };
         /** SignIn */
         SignIn: {
@@ -1965,6 +2174,7 @@ export interface components {
             kind: "git" | "folder" | "archive";
             location: string;
             branch: string | null;
+            sha256: string | null;
             revision: string | null;
             suites: number;
             problems: components["schemas"]["Problem"][];
@@ -1991,6 +2201,8 @@ export interface components {
             folder: string | null;
             fingerprint: string;
             contents: components["schemas"]["Content"][];
+            options: components["schemas"]["Option"][];
+            review: components["schemas"]["Review"];
         };
         /** SuiteRow */
         SuiteRow: {
@@ -2007,6 +2219,10 @@ export interface components {
             remote: string | null;
             installed: boolean;
             installable: boolean;
+            readable: boolean;
+            update: boolean;
+            canRollBack: boolean;
+            kindsOff: ("skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks")[];
             counts: components["schemas"]["Counts"];
             tokens: number;
             /** @constant */
@@ -2098,9 +2314,16 @@ export interface components {
         Undo: {
             id?: string | null;
         };
-        /** Uninstall */
-        Uninstall: {
-            suites: string[];
+        /** UpdateReview */
+        UpdateReview: {
+            id: string;
+            fromVersion: string;
+            toVersion: string;
+            review: components["schemas"]["Review"];
+            options: components["schemas"]["Option"][];
+            files: components["schemas"]["FileChange"][];
+            edited: boolean;
+            fingerprint: string;
         };
         /** UsePreset */
         UsePreset: {
@@ -2128,12 +2351,14 @@ export interface components {
     pathItems: never;
 }
 export type AboutServer = components['schemas']['AboutServer'];
+export type AboutSuites = components['schemas']['AboutSuites'];
 export type AboutWorkspace = components['schemas']['AboutWorkspace'];
 export type AddServer = components['schemas']['AddServer'];
 export type AddSource = components['schemas']['AddSource'];
 export type Answer = components['schemas']['Answer'];
 export type Applied = components['schemas']['Applied'];
 export type ApproveServer = components['schemas']['ApproveServer'];
+export type Asked = components['schemas']['Asked'];
 export type Auth = components['schemas']['Auth'];
 export type Browse = components['schemas']['Browse'];
 export type Bye = components['schemas']['Bye'];
@@ -2143,6 +2368,7 @@ export type Choice = components['schemas']['Choice'];
 export type ChoosePreset = components['schemas']['ChoosePreset'];
 export type ClientRecord = components['schemas']['ClientRecord'];
 export type CommandPlan = components['schemas']['CommandPlan'];
+export type Configure = components['schemas']['Configure'];
 export type Content = components['schemas']['Content'];
 export type Counts = components['schemas']['Counts'];
 export type CreatePreset = components['schemas']['CreatePreset'];
@@ -2154,6 +2380,7 @@ export type Defaults = components['schemas']['Defaults'];
 export type Diagnosis = components['schemas']['Diagnosis'];
 export type Document = components['schemas']['Document'];
 export type Done = components['schemas']['Done'];
+export type EditSource = components['schemas']['EditSource'];
 export type Enter = components['schemas']['Enter'];
 export type Entered = components['schemas']['Entered'];
 export type Epoch = components['schemas']['Epoch'];
@@ -2162,6 +2389,7 @@ export type Failure = components['schemas']['Failure'];
 export type Fault = components['schemas']['Fault'];
 export type Feature = components['schemas']['Feature'];
 export type FieldError = components['schemas']['FieldError'];
+export type FileChange = components['schemas']['FileChange'];
 export type FirstRequest = components['schemas']['FirstRequest'];
 export type Forward = components['schemas']['Forward'];
 export type Gate = components['schemas']['Gate'];
@@ -2181,6 +2409,7 @@ export type Named = components['schemas']['Named'];
 export type NativeSkill = components['schemas']['NativeSkill'];
 export type Natives = components['schemas']['Natives'];
 export type OperationRow = components['schemas']['OperationRow'];
+export type Option = components['schemas']['Option'];
 export type Outcome = components['schemas']['Outcome'];
 export type Overview = components['schemas']['Overview'];
 export type Places = components['schemas']['Places'];
@@ -2201,10 +2430,12 @@ export type RenamePreset = components['schemas']['RenamePreset'];
 export type Render = components['schemas']['Render'];
 export type ReportedWorkspace = components['schemas']['ReportedWorkspace'];
 export type ResourceRow = components['schemas']['ResourceRow'];
+export type Review = components['schemas']['Review'];
 export type Reviewable = components['schemas']['Reviewable'];
 export type Reviewed = components['schemas']['Reviewed'];
 export type RowKey = components['schemas']['RowKey'];
 export type RuleView = components['schemas']['RuleView'];
+export type Run = components['schemas']['Run'];
 export type RunTool = components['schemas']['RunTool'];
 export type SaveServer = components['schemas']['SaveServer'];
 export type SecretRow = components['schemas']['SecretRow'];
@@ -2241,7 +2472,7 @@ export type Trial = components['schemas']['Trial'];
 export type TrustReview = components['schemas']['TrustReview'];
 export type TryTool = components['schemas']['TryTool'];
 export type Undo = components['schemas']['Undo'];
-export type Uninstall = components['schemas']['Uninstall'];
+export type UpdateReview = components['schemas']['UpdateReview'];
 export type UsePreset = components['schemas']['UsePreset'];
 export type WorkspaceView = components['schemas']['WorkspaceView'];
 export type $defs = Record<string, never>;
@@ -2285,6 +2516,39 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["AddSource"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    edit_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EditSource"];
             };
         };
         responses: {
@@ -2434,6 +2698,70 @@ export interface operations {
             };
         };
     };
+    search_suites: {
+        parameters: {
+            query: {
+                text: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    fetch_suites: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AboutSuites"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     install: {
         parameters: {
             query?: never;
@@ -2476,7 +2804,137 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Uninstall"];
+                "application/json": components["schemas"]["AboutSuites"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    configure_suite: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Configure"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_update: {
+        parameters: {
+            query: {
+                id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpdateReview"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Install"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    rollback: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AboutSuites"];
             };
         };
         responses: {

@@ -4,28 +4,109 @@ import click
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
-from dsh_loadout.cli.output import approve, counted, print_problem, say, yes_option
+from dsh_loadout.cli.output import approve, counted, needless_yes, print_problem, say, yes_option
 from dsh_loadout.cli.progress import post_tracked
+from dsh_loadout.cli.review import answers_for, option_option, parse_answers, print_review
 from dsh_loadout.wire.base import KINDS
 from dsh_loadout.wire.replies import Outcome, SuiteDetail
-from dsh_loadout.wire.requests import Install, Reviewed, Uninstall
+from dsh_loadout.wire.requests import AboutSuites, Configure, Install, Reviewed
+from dsh_loadout.wire.rows import SuiteRow
+from dsh_loadout.wire.suites import UpdateReview
 
 suites_argument = click.argument("suites", nargs=-1, required=True, metavar="SOURCE/SUITE...")
 
 
 @click.command()
 @suites_argument
+@click.option("--without", multiple=True, metavar="KIND:NAME", help="Install this resource switched off.")
+@option_option
 @yes_option
-def install(suites: tuple[str, ...], yes: bool) -> None:
-    """Show what suites bring, then install them."""
-    client = connect()
+def install(suites: tuple[str, ...], without: tuple[str, ...], given: tuple[str, ...], yes: bool) -> None:
+    """Show what suites bring, then install them. One that lives elsewhere is fetched first."""
+    client, environment = connect(), dict(os.environ)
     details = [client.get("suite", SuiteDetail, id=suite) for suite in suites]
+    if remote := [detail.row.id for detail in details if detail.row.remote and not detail.row.installed]:
+        post_tracked(client, "suites/fetch", AboutSuites(remote, environment=environment))
+        details = [client.get("suite", SuiteDetail, id=suite) for suite in suites]
+    parts = [
+        (detail.row.id, item.id, (item.name, f"{item.kind}:{item.name}"))
+        for detail in details
+        for item in detail.contents
+    ]
+    for name in without:
+        if not any(name in spellings for *_, spellings in parts):
+            raise click.BadParameter(f"no resource is called {name!r}", param_hint="--without")
+    answers = parse_answers(given, [option for detail in details for option in detail.options])
     new = [detail for detail in details if not detail.row.installed]
     if new and all(detail.row.installable for detail in new):
-        _review(new)
+        _print_details(new)
         approve(f"Install {counted(len(new), 'suite')}?", yes)
-    reviewed = [Reviewed(detail.row.id, detail.fingerprint) for detail in details]
-    print_outcome(post_tracked(client, "install", Install(reviewed, environment=dict(os.environ))))
+    reviewed = [
+        Reviewed(
+            detail.row.id,
+            detail.fingerprint,
+            [key for suite, key, spellings in parts if suite == detail.row.id and set(spellings) & set(without)],
+            answers_for(detail.options, answers, yes or detail.row.installed),
+        )
+        for detail in details
+    ]
+    print_outcome(post_tracked(client, "install", Install(reviewed, environment=environment)))
+
+
+@click.command()
+@click.argument("suites", nargs=-1, metavar="[SOURCE/SUITE...]")
+@option_option
+@yes_option
+def update(suites: tuple[str, ...], given: tuple[str, ...], yes: bool) -> None:
+    """Show the updates that a refresh has found, then take them. By default, all of them."""
+    client = connect()
+    rows = [client.get("suite", SuiteDetail, id=suite).row for suite in suites] or client.get("suites", list[SuiteRow])
+    wanted = [row for row in rows if row.update or (suites and not row.installed)]
+    reviews = [client.get("suite/update", UpdateReview, id=row.id) for row in wanted]
+    if not reviews:
+        say("There is no update. `dsh-loadout source refresh` looks for new ones.")
+        return
+    answers = parse_answers(given, [option for review in reviews for option in review.options])
+    for review in reviews:
+        say(
+            f"{review.id} {review.from_version} -> {review.to_version}"
+            if review.from_version != review.to_version
+            else review.id
+        )
+        print_review(review.review)
+        if review.edited:
+            say("  The installed copy was edited here. The update undoes those edits; a rollback brings them back.")
+        for change in review.files:
+            say(f"{change.status}: {change.path}{' (can run)' * change.executable}")
+            for line in (change.diff or "").splitlines():
+                say(f"  {line}")
+    approve(f"Update {counted(len(reviews), 'suite')}?", yes)
+    reviewed = [
+        Reviewed(review.id, review.fingerprint, [], answers_for(review.options, answers, yes)) for review in reviews
+    ]
+    print_outcome(post_tracked(client, "update", Install(reviewed, environment=dict(os.environ))))
+
+
+@click.command()
+@suites_argument
+@needless_yes
+def rollback(suites: tuple[str, ...]) -> None:
+    """Go back to the copy from before the last update. It needs no network."""
+    print_outcome(connect().post("rollback", AboutSuites(list(suites), environment=dict(os.environ)), Outcome))
+
+
+@click.command()
+@click.argument("suite", metavar="SOURCE/SUITE")
+@option_option
+def configure(suite: str, given: tuple[str, ...]) -> None:
+    """Show or change an installed suite's options."""
+    client = connect()
+    options = client.get("suite", SuiteDetail, id=suite).options
+    if given:
+        request = Configure(suite, parse_answers(given, options), environment=dict(os.environ))
+        print_outcome(client.post("suites/configure", request, Outcome))
+    for option in () if given else options:
+        say(f"{option.key}={option.value or option.default}  {option.title}")
 
 
 @click.command()
@@ -36,22 +117,18 @@ def uninstall(suites: tuple[str, ...], yes: bool) -> None:
     client = connect()
     details = [client.get("suite", SuiteDetail, id=suite) for suite in suites]
     if all(detail.row.installed for detail in details):
-        _review(details)
+        _print_details(details)
         approve(f"Uninstall {counted(len(details), 'suite')}?", yes)
-    print_outcome(client.post("uninstall", Uninstall([detail.row.id for detail in details]), Outcome))
+    print_outcome(client.post("uninstall", AboutSuites([detail.row.id for detail in details]), Outcome))
 
 
-def _review(details: list[SuiteDetail]) -> None:
+def _print_details(details: list[SuiteDetail]) -> None:
     for detail in details:
         say(f"{detail.row.id} {detail.row.version}: about {counted(detail.row.tokens, 'token')} in each request")
         for kind in KINDS:
-            contents = [content for content in detail.contents if content.kind == kind]
-            if kind in ("mcp", "lsp", "hooks"):
-                for content in contents:
-                    say(f"  {kind}: {content.name}: {content.description}")
-                    if content.secrets:
-                        say(f"    it will be given: {', '.join(content.secrets)}")
-            elif contents:
-                say(f"  {kind}: {', '.join(content.name for content in contents)}")
-        for problem in detail.row.problems + [problem for content in detail.contents for problem in content.problems]:
-            print_problem(problem)
+            if names := [content.name for content in detail.contents if content.kind == kind]:
+                say(f"  {kind}: {', '.join(names)}")
+        if not detail.row.installed:
+            print_review(detail.review)
+            for problem in detail.row.problems + [problem for item in detail.contents for problem in item.problems]:
+                print_problem(problem)

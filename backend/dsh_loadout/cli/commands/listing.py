@@ -41,4 +41,9 @@ def _cells(row: SuiteRow | ResourceRow) -> list[object]:
             row.description,
         ]
     absent = "remote" if row.remote else "available" if row.installable else "invalid"
-    return [row.id, ("on" if row.enabled else "off") if row.installed else absent, row.tokens, row.description]
+    return [
+        row.id,
+        ("update" if row.update else "on" if row.enabled else "off") if row.installed else absent,
+        row.tokens,
+        row.description,
+    ]

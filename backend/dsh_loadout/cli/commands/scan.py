@@ -6,7 +6,6 @@ from msgspec.structs import astuple, replace
 from dsh_loadout.catalog.market import read_market
 from dsh_loadout.catalog.model import Suite
 from dsh_loadout.cli.output import json_option, print_json, print_problem, print_table
-from dsh_loadout.formats.locations import base_name
 from dsh_loadout.system.progress import unreported
 from dsh_loadout.wire.base import KINDS
 from dsh_loadout.wire.problems import Problem, Refusal
@@ -47,7 +46,7 @@ def _scan_archive(location: str) -> Scan:
 
 
 def _scan_folder(folder: str, location: str, earlier: list[Problem]) -> Scan:
-    market, root = read_market(folder, base_name(location)), os.path.realpath(folder)
+    market, root = read_market(folder, location), os.path.realpath(folder)
 
     def placed(problems: list[Problem]) -> list[Problem]:
         return [replace(problem, location=problem.location.replace(root, location, 1)) for problem in problems]

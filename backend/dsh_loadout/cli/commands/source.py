@@ -2,6 +2,7 @@ import os
 import sys
 
 import click
+from msgspec import UNSET
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
@@ -20,7 +21,7 @@ from dsh_loadout.cli.progress import post_tracked
 from dsh_loadout.system.environment import scrub
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
-from dsh_loadout.wire.requests import AddSource, Named, RefreshSource
+from dsh_loadout.wire.requests import AddSource, EditSource, Named, RefreshSource
 from dsh_loadout.wire.rows import SourceRow, SuiteRow
 
 SHORT_REVISION = 12
@@ -35,13 +36,12 @@ def source() -> None:
 @click.argument("location")
 @click.option("--id", "source_id", help="What to call it. By default, what it calls itself.")
 @click.option("--branch", help="A git branch or tag.")
+@click.option("--sha256", help="The digest that an archive must have.")
 @needless_yes
-def add(location: str, source_id: str | None, branch: str | None) -> None:
+def add(location: str, source_id: str | None, branch: str | None, sha256: str | None) -> None:
     """Add a git URL, owner/repo, folder or archive. Nothing is installed yet."""
-    if os.path.exists(location) or location.startswith("."):
-        location = os.path.abspath(location)
     client = connect()
-    request = AddSource(location, source_id, branch, environment=scrub(os.environ))
+    request = AddSource(_whole(location), source_id, branch, sha256, environment=scrub(os.environ))
     outcome = post_tracked(client, "sources/add", request)
     print_outcome(outcome)
     for row in client.get("sources", list[SourceRow]):
@@ -49,6 +49,24 @@ def add(location: str, source_id: str | None, branch: str | None) -> None:
             say(f"It offers {counted(row.suites, 'suite')}: see `dsh-loadout list suites`.")
             for problem in row.problems:
                 print_problem(problem)
+
+
+@source.command()
+@click.argument("source_id", metavar="ID")
+@click.option("--location", help="Where it is now.")
+@click.option("--branch", help='A git branch or tag, or "" for the default.')
+@click.option("--sha256", help='The digest that its archive must have, or "" for any.')
+@needless_yes
+def edit(source_id: str, location: str | None, branch: str | None, sha256: str | None) -> None:
+    """Change a source and fetch it. Installed suites stay as they are."""
+    request = EditSource(
+        source_id,
+        _whole(location) if location else UNSET,
+        UNSET if branch is None else branch or None,
+        UNSET if sha256 is None else sha256 or None,
+        environment=scrub(os.environ),
+    )
+    print_outcome(post_tracked(connect(), "sources/edit", request))
 
 
 @source.command("list")
@@ -81,6 +99,12 @@ def refresh(source_id: str | None) -> None:
                 raise
             print_problem(refusal.problem)
             failed = True
+        else:
+            for row in client.get("sources", list[SourceRow]):
+                for problem in row.problems if row.id == key else ():
+                    print_problem(problem)
+    if updates := [row.id for row in client.get("suites", list[SuiteRow]) if row.update]:
+        say(f"`dsh-loadout update` shows what is new in {', '.join(updates)}.")
     sys.exit(int(failed))
 
 
@@ -93,3 +117,7 @@ def remove(source_id: str, yes: bool) -> None:
     if names := [row.name for row in client.get("suites", list[SuiteRow]) if row.installed and row.source == source_id]:
         approve(f"Remove {source_id} and uninstall {', '.join(names)}?", yes)
     print_outcome(client.post("sources/remove", Named(source_id), Outcome))
+
+
+def _whole(location: str) -> str:
+    return os.path.abspath(location) if os.path.exists(location) or location.startswith(".") else location

@@ -6,7 +6,7 @@ from litestar.params import JSONBody
 from dsh_loadout.operations import sources
 from dsh_loadout.web.injection import TheConsole
 from dsh_loadout.wire.replies import Outcome
-from dsh_loadout.wire.requests import AddSource, Named, RefreshSource
+from dsh_loadout.wire.requests import AddSource, EditSource, Named, RefreshSource
 from dsh_loadout.wire.rows import SourceRow
 
 
@@ -21,6 +21,11 @@ async def add_source(console: TheConsole, data: JSONBody[AddSource]) -> Outcome:
     return await sources.add_source(console, data)
 
 
+@post("sources/edit", status_code=200)
+async def edit_source(console: TheConsole, data: JSONBody[EditSource]) -> Outcome:
+    return await sources.edit_source(console, data)
+
+
 @post("sources/refresh", status_code=200)
 async def refresh_source(console: TheConsole, data: JSONBody[RefreshSource]) -> Outcome:
     """Installed suites stay as they were installed."""
@@ -33,4 +38,4 @@ async def remove_source(console: TheConsole, data: JSONBody[Named]) -> Outcome:
     return await sources.remove_source(console, data)
 
 
-ROUTES = [list_sources, add_source, refresh_source, remove_source]
+ROUTES = [list_sources, add_source, edit_source, refresh_source, remove_source]

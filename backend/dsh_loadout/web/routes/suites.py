@@ -5,11 +5,12 @@ from litestar.params import FromQuery, JSONBody
 
 from dsh_loadout.operations import suites
 from dsh_loadout.operations.lookup import look_up_suites
-from dsh_loadout.state.details import suite_detail
+from dsh_loadout.state.reviews import suite_detail, update_review
 from dsh_loadout.web.injection import TheConsole
 from dsh_loadout.wire.replies import Outcome, SuiteDetail
-from dsh_loadout.wire.requests import Install, Uninstall
+from dsh_loadout.wire.requests import AboutSuites, Configure, Install
 from dsh_loadout.wire.rows import SuiteRow
+from dsh_loadout.wire.suites import UpdateReview
 
 
 @get("suites")
@@ -20,7 +21,7 @@ async def list_suites(console: TheConsole) -> list[SuiteRow]:
 @get("suite")
 async def get_suite(console: TheConsole, id: FromQuery[str]) -> SuiteDetail:
     """All that a suite brings. `id` may leave out the source when only one has a suite of that name."""
-    return suite_detail(console, id if id in console.suites else look_up_suites([id], console.suites)[0])
+    return await suite_detail(console, id if id in console.suites else look_up_suites([id], console.suites)[0])
 
 
 @post("install", status_code=200)
@@ -29,8 +30,51 @@ async def install(console: TheConsole, data: JSONBody[Install]) -> Outcome:
 
 
 @post("uninstall", status_code=200)
-async def uninstall(console: TheConsole, data: JSONBody[Uninstall]) -> Outcome:
+async def uninstall(console: TheConsole, data: JSONBody[AboutSuites]) -> Outcome:
     return await suites.uninstall(console, data)
 
 
-ROUTES = [list_suites, get_suite, install, uninstall]
+@get("suites/search")
+async def search_suites(console: TheConsole, text: FromQuery[str]) -> list[str]:
+    """Their ids, best first."""
+    return await console.library.search(text)
+
+
+@post("suites/fetch", status_code=200)
+async def fetch_suites(console: TheConsole, data: JSONBody[AboutSuites]) -> Outcome:
+    """Fetches entries that live elsewhere, so that they can be reviewed."""
+    return await suites.fetch_suites(console, data)
+
+
+@post("suites/configure", status_code=200)
+async def configure_suite(console: TheConsole, data: JSONBody[Configure]) -> Outcome:
+    return await suites.configure(console, data)
+
+
+@get("suite/update")
+async def get_update(console: TheConsole, id: FromQuery[str]) -> UpdateReview:
+    return await update_review(console, suites.installed_suites(console, [id])[0])
+
+
+@post("update", status_code=200)
+async def update(console: TheConsole, data: JSONBody[Install]) -> Outcome:
+    return await suites.update(console, data)
+
+
+@post("rollback", status_code=200)
+async def rollback(console: TheConsole, data: JSONBody[AboutSuites]) -> Outcome:
+    return await suites.rollback(console, data)
+
+
+ROUTES = [
+    list_suites,
+    get_suite,
+    search_suites,
+    fetch_suites,
+    install,
+    uninstall,
+    configure_suite,
+    get_update,
+    update,
+    rollback,
+]

@@ -10,11 +10,20 @@ import { Field } from "../../ui/Field";
 import { RefusalBand } from "../../ui/Problems";
 import { Progress, useLasting } from "../../ui/Progress";
 
-const FIELDS = ["location", "id", "branch"] as const;
+const FIELDS = ["location", "id", "branch", "sha256"] as const;
 
-export function AddSource() {
+/** `given` is the id of a source to edit, or else a location to start from. */
+export function AddSource({ given = "" }: { given?: string }) {
   const words = t().market;
-  const [draft, setDraft] = useState({ location: "", id: "", branch: "" });
+  const edited = tables.sources.value.get(given);
+  const initial = {
+    location: edited?.location ?? given,
+    id: edited?.id ?? "",
+    branch: edited?.branch ?? "",
+    sha256: edited?.sha256 ?? "",
+  };
+  const [draft, setDraft] = useState(initial);
+  const fields = FIELDS.filter((name) => !edited || name !== "id");
   const [refusal, setRefusal] = useState<Refused>();
   const [isSent, setSent] = useState(false);
   const ticket = useMemo(() => Math.random().toString(36).slice(2), []);
@@ -34,32 +43,38 @@ export function AddSource() {
     if (isSent) return;
     setSent(true);
     setRefusal(undefined);
-    const body = { location: draft.location, id: draft.id.trim() || null, branch: draft.branch.trim() || null, ticket };
-    const isAdded = await change("sources/add", body, (error) =>
-      isOpen.current ? setRefusal(error) : announce(error),
-    );
+    const body = {
+      location: draft.location,
+      branch: draft.branch.trim() || null,
+      sha256: draft.sha256.trim() || null,
+      ticket,
+    };
+    const refused = (error: Refused) => (isOpen.current ? setRefusal(error) : announce(error));
+    const isAdded = await (edited
+      ? change("sources/edit", { ...body, id: edited.id }, refused)
+      : change("sources/add", { ...body, id: draft.id.trim() || null }, refused));
     setSent(false);
     if (isAdded && isOpen.current) navigate({});
   }
 
   return (
     <Dialog
-      title={words.addSource}
+      title={edited ? words.editSource(edited.id) : words.addSource}
       size="form"
-      isDirty={!isSent && Object.values(draft).some(Boolean)}
+      isDirty={!isSent && FIELDS.some((name) => draft[name] !== initial[name])}
       onClose={() => navigate({})}
       note={words.addNote}
       buttons={(close) => (
         <>
           <Button onClick={close}>{isSlow ? words.inBackground : t().cancel}</Button>
           <Button look="primary" type="submit" form="add-source" disabled={isSent || !draft.location.trim()}>
-            {words.add}
+            {edited ? t().servers.save : words.add}
           </Button>
         </>
       )}
     >
       <form id="add-source" class="stack" onSubmit={submit}>
-        {FIELDS.map((name) => (
+        {fields.map((name) => (
           <Field
             key={name}
             name={name}
@@ -72,7 +87,7 @@ export function AddSource() {
           />
         ))}
       </form>
-      {refusal && !FIELDS.some((name) => refusal.blames(name)) && <RefusalBand error={refusal} />}
+      {refusal && !fields.some((name) => refusal.blames(name)) && <RefusalBand error={refusal} />}
       {running && isSlow && <Progress row={running} />}
     </Dialog>
   );

@@ -2,8 +2,9 @@ import { t } from "../../i18n";
 import { tokenCost } from "../../i18n/phrases";
 import { Disclosure } from "../../ui/Disclosure";
 import { Preview } from "../../ui/Preview";
-import { Band, firstError, Problems } from "../../ui/Problems";
-import type { Content, SuiteDetail } from "../../wire/schema";
+import { firstError, Problems } from "../../ui/Problems";
+import { Switch } from "../../ui/Switch";
+import type { Content, SuiteDetail, SuiteRow } from "../../wire/schema";
 import { DELIVERED, KINDS } from "../../wire/words";
 
 export function groupsOf({ contents }: SuiteDetail) {
@@ -11,28 +12,57 @@ export function groupsOf({ contents }: SuiteDetail) {
   return groups.filter(({ items }) => items.length > 0);
 }
 
-/** All that a suite brings, by kind. Each row opens to the resource's own text. */
-export function Contents({ detail }: { detail: SuiteDetail }) {
+interface Props {
+  detail: SuiteDetail;
+  /** As it is now, which is newer than the detail's own. */
+  row: SuiteRow;
+  leftOut: string[];
+  onLeaveOut(ids: string[]): void;
+}
+
+/** All that a suite brings, by kind. Before an install each part can be left out, and after it each kind. */
+export function Contents({ detail, row, leftOut, onLeaveOut }: Props) {
+  const box = (label: string, ids: string[]) => {
+    const isTaken = ids.some((id) => !leftOut.includes(id));
+    const toggle = () =>
+      onLeaveOut(isTaken ? [...new Set([...leftOut, ...ids])] : leftOut.filter((id) => !ids.includes(id)));
+    return (
+      !row.installed && (
+        <input type="checkbox" aria-label={t().market.include(label)} checked={isTaken} onChange={toggle} />
+      )
+    );
+  };
   if (detail.contents.length === 0) return <p class="muted">{t().market.nothingInside}</p>;
   return (
     <>
       {groupsOf(detail).map(({ kind, items }) => (
         <section key={kind} class="stack" aria-label={t().tabs[kind]}>
           <h3 class="row">
+            {box(
+              t().tabs[kind],
+              items.map(({ id }) => id),
+            )}
             {t().countOf(kind, items.length)}
             {!DELIVERED.includes(kind) && <span class="tag">{t().standings.listed}</span>}
+            <span class="grows" />
+            {row.installed && <Switch row={row} only={kind} />}
           </h3>
           <div>
             {items.map((item) => (
-              <Disclosure key={item.id} summary={<Summary item={item} />}>
+              <Disclosure
+                key={item.id}
+                summary={
+                  <>
+                    {box(item.name, [item.id])}
+                    <Summary item={item} />
+                  </>
+                }
+              >
                 <Problems problems={item.problems} />
                 <Preview id={item.id} version={detail} />
               </Disclosure>
             ))}
           </div>
-          {kind === "mcp" && (
-            <Band tone="warn">{t().market.serversNote([...new Set(items.flatMap(({ secrets }) => secrets))])}</Band>
-          )}
         </section>
       ))}
     </>

@@ -14,9 +14,27 @@ import { AddSource } from "./AddSource";
 import { Sources } from "./Sources";
 import { SuiteDetail } from "./SuiteDetail";
 import { standingOf } from "./standing";
+import { Update } from "./Update";
+import { useFound } from "./useFound";
 
 const suites = computed(() => [...tables.suites.value.values()]);
 const narrowing = signal(EVERYTHING);
+
+const SUGGESTED = [
+  "anthropics/claude-plugins-official",
+  "anthropics/knowledge-work-plugins",
+  "wshobson/agents",
+  "github/awesome-copilot",
+  "obra/superpowers",
+];
+const sizeOf = ({ counts }: SuiteRow) => Object.values(counts).reduce((sum, count) => sum + count);
+const ORDERS = {
+  relevance: () => 0,
+  installed: (a: SuiteRow, b: SuiteRow) => Number(b.installed) - Number(a.installed),
+  size: (a: SuiteRow, b: SuiteRow) => sizeOf(b) - sizeOf(a),
+  cost: (a: SuiteRow, b: SuiteRow) => b.tokens - a.tokens,
+};
+const order = signal<keyof typeof ORDERS>("relevance");
 
 export function MarketActions() {
   const sources = [...tables.sources.value.values()];
@@ -41,30 +59,45 @@ export function MarketActions() {
 export function Market() {
   const { item, dialog } = route.value;
   const words = t().market;
+  const found = useFound(suites.value, narrowing.value.query).toSorted(ORDERS[order.value]);
   const source = tables.sources.value.has(narrowing.value.extra) ? narrowing.value.extra : "";
   return (
     <>
       {suites.value.length === 0 ? (
         <Empty title={words.empty} hint={words.emptyHint}>
           <AddButton />
+          <p class="muted">{words.suggested}</p>
+          {SUGGESTED.map((location) => (
+            <a key={location} href={hrefOf({ dialog: "add", item: location })}>
+              {location}
+            </a>
+          ))}
         </Empty>
       ) : (
         <Collection
           kind="suites"
           rows={suites.value}
+          found={found}
           narrowing={narrowing}
           searchLabel={words.search}
           filters={[
             { id: "installed", label: words.installed, test: (row) => row.installed },
             { id: "available", label: words.notInstalled, test: (row) => !row.installed },
+            { id: "update", label: words.updates, test: (row) => row.update },
           ]}
-          extra={(matching) => <SourceFilter rows={matching} value={source} />}
+          extra={(matching) => (
+            <>
+              <SourceFilter rows={matching} value={source} />
+              <Order />
+            </>
+          )}
           within={(row) => !source || row.source === source}
           card={cardOf}
         />
       )}
-      {item && <SuiteDetail key={item} id={item} />}
-      {dialog === "add" && <AddSource />}
+      {item && !dialog && <SuiteDetail key={item} id={item} />}
+      {item && dialog === "update" && <Update key={item} id={item} />}
+      {dialog === "add" && <AddSource given={item} />}
       {dialog === "sources" && <Sources />}
     </>
   );
@@ -75,6 +108,25 @@ function AddButton() {
     <Button look="primary" onClick={() => navigate({ dialog: "add" })}>
       {t().market.addSource}
     </Button>
+  );
+}
+
+function Order() {
+  const words = t().market;
+  return (
+    <select
+      aria-label={words.order}
+      value={order.value}
+      onChange={(event) => {
+        order.value = event.currentTarget.value as keyof typeof ORDERS;
+      }}
+    >
+      {Object.entries(words.orders).map(([value, label]) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
+    </select>
   );
 }
 

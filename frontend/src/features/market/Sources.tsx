@@ -43,6 +43,7 @@ function Source({ row, onRemove }: { row: SourceRow; onRemove(): void }) {
         <span class="tag">{words.kinds[row.kind]}</span>
         <span class="grows" />
         <Button onClick={() => change("sources/refresh", { id: row.id })}>{t().refresh}</Button>
+        <Button onClick={() => navigate({ dialog: "add", item: row.id })}>{t().servers.edit}</Button>
         <Button look="danger" onClick={onRemove}>
           {words.remove}
         </Button>

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";
 import { tokenCost } from "../../i18n/phrases";
-import { get } from "../../live/api";
+import { get, type Refused } from "../../live/api";
 import { change } from "../../live/changes";
 import { navigate } from "../../live/route";
 import { daemon, tables } from "../../live/tables";
@@ -11,10 +11,12 @@ import { Confirm } from "../../ui/Confirm";
 import { Dialog } from "../../ui/Dialog";
 import { Facts } from "../../ui/Facts";
 import { Gone } from "../../ui/Gone";
-import { Band, Problems, RefusalBand } from "../../ui/Problems";
+import { Problems, RefusalBand } from "../../ui/Problems";
+import { Progress, useLasting } from "../../ui/Progress";
 import { Switch } from "../../ui/Switch";
 import type { SuiteDetail as Detail, SuiteRow } from "../../wire/schema";
 import { Contents, groupsOf } from "./Contents";
+import { type Answers, Options, Review } from "./Review";
 import { standingOf } from "./standing";
 
 const SHORT_REVISION = 12;
@@ -31,19 +33,51 @@ function Report({ row }: { row: SuiteRow }) {
   const { value: detail, error } = useRead(() => get("suite", { id: row.id }), version);
   const [isLeaving, setLeaving] = useState(false);
   const close = () => navigate({});
+  const [leaveOut, setLeftOut] = useState<string[]>([]);
+  const [options, setOptions] = useState<Answers>({});
+  const [refusal, setRefusal] = useState<Refused>();
+  const suites = [row.id];
   const install = async () =>
-    (await change("install", { suites: [{ id: row.id, fingerprint: detail?.fingerprint }] })) && close();
+    (await change(
+      "install",
+      { suites: [{ id: row.id, fingerprint: detail?.fingerprint, leaveOut, options }] },
+      setRefusal,
+    )) && close();
+  const configure = async () =>
+    (await change("suites/configure", { id: row.id, options }, setRefusal)) && setOptions({});
+  const isAnswered = Object.keys(options).length > 0;
   const button = row.installed ? (
-    <Button look="danger" disabled={!detail} onClick={() => setLeaving(true)}>
-      {words.uninstall}
-    </Button>
-  ) : (
-    row.installable && (
-      <Button look="primary" disabled={!detail} onClick={install}>
-        {words.install}
+    <>
+      <Button look="danger" disabled={!detail} onClick={() => setLeaving(true)}>
+        {words.uninstall}
       </Button>
-    )
+      {row.canRollBack && <Button onClick={() => change("rollback", { suites })}>{words.rollBack}</Button>}
+      {isAnswered && <Button onClick={configure}>{t().servers.save}</Button>}
+      {row.update && (
+        <Button look="primary" onClick={() => navigate({ item: row.id, dialog: "update" })}>
+          {words.reviewUpdate}
+        </Button>
+      )}
+    </>
+  ) : (
+    <>
+      {row.remote && (
+        <Button look={row.readable ? "plain" : "primary"} onClick={() => change("suites/fetch", { suites })}>
+          {row.readable ? words.fetchAgain : words.fetch}
+        </Button>
+      )}
+      {row.readable && (
+        <Button look="primary" disabled={!detail?.row.readable} onClick={install}>
+          {words.install}
+        </Button>
+      )}
+    </>
   );
+  const running = [...tables.operations.value.values()].find(
+    ({ phase, subjects }) => phase === "running" && subjects[0] === row.id,
+  );
+  const isSlow = useLasting(running?.id);
+  const isExplained = detail?.options.some(({ key }) => refusal?.blames(key));
   return (
     <>
       <Dialog
@@ -51,15 +85,24 @@ function Report({ row }: { row: SuiteRow }) {
         size="detail"
         onClose={close}
         control={row.installed && <Switch row={row} />}
-        note={row.installed ? undefined : words.installNote}
+        isDirty={isAnswered}
+        note={row.installed ? undefined : row.readable ? words.installNote : row.remote ? words.fetchNote : undefined}
+        status={
+          running && isSlow ? <Progress row={running} /> : refusal && !isExplained && <RefusalBand error={refusal} />
+        }
         buttons={() => button}
       >
         <Overview row={row} detail={detail} />
         {row.description && <p>{row.description}</p>}
-        {row.remote && <Band tone="idle">{words.remoteNote(row.remote)}</Band>}
         <Problems problems={row.problems} />
         {error && <RefusalBand error={error} />}
-        {detail && row.installable && <Contents detail={detail} />}
+        {detail?.row.readable && (
+          <>
+            <Review review={detail.review} />
+            <Options options={detail.options} answers={options} refusal={refusal} onChange={setOptions} />
+            <Contents detail={detail} row={row} leftOut={leaveOut} onLeaveOut={setLeftOut} />
+          </>
+        )}
       </Dialog>
       {isLeaving && detail && (
         <Confirm
@@ -92,6 +135,7 @@ function Overview({ row, detail }: { row: SuiteRow; detail?: Detail }) {
       facts={[
         [t().resources.state, standingOf(row).state],
         [words.source, row.source],
+        [words.livesAt, row.remote],
         [words.version, row.version],
         [words.revision, detail?.revision?.slice(0, SHORT_REVISION)],
         [words.author, detail?.author],

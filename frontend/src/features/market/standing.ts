@@ -4,11 +4,11 @@ import type { SuiteRow } from "../../wire/schema";
 
 export function standingOf(row: SuiteRow): { tone: Tone; state: string } {
   const { market, standings } = t();
-  if (row.remote) return { tone: "idle", state: market.remote };
   if (!row.installable) return { tone: "bad", state: standings.invalid };
-  if (!row.installed) return { tone: "idle", state: market.notInstalled };
+  if (!row.installed) return { tone: "idle", state: row.remote ? market.remote : market.notInstalled };
+  if (row.update) return { tone: "warn", state: market.hasUpdate };
   if (!row.enabled) return { tone: "idle", state: standings.off };
-  return row.problems.length > 0
+  return row.problems.some(({ severity }) => severity === "error")
     ? { tone: "warn", state: standings.invalid }
     : { tone: "good", state: market.installed };
 }

@@ -14,6 +14,7 @@ import { Sentence } from "../../ui/Sentence";
 import { View } from "../../ui/View";
 import { Secrets } from "./Secrets";
 import { ServerSettings } from "./ServerSettings";
+import { SourceSettings } from "./SourceSettings";
 
 export function Settings() {
   const words = t().settings;
@@ -30,7 +31,12 @@ export function Settings() {
             </p>
           ))}
         </section>
-        {daemon.value && <ServerSettings settings={daemon.value.settings} />}
+        {daemon.value && (
+          <>
+            <SourceSettings settings={daemon.value.settings} />
+            <ServerSettings settings={daemon.value.settings} />
+          </>
+        )}
         {daemon.value && <Secrets names={daemon.value.secrets} />}
         <section class="stack">
           <h2>{words.appearance}</h2>

@@ -1,0 +1,53 @@
+"""Says where a catalog entry's files are: in the catalog's own source, or somewhere else."""
+
+from typing import Any
+
+from dsh_loadout.formats.locations import Remote, github_url, is_archive_url, same_repository
+from dsh_loadout.formats.redaction import as_text, redact
+from dsh_loadout.wire.problems import Fault
+
+# For each kind of entry, the field that says where.
+_WHERE = {
+    "local": "path",
+    "github": "repo",
+    "github-release": "repo",
+    "url": "url",
+    "git-subdir": "url",
+    "remote": "url",
+    "archive": "url",
+    "npm": "package",
+}
+
+
+def locate(entry: dict[str, Any], file: str, own_location: str) -> str | Remote:
+    """A text is a path in the source, which is at `own_location`."""
+    source = entry.get("source") or entry.get("url") or entry.get("downloadUrl")
+    if isinstance(source, str) and "://" not in source:
+        return source
+    if isinstance(source, str):
+        source = {"source": "archive" if is_archive_url(source) else "url", "url": source}
+    if not isinstance(source, dict):
+        raise Fault.MISSING_FIELD.refusal(file, field="source")
+
+    def text(key: str) -> str:
+        return as_text(source.get(key) or "").strip()
+
+    kind = text("source") or ("url" if "url" in source else "local")
+    if kind == "command":
+        raise Fault.COMMAND_ENTRY.refusal(file, command=redact(text("command")))
+    if kind not in _WHERE:
+        raise Fault.UNKNOWN_ENTRY.refusal(file, kind=kind)
+    place = text(_WHERE[kind])
+    if not place:
+        raise Fault.MISSING_FIELD.refusal(file, field="source")
+    if kind == "local":
+        return place
+    if place.startswith("."):
+        return f"{place}/{text('path')}"
+    if kind == "npm":
+        return Remote("npm", place, ref=text("version"), registry=text("registry"))
+    if kind == "archive":
+        return Remote("archive", place, pin=text("sha256").lower(), path=text("path"))
+    remote = Remote("git", github_url(place) or place, text("ref"), text("sha").lower(), text("path"))
+    is_own = not (remote.ref or remote.pin) and same_repository(remote.location, own_location)
+    return f"./{remote.path}" if is_own else remote

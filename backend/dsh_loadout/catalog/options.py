@@ -1,0 +1,61 @@
+"""The options that a suite asks its user for, and how the answers get into its declarations and texts."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.redaction import as_text
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.suites import Option
+
+_PLACEHOLDER = re.compile(r"\$\{user_config\.(\w+)\}")
+
+
+def read_options(declared: Any) -> list[Option]:
+    if not isinstance(declared, dict):
+        return []
+    return [
+        Option(
+            key=key,
+            title=as_text(fields.get("title") or key),
+            description=as_text(fields.get("description") or ""),
+            type=as_text(fields.get("type") or "string"),
+            sensitive=fields.get("sensitive") is True,
+            required=fields.get("required") is True,
+            default="" if fields.get("default") is None else as_text(fields["default"]),
+            value=None,
+        )
+        for key, fields in declared.items()
+        if isinstance(fields, dict) and re.fullmatch(r"\w+", key, re.ASCII)
+    ]
+
+
+def secret_name(suite_id: str, key: str) -> str:
+    """Where the store keeps a sensitive answer. The digest keeps two suites with alike names apart."""
+    return re.sub(r"[^A-Z0-9]", "_", f"SUITE_{suite_id.partition('/')[2]}_{key}_{digest([suite_id, key])[:6]}".upper())
+
+
+def check_answer(option: Option, answer: str) -> None:
+    is_number = re.fullmatch(r"-?\d+(?:\.\d+)?", answer)
+    if (option.type == "number" and not is_number) or (option.type == "boolean" and answer not in ("true", "false")):
+        raise Refusal(Fault.BAD_FIELD.at(option.key, field=option.title, expected=option.type), option.key)
+
+
+def option_values(suite_id: str, options: list[Option], answers: Mapping[str, str]) -> dict[str, str]:
+    """A sensitive one is a reference to the store, which only a launch fills in."""
+
+    def reference(option: Option) -> str:
+        fallback = "" if option.required and not option.default else f":-{option.default}"
+        return f"${{{secret_name(suite_id, option.key)}{fallback}}}"
+
+    return {item.key: reference(item) if item.sensitive else answers.get(item.key, item.default) for item in options}
+
+
+def with_options(value: Any, values: Mapping[str, str]) -> Any:
+    """In every text of a JSON value."""
+    if isinstance(value, dict):
+        return {key: with_options(item, values) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_options(item, values) for item in value]
+    return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), value) if isinstance(value, str) else value

@@ -1,0 +1,103 @@
+"""What a suite would run, reach and ask for, and what looks wrong with it. Nothing is run and nothing is fetched."""
+
+import contextlib
+import re
+import shutil
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urlsplit
+
+from dsh_loadout.catalog.documents import document_text
+from dsh_loadout.catalog.model import Resource
+from dsh_loadout.catalog.seals import texts_in, words_of
+from dsh_loadout.formats.redaction import as_text, redact, secrets_in
+from dsh_loadout.formats.servers import parse_server
+from dsh_loadout.formats.variables import secret_references
+from dsh_loadout.formats.visibility import hidden_characters, made_visible
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
+from dsh_loadout.wire.suites import Asked, Review, Run
+
+_ADDRESS = re.compile(r"\b(?:https?|wss?)://[^\s\"'`<>]+")
+_PIPED = re.compile(
+    r"\b(?:curl|wget|iwr|irm)\b[^\n|]{0,500}\| *"
+    r"(?:sudo +(?:-\w+ +)*)?(?:\S{0,40}/)?(?:(?:ba|z|da|k)?sh|python3?|node|iex)\b"
+    r"|\b(?:(?:ba|z)?sh|eval|source)\b[^\n]{0,12}[<$]\( *(?:curl|wget)\b"
+)
+_PLACEHOLDER = re.compile(r"[$<{|\s]|your|example|xxx|changeme|placeholder", re.IGNORECASE)
+_SHELLS_OWN = {"if", "for", "while", "case", "cd", "exit", "export", "set", "source", "command", "exec", "eval"}
+_SHORTEST_LITERAL = 12
+
+
+def review(resources: dict[str, Resource], search_path: str) -> Review:
+    """`resources` is keyed by id."""
+    valid = {key: resource for key, resource in resources.items() if not resource.problems}
+    running = {key: resource for key, resource in valid.items() if resource.declaration is not None}
+    return Review(
+        runs=[Run(key, item.kind, item.name, line) for key, item in running.items() for line in command_lines(item)],
+        hosts=sorted({host for item in running.values() for host in _hosts(item.declaration)}),
+        secrets=[asked for item in running.values() for asked in secrets_asked(item)],
+        findings=[finding for item in valid.values() for finding in _findings(item, search_path)],
+    )
+
+
+def command_lines(resource: Resource) -> list[str]:
+    """A row masks whatever could be a secret. These hide nothing that could run, so they show variables too."""
+    declaration = resource.declaration
+    if isinstance(declaration, dict):
+        fields = declaration["handler"] if resource.kind == "hooks" else declaration
+        command, arguments, variables = (
+            fields.get("command") or fields.get("bash"),
+            fields.get("args"),
+            fields.get("env"),
+        )
+        words = [f"{name}={as_text(value)}" for name, value in variables.items()] if isinstance(variables, dict) else []
+        words += map(as_text, [command, *(arguments if isinstance(arguments, list) else [])])
+        declaration = [" ".join(words)] if command else []
+    return [made_visible(redact(line, is_code=True)) for line in declaration or ()]
+
+
+def secrets_asked(resource: Resource) -> list[Asked]:
+    if resource.kind != "mcp" or resource.problems:
+        return []
+    declaration = parse_server(resource.declaration, "")
+    goes_to = next(_hosts(declaration.url), None) or declaration.endpoint()
+    return [Asked(name, resource.name, use.places, goes_to) for name, use in secret_references(declaration).items()]
+
+
+def _hosts(declaration: Any) -> Iterator[str]:
+    for text in texts_in(declaration):
+        for address in _ADDRESS.findall(text):
+            with contextlib.suppress(ValueError):
+                yield from filter(None, [urlsplit(address).hostname])
+
+
+def _findings(resource: Resource, search_path: str) -> Iterator[Problem]:
+    texts, place = list(texts_in(resource.declaration)), resource.name
+    if resource.kind in ("skills", "commands", "personas"):
+        with contextlib.suppress(Refusal):
+            texts.append(document_text(resource))
+    elif any(
+        len(value) >= _SHORTEST_LITERAL and not _PLACEHOLDER.search(value)
+        for value in secrets_in(resource.declaration, named_only=True)
+    ):
+        yield Fault.LITERAL_SECRET.at(place)
+    if hidden := hidden_characters("\n".join(texts)):
+        yield Fault.HIDDEN_TEXT.at(place, characters=", ".join(hidden[:5]))
+    if piped := next(filter(None, map(_PIPED.search, texts)), None):
+        yield Fault.PIPED_DOWNLOAD.at(place, line=made_visible(redact(piped[0], is_code=True)))
+    for program in dict.fromkeys(_programs(resource)):
+        if (
+            re.fullmatch(r"[\w.+-]+", program)
+            and program not in _SHELLS_OWN
+            and not shutil.which(program, path=search_path)
+        ):
+            yield Fault.NEEDS_PROGRAM.at(place, program=program)
+
+
+def _programs(resource: Resource) -> list[str]:
+    declaration = resource.declaration
+    if resource.kind in ("mcp", "lsp"):
+        return [str(declaration.get("command") or "")]
+    is_command = resource.kind == "hooks" and declaration["handler"].get("type", "command") in ("command", "process")
+    lines = [resource.description] if is_command else declaration if isinstance(declaration, list) else []
+    return [word for line in lines for word in words_of(line)[:1]]

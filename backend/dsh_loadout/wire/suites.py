@@ -1,0 +1,68 @@
+"""What a review of a suite, or of its update, shows."""
+
+from typing import Literal
+
+from dsh_loadout.wire.base import Kind, Wire
+from dsh_loadout.wire.problems import Problem
+
+
+class Option(Wire, frozen=True):
+    """Something that a suite asks its user. `value` is null until it is answered, and masked if it is `sensitive`."""
+
+    key: str
+    title: str
+    description: str
+    type: str
+    sensitive: bool
+    required: bool
+    default: str
+    value: str | None
+
+
+class Run(Wire, frozen=True):
+    """One command line of the resource with this `id`."""
+
+    id: str
+    kind: Kind
+    name: str
+    command: str
+
+
+class Asked(Wire, frozen=True):
+    """A secret, the server that asks for it, the fields that it is put in, and the host or program that gets it."""
+
+    name: str
+    server: str
+    places: list[str]
+    goes_to: str
+
+
+class Review(Wire, frozen=True):
+    runs: list[Run]
+    hosts: list[str]
+    secrets: list[Asked]
+    findings: list[Problem]
+
+
+class FileChange(Wire, frozen=True):
+    """`diff` is null for a file that is not text, or is too long to show."""
+
+    path: str
+    status: Literal["added", "changed", "removed"]
+    executable: bool
+    diff: str | None
+
+
+class UpdateReview(Wire, frozen=True):
+    """`review` covers only what is new or changed. With `edited`, the installed copy was changed here, and `files`
+    shows those edits being undone. A folder that is read live has no `files`: it is already as it is.
+    """
+
+    id: str
+    from_version: str
+    to_version: str
+    review: Review
+    options: list[Option]
+    files: list[FileChange]
+    edited: bool
+    fingerprint: str

@@ -1,0 +1,78 @@
+import "./Update.css";
+import { useState } from "preact/hooks";
+import { t } from "../../i18n";
+import { get, type Refused } from "../../live/api";
+import { change } from "../../live/changes";
+import { navigate } from "../../live/route";
+import { useRead } from "../../live/useRead";
+import { Button } from "../../ui/Button";
+import { Dialog } from "../../ui/Dialog";
+import { Disclosure } from "../../ui/Disclosure";
+import { Facts } from "../../ui/Facts";
+import { Band, RefusalBand } from "../../ui/Problems";
+import { type Answers, Options, Review } from "./Review";
+
+const OPEN_AT_FIRST = 5;
+
+/** It is read once: what is taken is what was on show, or else the update is refused. */
+export function Update({ id }: { id: string }) {
+  const words = t().market;
+  const { value: update, error } = useRead(() => get("suite/update", { id }), id);
+  const [options, setOptions] = useState<Answers>({});
+  const [refusal, setRefusal] = useState<Refused>();
+  const close = () => navigate({ item: id });
+  const take = async () =>
+    (await change("update", { suites: [{ id, fingerprint: update?.fingerprint, options }] }, setRefusal)) && close();
+  const failure = error ?? refusal;
+  return (
+    <Dialog
+      title={words.updateTitle(id)}
+      size="detail"
+      note={words.updateNote}
+      onClose={close}
+      status={failure && <RefusalBand error={failure} />}
+      buttons={() => (
+        <Button look="primary" disabled={!update} onClick={take}>
+          {words.update}
+        </Button>
+      )}
+    >
+      {update && (
+        <>
+          <Facts facts={[[words.version, [...new Set([update.fromVersion, update.toVersion])].join(" → ")]]} />
+          {update.edited && <Band tone="warn">{words.edited}</Band>}
+          <Review review={update.review} />
+          <Options options={update.options} answers={options} onChange={setOptions} />
+          <div>
+            {update.files.map(({ path, status, executable, diff }, index) => (
+              <Disclosure
+                key={path}
+                startsOpen={index < OPEN_AT_FIRST}
+                summary={
+                  <>
+                    <code class="clipped">{path}</code> <span class="tag">{words.statuses[status]}</span>
+                    {executable && <strong class="tag">{words.canRun}</strong>}
+                  </>
+                }
+              >
+                {diff ? <Lines diff={diff} /> : <p class="muted">{words.noDiff}</p>}
+              </Disclosure>
+            ))}
+          </div>
+        </>
+      )}
+    </Dialog>
+  );
+}
+
+function Lines({ diff }: { diff: string }) {
+  return (
+    <pre class="diff">
+      {diff.split("\n").map((line, index) => (
+        <span key={index} data-mark={line[0]}>
+          {line}
+        </span>
+      ))}
+    </pre>
+  );
+}
