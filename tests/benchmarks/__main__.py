@@ -1,10 +1,10 @@
 import argparse
 from pathlib import Path
 
-from tests.benchmarks import page, scanning, servers, switching, workspaces
+from tests.benchmarks import hooks, page, scanning, servers, switching, workspaces
 from tests.benchmarks.measuring import report
 
-GROUPS = {"scan": scanning, "switch": switching, "page": page, "mcp": servers, "workspaces": workspaces}
+GROUPS = {"scan": scanning, "switch": switching, "page": page, "mcp": servers, "hooks": hooks, "workspaces": workspaces}
 
 parser = argparse.ArgumentParser("scripts/bench", description="Prints the results as a Markdown table.")
 parser.add_argument("--only", action="append", choices=list(GROUPS), help="run only this group; may be repeated")

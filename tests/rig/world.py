@@ -93,7 +93,7 @@ class World:
     def get(self, route, **query):
         return self.request("GET", route, params=query).raise_for_status().json()
 
-    def post(self, route, **body):
+    def post(self, route, /, **body):
         response = self.request("POST", route, json=body)
         assert response.is_success, response.text
         return response.json()

@@ -46,7 +46,6 @@ def test_explain_gives_a_reason_for_all_that_it_leaves_out(world):
         "parked": "file-off",
         "rollback": "manual",
         "ship": "off",
-        "release-checker": "listed",
         "site-kit-deploy": "suite-off",
         "site-kit-plan": "suite-off",
     }

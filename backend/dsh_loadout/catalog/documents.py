@@ -45,6 +45,11 @@ def read_inline_commands(folder: Folder, kind: Kind, commands: dict[str, Any], o
             yield _from_file(folder, kind, name, file, fields)
 
 
+def read_draft(kind: Kind, name: str, text: str) -> Resource:
+    """As it would be read from the user's own folder."""
+    return _document(Folder(os.devnull, own=True), kind, name, name, text, {})
+
+
 def document_text(resource: Resource) -> str:
     assert resource.path
     return read_text(resource.path) if resource.inline is None else resource.inline

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.model import Resource
-from dsh_loadout.catalog.servers import required_text
+from dsh_loadout.formats.hooks import parse_hook
+from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import as_text, redact
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.problems import Fault, Refusal
 
 _NOT_EVENTS = {"$schema", "description", "version", "disableAllHooks"}
-# The field that says what each type of handler does.
-_SUBSTANCE = {"command": "command", "process": "command", "http": "url", "prompt": "prompt", "agent": "prompt"}
 
 
 def read_hooks(folder: Folder, kind: Kind, document: dict[str, Any], origin: str) -> Iterator[Resource]:
@@ -31,19 +32,35 @@ def read_hooks(folder: Folder, kind: Kind, document: dict[str, Any], origin: str
             fields = group if isinstance(group, dict) else {}
             handlers = fields.get("hooks", [group])
             for handler in handlers if isinstance(handlers, list) else [handlers]:
-                yield _hook(folder, event, as_text(fields.get("matcher") or ""), handler, origin)
+                yield _hook(
+                    folder,
+                    event,
+                    as_text(fields.get("matcher") or ""),
+                    handler,
+                    origin,
+                    document.get("disableAllHooks") is True,
+                )
 
 
-def _hook(folder: Folder, event: str, matcher: str, handler: Any, origin: str) -> Resource:
-    name = folder.numbered(event)
+def hook_key(declaration: dict[str, Any]) -> str:
+    """It goes by what the hook does, so that adding or removing one never hands its switch to another."""
+    handler = declaration["handler"]
+    substance = (
+        [handler.get(key) for key in ("command", "bash", "args", "if", "url", "prompt")]
+        if isinstance(handler, dict)
+        else handler
+    )
+    return f"{declaration['event']}-{digest([declaration['matcher'], substance])[:8]}"
+
+
+def _hook(folder: Folder, event: str, matcher: str, handler: Any, origin: str, is_all_off: bool) -> Resource:
     declaration = {"event": event, "matcher": matcher, "handler": handler}
+    resource = Resource("hooks", folder.numbered(event), "", origin, declaration=declaration, key=hook_key(declaration))
     try:
         if not isinstance(handler, dict):
             raise Fault.BAD_FIELD.refusal(origin, field=event, expected="object")
-        field = _SUBSTANCE.get(as_text(handler.get("type", "command")), "type")
-        substance = required_text({"command": handler.get("bash")} | handler, field, origin)
-        arguments = handler["args"] if isinstance(handler.get("args"), list) else []
-        description = redact(" ".join([substance, *map(as_text, arguments)]))
-        return Resource("hooks", name, description, origin, declaration=declaration)
+        hook = parse_hook(declaration, origin)
     except Refusal as refusal:
-        return Resource("hooks", name, "", origin, [refusal.problem], declaration=declaration)
+        return replace(resource, problems=[refusal.problem])
+    description = redact(" ".join([hook.command, *(hook.args or ())]))
+    return replace(resource, description=description, disabled=is_all_off or handler.get("enabled") is False)

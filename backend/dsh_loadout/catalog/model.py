@@ -12,7 +12,8 @@ from dsh_loadout.wire.suites import Option
 
 
 class Resource(Struct, frozen=True):
-    """`name` is unique among its kind in its folder. `path` is the file that declares it.
+    """`name` is unique among its kind in its folder. `path` is the file that declares it. A `key` stands for it
+    in its id, where its name depends on its position.
 
     A document's text is read when it is wanted, unless a manifest holds it `inline`. A `declaration` is
     what it would run: a document's inline commands, or another kind's fields. It may hold secrets;
@@ -30,6 +31,7 @@ class Resource(Struct, frozen=True):
     hint: str = ""
     inline: str | None = None
     declaration: Any = None
+    key: str = ""
 
 
 class Suite(Struct, frozen=True):

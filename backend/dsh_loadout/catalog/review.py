@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from dsh_loadout.catalog.documents import document_text
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.catalog.seals import texts_in, words_of
+from dsh_loadout.formats.language_servers import parse_language_server
 from dsh_loadout.formats.redaction import as_text, redact, secrets_in
 from dsh_loadout.formats.servers import parse_server
 from dsh_loadout.formats.variables import secret_references
@@ -57,9 +58,10 @@ def command_lines(resource: Resource) -> list[str]:
 
 
 def secrets_asked(resource: Resource) -> list[Asked]:
-    if resource.kind != "mcp" or resource.problems:
+    if resource.kind not in ("mcp", "lsp") or resource.problems:
         return []
-    declaration = parse_server(resource.declaration, "")
+    written = resource.declaration
+    declaration = parse_server(written, "") if resource.kind == "mcp" else parse_language_server(written, "").process
     goes_to = next(_hosts(declaration.url), None) or declaration.endpoint()
     return [Asked(name, resource.name, use.places, goes_to) for name, use in secret_references(declaration).items()]
 

@@ -8,7 +8,7 @@ _VARIABLE = r"\$\{(?P<variable>[A-Z_]+)(?::-[^}\n]{0,200})?\}|(?P<base>\{baseDir
 # `$150` and `$1.50` are prices.
 _POSITION = r"\$(?P<position>\d)(?!\w|[.,]\d)"
 _ARGUMENT = rf"\$ARGUMENTS\[(?P<index>\d{{1,4}})\]|(?P<all>\$ARGUMENTS\b)|{_POSITION}"
-_INLINE_COMMAND = re.compile(r"(?<!\S)!`([^`\n]+)`")
+_INLINE_COMMAND = re.compile(r"(?<!\S)!`([^`\n]+)`|^```![ \t]*\r?\n((?:(?!```).*\n)+)```", re.MULTILINE)
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})(.*)", re.MULTILINE)
 # A quote groups words only where it opens one, so the apostrophe in "don't" is just an apostrophe.
 _WORD = re.compile(r""""([^"]*)"(?!\S)|'([^']*)'(?!\S)|(\S+)""")
@@ -83,8 +83,26 @@ def _fenced(body: str) -> bytearray:
 
 
 def inline_commands(body: str) -> list[str]:
-    """What each !`command` outside a code block would run."""
-    if "!`" not in body:
+    """What each !`command` outside a code block, and each block opened with ```!, would run."""
+    return [match[1] or match[2] for match in _inline(body)]
+
+
+def with_marks(body: str, stem: str) -> tuple[str, dict[str, str]]:
+    """The body with a mark in place of each inline command, and the commands by their marks."""
+    marks = {}
+    for index, match in reversed(list(enumerate(_inline(body)))):
+        mark = f"<{stem}-{index}>"
+        marks[mark] = match[1] or match[2]
+        body = body[: match.start()] + mark + body[match.end() :]
+    return body, dict(reversed(marks.items()))
+
+
+def _inline(body: str) -> list[re.Match[str]]:
+    if "!`" not in body and "```!" not in body:
         return []
     fences = _fenced(body)
-    return [match[1] for match in _INLINE_COMMAND.finditer(body) if not fences[match.start()]]
+    return [
+        match
+        for match in _INLINE_COMMAND.finditer(body)
+        if not fences[max(match.start() - 1, 0) if match[2] else match.start()] or not match.start()
+    ]

@@ -63,6 +63,8 @@ async def carry_out(console: Console, intent: Record, state: State) -> None:
     try:
         for edit in intent.files:
             _swap(Path(edit.path), edit.before, edit.after)
+            if edit.executable:
+                Path(edit.path).chmod(0o700)
         if intent.keys:
             console.file.write(state)
     except Refusal:

@@ -6,13 +6,12 @@ from typing import Any
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from dsh_loadout.formats.jsonc import parse
-from dsh_loadout.formats.jsonc_edit import with_value
 from dsh_loadout.formats.names import SERVER_KEY, digest, mount_name
 from dsh_loadout.formats.redaction import redact_declaration, unredact
 from dsh_loadout.formats.servers import Declaration, parse_server, refuse_unknown_fields
 from dsh_loadout.harness.mcp_rows import portable
 from dsh_loadout.operations.commit import Change, commit
+from dsh_loadout.operations.editing import editing
 from dsh_loadout.operations.lookup import editable, find_server
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import USER, Entry
@@ -20,13 +19,10 @@ from dsh_loadout.state.history import FileEdit
 from dsh_loadout.state.server_entries import STARTUP_MS, TOOL_CALL_MS, timeout_in_force
 from dsh_loadout.state.servers import on_behalf_of
 from dsh_loadout.state.stored import ServerPolicy, State, parse_tool_key, tool_key, without
-from dsh_loadout.system.reading import decode, read_if_present
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
 from dsh_loadout.wire.servers import AddServer, ApproveServer, Json, Policy, PolicyInForce, SaveServer, ServerConfig
-
-_BOM = "\ufeff"
 
 
 def server_config(console: Console, name: str | None) -> ServerConfig:
@@ -200,16 +196,4 @@ def _typed(config: Json) -> Json:
 
 
 def _editing(console: Console, change: Callable[[Json], object]) -> FileEdit:
-    path = console.home.agents / "mcp.json"
-    before = read_if_present(path)
-    whole = decode(before or b"", path, "utf-8")
-    text = whole.removeprefix(_BOM)
-    document = parse(text, path)
-    if isinstance(document, dict) and not document.keys() - {"$schema"}:
-        document["mcpServers"] = {}
-    servers = document.get("mcpServers", document) if isinstance(document, dict) else None
-    if not isinstance(servers, dict):
-        raise Fault.BAD_FIELD.refusal(path, field="mcpServers", expected="object")
-    change(servers)
-    mark = whole[: len(whole) - len(text)]
-    return FileEdit(str(path), before, (mark + with_value(text, document, str(path))).encode())
+    return editing(console.home.agents / "mcp.json", "mcpServers", change)

@@ -5,11 +5,13 @@ from msgspec.structs import replace
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.selection import EVERYTHING, NOTHING
 from dsh_loadout.state.console import Console
+from dsh_loadout.state.entries import Entry
+from dsh_loadout.state.resolver import standing_of
 from dsh_loadout.state.session_plans import session_plan
 from dsh_loadout.state.sessions import Copy, Session
 from dsh_loadout.state.situations import find_preset, own_entries, scoped
-from dsh_loadout.state.workspaces import real_folder
-from dsh_loadout.wire.bridge import Defaulted, Defaults, Enter, Entered
+from dsh_loadout.state.workspaces import Place, real_folder
+from dsh_loadout.wire.bridge import Defaulted, Defaults, Enter, Entered, Question
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.workspaces import Choice, ChoosePreset, SessionChoice
@@ -45,12 +47,26 @@ async def enter(console: Console, question: Enter) -> Entered:
         selection = console.sessions.selection(stored)
     # With no state to go by, we cannot know what a suite or a hook was to be.
     selection = selection if selection and console.file.known else NOTHING
-    plan = session_plan(console, place, selection, None if session.active else session.problem)
+    is_root, asking = key == question.session, question.session or ""
+    role = None if is_root else (console.sessions.get(asking) or Session()).role
+    plan = session_plan(
+        console, place, selection, None if session.active else session.problem, asking, role, is_root=is_root
+    )
     defaults = None
     if question.moment == "new" and (found := console.workspaces.rule_for(place.cwd, console.state)):
         defaults = Defaults(found[0], found[1].agent_preset, found[1].permission_preset)
     revision = digest(plan)
     return Entered(revision, None if revision == question.revision else plan, defaults, is_first)
+
+
+async def acting(console: Console, question: Question) -> tuple[list[Entry], Place]:
+    """A session's personas, hooks and language servers, less any that has just been switched off."""
+    session = question.session or ""
+    if session not in console.acting:
+        await enter(console, Enter(0, session, question.cwd, "other", None, False, None))
+    ids, place = console.acting[session]
+    entries = filter(None, map(console.entries.get, ids))
+    return [entry for entry in entries if standing_of(entry, console.state.switches) == "on"], place
 
 
 def note_defaults(console: Console, report: Defaulted) -> None:

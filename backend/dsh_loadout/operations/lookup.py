@@ -5,7 +5,9 @@ from collections.abc import Callable, Container, Iterable
 
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry
+from dsh_loadout.state.resolver import standing_of
 from dsh_loadout.state.server_entries import Server
+from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.problems import Fault, Refusal
 
 
@@ -44,6 +46,25 @@ def find_server(console: Console, name: str) -> Entry:
         return min(mounted, key=lambda entry: (bool(entry.project), entry.shadowed, entry.resource.disabled))
     spellings = [(spelling, entry.id) for entry in servers for spelling in (entry.name, entry.id.partition(":")[2])]
     return console.entries[look_up([name], (), lambda: spellings)[0]]
+
+
+def find_resource(console: Console, kind: Kind, name: str) -> Entry:
+    entries = {key: entry for key, entry in console.entries.items() if entry.resource.kind == kind}
+    return entries[look_up([name], entries, lambda: [(entry.name, key) for key, entry in entries.items()])[0]]
+
+
+def require_approved(entry: Entry) -> Entry:
+    if not entry.valid:
+        raise Refusal(entry.problems[0])
+    if not entry.approved:
+        raise (Fault.UNAPPROVED if entry.trusted else Fault.UNTRUSTED).refusal(entry.name)
+    return entry
+
+
+def require_on(console: Console, entry: Entry) -> Entry:
+    if standing_of(require_approved(entry), console.state.switches) != "on":
+        raise Fault.SERVER_OFF.refusal(entry.name, name=entry.name)
+    return entry
 
 
 def ours(entry: Entry) -> Entry:

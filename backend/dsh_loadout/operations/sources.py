@@ -97,7 +97,9 @@ async def remove_source(console: Console, request: Named) -> Outcome:
 
     def plan(state: State) -> Change:
         _existing(state, request.id)
-        return Change(without(state, ("sources", "installs", "fetched", "switches", "policies", "approvals"), is_its))
+        return Change(
+            without(state, ("sources", "installs", "fetched", "switches", "policies", "approvals", "routes"), is_its)
+        )
 
     return await commit(console, operation, plan)
 

@@ -10,7 +10,6 @@ from dsh_loadout.operations.lookup import find_server, look_up, ours, usable
 from dsh_loadout.operations.suites import installed_suites
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import USER
-from dsh_loadout.state.resolver import DELIVERED
 from dsh_loadout.state.server_entries import USERS_SUITE
 from dsh_loadout.state.servers import on_behalf_of
 from dsh_loadout.state.stored import State, kind_key, tool_key
@@ -76,8 +75,6 @@ def _tools(console: Console, names: list[str]) -> dict[str, str]:
 
 
 def _resources(console: Console, kind: Kind, names: list[str]) -> list[str]:
-    if kind not in DELIVERED:
-        raise Fault.NOT_SWITCHABLE.refusal(kind)
     if kind == "mcp":
         return [ours(find_server(console, name)).id for name in names]
     entries = console.entries
@@ -86,6 +83,8 @@ def _resources(console: Console, kind: Kind, names: list[str]) -> list[str]:
     def spellings() -> list[tuple[str, str]]:
         of_kind = [entry for entry in console.shared_entries.values() if entry.resource.kind == kind]
         # The name that a session knows means the one that the session has.
+        if kind in ("hooks", "lsp"):
+            return [(name, entry.id) for entry in of_kind for name in (entry.name, entry.id.partition(":")[2])]
         usable = {entry.name: entry.id for entry in of_kind} | {
             entry.name: entry.id for entry in of_kind if entry.valid and not entry.shadowed
         }

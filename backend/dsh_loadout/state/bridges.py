@@ -27,6 +27,8 @@ class Link:
         self.key, self.hello, self.send = key, hello, send
         self.applied = -1
         self.mounts = NO_MOUNTS
+        # The folder of each root session that has made a request.
+        self.started: dict[str, str | None] = {}
         self._calls = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Any]] = {}
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections import deque
 from collections.abc import Callable, Iterable
 
 import msgspec
@@ -13,13 +14,16 @@ from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.harness.link import is_loadable, linked_row
 from dsh_loadout.harness.mcp_rows import OwnRow, read_rows
 from dsh_loadout.state import tables
+from dsh_loadout.state.acting import ACTING_KINDS, hook_gates
 from dsh_loadout.state.activity import Activity
 from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.entries import Entry, name_entries, name_project
 from dsh_loadout.state.foreign import foreign_servers
 from dsh_loadout.state.history import History
 from dsh_loadout.state.hub import Hub
+from dsh_loadout.state.language_servers import LanguageServers
 from dsh_loadout.state.library import Library
+from dsh_loadout.state.resolver import standing_of
 from dsh_loadout.state.scopes import Scopes
 from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.state.servers import Servers
@@ -30,15 +34,17 @@ from dsh_loadout.state.workspaces import Place, Workspaces
 from dsh_loadout.system.home import Home, shorten
 from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.bridge import Epoch, HiddenSkill, Plan
+from dsh_loadout.wire.hooks import HookRun
 from dsh_loadout.wire.live import Changes
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
-from dsh_loadout.wire.rows import DaemonRow
+from dsh_loadout.wire.rows import DaemonRow, ResourceRow
 
 
 class Console:
     """`state` is the state that clients are shown. Whoever changes it or the library holds `writing`.
 
     `entries` are the `shared_entries`, which any session can get, and all the `project_entries`, which go by root.
+    `actors` are the shared personas, hooks and language servers, and `acting` has the ids of each live session's.
     """
 
     def __init__(self, home: Home) -> None:
@@ -52,6 +58,10 @@ class Console:
         self.bridges = Bridges(self.pages, self.plans)
         self.servers = Servers(home, self.bridges, self._publish_server)
         self.views = ServerViews(self.servers, self.bridges)
+        self.languages = LanguageServers(self.servers, self._publish_row)
+        self.hook_runs: dict[str, deque[HookRun]] = {}
+        self.actors: list[Entry] = []
+        self.acting: dict[str, tuple[list[str], Place]] = {}
         self.workspaces = Workspaces(home)
         self.sessions = Sessions(home)
         self.scopes = Scopes(self.sessions)
@@ -65,7 +75,8 @@ class Console:
         self.refresh_problems: dict[str, list[Problem]] = {}
         self.on_catalog: Callable[[], None] = lambda: None
         self._link: tuple[bool, list[Problem]] = (False, [])
-        self._scans = self._selections = 0
+        self._scans = self._selections = self._hook_runs = 0
+        self._guarded: bytes | None = None
         self._unapproved: set[str] = set()
         self._own_rows: dict[str, OwnRow] = {}
         self._hidden: list[str] = []
@@ -134,6 +145,7 @@ class Console:
             library.natives.values(), library.harness, library.user, installed, self.foreign, state
         )
         self._unapproved = {entry.holder for entry in self.shared_entries.values() if not entry.approved}
+        self.actors = [entry for entry in self.shared_entries.values() if entry.resource.kind in ACTING_KINDS]
         self._name_projects(list(self.workspaces.projects))
         self.pages.publish(
             sources={
@@ -148,7 +160,7 @@ class Console:
             suites={
                 key: tables.suite_row(key, suite, state, self.has_update(key)) for key, suite in self.suites.items()
             },
-            resources={key: tables.resource_row(entry, state, self.views) for key, entry in self.entries.items()},
+            resources={key: self._row(entry) for key, entry in self.entries.items()},
         )
         self._publish_plan(tables.planned(self.shared_entries.values(), state, self.views, {}))
         self.publish_workspaces()
@@ -171,7 +183,7 @@ class Console:
         after = {key: entry for root in changed for key, entry in self.project_entries[root].items()}
         if before or after:
             kept = {key: row for key, row in self.pages.tables["resources"].items() if key not in before}
-            rows = {key: tables.resource_row(entry, self.state, self.views) for key, entry in after.items()}
+            rows = {key: self._row(entry) for key, entry in after.items()}
             self.pages.publish(resources=kept | rows)
         self.publish_workspaces(for_sessions=bool(before or after))
 
@@ -180,7 +192,16 @@ class Console:
         self._selections += 1
         self.publish_daemon()
         if for_sessions:
+            self.languages.follow(self.entries, self.state)
+            self._keep_guarded()
             self.plans.publish(epoch={"epoch": Epoch("epoch", self._selections)})
+
+    def publish_hook_run(self, key: str, *, is_news: bool) -> None:
+        """It is news when its row has gained or lost a problem."""
+        self._hook_runs += 1
+        self.publish_daemon()
+        if is_news:
+            self._publish_row(key)
 
     def publish_daemon(self) -> None:
         own = [part.problem for part in (self.file, self.history, self.sessions, self.servers.secrets) if part.problem]
@@ -190,6 +211,7 @@ class Console:
             id="daemon",
             scans=self._scans,
             selections=self._selections,
+            hook_runs=self._hook_runs,
             version=__version__,
             home=shorten(self.home.dsh),
             agents_home=shorten(self.home.agents),
@@ -200,6 +222,37 @@ class Console:
             problems=[*own, *self._link[1], *shelves],
         )
         self.pages.publish(daemon={row.id: row})
+
+    def _row(self, entry: Entry) -> ResourceRow:
+        row = tables.resource_row(entry, self.state, self.views)
+        if row.kind == "lsp" and row.standing == "on":
+            diagnosis = last.diagnosis if (last := self.languages.last.get(entry.id)) else None
+            return replace(
+                row,
+                service=self.languages.service(entry),
+                problems=row.problems + ([diagnosis.problem] if diagnosis else []),
+            )
+        if row.kind == "hooks" and (runs := self.hook_runs.get(entry.id)) and runs[0].problem:
+            return replace(row, problems=[*row.problems, runs[0].problem])
+        return row
+
+    def _publish_row(self, key: str) -> None:
+        if key in self.entries:
+            self.pages.patch(resources={key: self._row(self.entries[key])})
+
+    def _keep_guarded(self) -> None:
+        """A harness that cannot reach us reads which calls a hook might have checked, and asks before each."""
+        entries = [*self.actors, *(entry for own in self.project_entries.values() for entry in own.values())]
+        hooks = (
+            entry
+            for entry in entries
+            if entry.resource.kind == "hooks" and standing_of(entry, self.state.switches) == "on"
+        )
+        content = msgspec.json.encode(hook_gates(hooks).get("PreToolUse"))
+        if content != self._guarded and self.file.known:
+            with contextlib.suppress(Refusal):
+                write_atomically(self.home.guarded_file, content, durable=False)
+                self._guarded = content
 
     def _read_new_workspaces(self) -> None:
         for root in self.workspaces.known(self.state).keys() - self.workspaces.projects.keys():
@@ -233,11 +286,11 @@ class Console:
         self.servers.follow(touched, state, is_whole=False, may_start=self.file.known)
         self.pages.patch(
             suites={key: tables.suite_row(key, suite, state, self.has_update(key)) for key, suite in suites.items()},
-            resources={entry.id: tables.resource_row(entry, state, self.views) for entry in touched},
+            resources={entry.id: self._row(entry) for entry in touched},
         )
         shared = [entry for entry in touched if not entry.project]
         self._publish_plan(tables.planned(shared, state, self.views, self.plans.tables))
-        if len(shared) < len(touched):
+        if any(entry.project or entry.resource.kind in ACTING_KINDS for entry in touched):
             self.publish_workspaces()
 
     def _publish_plan(self, plan: tables.PlanTables) -> None:

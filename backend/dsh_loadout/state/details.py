@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 
 import msgspec
 
@@ -17,7 +18,7 @@ from dsh_loadout.state.entries import Entry, resource_id
 from dsh_loadout.state.resolver import IN_SESSIONS, standing_of
 from dsh_loadout.state.servers import Caller
 from dsh_loadout.system.home import shorten
-from dsh_loadout.wire.bridge import Render
+from dsh_loadout.wire.bridge import InlineCommand, Render, Rendered
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Document
 from dsh_loadout.wire.servers import ServerDetail
@@ -53,27 +54,35 @@ async def server_detail(console: Console, entry: Entry) -> ServerDetail:
     return console.views.of(entry, console.state).detail(signed_in)
 
 
-def render(console: Console, request: Render) -> str:
+def render(console: Console, request: Render) -> Rendered:
     """The text that a session is given, with its placeholders filled in."""
     entry = console.entries.get(request.id)
     if entry is None or entry.reported or standing_of(entry, console.state.switches) not in IN_SESSIONS:
         raise Fault.NOT_FOUND.refusal(request.id, name=request.id)
     resource = entry.resource
     written, body = split(document_text(resource))
+    if not entry.is_still_sealed():
+        raise Fault.UNAPPROVED.refusal(entry.name)
+    # Marked before anything is filled in, so that nothing filled in can be, or change, a command.
+    body, commands = placeholders.with_marks(body, os.urandom(8).hex()) if resource.declaration else (body, {})
+    if entry.seal and list(commands.values()) != (resource.declaration or []):
+        raise Fault.UNAPPROVED.refusal(entry.name)
     if entry.root and (options := console.suites[entry.holder].options):
         plain = [option for option in options if not option.sensitive]
         body = with_options(body, option_values(entry.holder, plain, console.state.installs[entry.holder].options))
-    data = console.home.data / entry.holder if entry.root else None
-    if data and "PLUGIN_DATA" in body:
-        with contextlib.suppress(OSError):
-            data.mkdir(parents=True, exist_ok=True)
+    data = console.servers.data_folder(entry) if commands or "PLUGIN_DATA" in body else None
     project = request.cwd and str(project_root(request.cwd))
-    values = placeholders.variables(
-        entry.root, str(data) if data else None, project, os.path.dirname(resource.path or "")
-    )
+    values = placeholders.variables(entry.root, data, project, os.path.dirname(resource.path or ""))
+    declared, typed = Frontmatter(written).words("arguments"), request.input or ""
+    words = placeholders.split_words(typed)
+    named = {name: word for name, word in zip(declared, words, strict=False) if name.isidentifier() and name.islower()}
+    environment = named | values | {"ARGUMENTS": typed.strip()}
+    inline = [
+        InlineCommand(mark, f"set -- {shlex.join(words)}\n{command}", environment) for mark, command in commands.items()
+    ]
     if request.input is None:
-        return placeholders.expand_skill(body.strip(), values)
-    return placeholders.expand_command(body.strip(), values, Frontmatter(written).words("arguments"), request.input)
+        return Rendered(placeholders.expand_skill(body.strip(), values), inline)
+    return Rendered(placeholders.expand_command(body.strip(), values, declared, typed), inline)
 
 
 def _find(console: Console, key: str) -> Resource:

@@ -15,6 +15,7 @@ from dsh_loadout.catalog.model import Resource, Shelf, Suite
 from dsh_loadout.catalog.options import option_values, with_options
 from dsh_loadout.catalog.project import Project
 from dsh_loadout.catalog.seals import seal_of
+from dsh_loadout.formats.language_servers import parse_language_server
 from dsh_loadout.formats.names import COMMAND_NAME, digest, kebab
 from dsh_loadout.harness.conventions import (
     BUILT_IN_COMMANDS,
@@ -77,7 +78,7 @@ class Entry(Struct, frozen=True):
 
 
 def resource_id(holder: str, resource: Resource) -> str:
-    return f"{resource.kind}:{holder}/{resource.name}"
+    return f"{resource.kind}:{holder}/{resource.key or resource.name}"
 
 
 def seals_of(suite_id: str, suite: Suite, *, is_live: bool) -> dict[str, str]:
@@ -92,7 +93,7 @@ def seals_of(suite_id: str, suite: Suite, *, is_live: bool) -> dict[str, str]:
 
 
 def tokens_of(resource: Resource, name: str) -> int:
-    is_sent = resource.kind == "skills" and resource.model_invocable
+    is_sent = resource.kind in ("skills", "personas") and resource.model_invocable
     return skill_tokens(name, resource.description) if is_sent else 0
 
 
@@ -181,6 +182,13 @@ class _Names:
                 if values and resource.kind in ("mcp", "lsp")
                 else resource
             )
+            if (
+                resource.kind == "lsp"
+                and (policy := state.policies.get(resource_id(suite_id, resource)))
+                and policy.override
+            ):
+                description = parse_language_server(policy.override, suite_id).process.endpoint()
+                filled = replace(resource, declaration=policy.override, description=description, problems=[])
             self.add(filled, "suite", suite_id, suite_id, root=suite.folder)
         written = {
             resource_id(suite_id, item): item.declaration for item in suite.resources if item.declaration is not None

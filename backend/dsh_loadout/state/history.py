@@ -26,11 +26,12 @@ log = logging.getLogger(__name__)
 
 
 class FileEdit(Struct, frozen=True):
-    """None means that the file is absent."""
+    """None means that the file is absent. `executable` is for a file that does not exist yet."""
 
     path: str
     before: bytes | None
     after: bytes | None
+    executable: bool = False
 
 
 class Record(Struct, frozen=True):

@@ -18,12 +18,11 @@ from dsh_loadout.wire.workspaces import Excluded, Included, Loadout
 
 Switches = Mapping[str, str]
 
-# The kinds that the bridge gives to sessions.
-DELIVERED: tuple[Kind, ...] = ("skills", "commands", "mcp")
 IN_SESSIONS: tuple[Standing, ...] = ("on", "manual")
 SWITCHED_OFF: tuple[Standing, ...] = ("off", "suite-off", "file-off")
 LEFT_OUT: tuple[Standing, ...] = ("left-out", "suite-left-out")
-_AVAILABLE = frozenset({*IN_SESSIONS, "listed"})
+# A session that has any resource of these kinds gets one tool for them all.
+OWN_TOOLS: dict[Kind, str] = {"personas": "persona", "lsp": "lsp"}
 
 _REASONS: dict[Standing, str] = {
     "manual": "Only you can call it, by its name.",
@@ -35,7 +34,6 @@ _REASONS: dict[Standing, str] = {
     "unapproved": "What it runs has changed since you approved it.",
     "left-out": "The {selection} leaves it out.",
     "suite-left-out": "The {selection} leaves its suite out.",
-    "listed": "This kind is listed, but not sent to the harness.",
 }
 
 
@@ -60,8 +58,6 @@ def standing_of(entry: Entry, switches: Switches) -> Standing:
         return "suite-off"
     if not entry.approved:
         return "unapproved" if entry.trusted else "untrusted"
-    if resource.kind not in DELIVERED:
-        return "listed"
     if resource.disabled or not (resource.model_invocable or resource.user_invocable):
         return "file-off"
     return "on" if resource.model_invocable else "manual"
@@ -82,12 +78,12 @@ def judge(
         for entry in own
         if entry.resource.kind != "hooks"
         and entry.valid
-        and (entry.native or standing_of(entry, switches) in _AVAILABLE)
+        and (entry.native or standing_of(entry, switches) in IN_SESSIONS)
     }
     for entries, outranked in ((own, set()), (shared, taken)):
         for entry in entries:
             standing = standing_of(entry, switches)
-            if standing not in _AVAILABLE:
+            if standing not in IN_SESSIONS:
                 yield entry, standing
             elif outranked and (entry.resource.kind, entry.called) in outranked:
                 yield entry, "shadowed"
@@ -104,7 +100,7 @@ def resolve(
 ) -> Loadout:
     """`base` says whose loadout it is."""
     selection = "preset" if base.preset else "scope"
-    winners = {(entry.resource.kind, entry.called): entry for entry, standing in verdicts if standing in _AVAILABLE}
+    winners = {(entry.resource.kind, entry.called): entry for entry, standing in verdicts if standing in IN_SESSIONS}
     losers = defaultdict(list)
     for entry, standing in verdicts:
         if standing == "shadowed":
@@ -144,7 +140,7 @@ def resolve(
         base,
         skills=sorted(set(names["skills"])),
         commands=sorted(set(names["commands"])),
-        tools=sorted(names["tools"]),
+        tools=sorted(names["tools"] + [tool for kind, tool in OWN_TOOLS.items() if names[kind]]),
         harness_tools=sorted(names["harness"]),
         tokens=sum(item.tokens for item in included),
         included=included,

@@ -9,8 +9,11 @@ from contextvars import ContextVar
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import secrets_in
+from dsh_loadout.formats.servers import Declaration
 from dsh_loadout.formats.variables import secret_references
 from dsh_loadout.harness.conventions import project_root
 from dsh_loadout.services.mcp.launching import fill_in, in_project
@@ -122,25 +125,33 @@ class Servers:
             return given
         return link.hello.environment if (link := self._bridges.preferred()) else os.environ
 
+    def data_folder(self, entry: Entry) -> str | None:
+        if entry.root is None:
+            return None
+        data = self._home.data / entry.holder
+        with contextlib.suppress(OSError):
+            data.mkdir(parents=True, exist_ok=True)
+        return str(data)
+
     def launch(self, entry: Entry, caller: Caller) -> Launch:
-        server, environment = entry.server, self.environment(caller.environment)
+        server = entry.server
         assert server
-        data = self._home.data / entry.holder if entry.root else None
-        if data:
-            with contextlib.suppress(OSError):
-                data.mkdir(parents=True, exist_ok=True)
         project = str(project_root(caller.cwd)) if server.needs_project and caller.cwd else os.path.expanduser("~")
-        declaration = server.declaration
+        launch = self.launch_process(entry, server.declaration, server.config, caller, project)
+        return replace(launch, startup_seconds=server.startup_timeout.effective / 1000)
+
+    def launch_process(
+        self, entry: Entry, declaration: Declaration, config: Json, caller: Caller, project: str
+    ) -> Launch:
+        """Of an MCP server or a language server."""
         if not entry.is_still_sealed():
             raise Fault.UNAPPROVED.refusal(entry.name)
         if entry.project:
             project, declaration = entry.project, in_project(declaration)
-        folders = entry.root, str(data) if data else None, project
+        environment, folders = self.environment(caller.environment), (entry.root, self.data_folder(entry), project)
         filled, values = fill_in(entry.name, declaration, folders, [self.secrets.values, environment])
-        secrets = [*values, *self.secrets.values.values(), *secrets_in(server.config)]
-        return Launch(
-            entry.name, digest(filled), filled, scrub(environment), secrets, server.startup_timeout.effective / 1000
-        )
+        secrets = [*values, *self.secrets.values.values(), *secrets_in(config)]
+        return Launch(entry.name, digest(filled), filled, scrub(environment), secrets, 0)
 
     def sources_of_secrets(self, entry: Entry) -> dict[str, str | None]:
         assert entry.server

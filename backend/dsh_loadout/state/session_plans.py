@@ -5,15 +5,25 @@ from typing import cast
 
 from dsh_loadout.formats.selection import Part, Selection, Sieve
 from dsh_loadout.state import tables
+from dsh_loadout.state.acting import ACTING_KINDS, hook_gates, own_tools
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.resolver import IN_SESSIONS, LEFT_OUT, judge, standing_of
 from dsh_loadout.state.situations import own_entries
 from dsh_loadout.state.workspaces import Place
-from dsh_loadout.wire.bridge import Gate, PlanRow, SessionPlan
+from dsh_loadout.wire.bridge import Gate, PlanRow, Role, SessionPlan
 from dsh_loadout.wire.problems import Problem
 
 
-def session_plan(console: Console, place: Place, selection: Selection, problem: Problem | None) -> SessionPlan:
+def session_plan(
+    console: Console,
+    place: Place,
+    selection: Selection,
+    problem: Problem | None,
+    session: str,
+    role: Role | None,
+    *,
+    is_root: bool,
+) -> SessionPlan:
     """Its gates go by name, so that they also hold for what only the harness knows of, or gets later."""
     sieve, state, own = Sieve(selection), console.state, own_entries(console, place)
     # Only a suite's switch leaves out a name that the lists would admit. Global switches are left aside, so that the
@@ -32,6 +42,9 @@ def session_plan(console: Console, place: Place, selection: Selection, problem: 
 
     sent = [entry for entry in own if not entry.native and (not entry.server or sieve.admits("mcp", entry.called))]
     planned = tables.planned(sent, state, console.views, {})
+    judged = judge(console.actors if console.file.known else (), own, state.switches, sieve)
+    acting = [entry for entry, standing in judged if standing == "on" and entry.resource.kind in ACTING_KINDS]
+    console.acting[session] = [entry.id for entry in acting if entry.resource.kind != "personas" or is_root], place
     return SessionPlan(
         skills=gate("skills"),
         commands=gate("commands"),
@@ -48,4 +61,7 @@ def session_plan(console: Console, place: Place, selection: Selection, problem: 
             for row in planned[table].values()
         ],
         notice=f"{problem.location}: {problem.message} {problem.hint}" if problem else None,
+        hooks=hook_gates(acting),
+        own_tools=own_tools(acting, may_delegate=is_root),
+        role=role,
     )

@@ -12,6 +12,7 @@ from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.selection import Selection
 from dsh_loadout.system.database import open_database
 from dsh_loadout.system.home import Home
+from dsh_loadout.wire.bridge import Role
 from dsh_loadout.wire.problems import Fault, Problem
 from dsh_loadout.wire.workspaces import SessionView
 
@@ -36,7 +37,7 @@ class Copy(Struct, frozen=True):
 class Session(Struct, frozen=True):
     """`scope` is the stored selection that it locked, and None before its first request.
 
-    A `chosen` preset becomes the `active` one at the user's next request. A subagent has only its `root`.
+    A `chosen` preset becomes the `active` one at the user's next request. A subagent has only `root` and `role`.
     """
 
     cwd: str = ""
@@ -45,6 +46,7 @@ class Session(Struct, frozen=True):
     chosen: Copy | None = None
     active: Copy | None = None
     root: str | None = None
+    role: Role | None = None
 
 
 class Sessions:

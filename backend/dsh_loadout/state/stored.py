@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from dsh_loadout.formats.selection import Selection
 from dsh_loadout.wire.base import SourceKind
+from dsh_loadout.wire.documents import Route
 from dsh_loadout.wire.rows import Settings
 from dsh_loadout.wire.servers import Auth, Timeout
 
@@ -98,7 +99,7 @@ class State(Stored, frozen=True):
     What has no switch is on.
 
     `approvals` has the digest of each thing that runs, as the user reviewed it. `settings` has only those changed.
-    `folders` is keyed by path, and `rules` by workspace id.
+    `folders` is keyed by path, `rules` by workspace id, and `routes` by persona.
     """
 
     format: int
@@ -112,6 +113,7 @@ class State(Stored, frozen=True):
     folders: dict[str, Folder] = {}
     rules: dict[str, Rule] = {}
     presets: dict[str, Preset] = {}
+    routes: dict[str, Route] = {}
 
     def __post_init__(self) -> None:
         _ = self.chosen
@@ -133,6 +135,7 @@ _SECTIONS: dict[str, Any] = {
     "folders": Folder,
     "rules": Rule,
     "presets": Preset,
+    "routes": Route,
 }
 
 

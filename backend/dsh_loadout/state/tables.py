@@ -9,7 +9,7 @@ from dsh_loadout.catalog.model import Market, Suite
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.state.entries import Entry, tokens_of
 from dsh_loadout.state.hub import Tables
-from dsh_loadout.state.resolver import DELIVERED, IN_SESSIONS, SWITCHED_OFF, standing_of
+from dsh_loadout.state.resolver import IN_SESSIONS, SWITCHED_OFF, standing_of
 from dsh_loadout.state.server_entries import USERS_SUITE
 from dsh_loadout.state.server_views import PROMPT_PREFIX, ServerView, ServerViews
 from dsh_loadout.state.stored import Source, State, kind_key, source_of
@@ -72,7 +72,7 @@ def resource_row(entry: Entry, state: State, views: ServerViews) -> ResourceRow:
         kind=resource.kind,
         origin=entry.origin,
         standing=standing,
-        switchable=resource.kind in DELIVERED and entry.valid and not entry.shadowed,
+        switchable=entry.valid and not entry.shadowed,
         tokens=entry.tokens,
         keywords=[],
         suite_id=(USERS_SUITE if entry.owner == "user" else entry.holder) if is_server else None,
@@ -104,7 +104,7 @@ def planned(entries: Iterable[Entry], state: State, views: ServerViews, earlier:
         if resource.kind == "mcp":
             _plan_server(plan, entry, views.of(entry, state) if standing == "on" and entry.owner != "harness" else None)
             continue
-        if resource.kind not in DELIVERED or standing in ("invalid", "shadowed"):
+        if resource.kind not in ("skills", "commands") or standing in ("invalid", "shadowed"):
             continue
         native = resource.kind == "skills" and entry.owner in ("user", "harness")
         if native and standing in SWITCHED_OFF:

@@ -43,7 +43,7 @@ class Workspaces:
         self.projects: dict[str, Project] = {}
         self.failures: dict[str, list[Problem]] = {}
         # Kept between runs, so that every profile and the command line see the same workspaces.
-        self.reported = Places([], [], [])
+        self.reported = Places([], [], [], [])
         with contextlib.suppress(OSError, msgspec.DecodeError):
             self.reported = msgspec.json.decode(home.workspaces_file.read_bytes(), type=Places)
 

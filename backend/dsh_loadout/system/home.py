@@ -23,6 +23,7 @@ class Home:
         self.narrowed = self.root / "narrowed"
         self.workspaces_file = self.root / "workspaces.json"
         self.refreshed_file = self.root / "refreshed"
+        self.guarded_file = self.root / "guarded.json"
         self.natives_file = self.root / "natives.json"
         self.hidden_file = self.root / "hidden.json"
         self.secrets_file = self.root / "secrets.json"

@@ -19,7 +19,7 @@ if sys.platform == "win32":
     def _lock(descriptor: int, *, shared: bool) -> None:
         msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
 
-    def _is_running(pid: int) -> bool:
+    def is_running(pid: int) -> bool:
         # Signal 0 would interrupt the process here. Assuming that it lives only costs a wait.
         return True
 
@@ -29,7 +29,7 @@ else:
     def _lock(descriptor: int, *, shared: bool) -> None:
         fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
 
-    def _is_running(pid: int) -> bool:
+    def is_running(pid: int) -> bool:
         try:
             os.kill(pid, 0)
         except (OSError, OverflowError) as error:
@@ -79,7 +79,7 @@ def _claim(lock: Path) -> bool:
             file.write(f"{os.getpid()}\n")
     except FileExistsError:
         with contextlib.suppress(OSError, ValueError):
-            if not _is_running(int(lock.read_text())):
+            if not is_running(int(lock.read_text())):
                 lock.unlink()
         return False
     except OSError as error:

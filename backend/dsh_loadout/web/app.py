@@ -11,9 +11,11 @@ from dsh_loadout.web import sockets
 from dsh_loadout.web.errors import on_error
 from dsh_loadout.web.lifetime import Lifetime
 from dsh_loadout.web.routes import (
+    authoring,
     credentials,
     daemon,
     harnesses,
+    languages,
     operations,
     presets,
     resources,
@@ -26,7 +28,20 @@ from dsh_loadout.wire.base import API
 
 ROUTES: list[ControllerRouterHandler] = [
     route
-    for noun in (sources, suites, resources, servers, workspaces, presets, credentials, operations, harnesses, daemon)
+    for noun in (
+        sources,
+        suites,
+        resources,
+        authoring,
+        servers,
+        languages,
+        workspaces,
+        presets,
+        credentials,
+        operations,
+        harnesses,
+        daemon,
+    )
     for route in noun.ROUTES
 ]
 

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from dsh_loadout.formats.redaction import redact_problem
-from dsh_loadout.operations import calling, entering, slash
+from dsh_loadout.operations import calling, entering, hooking, languages, personas, slash
 from dsh_loadout.operations.lookup import find_server
 from dsh_loadout.operations.probing import probe
 from dsh_loadout.state.bridges import NO_MOUNTS, Link
@@ -60,6 +60,7 @@ async def converse(console: Console, link: Link, receive: Callable[[], Awaitable
         for task in answering.values():
             task.cancel()
         console.servers.pool.release(link.key)
+        hooking.harness_left(console, link)
         _hear(console, link, NO_MOUNTS)
 
 
@@ -70,6 +71,7 @@ def _hear(console: Console, link: Link, report: FromBridge) -> None:
         link.answered(report)
     elif isinstance(report, bridge.Release):
         console.servers.pool.release(link.key, report.session)
+        hooking.session_ended(console, link, report.session)
     elif isinstance(report, bridge.Natives):
         if console.library.learn_natives(link.hello.profile, report):
             console.publish_catalog()
@@ -93,11 +95,19 @@ async def _answer(console: Console, link: Link, question: Asked) -> Any:
     caller = Caller(link.hello.environment, question.cwd, (link.key, question.session) if question.session else None)
     if isinstance(question, bridge.Forward):
         return await calling.forward(console, question.id, caller, question.method, question.params)
+    if isinstance(question, bridge.Happened):
+        return await hooking.happened(console, question, link.hello.environment)
+    if isinstance(question, bridge.Delegate):
+        return await personas.delegate(console, question)
+    if isinstance(question, bridge.AskLanguageServer):
+        return await languages.ask(console, question, caller)
     if isinstance(question, bridge.Enter):
+        if question.session and question.moment == "request" and not question.is_subagent:
+            link.started[question.session] = question.cwd
         return await entering.enter(console, question)
     if isinstance(question, bridge.Render):
         if question.id.startswith(PROMPT_PREFIX):
-            return await calling.render_prompt(console, question.id, question.input or "", caller)
+            return bridge.Rendered(await calling.render_prompt(console, question.id, question.input or "", caller), [])
         return render(console, question)
     if isinstance(question, bridge.Handover):
         return calling.handed_over(console, question.id, caller)

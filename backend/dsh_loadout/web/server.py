@@ -48,7 +48,7 @@ class _Server(uvicorn.Server):
             operation.cancel()
         # Bridges are told why before their sockets close.
         await self._console.bridges.wait(lambda: not self._console.bridges.links)
-        await self._console.servers.close()
+        await asyncio.gather(self._console.servers.close(), self._console.languages.close())
 
 
 def run(home: Home, listener: socket.socket, *, on_demand: bool, ready: Callable[[], None]) -> None:

@@ -3,6 +3,8 @@
 from typing import Any, Literal
 
 from dsh_loadout.wire.base import Wire
+from dsh_loadout.wire.documents import OfferedModel, PersonaTerms
+from dsh_loadout.wire.hooks import HookEvent
 from dsh_loadout.wire.live import RowKey
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.rows import Row
@@ -88,11 +90,42 @@ class Gate(Wire, frozen=True):
     names: list[str]
 
 
+class Role(Wire, frozen=True):
+    """A persona, as the child that plays it needs it."""
+
+    name: str
+    instructions: str
+    terms: PersonaTerms
+
+
+class OwnTool(Wire, frozen=True):
+    """The `persona` or the `lsp` tool. `guide` goes in the system prompt."""
+
+    name: str
+    description: str
+    parameters: Json
+    guide: str
+
+
+class InlineCommand(Wire, frozen=True):
+    """Its output takes the place of `mark` in the text."""
+
+    mark: str
+    script: str
+    environment: dict[str, str]
+
+
+class Rendered(Wire, frozen=True):
+    text: str
+    commands: list[InlineCommand]
+
+
 class SessionPlan(Wire, frozen=True):
     """How one session differs. `servers` goes by mount name, and `tools` has a gate for some of those.
 
     `hidden` are project skills that the harness finds by itself and that are switched off. `own` are its project's
-    resources, which win their names. `notice` says what is wrong with its scope.
+    resources, which win their names. `notice` says what is wrong with its scope. `hooks` has the events that
+    have any, each with the tools that it may concern.
     """
 
     skills: Gate
@@ -102,6 +135,9 @@ class SessionPlan(Wire, frozen=True):
     hidden: list[str]
     own: list[PlanRow]
     notice: str | None
+    hooks: dict[str, Gate]
+    own_tools: list[OwnTool]
+    role: Role | None
 
 
 class Defaults(Wire, frozen=True):
@@ -228,11 +264,12 @@ class ReportedWorkspace(Wire, frozen=True):
 
 
 class Places(Wire, frozen=True, tag="places"):
-    """The harness's workspaces, and the presets that a session in one can start with."""
+    """The harness's workspaces, the presets that a session in one can start with, and its models."""
 
     workspaces: list[ReportedWorkspace]
     agent_presets: list[Choice]
     permission_presets: list[Choice]
+    models: list[OfferedModel]
 
 
 class Defaulted(Wire, frozen=True, tag="defaulted"):
@@ -276,6 +313,24 @@ class Enter(Question, frozen=True, tag="enter"):
     revision: str | None
 
 
+class Happened(Question, frozen=True, tag="happened"):
+    """Asks for the verdict of a session's hooks. `fields` are the event's own, with the harness's name for a tool."""
+
+    event: HookEvent
+    fields: Json
+
+
+class Delegate(Question, frozen=True, tag="delegate"):
+    """Asks for the `Role` of a persona, which the session `child` is about to play."""
+
+    name: str
+    child: str
+
+
+class AskLanguageServer(Question, frozen=True, tag="lsp"):
+    arguments: Json
+
+
 class Render(Question, frozen=True, tag="render"):
     """Asks for a skill's or a command's text. `input` is what followed the command's name, and null for a skill."""
 
@@ -309,6 +364,6 @@ class StartProbe(Question, frozen=True, tag="start-probe"):
     name: str
 
 
-Asked = Enter | Render | Forward | Handover | Slash | StartProbe
+Asked = Enter | Happened | Delegate | AskLanguageServer | Render | Forward | Handover | Slash | StartProbe
 ToBridge = Plan | Answer | RunTool | Cancel | Bye
 FromBridge = Hello | Applied | Natives | Mounts | Places | Defaulted | FirstRequest | Release | Answer | Cancel | Asked

@@ -101,7 +101,7 @@ class Fault(StrEnum):
     NOT_FOUND = "not-found", "Nothing is called “{name}”.", "Check the spelling against the list."
     AMBIGUOUS = "ambiguous", "“{name}” could mean several things.", "Name one of them: {choices}."
     NOT_INSTALLED = "not-installed", "The suite “{name}” is not installed.", "Install it first."
-    NOT_SWITCHABLE = "not-switchable", "These are listed but never sent to the harness.", "There is nothing to switch."
+
     NOTHING_TO_UNDO = "nothing-to-undo", "There is nothing to undo.", "See the history for what can be undone."
     UNDO_CONFLICT = "undo-conflict", "“{name}” has changed since that operation.", "Undo the later change first."
     CANCELLED = "cancelled", "It was cancelled.", "Nothing was changed."
@@ -115,6 +115,20 @@ class Fault(StrEnum):
     NO_GOOD_STATE = "no-good-state", "No earlier good state is on record.", "Correct the file, or move it away."
     HISTORY_LOST = "history-lost", "The history was damaged and has been set aside.", "Nothing else is lost.", "warning"
     NOT_A_PATCH = "not-a-patch", "It is not a list that a row can safely be changed in.", "Make it one YAML list."
+
+    # Documents, hooks and language servers
+    NOT_YOURS = "not-yours", "It is not one of your own.", "Make your own copy."
+    OTHER_NAME = "other-name", "Its frontmatter calls it “{name}”.", "Make the two names agree."
+    NOT_YAML = (
+        "not-yaml",
+        "Line {line} is not YAML: {reason}.",
+        "The harness alone would drop it. Quote the value.",
+        "warning",
+    )
+    NO_SUCH_EVENT = "no-such-event", "The harness has nothing like the event “{event}”.", "This hook never runs."
+    HOOK_TYPE = "hook-type", "Only commands are run, and this hook's type is “{type}”.", "This hook never runs."
+    NO_LANGUAGE_SERVER = "no-language-server", "No language server takes this file.", "They take: {choices}."
+    LSP_LACKS = "lsp-lacks", "This language server does not offer {operation}.", "Try another operation."
 
     # Workspaces
     NO_SUCH_FOLDER = "no-such-folder", "“{path}” is not a folder.", "Give the full path of one that exists."

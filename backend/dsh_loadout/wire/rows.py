@@ -5,8 +5,7 @@ from typing import Literal
 from dsh_loadout.wire.base import Kind, Owner, SourceKind, Transport, Wire
 from dsh_loadout.wire.problems import Problem
 
-# `manual`: only the user can call it. `listed`: scanned and shown, but its kind is not sent to the harness.
-# Only a scope or a preset leaves something out.
+# `manual`: only the user can call it. Only a scope or a preset leaves something out.
 Standing = Literal[
     "on",
     "manual",
@@ -19,7 +18,6 @@ Standing = Literal[
     "untrusted",
     "left-out",
     "suite-left-out",
-    "listed",
 ]
 # `ready`: it worked when last checked, and starts at its first call. `unloaded`: no running harness has loaded it.
 Health = Literal["unchecked", "connecting", "connected", "ready", "reconnecting", "failed", "unloaded"]
@@ -66,6 +64,9 @@ Action = Literal[
     "rename-preset",
     "delete-preset",
     "use-preset",
+    "save-document",
+    "delete-document",
+    "set-route",
 ]
 Phase = Literal["running", "done", "failed", "cancelled", "undone"]
 Step = Literal["connecting", "receiving", "downloading", "unpacking", "reading", "copying"]
@@ -211,11 +212,13 @@ class DaemonRow(Row, frozen=True, tag="daemon"):
     """The only row of its table. `problems` are those that belong to no other row.
 
     `secrets` are names only. `scans` goes up whenever folders are read again, which may outdate a document on show.
-    `selections` goes up whenever a workspace, a scope, a preset or a session may have changed.
+    `selections` goes up whenever a workspace, a scope, a preset or a session may have changed, and `hookRuns` whenever
+    a hook has run.
     """
 
     scans: int
     selections: int
+    hook_runs: int
     version: str
     home: str
     agents_home: str

@@ -42,7 +42,7 @@ class AddServer(FromCaller, frozen=True):
 class SaveServer(FromCaller, frozen=True):
     """`[redacted]` keeps the stored value. With a `revision`, a server that has changed since is not overwritten."""
 
-    kind: Literal["mcp"]
+    kind: Literal["mcp", "lsp"]
     id: Text
     config: Json
     policy: Policy = Policy()
@@ -243,3 +243,29 @@ class SecretRow(Wire, frozen=True):
 
     name: str
     used_by: list[str]
+
+
+class AddLanguageServer(FromCaller, frozen=True):
+    name: Text
+    config: Json
+
+
+class LanguageServerConfig(Wire, frozen=True):
+    """As `ServerConfig`, with no policy."""
+
+    kind: Literal["lsp"]
+    id: str | None
+    key: str
+    editable: bool
+    overridden: bool
+    config: Json
+    revision: str
+
+
+class LanguageServerDetail(Wire, frozen=True):
+    """`lost` has the winner of each of its extensions that another has. `roots` are the projects that it runs in."""
+
+    extensions: list[str]
+    lost: dict[str, str]
+    roots: list[str]
+    diagnosis: Diagnosis | None

@@ -4,6 +4,7 @@ import type { CommandPlan, PromptPlan } from "../../src/wire/schema";
 import { type Daemon, placeOf, SLOW_MS } from "./daemon";
 import type { Agent, Context, Message, With } from "./harness";
 import { Registries, Registry, type Wanted } from "./registry";
+import { render } from "./rendering";
 import { reasonOf, safely, warn } from "./safely";
 import type { Sessions } from "./sessions";
 import type { View } from "./view";
@@ -34,10 +35,12 @@ export function provideCommands(
 
   /** A server's prompt takes as long as its server does, which the daemon bounds. */
   const expand = (command: Planned, agent: Agent, input: string) =>
-    daemon.text(
-      { type: "render", id: command.id, input, ...placeOf(ctx, agent) },
-      command.table === "prompts" ? SLOW_MS : undefined,
-    );
+    render(ctx, daemon, {
+      id: command.id,
+      input,
+      agent,
+      milliseconds: command.table === "prompts" ? SLOW_MS : undefined,
+    });
 
   const registerMcp = () =>
     ctx.commands.register({

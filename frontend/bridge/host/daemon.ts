@@ -15,7 +15,16 @@ export const SLOW_MS = 600_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const UNREACHABLE = "dsh-loadout is not running. Start it with `dsh-loadout serve`.";
 
-type Asked = wire.Enter | wire.Render | wire.Forward | wire.Handover | wire.Slash | wire.StartProbe;
+type Asked =
+  | wire.Happened
+  | wire.Delegate
+  | wire.AskLanguageServer
+  | wire.Enter
+  | wire.Render
+  | wire.Forward
+  | wire.Handover
+  | wire.Slash
+  | wire.StartProbe;
 type Question = Asked extends infer Each ? (Each extends Asked ? Omit<Each, "call"> : never) : never;
 type Report = wire.Natives | wire.Mounts | wire.Places | wire.Defaulted | wire.FirstRequest | wire.Release;
 type Told = wire.Hello | wire.Applied | Report | wire.Answer | wire.Cancel;

@@ -2,6 +2,7 @@
 import type { Choice, Defaults } from "../../src/wire/schema";
 import type { Daemon } from "./daemon";
 import type { Agent, Context, With } from "./harness";
+import { offeredModels } from "./personas";
 import { reporter } from "./reporter";
 import { reasonOf } from "./safely";
 
@@ -13,6 +14,7 @@ export function reportPlaces(ctx: With<"workspaceRegistry" | "loader">, daemon: 
     const choice = (id: string, name: string | undefined): Choice => ({ id, name: name ?? id });
     return {
       type: "places",
+      models: await offeredModels(ctx),
       workspaces: ctx.workspaceRegistry.list().map(({ id, path, title }) => ({ id, path, title })),
       agentPresets: agents.filter(({ broken }) => !broken).map(({ id, name }) => choice(id, name)),
       permissionPresets: permissions.map(({ value, name }) => choice(value, name)),

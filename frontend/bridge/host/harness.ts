@@ -8,6 +8,8 @@ export interface Lookup {
   cwd?: string;
   signal?: AbortSignal;
   scope?: unknown;
+  /** Our own addition, for when `scope` is not the session itself. */
+  agent?: Agent;
 }
 
 export interface Skill {
@@ -39,10 +41,15 @@ export interface Skills {
   get(name: string, lookup: Lookup): Promise<LoadedSkill | undefined>;
 }
 
+export interface Block {
+  type: string;
+  text?: string;
+}
+
 export interface Message {
   id: string;
   role: "user";
-  content: { type: string; text?: string }[];
+  content: Block[];
   source: { kind: string; entries?: { name: string }[] };
 }
 
@@ -50,6 +57,7 @@ export interface Agent {
   id: string;
   ctx: Context;
   session: { header: { cwd?: string; origin?: string; parentSession?: string; agentPreset?: string } };
+  steer(message: Message): void;
   followup(message: Message): void;
 }
 
@@ -62,10 +70,14 @@ export interface Command {
 
 export type Step = { kind: "reject" } | { kind: "enter"; messages: Message[] };
 
-export type StepListener = (event: { agent: Agent }, next: () => Promise<Step>) => Promise<Step>;
+export type StepListener = (
+  event: { agent: Agent; messages: Message[]; signal: AbortSignal },
+  next: () => Promise<Step>,
+) => Promise<Step>;
 
 export interface Assembly {
   sections: { name: string; text: string }[];
+  tools: { name: string }[];
 }
 
 export interface Execution {
@@ -127,7 +139,7 @@ interface Services {
     get(name: string, scope: unknown): ToolDefinition | undefined;
     restrict(filter: { deny: string[] }): Dispose;
     guard(reasonToRefuse: (execution: Execution) => string | undefined): Dispose;
-    schemas(agent?: Agent): { name: string; description: string; parameters: Record<string, unknown> }[];
+    schemas(scope?: unknown): { name: string; description: string; parameters: Record<string, unknown> }[];
     modeFor(agent: Agent): string;
     execute(
       call: Omit<Execution, "agent"> & { arguments: object },
@@ -144,6 +156,29 @@ interface Services {
       provider: { request(request: { method: string }, execution: Execution): Promise<unknown> },
     ): Dispose;
   };
+  llm: {
+    listProviders(): { id: string }[];
+    listModels(provider: string): Promise<{ id: string }[]>;
+    resolveModelInfo(provider: string, model: string): Promise<{ reasoning?: { efforts: { id: string }[] } }>;
+  };
+  subagents: {
+    resolveMaxDepth(configured: undefined): number | undefined;
+    startActivation(
+      start: object,
+    ): Promise<{ result: Promise<{ output: Block[]; stopReason: unknown }>; dispose(): unknown }>;
+  };
+  shell: {
+    resolve(request: object): unknown;
+    execute(spec: unknown): Promise<{
+      result(): Promise<{
+        exitCode: number | null;
+        timedOut: boolean;
+        stdout: { text: string };
+        stderr: { text: string };
+      }>;
+    }>;
+  };
+  sandboxPolicy: { resolve(subject: { session: Agent["session"] }): unknown };
   mcpStatus: { list(): readonly McpStatus[] };
   loader: {
     import(specifier: "@deepseek-ai/dsh-app-boot"): Promise<{ getDshRuntimeVersion?(): string }>;
@@ -182,7 +217,19 @@ interface Services {
   };
 }
 
+type Gated = { kind: string; reason?: string };
+type Reviewed = { additionalContexts?: Message[] };
+
 interface Events {
+  "tools/pre-execute"(call: Execution, next: () => Promise<Gated>): Promise<Gated>;
+  "tools/execute"(call: Execution, next: () => unknown): unknown;
+  "tools/post-execute"(
+    call: Execution,
+    result: { isError: boolean; content: Block[] },
+    next: () => Promise<Reviewed>,
+  ): Promise<Reviewed>;
+  "agent/turn-stopping"(event: { agent: Agent; signal: AbortSignal }): unknown;
+  "session/event"(session: Agent["session"], event: { type: string }): void;
   "agent/created"(event: { agent: Agent; source: string }): void;
   "agent/inbox/claimed"(event: { agent: Agent; message: Message }): void;
   "domain/changed"(event: { domain: string }): void;

@@ -2,7 +2,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { ClientRecord, DaemonRecord } from "../../src/wire/schema";
+import type { ClientRecord, DaemonRecord, Gate } from "../../src/wire/schema";
 
 export class Home {
   readonly dsh: string;
@@ -29,6 +29,12 @@ export class Home {
   hidden(): string[] {
     const names = this.read("hidden.json");
     return Array.isArray(names) ? names.filter((name) => typeof name === "string") : [];
+  }
+
+  /** The tools that a hook checked when the daemon last ran. */
+  guarded(): Gate | undefined {
+    const gate = this.read("guarded.json") as Gate | null | undefined;
+    return gate && Array.isArray(gate.names) ? gate : undefined;
   }
 
   /** Whether any of these sessions had a scope or a preset, or any folder from `cwd` up has a scope file. */

@@ -9,6 +9,7 @@ import { reportPlaces } from "./defaults";
 import { handOver } from "./handover";
 import type { Context } from "./harness";
 import { Home } from "./home";
+import { forwardEvents } from "./hooks";
 import { joinLogins } from "./login";
 import { reportMounts } from "./mounts";
 import { reportNatives } from "./natives";
@@ -50,6 +51,7 @@ export async function apply(ctx: Context, config?: { daemon?: string[] }): Promi
     const { scopeParentOf } = (await ctx.get("loader")?.import("@deepseek-ai/dsh-scope")) ?? {};
     ctx.inject(["agents"], (withAgents) => {
       const sessions = new Sessions(withAgents, daemon, home, (agent) => scopeParentOf?.(agent));
+      forwardEvents(withAgents, daemon, sessions);
       withAgents.inject(["skills", "commands", "loader"], (ready) => {
         reportNatives(ready, daemon, provideCommands(ready, daemon, sessions));
         provideSkills(ready, daemon, sessions);

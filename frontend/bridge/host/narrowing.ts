@@ -22,6 +22,7 @@ export class Narrowing {
       this.names = undefined;
     });
     ctx.tools.guard(({ name, agent, arguments: input }) => {
+      if (!sessions.of(agent).roleAllows(name)) return `Your role does not allow the tool ${name}.`;
       const server = String((input as { server?: unknown } | undefined)?.server);
       const isShut = agent && RESOURCE_TOOLS.includes(name) && !this.hasResources(agent, sessions.of(agent), server);
       return isShut ? `The MCP server "${server}" is not available in this session.` : undefined;
@@ -30,6 +31,13 @@ export class Narrowing {
 
   /** The shared tools to hide. It goes by what is registered now, so a server that connects late is covered too. */
   denied(agent: Agent, view: View, assembly: Assembly): string[] {
+    const inherited = view.role ? this.ctx.tools.schemas(this.sessions.presetOf(agent)).map(({ name }) => name) : [];
+    return [
+      ...new Set([...inherited.filter((name) => !view.roleAllows(name)), ...this.leftOut(agent, view, assembly)]),
+    ];
+  }
+
+  private leftOut(agent: Agent, view: View, assembly: Assembly): string[] {
     if (!view.narrowsTools) return [];
     const servers = this.servers();
     const denied = [...servers].flatMap(([mount, tools]) => {
@@ -41,7 +49,9 @@ export class Narrowing {
   }
 
   /** Without what the prompt says of servers that the session does not get. */
-  prompt(agent: Agent, view: View, assembly: Assembly): Assembly {
+  prompt(agent: Agent, view: View, whole: Assembly): Assembly {
+    // What was registered for this session alone cannot be restricted, only left unsaid and refused.
+    const assembly = view.role ? { ...whole, tools: whole.tools.filter(({ name }) => view.roleAllows(name)) } : whole;
     if (!view.narrowsTools) return assembly;
     const readable = resourceServers(assembly).filter((mount) => this.hasResources(agent, view, mount));
     const sections = assembly.sections.flatMap((section) => {

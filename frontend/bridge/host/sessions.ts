@@ -1,11 +1,11 @@
 /** Keeps each live session's view up to date, and tells the daemon of the requests at which it locks or changes. */
-import type { Enter, Entered } from "../../src/wire/schema";
+import type { Enter, Entered, Role } from "../../src/wire/schema";
 import type { Daemon } from "./daemon";
 import { applyDefaults } from "./defaults";
 import type { Agent, StepListener, With } from "./harness";
 import type { Home } from "./home";
 import { reasonOf, safely, warn } from "./safely";
-import { EVERYTHING, NOTHING, View } from "./view";
+import { EVERYTHING, guessedView, View } from "./view";
 
 /** A session that has a view to go by waits this long for a daemon that has hung. */
 const SHORT_PATIENCE_MS = 1500;
@@ -23,6 +23,7 @@ interface Held {
 
 export class Sessions {
   private readonly held = new Map<Agent, Held>();
+  private readonly roles = new Map<string, Role>();
   private readonly listeners = new Set<(agent: Agent, before: View) => void>();
 
   constructor(
@@ -66,6 +67,11 @@ export class Sessions {
 
   of(agent: Agent | undefined): View {
     return (agent && this.held.get(agent)?.view) ?? EVERYTHING;
+  }
+
+  /** Its limits then hold even if the daemon goes away before the child asks. */
+  cast(child: string, role: Role): void {
+    this.roles.set(child, role);
   }
 
   onChange(listener: (agent: Agent, before: View) => void): () => void {
@@ -135,8 +141,9 @@ export class Sessions {
   private guess(agent: Agent): View {
     const { cwd = process.cwd(), parentSession } = agent.session.header;
     const parent = this.agents().find(({ id }) => id === parentSession);
-    if (parent) return this.of(parent);
-    return this.home.mayBeNarrowed([agent.id, parentSession ?? agent.id], cwd) ? NOTHING : EVERYTHING;
+    const role = this.roles.get(agent.id);
+    if (parent && !role) return this.of(parent);
+    return guessedView(this.home.mayBeNarrowed([agent.id, parentSession ?? agent.id], cwd), this.home.guarded(), role);
   }
 
   private show(agent: Agent, held: Held, view: View): void {

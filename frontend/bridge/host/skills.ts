@@ -7,6 +7,7 @@
 import type { SkillPlan } from "../../src/wire/schema";
 import type { Daemon } from "./daemon";
 import type { Agent, Candidate, Dispose, Lookup, Skill, SkillProvider, With } from "./harness";
+import { render } from "./rendering";
 import { reasonOf, safely } from "./safely";
 import type { Sessions } from "./sessions";
 import type { View } from "./view";
@@ -20,16 +21,21 @@ const USERS_SOURCES = new Set(["user-agents", "user-dsh"]);
 /** `planned` is the daemon's row for the skill, and `below` says that the harness can load it too. */
 type Locator = { planned?: SkillPlan; below: boolean };
 
+type TextOf = (id: string, lookup: Lookup) => Promise<string>;
+
 export function provideSkills(ctx: With<"skills">, daemon: Daemon, sessions: Sessions): void {
   const overlays = new Map<Agent, Dispose | undefined>();
+
+  const textOf: TextOf = (id, { cwd, scope, agent }) =>
+    render(ctx, daemon, { id, input: null, cwd, agent: agent ?? sessions.agents().find((each) => each === scope) });
 
   const attach = (agent: Agent) =>
     safely("prepare a session's skills", () => {
       if (overlays.has(agent)) return;
-      const below = (lookup: Lookup) => ({ ...lookup, scope: sessions.presetOf(agent) });
+      const below = (lookup: Lookup) => ({ ...lookup, agent, scope: sessions.presetOf(agent) });
       const dispose = agent.ctx
         .get("skills")
-        ?.registerProvider(() => overlay(ctx, daemon, below, () => sessions.of(agent)));
+        ?.registerProvider(() => overlay(ctx, daemon, textOf, below, () => sessions.of(agent)));
       overlays.set(agent, dispose);
     });
 
@@ -49,7 +55,7 @@ export function provideSkills(ctx: With<"skills">, daemon: Daemon, sessions: Ses
         const planned = [...daemon.plan.skills.values()].filter((skill) => !skill.native);
         return { candidates: planned.map(candidateOf), complete: true };
       },
-      get: (candidate, lookup) => load(daemon, candidate, lookup),
+      get: (candidate, lookup) => load(textOf, candidate, lookup),
     };
   });
 
@@ -70,6 +76,7 @@ export function provideSkills(ctx: With<"skills">, daemon: Daemon, sessions: Ses
 function overlay(
   ctx: With<"skills">,
   daemon: Daemon,
+  textOf: TextOf,
   below: (lookup: Lookup) => Lookup,
   viewNow: () => View,
 ): SkillProvider<Locator> {
@@ -107,8 +114,10 @@ function overlay(
     },
     async get(candidate, lookup) {
       const { planned, below: isNative } = candidate.locator;
-      if (!isNative) return load(daemon, candidate, lookup);
-      const own = planned && (await render(daemon, planned.id, lookup).catch(() => undefined));
+      if (!isNative) return load(textOf, candidate, lookup);
+      const own =
+        planned &&
+        (await textOf(planned.id, lookup).catch((error) => (daemon.isConnected ? failureOf(error) : undefined)));
       const content = own ?? (await ctx.skills.get(candidate.name, below(lookup)))?.content;
       return content === undefined ? undefined : { ...candidate, content };
     },
@@ -134,13 +143,8 @@ function candidateOf(planned: SkillPlan): Candidate<Locator> {
 }
 
 /** A throw here would fail the whole turn of a user who typed the skill's name. */
-async function load(daemon: Daemon, candidate: Candidate<Locator>, lookup: Lookup) {
-  const content = await render(daemon, candidate.locator.planned?.id ?? "", lookup).catch(
-    (error) => `This skill could not be loaded. Tell the user why: ${reasonOf(error)}`,
-  );
-  return { ...candidate, content };
+async function load(textOf: TextOf, candidate: Candidate<Locator>, lookup: Lookup) {
+  return { ...candidate, content: await textOf(candidate.locator.planned?.id ?? "", lookup).catch(failureOf) };
 }
 
-function render(daemon: Daemon, id: string, { cwd }: Lookup): Promise<string> {
-  return daemon.text({ type: "render", id, input: null, cwd: cwd ?? null, session: null });
-}
+const failureOf = (error: unknown) => `This skill could not be loaded. Tell the user why: ${reasonOf(error)}`;

@@ -1,16 +1,18 @@
 /** Gives sessions our servers' tools, instructions and resources. Each call is forwarded to the daemon. */
 import { randomUUID } from "node:crypto";
 import type { Forward, ServerPlan, ToolPlan } from "../../src/wire/schema";
-import { type Daemon, placeOf } from "./daemon";
+import { type Daemon, placeOf, SLOW_MS } from "./daemon";
 import type { Handovers } from "./handover";
 import type { Agent, Assembly, Execution, McpClient, With } from "./harness";
 import { Narrowing } from "./narrowing";
+import { delegate } from "./personas";
 import { Registries, Registry, type Wanted } from "./registry";
 import { reasonOf } from "./safely";
 import type { Sessions } from "./sessions";
 
 /** Beyond a server's own timeouts, so that the daemon's account of a timeout arrives before ours. */
 const MARGIN_MS = 5000;
+const AS_TEXT = { schema: { type: "string" }, render: (_input: unknown, text: string) => [{ type: "text", text }] };
 
 type Scope = Agent["ctx"];
 type Context = With<"tools" | "systemPrompt" | "loader">;
@@ -49,8 +51,12 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
     return [name, { terms: [server.id, server.patienceMs, tool, inputSchema], register }];
   }
 
-  function sectionIn(scope: Scope, name: string, text: string): [string, Wanted] {
-    const order = ctx.systemPrompt.getSectionOrder("MCP_SERVERS");
+  function sectionIn(
+    scope: Scope,
+    name: string,
+    text: string,
+    order = ctx.systemPrompt.getSectionOrder("MCP_SERVERS"),
+  ): [string, Wanted] {
     return [
       `the section ${name}`,
       { terms: text, register: () => scope.get("systemPrompt")?.section({ name, order, interpolate: false, text }) },
@@ -92,11 +98,31 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
     if (deny.length > 0)
       wanted.push(["a restriction", { terms: deny, register: () => agent.ctx.get("tools")?.restrict({ deny }) }]);
     if (view.notice) wanted.push(sectionIn(agent.ctx, "dsh-loadout:notice", `Tell the user, once: ${view.notice}`));
+    if (view.role) wanted.push(sectionIn(agent.ctx, "deployment:persona-prefix", view.role.instructions, 0));
+    for (const tool of view.ownTools.filter(
+      ({ name }) => view.roleAllows(name) && !ctx.tools.get(name, sessions.presetOf(agent)),
+    )) {
+      const { guide, ...definition } = tool;
+      const execute = (input: Record<string, unknown>, call: Execution) =>
+        tool.name === "lsp"
+          ? daemon.ask({ type: "lsp", arguments: input, ...placeOf(ctx, agent) }, SLOW_MS, call.signal)
+          : delegate(ctx, daemon, sessions, input, call);
+      const register = () =>
+        agent.ctx.get("tools")?.register({ ...definition, output: AS_TEXT, execute, isConcurrencySafe: () => true });
+      wanted.push([tool.name, { terms: definition, register }]);
+      if (guide) wanted.push(sectionIn(agent.ctx, `dsh-loadout:${tool.name}`, guide));
+    }
     // One keyword that PTC does not know would turn all of a tool's arguments into `unknown`.
     const isPtc = ctx.tools.modeFor(agent) !== "native";
     for (const server of isPtc ? daemon.plan.servers.values() : []) {
       for (const tool of view.shares(server.mount) ? server.tools : []) {
-        if (!tool.plainSchema || !shared.has(tool.name) || !view.admitsTool(server.mount, tool.name)) continue;
+        if (
+          !tool.plainSchema ||
+          !shared.has(tool.name) ||
+          !view.admitsTool(server.mount, tool.name) ||
+          !view.roleAllows(tool.name)
+        )
+          continue;
         const [name, { terms, register }] = toolIn(agent.ctx, server, tool, tool.plainSchema);
         // A session's own registration would get round whatever else hides the shared one from it.
         const isVisible = () => ctx.tools.get(name, agent) === ctx.tools.get(name, undefined);
@@ -104,7 +130,7 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
       }
     }
     for (const server of view.own.servers.values()) {
-      const tools = server.tools.filter(({ name }) => view.admitsTool(server.mount, name));
+      const tools = server.tools.filter(({ name }) => view.admitsTool(server.mount, name) && view.roleAllows(name));
       wanted.push(
         ...tools.map((tool) => toolIn(agent.ctx, server, tool, (isPtc && tool.plainSchema) || tool.inputSchema)),
         ...besideTools(agent.ctx, server),
@@ -170,7 +196,7 @@ function probeTool(daemon: Daemon) {
       properties: { server: { type: "string", description: "The server's name, as in its tools' names." } },
       required: ["server"],
     },
-    output: { schema: { type: "string" }, render: (_input: unknown, text: string) => [{ type: "text", text }] },
+    output: AS_TEXT,
     execute: (input: { server?: unknown }) =>
       daemon.text({ type: "start-probe", name: String(input.server), session: null, cwd: null }),
   };

@@ -1,5 +1,5 @@
 /** One session's plan, ready to be asked what that session gets. */
-import type { Gate, SessionPlan } from "../../src/wire/schema";
+import type { Gate, OwnTool, Role, SessionPlan } from "../../src/wire/schema";
 import { Tables } from "./plan";
 
 type Test = (name: string) => boolean;
@@ -14,6 +14,9 @@ export class View {
   readonly notice: string;
   readonly narrowsSkills: boolean;
   readonly narrowsTools: boolean;
+  readonly ownTools: OwnTool[];
+  readonly role: Role | null;
+  private readonly hooks: Map<string, Test>;
   private readonly tools: Map<string, Test>;
 
   /** A plan of the wrong shape throws. */
@@ -22,11 +25,26 @@ export class View {
     this.admitsCommand = testOf(plan.commands);
     this.admitsServer = testOf(plan.servers);
     this.tools = new Map(Object.entries(plan.tools).map(([mount, gate]) => [mount, testOf(gate)]));
+    this.hooks = new Map(Object.entries(plan.hooks).map(([event, gate]) => [event, testOf(gate)]));
+    this.ownTools = [...plan.ownTools];
+    this.role = plan.role;
     this.hidden = new Set(plan.hidden);
     this.own.apply({ type: "plan", revision: 0, snapshot: true, put: plan.own, drop: [] });
     this.notice = String(plan.notice ?? "");
     this.narrowsSkills = narrows(plan.skills) || this.hidden.size + this.own.skills.size > 0;
     this.narrowsTools = narrows(plan.servers) || this.tools.size + this.own.servers.size > 0;
+  }
+
+  hasHook(event: string, tool: string): boolean {
+    return this.hooks.get(event)?.(tool) ?? false;
+  }
+
+  /** Whether the persona that it plays, if any, may use a tool. A PTC session reaches every tool through `run_code`. */
+  roleAllows(tool: string): boolean {
+    const matches = (pattern: string) =>
+      pattern.endsWith("*") ? tool.startsWith(pattern.slice(0, -1)) : tool === pattern;
+    const { allow, deny = [] } = this.role?.terms ?? {};
+    return tool === "run_code" || ((allow?.some(matches) ?? true) && !deny.some(matches));
   }
 
   admitsTool(mount: string, name: string): boolean {
@@ -46,13 +64,26 @@ function testOf({ only, names }: Gate): Test {
   return (name) => listed.has(name) === only;
 }
 
-function uniform(only: boolean, notice: string | null): View {
-  const gate = { only, names: [] };
-  return new View({ skills: gate, commands: gate, servers: gate, tools: {}, hidden: [], own: [], notice });
+const UNREACHABLE =
+  "dsh-loadout is not running, so this session gets none of the skills and servers that its scope or preset governs.";
+
+/** For a session that the daemon has told us nothing about. `guarded` has the tools that a hook might check. */
+export function guessedView(isShut: boolean, guarded?: Gate, role: Role | null = null): View {
+  const gate = { only: isShut, names: [] };
+  const hooks: SessionPlan["hooks"] = guarded ? { PreToolUse: guarded } : {};
+  const notice = isShut ? UNREACHABLE : null;
+  return new View({
+    skills: gate,
+    commands: gate,
+    servers: gate,
+    tools: {},
+    hidden: [],
+    own: [],
+    notice,
+    hooks,
+    ownTools: [],
+    role,
+  });
 }
 
-export const EVERYTHING = uniform(false, null);
-export const NOTHING = uniform(
-  true,
-  "dsh-loadout is not running, so this session gets none of the skills and servers that its scope or preset governs.",
-);
+export const EVERYTHING = guessedView(false);

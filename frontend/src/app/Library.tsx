@@ -23,7 +23,7 @@ export function Library() {
     current === "market" ? (
       <MarketActions />
     ) : (
-      [<ResourceActions key="refresh" />, current === "mcp" && <ServerActions />]
+      [<ResourceActions key="refresh" kind={current} />, current === "mcp" && <ServerActions />]
     );
   return (
     <View title={t().views.library} actions={actions}>

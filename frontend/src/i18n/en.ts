@@ -1,5 +1,6 @@
 import type { OperationRow, Outcome, Problem, Progress, ResourceRow } from "../wire/schema";
 import type { Kind } from "../wire/words";
+import { authoringInEnglish } from "./en-authoring";
 import { serversInEnglish } from "./en-servers";
 import { workspacesInEnglish } from "./en-workspaces";
 
@@ -47,7 +48,6 @@ export const en = {
     untrusted: "Workspace not trusted",
     "left-out": "Left out here",
     "suite-left-out": "Its suite is left out",
-    listed: "Listed only",
   } satisfies Words<ResourceRow["standing"]>,
 
   cancel: "Cancel",
@@ -118,6 +118,9 @@ export const en = {
     update: "Update",
     rollback: "Roll back",
     "configure-suite": "Change the options of",
+    "save-document": "Save",
+    "delete-document": "Delete",
+    "set-route": "Choose the model of",
     enable: "Switch on",
     disable: "Switch off",
     link: "Add the bridge to",
@@ -195,7 +198,7 @@ export const en = {
     removeUninstalls: "These suites will be uninstalled with it:",
     install: "Install",
     installOf: (name: string) => `Review and install ${name}`,
-    installNote: "Its skills, commands and MCP servers will reach every session.",
+    installNote: "What you leave ticked will reach every session.",
     uninstall: "Uninstall",
     uninstallTitle: (name: string) => `Uninstall ${name}?`,
     uninstallLeaves: "These will leave with it:",
@@ -256,12 +259,13 @@ export const en = {
     empty: (kind: string) => `No ${kind} yet`,
     emptyHint: (place: string) => `Install a suite that has some, or write your own in ${place}.`,
     openMarket: "Open the Market",
-    listedNote: "These are listed only: nothing of this kind is run or sent to the harness.",
+
     state: "State",
     from: "From",
     file: "File",
   },
 
+  authoring: authoringInEnglish,
   servers: serversInEnglish,
   workspaces: workspacesInEnglish,
 

@@ -1,5 +1,6 @@
 import type { Kind } from "../wire/words";
 import type { Strings } from "./en";
+import { authoringInChinese } from "./zh-authoring";
 import { problemInChinese } from "./zh-problems";
 import { serversInChinese } from "./zh-servers";
 import { workspacesInChinese } from "./zh-workspaces";
@@ -35,7 +36,6 @@ export const zh: Strings = {
     untrusted: "工作区未受信任",
     "left-out": "此处未启用",
     "suite-left-out": "所属套件在此处未启用",
-    listed: "仅列出",
   },
 
   cancel: "取消",
@@ -102,6 +102,9 @@ export const zh: Strings = {
     update: "更新",
     rollback: "回滚",
     "configure-suite": "更改选项",
+    "save-document": "保存",
+    "delete-document": "删除",
+    "set-route": "选择模型",
     enable: "启用",
     disable: "停用",
     link: "添加桥接插件：",
@@ -173,7 +176,7 @@ export const zh: Strings = {
     removeUninstalls: "以下套件将一并卸载：",
     install: "安装",
     installOf: (name) => `查看并安装 ${name}`,
-    installNote: "其技能、命令和 MCP 服务器将提供给所有会话。",
+    installNote: "勾选的内容会提供给所有会话。",
     uninstall: "卸载",
     uninstallTitle: (name) => `卸载 ${name}？`,
     uninstallLeaves: "以下内容将一并移除：",
@@ -227,12 +230,13 @@ export const zh: Strings = {
     empty: (kind) => `还没有${kind}`,
     emptyHint: (place) => `可以安装带有此类资源的套件，或在 ${place} 中自行编写。`,
     openMarket: "打开市场",
-    listedNote: "此类资源仅列出：不会运行，也不会发送给 Harness。",
+
     state: "状态",
     from: "来自",
     file: "文件",
   },
 
+  authoring: authoringInChinese,
   servers: serversInChinese,
   workspaces: workspacesInChinese,
 

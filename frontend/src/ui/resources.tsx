@@ -4,7 +4,7 @@ import { tokenCost } from "../i18n/phrases";
 import { hrefOf } from "../live/route";
 import { resourcesByKind } from "../live/tables";
 import type { ResourceRow } from "../wire/schema";
-import { DELIVERED, type Kind } from "../wire/words";
+import type { Kind } from "../wire/words";
 import type { CardProps, Tone } from "./Card";
 import type { Filter } from "./Collection";
 import { firstError } from "./Problems";
@@ -15,7 +15,6 @@ const TONES: Record<ResourceRow["standing"], Tone> = {
   off: "idle",
   "suite-off": "idle",
   "file-off": "idle",
-  listed: "idle",
   shadowed: "warn",
   unapproved: "warn",
   untrusted: "warn",
@@ -37,7 +36,7 @@ export function filtersFor(kind: Kind): Filter<ResourceRow>[] {
     label: t().owners[id],
     test: (row) => row.owner === id,
   }));
-  return DELIVERED.includes(kind) ? [...filters, { id: "off", label: t().standings.off, test: isOff }] : filters;
+  return [...filters, { id: "off", label: t().standings.off, test: isOff }];
 }
 
 export function cardOf(row: ResourceRow): CardProps {

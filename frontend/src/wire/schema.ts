@@ -351,6 +351,182 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/documents/draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** GetDraft */
+        get: operations["get_draft"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/documents/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** CheckDocument */
+        post: operations["check_document"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/documents/save": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** SaveDocument */
+        post: operations["save_document"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/documents/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * DeleteDocument
+         * @description A skill, command, persona or hook of the user's own.
+         */
+        post: operations["delete_document"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/persona": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** GetPersona */
+        get: operations["get_persona"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/personas/set-route": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** SetRoute */
+        post: operations["set_route"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ListModels
+         * @description As a harness last reported them.
+         */
+        get: operations["list_models"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/hook": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** GetHook */
+        get: operations["get_hook"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/hooks/save": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** SaveHook */
+        post: operations["save_hook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/hooks/try": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** TryHook */
+        post: operations["try_hook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/mcp-server": {
         parameters: {
             query?: never;
@@ -624,6 +800,77 @@ export interface paths {
          * @description Its effect is `active` only once a running harness has loaded the change.
          */
         post: operations["write_patch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/lsp-server": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** GetLanguageServer */
+        get: operations["get_language_server"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/lsp-servers/add": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** AddLanguageServer */
+        post: operations["add_language_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/lsp-servers/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * RemoveLanguageServer
+         * @description Of a suite's server, it removes the override.
+         */
+        post: operations["remove_language_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/lsp-servers/restart": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** RestartLanguageServer */
+        post: operations["restart_language_server"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1219,6 +1466,16 @@ export interface components {
         AboutWorkspace: {
             workspace: string;
         };
+        /** AddLanguageServer */
+        AddLanguageServer: {
+            name: string;
+            config: {
+                [key: string]: unknown;
+            };
+            environment?: {
+                [key: string]: string;
+            } | null;
+        };
         /** AddServer */
         AddServer: {
             name: string;
@@ -1262,6 +1519,17 @@ export interface components {
             environment?: {
                 [key: string]: string;
             } | null;
+        };
+        /** AskLanguageServer */
+        AskLanguageServer: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            arguments: {
+                [key: string]: unknown;
+            };
+            /** @constant */
+            type: "lsp";
         };
         /** Asked */
         Asked: {
@@ -1309,6 +1577,13 @@ export interface components {
             drop: components["schemas"]["RowKey"][];
             /** @constant */
             type: "changes";
+        };
+        /** CheckDocument */
+        CheckDocument: {
+            /** @enum {string} */
+            kind: "skills" | "commands" | "personas";
+            name: string;
+            text: string;
         };
         /** Choice */
         Choice: {
@@ -1389,6 +1664,7 @@ export interface components {
             id: string;
             scans: number;
             selections: number;
+            hookRuns: number;
             version: string;
             home: string;
             agentsHome: string;
@@ -1415,6 +1691,16 @@ export interface components {
             agentPreset: string | null;
             permissionPreset: string | null;
         };
+        /** Delegate */
+        Delegate: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            name: string;
+            child: string;
+            /** @constant */
+            type: "delegate";
+        };
         /** Diagnosis */
         Diagnosis: {
             problem: components["schemas"]["Problem"];
@@ -1432,6 +1718,11 @@ export interface components {
         Done: {
             /** @constant */
             ok: true;
+        };
+        /** Draft */
+        Draft: {
+            text: string;
+            revision: string;
         };
         /** EditSource */
         EditSource: {
@@ -1480,7 +1771,7 @@ export interface components {
             /** @enum {string} */
             owner: "user" | "suite" | "project" | "harness";
             /** @enum {string} */
-            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out" | "listed";
+            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out";
             reason: string;
         };
         /** Failure */
@@ -1498,7 +1789,7 @@ export interface components {
          * @description The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "not-switchable" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -1554,6 +1845,19 @@ export interface components {
             /** @constant */
             type: "handover";
         };
+        /** Happened */
+        Happened: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            /** @enum {string} */
+            event: "SessionStart" | "UserPromptSubmit" | "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "Stop" | "SubagentStart" | "SubagentStop" | "SessionEnd" | "PreCompact";
+            fields: {
+                [key: string]: unknown;
+            };
+            /** @constant */
+            type: "happened";
+        };
         /** HarnessChange */
         HarnessChange: {
             /** @enum {string} */
@@ -1598,6 +1902,29 @@ export interface components {
             /** @constant */
             table: "hidden";
         };
+        /** HookDetail */
+        HookDetail: {
+            event: string;
+            matcher: string;
+            command: string;
+            timeout: number | null;
+            isAsync: boolean;
+            revision: string;
+            sample: {
+                [key: string]: unknown;
+            };
+            runs: components["schemas"]["HookRun"][];
+        };
+        /** HookRun */
+        HookRun: {
+            at: number;
+            milliseconds: number;
+            exitCode: number | null;
+            stdout: string;
+            stderr: string;
+            verdict: components["schemas"]["Verdict"];
+            problem: components["schemas"]["Problem"] | null;
+        };
         /** Included */
         Included: {
             id: string;
@@ -1610,6 +1937,14 @@ export interface components {
             tokens: number;
             shadows: string[];
         };
+        /** InlineCommand */
+        InlineCommand: {
+            mark: string;
+            script: string;
+            environment: {
+                [key: string]: string;
+            };
+        };
         /** Install */
         Install: {
             suites: components["schemas"]["Reviewed"][];
@@ -1617,6 +1952,28 @@ export interface components {
                 [key: string]: string;
             } | null;
             ticket?: string | null;
+        };
+        /** LanguageServerConfig */
+        LanguageServerConfig: {
+            /** @constant */
+            kind: "lsp";
+            id: string | null;
+            key: string;
+            editable: boolean;
+            overridden: boolean;
+            config: {
+                [key: string]: unknown;
+            };
+            revision: string;
+        };
+        /** LanguageServerDetail */
+        LanguageServerDetail: {
+            extensions: string[];
+            lost: {
+                [key: string]: string;
+            };
+            roots: string[];
+            diagnosis: components["schemas"]["Diagnosis"] | null;
         };
         /** LoadedRow */
         LoadedRow: {
@@ -1680,11 +2037,17 @@ export interface components {
             /** @constant */
             type: "natives";
         };
+        /** OfferedModel */
+        OfferedModel: {
+            provider: string;
+            id: string;
+            efforts: string[];
+        };
         /** OperationRow */
         OperationRow: {
             id: string;
             /** @enum {string} */
-            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "edit-source" | "fetch-suite" | "update" | "rollback" | "configure-suite" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server" | "enable-here" | "disable-here" | "set-mode" | "add-workspace" | "remove-workspace" | "trust" | "distrust" | "set-rule" | "clear-rule" | "create-preset" | "rename-preset" | "delete-preset" | "use-preset";
+            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "edit-source" | "fetch-suite" | "update" | "rollback" | "configure-suite" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server" | "enable-here" | "disable-here" | "set-mode" | "add-workspace" | "remove-workspace" | "trust" | "distrust" | "set-rule" | "clear-rule" | "create-preset" | "rename-preset" | "delete-preset" | "use-preset" | "save-document" | "delete-document" | "set-route";
             subjects: string[];
             count: number;
             at: number;
@@ -1723,11 +2086,32 @@ export interface components {
             agentPresets: components["schemas"]["Choice"][];
             permissionPresets: components["schemas"]["Choice"][];
         };
+        /** OwnTool */
+        OwnTool: {
+            name: string;
+            description: string;
+            parameters: {
+                [key: string]: unknown;
+            };
+            guide: string;
+        };
+        /** PersonaDetail */
+        PersonaDetail: {
+            terms: components["schemas"]["PersonaTerms"];
+            overridden: boolean;
+        };
+        /** PersonaTerms */
+        PersonaTerms: {
+            route: components["schemas"]["Route"];
+            allow: string[] | null;
+            deny: string[];
+        };
         /** Places */
         Places: {
             workspaces: components["schemas"]["ReportedWorkspace"][];
             agentPresets: components["schemas"]["Choice"][];
             permissionPresets: components["schemas"]["Choice"][];
+            models: components["schemas"]["OfferedModel"][];
             /** @constant */
             type: "places";
         };
@@ -1846,6 +2230,11 @@ export interface components {
             /** @constant */
             type: "render";
         };
+        /** Rendered */
+        Rendered: {
+            text: string;
+            commands: components["schemas"]["InlineCommand"][];
+        };
         /** ReportedWorkspace */
         ReportedWorkspace: {
             id: string;
@@ -1865,7 +2254,7 @@ export interface components {
             kind: "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks";
             origin: string;
             /** @enum {string} */
-            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out" | "listed";
+            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out";
             switchable: boolean;
             tokens: number;
             keywords: string[];
@@ -1901,6 +2290,18 @@ export interface components {
                 [key: string]: string;
             };
         };
+        /** Role */
+        Role: {
+            name: string;
+            instructions: string;
+            terms: components["schemas"]["PersonaTerms"];
+        };
+        /** Route */
+        Route: {
+            provider: string;
+            model: string;
+            effort: string;
+        };
         /** RowKey */
         RowKey: {
             table: string;
@@ -1931,10 +2332,33 @@ export interface components {
             /** @constant */
             type: "run-tool";
         };
+        /** SaveDocument */
+        SaveDocument: {
+            /** @enum {string} */
+            kind: "skills" | "commands" | "personas";
+            name: string;
+            text: string;
+            id?: string | null;
+            revision?: string | null;
+            copyOf?: string | null;
+        };
+        /** SaveHook */
+        SaveHook: {
+            /** @enum {string} */
+            event: "SessionStart" | "UserPromptSubmit" | "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "Stop" | "SubagentStart" | "SubagentStop" | "SessionEnd" | "PreCompact";
+            command: string;
+            /** @default  */
+            matcher?: string;
+            timeout?: number | null;
+            /** @default false */
+            isAsync?: boolean;
+            id?: string | null;
+            revision?: string | null;
+        };
         /** SaveServer */
         SaveServer: {
-            /** @constant */
-            kind: "mcp";
+            /** @enum {string} */
+            kind: "mcp" | "lsp";
             id: string;
             config: {
                 [key: string]: unknown;
@@ -1957,7 +2381,7 @@ export interface components {
             file: string | null;
             off: string[];
             standings: {
-                [key: string]: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out" | "listed";
+                [key: string]: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out";
             };
             own: string[];
             tokens: components["schemas"]["Counts"];
@@ -2040,6 +2464,11 @@ export interface components {
             hidden: string[];
             own: (components["schemas"]["SkillPlan"] | components["schemas"]["CommandPlan"] | components["schemas"]["PromptPlan"] | components["schemas"]["ServerPlan"] | components["schemas"]["Feature"] | components["schemas"]["HiddenSkill"] | components["schemas"]["Epoch"])[];
             notice: string | null;
+            hooks: {
+                [key: string]: components["schemas"]["Gate"];
+            };
+            ownTools: components["schemas"]["OwnTool"][];
+            role: components["schemas"]["Role"] | null;
         };
         /** SessionView */
         SessionView: {
@@ -2074,6 +2503,11 @@ export interface components {
             mode: "whitelist" | "blacklist";
             workspace?: string | null;
             preset?: string | null;
+        };
+        /** SetRoute */
+        SetRoute: {
+            id: string;
+            route: components["schemas"]["Route"] | null;
         };
         /** SetRule */
         SetRule: {
@@ -2296,6 +2730,16 @@ export interface components {
             scripts: string[];
             fingerprint: string;
         };
+        /** TryHook */
+        TryHook: {
+            id: string;
+            input: {
+                [key: string]: unknown;
+            };
+            environment?: {
+                [key: string]: string;
+            } | null;
+        };
         /** TryTool */
         TryTool: {
             id: string;
@@ -2330,6 +2774,14 @@ export interface components {
             preset: string;
             workspace: string;
         };
+        /** Verdict */
+        Verdict: {
+            /** @enum {string} */
+            decision: "none" | "ask" | "block";
+            reason: string;
+            context: string;
+            halts: boolean;
+        };
         /** WorkspaceView */
         WorkspaceView: {
             id: string;
@@ -2353,17 +2805,20 @@ export interface components {
 export type AboutServer = components['schemas']['AboutServer'];
 export type AboutSuites = components['schemas']['AboutSuites'];
 export type AboutWorkspace = components['schemas']['AboutWorkspace'];
+export type AddLanguageServer = components['schemas']['AddLanguageServer'];
 export type AddServer = components['schemas']['AddServer'];
 export type AddSource = components['schemas']['AddSource'];
 export type Answer = components['schemas']['Answer'];
 export type Applied = components['schemas']['Applied'];
 export type ApproveServer = components['schemas']['ApproveServer'];
+export type AskLanguageServer = components['schemas']['AskLanguageServer'];
 export type Asked = components['schemas']['Asked'];
 export type Auth = components['schemas']['Auth'];
 export type Browse = components['schemas']['Browse'];
 export type Bye = components['schemas']['Bye'];
 export type Cancel = components['schemas']['Cancel'];
 export type Changes = components['schemas']['Changes'];
+export type CheckDocument = components['schemas']['CheckDocument'];
 export type Choice = components['schemas']['Choice'];
 export type ChoosePreset = components['schemas']['ChoosePreset'];
 export type ClientRecord = components['schemas']['ClientRecord'];
@@ -2377,9 +2832,11 @@ export type DaemonRecord = components['schemas']['DaemonRecord'];
 export type DaemonRow = components['schemas']['DaemonRow'];
 export type Defaulted = components['schemas']['Defaulted'];
 export type Defaults = components['schemas']['Defaults'];
+export type Delegate = components['schemas']['Delegate'];
 export type Diagnosis = components['schemas']['Diagnosis'];
 export type Document = components['schemas']['Document'];
 export type Done = components['schemas']['Done'];
+export type Draft = components['schemas']['Draft'];
 export type EditSource = components['schemas']['EditSource'];
 export type Enter = components['schemas']['Enter'];
 export type Entered = components['schemas']['Entered'];
@@ -2394,13 +2851,19 @@ export type FirstRequest = components['schemas']['FirstRequest'];
 export type Forward = components['schemas']['Forward'];
 export type Gate = components['schemas']['Gate'];
 export type Handover = components['schemas']['Handover'];
+export type Happened = components['schemas']['Happened'];
 export type HarnessChange = components['schemas']['HarnessChange'];
 export type HarnessPatch = components['schemas']['HarnessPatch'];
 export type HarnessRow = components['schemas']['HarnessRow'];
 export type Hello = components['schemas']['Hello'];
 export type HiddenSkill = components['schemas']['HiddenSkill'];
+export type HookDetail = components['schemas']['HookDetail'];
+export type HookRun = components['schemas']['HookRun'];
 export type Included = components['schemas']['Included'];
+export type InlineCommand = components['schemas']['InlineCommand'];
 export type Install = components['schemas']['Install'];
+export type LanguageServerConfig = components['schemas']['LanguageServerConfig'];
+export type LanguageServerDetail = components['schemas']['LanguageServerDetail'];
 export type LoadedRow = components['schemas']['LoadedRow'];
 export type Loadout = components['schemas']['Loadout'];
 export type MountedTool = components['schemas']['MountedTool'];
@@ -2408,10 +2871,14 @@ export type Mounts = components['schemas']['Mounts'];
 export type Named = components['schemas']['Named'];
 export type NativeSkill = components['schemas']['NativeSkill'];
 export type Natives = components['schemas']['Natives'];
+export type OfferedModel = components['schemas']['OfferedModel'];
 export type OperationRow = components['schemas']['OperationRow'];
 export type Option = components['schemas']['Option'];
 export type Outcome = components['schemas']['Outcome'];
 export type Overview = components['schemas']['Overview'];
+export type OwnTool = components['schemas']['OwnTool'];
+export type PersonaDetail = components['schemas']['PersonaDetail'];
+export type PersonaTerms = components['schemas']['PersonaTerms'];
 export type Places = components['schemas']['Places'];
 export type Plan = components['schemas']['Plan'];
 export type Policy = components['schemas']['Policy'];
@@ -2428,15 +2895,20 @@ export type RegisterToken = components['schemas']['RegisterToken'];
 export type Release = components['schemas']['Release'];
 export type RenamePreset = components['schemas']['RenamePreset'];
 export type Render = components['schemas']['Render'];
+export type Rendered = components['schemas']['Rendered'];
 export type ReportedWorkspace = components['schemas']['ReportedWorkspace'];
 export type ResourceRow = components['schemas']['ResourceRow'];
 export type Review = components['schemas']['Review'];
 export type Reviewable = components['schemas']['Reviewable'];
 export type Reviewed = components['schemas']['Reviewed'];
+export type Role = components['schemas']['Role'];
+export type Route = components['schemas']['Route'];
 export type RowKey = components['schemas']['RowKey'];
 export type RuleView = components['schemas']['RuleView'];
 export type Run = components['schemas']['Run'];
 export type RunTool = components['schemas']['RunTool'];
+export type SaveDocument = components['schemas']['SaveDocument'];
+export type SaveHook = components['schemas']['SaveHook'];
 export type SaveServer = components['schemas']['SaveServer'];
 export type SecretRow = components['schemas']['SecretRow'];
 export type SelectionView = components['schemas']['SelectionView'];
@@ -2450,6 +2922,7 @@ export type SessionView = components['schemas']['SessionView'];
 export type SetEnabled = components['schemas']['SetEnabled'];
 export type SetLinked = components['schemas']['SetLinked'];
 export type SetMode = components['schemas']['SetMode'];
+export type SetRoute = components['schemas']['SetRoute'];
 export type SetRule = components['schemas']['SetRule'];
 export type SetSecret = components['schemas']['SetSecret'];
 export type SetSettings = components['schemas']['SetSettings'];
@@ -2470,10 +2943,12 @@ export type ToolPlan = components['schemas']['ToolPlan'];
 export type ToolView = components['schemas']['ToolView'];
 export type Trial = components['schemas']['Trial'];
 export type TrustReview = components['schemas']['TrustReview'];
+export type TryHook = components['schemas']['TryHook'];
 export type TryTool = components['schemas']['TryTool'];
 export type Undo = components['schemas']['Undo'];
 export type UpdateReview = components['schemas']['UpdateReview'];
 export type UsePreset = components['schemas']['UsePreset'];
+export type Verdict = components['schemas']['Verdict'];
 export type WorkspaceView = components['schemas']['WorkspaceView'];
 export type $defs = Record<string, never>;
 export interface operations {
@@ -3082,6 +3557,326 @@ export interface operations {
             };
         };
     };
+    get_draft: {
+        parameters: {
+            query: {
+                id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Draft"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    check_document: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CheckDocument"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"][];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    save_document: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveDocument"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_document: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Named"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_persona: {
+        parameters: {
+            query: {
+                id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PersonaDetail"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_route: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetRoute"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_models: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OfferedModel"][];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_hook: {
+        parameters: {
+            query: {
+                id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HookDetail"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    save_hook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveHook"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    try_hook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TryHook"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HookRun"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_server: {
         parameters: {
             query: {
@@ -3116,7 +3911,7 @@ export interface operations {
     get_server_config: {
         parameters: {
             query: {
-                kind: "mcp";
+                kind: "mcp" | "lsp";
                 id?: string | null;
                 create?: boolean;
             };
@@ -3132,7 +3927,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ServerConfig"];
+                    "application/json": components["schemas"]["ServerConfig"] | components["schemas"]["LanguageServerConfig"];
                 };
             };
             /** @description The request was refused. */
@@ -3562,6 +4357,136 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_language_server: {
+        parameters: {
+            query: {
+                id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LanguageServerDetail"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_language_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddLanguageServer"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remove_language_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Named"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    restart_language_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AboutServer"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LanguageServerDetail"];
                 };
             };
             /** @description The request was refused. */

@@ -5,8 +5,6 @@ export type Kind = ResourceRow["kind"];
 export type PageRow = Changes["put"][number];
 
 export const KINDS = ["skills", "commands", "personas", "mcp", "lsp", "hooks"] as const satisfies readonly Kind[];
-/** The kinds that sessions get. The others are only listed. */
-export const DELIVERED: readonly Kind[] = ["skills", "commands", "mcp"];
 
 export type Json = Record<string, unknown>;
 

@@ -201,7 +201,7 @@ var FIRST_LISTING_MS = 15e3;
 /** For what the daemon bounds by a server's own timeouts. */
 var SLOW_MS = 6e5;
 var LONGEST_TIMER_MS = 2 ** 31 - 1;
-var UNREACHABLE = "dsh-loadout is not running. Start it with `dsh-loadout serve`.";
+var UNREACHABLE$1 = "dsh-loadout is not running. Start it with `dsh-loadout serve`.";
 var Daemon = class {
 	hello;
 	plan;
@@ -261,7 +261,7 @@ var Daemon = class {
 	}
 	/** Rejects with a sentence that is fit for the user and the model. */
 	async ask(question, milliseconds = PATIENCE_MS, signal) {
-		if (!this.link && !await this.address()) throw new Error(UNREACHABLE);
+		if (!this.link && !await this.address()) throw new Error(UNREACHABLE$1);
 		signal?.throwIfAborted();
 		const call = ++this.lastCall;
 		const answer = new Promise((resolve) => this.calls.set(call, resolve));
@@ -281,7 +281,7 @@ var Daemon = class {
 		signal?.throwIfAborted();
 		if (reply && !reply.problem) return reply.value;
 		const { problem } = reply ?? {};
-		throw new Error(problem ? `${problem.location}: ${problem.message} ${problem.hint}` : UNREACHABLE);
+		throw new Error(problem ? `${problem.location}: ${problem.message} ${problem.hint}` : UNREACHABLE$1);
 	}
 	async text(question, milliseconds) {
 		return String(await this.ask(question, milliseconds));
@@ -413,6 +413,39 @@ var Registries = class {
 		return registry;
 	}
 };
+// frontend/bridge/host/rendering.ts
+var INLINE_MS = 3e4;
+async function render(ctx, daemon, { id, input, agent, cwd, milliseconds }) {
+	const place = agent ? placeOf(ctx, agent) : {
+		session: null,
+		cwd: cwd ?? null
+	};
+	const rendered = await daemon.ask({
+		type: "render",
+		id,
+		input,
+		...place
+	}, milliseconds);
+	let { text } = rendered;
+	for (const { mark, script, environment } of rendered.commands) {
+		const [shell, policy] = [ctx.get("shell"), ctx.get("sandboxPolicy")];
+		if (!agent || !shell || !policy) throw new Error("Its inline commands need a session that has a shell.");
+		const sandboxPolicy = policy.resolve({ session: agent.session });
+		const { exitCode, timedOut, stdout, stderr } = await (await shell.execute(shell.resolve({
+			command: script,
+			env: environment,
+			workdir: place.cwd ?? void 0,
+			timeoutMs: INLINE_MS,
+			sandboxPolicy
+		}))).result();
+		if (exitCode !== 0) {
+			const ending = timedOut ? `took more than ${INLINE_MS / 1e3} s` : `exited with ${exitCode}`;
+			throw new Error(`An inline command ${ending}: ${stderr.text.trim().slice(-2e3)}`);
+		}
+		text = text.replace(mark, () => stdout.text.trimEnd());
+	}
+	return text;
+}
 // frontend/bridge/host/commands.ts
 /** Makes our commands callable: from the slash menu, and in profiles that have none, from the start of a message. */
 var MCP_COMMAND = "mcp";
@@ -427,12 +460,12 @@ function provideCommands(ctx, daemon, sessions) {
 	const isShared = (view, command) => command.table === "prompts" ? view.shares(command.mount) : view.admitsCommand(command.name);
 	const ownOf = (view) => [...[...view.own.commands.values()].filter(({ name }) => view.admitsCommand(name)), ...view.own.prompts.values()];
 	/** A server's prompt takes as long as its server does, which the daemon bounds. */
-	const expand = (command, agent, input) => daemon.text({
-		type: "render",
+	const expand = (command, agent, input) => render(ctx, daemon, {
 		id: command.id,
 		input,
-		...placeOf(ctx, agent)
-	}, command.table === "prompts" ? SLOW_MS : void 0);
+		agent,
+		milliseconds: command.table === "prompts" ? SLOW_MS : void 0
+	});
 	const registerMcp = () => ctx.commands.register({
 		name: MCP_COMMAND,
 		description: "Show, check, call and switch MCP servers",
@@ -537,6 +570,79 @@ function provideCommands(ctx, daemon, sessions) {
 	});
 	return (name) => registered.has(name);
 }
+// frontend/bridge/host/personas.ts
+/** Starts a child that plays a persona, on a model that the harness really has. */
+async function offeredModels(ctx) {
+	const llm = ctx.get("llm");
+	const models = [];
+	for (const { id: provider } of llm?.listProviders() ?? []) for (const { id } of await llm?.listModels(provider).catch(() => []) ?? []) {
+		const info = await llm?.resolveModelInfo(provider, id).catch(() => void 0);
+		models.push({
+			provider,
+			id,
+			efforts: info?.reasoning?.efforts.map((effort) => effort.id) ?? []
+		});
+	}
+	return models;
+}
+async function delegate(ctx, daemon, sessions, input, { agent: parent, signal }) {
+	const subagents = ctx.get("subagents");
+	if (!subagents || !parent) throw new Error("This harness cannot start a subagent.");
+	if (typeof input.prompt !== "string" || !input.prompt.trim()) throw new Error("Give the persona a prompt.");
+	const childId = randomUUID();
+	const role = await daemon.ask({
+		type: "delegate",
+		name: String(input.persona),
+		child: childId,
+		...placeOf(ctx, parent)
+	});
+	sessions.cast(childId, role);
+	const { options, note } = await routed(ctx, role.terms.route);
+	const isBackground = input.run_in_background === true;
+	const maxDepth = subagents.resolveMaxDepth(void 0);
+	const request = {
+		parent,
+		prompt: [{
+			type: "text",
+			text: input.prompt
+		}],
+		...options && { agentOptions: options },
+		...maxDepth !== void 0 && { maxDepth }
+	};
+	const child = await subagents.startActivation({
+		provider: "spawn",
+		label: role.name,
+		childId,
+		signal,
+		delivery: isBackground ? "parent" : "caller",
+		request
+	});
+	if (isBackground) return `${role.name} is working as the subagent ${childId}. You will be told when it has finished.${note}`;
+	try {
+		const { output, stopReason } = await child.result;
+		return (output.map(({ text }) => text ?? "").join("\n") || `It ended with no answer: ${JSON.stringify(stopReason)}`) + note;
+	} finally {
+		await child.dispose();
+	}
+}
+/** The harness accepts any model's name, and the request then fails. */
+async function routed(ctx, { provider, model, effort }) {
+	if (!model && !effort) return { note: "" };
+	const models = await offeredModels(ctx);
+	const found = models.find((each) => each.id === model && (!provider || each.provider === provider));
+	const hasEffort = (found ? [found] : models).some(({ efforts }) => efforts.includes(effort));
+	const missing = [model && !found && `the model ${model}`, effort && !hasEffort && `the effort ${effort}`].filter(Boolean);
+	return {
+		options: found || hasEffort ? {
+			...found && {
+				provider: found.provider,
+				model
+			},
+			...hasEffort && { reasoningEffort: effort }
+		} : void 0,
+		note: missing.length > 0 ? `\n\n(The harness lacks ${missing.join(" and ")}, so this session's was used.)` : ""
+	};
+}
 // frontend/bridge/host/reporter.ts
 var SETTLE_MS = 100;
 /** Returns the function to call when the fact may have changed. `survey` gives nothing while it cannot be sure. */
@@ -579,6 +685,7 @@ function reportPlaces(ctx, daemon) {
 		});
 		return {
 			type: "places",
+			models: await offeredModels(ctx),
 			workspaces: ctx.workspaceRegistry.list().map(({ id, path, title }) => ({
 				id,
 				path,
@@ -696,6 +803,11 @@ var Home = class {
 		const names = this.read("hidden.json");
 		return Array.isArray(names) ? names.filter((name) => typeof name === "string") : [];
 	}
+	/** The tools that a hook checked when the daemon last ran. */
+	guarded() {
+		const gate = this.read("guarded.json");
+		return gate && Array.isArray(gate.names) ? gate : void 0;
+	}
 	/** Whether any of these sessions had a scope or a preset, or any folder from `cwd` up has a scope file. */
 	mayBeNarrowed(sessions, cwd) {
 		const hasScope = (folder) => existsSync(join(folder, ".dsh-scope.json")) || dirname(folder) !== folder && hasScope(dirname(folder));
@@ -729,6 +841,157 @@ var Home = class {
 	}
 };
 var hashOf = (text) => createHash("sha256").update(text).digest("hex");
+// frontend/bridge/host/hooks.ts
+/** Tells the daemon of each event that a session has a hook for, and carries out the verdict. */
+/** The daemon bounds each hook by its own timeout. */
+var UNBOUNDED_MS = 2 ** 31;
+var MOST_CONTINUATIONS = 8;
+var NOTHING = {
+	decision: "none",
+	reason: "",
+	context: "",
+	halts: false
+};
+var textOf = (blocks) => blocks.map(({ text }) => text ?? "").join("\n");
+var isSubagent = (agent) => agent.session.header.origin === "subagent";
+var messageOf = (text) => ({
+	id: randomUUID(),
+	role: "user",
+	content: [{
+		type: "text",
+		text
+	}],
+	source: { kind: "dsh-loadout-hook" }
+});
+function forwardEvents(ctx, daemon, sessions) {
+	const turns = /* @__PURE__ */ new WeakMap();
+	/** Calls that were let through. The harness also reports a result for one that never ran. */
+	const started = /* @__PURE__ */ new WeakSet();
+	function turnOf(agent) {
+		const turn = turns.get(agent) ?? {
+			continuations: 0,
+			isHalted: false
+		};
+		turns.set(agent, turn);
+		return turn;
+	}
+	/** It never rejects. A call that a hook could not check is left to the user. */
+	async function tell(agent, event, fields, signal) {
+		if (!agent || !sessions.of(agent).hasHook(event, String(fields.tool_name))) return NOTHING;
+		try {
+			const question = {
+				type: "happened",
+				event,
+				fields,
+				...placeOf(ctx, agent)
+			};
+			const verdict = await daemon.ask(question, UNBOUNDED_MS, signal);
+			if (verdict.halts) {
+				turnOf(agent).isHalted = true;
+				warn(`a ${event} hook ended the turn. ${verdict.reason}`);
+			}
+			return verdict;
+		} catch (error) {
+			return {
+				...NOTHING,
+				decision: "ask",
+				reason: `A hook could not check this call. ${reasonOf(error)}`
+			};
+		}
+	}
+	const about = ({ name, arguments: input, callId }) => ({
+		tool_name: name,
+		tool_input: input,
+		tool_use_id: callId
+	});
+	const aboutChild = (agent) => ({
+		agent_id: agent.id,
+		agent_type: sessions.of(agent).role?.name ?? "general-purpose"
+	});
+	const pending = /* @__PURE__ */ new WeakMap();
+	ctx.on("agent/created", ({ agent, source }) => {
+		turnOf(agent).start = source;
+	});
+	ctx.on("agent/pre-step", async ({ agent, messages, signal }, next) => {
+		const turn = turnOf(agent);
+		const prompts = messages.filter(({ source }) => source.kind === "user");
+		if (prompts.length > 0) Object.assign(turn, {
+			continuations: 0,
+			isHalted: false
+		});
+		const verdicts = [];
+		const source = turn.start;
+		turn.start = void 0;
+		if (source) verdicts.push(await (isSubagent(agent) ? tell(agent, "SubagentStart", aboutChild(agent), signal) : tell(agent, "SessionStart", { source }, signal)));
+		for (const { content } of isSubagent(agent) ? [] : prompts) {
+			const verdict = await tell(agent, "UserPromptSubmit", { prompt: textOf(content) }, signal);
+			verdicts.push(verdict);
+			if (verdict.decision === "block") warn(`a hook blocked the prompt. ${verdict.reason}`);
+			turn.isHalted ||= verdict.decision === "block";
+		}
+		if (turn.isHalted) {
+			turn.isHalted = false;
+			return { kind: "reject" };
+		}
+		const step = await next();
+		const contexts = verdicts.flatMap(({ context }) => context ? messageOf(context) : []);
+		return step.kind === "enter" && contexts.length > 0 ? {
+			...step,
+			messages: [...step.messages, ...contexts]
+		} : step;
+	});
+	ctx.on("tools/pre-execute", async (call, next) => {
+		const { decision, reason, context, halts } = await tell(call.agent, "PreToolUse", about(call), call.signal);
+		if (context) pending.set(call, context);
+		if (decision === "block" || halts) return {
+			kind: "deny",
+			reason: reason || "A hook blocked this call."
+		};
+		const own = await next();
+		return decision === "ask" && own.kind === "allow" ? {
+			kind: "ask",
+			reason: reason || "A hook asks you first."
+		} : own;
+	});
+	ctx.on("tools/execute", (call, next) => {
+		started.add(call);
+		return next();
+	});
+	ctx.on("tools/post-execute", async (call, { isError, content }, next) => {
+		const text = textOf(content);
+		const fields = {
+			...about(call),
+			...isError ? { error: text } : { tool_response: {
+				stdout: text,
+				content: text
+			} }
+		};
+		const { decision, reason, context } = started.has(call) ? await tell(call.agent, isError ? "PostToolUseFailure" : "PostToolUse", fields, call.signal) : NOTHING;
+		const own = await next();
+		const added = [
+			pending.get(call),
+			decision === "block" && reason,
+			context
+		].flatMap((each) => each ? messageOf(each) : []);
+		return added.length > 0 ? {
+			...own,
+			additionalContexts: [...own.additionalContexts ?? [], ...added]
+		} : own;
+	});
+	ctx.on("agent/turn-stopping", async ({ agent, signal }) => {
+		const turn = turnOf(agent);
+		const fields = {
+			stop_hook_active: turn.continuations > 0,
+			...isSubagent(agent) && aboutChild(agent)
+		};
+		const { decision, reason, halts } = await tell(agent, isSubagent(agent) ? "SubagentStop" : "Stop", fields, signal);
+		turn.isHalted = false;
+		if (decision === "block" && !halts && turn.continuations++ < MOST_CONTINUATIONS) safely("continue a turn", () => agent.steer(messageOf(reason || "A hook asks you to go on.")));
+	});
+	ctx.on("session/event", (session, { type }) => {
+		if (type === "compaction/start") tell(sessions.agents().find((agent) => agent.session === session), "PreCompact", { trigger: "auto" });
+	});
+}
 // frontend/bridge/host/login.ts
 /**
 * Gives a browser a token of ours at the moment it logs in to the harness.
@@ -853,13 +1116,20 @@ var HIDDEN = {
 var USERS_SOURCES = /* @__PURE__ */ new Set(["user-agents", "user-dsh"]);
 function provideSkills(ctx, daemon, sessions) {
 	const overlays = /* @__PURE__ */ new Map();
+	const textOf = (id, { cwd, scope, agent }) => render(ctx, daemon, {
+		id,
+		input: null,
+		cwd,
+		agent: agent ?? sessions.agents().find((each) => each === scope)
+	});
 	const attach = (agent) => safely("prepare a session's skills", () => {
 		if (overlays.has(agent)) return;
 		const below = (lookup) => ({
 			...lookup,
+			agent,
 			scope: sessions.presetOf(agent)
 		});
-		const dispose = agent.ctx.get("skills")?.registerProvider(() => overlay(ctx, daemon, below, () => sessions.of(agent)));
+		const dispose = agent.ctx.get("skills")?.registerProvider(() => overlay(ctx, daemon, textOf, below, () => sessions.of(agent)));
 		overlays.set(agent, dispose);
 	});
 	ctx.skills.registerProvider((control) => {
@@ -873,7 +1143,7 @@ function provideSkills(ctx, daemon, sessions) {
 					complete: true
 				};
 			},
-			get: (candidate, lookup) => load(daemon, candidate, lookup)
+			get: (candidate, lookup) => load(textOf, candidate, lookup)
 		};
 	});
 	sessions.agents().forEach(attach);
@@ -888,7 +1158,7 @@ function provideSkills(ctx, daemon, sessions) {
 		for (const dispose of overlays.values()) safely("release a session's skills", () => dispose?.());
 	});
 }
-function overlay(ctx, daemon, below, viewNow) {
+function overlay(ctx, daemon, textOf, below, viewNow) {
 	return {
 		name: PROVIDER,
 		async list(lookup) {
@@ -929,8 +1199,8 @@ function overlay(ctx, daemon, below, viewNow) {
 		},
 		async get(candidate, lookup) {
 			const { planned, below: isNative } = candidate.locator;
-			if (!isNative) return load(daemon, candidate, lookup);
-			const content = (planned && await render(daemon, planned.id, lookup).catch(() => void 0)) ?? (await ctx.skills.get(candidate.name, below(lookup)))?.content;
+			if (!isNative) return load(textOf, candidate, lookup);
+			const content = (planned && await textOf(planned.id, lookup).catch((error) => daemon.isConnected ? failureOf(error) : void 0)) ?? (await ctx.skills.get(candidate.name, below(lookup)))?.content;
 			return content === void 0 ? void 0 : {
 				...candidate,
 				content
@@ -972,22 +1242,13 @@ function candidateOf(planned) {
 	};
 }
 /** A throw here would fail the whole turn of a user who typed the skill's name. */
-async function load(daemon, candidate, lookup) {
-	const content = await render(daemon, candidate.locator.planned?.id ?? "", lookup).catch((error) => `This skill could not be loaded. Tell the user why: ${reasonOf(error)}`);
+async function load(textOf, candidate, lookup) {
 	return {
 		...candidate,
-		content
+		content: await textOf(candidate.locator.planned?.id ?? "", lookup).catch(failureOf)
 	};
 }
-function render(daemon, id, { cwd }) {
-	return daemon.text({
-		type: "render",
-		id,
-		input: null,
-		cwd: cwd ?? null,
-		session: null
-	});
-}
+var failureOf = (error) => `This skill could not be loaded. Tell the user why: ${reasonOf(error)}`;
 // frontend/bridge/host/natives.ts
 function reportNatives(ctx, daemon, isOurs) {
 	const reportSoon = reporter(ctx, daemon, () => survey(ctx, isOurs));
@@ -1127,6 +1388,9 @@ var View = class {
 	notice;
 	narrowsSkills;
 	narrowsTools;
+	ownTools;
+	role;
+	hooks;
 	tools;
 	/** A plan of the wrong shape throws. */
 	constructor(plan) {
@@ -1134,6 +1398,9 @@ var View = class {
 		this.admitsCommand = testOf(plan.commands);
 		this.admitsServer = testOf(plan.servers);
 		this.tools = new Map(Object.entries(plan.tools).map(([mount, gate]) => [mount, testOf(gate)]));
+		this.hooks = new Map(Object.entries(plan.hooks).map(([event, gate]) => [event, testOf(gate)]));
+		this.ownTools = [...plan.ownTools];
+		this.role = plan.role;
 		this.hidden = new Set(plan.hidden);
 		this.own.apply({
 			type: "plan",
@@ -1145,6 +1412,15 @@ var View = class {
 		this.notice = String(plan.notice ?? "");
 		this.narrowsSkills = narrows(plan.skills) || this.hidden.size + this.own.skills.size > 0;
 		this.narrowsTools = narrows(plan.servers) || this.tools.size + this.own.servers.size > 0;
+	}
+	hasHook(event, tool) {
+		return this.hooks.get(event)?.(tool) ?? false;
+	}
+	/** Whether the persona that it plays, if any, may use a tool. A PTC session reaches every tool through `run_code`. */
+	roleAllows(tool) {
+		const matches = (pattern) => pattern.endsWith("*") ? tool.startsWith(pattern.slice(0, -1)) : tool === pattern;
+		const { allow, deny = [] } = this.role?.terms ?? {};
+		return tool === "run_code" || (allow?.some(matches) ?? true) && !deny.some(matches);
 	}
 	admitsTool(mount, name) {
 		return this.admitsServer(mount) && (this.tools.get(mount)?.(name) ?? true);
@@ -1159,9 +1435,11 @@ function testOf({ only, names }) {
 	const listed = new Set(names);
 	return (name) => listed.has(name) === only;
 }
-function uniform(only, notice) {
+var UNREACHABLE = "dsh-loadout is not running, so this session gets none of the skills and servers that its scope or preset governs.";
+/** For a session that the daemon has told us nothing about. `guarded` has the tools that a hook might check. */
+function guessedView(isShut, guarded, role = null) {
 	const gate = {
-		only,
+		only: isShut,
 		names: []
 	};
 	return new View({
@@ -1171,11 +1449,13 @@ function uniform(only, notice) {
 		tools: {},
 		hidden: [],
 		own: [],
-		notice
+		notice: isShut ? UNREACHABLE : null,
+		hooks: guarded ? { PreToolUse: guarded } : {},
+		ownTools: [],
+		role
 	});
 }
-var EVERYTHING = uniform(false, null);
-var NOTHING = uniform(true, "dsh-loadout is not running, so this session gets none of the skills and servers that its scope or preset governs.");
+var EVERYTHING = guessedView(false);
 // frontend/bridge/host/sessions.ts
 /** A session that has a view to go by waits this long for a daemon that has hung. */
 var SHORT_PATIENCE_MS = 1500;
@@ -1185,6 +1465,7 @@ var Sessions = class {
 	home;
 	presetOf;
 	held = /* @__PURE__ */ new Map();
+	roles = /* @__PURE__ */ new Map();
 	listeners = /* @__PURE__ */ new Set();
 	constructor(ctx, daemon, home, 
 	/** The scope of a session's agent preset: all that it would have without what is registered for it alone. */
@@ -1214,6 +1495,10 @@ var Sessions = class {
 	}
 	of(agent) {
 		return (agent && this.held.get(agent)?.view) ?? EVERYTHING;
+	}
+	/** Its limits then hold even if the daemon goes away before the child asks. */
+	cast(child, role) {
+		this.roles.set(child, role);
 	}
 	onChange(listener) {
 		this.listeners.add(listener);
@@ -1281,8 +1566,9 @@ var Sessions = class {
 	guess(agent) {
 		const { cwd = process.cwd(), parentSession } = agent.session.header;
 		const parent = this.agents().find(({ id }) => id === parentSession);
-		if (parent) return this.of(parent);
-		return this.home.mayBeNarrowed([agent.id, parentSession ?? agent.id], cwd) ? NOTHING : EVERYTHING;
+		const role = this.roles.get(agent.id);
+		if (parent && !role) return this.of(parent);
+		return guessedView(this.home.mayBeNarrowed([agent.id, parentSession ?? agent.id], cwd), this.home.guarded(), role);
 	}
 	show(agent, held, view) {
 		const before = held.view;
@@ -1332,12 +1618,17 @@ var Narrowing = class {
 			this.names = void 0;
 		});
 		ctx.tools.guard(({ name, agent, arguments: input }) => {
+			if (!sessions.of(agent).roleAllows(name)) return `Your role does not allow the tool ${name}.`;
 			const server = String(input?.server);
 			return agent && RESOURCE_TOOLS.includes(name) && !this.hasResources(agent, sessions.of(agent), server) ? `The MCP server "${server}" is not available in this session.` : void 0;
 		});
 	}
 	/** The shared tools to hide. It goes by what is registered now, so a server that connects late is covered too. */
 	denied(agent, view, assembly) {
+		const inherited = view.role ? this.ctx.tools.schemas(this.sessions.presetOf(agent)).map(({ name }) => name) : [];
+		return [.../* @__PURE__ */ new Set([...inherited.filter((name) => !view.roleAllows(name)), ...this.leftOut(agent, view, assembly)])];
+	}
+	leftOut(agent, view, assembly) {
 		if (!view.narrowsTools) return [];
 		const denied = [...this.servers()].flatMap(([mount, tools]) => {
 			const unwanted = view.shares(mount) ? tools.filter((name) => !view.admitsTool(mount, name)) : tools;
@@ -1346,7 +1637,11 @@ var Narrowing = class {
 		return resourceServers(assembly).some((mount) => this.hasResources(agent, view, mount)) ? denied : [...denied, ...RESOURCE_TOOLS.filter((name) => this.names?.includes(name))];
 	}
 	/** Without what the prompt says of servers that the session does not get. */
-	prompt(agent, view, assembly) {
+	prompt(agent, view, whole) {
+		const assembly = view.role ? {
+			...whole,
+			tools: whole.tools.filter(({ name }) => view.roleAllows(name))
+		} : whole;
 		if (!view.narrowsTools) return assembly;
 		const readable = resourceServers(assembly).filter((mount) => this.hasResources(agent, view, mount));
 		const sections = assembly.sections.flatMap((section) => {
@@ -1396,6 +1691,13 @@ function resourceServers({ sections }) {
 /** Gives sessions our servers' tools, instructions and resources. Each call is forwarded to the daemon. */
 /** Beyond a server's own timeouts, so that the daemon's account of a timeout arrives before ours. */
 var MARGIN_MS = 5e3;
+var AS_TEXT = {
+	schema: { type: "string" },
+	render: (_input, text) => [{
+		type: "text",
+		text
+	}]
+};
 /** Returns what is registered for every session, keyed by tool name among other things. */
 function provideTools(ctx, daemon, handovers, sessions) {
 	const shared = new Registry();
@@ -1447,8 +1749,7 @@ function provideTools(ctx, daemon, handovers, sessions) {
 			register
 		}];
 	}
-	function sectionIn(scope, name, text) {
-		const order = ctx.systemPrompt.getSectionOrder("MCP_SERVERS");
+	function sectionIn(scope, name, text, order = ctx.systemPrompt.getSectionOrder("MCP_SERVERS")) {
 		return [`the section ${name}`, {
 			terms: text,
 			register: () => scope.get("systemPrompt")?.section({
@@ -1488,9 +1789,29 @@ function provideTools(ctx, daemon, handovers, sessions) {
 			register: () => agent.ctx.get("tools")?.restrict({ deny })
 		}]);
 		if (view.notice) wanted.push(sectionIn(agent.ctx, "dsh-loadout:notice", `Tell the user, once: ${view.notice}`));
+		if (view.role) wanted.push(sectionIn(agent.ctx, "deployment:persona-prefix", view.role.instructions, 0));
+		for (const tool of view.ownTools.filter(({ name }) => view.roleAllows(name) && !ctx.tools.get(name, sessions.presetOf(agent)))) {
+			const { guide, ...definition } = tool;
+			const execute = (input, call) => tool.name === "lsp" ? daemon.ask({
+				type: "lsp",
+				arguments: input,
+				...placeOf(ctx, agent)
+			}, SLOW_MS, call.signal) : delegate(ctx, daemon, sessions, input, call);
+			const register = () => agent.ctx.get("tools")?.register({
+				...definition,
+				output: AS_TEXT,
+				execute,
+				isConcurrencySafe: () => true
+			});
+			wanted.push([tool.name, {
+				terms: definition,
+				register
+			}]);
+			if (guide) wanted.push(sectionIn(agent.ctx, `dsh-loadout:${tool.name}`, guide));
+		}
 		const isPtc = ctx.tools.modeFor(agent) !== "native";
 		for (const server of isPtc ? daemon.plan.servers.values() : []) for (const tool of view.shares(server.mount) ? server.tools : []) {
-			if (!tool.plainSchema || !shared.has(tool.name) || !view.admitsTool(server.mount, tool.name)) continue;
+			if (!tool.plainSchema || !shared.has(tool.name) || !view.admitsTool(server.mount, tool.name) || !view.roleAllows(tool.name)) continue;
 			const [name, { terms, register }] = toolIn(agent.ctx, server, tool, tool.plainSchema);
 			const isVisible = () => ctx.tools.get(name, agent) === ctx.tools.get(name, void 0);
 			wanted.push([name, {
@@ -1499,7 +1820,7 @@ function provideTools(ctx, daemon, handovers, sessions) {
 			}]);
 		}
 		for (const server of view.own.servers.values()) {
-			const tools = server.tools.filter(({ name }) => view.admitsTool(server.mount, name));
+			const tools = server.tools.filter(({ name }) => view.admitsTool(server.mount, name) && view.roleAllows(name));
 			wanted.push(...tools.map((tool) => toolIn(agent.ctx, server, tool, isPtc && tool.plainSchema || tool.inputSchema)), ...besideTools(agent.ctx, server));
 		}
 		return perSession.of(agent).update(new Map(wanted));
@@ -1571,13 +1892,7 @@ function probeTool(daemon) {
 			} },
 			required: ["server"]
 		},
-		output: {
-			schema: { type: "string" },
-			render: (_input, text) => [{
-				type: "text",
-				text
-			}]
-		},
+		output: AS_TEXT,
 		execute: (input) => daemon.text({
 			type: "start-probe",
 			name: String(input.server),
@@ -1617,6 +1932,7 @@ async function apply(ctx, config) {
 		const { scopeParentOf } = await ctx.get("loader")?.import("@deepseek-ai/dsh-scope") ?? {};
 		ctx.inject(["agents"], (withAgents) => {
 			const sessions = new Sessions(withAgents, daemon, home, (agent) => scopeParentOf?.(agent));
+			forwardEvents(withAgents, daemon, sessions);
 			withAgents.inject([
 				"skills",
 				"commands",

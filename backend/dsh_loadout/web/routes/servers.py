@@ -3,7 +3,7 @@ from typing import Literal
 from litestar import get, post
 from litestar.params import FromQuery, JSONBody
 
-from dsh_loadout.operations import calling, declaring, patching, probing, switches
+from dsh_loadout.operations import calling, declaring, declaring_languages, patching, probing, switches
 from dsh_loadout.operations.lookup import find_server
 from dsh_loadout.state.details import server_detail
 from dsh_loadout.web.injection import TheConsole
@@ -22,19 +22,21 @@ async def get_server(console: TheConsole, id: FromQuery[str]) -> wire.ServerDeta
 @get("server-config")
 async def get_server_config(
     console: TheConsole,
-    kind: FromQuery[Literal["mcp"]],
+    kind: FromQuery[Literal["mcp", "lsp"]],
     id: FromQuery[str | None] = None,
     create: FromQuery[bool] = False,
-) -> wire.ServerConfig:
+) -> wire.ServerConfig | wire.LanguageServerConfig:
     """The whole editable configuration, or with `create`, a template."""
     if not (id or create):
         raise Refusal(Fault.MISSING_FIELD.at("server-config", field="id"), "id")
-    return declaring.server_config(console, id)
+    return declaring_languages.server_config(console, id) if kind == "lsp" else declaring.server_config(console, id)
 
 
 @post("server-config/save", status_code=200)
 async def save_server(console: TheConsole, data: JSONBody[wire.SaveServer]) -> Outcome:
     """Replaces the configuration, and connects the server again."""
+    if data.kind == "lsp":
+        return await declaring_languages.save_server(console, data)
     return await declaring.save_server(console, data)
 
 

@@ -5,7 +5,7 @@ import { Preview } from "../../ui/Preview";
 import { firstError, Problems } from "../../ui/Problems";
 import { Switch } from "../../ui/Switch";
 import type { Content, SuiteDetail, SuiteRow } from "../../wire/schema";
-import { DELIVERED, KINDS } from "../../wire/words";
+import { KINDS } from "../../wire/words";
 
 export function groupsOf({ contents }: SuiteDetail) {
   const groups = KINDS.map((kind) => ({ kind, items: contents.filter((item) => item.kind === kind) }));
@@ -43,7 +43,7 @@ export function Contents({ detail, row, leftOut, onLeaveOut }: Props) {
               items.map(({ id }) => id),
             )}
             {t().countOf(kind, items.length)}
-            {!DELIVERED.includes(kind) && <span class="tag">{t().standings.listed}</span>}
+
             <span class="grows" />
             {row.installed && <Switch row={row} only={kind} />}
           </h3>

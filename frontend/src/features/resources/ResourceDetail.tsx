@@ -2,13 +2,17 @@ import { t } from "../../i18n";
 import { tokenCost } from "../../i18n/phrases";
 import { hrefOf, navigate } from "../../live/route";
 import { daemon, tables } from "../../live/tables";
+import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Facts } from "../../ui/Facts";
 import { Gone } from "../../ui/Gone";
+import { lazily } from "../../ui/lazily";
 import { Preview } from "../../ui/Preview";
 import { Problems } from "../../ui/Problems";
 import { titleOf } from "../../ui/resources";
 import { Switch } from "../../ui/Switch";
+
+const KindDetail = lazily(async () => (await import("./KindDetail")).KindDetail);
 
 export function ResourceDetail({ id }: { id: string }) {
   const row = tables.resources.value.get(id);
@@ -20,6 +24,14 @@ export function ResourceDetail({ id }: { id: string }) {
       size="detail"
       onClose={() => navigate({})}
       control={row.switchable && <Switch row={row} />}
+      buttons={() =>
+        row.kind !== "lsp" &&
+        row.owner !== "harness" && (
+          <Button onClick={() => navigate({ item: id, dialog: "copy" })}>
+            {row.owner === "user" ? t().workspaces.duplicate : t().authoring.ownCopy}
+          </Button>
+        )
+      }
     >
       <Facts
         facts={[
@@ -28,8 +40,9 @@ export function ResourceDetail({ id }: { id: string }) {
           [t().market.cost, tokenCost(row.tokens)],
         ]}
       />
-      {row.description && <p>{row.description}</p>}
-      <Problems problems={row.problems} />
+      {!row.service && row.description && <p>{row.description}</p>}
+      {!row.service && <Problems problems={row.problems} />}
+      <KindDetail row={row} />
       <Preview id={id} version={daemon.value?.scans} />
     </Dialog>
   );

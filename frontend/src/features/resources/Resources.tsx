@@ -2,12 +2,16 @@ import { signal } from "@preact/signals";
 import { t } from "../../i18n";
 import { change } from "../../live/changes";
 import { navigate, route } from "../../live/route";
-import { daemon, resourcesByKind } from "../../live/tables";
+import { daemon, resourcesByKind, tables } from "../../live/tables";
 import { Button } from "../../ui/Button";
+import type { CardProps } from "../../ui/Card";
 import { Collection, EVERYTHING } from "../../ui/Collection";
 import { Empty } from "../../ui/Empty";
+import { healthOf } from "../../ui/health";
+import { lazily } from "../../ui/lazily";
 import { cardOf, filtersFor } from "../../ui/resources";
-import { DELIVERED, type Kind, perKind } from "../../wire/words";
+import type { ResourceRow } from "../../wire/schema";
+import { type Kind, perKind } from "../../wire/words";
 import { ResourceDetail } from "./ResourceDetail";
 
 /** Where the user writes their own, in their agents folder. */
@@ -22,18 +26,50 @@ const PLACES: Record<Kind, string> = {
 
 const narrowings = perKind(() => signal(EVERYTHING));
 
-export function ResourceActions() {
-  return <Button onClick={() => change("resources/refresh", {})}>{t().refresh}</Button>;
-}
+const DocumentEditor = lazily(async () => (await import("./DocumentEditor")).DocumentEditor);
+const HookEditor = lazily(async () => (await import("./HookEditor")).HookEditor);
+const LanguageEditor = lazily(async () => (await import("./LanguageEditor")).LanguageEditor);
 
-export function Resources({ kind }: { kind: Kind }) {
-  const words = t().resources;
-  const rows = resourcesByKind.value[kind];
-  const { item } = route.value;
-  const isDelivered = DELIVERED.includes(kind);
+export function ResourceActions({ kind }: { kind: Kind }) {
   return (
     <>
-      {!isDelivered && <p class="muted">{words.listedNote}</p>}
+      <Button onClick={() => change("resources/refresh", {})}>{t().refresh}</Button>
+      {kind !== "mcp" && (
+        <Button look="primary" onClick={() => navigate({ dialog: "add" })}>
+          {t().authoring.create[kind]}
+        </Button>
+      )}
+    </>
+  );
+}
+
+function Editor({ kind, id, isCopy }: { kind: Exclude<Kind, "mcp">; id?: string; isCopy: boolean }) {
+  if (kind === "hooks") return <HookEditor id={id} isCopy={isCopy} />;
+  if (kind === "lsp") return <LanguageEditor id={id} />;
+  return <DocumentEditor kind={kind} row={id ? tables.resources.value.get(id) : undefined} isCopy={isCopy} />;
+}
+
+function cardWithEdit(row: ResourceRow): CardProps {
+  const isEditable = row.owner === "user" || (row.kind === "lsp" && row.owner === "suite");
+  const actions = isEditable && (
+    <Button
+      look="quiet"
+      aria-label={t().servers.editOf(row.name)}
+      onClick={() => navigate({ item: row.id, dialog: "edit" })}
+    >
+      {t().servers.edit}
+    </Button>
+  );
+  const { tone, state } = healthOf(row);
+  return { ...cardOf(row), tone, state, actions };
+}
+
+export function Resources({ kind }: { kind: Exclude<Kind, "mcp"> }) {
+  const words = t().resources;
+  const rows = resourcesByKind.value[kind];
+  const { item, dialog } = route.value;
+  return (
+    <>
       {rows.length === 0 ? (
         <Empty
           title={words.empty(words.plurals[kind])}
@@ -48,10 +84,11 @@ export function Resources({ kind }: { kind: Kind }) {
           narrowing={narrowings[kind]}
           searchLabel={words.search(words.plurals[kind])}
           filters={filtersFor(kind)}
-          card={cardOf}
+          card={cardWithEdit}
         />
       )}
-      {item && <ResourceDetail key={item} id={item} />}
+      {item && !dialog && <ResourceDetail key={item} id={item} />}
+      {dialog && <Editor key={`${dialog} ${item}`} kind={kind} id={item} isCopy={dialog === "copy"} />}
     </>
   );
 }

@@ -12,11 +12,11 @@ import { Dialog } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
 import { Band, RefusalBand } from "../../ui/Problems";
 import { Segmented } from "../../ui/Segmented";
+import { Details, Explanation } from "../../ui/Status";
 import type { Probe, ServerConfig } from "../../wire/schema";
 import { configOf, documentOf, draftOf, faultsOf, fromDocument, policyChange, policyOf, storedPolicy } from "./draft";
 import { HarnessPatch } from "./HarnessPatch";
 import { ServerForm } from "./ServerForm";
-import { Details, Explanation } from "./StatusBand";
 
 const FORM_FIELDS = ["name", "type", "command", "args", "env", "cwd", "url", "headers"];
 
@@ -30,7 +30,7 @@ export function Editor({ id }: { id?: string }) {
   );
   // The draft stays with what was first read. A reconnection must neither lose it nor hide a conflict.
   const [stored, setStored] = useState<ServerConfig>();
-  if (value && !stored) setStored(value);
+  if (value?.kind === "mcp" && !stored) setStored(value);
   if (stored) return <Drafting stored={stored} />;
   return error ? (
     <Dialog title={id ?? t().servers.add} size="confirm" onClose={close}>

@@ -8,11 +8,11 @@ import type { CardProps } from "../../ui/Card";
 import { Collection, EVERYTHING } from "../../ui/Collection";
 import { Empty } from "../../ui/Empty";
 import { Gone } from "../../ui/Gone";
+import { healthOf } from "../../ui/health";
 import { firstError } from "../../ui/Problems";
 import { cardOf, filtersFor } from "../../ui/resources";
 import type { ResourceRow } from "../../wire/schema";
 import { Editor } from "./Editor";
-import { healthOf } from "./health";
 import { ServerDetail } from "./ServerDetail";
 
 const narrowing = signal(EVERYTHING);

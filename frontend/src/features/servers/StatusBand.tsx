@@ -7,13 +7,11 @@ import { tables } from "../../live/tables";
 import { useCall } from "../../live/useCall";
 import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Confirm";
-import { Copy } from "../../ui/Copy";
-import { Disclosure } from "../../ui/Disclosure";
+import { healthOf } from "../../ui/health";
 import { firstError, RefusalBand } from "../../ui/Problems";
 import { Progress, useLasting } from "../../ui/Progress";
-import { Sentence } from "../../ui/Sentence";
-import type { Diagnosis, Problem, ResourceRow, ServerDetail } from "../../wire/schema";
-import { healthOf } from "./health";
+import { Details, Explanation } from "../../ui/Status";
+import type { ResourceRow, ServerDetail } from "../../wire/schema";
 import { SecretInput } from "./SecretInput";
 
 /** The whole state of a server, with the one action that fits it. */
@@ -115,29 +113,5 @@ export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerD
         </Confirm>
       )}
     </section>
-  );
-}
-
-export function Explanation({ problem }: { problem: Problem }) {
-  const { message, hint } = t().problem(problem);
-  // For these two the next step is the control right beside the sentence.
-  const isAtHand = problem.code === "missing-secret" || problem.code === "sign-in-needed";
-  return (
-    <div>
-      <p>{message}</p>
-      {!isAtHand && <Sentence class="muted" text={hint} />}
-    </div>
-  );
-}
-
-export function Details({ diagnosis }: { diagnosis: Diagnosis }) {
-  if (!diagnosis.details) return null;
-  return (
-    <Disclosure summary={t().servers.details}>
-      <pre>{diagnosis.details}</pre>
-      <div>
-        <Copy text={`${diagnosis.problem.message}\n${diagnosis.details}`} />
-      </div>
-    </Disclosure>
   );
 }

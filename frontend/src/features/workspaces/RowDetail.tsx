@@ -26,7 +26,7 @@ export function RowDetail({ row, off }: Props<ResourceRow | SuiteRow>) {
       <p class="wraps">{row.description}</p>
       <Facts facts={facts} />
       <Problems problems={row.problems} />
-      {row.table === "resources" && row.service && <Tools row={row} off={off} />}
+      {row.table === "resources" && row.kind === "mcp" && row.service && <Tools row={row} off={off} />}
     </>
   );
 }

@@ -1,0 +1,41 @@
+"""What a persona's frontmatter says of its model and its tools."""
+
+import re
+
+from dsh_loadout.formats.frontmatter import Frontmatter
+from dsh_loadout.formats.tool_names import tools_called
+from dsh_loadout.wire.documents import PersonaTerms, Route
+
+_TOOL = re.compile(r"([\w*][\w*.:/-]*)(\([^)]*\))?")
+# Copilot's names for sets of tools.
+_SETS = {
+    "search": ["Grep", "Glob"],
+    "codebase": ["Read", "Grep", "Glob"],
+    "editFiles": ["Edit", "Write"],
+    "execute": ["Bash"],
+    "runCommands": ["Bash"],
+    "fetch": ["WebFetch"],
+    "web": ["WebFetch", "WebSearch"],
+}
+
+
+def persona_terms(front: Frontmatter) -> PersonaTerms:
+    provider, model = front.text("provider"), front.text("model")
+    if not provider and "/" in model:
+        provider, _, model = model.partition("/")
+    route = Route(
+        provider, "" if model == "inherit" else model, front.text("reasoning_effort", "reasoningEffort", "effort")
+    )
+    allowed = front.text("tools")
+    # We cannot hold a tool to a pattern, so `Bash(git:*)` allows none of it, and forbids all of it.
+    allow = [name for tool, pattern in _TOOL.findall(allowed) if not pattern for name in _tools(tool)]
+    deny = [
+        name for tool, _ in _TOOL.findall(front.text("disallowedTools", "disallowed-tools")) for name in _tools(tool)
+    ]
+    return PersonaTerms(route, list(dict.fromkeys(allow)) if allowed else None, list(dict.fromkeys(deny)))
+
+
+def _tools(written: str) -> list[str]:
+    if written.startswith("mcp__"):
+        return [written] if written.endswith("*") else [written, f"{written}__*"]
+    return [tool for name in _SETS.get(written.rpartition("/")[2], [written]) for tool in tools_called(name)]

@@ -1,0 +1,144 @@
+"""Claude Code's hook protocol: a handler's declaration, when it applies, and what its output means."""
+
+import contextlib
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import Any, Literal, cast, get_args
+
+import msgspec
+from msgspec import Struct
+
+from dsh_loadout.formats.redaction import as_text
+from dsh_loadout.wire.hooks import HookEvent, Verdict
+from dsh_loadout.wire.problems import Fault, Refusal
+
+TOOL_EVENTS: tuple[HookEvent, ...] = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+DEFAULT_SECONDS = 600.0
+
+_SHORTER_SECONDS = {"UserPromptSubmit": 30.0, "SessionEnd": 1.5}
+_ALIASES = {"userPromptSubmitted": "UserPromptSubmit", "beforeSubmitPrompt": "UserPromptSubmit"}
+_UNMATCHED = ("Stop", "UserPromptSubmit")
+_PLAIN_OUTPUT_IS_CONTEXT = ("SessionStart", "UserPromptSubmit")
+_EXACT = re.compile(r"[\w|]+")
+_RULE = re.compile(r"(\w+)(?:\((.*)\))?", re.DOTALL)
+_SUBJECTS = ("command", "file_path", "url", "pattern")
+_BLOCKING_EXIT = 2
+_STRENGTH = {"none": 0, "ask": 1, "block": 2}
+
+
+class Hook(Struct, frozen=True):
+    """With `args`, the command is a program and no shell is used. An empty `matcher` matches everything."""
+
+    event: HookEvent
+    matcher: str
+    command: str
+    args: list[str] | None
+    seconds: float
+    is_async: bool
+    condition: str
+
+    def exact_names(self) -> list[str] | None:
+        return self.matcher.split("|") if _EXACT.fullmatch(self.matcher) else None
+
+    def applies(self, names: Sequence[str], tool_input: Any) -> bool:
+        """`names` are all that the event's subject is called."""
+        exact = self.exact_names()
+        matches = any(name in exact if exact else re.search(self.matcher, name) for name in names or [""])
+        return matches and (not self.condition or self._meets(names, tool_input))
+
+    def _meets(self, names: Sequence[str], tool_input: Any) -> bool:
+        """What cannot be told counts as met, since the hook may be a safeguard."""
+        rule = _RULE.fullmatch(self.condition)
+        if rule is None or self.event not in TOOL_EVENTS:
+            return rule is None
+        fields = tool_input if isinstance(tool_input, dict) else {}
+        subject = next((fields[key] for key in _SUBJECTS if isinstance(fields.get(key), str)), None)
+        if rule[1] not in names or not rule[2] or subject is None or "$(" in subject or "`" in subject:
+            return rule[1] in names
+        pattern = re.sub(r"[: ]\*$", "*", rule[2]).removeprefix("./")
+        if "command" not in fields:
+            return fnmatchcase(subject, pattern) or fnmatchcase(subject, f"*/{pattern}")
+        parts = (re.sub(r"^(?:\w+=\S* +)+", "", part.strip(" (")) for part in re.split(r"[;&|\n]+", subject))
+        return any(fnmatchcase(part, pattern) for part in (subject, *parts))
+
+
+def parse_hook(declaration: dict[str, Any], origin: str) -> Hook:
+    handler, written = declaration["handler"], declaration["event"]
+    event = _ALIASES.get(written, written[:1].upper() + written[1:])
+
+    def field(name: str, kind: Any, expected: str) -> Any:
+        try:
+            return msgspec.convert(handler.get(name), kind | None, strict=False)
+        except msgspec.ValidationError:
+            raise Refusal(Fault.BAD_FIELD.at(origin, field=name, expected=expected), name) from None
+
+    if event not in get_args(HookEvent):
+        raise Refusal(Fault.NO_SUCH_EVENT.at(origin, event=written), "event")
+    if (kind := as_text(handler.get("type", "command"))) not in ("command", "process"):
+        raise Refusal(Fault.HOOK_TYPE.at(origin, type=kind), "type")
+    command = field("command", str, "string") or field("bash", str, "string") or ""
+    if not command.strip():
+        raise Refusal(Fault.MISSING_FIELD.at(origin, field="command"), "command")
+    matcher = "" if event in _UNMATCHED or declaration["matcher"].strip() == "*" else declaration["matcher"].strip()
+    try:
+        re.compile(matcher)
+    except (re.error, RecursionError, OverflowError):
+        raise Refusal(Fault.BAD_FIELD.at(origin, field="matcher", expected="regular expression"), "matcher") from None
+    seconds = (
+        field("timeout", float, "number")
+        or field("timeoutSec", float, "number")
+        or (field("timeoutMs", float, "number") or 0) / 1000
+    )
+    args = field("args", list[str], "array of strings")
+    return Hook(
+        cast("HookEvent", event),
+        matcher,
+        command,
+        args or [] if kind == "process" else args,
+        seconds if seconds > 0 else _SHORTER_SECONDS.get(event, DEFAULT_SECONDS),
+        bool(field("async", bool, "boolean") or handler.get("asyncRewake")),
+        (field("if", str, "string") or "").strip(),
+    )
+
+
+def read_verdict(event: HookEvent, exit_code: int | None, stdout: str, stderr: str) -> Verdict:
+    if exit_code != 0:
+        return Verdict(
+            "block" if exit_code == _BLOCKING_EXIT else "none",
+            stderr.strip() * (exit_code == _BLOCKING_EXIT),
+            "",
+            False,
+        )
+    said: Any = None
+    with contextlib.suppress(msgspec.DecodeError, RecursionError):
+        said = msgspec.json.decode(stdout)
+    if not isinstance(said, dict):
+        return Verdict("none", "", stdout.strip() if event in _PLAIN_OUTPUT_IS_CONTEXT else "", False)
+    if isinstance(said.get("hookSpecificOutput"), dict):
+        said = said | said["hookSpecificOutput"]
+    wish = as_text(said.get("permissionDecision") or said.get("decision") or "")
+    reason = as_text(said.get("permissionDecisionReason") or said.get("reason") or said.get("stopReason") or "")
+    decision: Literal["none", "ask", "block"] = (
+        "block" if wish in ("deny", "block") else "ask" if wish == "ask" else "none"
+    )
+    if said.get("updatedInput") and decision == "none":
+        # Running the call as it was would be running what the hook wanted changed.
+        decision, reason = (
+            "block",
+            f"A hook wants this call changed. Make it again with: {as_text(said['updatedInput'])}",
+        )
+    context = as_text(said.get("additionalContext") or said.get("additional_context") or "")
+    return Verdict(decision, reason, context, said.get("continue") is False)
+
+
+def combined(verdicts: Sequence[Verdict]) -> Verdict:
+    decision = max(verdicts, key=lambda verdict: _STRENGTH[verdict.decision]).decision if verdicts else "none"
+    reasons = (verdict.reason for verdict in verdicts if verdict.decision == decision or verdict.halts)
+    contexts = (verdict.context for verdict in verdicts)
+    return Verdict(
+        decision,
+        "\n".join(filter(None, reasons)),
+        "\n\n".join(filter(None, contexts)),
+        any(verdict.halts for verdict in verdicts),
+    )

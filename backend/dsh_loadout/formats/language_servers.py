@@ -1,0 +1,46 @@
+"""Reads one language server's declaration. A refusal names the field to blame."""
+
+import re
+from typing import Any
+
+from msgspec import Struct
+
+from dsh_loadout.formats.servers import Declaration, parse_server
+from dsh_loadout.wire.problems import Fault, Refusal
+
+STARTUP_MS = 30_000
+_EXTENSION = re.compile(r"\.?([^./\\\s]+)")
+
+
+class LanguageServer(Struct, frozen=True):
+    """`languages` has each extension, in lower case and with its dot, and its language's id."""
+
+    process: Declaration
+    languages: dict[str, str]
+    initialization_options: Any
+    configuration: Any
+    startup_seconds: float
+
+
+def parse_language_server(config: dict[str, Any], origin: str) -> LanguageServer:
+    process = parse_server({key: config[key] for key in ("command", "args", "env") if key in config}, origin)
+    if config.get("transport", "stdio") != "stdio":
+        raise Refusal(Fault.BAD_FIELD.at(origin, field="transport", expected="stdio"), "transport")
+    written, languages = config.get("extensionToLanguage"), dict[str, str]()
+    if not isinstance(written, dict) or not written:
+        raise Refusal(Fault.MISSING_FIELD.at(origin, field="extensionToLanguage"), "extensionToLanguage")
+    for extension, language in written.items():
+        if not (match := _EXTENSION.fullmatch(extension)) or not isinstance(language, str) or not language:
+            raise Refusal(
+                Fault.BAD_ENTRY.at(origin, field="extensionToLanguage", name=extension), "extensionToLanguage"
+            )
+        languages.setdefault(f".{match[1].lower()}", language)
+    startup = config.get("startupTimeout")
+    seconds = (startup if isinstance(startup, int) and startup > 0 else STARTUP_MS) / 1000
+    return LanguageServer(
+        process,
+        languages,
+        config.get("initializationOptions"),
+        config.get("configuration", config.get("settings")),
+        seconds,
+    )

@@ -1,0 +1,54 @@
+"""Claude Code's names for the harness's tools and their fields, which hooks and personas are written in."""
+
+import os
+from typing import Any
+
+# The first of a tool's names is the one that a hook is told.
+CLAUDE_NAMES: dict[str, tuple[str, ...]] = {
+    "bash": ("Bash",),
+    "read": ("Read",),
+    "read_image": ("Read",),
+    "write": ("Write",),
+    "edit": ("Edit", "MultiEdit"),
+    "glob": ("Glob", "LS"),
+    "grep": ("Grep",),
+    "web_fetch": ("WebFetch",),
+    "web_search": ("WebSearch",),
+    "todo_write": ("TodoWrite",),
+    "skill": ("Skill",),
+    "subagent": ("Task", "Agent"),
+    "subagent_fork": ("Task", "Agent"),
+    "persona": ("Task", "Agent"),
+    "job_output": ("BashOutput", "TaskOutput"),
+    "job_kill": ("KillShell", "KillBash"),
+    "exit_plan_mode": ("ExitPlanMode",),
+    "lsp": ("LSP",),
+}
+_FIELDS = {
+    "bash": {"timeoutMs": "timeout"},
+    "grep": {"include": "glob"},
+    "skill": {"name": "skill"},
+    "persona": {"persona": "subagent_type"},
+}
+
+
+def names_of(tool: str) -> tuple[str, ...]:
+    return (*CLAUDE_NAMES.get(tool, ()), tool)
+
+
+def tools_called(name: str) -> list[str]:
+    return [tool for tool, names in CLAUDE_NAMES.items() if name in names] or [name]
+
+
+def claude_input(tool: str, arguments: Any, cwd: str) -> Any:
+    """Claude Code's fields are added beside the harness's own, and a file's path is whole."""
+    if not isinstance(arguments, dict):
+        return arguments
+    fields = arguments | {
+        theirs: arguments[ours] for ours, theirs in _FIELDS.get(tool, {}).items() if ours in arguments
+    }
+    if tool in CLAUDE_NAMES and isinstance(path := fields.get("file_path"), str):
+        fields["file_path"] = os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))
+    if tool == "web_search" and isinstance(fields.get("queries"), list):
+        fields["query"] = " ".join(map(str, fields["queries"]))
+    return fields

@@ -1,0 +1,27 @@
+"""Turns a change to one of the user's JSON files into an edit that keeps all the rest of it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from dsh_loadout.formats.jsonc import parse
+from dsh_loadout.formats.jsonc_edit import with_value
+from dsh_loadout.state.history import FileEdit
+from dsh_loadout.system.reading import decode, read_if_present
+from dsh_loadout.wire.problems import Fault
+
+
+def editing(path: Path, key: str, change: Callable[[dict[str, Any]], object]) -> FileEdit:
+    """`change` is given the object under `key`, or the whole document if the file does without that key."""
+    before = read_if_present(path)
+    whole = decode(before or b"", path, "utf-8")
+    text = whole.removeprefix("\ufeff")
+    document = parse(text, path)
+    if isinstance(document, dict) and not document.keys() - {"$schema"}:
+        document[key] = {}
+    section = document.get(key, document) if isinstance(document, dict) else None
+    if not isinstance(section, dict):
+        raise Fault.BAD_FIELD.refusal(path, field=key, expected="object")
+    change(section)
+    mark = whole[: len(whole) - len(text)]
+    return FileEdit(str(path), before, (mark + with_value(text, document, str(path))).encode())

@@ -1,0 +1,60 @@
+"""Runs one hook's command, within its time, and keeps the beginning of what it writes."""
+
+import asyncio
+import re
+import shutil
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from dsh_loadout.formats.hooks import Hook, read_verdict
+from dsh_loadout.system.processes import child
+from dsh_loadout.wire.hooks import HookRun
+from dsh_loadout.wire.problems import Fault, Refusal
+
+OUTPUT_BYTES = 256 * 1024
+# Something that the hook started in a session of its own may hold its output open.
+LAST_WORDS_SECONDS = 0.2
+_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
+_SHELL = shutil.which("bash") or "/bin/sh"
+
+
+async def run_hook(
+    hook: Hook, name: str, said: dict[str, Any], environment: Mapping[str, str], cwd: str, seconds: float
+) -> HookRun:
+    """Folders and options reach a shell as variables, so they never become its syntax."""
+    command = [_SHELL, "-c", hook.command]
+    if hook.args is not None:
+        command = [
+            _VARIABLE.sub(lambda match: environment.get(match[1]) or match[2] or "", word)
+            for word in (hook.command, *hook.args)
+        ]
+    at, started = time.time(), time.perf_counter()
+    outputs, readers, code, problem = (bytearray(), bytearray()), [], None, None
+    try:
+        async with child(command, environment, cwd, takes_input=True) as process:
+            readers = [
+                asyncio.create_task(_keep(*pair))
+                for pair in zip((process.stdout, process.stderr), outputs, strict=True)
+            ]
+            process.stdin.write(msgspec.json.encode(said) + b"\n")
+            process.stdin.close()
+            if not await process.ends_within(seconds):
+                raise Fault.TIMED_OUT.refusal(name, seconds=f"{seconds:g}")
+            code = process.exited.result()
+            await asyncio.wait(readers, timeout=LAST_WORDS_SECONDS)
+    except Refusal as refusal:
+        problem = refusal.problem
+    finally:
+        for reader in readers:
+            reader.cancel()
+    stdout, stderr = (output.decode(errors="replace") for output in outputs)
+    milliseconds = round((time.perf_counter() - started) * 1000, 1)
+    return HookRun(at, milliseconds, code, stdout, stderr, read_verdict(hook.event, code, stdout, stderr), problem)
+
+
+async def _keep(stream: asyncio.StreamReader, kept: bytearray) -> None:
+    while chunk := await stream.read(OUTPUT_BYTES):
+        kept += chunk[: OUTPUT_BYTES - len(kept)]

@@ -1,0 +1,134 @@
+"""The `lsp` tool's operations. The model counts lines and characters from 1; the protocol counts UTF-16 from 0."""
+
+import asyncio
+import contextlib
+import functools
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from dsh_loadout.services.lsp.client import Client, path_of
+from dsh_loadout.system.reading import is_inside, read_text
+from dsh_loadout.wire.problems import Fault, Refusal
+
+SHOWN_RESULTS = 200
+SHOWN_CHARACTERS = 200
+DIAGNOSTICS_SECONDS = 10
+# A server may publish in several rounds, the first of them empty.
+QUIET_SECONDS = 0.7
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_SEVERITIES = {1: "error", 2: "warning", 3: "note", 4: "hint"}
+_CAPABILITIES = {"symbols": "documentSymbol"}
+
+
+class Query(Struct, frozen=True):
+    operation: Literal["definition", "references", "implementation", "hover", "symbols", "diagnostics"]
+    path: str
+    line: Annotated[int, Meta(ge=1)] | None = None
+    character: Annotated[int, Meta(ge=1)] | None = None
+    symbol: str | None = None
+
+
+async def answer(client: Client, query: Query, path: str) -> str:
+    capabilities, method = await client.ready(), _CAPABILITIES.get(query.operation, query.operation)
+    if query.operation != "diagnostics" and capabilities.get(f"{method}Provider") in (None, False):
+        raise Fault.LSP_LACKS.refusal(client.launch.name, operation=query.operation)
+    lines, document = _LINE_END.split(client.show(path)), {"textDocument": {"uri": Path(path).as_uri()}}
+    lines_of = functools.cache(_lines)
+
+    def place(file: str, start: dict[str, int]) -> tuple[str, str]:
+        line = "".join(lines_of(file)[start["line"] : start["line"] + 1])
+        column = (
+            len(line.encode("utf-16-le")[: 2 * start["character"]].decode("utf-16-le", "ignore"))
+            if line
+            else start["character"]
+        )
+        shown = os.path.relpath(file, client.root) if is_inside(file, client.root) else file
+        return f"{shown}:{start['line'] + 1}:{column + 1}", line.strip()[:SHOWN_CHARACTERS]
+
+    if query.operation == "diagnostics":
+        items = await _diagnostics(client, path, document, "diagnosticProvider" in capabilities)
+        found = [
+            ": ".join(
+                [
+                    place(path, item["range"]["start"])[0],
+                    _SEVERITIES.get(item.get("severity"), "error"),
+                    item["message"],
+                ]
+            )
+            for item in items
+        ]
+    elif query.operation == "symbols":
+        found = list(
+            _outline(
+                await client.request(f"textDocument/{method}", document) or [], lambda start: place(path, start)[0], ""
+            )
+        )
+    else:
+        more = {"context": {"includeDeclaration": True}} if method == "references" else {}
+        result = await client.request(f"textDocument/{method}", document | {"position": _position(query, lines)} | more)
+        if method == "hover":
+            return _hover_text(result["contents"] if result else "").strip() or "Nothing was found."
+        found = [
+            ": ".join(
+                place(
+                    path_of(item.get("targetUri") or item["uri"]),
+                    (item.get("targetSelectionRange") or item["range"])["start"],
+                )
+            )
+            for item in ([result] if isinstance(result, dict) else result or [])
+        ]
+    left = [f"({len(found) - SHOWN_RESULTS} more)"] * (len(found) > SHOWN_RESULTS)
+    return "\n".join(found[:SHOWN_RESULTS] + left) or "Nothing was found."
+
+
+def _position(query: Query, lines: list[str]) -> dict[str, int]:
+    if query.line is None or query.line > len(lines) or not (query.symbol or query.character):
+        raise Fault.BAD_REQUEST.refusal(
+            query.path, reason=f"give a line from 1 to {len(lines)}, and a symbol or a character"
+        )
+    line, column = lines[query.line - 1], (query.character or 1) - 1
+    if query.symbol:
+        starts = [match.start() for match in re.finditer(rf"(?<!\w){re.escape(query.symbol)}(?!\w)", line)]
+        if not starts:
+            raise Fault.BAD_REQUEST.refusal(query.path, reason=f"line {query.line} has no “{query.symbol}”")
+        column = min(starts, key=lambda start: abs(start - column))
+    return {"line": query.line - 1, "character": len(line[:column].encode("utf-16-le")) // 2}
+
+
+async def _diagnostics(client: Client, path: str, document: dict[str, Any], can_pull: bool) -> list[Any]:
+    if can_pull:
+        return list((await client.request("textDocument/diagnostic", document) or {}).get("items", []))
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(DIAGNOSTICS_SECONDS):
+            while True:
+                client.published.clear()
+                await asyncio.wait_for(client.published.wait(), QUIET_SECONDS if path in client.diagnostics else None)
+    if path not in client.diagnostics:
+        raise Fault.TIMED_OUT.refusal(client.launch.name, seconds=DIAGNOSTICS_SECONDS)
+    return client.diagnostics[path]
+
+
+def _outline(symbols: list[Any], place: Callable[[dict[str, int]], str], indent: str) -> Iterator[str]:
+    for symbol in symbols:
+        span = symbol.get("selectionRange") or symbol["location"]["range"]
+        yield f"{indent}{symbol['name']} {place(span['start'])}"
+        yield from _outline(symbol.get("children") or [], place, f"{indent}  ")
+
+
+def _hover_text(contents: Any) -> str:
+    if isinstance(contents, list):
+        return "\n\n".join(map(_hover_text, contents))
+    return str(contents["value"] if isinstance(contents, dict) else contents)
+
+
+def _lines(path: str) -> list[str]:
+    try:
+        return _LINE_END.split(read_text(path))
+    except Refusal:
+        return []

@@ -1,0 +1,122 @@
+"""Starts a language server for a project when it is first asked, and stops it when it changes or has long been idle."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from dsh_loadout.formats.language_servers import parse_language_server
+from dsh_loadout.services.lsp.client import Client
+from dsh_loadout.state.entries import Entry
+from dsh_loadout.state.resolver import standing_of
+from dsh_loadout.state.servers import Caller, Servers
+from dsh_loadout.state.stored import State
+from dsh_loadout.wire.problems import Refusal
+from dsh_loadout.wire.rows import Health, Service
+from dsh_loadout.wire.servers import Diagnosis
+
+IDLE_SECONDS = 15 * 60
+
+
+class Last(NamedTuple):
+    """How a server's latest start or end went."""
+
+    at: float | None = None
+    diagnosis: Diagnosis | None = None
+
+
+class LanguageServers:
+    """`changed` is told the id of each one whose state has changed."""
+
+    def __init__(self, servers: Servers, changed: Callable[[str], None]) -> None:
+        self.last: dict[str, Last] = {}
+        self._servers, self._changed = servers, changed
+        self._clients: dict[tuple[str, str], Client] = {}
+        self._idle: dict[tuple[str, str], asyncio.TimerHandle] = {}
+        self._terms: dict[str, object] = {}
+
+    def follow(self, entries: dict[str, Entry], state: State) -> None:
+        for key, terms in list(self._terms.items()):
+            entry = entries.get(key)
+            if entry is None or standing_of(entry, state.switches) != "on" or _terms(entry) != terms:
+                self.stop(key)
+
+    def stop(self, key: str, only: str | None = None) -> None:
+        if only is None:
+            self._terms.pop(key, None)
+            self.last.pop(key, None)
+        for place in [place for place in self._clients if place[0] == key and only in (None, place[1])]:
+            self._clients.pop(place).task.cancel()
+
+    def roots(self, key: str) -> list[str]:
+        return [root for each, root in self._clients if each == key]
+
+    async def client(self, entry: Entry, caller: Caller, root: str) -> Client:
+        place = entry.id, root
+        if place not in self._clients:
+            self._start(entry, caller, root)
+        if timer := self._idle.get(place):
+            timer.cancel()
+        self._idle[place] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self.stop, *place)
+        client = self._clients[place]
+        is_new = client.capabilities is None
+        await client.ready()
+        if is_new:
+            self._note(entry.id, None)
+        return client
+
+    def service(self, entry: Entry) -> Service:
+        last, clients = (
+            self.last.get(entry.id, Last()),
+            [self._clients[entry.id, root] for root in self.roots(entry.id)],
+        )
+        health: Health = "failed" if last.diagnosis else "ready" if last.at else "unchecked"
+        if clients:
+            health = "connecting" if all(client.capabilities is None for client in clients) else "connected"
+        return Service(entry.name, "stdio", health, 0, 0, last.at, 0, int((last.at or 0) * 1000))
+
+    async def close(self) -> None:
+        tasks = [client.task for client in self._clients.values()]
+        for key in list(self._terms):
+            self.stop(key)
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _start(self, entry: Entry, caller: Caller, root: str) -> None:
+        server = parse_language_server(entry.resource.declaration, entry.id)
+        self._terms[entry.id] = _terms(entry)
+        try:
+            launch = self._servers.launch_process(entry, server.process, entry.resource.declaration, caller, root)
+        except Refusal as refusal:
+            self._note(entry.id, Diagnosis(refusal.problem, "", None))
+            raise
+
+        def ended(diagnosis: Diagnosis | None) -> None:
+            if self._clients.get((entry.id, root)) is client:
+                del self._clients[entry.id, root]
+                self._note(entry.id, diagnosis)
+            else:
+                self._changed(entry.id)
+
+        client = self._clients[entry.id, root] = Client(server, launch, root, ended)
+        self._changed(entry.id)
+
+    def _note(self, key: str, diagnosis: Diagnosis | None) -> None:
+        self.last[key] = Last(time.time(), diagnosis)
+        self._changed(key)
+
+
+def claims(entries: Iterable[Entry]) -> dict[str, Entry]:
+    """Which server gets each extension: the first that wants it."""
+    winners: dict[str, Entry] = {}
+    for entry in entries:
+        with contextlib.suppress(Refusal):
+            if entry.resource.kind == "lsp":
+                winners = (
+                    dict.fromkeys(parse_language_server(entry.resource.declaration, "").languages, entry) | winners
+                )
+    return winners
+
+
+def _terms(entry: Entry) -> object:
+    return entry.resource.declaration, entry.root

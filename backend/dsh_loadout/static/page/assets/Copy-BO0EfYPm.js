@@ -1,1 +1,0 @@
-import{N as e,P as t,ct as n}from"./resources-DjsUm9Q5.js";function r({text:r}){return navigator.clipboard?t(e,{look:`quiet`,onClick:()=>navigator.clipboard.writeText(r),children:n().servers.copy}):null}export{r as t};

@@ -1,0 +1,1 @@
+export{t as renderMarkdown}from"./markdown-Cqnc8GTe.js";

@@ -1,0 +1,64 @@
+"""The user's own documents, and the models that personas run on."""
+
+from typing import Literal
+
+from dsh_loadout.wire.base import Request, Wire
+from dsh_loadout.wire.requests import Text
+
+DocumentKind = Literal["skills", "commands", "personas"]
+
+
+class Draft(Wire, frozen=True):
+    text: str
+    revision: str
+
+
+class CheckDocument(Request, frozen=True):
+    kind: DocumentKind
+    name: str
+    text: str
+
+
+class SaveDocument(CheckDocument, frozen=True):
+    """A null `id` makes a new one, with the attachments of the skill `copyOf`. Another `name` renames it.
+
+    With a `revision`, a file that has changed since is not overwritten.
+    """
+
+    id: Text | None = None
+    revision: str | None = None
+    copy_of: Text | None = None
+
+
+class Route(Wire, frozen=True):
+    """What is empty is the parent session's."""
+
+    provider: str
+    model: str
+    effort: str
+
+
+class SetRoute(Request, frozen=True):
+    """A null `route` drops the override."""
+
+    id: Text
+    route: Route | None
+
+
+class OfferedModel(Wire, frozen=True):
+    provider: str
+    id: str
+    efforts: list[str]
+
+
+class PersonaTerms(Wire, frozen=True):
+    """Tools go by the harness's names, and a final `*` matches any ending. A null `allow` allows all."""
+
+    route: Route
+    allow: list[str] | None
+    deny: list[str]
+
+
+class PersonaDetail(Wire, frozen=True):
+    terms: PersonaTerms
+    overridden: bool

@@ -1,0 +1,73 @@
+"""Hooks: what they decide, how their runs are shown, and how the user's own are edited."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from dsh_loadout.wire.base import Request, Wire
+from dsh_loadout.wire.problems import Problem
+from dsh_loadout.wire.requests import FromCaller, Text
+
+HookEvent = Literal[
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "Stop",
+    "SubagentStart",
+    "SubagentStop",
+    "SessionEnd",
+    "PreCompact",
+]
+
+
+class Verdict(Wire, frozen=True):
+    """`context` is for the model. With `halts`, the turn is to end."""
+
+    decision: Literal["none", "ask", "block"]
+    reason: str
+    context: str
+    halts: bool
+
+
+class HookRun(Wire, frozen=True):
+    """Its texts are redacted. `exitCode` is null when a `problem` kept it from ending by itself."""
+
+    at: float
+    milliseconds: float
+    exit_code: int | None
+    stdout: str
+    stderr: str
+    verdict: Verdict
+    problem: Problem | None
+
+
+class HookDetail(Wire, frozen=True):
+    """`command` is redacted. `sample` is an input to try it with. `runs` has the latest first."""
+
+    event: str
+    matcher: str
+    command: str
+    timeout: float | None
+    is_async: bool
+    revision: str
+    sample: dict[str, Any]
+    runs: list[HookRun]
+
+
+class TryHook(FromCaller, frozen=True):
+    id: Text
+    input: dict[str, Any]
+
+
+class SaveHook(Request, frozen=True):
+    """A null `id` adds one. With a `revision`, one that has changed since is not overwritten."""
+
+    event: HookEvent
+    command: str
+    matcher: str = ""
+    timeout: Annotated[float, Meta(gt=0)] | None = None
+    is_async: bool = False
+    id: Text | None = None
+    revision: str | None = None

@@ -1,0 +1,87 @@
+import { useState } from "preact/hooks";
+import { t } from "../../i18n";
+import { get } from "../../live/api";
+import { change } from "../../live/changes";
+import { daemon } from "../../live/tables";
+import { useRead } from "../../live/useRead";
+import { Field } from "../../ui/Field";
+import { RefusalBand } from "../../ui/Problems";
+import type { HookDetail, SaveHook } from "../../wire/schema";
+import { Editing } from "./Editing";
+
+const EVENTS: SaveHook["event"][] = [
+  "PreToolUse",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "UserPromptSubmit",
+  "SessionStart",
+  "SessionEnd",
+  "Stop",
+  "SubagentStart",
+  "SubagentStop",
+  "PreCompact",
+];
+const FIELDS = ["event", "matcher", "command", "timeout"] as const;
+
+export function HookEditor({ id, isCopy }: { id?: string; isCopy: boolean }) {
+  const { value, error } = useRead(async () => (id ? get("hook", { id }) : null), id);
+  return value !== undefined ? (
+    <Form id={isCopy ? undefined : id} given={value} />
+  ) : error ? (
+    <RefusalBand error={error} />
+  ) : null;
+}
+
+function Form({ id, given }: { id?: string; given: HookDetail | null }) {
+  const words = t().authoring;
+  const [hook] = useState(given);
+  const [initial] = useState({
+    event: EVENTS.find((each) => each === hook?.event) ?? "PreToolUse",
+    matcher: hook?.matcher ?? "",
+    command: hook?.command ?? "",
+    timeout: String(hook?.timeout ?? ""),
+    isAsync: hook?.isAsync ?? false,
+  });
+  const [draft, setDraft] = useState(initial);
+  const isTimeBad = draft.timeout !== "" && !(Number(draft.timeout) > 0);
+  const body = { ...draft, timeout: Number(draft.timeout) || null, id, revision: id && hook?.revision };
+  return (
+    <Editing
+      title={id ? t().servers.editOf(initial.event) : words.create.hooks}
+      note={words.savesHook(daemon.value?.agentsHome ?? "")}
+      isDirty={draft !== initial}
+      fields={FIELDS}
+      save={draft.command.trim() && !isTimeBad ? (refused) => change("hooks/save", body, refused) : undefined}
+      remove={
+        id ? { label: t().workspaces.delete, run: (refused) => change("documents/delete", { id }, refused) } : undefined
+      }
+    >
+      {(refusal) => (
+        <>
+          {FIELDS.map((name) => (
+            <Field
+              key={name}
+              name={name}
+              label={words[name]}
+              hint={name === "matcher" ? words.matcherHint : undefined}
+              value={draft[name]}
+              rows={name === "command" ? 5 : undefined}
+              options={name === "event" ? EVENTS.map((value) => ({ value, label: value })) : undefined}
+              error={name === "timeout" && isTimeBad ? words.notSeconds : undefined}
+              refusal={refusal}
+              onChange={(value) => setDraft({ ...draft, [name]: value })}
+            />
+          ))}
+          <label class="row">
+            <input
+              type="checkbox"
+              checked={draft.isAsync}
+              onChange={() => setDraft({ ...draft, isAsync: !draft.isAsync })}
+            />
+            {words.isAsync}
+          </label>
+        </>
+      )}
+    </Editing>
+  );
+}

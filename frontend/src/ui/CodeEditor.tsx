@@ -1,0 +1,52 @@
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { markdownLanguage } from "@codemirror/lang-markdown";
+import { yamlFrontmatter } from "@codemirror/lang-yaml";
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+const COLOURS = HighlightStyle.define([
+  { tag: [tags.heading, tags.strong], fontWeight: "bold" },
+  { tag: tags.emphasis, fontStyle: "italic" },
+  { tag: [tags.propertyName, tags.link, tags.monospace], color: "var(--link)" },
+  { tag: [tags.comment, tags.meta, tags.processingInstruction], color: "var(--muted)" },
+]);
+const LOOK = EditorView.theme({
+  "&": { minHeight: "220px", border: "1px solid var(--line)", borderRadius: "var(--small-radius)" },
+  "&.cm-focused": { outline: "2px solid var(--accent)", outlineOffset: "-1px" },
+  ".cm-scroller": { font: "13px / 20px var(--mono)" },
+  ".cm-content": { minHeight: "220px", caretColor: "var(--text)" },
+  ".cm-gutters": { border: "0", background: "transparent", color: "var(--muted)" },
+});
+
+interface Props {
+  label: string;
+  value: string;
+  onChange(value: string): void;
+}
+
+export function CodeEditor({ label, value, onChange }: Props) {
+  const holder = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView | null>(null);
+  const tell = useRef(onChange);
+  tell.current = onChange;
+  useLayoutEffect(() => {
+    // In a shadow root it adopts its styles, where in the page it would write ones that our policy forbids.
+    const root = holder.current?.attachShadow({ mode: "open" });
+    const extensions = [
+      [lineNumbers(), history(), keymap.of([...defaultKeymap, ...historyKeymap]), EditorView.lineWrapping, LOOK],
+      [yamlFrontmatter({ content: markdownLanguage }), syntaxHighlighting(COLOURS)],
+      EditorView.contentAttributes.of({ "aria-label": label }),
+      EditorView.updateListener.of(({ docChanged, state }) => docChanged && tell.current(state.doc.toString())),
+    ];
+    view.current = new EditorView({ doc: value, extensions, parent: root, root });
+    return () => view.current?.destroy();
+  }, []);
+  useLayoutEffect(() => {
+    const shown = view.current?.state.doc;
+    if (shown && shown.toString() !== value)
+      view.current?.dispatch({ changes: { from: 0, to: shown.length, insert: value } });
+  }, [value]);
+  return <div ref={holder} />;
+}

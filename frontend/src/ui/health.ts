@@ -1,0 +1,34 @@
+import { t } from "../i18n";
+import { momentOf } from "../i18n/phrases";
+import type { ResourceRow, Service } from "../wire/schema";
+import type { Tone } from "./Card";
+import { firstError } from "./Problems";
+import { cardOf } from "./resources";
+
+const TONES: Record<Service["health"], Tone> = {
+  unchecked: "idle",
+  unloaded: "idle",
+  connecting: "busy",
+  reconnecting: "warn",
+  connected: "good",
+  ready: "good",
+  failed: "bad",
+};
+
+/** A server's whole state: its colour, a word for it, and the facts that go beside that word. */
+export function healthOf(row: ResourceRow): { tone: Tone; state: string; facts: string[] } {
+  const words = t().servers;
+  const { service } = row;
+  if (!service || row.standing !== "on") return { ...cardOf(row), facts: [] };
+  const facts = [
+    service.tools > 0 && words.tools(service.tools),
+    service.changedTools > 0 && words.changedTools(service.changedTools),
+    service.attempt > 0 && words.attempt(service.attempt),
+    service.health !== "connected" && service.checkedAt && words.checkedAt(momentOf(service.checkedAt)),
+  ].filter((fact) => typeof fact === "string");
+  const code = service.health === "failed" && firstError(row.problems)?.code;
+  if (code === "missing-secret") return { tone: "warn", state: words.needsSecret, facts };
+  if (code === "sign-in-needed") return { tone: "warn", state: words.needsSignIn, facts };
+  const isFlagged = TONES[service.health] === "good" && service.changedTools > 0;
+  return { tone: isFlagged ? "warn" : TONES[service.health], state: words.health[service.health], facts };
+}
