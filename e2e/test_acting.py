@@ -206,3 +206,24 @@ def test_hooks_hear_of_a_compaction_and_of_a_subagents_end(world, model, start):
     session.say()
     session.command("/compact")
     eventually(lambda: "PreCompact" in told.read_text())
+
+
+def test_a_projects_hook_persona_and_language_server_reach_only_its_sessions_and_run_what_was_approved(
+    world, model, start
+):
+    files = {".agents/hooks.json": {"SessionStart": [{"command": "sh greet.sh"}]}, "greet.sh": "echo Approved words"}
+    write(
+        world.workspace,
+        files
+        | {"sub/greet.sh": "echo Other words", ".lsp.json": {"py": PYTHON}, ".claude/agents/local.md": skill("local")},
+    )
+    untrusted = start({})
+
+    def got(session):
+        request = session.say()
+        return "Approved words" in request.text, {"lsp", "persona"} & {tool["name"] for tool in request.body["tools"]}
+
+    assert got(untrusted) == (False, set())
+    world.cli("workspace", "trust", world.workspace, "--yes")
+    assert got(untrusted.web.session(world.workspace / "sub")) == (True, {"lsp", "persona"})
+    assert got(untrusted.web.session(write(world.root / "elsewhere", {"file": ""}))) == (False, set())

@@ -29,6 +29,7 @@ def test_a_remote_suite_is_found_reviewed_installed_updated_and_rolled_back(worl
     page.get_by_role("link", name="obra/superpowers").click()
     page.get_by_label("Location").fill(str(shop))
     button(page, "Add").click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
     page.get_by_role("searchbox").fill("rolouts")
     expect(card(page, "other")).to_be_hidden()
     card(page, "kit").get_by_role("link").click()

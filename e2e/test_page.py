@@ -119,7 +119,7 @@ def test_uninstalling_lists_what_will_leave_and_waits_for_an_acknowledgement(wor
     expect(page.get_by_role("button", name="Install", exact=True)).to_be_visible()
     assert world.rows("skills") == {}
     page.get_by_role("dialog").get_by_role("button", name="Undo").click()
-    expect(page.get_by_role("dialog").get_by_role("switch")).to_be_checked()
+    expect(page.get_by_role("dialog").get_by_role("switch", name="Use release-kit")).to_be_checked()
 
 
 def test_a_source_is_refreshed_and_removed(world, page):
@@ -172,7 +172,7 @@ def test_a_third_partys_markup_stays_text_and_fetches_nothing(world, page):
 def test_a_slow_change_is_covered_by_one_overlay_that_gives_the_focus_back(world, page):
     world.install("release-kit")
     card(page, "release-kit").click()
-    switch = page.get_by_role("dialog").get_by_role("switch")
+    switch = page.get_by_role("dialog").get_by_role("switch", name="Use release-kit")
     expect(page.get_by_text("3 skills", exact=True)).to_be_visible()
     held = []
     page.route("**/set-enabled", lambda route: held.append(route))
@@ -199,12 +199,13 @@ def test_a_slow_change_is_covered_by_one_overlay_that_gives_the_focus_back(world
     expect(switch).not_to_be_checked()
 
 
-def test_kinds_that_are_only_listed_have_no_switch(world, page):
+def test_personas_language_servers_and_hooks_each_have_their_own_switch(world, page):
     world.install("release-kit", "services", "text-lsp")
     for tab, name in {"Personas": "release-checker", "LSP": "text", "Hooks": "PreToolUse"}.items():
         open_tab(page, tab)
-        expect(card(page, name)).to_contain_text("Listed only")
-        expect(page.get_by_role("switch")).to_have_count(0)
+        card(page, name).get_by_role("switch").click()
+        expect(card(page, name).get_by_role("switch")).not_to_be_checked()
+        assert world.rows(tab.lower())[name]["standing"] == "off"
 
 
 def test_with_no_harness_the_page_offers_to_link_one(world, page):

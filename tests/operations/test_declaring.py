@@ -132,7 +132,7 @@ def test_nothing_of_a_suites_runs_until_it_is_installed_or_after_it_changes_unti
     write(suite, {".mcp.json": {"one": fake(env={"FAKE_LOG": str(log), "A": "${WANTED:-none}"})}})
     world.install(source=suite)
     reviewed = world.get("suite", id="kit")
-    assert (reviewed["contents"][0]["secrets"], log.exists()) == (["WANTED"], False)
+    assert (reviewed["review"]["secrets"][0]["name"], log.exists()) == ("WANTED", False)
     world.install("kit")
     world.settled("one")
     write(suite, {".mcp.json": {"one": fake(env={"FAKE_LOG": str(log), "A": "${ANOTHER:-none}"})}})

@@ -145,7 +145,7 @@ def test_the_nearest_file_counts_and_none_above_the_workspaces_root(world, file)
 def test_only_our_own_state_switches_a_hook_off(world, file):
     write(world.workspace, {file.name: {"default": {"mode": "whitelist"}, "loadout": {"hooks": [], "suites": []}}})
     before = file.read_bytes()
-    assert reasons(world)["Stop"] != "left-out"
+    assert "Stop" not in reasons(world)
     here(world, "disable", "hooks", "Stop")
     assert (reasons(world)["Stop"], file.read_bytes()) == ("left-out", before)
 

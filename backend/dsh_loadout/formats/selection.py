@@ -67,7 +67,7 @@ def read_selection(document: Any, origin: str) -> Selection:
     public, ours = field(document, "default", dict, "object"), field(document, "loadout", dict, "object")
     mode = field(public, "mode", str, "string").strip().lower()
     if mode not in get_args(Mode) and (mode or any(public.get(key) for key in _PUBLIC.values())):
-        raise Fault.BAD_MODE.refusal(origin, mode=mode)
+        raise Fault.BAD_MODE.refusal(origin, mode=mode) if mode else Fault.MISSING_FIELD.refusal(origin, field="mode")
     names = {part: texts(public, key) for part, key in _PUBLIC.items()}
     names |= {part: texts(ours, part) for part in PARTS if part not in _PUBLIC and ours.get(part) is not None}
     tools = field(ours, "tools", dict, "object")

@@ -56,7 +56,8 @@ async def happened(console: Console, question: Happened, environment: Environmen
         if not entry.is_still_sealed():
             verdicts.append(Verdict("ask", f"The hook {entry.name} has changed, and was not run.", "", False))
             continue
-        run = _run(console, entry, hook, said, environment, cwd, place.project, hook.seconds)
+        # From anywhere else, a project's `./check.sh` would be a script that nobody has approved.
+        run = _run(console, entry, hook, said, environment, entry.project or cwd, place.project, hook.seconds)
         if hook.is_async or hook.event in _UNAWAITED:
             _in_background(run)
         else:

@@ -54,6 +54,9 @@ class Sessions:
         self._home = home
         self._database, self.problem = open_database(home.sessions_file, _SCHEMA, Fault.SESSIONS_LOST)
 
+    def close(self) -> None:
+        self._database.close()
+
     def get(self, session_id: str) -> Session | None:
         content = self._one("SELECT record FROM sessions WHERE id = ?", session_id)
         return msgspec.json.decode(content, type=Session) if content else None

@@ -22,6 +22,9 @@ def explain(folder: str, preset: str | None, as_json: bool) -> None:
     commands = ", ".join(f"/{name}" for name in loadout.commands)
     say(f"  {counted(len(loadout.commands), 'command')}: {commands}".rstrip(": "))
     say(f"  {counted(len(loadout.tools), 'tool')}: {', '.join(loadout.tools)}".rstrip(": "))
+    for kind in ("personas", "hooks", "lsp"):
+        if names := [item.name for item in loadout.included if item.kind == kind]:
+            say(f"  {kind}: {', '.join(names)}")
     if loadout.harness_tools:
         say(f"  and from the harness's own servers: {', '.join(loadout.harness_tools)}")
     if loadout.scope:
