@@ -81,7 +81,7 @@ def test_the_number_on_a_filter_is_the_number_of_rows_it_shows(world, page):
     world.install("release-kit", "site-kit")
     world.switch("skills", "deploy", False)
     for tab, expected in {
-        "Market": ["All 1", "Installed 1", "Not installed 0"],
+        "Market": ["All 2", "Installed 2", "Not installed 0"],
         "Skills": ["All 3", "User 1", "Suite 2", "Off 1"],
     }.items():
         open_tab(page, tab)
