@@ -1,7 +1,7 @@
 import "./Collection.css";
 import type { Signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { t } from "../i18n";
 import { layout } from "../live/preferences";
 import type { ResourceRow, SetEnabled, SuiteRow } from "../wire/schema";
@@ -119,7 +119,7 @@ export function Collection<Row extends ResourceRow | SuiteRow>(props: Props<Row>
 
 function SearchBox({ label, value, onInput }: { label: string; value: string; onInput(value: string): void }) {
   const input = useRef<HTMLInputElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const focusOnSlash = (event: KeyboardEvent) => {
       const isTyping = (event.target as Element).matches("dialog *, input:not([type=checkbox]), select");
       if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey) return;
