@@ -1,6 +1,7 @@
 """Personas, hooks, inline commands and language servers in real sessions."""
 
 import json
+import re
 
 import pytest
 
@@ -9,6 +10,7 @@ from tests.rig.harness import Web, headless
 from tests.rig.languages import PYTHON, TYPESCRIPT
 from tests.rig.mcp import is_alive
 from tests.rig.waiting import eventually
+from tests.rig.world import end
 
 
 @pytest.fixture
@@ -70,6 +72,35 @@ def test_a_personas_child_gets_its_instructions_model_and_tool_limits(world, mod
     assert "Nothing is called" in use(elsewhere, "persona", persona="auditor", prompt="Check")
     use(elsewhere, "persona", persona="poet", prompt="Rhyme")
     assert model.requests[-2].body["model"] == "deepseek-v4-pro"
+
+
+def test_a_persona_keeps_its_limits_in_a_ptc_session_and_when_it_is_resumed_after_a_restart(world, model, start):
+    web = start({"agents/reader.md": skill("reader", "Reads.", "You only read.", "tools: Read\n")}).web
+    ptc = web.session(agentPreset="ptc")
+    ptc.command("/permission danger-full-access")
+    model.will_call("run_code", description="Ask", code='return await tools.persona({persona: "reader", prompt: "Go"})')
+    model.will_call("run_code", description="Write", code='await tools.write({file_path: "a.txt", content: "a"})')
+    assert "Done." in ptc.say().tool_result
+    child = model.requests[-2]
+    assert ("You only read." in child.system, " read: " in child.system, " bash: " in child.system) == (
+        True,
+        True,
+        False,
+    )
+    assert (child.session != ptc.id, (world.workspace / "a.txt").exists()) == (True, False)
+
+    session = web.session()
+    told = use(session, "persona", persona="reader", prompt="Go", run_in_background=True)
+    child = re.search(r"subagent ([\w-]+)", told)[1]
+    eventually(lambda: any(request.session == child for request in model.requests))
+    session.say()
+    end(web.process)
+    world.kill_daemon()
+    model.requests.clear()
+    use(Web(world, model).resume(session.id), "send_message", agent_id=child, message="Once more")
+    resumed = eventually(lambda: next((request for request in model.requests if request.session == child), None))
+    assert ("You only read." in resumed.system, "Once more" in resumed.text) == (True, True)
+    assert {tool["name"] for tool in resumed.body["tools"]} == {"read", "read_image"}
 
 
 def test_hooks_add_context_block_calls_and_see_claude_codes_names(world, model, start):
@@ -172,6 +203,9 @@ def test_the_lsp_tool_answers_from_two_real_servers(world, model, start):
     write(world.workspace, {"main.py": python, "main.ts": typescript, "tsconfig.json": {}})
     missing = {"command": "no-such-server", "extensionToLanguage": {".go": "go"}}
     session = start({"lsp.json": {"lspServers": {"py": PYTHON, "ts": TYPESCRIPT, "go": missing}}})
+    if PYTHON["command"].startswith("/tmp/"):
+        # The default sandbox masks that folder, and these servers with it.
+        session.command("/permission danger-full-access")
 
     def ask(operation, path, **more):
         return use(session, "lsp", operation=operation, path=path, **more)

@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.rig.browser import card, open_tab
+from tests.rig.browser import PASTE, card, open_tab
 from tests.rig.files import skill, write
 from tests.rig.harness import Web
 from tests.rig.languages import PYTHON
@@ -154,3 +154,29 @@ def test_a_language_server_is_added_explained_when_it_fails_and_mended(world, pa
         ".py": "python",
         "pyi": "python",
     }
+
+
+def test_a_language_server_is_pasted_tested_and_edited_as_one_document(world, page):
+    open_tab(page, "LSP")
+    button(page, "Add server").click()
+    page.get_by_label("Command", exact=True).evaluate(
+        PASTE, json.dumps({"lspServers": {"py": PYTHON | {"note": "kept"}}})
+    )
+    expect(name_box(page)).to_have_value("py")
+    button(page, "Test").click()
+    expect(page.get_by_role("dialog")).to_contain_text("It started and answered in")
+    button(page, "JSON").click()
+    document = page.get_by_label("Declaration")
+    written = document.input_value()
+    document.fill(written[:-1])
+    expect(button(page, "Save")).to_be_disabled()
+    document.fill(written.replace(PYTHON["command"], "no-such-server"))
+    button(page, "Test").click()
+    expect(page.get_by_role("dialog")).to_contain_text("“no-such-server” was not found")
+    assert not (world.home.agents / "lsp.json").exists()
+    button(page, "Form").click()
+    page.get_by_label("Command", exact=True).fill("pylsp")
+    button(page, "Save").click()
+    card(page, "py").wait_for()
+    saved = json.loads((world.home.agents / "lsp.json").read_text())["lspServers"]
+    assert saved == {"py": PYTHON | {"command": "pylsp", "note": "kept"}}

@@ -59,6 +59,26 @@ def test_a_sandboxed_model_that_reads_the_whole_home_changes_nothing(world, mode
     assert (world.home.state_file.read_bytes(), len(world.get("operations"))) == (state, 3)
 
 
+def test_a_language_server_can_write_only_where_its_session_can(world, model):
+    outside, inside = world.root / "outside", world.workspace / "inside"
+    server = {"command": "touch", "args": [str(outside), str(inside)], "extensionToLanguage": {".py": "python"}}
+    world.post("lsp-servers/add", name="py", config=server)
+    world.cli("link")
+    session = Web(world, model).session()
+
+    def written(permission):
+        session.command(f"/permission {permission}")
+        model.will_call("lsp", operation="symbols", path="main.py")
+        session.say()
+        return inside.exists(), outside.exists()
+
+    permissions = ("read-only", "workspace-write", "danger-full-access")
+    assert list(map(written, permissions)) == [(False, False), (True, False), (True, True)]
+    outside.unlink()
+    world.post("server-config/save", kind="lsp", id="py", config=server | {"sandbox": False})
+    assert written("read-only") == (True, True)
+
+
 def test_the_proxy_is_behind_the_harnesss_login_and_origin_check(world, model):
     world.cli("link")
     web = Web(world, model)

@@ -6,16 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.fakes.oauth_server import Guarded
-from tests.rig.browser import card, open_settings_section, open_tab
+from tests.rig.browser import PASTE, card, open_settings_section, open_tab
 from tests.rig.files import write
 from tests.rig.harness import Web
 from tests.rig.mcp import EVERYTHING, fake
-
-PASTE = """(input, text) => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData("text", text);
-    input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
-}"""
 
 
 @pytest.fixture

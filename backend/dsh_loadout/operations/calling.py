@@ -9,11 +9,10 @@ from dsh_loadout.formats.content import text_of
 from dsh_loadout.formats.placeholders import split_words
 from dsh_loadout.formats.redaction import mask_everywhere
 from dsh_loadout.harness.mcp_rows import native
-from dsh_loadout.operations.lookup import find_server, ours, usable
+from dsh_loadout.operations.lookup import find_server, ours, require_on, usable
 from dsh_loadout.state.bridges import Link
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.resolver import standing_of
 from dsh_loadout.state.server_views import PROMPT_PREFIX, ServerView
 from dsh_loadout.state.servers import Caller
 from dsh_loadout.state.stored import tool_key
@@ -113,12 +112,7 @@ async def browse(console: Console, request: Browse) -> Trial:
 
 
 def _switched_on(console: Console, name: str) -> Entry:
-    entry, _ = usable(find_server(console, name))
-    if entry.shadowed or not entry.valid:
-        raise Refusal(entry.problems[0])
-    if standing_of(entry, console.state.switches) != "on":
-        raise Fault.SERVER_OFF.refusal(entry.name, name=entry.name)
-    return entry
+    return require_on(console, find_server(console, name))
 
 
 def _require_allowed(console: Console, entry: Entry, tool: str) -> None:

@@ -24,6 +24,8 @@ from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
 from dsh_loadout.wire.servers import AddServer, ApproveServer, Json, Policy, PolicyInForce, SaveServer, ServerConfig
 
+Parser = Callable[[Json, str], object]
+
 
 def server_config(console: Console, name: str | None) -> ServerConfig:
     """With no `name`, a template for a new server."""
@@ -78,36 +80,44 @@ def require_free_name(console: Console, name: str) -> None:
 
 
 def adding(console: Console, state: State, name: str, config: Json, policy: Policy) -> Change:
+    insert = inserting(name, _typed(config), parse_server)
+    key = f"mcp:{USER}/{name}"
+    return Change(_with_policy(_forgetting(state, key), key, policy), (_editing(console, insert),))
+
+
+def inserting(name: str, config: Json, parse: Parser) -> Callable[[Json], None]:
+    """Checks a new server of either kind, and gives the change that adds it to its file."""
     if not SERVER_KEY.fullmatch(name):
         raise Refusal(Fault.BAD_NAME.at("name", name=name), "name")
-    parse_server(config, name)
+    parse(config, name)
 
     def insert(servers: Json) -> None:
         if name in servers:
             raise Refusal(Fault.NAME_TAKEN.at("name", name=name), "name")
-        servers[name] = _typed(config)
+        servers[name] = config
 
-    key = f"mcp:{USER}/{name}"
-    return Change(_with_policy(_forgetting(state, key), key, policy), (_editing(console, insert),))
+    return insert
+
+
+def checked(request: SaveServer, stored: object, parse: Parser) -> Json:
+    """The edited declaration of either kind of server, with its secrets back in it."""
+    if request.revision not in (None, digest(stored if isinstance(stored, dict) else {})):
+        raise Fault.FILE_CHANGED.refusal(request.id)
+    config: Json = unredact(request.config, stored)
+    parse(config, request.id)
+    return config
 
 
 async def save_server(console: Console, request: SaveServer) -> Outcome:
     operation = console.activity.begin("edit-server")
     key = editable(find_server(console, request.id)).id
 
-    def checked(stored: Any) -> Json:
-        if request.revision not in (None, digest(stored if isinstance(stored, dict) else {})):
-            raise Fault.FILE_CHANGED.refusal(key)
-        config: Json = unredact(request.config, stored)
-        parse_server(config, key)
-        return config
-
     def plan(state: State) -> Change:
         entry = find_server(console, key)
         operation.concerns([entry.name])
         if entry.owner == "suite":
             stored = written_config(console, entry)
-            config = checked(stored)
+            config = checked(request, stored, parse_server)
             refuse_unknown_fields(config, key, also_known=stored)
             return Change(
                 _with_policy(state, key, request.policy, **({} if config == stored else {"override": config}))
@@ -115,7 +125,7 @@ async def save_server(console: Console, request: SaveServer) -> Outcome:
 
         def put(servers: Json) -> None:
             # The file, not our last reading of it, says what the masks stand for and whether it has changed.
-            servers[entry.name] = checked(servers.get(entry.name))
+            servers[entry.name] = checked(request, servers.get(entry.name), parse_server)
 
         return Change(_with_policy(state, key, request.policy), (_editing(console, put),))
 

@@ -5,16 +5,15 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from dsh_loadout.formats.language_servers import parse_language_server
-from dsh_loadout.formats.names import SERVER_KEY, digest
+from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import redact_declaration, unredact
 from dsh_loadout.operations.commit import Change, commit
-from dsh_loadout.operations.declaring import written_config
+from dsh_loadout.operations.declaring import checked, inserting, written_config
 from dsh_loadout.operations.editing import editing
 from dsh_loadout.operations.lookup import editable, find_resource
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit
 from dsh_loadout.state.stored import ServerPolicy, State, without
-from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.servers import AddLanguageServer, Json, LanguageServerConfig, SaveServer
 
@@ -37,37 +36,24 @@ def server_config(console: Console, name: str | None) -> LanguageServerConfig:
 async def add_server(console: Console, request: AddLanguageServer) -> Outcome:
     operation = console.activity.begin("add-server")
     operation.concerns([request.name])
-    if not SERVER_KEY.fullmatch(request.name):
-        raise Refusal(Fault.BAD_NAME.at("name", name=request.name), "name")
-    parse_language_server(unredact(request.config, {}), request.name)
-
-    def insert(servers: Json) -> None:
-        if request.name in servers:
-            raise Refusal(Fault.NAME_TAKEN.at("name", name=request.name), "name")
-        servers[request.name] = request.config
-
+    insert = inserting(request.name, unredact(request.config, {}), parse_language_server)
     return await commit(console, operation, lambda state: Change(state, _editing(console, insert)))
 
 
 async def save_server(console: Console, request: SaveServer) -> Outcome:
     operation = console.activity.begin("edit-server")
 
-    def checked(stored: object) -> Json:
-        if request.revision not in (None, digest(stored if isinstance(stored, dict) else {})):
-            raise Fault.FILE_CHANGED.refusal(request.id)
-        config: Json = unredact(request.config, stored)
-        parse_language_server(config, request.id)
-        return config
-
     def plan(state: State) -> Change:
         entry = editable(find_resource(console, "lsp", request.id))
         operation.concerns([entry.name])
         if entry.owner == "user":
-            return Change(
-                state, _editing(console, lambda servers: servers.update({entry.name: checked(servers.get(entry.name))}))
-            )
+
+            def put(servers: Json) -> None:
+                servers[entry.name] = checked(request, servers.get(entry.name), parse_language_server)
+
+            return Change(state, _editing(console, put))
         stored = written_config(console, entry)
-        config = checked(stored)
+        config = checked(request, stored, parse_language_server)
         return Change(
             state
             if config == stored

@@ -1,5 +1,6 @@
 """Turns a change to one of the user's JSON files into an edit that keeps all the rest of it."""
 
+import codecs
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,14 +15,16 @@ from dsh_loadout.wire.problems import Fault
 def editing(path: Path, key: str, change: Callable[[dict[str, Any]], object]) -> FileEdit:
     """`change` is given the object under `key`, or the whole document if the file does without that key."""
     before = read_if_present(path)
-    whole = decode(before or b"", path, "utf-8")
-    text = whole.removeprefix("\ufeff")
-    document = parse(text, path)
+    document = parse(decode(before or b"", path), path)
     if isinstance(document, dict) and not document.keys() - {"$schema"}:
         document[key] = {}
     section = document.get(key, document) if isinstance(document, dict) else None
     if not isinstance(section, dict):
         raise Fault.BAD_FIELD.refusal(path, field=key, expected="object")
     change(section)
-    mark = whole[: len(whole) - len(text)]
-    return FileEdit(str(path), before, (mark + with_value(text, document, str(path))).encode())
+    return rewriting(str(path), before, document)
+
+
+def rewriting(path: str, before: bytes | None, document: Any) -> FileEdit:
+    mark = codecs.BOM_UTF8 if before and before.startswith(codecs.BOM_UTF8) else b""
+    return FileEdit(path, before, mark + with_value(decode(before or b"", path), document, path).encode())

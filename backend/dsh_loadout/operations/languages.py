@@ -2,12 +2,17 @@
 
 import contextlib
 import os
+import time
 
 import msgspec
 
 from dsh_loadout.formats.language_servers import parse_language_server
+from dsh_loadout.formats.redaction import unredact
+from dsh_loadout.operations.declaring import written_config
 from dsh_loadout.operations.entering import acting
 from dsh_loadout.operations.lookup import find_resource, require_on
+from dsh_loadout.operations.probing import DRAFT, since
+from dsh_loadout.services.lsp.client import Client, Site
 from dsh_loadout.services.lsp.queries import Query, answer
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.language_servers import Last, claims
@@ -16,7 +21,7 @@ from dsh_loadout.state.servers import Caller
 from dsh_loadout.system.reading import is_inside
 from dsh_loadout.wire.bridge import AskLanguageServer
 from dsh_loadout.wire.problems import Fault, Refusal
-from dsh_loadout.wire.servers import AboutServer, LanguageServerDetail
+from dsh_loadout.wire.servers import AboutServer, Diagnosis, LanguageServerDetail, Probe, TestServer
 
 
 async def ask(console: Console, question: AskLanguageServer, caller: Caller) -> str:
@@ -31,7 +36,11 @@ async def ask(console: Console, question: AskLanguageServer, caller: Caller) -> 
     winners = claims(entries)
     if (entry := winners.get(os.path.splitext(path)[1].lower())) is None:
         raise Fault.NO_LANGUAGE_SERVER.refusal(query.path, choices=", ".join(sorted(winners)) or "none")
-    return await answer(await console.languages.client(entry, caller, place.project), query, path)
+    # A server runs the project's own code, which the model can write. Only the user can let it out of the sandbox.
+    is_users = entry.owner == "user" or entry.id in console.state.policies
+    is_let_out = is_users and entry.resource.declaration.get("sandbox") is False
+    site = Site(place.project, () if is_let_out else tuple(question.sandbox))
+    return await answer(await console.languages.client(entry, caller, site), query, path)
 
 
 def detail(console: Console, name: str) -> LanguageServerDetail:
@@ -47,7 +56,7 @@ def detail(console: Console, name: str) -> LanguageServerDetail:
     return LanguageServerDetail(
         list(extensions),
         lost,
-        console.languages.roots(entry.id),
+        sorted({site.root for site in console.languages.sites(entry.id)}),
         console.languages.last.get(entry.id, Last()).diagnosis,
     )
 
@@ -55,11 +64,34 @@ def detail(console: Console, name: str) -> LanguageServerDetail:
 async def restart(console: Console, request: AboutServer) -> LanguageServerDetail:
     """Wherever it was running. If that is nowhere, it is only checked, in an empty folder."""
     entry, languages = require_on(console, find_resource(console, "lsp", request.id)), console.languages
-    roots, empty = languages.roots(entry.id), console.home.data / "@empty"
+    sites, empty = languages.sites(entry.id), _empty_site(console)
     languages.stop(entry.id)
-    empty.mkdir(parents=True, exist_ok=True)
-    for root in roots or [str(empty)]:
+    for site in sites or [empty]:
         with contextlib.suppress(Refusal):
-            await languages.client(entry, Caller(request.environment), root)
-    languages.stop(entry.id, str(empty))
+            await languages.client(entry, Caller(request.environment), site)
+    languages.stop(entry.id, empty)
     return detail(console, entry.id)
+
+
+async def try_draft(console: Console, request: TestServer) -> Probe:
+    """It is started in an empty folder, and ended once it has answered. Nothing is saved or remembered."""
+    entry = find_resource(console, "lsp", request.id) if request.id else DRAFT
+    config = unredact(request.config, written_config(console, entry))
+    server, site, started = parse_language_server(config, entry.name), _empty_site(console), time.monotonic()
+    endings: list[Diagnosis | None] = []
+    try:
+        launch = console.servers.launch_process(entry, server.process, config, Caller(request.environment), site.root)
+        client = Client(server, launch, site, endings.append)
+        try:
+            await client.ready()
+        finally:
+            client.task.cancel()
+    except Refusal as refusal:
+        return Probe(0, since(started), next(iter(endings), None) or Diagnosis(refusal.problem, "", None))
+    return Probe(0, since(started), None)
+
+
+def _empty_site(console: Console) -> Site:
+    folder = console.home.data / "@empty"
+    folder.mkdir(parents=True, exist_ok=True)
+    return Site(str(folder))

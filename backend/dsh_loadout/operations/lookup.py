@@ -56,12 +56,12 @@ def find_resource(console: Console, kind: Kind, name: str) -> Entry:
 def require_approved(entry: Entry) -> Entry:
     if not entry.valid:
         raise Refusal(entry.problems[0])
-    if not entry.approved:
-        raise (Fault.UNAPPROVED if entry.trusted else Fault.UNTRUSTED).refusal(entry.name)
-    return entry
+    return _approved(entry)
 
 
 def require_on(console: Console, entry: Entry) -> Entry:
+    if entry.shadowed:
+        raise Refusal(entry.problems[0])
     if standing_of(require_approved(entry), console.state.switches) != "on":
         raise Fault.SERVER_OFF.refusal(entry.name, name=entry.name)
     return entry
@@ -83,6 +83,10 @@ def usable(entry: Entry) -> tuple[Entry, Server]:
     """Valid, and approved if it must be."""
     if entry.server is None:
         raise Refusal(entry.problems[0])
+    return _approved(entry), entry.server
+
+
+def _approved(entry: Entry) -> Entry:
     if not entry.approved:
         raise (Fault.UNAPPROVED if entry.trusted else Fault.UNTRUSTED).refusal(entry.name)
-    return entry, entry.server
+    return entry

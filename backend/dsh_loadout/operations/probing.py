@@ -17,6 +17,9 @@ from dsh_loadout.state.stored import ServerPolicy
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.servers import AboutServer, Diagnosis, Probe, TestServer
 
+# What a draft that is not yet any server is launched as.
+DRAFT = Entry("", "draft", "user", USER, "", Resource("mcp", "draft", "", None), [], True, 0, None, False, False)
+
 
 async def probe(console: Console, request: AboutServer) -> Probe:
     """A server that is connected is asked for its tools again over the same connection, and is not restarted."""
@@ -29,16 +32,13 @@ async def probe(console: Console, request: AboutServer) -> Probe:
                 listing = await console.servers.check(entry, Caller(request.environment))
             console.activity.record(operation)
     except Unreachable as failure:
-        return Probe(0, _since(started), failure.diagnosis)
-    return Probe(len(listing.tools), _since(started), None)
+        return Probe(0, since(started), failure.diagnosis)
+    return Probe(len(listing.tools), since(started), None)
 
 
 async def try_draft(console: Console, request: TestServer) -> Probe:
     """Nothing is saved or remembered."""
-    resource = Resource("mcp", "draft", "", None)
-    entry = Entry("", "draft", "user", USER, "", resource, [], True, 0, None, False, False)
-    if request.id:
-        entry = find_server(console, request.id)
+    entry = find_server(console, request.id) if request.id else DRAFT
     config = unredact(request.config, written_config(console, entry))
     policy = merged(console.state.policies.get(entry.id, ServerPolicy()), request.policy)
     draft = replace(entry, server=make_server("", config, policy, entry.root, entry.name))
@@ -48,9 +48,9 @@ async def try_draft(console: Console, request: TestServer) -> Probe:
         listing = await console.servers.pool.check_apart(launch)
     except Refusal as refusal:
         diagnosis = refusal.diagnosis if isinstance(refusal, Unreachable) else Diagnosis(refusal.problem, "", None)
-        return Probe(0, _since(started), diagnosis)
-    return Probe(len(listing.tools), _since(started), None)
+        return Probe(0, since(started), diagnosis)
+    return Probe(len(listing.tools), since(started), None)
 
 
-def _since(started: float) -> int:
+def since(started: float) -> int:
     return round((time.monotonic() - started) * 1000)

@@ -5,18 +5,16 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from dsh_loadout.formats.jsonc_edit import with_value
 from dsh_loadout.formats.selection import PARTS, Part, Selection, Sieve, in_mode, listed, with_selection
 from dsh_loadout.operations.commit import Change, commit
+from dsh_loadout.operations.editing import rewriting
 from dsh_loadout.operations.lookup import look_up
 from dsh_loadout.operations.suites import installed_suites
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.history import FileEdit
 from dsh_loadout.state.situations import Situation, own_entries, situation_of
 from dsh_loadout.state.stored import Folder, State
 from dsh_loadout.system.home import shorten
-from dsh_loadout.system.reading import decode
 from dsh_loadout.wire.base import Kind, Mode
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
@@ -116,10 +114,7 @@ def _saved(state: State, situation: Situation, selection: Selection) -> Change:
         return Change(state)
     if scope.problem:
         raise Refusal(scope.problem)
-    text = decode(scope.content or b"", scope.path, "utf-8")
-    mark = "\ufeff" * text.startswith("\ufeff")
-    edited = with_value(text.removeprefix(mark), with_selection(scope.document or {}, selection), scope.path)
-    return Change(state, (FileEdit(scope.path, scope.content, (mark + edited).encode()),))
+    return Change(state, (rewriting(scope.path, scope.content, with_selection(scope.document or {}, selection)),))
 
 
 def _entries(console: Console, situation: Situation) -> list[Entry]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from dsh_loadout.formats.language_servers import parse_language_server
-from dsh_loadout.services.lsp.client import Client
+from dsh_loadout.services.lsp.client import Client, Site
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import standing_of
 from dsh_loadout.state.servers import Caller, Servers
@@ -32,8 +32,8 @@ class LanguageServers:
     def __init__(self, servers: Servers, changed: Callable[[str], None]) -> None:
         self.last: dict[str, Last] = {}
         self._servers, self._changed = servers, changed
-        self._clients: dict[tuple[str, str], Client] = {}
-        self._idle: dict[tuple[str, str], asyncio.TimerHandle] = {}
+        self._clients: dict[tuple[str, Site], Client] = {}
+        self._idle: dict[tuple[str, Site], asyncio.TimerHandle] = {}
         self._terms: dict[str, object] = {}
 
     def follow(self, entries: dict[str, Entry], state: State) -> None:
@@ -42,20 +42,20 @@ class LanguageServers:
             if entry is None or standing_of(entry, state.switches) != "on" or _terms(entry) != terms:
                 self.stop(key)
 
-    def stop(self, key: str, only: str | None = None) -> None:
+    def stop(self, key: str, only: Site | None = None) -> None:
         if only is None:
             self._terms.pop(key, None)
             self.last.pop(key, None)
         for place in [place for place in self._clients if place[0] == key and only in (None, place[1])]:
             self._clients.pop(place).task.cancel()
 
-    def roots(self, key: str) -> list[str]:
-        return [root for each, root in self._clients if each == key]
+    def sites(self, key: str) -> list[Site]:
+        return [site for each, site in self._clients if each == key]
 
-    async def client(self, entry: Entry, caller: Caller, root: str) -> Client:
-        place = entry.id, root
+    async def client(self, entry: Entry, caller: Caller, site: Site) -> Client:
+        place = entry.id, site
         if place not in self._clients:
-            self._start(entry, caller, root)
+            self._start(entry, caller, site)
         if timer := self._idle.get(place):
             timer.cancel()
         self._idle[place] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self.stop, *place)
@@ -69,7 +69,7 @@ class LanguageServers:
     def service(self, entry: Entry) -> Service:
         last, clients = (
             self.last.get(entry.id, Last()),
-            [self._clients[entry.id, root] for root in self.roots(entry.id)],
+            [self._clients[entry.id, site] for site in self.sites(entry.id)],
         )
         health: Health = "failed" if last.diagnosis else "ready" if last.at else "unchecked"
         if clients:
@@ -82,23 +82,23 @@ class LanguageServers:
             self.stop(key)
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    def _start(self, entry: Entry, caller: Caller, root: str) -> None:
+    def _start(self, entry: Entry, caller: Caller, site: Site) -> None:
         server = parse_language_server(entry.resource.declaration, entry.id)
         self._terms[entry.id] = _terms(entry)
         try:
-            launch = self._servers.launch_process(entry, server.process, entry.resource.declaration, caller, root)
+            launch = self._servers.launch_process(entry, server.process, entry.resource.declaration, caller, site.root)
         except Refusal as refusal:
             self._note(entry.id, Diagnosis(refusal.problem, "", None))
             raise
 
         def ended(diagnosis: Diagnosis | None) -> None:
-            if self._clients.get((entry.id, root)) is client:
-                del self._clients[entry.id, root]
+            if self._clients.get((entry.id, site)) is client:
+                del self._clients[entry.id, site]
                 self._note(entry.id, diagnosis)
             else:
                 self._changed(entry.id)
 
-        client = self._clients[entry.id, root] = Client(server, launch, root, ended)
+        client = self._clients[entry.id, site] = Client(server, launch, site, ended)
         self._changed(entry.id)
 
     def _note(self, key: str, diagnosis: Diagnosis | None) -> None:

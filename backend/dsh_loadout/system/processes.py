@@ -42,19 +42,29 @@ class Child(asyncio.subprocess.SubprocessStreamProtocol):
         return bool((await asyncio.wait([self.exited], timeout=seconds))[0])
 
 
+def locate(program: str, environment: Mapping[str, str]) -> str:
+    path = environment.get("PATH", os.defpath)
+    if found := shutil.which(program, path=path):
+        return found
+    place = os.path.dirname(program) or path
+    raise Fault.PROGRAM_MISSING.refusal(program, program=os.path.basename(program), path=place)
+
+
 @contextlib.asynccontextmanager
 async def child(
-    command: Sequence[str], environment: Mapping[str, str], cwd: str | Path, *, takes_input: bool = False
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    cwd: str | Path,
+    *,
+    takes_input: bool = False,
+    sandbox: Sequence[str] = (),
 ) -> AsyncIterator[Child]:
-    """The child has no terminal, so it can never prompt."""
-    path = environment.get("PATH", os.defpath)
-    program = shutil.which(command[0], path=path)
-    if program is None:
-        place = os.path.dirname(command[0]) or path
-        raise Fault.PROGRAM_MISSING.refusal(command[0], program=os.path.basename(command[0]), path=place)
+    """The child has no terminal, so it can never prompt. `sandbox` is a command line to put before its own."""
+    program = locate(command[0], environment)
     try:
         transport, started = await asyncio.get_running_loop().subprocess_exec(
             Child,
+            *sandbox,
             program,
             *command[1:],
             stdin=subprocess.PIPE if takes_input else subprocess.DEVNULL,

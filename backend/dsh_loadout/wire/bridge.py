@@ -328,7 +328,10 @@ class Delegate(Question, frozen=True, tag="delegate"):
 
 
 class AskLanguageServer(Question, frozen=True, tag="lsp"):
+    """`sandbox` is the command line that confines what the session runs, and empty if nothing does."""
+
     arguments: Json
+    sandbox: list[str]
 
 
 class Render(Question, frozen=True, tag="render"):

@@ -178,7 +178,8 @@ interface Services {
       }>;
     }>;
   };
-  sandboxPolicy: { resolve(subject: { session: Agent["session"] }): unknown };
+  sandboxPolicy: { resolve(subject: { session?: Agent["session"] }): { mode: string } };
+  sandbox: { confine(argv: string[], policy: unknown): Promise<{ argv: string[] }> };
   mcpStatus: { list(): readonly McpStatus[] };
   loader: {
     import(specifier: "@deepseek-ai/dsh-app-boot"): Promise<{ getDshRuntimeVersion?(): string }>;

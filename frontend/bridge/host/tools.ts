@@ -1,9 +1,10 @@
 /** Gives sessions our servers' tools, instructions and resources. Each call is forwarded to the daemon. */
 import { randomUUID } from "node:crypto";
 import type { Forward, ServerPlan, ToolPlan } from "../../src/wire/schema";
-import { type Daemon, placeOf, SLOW_MS } from "./daemon";
+import { type Daemon, placeOf } from "./daemon";
 import type { Handovers } from "./handover";
 import type { Agent, Assembly, Execution, McpClient, With } from "./harness";
+import { askLanguageServer } from "./languages";
 import { Narrowing } from "./narrowing";
 import { delegate } from "./personas";
 import { Registries, Registry, type Wanted } from "./registry";
@@ -105,7 +106,7 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
       const { guide, ...definition } = tool;
       const execute = (input: Record<string, unknown>, call: Execution) =>
         tool.name === "lsp"
-          ? daemon.ask({ type: "lsp", arguments: input, ...placeOf(ctx, agent) }, SLOW_MS, call.signal)
+          ? askLanguageServer(ctx, daemon, input, call)
           : delegate(ctx, daemon, sessions, input, call);
       const register = () =>
         agent.ctx.get("tools")?.register({ ...definition, output: AS_TEXT, execute, isConcurrencySafe: () => true });

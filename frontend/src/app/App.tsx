@@ -1,6 +1,4 @@
-import { Activity } from "../features/activity/Activity";
 import { Running } from "../features/activity/Running";
-import { Settings } from "../features/settings/Settings";
 import { t } from "../i18n";
 import { composer, isProxied } from "../live/place";
 import { route } from "../live/route";
@@ -18,6 +16,8 @@ import { Library } from "./Library";
 
 const Workspaces = lazily(async () => (await import("../features/workspaces/Workspaces")).Workspaces);
 const Capabilities = lazily(async () => (await import("../features/workspaces/Capabilities")).Capabilities);
+const Activity = lazily(async () => (await import("../features/activity/Activity")).Activity);
+const Settings = lazily(async () => (await import("../features/settings/Settings")).Settings);
 const VIEWS = { library: Library, workspaces: Workspaces, activity: Activity, settings: Settings };
 
 export function App() {

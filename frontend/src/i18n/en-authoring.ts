@@ -30,6 +30,8 @@ export const authoringInEnglish = {
   extensionToLanguage: "Extensions and their languages",
   initializationOptions: "Initialization options (JSON)",
   configuration: "Configuration (JSON)",
+  oneLanguageServer: "Write exactly one server under lspServers.",
+  started: (milliseconds: number) => `It started and answered in ${milliseconds} ms.`,
   restart: "Restart",
   extensions: "Extensions",
   runsIn: "Running in",

@@ -32,6 +32,8 @@ export const authoringInChinese: Strings["authoring"] = {
   extensionToLanguage: "扩展名及其语言",
   initializationOptions: "初始化选项（JSON）",
   configuration: "配置（JSON）",
+  oneLanguageServer: "请在 lspServers 下只写一个服务器。",
+  started: (milliseconds) => `已启动，并在 ${milliseconds} 毫秒内响应。`,
   restart: "重启",
   extensions: "扩展名",
   runsIn: "运行于",

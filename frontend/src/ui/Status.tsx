@@ -1,8 +1,9 @@
 import "./Status.css";
 import { t } from "../i18n";
-import type { Diagnosis, Problem } from "../wire/schema";
+import type { Diagnosis, Probe, Problem } from "../wire/schema";
 import { Copy } from "./Copy";
 import { Disclosure } from "./Disclosure";
+import { Band } from "./Problems";
 import { Sentence } from "./Sentence";
 
 export function Explanation({ problem }: { problem: Problem }) {
@@ -26,5 +27,25 @@ export function Details({ diagnosis }: { diagnosis: Diagnosis }) {
         <Copy text={`${diagnosis.problem.message}\n${diagnosis.details}`} />
       </div>
     </Disclosure>
+  );
+}
+
+/** How the test of a draft is going, or went. */
+export function TestResult({
+  isBusy,
+  value,
+  answered,
+}: {
+  isBusy: boolean;
+  value?: Probe;
+  answered(probe: Probe): string;
+}) {
+  if (!value) return isBusy ? <Band tone="busy">{t().servers.health.connecting}</Band> : null;
+  if (!value.diagnosis) return <Band tone="good">{answered(value)}</Band>;
+  return (
+    <Band tone="bad">
+      <Explanation problem={value.diagnosis.problem} />
+      <Details diagnosis={value.diagnosis} />
+    </Band>
   );
 }

@@ -1,10 +1,11 @@
 /** How a resource of any kind shows in a list. */
 import { t } from "../i18n";
 import { tokenCost } from "../i18n/phrases";
-import { hrefOf } from "../live/route";
+import { hrefOf, navigate } from "../live/route";
 import { resourcesByKind } from "../live/tables";
 import type { ResourceRow } from "../wire/schema";
 import type { Kind } from "../wire/words";
+import { Button } from "./Button";
 import type { CardProps, Tone } from "./Card";
 import type { Filter } from "./Collection";
 import { firstError } from "./Problems";
@@ -54,4 +55,16 @@ export function cardOf(row: ResourceRow): CardProps {
     origin: row.owner === "suite" ? row.origin.replace(/.*\/(?!@)/, "") : row.origin,
     cost: error ? "" : tokenCost(row.tokens),
   };
+}
+
+export function EditButton({ row }: { row: ResourceRow }) {
+  return (
+    <Button
+      look="quiet"
+      aria-label={t().servers.editOf(row.name)}
+      onClick={() => navigate({ item: row.id, dialog: "edit" })}
+    >
+      {t().servers.edit}
+    </Button>
+  );
 }

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -37,13 +37,21 @@ _CAPABILITIES = {
 }
 
 
+class Site(NamedTuple):
+    """Where a server runs: its project, and the command line of the sandbox that it is in, if any."""
+
+    root: str
+    sandbox: tuple[str, ...] = ()
+
+
 class Client:
     """`ended` is told once, with the reason unless it was stopped. `diagnostics` has only those of the current text."""
 
     def __init__(
-        self, server: LanguageServer, launch: Launch, root: str, ended: Callable[[Diagnosis | None], None]
+        self, server: LanguageServer, launch: Launch, site: Site, ended: Callable[[Diagnosis | None], None]
     ) -> None:
-        self.server, self.launch, self.root = server, launch, root
+        self.server, self.launch = server, launch
+        self.root, self._sandbox = site
         self.capabilities: dict[str, Any] | None = None
         self.diagnostics: dict[str, list[Any]] = {}
         self.published = asyncio.Event()
@@ -120,7 +128,11 @@ class Client:
         tasks: list[asyncio.Task[None]] = []
         try:
             async with child(
-                [declaration.command, *declaration.args], environment, self.root, takes_input=True
+                [declaration.command, *declaration.args],
+                environment,
+                self.root,
+                takes_input=True,
+                sandbox=self._sandbox,
             ) as process:
                 self._process = process
                 tasks = [
@@ -160,7 +172,8 @@ class Client:
         uri = Path(self.root).as_uri()
         place = {"rootUri": uri, "workspaceFolders": [{"uri": uri, "name": os.path.basename(self.root)}]}
         hello = {
-            "processId": os.getpid(),
+            # A server in a sandbox could not see our process, and would take that for its cue to exit.
+            "processId": None,
             "capabilities": _CAPABILITIES,
             "initializationOptions": self.server.initialization_options or {},
         }

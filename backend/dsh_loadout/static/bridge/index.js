@@ -1596,6 +1596,22 @@ var Sessions = class {
 		return step;
 	};
 };
+// frontend/bridge/host/languages.ts
+/** Forwards a call of the `lsp` tool, with the sandbox that its server is to run in. */
+async function askLanguageServer(ctx, daemon, input, { agent, signal }) {
+	const sandbox = await sandboxOf(ctx, agent);
+	return daemon.ask({
+		type: "lsp",
+		arguments: input,
+		sandbox,
+		...placeOf(ctx, agent)
+	}, SLOW_MS, signal);
+}
+/** Where the session's own commands could not be confined, it rejects, as they do. */
+async function sandboxOf(ctx, agent) {
+	const [sandbox, policy] = [ctx.get("sandbox"), ctx.get("sandboxPolicy")?.resolve({ session: agent?.session })];
+	return sandbox && policy && policy.mode !== "danger-full-access" ? (await sandbox.confine([], policy)).argv : [];
+}
 // frontend/bridge/host/narrowing.ts
 var INSTRUCTIONS = "mcp:";
 var RESOURCE_SERVERS = "mcp-resource-servers";
@@ -1792,11 +1808,7 @@ function provideTools(ctx, daemon, handovers, sessions) {
 		if (view.role) wanted.push(sectionIn(agent.ctx, "deployment:persona-prefix", view.role.instructions, 0));
 		for (const tool of view.ownTools.filter(({ name }) => view.roleAllows(name) && !ctx.tools.get(name, sessions.presetOf(agent)))) {
 			const { guide, ...definition } = tool;
-			const execute = (input, call) => tool.name === "lsp" ? daemon.ask({
-				type: "lsp",
-				arguments: input,
-				...placeOf(ctx, agent)
-			}, SLOW_MS, call.signal) : delegate(ctx, daemon, sessions, input, call);
+			const execute = (input, call) => tool.name === "lsp" ? askLanguageServer(ctx, daemon, input, call) : delegate(ctx, daemon, sessions, input, call);
 			const register = () => agent.ctx.get("tools")?.register({
 				...definition,
 				output: AS_TEXT,

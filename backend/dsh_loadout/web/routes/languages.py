@@ -5,7 +5,7 @@ from dsh_loadout.operations import declaring_languages, languages
 from dsh_loadout.web.injection import TheConsole
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
-from dsh_loadout.wire.servers import AboutServer, AddLanguageServer, LanguageServerDetail
+from dsh_loadout.wire.servers import AboutServer, AddLanguageServer, LanguageServerDetail, Probe, TestServer
 
 
 @get("lsp-server")
@@ -29,4 +29,16 @@ async def restart_language_server(console: TheConsole, data: JSONBody[AboutServe
     return await languages.restart(console, data)
 
 
-ROUTES = [get_language_server, add_language_server, remove_language_server, restart_language_server]
+@post("lsp-servers/test", status_code=200)
+async def try_language_server(console: TheConsole, data: JSONBody[TestServer]) -> Probe:
+    """Starts a draft, and saves nothing."""
+    return await languages.try_draft(console, data)
+
+
+ROUTES = [
+    try_language_server,
+    get_language_server,
+    add_language_server,
+    remove_language_server,
+    restart_language_server,
+]

@@ -8,14 +8,16 @@ import { Button } from "../../ui/Button";
 import type { CardProps } from "../../ui/Card";
 import { Collection, EVERYTHING } from "../../ui/Collection";
 import { Empty } from "../../ui/Empty";
+import { lazily } from "../../ui/lazily";
 import { firstError } from "../../ui/Problems";
 import type { SuiteRow } from "../../wire/schema";
-import { AddSource } from "./AddSource";
-import { Sources } from "./Sources";
-import { SuiteDetail } from "./SuiteDetail";
 import { standingOf } from "./standing";
-import { Update } from "./Update";
 import { useFound } from "./useFound";
+
+const AddSource = lazily(async () => (await import("./AddSource")).AddSource);
+const Sources = lazily(async () => (await import("./Sources")).Sources);
+const SuiteDetail = lazily(async () => (await import("./SuiteDetail")).SuiteDetail);
+const Update = lazily(async () => (await import("./Update")).Update);
 
 const suites = computed(() => [...tables.suites.value.values()]);
 const narrowing = signal(EVERYTHING);

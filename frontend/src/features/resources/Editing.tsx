@@ -20,11 +20,13 @@ interface Props {
   fields: readonly string[];
   control?: ComponentChildren;
   status?: ComponentChildren;
+  /** One more button, before Save. */
+  extra?: ComponentChildren;
   children(refusal: Refused | undefined): ComponentChildren;
 }
 
 /** The frame of every editor here. A refusal keeps the draft. */
-export function Editing({ title, note, isDirty, save, remove, fields, control, status, children }: Props) {
+export function Editing({ title, note, isDirty, save, remove, fields, control, status, extra, children }: Props) {
   const [refusal, setRefusal] = useState<Refused>();
   const attempt = async (run?: Attempt) => (await run?.(setRefusal)) && navigate({});
   const isUnplaced = refusal && !fields.some((name) => refusal.blames(name));
@@ -45,6 +47,7 @@ export function Editing({ title, note, isDirty, save, remove, fields, control, s
             </Button>
           )}
           <Button onClick={close}>{t().cancel}</Button>
+          {extra}
           <Button look="primary" disabled={!save} onClick={() => attempt(save)}>
             {t().servers.save}
           </Button>

@@ -12,6 +12,7 @@ import { Disclosure } from "../../ui/Disclosure";
 import { Facts } from "../../ui/Facts";
 import { Field } from "../../ui/Field";
 import { healthOf } from "../../ui/health";
+import { isObject, parsed } from "../../ui/json";
 import { Problems, RefusalBand } from "../../ui/Problems";
 import { Details, Explanation } from "../../ui/Status";
 import type { HookRun, ResourceRow } from "../../wire/schema";
@@ -54,7 +55,8 @@ function Hook({ row: { id } }: { row: ResourceRow }) {
   const trial = useCall("hooks/try");
   if (!hook) return null;
   const text = typed ?? JSON.stringify(hook.sample, null, 2);
-  const input = parsed(text);
+  const read = parsed(text);
+  const input = isObject(read) ? read : undefined;
   return (
     <>
       <Facts
@@ -147,12 +149,4 @@ function LanguageServer({ row }: { row: ResourceRow }) {
       />
     </>
   );
-}
-
-function parsed(text: string): Record<string, unknown> | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

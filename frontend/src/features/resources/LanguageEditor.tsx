@@ -1,11 +1,17 @@
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";
-import { get } from "../../live/api";
+import { get, type Refused } from "../../live/api";
 import { change } from "../../live/changes";
 import { daemon, tables } from "../../live/tables";
+import { useCall } from "../../live/useCall";
 import { useRead } from "../../live/useRead";
+import { Button } from "../../ui/Button";
 import { Field } from "../../ui/Field";
+import { isObject, parsed } from "../../ui/json";
 import { RefusalBand } from "../../ui/Problems";
+import { pastedServer } from "../../ui/pasting";
+import { Segmented } from "../../ui/Segmented";
+import { TestResult } from "../../ui/Status";
 import type { LanguageServerConfig } from "../../wire/schema";
 import type { Json } from "../../wire/words";
 import { Editing } from "./Editing";
@@ -52,13 +58,9 @@ export function LanguageEditor({ id }: { id?: string }) {
   return value?.kind === "lsp" ? <Form given={value} /> : error ? <RefusalBand error={error} /> : null;
 }
 
-function Form({ given }: { given: LanguageServerConfig }) {
-  const words = t().authoring;
-  const [{ id, key, config: stored, revision, overridden }] = useState(given);
-  const [name, setName] = useState(key);
-  // Only what was typed in is read back, so every other key stays as it is.
-  const [typed, setTyped] = useState<Record<string, string>>({});
-  const config: Json = { ...stored };
+/** Only what was typed in is read back, so every other key stays as it is. */
+function withTyped(base: Json, typed: Record<string, string>) {
+  const config: Json = { ...base };
   const invalid = FIELDS.filter((field) => {
     const text = typed[field];
     try {
@@ -68,15 +70,89 @@ function Form({ given }: { given: LanguageServerConfig }) {
       return true;
     }
   });
+  return { config, invalid };
+}
+
+function fromDocument(text: string): [name: string, config: Json] | "notJson" | "oneServer" {
+  const document = parsed(text);
+  if (!isObject(document)) return "notJson";
+  const [server, ...others] = Object.entries(isObject(document.lspServers) ? document.lspServers : {});
+  return server && others.length === 0 && isObject(server[1]) ? [server[0], server[1]] : "oneServer";
+}
+
+function Form({ given }: { given: LanguageServerConfig }) {
+  const words = t().authoring;
+  const [{ id, key, config: stored, revision, overridden }] = useState(given);
+  const [form, setForm] = useState({ name: key, base: stored, typed: {} as Record<string, string> });
+  const [json, setJson] = useState<string>();
+  const test = useCall("lsp-servers/test");
+
+  const { config: formConfig, invalid } = withTyped(form.base, form.typed);
+  const read = json === undefined ? undefined : fromDocument(json);
+  const [name, config] = Array.isArray(read) ? read : [form.name, formConfig];
+  const faults = { notJson: words.notJson, oneServer: words.oneLanguageServer };
+  const unreadable = typeof read === "string" ? faults[read] : id && name !== key ? t().servers.fixedName : undefined;
+  const isBlocked = Boolean(unreadable) || invalid.length > 0;
   const isSuites = id !== null && tables.resources.value.get(id)?.owner === "suite";
+
+  function show(view: "form" | "json"): void {
+    if (isBlocked) return;
+    setForm({ name, base: config, typed: {} });
+    setJson(view === "json" ? JSON.stringify({ lspServers: { [name]: config } }, null, 2) : undefined);
+  }
+
+  function paste(event: ClipboardEvent): void {
+    const pasted = pastedServer(event.clipboardData?.getData("text") ?? "");
+    if (!pasted) return;
+    event.preventDefault();
+    setForm({ name: name || (pasted.name ?? ""), base: { ...config, args: undefined, ...pasted.config }, typed: {} });
+  }
+
+  const fieldOf = (field: (typeof FIELDS)[number], refusal?: Refused) => {
+    const notation: Notation = NOTATIONS[field];
+    return (
+      <Field
+        key={field}
+        name={field}
+        label={words[field]}
+        rows={notation.rows}
+        placeholder={field === "extensionToLanguage" ? ".py=python" : undefined}
+        value={form.typed[field] ?? (form.base[field] === undefined ? "" : notation.write(form.base[field]))}
+        error={invalid.includes(field) ? (notation === PAIRS ? words.notPairs : words.notJson) : undefined}
+        refusal={refusal}
+        onChange={(text) => setForm({ ...form, typed: { ...form.typed, [field]: text } })}
+        onPaste={field === "command" ? paste : undefined}
+      />
+    );
+  };
   return (
     <Editing
       title={id ? t().servers.editOf(key) : words.create.lsp}
       note={isSuites ? t().servers.savesOverride : words.savesIn(`${daemon.value?.agentsHome}/lsp.json`)}
-      isDirty={Object.keys(typed).length > 0}
-      fields={["name", ...FIELDS]}
+      isDirty={isBlocked || JSON.stringify([name, config]) !== JSON.stringify([key, stored])}
+      fields={json === undefined ? ["name", ...FIELDS] : []}
+      control={
+        <Segmented
+          label={t().layout}
+          options={(["form", "json"] as const).map((value) => ({ value, label: t().servers.views[value] }))}
+          value={json === undefined ? "form" : "json"}
+          onChange={show}
+        />
+      }
+      status={
+        test.error ? (
+          <RefusalBand error={test.error} />
+        ) : (
+          <TestResult {...test} answered={(probe) => words.started(probe.milliseconds)} />
+        )
+      }
+      extra={
+        <Button disabled={isBlocked || test.isBusy} onClick={() => test.run({ id, config })}>
+          {t().servers.test}
+        </Button>
+      }
       save={
-        name && invalid.length === 0
+        name && !isBlocked
           ? (refused) =>
               id
                 ? change("server-config/save", { kind: "lsp", id, config, revision }, refused)
@@ -92,34 +168,30 @@ function Form({ given }: { given: LanguageServerConfig }) {
           : undefined
       }
     >
-      {(refusal) => (
-        <>
+      {(refusal) =>
+        json === undefined ? (
+          <>
+            <Field
+              name="name"
+              label={t().servers.name}
+              value={name}
+              disabled={id !== null}
+              refusal={refusal}
+              onChange={(typed) => setForm({ ...form, name: typed })}
+            />
+            {FIELDS.map((field) => fieldOf(field, refusal))}
+          </>
+        ) : (
           <Field
-            name="name"
-            label={t().servers.name}
-            value={name}
-            disabled={id !== null}
-            refusal={refusal}
-            onChange={setName}
+            name="document"
+            label={t().servers.declaration}
+            rows={Math.max(14, json.split("\n").length + 1)}
+            value={json}
+            error={unreadable}
+            onChange={setJson}
           />
-          {FIELDS.map((field) => {
-            const notation: Notation = NOTATIONS[field];
-            return (
-              <Field
-                key={field}
-                name={field}
-                label={words[field]}
-                rows={notation.rows}
-                placeholder={field === "extensionToLanguage" ? ".py=python" : undefined}
-                value={typed[field] ?? (stored[field] === undefined ? "" : notation.write(stored[field]))}
-                error={invalid.includes(field) ? (notation === PAIRS ? words.notPairs : words.notJson) : undefined}
-                refusal={refusal}
-                onChange={(text) => setTyped({ ...typed, [field]: text })}
-              />
-            );
-          })}
-        </>
-      )}
+        )
+      }
     </Editing>
   );
 }

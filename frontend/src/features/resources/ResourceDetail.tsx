@@ -6,13 +6,11 @@ import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Facts } from "../../ui/Facts";
 import { Gone } from "../../ui/Gone";
-import { lazily } from "../../ui/lazily";
 import { Preview } from "../../ui/Preview";
 import { Problems } from "../../ui/Problems";
 import { titleOf } from "../../ui/resources";
 import { Switch } from "../../ui/Switch";
-
-const KindDetail = lazily(async () => (await import("./KindDetail")).KindDetail);
+import { KindDetail } from "./KindDetail";
 
 export function ResourceDetail({ id }: { id: string }) {
   const row = tables.resources.value.get(id);

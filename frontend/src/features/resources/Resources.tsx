@@ -9,10 +9,9 @@ import { Collection, EVERYTHING } from "../../ui/Collection";
 import { Empty } from "../../ui/Empty";
 import { healthOf } from "../../ui/health";
 import { lazily } from "../../ui/lazily";
-import { cardOf, filtersFor } from "../../ui/resources";
+import { cardOf, EditButton, filtersFor } from "../../ui/resources";
 import type { ResourceRow } from "../../wire/schema";
 import { type Kind, perKind } from "../../wire/words";
-import { ResourceDetail } from "./ResourceDetail";
 
 /** Where the user writes their own, in their agents folder. */
 const PLACES: Record<Kind, string> = {
@@ -26,6 +25,7 @@ const PLACES: Record<Kind, string> = {
 
 const narrowings = perKind(() => signal(EVERYTHING));
 
+const ResourceDetail = lazily(async () => (await import("./ResourceDetail")).ResourceDetail);
 const DocumentEditor = lazily(async () => (await import("./DocumentEditor")).DocumentEditor);
 const HookEditor = lazily(async () => (await import("./HookEditor")).HookEditor);
 const LanguageEditor = lazily(async () => (await import("./LanguageEditor")).LanguageEditor);
@@ -51,15 +51,7 @@ function Editor({ kind, id, isCopy }: { kind: Exclude<Kind, "mcp">; id?: string;
 
 function cardWithEdit(row: ResourceRow): CardProps {
   const isEditable = row.owner === "user" || (row.kind === "lsp" && row.owner === "suite");
-  const actions = isEditable && (
-    <Button
-      look="quiet"
-      aria-label={t().servers.editOf(row.name)}
-      onClick={() => navigate({ item: row.id, dialog: "edit" })}
-    >
-      {t().servers.edit}
-    </Button>
-  );
+  const actions = isEditable && <EditButton row={row} />;
   const { tone, state } = healthOf(row);
   return { ...cardOf(row), tone, state, actions };
 }

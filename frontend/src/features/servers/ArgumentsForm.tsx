@@ -2,9 +2,10 @@ import { useState } from "preact/hooks";
 import { t } from "../../i18n";
 import { Button } from "../../ui/Button";
 import { Field } from "../../ui/Field";
+import { isObject, parsed } from "../../ui/json";
 import { Segmented } from "../../ui/Segmented";
 import type { Json } from "../../wire/words";
-import { argumentsOf, isObject, type Parameter, parametersOf, parsed, type Typed, typedOf } from "./arguments";
+import { argumentsOf, type Parameter, parametersOf, type Typed, typedOf } from "./arguments";
 
 interface Props {
   schema: Json;

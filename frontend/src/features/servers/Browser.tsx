@@ -3,10 +3,10 @@ import { t } from "../../i18n";
 import { useCall } from "../../live/useCall";
 import { Button } from "../../ui/Button";
 import { Disclosure } from "../../ui/Disclosure";
+import { isObject } from "../../ui/json";
 import type { PromptView, ServerDetail } from "../../wire/schema";
 import type { Json } from "../../wire/words";
 import { ArgumentsForm } from "./ArgumentsForm";
-import { isObject } from "./arguments";
 import { Result } from "./Trial";
 import { expand, variablesOf } from "./uriTemplate";
 

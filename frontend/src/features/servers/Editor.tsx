@@ -10,10 +10,10 @@ import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Confirm";
 import { Dialog } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
-import { Band, RefusalBand } from "../../ui/Problems";
+import { RefusalBand } from "../../ui/Problems";
 import { Segmented } from "../../ui/Segmented";
-import { Details, Explanation } from "../../ui/Status";
-import type { Probe, ServerConfig } from "../../wire/schema";
+import { TestResult } from "../../ui/Status";
+import type { ServerConfig } from "../../wire/schema";
 import { configOf, documentOf, draftOf, faultsOf, fromDocument, policyChange, policyOf, storedPolicy } from "./draft";
 import { HarnessPatch } from "./HarnessPatch";
 import { ServerForm } from "./ServerForm";
@@ -96,8 +96,7 @@ function Drafting({ stored }: { stored: ServerConfig }) {
         status={
           <>
             {complaint && !isBesideItsField && <RefusalBand error={complaint} />}
-            {test.isBusy && <Band tone="busy">{words.health.connecting}</Band>}
-            {test.value && <TestResult probe={test.value} />}
+            <TestResult {...test} answered={({ tools, milliseconds }) => words.answered(tools, milliseconds)} />
           </>
         }
         note={isHarnessRow ? undefined : note}
@@ -182,14 +181,4 @@ async function remove(id: string): Promise<boolean> {
   const isRemoved = await change("mcp-servers/remove", { id });
   if (isRemoved) close();
   return isRemoved;
-}
-
-function TestResult({ probe: { diagnosis, tools, milliseconds } }: { probe: Probe }) {
-  if (!diagnosis) return <Band tone="good">{t().servers.answered(tools, milliseconds)}</Band>;
-  return (
-    <Band tone="bad">
-      <Explanation problem={diagnosis.problem} />
-      <Details diagnosis={diagnosis} />
-    </Band>
-  );
 }

@@ -2,8 +2,7 @@ import { t } from "../../i18n";
 import type { Refused } from "../../live/api";
 import { Button } from "../../ui/Button";
 import { FieldNote } from "../../ui/Field";
-import type { Pair } from "./draft";
-import { pastedPairs } from "./pasting";
+import { type Pair, pastedPairs } from "../../ui/pasting";
 
 interface Props {
   name: "env" | "headers";

@@ -5,11 +5,11 @@ import { daemon } from "../../live/tables";
 import { Button } from "../../ui/Button";
 import { Disclosure } from "../../ui/Disclosure";
 import { Field, FieldNote } from "../../ui/Field";
+import { pastedServer } from "../../ui/pasting";
 import { Segmented } from "../../ui/Segmented";
 import type { ServerConfig } from "../../wire/schema";
 import { configOf, type Draft, draftOf, faultsOf, policyOf } from "./draft";
 import { Pairs } from "./Pairs";
-import { pastedServer } from "./pasting";
 import { SecretInput } from "./SecretInput";
 import { TEMPLATES } from "./templates";
 

@@ -10,7 +10,7 @@ import { Empty } from "../../ui/Empty";
 import { Gone } from "../../ui/Gone";
 import { healthOf } from "../../ui/health";
 import { firstError } from "../../ui/Problems";
-import { cardOf, filtersFor } from "../../ui/resources";
+import { cardOf, EditButton, filtersFor } from "../../ui/resources";
 import type { ResourceRow } from "../../wire/schema";
 import { Editor } from "./Editor";
 import { ServerDetail } from "./ServerDetail";
@@ -67,14 +67,6 @@ function serverCard(row: ResourceRow): CardProps {
         </span>
       </>
     ),
-    actions: row.owner !== "project" && (
-      <Button
-        look="quiet"
-        aria-label={t().servers.editOf(row.name)}
-        onClick={() => navigate({ item: row.id, dialog: "edit" })}
-      >
-        {t().servers.edit}
-      </Button>
-    ),
+    actions: row.owner !== "project" && <EditButton row={row} />,
   };
 }

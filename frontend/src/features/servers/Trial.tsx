@@ -3,13 +3,13 @@ import { t } from "../../i18n";
 import type { Refused } from "../../live/api";
 import { useCall } from "../../live/useCall";
 import { Confirm } from "../../ui/Confirm";
+import { isObject } from "../../ui/json";
 import { RefusalBand } from "../../ui/Problems";
 import { useLasting } from "../../ui/Progress";
 import { Segmented } from "../../ui/Segmented";
 import type { ToolView, Trial } from "../../wire/schema";
 import type { Json } from "../../wire/words";
 import { ArgumentsForm } from "./ArgumentsForm";
-import { isObject } from "./arguments";
 
 const SHOWN_CHARACTERS = 60_000;
 

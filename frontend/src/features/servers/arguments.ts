@@ -1,4 +1,5 @@
 /** Between a JSON Schema's properties, what a user types for each, and the arguments that are sent. */
+import { isObject, parsed } from "../../ui/json";
 import type { Json } from "../../wire/words";
 
 export interface Parameter {
@@ -13,9 +14,6 @@ export interface Parameter {
 
 export type Typed = Record<string, string>;
 export type Fault = "required" | "notNumber" | "notJson";
-
-export const isObject = (value: unknown): value is Json =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 export function parametersOf(schema: Json): Parameter[] {
   const required = Array.isArray(schema.required) ? schema.required : [];
@@ -65,14 +63,6 @@ export function argumentsOf(parameters: Parameter[], typed: Typed): { values: Js
 export function typedOf(parameters: Parameter[], values: Json): Typed {
   const given = parameters.filter(({ name }) => Object.hasOwn(values, name));
   return Object.fromEntries(given.map(({ name, kind }) => [name, textOf(values[name], kind)]));
-}
-
-export function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function textOf(value: unknown, kind: Parameter["kind"]): string {

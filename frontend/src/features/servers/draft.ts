@@ -1,14 +1,15 @@
 /** A server as it is being edited, and its two faces: the form's fields and one JSON document. */
+
+import { isObject, parsed } from "../../ui/json";
+import type { Pair } from "../../ui/pasting";
 import type { Policy, ServerConfig, Service } from "../../wire/schema";
 import type { Json } from "../../wire/words";
-import { isObject, parsed } from "./arguments";
 
 const POLICY_KEY = "com.deepseek.harness";
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 const STDIO_FIELDS = ["command", "args", "env", "cwd"];
 const REMOTE_FIELDS = ["url", "headers"];
 
-export type Pair = [name: string, value: string];
 export type Fault = "nameRule" | "required" | "halfRow" | "timeoutRule";
 
 export interface Draft {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { pastedPairs, pastedServer } from "../../ui/pasting";
 import { argumentsOf, parametersOf } from "./arguments";
 import { configOf, type Draft, documentOf, draftOf, faultsOf, fromDocument, policyChange } from "./draft";
-import { pastedPairs, pastedServer } from "./pasting";
 import { expand } from "./uriTemplate";
 
 describe("a draft", () => {

@@ -1,1 +1,0 @@
-import{H as e,d as t,u as n}from"./useRead-Dqqm5fwN.js";function r({text:r}){return navigator.clipboard?t(n,{look:`quiet`,onClick:()=>navigator.clipboard.writeText(r),children:e().servers.copy}):null}export{r as t};
