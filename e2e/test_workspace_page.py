@@ -129,3 +129,32 @@ def test_the_composer_edits_the_scope_before_the_first_turn_and_picks_a_preset_a
     pick("No servers")
     request = send(page, model, "Again")
     assert (sorted(request.skills), request.tools) == (["deploy", "mine", "other"], {})
+
+
+def test_switches_and_a_budget_move_the_token_bar_and_one_undo_takes_the_budget_back(world, page):
+    for kind in ("skills", "mcp"):
+        world.cli("disable", kind, "--all")
+    write(world.home.agents, {f"skills/s{n}.md": skill(f"s{n}", "Plans migrations. " * 20) for n in range(20)})
+    world.post("workspaces/add", workspace=str(world.workspace))
+    page.goto(f"{world.start()}/#/workspaces/skills")
+    bar = page.get_by_role("region", name="Cost").first
+    expect(bar).to_contain_text("≈2.0k tokens")
+    chip = card(page, "s0").get_by_role("button", name="Load s0 on demand")
+    chip.click()
+    expect(chip).to_have_attribute("aria-pressed", "true")
+    expect(bar).to_contain_text("On-demand index")
+    chip.click()
+    expect(bar).not_to_contain_text("On-demand index")
+
+    page.get_by_role("button", name="Fit to a budget").click()
+    page.get_by_label("Tokens in each request").fill("1,200")
+    expect(page.get_by_role("dialog")).to_contain_text("with 12 more on demand")
+    assert world.json("explain")["onDemand"] == []
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_role("button", name="On demand 12")).to_be_visible()
+    page.get_by_role("button", name="Undo").click()
+    expect(bar).to_contain_text("≈2.0k tokens")
+    page.get_by_role("searchbox").fill("migrate")
+    card(page, "s0").wait_for()
+    page.get_by_role("button", name="All on demand").click()
+    expect(page.get_by_role("button", name="On demand 20")).to_be_visible()

@@ -82,7 +82,7 @@ need_sandbox() {
 
 need_development_tools() {
   need_uv
-  need_packages test --group test
+  need_packages test --group test --editable '.[meaning]'
   need_node
   need_npm_packages frontend
   PATH=$ROOT/.venv/bin:$ROOT/frontend/node_modules/.bin:$PATH

@@ -8,7 +8,7 @@ from tests.rig.files import generate_market
 
 def run(options):
     with fresh_world() as world:
-        market = options.market or generate_market(world.root / "typical", 98)
+        market = options.corpus / "wshobson-agents" if options.corpus else generate_market(world.root / "typical", 98)
         quiet = world.environment | {"DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"}
         command = [BASELINES / "skills", "add", market, "--list"]
         ours, theirs = medians(
@@ -16,7 +16,7 @@ def run(options):
             lambda: subprocess.run(command, env=quiet, cwd=world.workspace, capture_output=True, check=True),
             runs=21,
         )
-        name = f"`{market.name}`" if options.market else "98 generated suites"
+        name = f"`{market.name}`" if options.corpus else "98 generated suites"
         result = f"{ms(ours)}; `skills add --list` {ms(theirs)}; {theirs / ours:.1f}x"
         report(f"`scan` of {name}, whole process", result, "2x faster")
 

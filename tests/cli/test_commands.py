@@ -28,7 +28,7 @@ def test_the_main_job_from_a_shell(world):
     assert "".join(transcript).replace(str(world.workspace), "DIR") == (
         "Done: Add the source shop (operation 1)\n"
         "It offers 5 suites: see `dsh-loadout list suites`.\n"
-        "shop/release-kit 1.2.0: about 54 tokens in each request\n"
+        "shop/release-kit 1.2.0: about 53 tokens in each request\n"
         "  skills: changelog, deploy, rollback\n"
         "  commands: git-commit, ship\n"
         "  personas: release-checker\n"
@@ -39,7 +39,7 @@ def test_the_main_job_from_a_shell(world):
         "Done: Switch on changelog (operation 4)\n"
         "Saved. It applies when a harness connects.\n"
         "Nothing to change.\n"
-        "A session in DIR gets, for about 37 tokens in each request:\n"
+        "A session in DIR gets, for about 206 tokens in each request:\n"
         "  1 skill: changelog\n"
         "  2 commands: /git-commit, /ship\n"
         "  1 tool: persona\n"

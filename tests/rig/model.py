@@ -42,6 +42,17 @@ class Request:
         return system if isinstance(system, str) else "\n".join(block["text"] for block in system)
 
     @property
+    def size(self):
+        """In bytes: the prompts, and the tools as the provider writes them for the model."""
+        tools = (
+            {"name": tool["name"], "description": tool["description"], "parameters": tool["input_schema"]}
+            for tool in self.body["tools"]
+        )
+        return len(
+            "".join([self.system, self.text, *(json.dumps(tool, ensure_ascii=False) for tool in tools)]).encode()
+        )
+
+    @property
     def tool_result(self):
         content = [block for block in self.blocks if block["type"] == "tool_result"][-1]["content"]
         return content if isinstance(content, str) else "\n".join(block.get("text", "") for block in content)

@@ -37,6 +37,8 @@ _DEEDS: dict[Action, str] = {
     "manage-server": "Take over the harness's server",
     "enable-here": "Switch on in",
     "disable-here": "Switch off in",
+    "on-demand": "Put on demand",
+    "on-demand-here": "Put on demand in",
     "set-mode": "Choose what new installs do in",
     "add-workspace": "Add the workspace",
     "remove-workspace": "Forget the workspace",
@@ -67,7 +69,7 @@ _UNSEEN_BY_SESSIONS: tuple[Action, ...] = (
     "delete-preset",
 )
 # Their first subject is where the rest apply.
-_IN_A_PLACE: tuple[Action, ...] = ("enable-here", "disable-here", "set-mode", "use-preset")
+_IN_A_PLACE: tuple[Action, ...] = ("enable-here", "disable-here", "on-demand-here", "set-mode", "use-preset")
 
 
 def describe(row: OperationRow) -> str:

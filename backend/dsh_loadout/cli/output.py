@@ -13,6 +13,10 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Approve without being asked.")
 # For a command that asks nothing, so that a script may pass it to every change.
 needless_yes = click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+workspace_option = click.option(
+    "--workspace", metavar="DIR", type=click.Path(resolve_path=True), help="Only in this workspace's scope."
+)
+preset_option = click.option("--preset", metavar="NAME", help="Only in this preset.")
 
 # Control characters, and those that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

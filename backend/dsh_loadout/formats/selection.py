@@ -14,6 +14,8 @@ PARTS: tuple[Part, ...] = get_args(Part)
 # Other tools read and write these two, under `default`. The other parts are under `loadout`.
 _PUBLIC: dict[Part, str] = {"skills": "skills", "mcp": "mcps"}
 
+DEFERRABLE: tuple[Part, ...] = ("skills", "personas", "mcp")
+
 Known = Mapping[Part, Iterable[str]]
 
 
@@ -21,13 +23,15 @@ class Selection(Struct, frozen=True, omit_defaults=True, rename="camel", forbid_
     """`mode` says what being among `names` means. A part that has no list is not narrowed, whatever the mode.
 
     `tools` has such a list for each server whose tools are narrowed. Hooks go by id, and only `hooks_off` leaves one
-    out: a hook may be a safeguard, so no list that a project can write switches it off.
+    out: a hook may be a safeguard, so no list that a project can write switches it off. Of what is left, the names in
+    `on_demand` are not sent, in any mode.
     """
 
     mode: Mode = "default"
     names: dict[Part, list[str]] = {}
     tools: dict[str, list[str]] = {}
     hooks_off: list[str] = []
+    on_demand: dict[Part, list[str]] = {}
 
 
 EVERYTHING = Selection()
@@ -43,6 +47,7 @@ class Sieve:
         self.names = {} if is_open else {part: frozenset(names) for part, names in selection.names.items()}
         self.tools = {} if is_open else {mount: frozenset(names) for mount, names in selection.tools.items()}
         self.hooks_off = frozenset(selection.hooks_off)
+        self.on_demand = frozenset((part, name) for part, names in selection.on_demand.items() for name in names)
 
     def admits(self, part: Part, name: str) -> bool:
         return part not in self.names or (name in self.names[part]) == self.allows_listed
@@ -71,18 +76,24 @@ def read_selection(document: Any, origin: str) -> Selection:
     names = {part: texts(public, key) for part, key in _PUBLIC.items()}
     names |= {part: texts(ours, part) for part in PARTS if part not in _PUBLIC and ours.get(part) is not None}
     tools = field(ours, "tools", dict, "object")
-    return Selection(mode or "default", names, {mount: texts(tools, mount) for mount in tools})
+    deferred = field(ours, "onDemand", dict, "object")
+    on_demand = {part: texts(deferred, part) for part in DEFERRABLE if deferred.get(part)}
+    return Selection(mode or "default", names, {mount: texts(tools, mount) for mount in tools}, [], on_demand)
 
 
 def with_selection(document: dict[str, Any], selection: Selection) -> dict[str, Any]:
     """Keys that we do not know stay, at every level."""
     public = {"mode": selection.mode} | {key: selection.names.get(part, []) for part, key in _PUBLIC.items()}
-    ours = {key: value for key, value in (document.get("loadout") or {}).items() if key not in (*PARTS, "tools")}
+    ours = {
+        key: value for key, value in (document.get("loadout") or {}).items() if key not in (*PARTS, "tools", "onDemand")
+    }
     for part, names in selection.names.items():
         if part not in _PUBLIC and (names or selection.mode == "whitelist"):
             ours[part] = names
     if selection.tools:
         ours["tools"] = selection.tools
+    if selection.on_demand:
+        ours["onDemand"] = selection.on_demand
     document = document | {"default": (document.get("default") or {}) | public}
     return document | {"loadout": ours} if ours or "loadout" in document else document
 
@@ -110,6 +121,11 @@ def in_mode(selection: Selection, mode: Mode, known: Known, tools: Mapping[str, 
         if mount in tools
     }
     return replace(selection, mode=mode, names=names, tools=narrowed)
+
+
+def with_on_demand(selection: Selection, part: Part, names: Iterable[str], is_on_demand: bool) -> Selection:
+    lists = selection.on_demand | {part: listed(selection.on_demand.get(part, []), names, is_on_demand)}
+    return replace(selection, on_demand={each: kept for each, kept in lists.items() if kept})
 
 
 def listed(names: Iterable[str], changed: Iterable[str], is_listed: bool) -> list[str]:

@@ -7,6 +7,12 @@ _HAN = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TERM = re.compile(rf"[{_HAN}]+|[^\W_{_HAN}]+")
 _HUMP = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 
+# They say nothing of what a task is about.
+_COMMON = """a about after all also an and any are as at be been before but by can could did do does each for from had
+has have how i if in into is it its me my no not of on one or our out s should so some t than that the their them then
+there these they this those to up us was we were what when where which while who why will with would you your"""
+COMMON_WORDS = frozenset(_COMMON.split())
+
 
 def terms(text: str) -> list[str]:
     """`getUserById` is itself and its four words. Chinese has no spaces, so it goes by overlapping pairs."""

@@ -19,7 +19,7 @@ from dsh_loadout.operations.editing import editing
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import USER, Entry
 from dsh_loadout.state.history import FileEdit
-from dsh_loadout.state.stored import OFF, State, without
+from dsh_loadout.state.stored import State, without
 from dsh_loadout.system.limits import DOCUMENT_BYTES, in_mib
 from dsh_loadout.system.reading import decode, is_inside, read_bytes
 from dsh_loadout.wire.documents import CheckDocument, Draft, SaveDocument
@@ -173,7 +173,7 @@ def _moved(state: State, old: str | None, new: str) -> State:
     if old == new:
         return state
     switches = without(state, ["switches"], {old, new}.__contains__).switches
-    return replace(state, switches=switches | ({new: OFF} if old in state.switches else {}))
+    return replace(state, switches=switches | ({new: state.switches[old]} if old and old in state.switches else {}))
 
 
 def _attachments(skill: Entry, target: Path) -> Iterator[FileEdit]:

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.selection import EVERYTHING, NOTHING
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.console import Console, Live
 from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.resolver import standing_of
+from dsh_loadout.state.resolver import is_usable
 from dsh_loadout.state.session_plans import session_plan
 from dsh_loadout.state.sessions import Copy, Session
 from dsh_loadout.state.situations import find_preset, own_entries, scoped
@@ -59,14 +59,18 @@ async def enter(console: Console, question: Enter) -> Entered:
     return Entered(revision, None if revision == question.revision else plan, defaults, is_first)
 
 
+async def live(console: Console, question: Question) -> Live:
+    session = question.session or ""
+    if session not in console.live:
+        await enter(console, Enter(0, session, question.cwd, "other", None, False, None))
+    return console.live[session]
+
+
 async def acting(console: Console, question: Question) -> tuple[list[Entry], Place]:
     """A session's personas, hooks and language servers, less any that has just been switched off."""
-    session = question.session or ""
-    if session not in console.acting:
-        await enter(console, Enter(0, session, question.cwd, "other", None, False, None))
-    ids, place = console.acting[session]
-    entries = filter(None, map(console.entries.get, ids))
-    return [entry for entry in entries if standing_of(entry, console.state.switches) == "on"], place
+    session = await live(console, question)
+    entries = filter(None, map(console.entries.get, session.acting))
+    return [entry for entry in entries if is_usable(entry, console.state.switches)], session.place
 
 
 def note_defaults(console: Console, report: Defaulted) -> None:

@@ -74,7 +74,7 @@ def session_ended(console: Console, link: Link, session: str) -> None:
                     Happened(0, session, link.started.pop(session), "SessionEnd", {"reason": "other"}),
                     link.hello.environment,
                 )
-        console.acting.pop(session, None)
+        console.live.pop(session, None)
 
     _in_background(tell())
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterable
 
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.resolver import standing_of
+from dsh_loadout.state.resolver import is_usable
 from dsh_loadout.state.server_entries import Server
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -62,7 +62,7 @@ def require_approved(entry: Entry) -> Entry:
 def require_on(console: Console, entry: Entry) -> Entry:
     if entry.shadowed:
         raise Refusal(entry.problems[0])
-    if standing_of(require_approved(entry), console.state.switches) != "on":
+    if not is_usable(require_approved(entry), console.state.switches):
         raise Fault.SERVER_OFF.refusal(entry.name, name=entry.name)
     return entry
 

@@ -5,15 +5,26 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from dsh_loadout.formats.selection import PARTS, Part, Selection, Sieve, in_mode, listed, with_selection
+from dsh_loadout.formats.selection import (
+    DEFERRABLE,
+    PARTS,
+    Part,
+    Selection,
+    Sieve,
+    in_mode,
+    listed,
+    with_on_demand,
+    with_selection,
+)
 from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.editing import rewriting
 from dsh_loadout.operations.lookup import look_up
 from dsh_loadout.operations.suites import installed_suites
+from dsh_loadout.operations.switches import meant
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.situations import Situation, own_entries, situation_of
-from dsh_loadout.state.stored import Folder, State
+from dsh_loadout.state.stored import OFF, ON_DEMAND, Folder, Position, State
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.base import Kind, Mode
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -28,27 +39,40 @@ async def set_selected(console: Console, request: SetEnabled) -> Outcome:
         raise Fault.BAD_REQUEST.refusal("only", reason="a suite's switch for one kind is global")
 
     def change(situation: Situation) -> tuple[Selection, list[str]]:
-        entries, selection, on = _entries(console, situation), situation.selection, request.enabled
+        entries, on = entries_of(console, situation), request.enabled
+        names = meant(console, request, entries)
         if request.kind == "hooks":
-            hooks = _find(entries, "hooks", request.names)
-            return _with_hooks(selection, hooks, on), [entry.name for entry in hooks]
-        selection = start = spelled_out(console, situation)
+            hooks = entries_named(entries, "hooks", names)
+            return _with_hooks(situation.selection, hooks, on), [entry.name for entry in hooks]
+        if request.kind != "tools" and request.kind != "suites":
+            found = entries_named(entries, request.kind, names)
+            return with_resources(console, situation, found, None if on else OFF), [entry.called for entry in found]
+        start = spelled_out(console, situation)
         if request.kind == "tools":
-            selection, names = _with_tools(console, entries, selection, request.names, on), request.names
-        elif request.kind == "suites":
-            names = installed_suites(console, request.names)
-            selection = _with_suites(entries, selection, names, on)
+            selection = _with_tools(console, entries, start, names, on)
         else:
-            found = _find(entries, request.kind, request.names)
-            names = [entry.called for entry in found]
-            selection = _with(selection, request.kind, names, on)
-            # A suite that came after a whitelist was saved would otherwise keep all of its resources off.
-            new = _never_chosen(entries, start) & {entry.holder for entry in found}
-            selection = _with(selection, "suites", sorted(new), True) if on else selection
+            names = installed_suites(console, names)
+            selection = _with_suites(entries, start, names, on)
         return situation.selection if selection == start else selection, names
 
     action: Action = "enable-here" if request.enabled else "disable-here"
     return await change_selection(console, action, request.workspace, request.preset, change)
+
+
+def with_resources(console: Console, situation: Situation, found: list[Entry], position: Position | None) -> Selection:
+    """None is on. A selection's lists are spelt out only if one of them must change."""
+    selection = start = spelled_out(console, situation)
+    names = {part: [entry.called for entry in found if entry.resource.kind == part] for part in PARTS}
+    for part in PARTS:
+        selection = _with(selection, part, names[part], position != OFF)
+    if position != OFF:
+        # A suite that came after a whitelist was saved would otherwise keep all of its resources off.
+        new = _never_chosen(entries_of(console, situation), start) & {entry.holder for entry in found}
+        selection = _with(selection, "suites", sorted(new), True)
+    selection = situation.selection if selection == start else selection
+    for part in DEFERRABLE:
+        selection = with_on_demand(selection, part, names[part], position == ON_DEMAND)
+    return selection
 
 
 async def set_mode(console: Console, request: SetMode) -> Outcome:
@@ -91,7 +115,7 @@ def spelled_out(console: Console, situation: Situation, mode: Mode | None = None
     # Another plugin's servers have no row, so their names can only be cut from their tools'.
     known["mcp"] += [tool.split("__")[1] for tool in console.foreign.tools]
     tools: dict[str, list[str]] = {}
-    for entry in _entries(console, situation):
+    for entry in entries_of(console, situation):
         if entry.resource.kind != "hooks" and entry.valid:
             known[entry.resource.kind].append(entry.called)
         if entry.server:
@@ -117,11 +141,11 @@ def _saved(state: State, situation: Situation, selection: Selection) -> Change:
     return Change(state, (rewriting(scope.path, scope.content, with_selection(scope.document or {}, selection)),))
 
 
-def _entries(console: Console, situation: Situation) -> list[Entry]:
+def entries_of(console: Console, situation: Situation) -> list[Entry]:
     return [*own_entries(console, situation.place), *console.shared_entries.values()]
 
 
-def _find(entries: list[Entry], kind: Kind, names: list[str]) -> list[Entry]:
+def entries_named(entries: list[Entry], kind: Kind, names: list[str]) -> list[Entry]:
     """A selection goes by name, so of several with one name it matters only for a hook which is meant."""
     by_id = {entry.id: entry for entry in entries if entry.resource.kind == kind}
 

@@ -1,6 +1,6 @@
 """Switches suites, resources and single tools on and off. No file of theirs is touched."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
@@ -9,20 +9,23 @@ from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.lookup import find_server, look_up, ours, usable
 from dsh_loadout.operations.suites import installed_suites
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import USER
+from dsh_loadout.state.entries import USER, Entry
 from dsh_loadout.state.server_entries import USERS_SUITE
 from dsh_loadout.state.servers import on_behalf_of
-from dsh_loadout.state.stored import State, kind_key, tool_key
+from dsh_loadout.state.stored import OFF, Position, State, kind_key, tool_key, without
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetEnabled
+from dsh_loadout.wire.rows import Action
 from dsh_loadout.wire.servers import SetTool
+
+_ACTIONS: dict[Position | None, Action] = {None: "enable", "off": "disable", "on-demand": "on-demand"}
 
 
 async def set_enabled(console: Console, request: SetEnabled) -> Outcome:
     def find() -> dict[str, str]:
-        kind, names = request.kind, request.names
+        kind, names = request.kind, meant(console, request, console.shared_entries.values())
         if request.only and kind != "suites":
             raise Fault.BAD_REQUEST.refusal("only", reason="only suites have a switch for each kind")
         if kind == "suites" and request.only:
@@ -31,10 +34,10 @@ async def set_enabled(console: Console, request: SetEnabled) -> Outcome:
             return {key: key for key in installed_suites(console, names)}
         if kind == "tools":
             return _tools(console, names)
-        return {key: console.entries[key].name for key in _resources(console, kind, names)}
+        return {key: console.entries[key].name for key in resources_named(console, kind, names)}
 
     with on_behalf_of(request.environment):
-        return await _switch(console, find, request.enabled)
+        return await switch(console, find, None if request.enabled else OFF)
 
 
 async def set_tool(console: Console, request: SetTool) -> Outcome:
@@ -43,25 +46,33 @@ async def set_tool(console: Console, request: SetTool) -> Outcome:
         entry, server = usable(ours(find_server(console, f"mcp:{holder}/{request.server_key}")))
         return {tool_key(entry.id, request.tool): tool_name(server.mount, request.tool)}
 
-    return await _switch(console, find, request.enabled)
+    return await switch(console, find, None if request.enabled else OFF)
 
 
-async def _switch(console: Console, find: Callable[[], dict[str, str]], enabled: bool) -> Outcome:
-    """`find` gives the key of each switch, and what to call it."""
-    operation = console.activity.begin("enable" if enabled else "disable")
+async def switch(console: Console, find: Callable[[], dict[str, str]], position: Position | None) -> Outcome:
+    """`find` gives the key of each switch, and what to call it. None is on."""
+    operation = console.activity.begin(_ACTIONS[position])
 
     def plan(state: State) -> Change:
-        flipped = {key: name for key, name in find().items() if (key in state.switches) == enabled}
+        flipped = {key: name for key, name in find().items() if state.switches.get(key) != position}
         operation.concerns(list(flipped.values()))
-        switches = dict(state.switches)
-        for key in flipped:
-            if enabled:
-                del switches[key]
-            else:
-                switches[key] = "off"
-        return Change(replace(state, switches=switches))
+        if position is None:
+            return Change(without(state, ["switches"], flipped.__contains__))
+        return Change(replace(state, switches=state.switches | dict.fromkeys(flipped, position)))
 
     return await commit(console, operation, plan)
+
+
+def meant(console: Console, request: SetEnabled, entries: Iterable[Entry]) -> list[str]:
+    if request.names != "all":
+        return request.names
+    if request.kind == "tools":
+        raise Fault.BAD_REQUEST.refusal("names", reason="switch the server, in place of all its tools")
+    if request.kind == "suites":
+        return list(console.state.installs)
+    of_kind = (entry for entry in entries if entry.resource.kind == request.kind and entry.valid and not entry.shadowed)
+    is_global = not (request.workspace or request.preset)
+    return [entry.id for entry in of_kind if not (is_global and entry.server and entry.owner == "harness")]
 
 
 def _tools(console: Console, names: list[str]) -> dict[str, str]:
@@ -74,7 +85,7 @@ def _tools(console: Console, names: list[str]) -> dict[str, str]:
     return {keys[name]: name for name in look_up(names, keys, list)}
 
 
-def _resources(console: Console, kind: Kind, names: list[str]) -> list[str]:
+def resources_named(console: Console, kind: Kind, names: list[str]) -> list[str]:
     if kind == "mcp":
         return [ours(find_server(console, name)).id for name in names]
     entries = console.entries

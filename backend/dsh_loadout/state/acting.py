@@ -1,21 +1,23 @@
 """What a session is told of its personas, hooks and language servers, which act only when they are called on."""
 
-import html
 from collections import defaultdict
 from collections.abc import Iterable
 
 from dsh_loadout.formats.hooks import TOOL_EVENTS, parse_hook
 from dsh_loadout.formats.tool_names import tools_called
-from dsh_loadout.harness.conventions import CATALOG_DESCRIPTION_CHARACTERS
+from dsh_loadout.harness.conventions import catalog_line
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.language_servers import claims
-from dsh_loadout.state.resolver import OWN_TOOLS
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.bridge import Gate, OwnTool
+from dsh_loadout.wire.rows import Standing
+from dsh_loadout.wire.servers import Json
 
 ACTING_KINDS: tuple[Kind, ...] = ("personas", "hooks", "lsp")
 
-_PERSONA_PARAMETERS = {
+PERSONA, LSP = "persona", "lsp"
+
+PERSONA_PARAMETERS: Json = {
     "type": "object",
     "properties": {
         "persona": {"type": "string", "description": "Its name, from the list of personas."},
@@ -54,21 +56,17 @@ def hook_gates(entries: Iterable[Entry]) -> dict[str, Gate]:
     }
 
 
-def own_tools(entries: list[Entry], *, may_delegate: bool) -> list[OwnTool]:
+def own_tools(verdicts: list[tuple[Entry, Standing]]) -> list[OwnTool]:
+    """Of the usable personas and language servers, each kind has one tool."""
     tools = []
-    personas = [entry for entry in entries if entry.resource.kind == "personas" and may_delegate]
-    if personas:
-        lines = (
-            f"- `{item.name}`: {html.escape(item.resource.description[:CATALOG_DESCRIPTION_CHARACTERS], quote=False)}"
-            for item in personas
-        )
-        guide = "\n".join(["<available_personas>", *lines, "</available_personas>"])
-        tools.append(
-            OwnTool(
-                OWN_TOOLS["personas"], "Delegate a task to one of the available personas.", _PERSONA_PARAMETERS, guide
-            )
-        )
-    if extensions := sorted(claims(entries)):
+    if personas := [(entry, standing) for entry, standing in verdicts if entry.resource.kind == "personas"]:
+        lines = [
+            catalog_line(entry.name, entry.resource.description) for entry, standing in personas if standing == "on"
+        ]
+        guide = f"<available_personas>\n{''.join(lines)}</available_personas>" if lines else ""
+        description = "Delegate a task to one of the available personas."
+        tools.append(OwnTool(PERSONA, description, PERSONA_PARAMETERS, guide, not lines))
+    if extensions := sorted(claims(entry for entry, _ in verdicts if entry.resource.kind == "lsp")):
         description = f"Ask a language server about a file in the workspace. It takes: {' '.join(extensions)}"
-        tools.append(OwnTool(OWN_TOOLS["lsp"], description, _LSP_PARAMETERS, ""))
+        tools.append(OwnTool(LSP, description, _LSP_PARAMETERS, "", False))
     return tools

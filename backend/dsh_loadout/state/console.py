@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections import deque
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -17,7 +18,9 @@ from dsh_loadout.state import tables
 from dsh_loadout.state.acting import ACTING_KINDS, hook_gates
 from dsh_loadout.state.activity import Activity
 from dsh_loadout.state.bridges import Bridges
-from dsh_loadout.state.entries import Entry, name_entries, name_project
+from dsh_loadout.state.demand import Item
+from dsh_loadout.state.entries import Entry, name_entries, name_project, resource_id
+from dsh_loadout.state.finder import Finder
 from dsh_loadout.state.foreign import foreign_servers
 from dsh_loadout.state.history import History
 from dsh_loadout.state.hub import Hub
@@ -25,11 +28,12 @@ from dsh_loadout.state.language_servers import LanguageServers
 from dsh_loadout.state.library import Library
 from dsh_loadout.state.resolver import standing_of
 from dsh_loadout.state.scopes import Scopes
-from dsh_loadout.state.server_views import ServerViews
+from dsh_loadout.state.server_views import ServerView, ServerViews
 from dsh_loadout.state.servers import Servers
 from dsh_loadout.state.sessions import Sessions
 from dsh_loadout.state.statefile import StateFile
-from dsh_loadout.state.stored import EMPTY, State, parse_tool_key
+from dsh_loadout.state.stored import EMPTY, ON_DEMAND, State, parse_tool_key
+from dsh_loadout.state.usage import UsageLog
 from dsh_loadout.state.workspaces import Place, Workspaces
 from dsh_loadout.system.home import Home, shorten
 from dsh_loadout.system.writing import write_atomically
@@ -37,14 +41,27 @@ from dsh_loadout.wire.bridge import Epoch, HiddenSkill, Plan
 from dsh_loadout.wire.hooks import HookRun
 from dsh_loadout.wire.live import Changes
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
-from dsh_loadout.wire.rows import DaemonRow, ResourceRow
+from dsh_loadout.wire.rows import DaemonRow, ResourceRow, SuiteRow
+
+
+class Live(NamedTuple):
+    """What a live session can call on: the ids of its personas, hooks and language servers, and what is on demand.
+
+    With `may_defer`, any switch may change the latter. `readable` are the servers on demand that have resources.
+    """
+
+    place: Place
+    acting: list[str]
+    may_defer: bool
+    on_demand: dict[str, Item]
+    readable: list[str]
 
 
 class Console:
     """`state` is the state that clients are shown. Whoever changes it or the library holds `writing`.
 
     `entries` are the `shared_entries`, which any session can get, and all the `project_entries`, which go by root.
-    `actors` are the shared personas, hooks and language servers, and `acting` has the ids of each live session's.
+    `actors` are the shared personas, hooks and language servers.
     """
 
     def __init__(self, home: Home) -> None:
@@ -57,11 +74,13 @@ class Console:
         self.activity = Activity(self.history, self.pages)
         self.bridges = Bridges(self.pages, self.plans)
         self.servers = Servers(home, self.bridges, self._publish_server)
-        self.views = ServerViews(self.servers, self.bridges)
+        self.usage = UsageLog(home, self._publish_row)
+        self.views = ServerViews(self.servers, self.bridges, self.usage)
+        self.finder = Finder(home.model, lambda: self.entries, self.view)
         self.languages = LanguageServers(self.servers, self._publish_row)
         self.hook_runs: dict[str, deque[HookRun]] = {}
         self.actors: list[Entry] = []
-        self.acting: dict[str, tuple[list[str], Place]] = {}
+        self.live: dict[str, Live] = {}
         self.workspaces = Workspaces(home)
         self.sessions = Sessions(home)
         self.scopes = Scopes(self.sessions)
@@ -107,7 +126,7 @@ class Console:
         if old is state:
             return
         if replace(old, switches=state.switches) == state:
-            flipped = old.switches.keys() ^ state.switches.keys()
+            flipped = {key for key, _ in old.switches.items() ^ state.switches.items()}
             self._publish_some(
                 {
                     tool[0] if (tool := parse_tool_key(key)) else key if key in self.entries else key.partition("#")[0]
@@ -120,6 +139,9 @@ class Console:
             self._read_new_workspaces()
             self.library.forget_all_but(state)
             self.publish_catalog()
+
+    def view(self, entry: Entry) -> ServerView:
+        return self.views.of(entry, self.state)
 
     def has_update(self, suite_id: str) -> bool:
         """Its source offers other content, or it is read live and has changed what it runs."""
@@ -157,9 +179,7 @@ class Console:
                 )
                 for key, source in state.sources.items()
             },
-            suites={
-                key: tables.suite_row(key, suite, state, self.has_update(key)) for key, suite in self.suites.items()
-            },
+            suites={key: self.suite_row(key) for key in self.suites},
             resources={key: self._row(entry) for key, entry in self.entries.items()},
         )
         self._publish_plan(tables.planned(self.shared_entries.values(), state, self.views, {}))
@@ -204,7 +224,11 @@ class Console:
             self._publish_row(key)
 
     def publish_daemon(self) -> None:
-        own = [part.problem for part in (self.file, self.history, self.sessions, self.servers.secrets) if part.problem]
+        own = [
+            part.problem
+            for part in (self.file, self.history, self.sessions, self.usage, self.servers.secrets)
+            if part.problem
+        ]
         shelves = [*self.library.user.problems, *self.library.harness.problems, *self._watch_problem("")]
         chosen = self.state.chosen
         row = DaemonRow(
@@ -222,6 +246,12 @@ class Console:
             problems=[*own, *self._link[1], *shelves],
         )
         self.pages.publish(daemon={row.id: row})
+
+    def suite_row(self, key: str) -> SuiteRow:
+        suite = self.suites[key]
+        servers = (self.entries.get(resource_id(key, item)) for item in suite.resources if item.kind == "mcp")
+        tokens = sum(self.view(entry).tokens() for entry in servers if entry and entry.server)
+        return tables.suite_row(key, suite, self.state, self.has_update(key), tokens)
 
     def _row(self, entry: Entry) -> ResourceRow:
         row = tables.resource_row(entry, self.state, self.views)
@@ -279,18 +309,24 @@ class Console:
     def _publish_some(self, ids: set[str]) -> None:
         """A switch or a server's news touches only its own rows, however large the catalog."""
         state = self.state
-        suites = {key: self.suites[key] for key in ids if key in self.suites}
+        suites = ids & self.suites.keys()
         touched = [self.entries[key] for key in ids if key in self.entries]
         if suites:
             touched += [entry for entry in self.entries.values() if entry.holder in suites]
         self.servers.follow(touched, state, is_whole=False, may_start=self.file.known)
         self.pages.patch(
-            suites={key: tables.suite_row(key, suite, state, self.has_update(key)) for key, suite in suites.items()},
+            suites={
+                key: self.suite_row(key)
+                for key in {*suites, *(entry.holder for entry in touched if entry.server and entry.root)}
+            },
             resources={entry.id: self._row(entry) for entry in touched},
         )
         shared = [entry for entry in touched if not entry.project]
         self._publish_plan(tables.planned(shared, state, self.views, self.plans.tables))
-        if any(entry.project or entry.resource.kind in ACTING_KINDS for entry in touched):
+        if any(live.may_defer for live in self.live.values()) or any(
+            entry.project or entry.resource.kind in ACTING_KINDS or state.switches.get(entry.id) == ON_DEMAND
+            for entry in touched
+        ):
             self.publish_workspaces()
 
     def _publish_plan(self, plan: tables.PlanTables) -> None:

@@ -76,6 +76,13 @@ class Entry(Struct, frozen=True):
         """Its name in a session, and so in a selection."""
         return self.server.mount if self.server else self.name
 
+    @property
+    def is_deferrable(self) -> bool:
+        """Whether it can be on demand."""
+        if self.server:
+            return self.owner != "harness" and not self.server.is_handed_over
+        return self.resource.kind in ("skills", "personas") and self.resource.model_invocable
+
 
 def resource_id(holder: str, resource: Resource) -> str:
     return f"{resource.kind}:{holder}/{resource.key or resource.name}"

@@ -1,23 +1,21 @@
 """What the page and the command line are told about workspaces, presets and their loadouts."""
 
 import os
-from collections import Counter
 
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.catalog.review import command_lines, secrets_asked
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.selection import EVERYTHING, Sieve
 from dsh_loadout.state.console import Console
+from dsh_loadout.state.costs import cost_of, tools_sent
 from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.resolver import LEFT_OUT, is_selected, resolve, sent_tools
+from dsh_loadout.state.resolver import LEFT_OUT, is_selected, resolve
 from dsh_loadout.state.situations import Situation, own_entries, scoped, verdicts
-from dsh_loadout.state.stored import Folder
+from dsh_loadout.state.stored import OFF, Folder
 from dsh_loadout.state.workspaces import Place
 from dsh_loadout.system.home import shorten
-from dsh_loadout.wire.base import KINDS
 from dsh_loadout.wire.bridge import ReportedWorkspace
 from dsh_loadout.wire.problems import Problem
-from dsh_loadout.wire.rows import Counts, Standing
 from dsh_loadout.wire.workspaces import (
     Loadout,
     Overview,
@@ -33,11 +31,25 @@ from dsh_loadout.wire.workspaces import (
 def explain(console: Console, situation: Situation) -> Loadout:
     place, sieve, state = situation.place, Sieve(situation.selection), console.state
     preset = state.presets[situation.preset].name if situation.preset else None
-    base = Loadout(
-        place.cwd if place else None, _file(situation), preset, [], [], [], [], 0, [], [], _problems(console, situation)
-    )
     judged = verdicts(console, place, sieve, state.switches)
-    return resolve(judged, sieve, lambda entry: console.views.of(entry, state).offered(), base)
+    cost, own = cost_of(judged, sieve, console.view), [tool.name for tool in tools_sent(judged, sieve, console.view)]
+    problems = _problems(console, situation)
+    base = Loadout(
+        place.cwd if place else None,
+        _file(situation),
+        preset,
+        [],
+        [],
+        own,
+        [],
+        cost.total(),
+        cost,
+        [],
+        [],
+        [],
+        problems,
+    )
+    return resolve(judged, sieve, lambda entry: console.view(entry).offered(), base)
 
 
 def selection_view(console: Console, situation: Situation) -> SelectionView:
@@ -50,14 +62,20 @@ def selection_view(console: Console, situation: Situation) -> SelectionView:
             names = (offer.plan.name for offer in console.views.of(entry, state).offers)
             off += [name for name in names if not sieve.admits_tool(entry.called, name)]
     everything = Sieve(EVERYTHING)
+    all_sent = verdicts(
+        console, situation.place, everything, {key: at for key, at in state.switches.items() if at == OFF}
+    )
     return SelectionView(
         mode=situation.selection.mode,
         file=_file(situation),
         off=off,
-        standings={entry.id: standing for entry, standing in judged if standing in (*LEFT_OUT, "shadowed")},
+        standings={
+            entry.id: standing for entry, standing in judged if standing in (*LEFT_OUT, "shadowed", "on-demand")
+        },
+        on_demand=[entry.id for entry, _ in judged if (entry.resource.kind, entry.called) in sieve.on_demand],
         own=[entry.id for entry, _ in judged if entry.project],
-        tokens=Counts(**dict.fromkeys(KINDS, 0) | _tokens(console, judged, sieve)),
-        full_tokens=_total(console, situation.place, everything),
+        tokens=cost_of(judged, sieve, console.view),
+        full_tokens=cost_of(all_sent, everything, console.view).total(),
         problems=_problems(console, situation),
     )
 
@@ -123,17 +141,7 @@ def _runs(resource: Resource) -> str:
 
 
 def _total(console: Console, place: Place | None, sieve: Sieve) -> int:
-    return _tokens(console, verdicts(console, place, sieve, console.state.switches), sieve).total()
-
-
-def _tokens(console: Console, judged: list[tuple[Entry, Standing]], sieve: Sieve) -> Counter[str]:
-    tokens = Counter[str]()
-    for entry, standing in judged:
-        if standing == "on" and entry.server:
-            tokens["mcp"] += sum(sent_tools(entry, console.views.of(entry, console.state).offered(), sieve).values())
-        elif standing == "on":
-            tokens[entry.resource.kind] += entry.tokens
-    return tokens
+    return cost_of(verdicts(console, place, sieve, console.state.switches), sieve, console.view).total()
 
 
 def _file(situation: Situation) -> str | None:

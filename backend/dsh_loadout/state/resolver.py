@@ -11,18 +11,16 @@ from msgspec.structs import replace
 
 from dsh_loadout.formats.selection import Sieve
 from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.stored import kind_key
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.state.stored import OFF, kind_key
 from dsh_loadout.wire.rows import Standing
 from dsh_loadout.wire.workspaces import Excluded, Included, Loadout
 
 Switches = Mapping[str, str]
 
-IN_SESSIONS: tuple[Standing, ...] = ("on", "manual")
+USABLE: tuple[Standing, ...] = ("on", "on-demand")
+IN_SESSIONS: tuple[Standing, ...] = (*USABLE, "manual")
 SWITCHED_OFF: tuple[Standing, ...] = ("off", "suite-off", "file-off")
 LEFT_OUT: tuple[Standing, ...] = ("left-out", "suite-left-out")
-# A session that has any resource of these kinds gets one tool for them all.
-OWN_TOOLS: dict[Kind, str] = {"personas": "persona", "lsp": "lsp"}
 
 _REASONS: dict[Standing, str] = {
     "manual": "Only you can call it, by its name.",
@@ -38,11 +36,15 @@ _REASONS: dict[Standing, str] = {
 
 
 class Offered(NamedTuple):
-    """What a server that is on gives a session: tools with their costs, commands, and reasons for what it does not."""
+    """What a server that is on gives a session: tools with their costs, commands, and reasons for what it does not.
+
+    `instructions` is their cost.
+    """
 
     sent: dict[str, int]
     commands: list[str]
     withheld: dict[str, str]
+    instructions: int
 
 
 def standing_of(entry: Entry, switches: Switches) -> Standing:
@@ -52,7 +54,8 @@ def standing_of(entry: Entry, switches: Switches) -> Standing:
         return "invalid"
     if entry.shadowed:
         return "shadowed"
-    if entry.id in switches:
+    position = switches.get(entry.id)
+    if position == OFF:
         return "off"
     if entry.root and switches and (entry.holder in switches or kind_key(entry.holder, resource.kind) in switches):
         return "suite-off"
@@ -60,7 +63,13 @@ def standing_of(entry: Entry, switches: Switches) -> Standing:
         return "unapproved" if entry.trusted else "untrusted"
     if resource.disabled or not (resource.model_invocable or resource.user_invocable):
         return "file-off"
+    if position and entry.is_deferrable:
+        return "on-demand"
     return "on" if resource.model_invocable else "manual"
+
+
+def is_usable(entry: Entry, switches: Switches) -> bool:
+    return standing_of(entry, switches) in USABLE
 
 
 def is_selected(entry: Entry, sieve: Sieve) -> bool:
@@ -91,6 +100,8 @@ def judge(
                 yield entry, "left-out"
             elif entry.owner == "suite" and entry.resource.kind != "hooks" and not sieve.admits("suites", entry.holder):
                 yield entry, "suite-left-out"
+            elif sieve.on_demand and (entry.resource.kind, entry.called) in sieve.on_demand and entry.is_deferrable:
+                yield entry, "on-demand"
             else:
                 yield entry, standing
 
@@ -98,7 +109,7 @@ def judge(
 def resolve(
     verdicts: list[tuple[Entry, Standing]], sieve: Sieve, offered_by: Callable[[Entry], Offered], base: Loadout
 ) -> Loadout:
-    """`base` says whose loadout it is."""
+    """`base` says whose loadout it is, what it costs, and which of our own tools it has."""
     selection = "preset" if base.preset else "scope"
     winners = {(entry.resource.kind, entry.called): entry for entry, standing in verdicts if standing in IN_SESSIONS}
     losers = defaultdict(list)
@@ -106,10 +117,11 @@ def resolve(
         if standing == "shadowed":
             losers[entry.resource.kind, entry.called].append(entry.origin)
     names: dict[str, list[str]] = defaultdict(list)
-    included, excluded = [], []
+    included: defaultdict[Standing, list[Included]] = defaultdict(list)
+    excluded = []
     for entry, standing in verdicts:
         kind, tokens = entry.resource.kind, entry.tokens
-        if standing != "on":
+        if standing not in USABLE:
             winner = winners[kind, entry.called].origin if (kind, entry.called) in winners else "another"
             reason = _REASONS.get(standing, "").format(winner=winner, selection=selection) or entry.problems[0].message
             excluded.append(Excluded(entry.id, kind, entry.name, entry.owner, standing, reason))
@@ -117,9 +129,9 @@ def resolve(
         if kind == "mcp":
             offered = offered_by(entry)
             sent = sent_tools(entry, offered, sieve)
-            names["harness" if entry.owner == "harness" else "tools"] += sent
+            names["harness" if entry.owner == "harness" else "tools"] += sent if standing == "on" else ()
             names["commands"] += offered.commands
-            tokens = sum(sent.values())
+            tokens = sum(sent.values()) + offered.instructions
             left_out = _REASONS["left-out"].format(selection=selection)
             excluded += [
                 Excluded(entry.id, kind, name, entry.owner, "off", why) for name, why in offered.withheld.items()
@@ -129,9 +141,9 @@ def resolve(
                 for name in offered.sent
                 if name not in sent
             ]
-        else:
+        elif standing == "on":
             names[kind].append(entry.name)
-        included.append(
+        included[standing].append(
             Included(
                 entry.id, kind, entry.name, entry.owner, entry.origin, tokens, losers.get((kind, entry.called), [])
             )
@@ -140,10 +152,10 @@ def resolve(
         base,
         skills=sorted(set(names["skills"])),
         commands=sorted(set(names["commands"])),
-        tools=sorted(names["tools"] + [tool for kind, tool in OWN_TOOLS.items() if names[kind]]),
+        tools=sorted(names["tools"] + base.tools),
         harness_tools=sorted(names["harness"]),
-        tokens=sum(item.tokens for item in included),
-        included=included,
+        included=included["on"],
+        on_demand=included["on-demand"],
         excluded=excluded,
     )
 

@@ -11,9 +11,8 @@ from dsh_loadout.catalog.options import option_values, secret_name, with_options
 from dsh_loadout.catalog.review import review
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import MASK
-from dsh_loadout.state import tables
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import resource_id, seals_of, tokens_of
+from dsh_loadout.state.entries import Entry, resource_id, seals_of, tokens_of
 from dsh_loadout.state.stored import revision_of
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.problems import Fault
@@ -27,13 +26,16 @@ async def suite_detail(console: Console, suite_id: str) -> SuiteDetail:
     def content(resource: Resource) -> Content:
         key = resource_id(suite_id, resource)
         named = console.entries.get(key) or resource
-        return Content(
-            key, resource.kind, named.name, resource.description, tokens_of(resource, named.name), named.problems
+        tokens = (
+            console.view(named).tokens()
+            if isinstance(named, Entry) and named.server
+            else tokens_of(resource, named.name)
         )
+        return Content(key, resource.kind, named.name, resource.description, tokens, named.problems)
 
     revision = state.installs[suite_id].revision if suite_id in state.installs else revision_of(state, suite_id)
     return SuiteDetail(
-        row=tables.suite_row(suite_id, suite, state, console.has_update(suite_id)),
+        row=console.suite_row(suite_id),
         author=suite.author,
         homepage=suite.homepage,
         license=suite.license,

@@ -3,16 +3,17 @@
 import bisect
 import difflib
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from dsh_loadout.formats.terms import is_ideographic, terms
+from dsh_loadout.formats.synonyms import SYNONYMS
+from dsh_loadout.formats.terms import COMMON_WORDS, is_ideographic, terms
 
 LONGEST_QUERY_TERMS = 32
 SHORTEST_CORRECTED = 4
 _LIKENESS = 0.78
 # How much a match counts in each of a document's fields.
-_WEIGHTS = "6.0, 2.0, 1.0"
+_WEIGHTS = "2.0, 1.0, 0.3"
 
 
 class Searchable(NamedTuple):
@@ -45,11 +46,18 @@ class Index:
     def matching(self, query: str) -> list[str]:
         """Those that have every word, or its beginning, or a word like it. The best come first."""
         groups = [self._spellings(term) for term in list(dict.fromkeys(terms(query)))[:LONGEST_QUERY_TERMS]]
-        return self._ranked(" AND ".join(f"({' OR '.join(group)})" for group in groups), -1) if groups else []
+        expression = " AND ".join(f"({' OR '.join(group)})" for group in groups)
+        return [key for key, _ in self._ranked(expression or '""')]
 
-    def _ranked(self, expression: str, limit: int) -> list[str]:
-        query = f"SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY bm25(texts, {_WEIGHTS}) LIMIT ?"
-        return [self._ids[row - 1] for (row,) in self._database.execute(query, (expression, limit))]
+    def scored(self, query: str) -> Iterator[tuple[str, float]]:
+        """For a task put in words, of which any may match. The best come first, with the highest scores."""
+        words = [term for term in dict.fromkeys(terms(query)) if term not in COMMON_WORDS][:LONGEST_QUERY_TERMS]
+        alike = dict.fromkeys(other for word in words for other in SYNONYMS.get(word, [word]))
+        return self._ranked(" OR ".join(f'"{word}"' for word in alike) or '""')
+
+    def _ranked(self, expression: str) -> Iterator[tuple[str, float]]:
+        query = f"SELECT rowid, bm25(texts, {_WEIGHTS}) AS score FROM texts WHERE texts MATCH ? ORDER BY score"
+        return ((self._ids[row - 1], -score) for row, score in self._database.execute(query, (expression,)))
 
     def _spellings(self, term: str) -> list[str]:
         """A term has only letters and digits, so quoting it is all the escaping that it needs."""

@@ -10,7 +10,7 @@ from dsh_loadout.formats import schemas
 from dsh_loadout.formats.names import digest, slug, tool_name
 from dsh_loadout.formats.redaction import secrets_in
 from dsh_loadout.formats.variables import secret_references
-from dsh_loadout.harness.conventions import tool_tokens
+from dsh_loadout.harness.conventions import instructions_tokens, tool_tokens
 from dsh_loadout.services.mcp.diagnosis import diagnose_log
 from dsh_loadout.services.mcp.launching import NEVER_SECRET
 from dsh_loadout.services.mcp.model import Listing, Prompt, Tool
@@ -20,6 +20,7 @@ from dsh_loadout.state.resolver import Offered
 from dsh_loadout.state.server_entries import Server
 from dsh_loadout.state.servers import Environment, Servers
 from dsh_loadout.state.stored import State, parse_tool_key
+from dsh_loadout.state.usage import UsageLog
 from dsh_loadout.wire.bridge import Mounts, PromptPlan, ServerPlan, ToolPlan
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.rows import Health, Service
@@ -44,9 +45,11 @@ class ServerView:
         self.memory = views.servers.memories[entry.id]
         self.listing = self.memory.known.listing
         self._servers, self._links = views.servers, views.bridges.links.values()
+        self._usage = views.usage
         self.is_handed_over = self.server.is_handed_over
         self.is_ours = entry.owner != "harness" and not self.is_handed_over
         self._report = None if self.is_ours else views.bridges.report_on(self.server.mount, self.is_handed_over)
+        self.has_resources = bool(self.listing and self.listing.has_resources) if self.is_ours else bool(self._report)
         self.offers = _observed(self._report, self.server.mount) or views.offers(
             entry.id, self.listing, self.server.mount
         )
@@ -66,7 +69,10 @@ class ServerView:
         }
         if not self.offers and (diagnosis := self.diagnosis()):
             withheld[self.entry.name] = diagnosis.problem.message
-        return Offered(sent, [prompt.name for prompt in self.prompts()], withheld)
+        return Offered(sent, [prompt.name for prompt in self.prompts()], withheld, self._instructions())
+
+    def tokens(self) -> int:
+        return sum(offer.tokens for offer in self.sent()) + self._instructions()
 
     def diagnosis(self) -> Diagnosis | None:
         """For a server that the harness connects, a probe of ours says more than its log."""
@@ -146,7 +152,7 @@ class ServerView:
         tools = [self._tool_view(offer) for offer in self.offers]
         dropped = sorted(self.denied - {tool.name for tool in tools})
         tools += [
-            ToolView(name, tool_name(server.mount, name), "", {}, False, True, False, False, True, 0)
+            ToolView(name, tool_name(server.mount, name), "", {}, False, True, False, False, True, 0, None)
             for name in dropped
         ]
         sources: dict[str, Any] = self._servers.sources_of_secrets(self.entry)
@@ -168,6 +174,9 @@ class ServerView:
             diagnosis=self.diagnosis(),
             revision=self.entry.seal or digest(server.config),
         )
+
+    def _instructions(self) -> int:
+        return instructions_tokens(self.server.mount, self.listing.instructions) if self.listing else 0
 
     def _health(self, phases: set[str]) -> Health:
         if self._report:
@@ -194,6 +203,7 @@ class ServerView:
             changed=raw in self.memory.changed_tools,
             gone=False,
             tokens=offer.tokens,
+            usage=self._usage.of(self.entry.id, tool.name),
         )
 
     def _command(self, prompt: Prompt) -> str:
@@ -203,8 +213,8 @@ class ServerView:
 class ServerViews:
     """Makes views, and keeps the parts that are costly to work out for as long as they stay true."""
 
-    def __init__(self, servers: Servers, bridges: Bridges) -> None:
-        self.servers, self.bridges = servers, bridges
+    def __init__(self, servers: Servers, bridges: Bridges, usage: UsageLog) -> None:
+        self.servers, self.bridges, self.usage = servers, bridges, usage
         self._offers: dict[str, tuple[Listing, str, list[Offer]]] = {}
         self._denials: tuple[object, dict[str, set[str]]] = (None, {})
 

@@ -21,7 +21,7 @@ from dsh_loadout.services.mcp.model import Launch, Listing, Unreachable
 from dsh_loadout.services.mcp.pool import Pool, Slot
 from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.resolver import standing_of
+from dsh_loadout.state.resolver import is_usable
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.server_memory import Memory
 from dsh_loadout.state.stored import State
@@ -85,7 +85,7 @@ class Servers:
             if key not in self.memories:
                 self.memories[key] = Memory(self._home.listings / f"{digest(key)}.json", partial(self._changed, key))
             is_ours = entry.owner != "harness" and not entry.server.is_handed_over
-            is_wanted = may_start and is_ours and standing_of(entry, state.switches) == "on"
+            is_wanted = may_start and is_ours and is_usable(entry, state.switches)
             self._wanted.pop(key, None)
             if is_wanted:
                 self._wanted[key] = entry

@@ -6,9 +6,12 @@ from typing import cast
 from dsh_loadout.formats.selection import Part, Selection, Sieve
 from dsh_loadout.state import tables
 from dsh_loadout.state.acting import ACTING_KINDS, hook_gates, own_tools
-from dsh_loadout.state.console import Console
-from dsh_loadout.state.resolver import IN_SESSIONS, LEFT_OUT, judge, standing_of
+from dsh_loadout.state.console import Console, Live
+from dsh_loadout.state.costs import readable
+from dsh_loadout.state.demand import demand_tools, is_within, items_of
+from dsh_loadout.state.resolver import IN_SESSIONS, LEFT_OUT, USABLE, judge, standing_of
 from dsh_loadout.state.situations import own_entries
+from dsh_loadout.state.stored import ON_DEMAND
 from dsh_loadout.state.workspaces import Place
 from dsh_loadout.wire.bridge import Gate, PlanRow, Role, SessionPlan
 from dsh_loadout.wire.problems import Problem
@@ -29,7 +32,7 @@ def session_plan(
     # Only a suite's switch leaves out a name that the lists would admit. Global switches are left aside, so that the
     # gates stay true whatever becomes of them.
     is_suite_out = any(not sieve.admits("suites", suite) for suite in state.installs)
-    own_switches = {entry.id: "off" for entry in own if entry.id in state.switches}
+    own_switches = {entry.id: state.switches[entry.id] for entry in own if entry.id in state.switches}
     left_out: defaultdict[str, set[str]] = defaultdict(set)
     for entry, standing in judge(console.shared_entries.values(), own, own_switches, sieve) if is_suite_out else ():
         if standing in LEFT_OUT:
@@ -42,9 +45,21 @@ def session_plan(
 
     sent = [entry for entry in own if not entry.native and (not entry.server or sieve.admits("mcp", entry.called))]
     planned = tables.planned(sent, state, console.views, {})
-    judged = judge(console.actors if console.file.known else (), own, state.switches, sieve)
-    acting = [entry for entry, standing in judged if standing == "on" and entry.resource.kind in ACTING_KINDS]
-    console.acting[session] = [entry.id for entry in acting if entry.resource.kind != "personas" or is_root], place
+    # Going through every entry is left to the sessions that may have any on demand.
+    may_defer = bool(sieve.on_demand) or ON_DEMAND in state.switches.values()
+    shared = () if not console.file.known else console.shared_entries.values() if may_defer else console.actors
+    usable = [
+        (entry, standing)
+        for entry, standing in judge(shared, own, state.switches, sieve)
+        if standing in USABLE and (is_root or entry.resource.kind != "personas")
+    ]
+    acting = [entry for entry, _ in usable if entry.resource.kind in ACTING_KINDS]
+    deferred = [entry for entry, standing in usable if standing == "on-demand"]
+    items = [item for item in items_of(deferred, sieve, console.view) if not role or is_within(item, role.terms)]
+    with_resources = [] if role and role.terms.allow is not None else readable(deferred, console.view)
+    console.live[session] = Live(
+        place, [entry.id for entry in acting], may_defer, {item.key: item for item in items}, with_resources
+    )
     return SessionPlan(
         skills=gate("skills"),
         commands=gate("commands"),
@@ -62,6 +77,8 @@ def session_plan(
         ],
         notice=f"{problem.location}: {problem.message} {problem.hint}" if problem else None,
         hooks=hook_gates(acting),
-        own_tools=own_tools(acting, may_delegate=is_root),
+        own_tools=own_tools(usable) + demand_tools(items, with_resources),
         role=role,
+        skills_on_demand=[entry.name for entry in deferred if entry.resource.kind == "skills"],
+        servers_on_demand=[entry.called for entry in deferred if entry.server],
     )

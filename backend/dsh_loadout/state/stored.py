@@ -16,7 +16,9 @@ from dsh_loadout.wire.servers import Auth, Timeout
 
 FORMAT = 1
 DEFAULT_SETTINGS: dict[str, Any] = msgspec.to_builtins(Settings("daemon", False, True, 10_000, 0, "", "", ""))
-OFF: Literal["off"] = "off"
+Position = Literal["off", "on-demand"]
+OFF: Position = "off"
+ON_DEMAND: Position = "on-demand"
 _TOOL_PREFIX = "tools:"
 
 # These name folders that we delete, so they can never be paths.
@@ -106,7 +108,7 @@ class State(Stored, frozen=True):
     sources: dict[FolderName, Source] = {}
     installs: dict[str, Install] = {}
     fetched: dict[str, Fetched] = {}
-    switches: dict[str, Literal["off"]] = {}
+    switches: dict[str, Position] = {}
     policies: dict[str, ServerPolicy] = {}
     approvals: dict[str, str] = {}
     settings: dict[str, Any] = {}

@@ -9,10 +9,10 @@ from dsh_loadout.catalog.model import Market, Suite
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.state.entries import Entry, tokens_of
 from dsh_loadout.state.hub import Tables
-from dsh_loadout.state.resolver import IN_SESSIONS, SWITCHED_OFF, standing_of
+from dsh_loadout.state.resolver import IN_SESSIONS, SWITCHED_OFF, USABLE, standing_of
 from dsh_loadout.state.server_entries import USERS_SUITE
 from dsh_loadout.state.server_views import PROMPT_PREFIX, ServerView, ServerViews
-from dsh_loadout.state.stored import Source, State, kind_key, source_of
+from dsh_loadout.state.stored import OFF, ON_DEMAND, Source, State, kind_key, source_of
 from dsh_loadout.wire.base import KINDS
 from dsh_loadout.wire.bridge import CommandPlan, Feature, HiddenSkill, SkillPlan
 from dsh_loadout.wire.problems import Fault, Problem
@@ -33,7 +33,7 @@ def source_row(source_id: str, source: Source, market: Market, more: list[Proble
     )
 
 
-def suite_row(suite_id: str, suite: Suite, state: State, has_update: bool) -> SuiteRow:
+def suite_row(suite_id: str, suite: Suite, state: State, has_update: bool, server_tokens: int) -> SuiteRow:
     installed = suite_id in state.installs
     return SuiteRow(
         id=suite_id,
@@ -55,7 +55,8 @@ def suite_row(suite_id: str, suite: Suite, state: State, has_update: bool) -> Su
         if installed and state.switches
         else [],
         counts=suite.counts(),
-        tokens=sum(tokens_of(resource, resource.name) for resource in suite.resources if not resource.problems),
+        tokens=server_tokens
+        + sum(tokens_of(resource, resource.name) for resource in suite.resources if not resource.problems),
     )
 
 
@@ -67,7 +68,7 @@ def resource_row(entry: Entry, state: State, views: ServerViews) -> ResourceRow:
         name=entry.name,
         description=resource.description,
         owner=entry.owner,
-        enabled=entry.id not in state.switches,
+        enabled=state.switches.get(entry.id) != OFF,
         problems=entry.problems,
         kind=resource.kind,
         origin=entry.origin,
@@ -78,6 +79,9 @@ def resource_row(entry: Entry, state: State, views: ServerViews) -> ResourceRow:
         suite_id=(USERS_SUITE if entry.owner == "user" else entry.holder) if is_server else None,
         server_key=entry.name if is_server else None,
         service=None,
+        deferrable=entry.is_deferrable,
+        on_demand=entry.is_deferrable and state.switches.get(entry.id) == ON_DEMAND,
+        usage=views.usage.of(entry.id),
     )
     if is_server and entry.owner == "harness":
         row = replace(row, switchable=False, enabled=not resource.disabled)
@@ -86,8 +90,8 @@ def resource_row(entry: Entry, state: State, views: ServerViews) -> ResourceRow:
     view = views.of(entry, state)
     return replace(
         row,
-        problems=entry.problems + (view.problems() if standing == "on" else []),
-        tokens=sum(offer.tokens for offer in view.sent()),
+        problems=entry.problems + (view.problems() if standing in USABLE else []),
+        tokens=view.tokens(),
         keywords=[offer.plan.raw_name for offer in view.offers[:SEARCHED_TOOLS]],
         service=view.service(),
     )
@@ -102,7 +106,9 @@ def planned(entries: Iterable[Entry], state: State, views: ServerViews, earlier:
     for entry in entries:
         resource, standing = entry.resource, standing_of(entry, state.switches)
         if resource.kind == "mcp":
-            _plan_server(plan, entry, views.of(entry, state) if standing == "on" and entry.owner != "harness" else None)
+            _plan_server(
+                plan, entry, views.of(entry, state) if standing in USABLE and entry.owner != "harness" else None
+            )
             continue
         if resource.kind not in ("skills", "commands") or standing in ("invalid", "shadowed"):
             continue

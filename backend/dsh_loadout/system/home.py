@@ -20,6 +20,7 @@ class Home:
         self.log_file = self.root / "daemon.log"
         self.history_file = self.root / "history.sqlite"
         self.sessions_file = self.root / "sessions.sqlite"
+        self.usage_file = self.root / "usage.sqlite"
         self.narrowed = self.root / "narrowed"
         self.workspaces_file = self.root / "workspaces.json"
         self.refreshed_file = self.root / "refreshed"
@@ -34,6 +35,7 @@ class Home:
         self.checkouts = self.root / "checkouts"
         self.installed = self.root / "installed"
         self.data = self.root / "data"
+        self.model = self.root / "model"
         self.scratch = self.root / "scratch"
 
     @classmethod

@@ -12,6 +12,7 @@ from dsh_loadout.web.errors import on_error
 from dsh_loadout.web.lifetime import Lifetime
 from dsh_loadout.web.routes import (
     authoring,
+    budget,
     credentials,
     daemon,
     harnesses,
@@ -37,6 +38,7 @@ ROUTES: list[ControllerRouterHandler] = [
         languages,
         workspaces,
         presets,
+        budget,
         credentials,
         operations,
         harnesses,

@@ -9,13 +9,14 @@ from typing import Any
 import msgspec
 
 from dsh_loadout.formats.redaction import redact_problem
-from dsh_loadout.operations import calling, entering, hooking, languages, personas, slash
+from dsh_loadout.operations import calling, entering, finding, hooking, languages, personas, slash
+from dsh_loadout.operations.counting import count_use
 from dsh_loadout.operations.lookup import find_server
 from dsh_loadout.operations.probing import probe
 from dsh_loadout.state.bridges import NO_MOUNTS, Link
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.details import render
-from dsh_loadout.state.resolver import standing_of
+from dsh_loadout.state.resolver import is_usable
 from dsh_loadout.state.server_views import PROMPT_PREFIX
 from dsh_loadout.state.servers import Caller
 from dsh_loadout.wire import bridge
@@ -69,6 +70,8 @@ def _hear(console: Console, link: Link, report: FromBridge) -> None:
         link.applied = report.revision
     elif isinstance(report, Answer):
         link.answered(report)
+    elif isinstance(report, bridge.Used):
+        count_use(console, report)
     elif isinstance(report, bridge.Release):
         console.servers.pool.release(link.key, report.session)
         hooking.session_ended(console, link, report.session)
@@ -101,6 +104,10 @@ async def _answer(console: Console, link: Link, question: Asked) -> Any:
         return await personas.delegate(console, question)
     if isinstance(question, bridge.AskLanguageServer):
         return await languages.ask(console, question, caller)
+    if isinstance(question, bridge.Find):
+        return await finding.find_for_model(console, question)
+    if isinstance(question, bridge.Use):
+        return await finding.direct_call(console, question)
     if isinstance(question, bridge.Enter):
         if question.session and question.moment == "request" and not question.is_subagent:
             link.started[question.session] = question.cwd
@@ -108,13 +115,16 @@ async def _answer(console: Console, link: Link, question: Asked) -> Any:
     if isinstance(question, bridge.Render):
         if question.id.startswith(PROMPT_PREFIX):
             return bridge.Rendered(await calling.render_prompt(console, question.id, question.input or "", caller), [])
-        return render(console, question)
+        rendered = render(console, question)
+        if question.input is not None:
+            console.usage.note(question.id)
+        return rendered
     if isinstance(question, bridge.Handover):
         return calling.handed_over(console, question.id, caller)
     if isinstance(question, bridge.Slash):
         return await slash.answer(console, link, question.input, question.cwd)
     entry = find_server(console, question.name)
-    if not console.state.chosen.probe_tool or standing_of(entry, console.state.switches) != "on":
+    if not console.state.chosen.probe_tool or not is_usable(entry, console.state.switches):
         raise Fault.SERVER_OFF.refusal(question.name, name=question.name)
 
     async def probe_quietly() -> None:

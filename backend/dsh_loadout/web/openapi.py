@@ -12,7 +12,7 @@ from litestar.serialization import encode_json
 from dsh_loadout import __version__
 from dsh_loadout.web.app import ROUTES
 from dsh_loadout.wire.base import API
-from dsh_loadout.wire.bridge import Entered, FromBridge, Rendered, ToBridge
+from dsh_loadout.wire.bridge import DirectCall, Entered, FromBridge, Rendered, ToBridge
 from dsh_loadout.wire.discovery import ClientRecord, DaemonRecord
 from dsh_loadout.wire.hooks import Verdict
 from dsh_loadout.wire.live import Changes
@@ -27,7 +27,17 @@ _ERROR = {
 
 @get(_SHAPES_PATH, sync_to_thread=False)
 def _shapes() -> (
-    Failure | Changes | ToBridge | FromBridge | Entered | Rendered | Verdict | DaemonRecord | ClientRecord | None
+    Failure
+    | Changes
+    | ToBridge
+    | FromBridge
+    | DirectCall
+    | Entered
+    | Rendered
+    | Verdict
+    | DaemonRecord
+    | ClientRecord
+    | None
 ):
     """Not a route. It brings the shapes of sockets and files, which OpenAPI has no place for, into the document."""
     return None

@@ -77,7 +77,7 @@ async def serve(
     home: Home, listener: socket.socket, lifetime: Lifetime, idle_seconds: float | None, ready: Callable[[], None]
 ) -> None:
     console = Console(home)
-    with contextlib.closing(console.history), contextlib.closing(console.sessions):
+    with contextlib.closing(console.history), contextlib.closing(console.sessions), contextlib.closing(console.usage):
         recover(console)
         async with following(console):
             sign_ins = SignIns(console)

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from dsh_loadout.wire.base import Wire
+from dsh_loadout.wire.budget import ItemKind
 from dsh_loadout.wire.documents import OfferedModel, PersonaTerms
 from dsh_loadout.wire.hooks import HookEvent
 from dsh_loadout.wire.live import RowKey
@@ -99,12 +100,13 @@ class Role(Wire, frozen=True):
 
 
 class OwnTool(Wire, frozen=True):
-    """The `persona` or the `lsp` tool. `guide` goes in the system prompt."""
+    """One of our own tools. `guide` goes in the system prompt. One `onDemand` is there only while it is lent."""
 
     name: str
     description: str
     parameters: Json
     guide: str
+    on_demand: bool
 
 
 class InlineCommand(Wire, frozen=True):
@@ -125,7 +127,7 @@ class SessionPlan(Wire, frozen=True):
 
     `hidden` are project skills that the harness finds by itself and that are switched off. `own` are its project's
     resources, which win their names. `notice` says what is wrong with its scope. `hooks` has the events that
-    have any, each with the tools that it may concern.
+    have any, each with the tools that it may concern. The skills and servers on demand go by name, and are not sent.
     """
 
     skills: Gate
@@ -138,6 +140,8 @@ class SessionPlan(Wire, frozen=True):
     hooks: dict[str, Gate]
     own_tools: list[OwnTool]
     role: Role | None
+    skills_on_demand: list[str]
+    servers_on_demand: list[str]
 
 
 class Defaults(Wire, frozen=True):
@@ -287,6 +291,16 @@ class FirstRequest(Wire, frozen=True, tag="first-request"):
     tools: list[str]
 
 
+class Used(Wire, frozen=True, tag="used"):
+    """A session has loaded a skill, delegated to a persona or called a server's tool."""
+
+    session: str
+    kind: ItemKind
+    name: str
+    milliseconds: float
+    failed: bool
+
+
 class Release(Wire, frozen=True, tag="release"):
     """A session has ended, so the servers that it used may stop."""
 
@@ -334,6 +348,26 @@ class AskLanguageServer(Question, frozen=True, tag="lsp"):
     sandbox: list[str]
 
 
+class Find(Question, frozen=True, tag="find"):
+    """The model's call of `loadout_find`. The answer is text for it."""
+
+    arguments: Json
+
+
+class Use(Question, frozen=True, tag="use"):
+    """The model's call of `loadout_use`. The answer is the `DirectCall` that it stands for, or else an error's text."""
+
+    arguments: Json
+
+
+class DirectCall(Wire, frozen=True):
+    """`skill` names the skill that this call loads, if it does."""
+
+    name: str
+    arguments: Json
+    skill: str | None
+
+
 class Render(Question, frozen=True, tag="render"):
     """Asks for a skill's or a command's text. `input` is what followed the command's name, and null for a skill."""
 
@@ -367,6 +401,8 @@ class StartProbe(Question, frozen=True, tag="start-probe"):
     name: str
 
 
-Asked = Enter | Happened | Delegate | AskLanguageServer | Render | Forward | Handover | Slash | StartProbe
+Asked = Enter | Happened | Delegate | AskLanguageServer | Find | Use | Render | Forward | Handover | Slash | StartProbe
 ToBridge = Plan | Answer | RunTool | Cancel | Bye
-FromBridge = Hello | Applied | Natives | Mounts | Places | Defaulted | FirstRequest | Release | Answer | Cancel | Asked
+FromBridge = (
+    Hello | Applied | Natives | Mounts | Places | Defaulted | FirstRequest | Used | Release | Answer | Cancel | Asked
+)

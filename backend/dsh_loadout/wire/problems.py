@@ -130,6 +130,21 @@ class Fault(StrEnum):
     NO_LANGUAGE_SERVER = "no-language-server", "No language server takes this file.", "They take: {choices}."
     LSP_LACKS = "lsp-lacks", "This language server does not offer {operation}.", "Try another operation."
 
+    # On demand
+    NOT_DEFERRABLE = (
+        "not-deferrable",
+        "“{name}” cannot be loaded on demand.",
+        "Only skills and personas that the model may use, and servers that we connect, can.",
+    )
+    NOT_ON_DEMAND = "not-on-demand", "Nothing on demand is called “{name}”.", "Use a name that loadout_find gave."
+    WRONG_ARGUMENTS = "wrong-arguments", "The arguments do not fit: {reason}.", "Send them again."
+    NEEDS_EXTRA = (
+        "needs-extra",
+        "It needs packages that are not installed.",
+        "Install this one with its `{extra}` extra.",
+    )
+    USAGE_LOST = "usage-lost", "The usage counts were damaged and have been set aside.", "They start again.", "warning"
+
     # Workspaces
     NO_SUCH_FOLDER = "no-such-folder", "“{path}” is not a folder.", "Give the full path of one that exists."
     BAD_MODE = "bad-mode", "“{mode}” is not a mode.", "Set “mode” to default, whitelist or blacklist."

@@ -82,15 +82,27 @@ class SetEnabled(FromCaller, frozen=True):
     """Each of `names` is a row's id or its name. A tool goes by the name that the model sees.
 
     With a `workspace` or a `preset`, the switch is in that scope or preset. Otherwise it is the global one.
-    With `only`, it is the suites' switch for that one kind.
+    With `only`, it is the suites' switch for that one kind. `"all"` in place of the names is the whole kind.
     """
 
     kind: Switchable
-    names: Names
+    names: Names | Literal["all"]
     enabled: bool
     workspace: Text | None = None
     preset: Text | None = None
     only: Kind | None = None
+
+
+class SetOnDemand(FromCaller, frozen=True):
+    """As `SetEnabled`. With no `kind`, the names are ids of any kind.
+
+    Of a suite or of `"all"`, what is off stays off.
+    """
+
+    names: Names | Literal["all"]
+    kind: Literal["skills", "personas", "mcp", "suites"] | None = None
+    workspace: Text | None = None
+    preset: Text | None = None
 
 
 class Undo(Request, frozen=True):

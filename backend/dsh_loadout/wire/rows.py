@@ -8,6 +8,7 @@ from dsh_loadout.wire.problems import Problem
 # `manual`: only the user can call it. Only a scope or a preset leaves something out.
 Standing = Literal[
     "on",
+    "on-demand",
     "manual",
     "off",
     "suite-off",
@@ -67,6 +68,8 @@ Action = Literal[
     "save-document",
     "delete-document",
     "set-route",
+    "on-demand",
+    "on-demand-here",
 ]
 Phase = Literal["running", "done", "failed", "cancelled", "undone"]
 Step = Literal["connecting", "receiving", "downloading", "unpacking", "reading", "copying"]
@@ -138,11 +141,21 @@ class Service(Wire, frozen=True):
     version: int
 
 
+class Usage(Wire, frozen=True):
+    """Real calls or loads. Only a server or a tool has `failures`, and `milliseconds` for all its calls together."""
+
+    count: int
+    failures: int
+    milliseconds: float
+    last: float
+
+
 class ResourceRow(Row, frozen=True, tag="resources"):
     """`name` is what the harness calls it. `enabled` is its own switch; `standing` is the whole truth.
 
     `origin` is its suite's id, or the place it is declared. `tokens` is its cost in each request while on.
     Only a server has a `suiteId`, a `serverKey`, its tools' names as `keywords`, and, if it is valid, a `service`.
+    One that is `deferrable` has a third position of its switch, `onDemand`. `usage` is null until it has been used.
     """
 
     name: str
@@ -159,6 +172,9 @@ class ResourceRow(Row, frozen=True, tag="resources"):
     suite_id: str | None
     server_key: str | None
     service: Service | None
+    deferrable: bool
+    on_demand: bool
+    usage: Usage | None
 
 
 class Progress(Wire, frozen=True):

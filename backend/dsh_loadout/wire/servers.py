@@ -7,7 +7,7 @@ from msgspec import UNSET, Meta, UnsetType, field
 from dsh_loadout.wire.base import Request, Wire
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.requests import FromCaller, Text, Tracked
-from dsh_loadout.wire.rows import Backend
+from dsh_loadout.wire.rows import Backend, Usage
 
 LONGEST_TIMEOUT_MS = 2**31 - 1
 
@@ -190,6 +190,7 @@ class ToolView(Wire, frozen=True):
     changed: bool
     gone: bool
     tokens: int
+    usage: Usage | None
 
 
 class PromptView(Wire, frozen=True):

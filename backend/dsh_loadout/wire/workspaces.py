@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, UnsetType
 
 from dsh_loadout.wire.base import Kind, Mode, Owner, Request, Wire
+from dsh_loadout.wire.budget import Cost
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.requests import FromCaller, Text
-from dsh_loadout.wire.rows import Counts, Standing
+from dsh_loadout.wire.rows import Standing
 
 PresetName = Annotated[str, Meta(max_length=80, pattern=r"^[^\x00-\x1f]*[^\s\x00-\x1f][^\x00-\x1f]*$")]
 
@@ -39,6 +40,7 @@ class Loadout(Wire, frozen=True):
     """What a session in `workspace` gets. `skills` and `tools` are the names that its model is sent.
 
     `harnessTools` are those of the harness's own servers. `scope` is the file in force, and `preset` a preset's name.
+    `onDemand` has what the model can find and use, but is not sent. `cost` has the parts of `tokens`.
     """
 
     workspace: str | None
@@ -49,7 +51,9 @@ class Loadout(Wire, frozen=True):
     tools: list[str]
     harness_tools: list[str]
     tokens: int
+    cost: Cost
     included: list[Included]
+    on_demand: list[Included]
     excluded: list[Excluded]
     problems: list[Problem]
 
@@ -59,6 +63,7 @@ class SelectionView(Wire, frozen=True):
 
     `off` has the ids of the suites and resources, and the names of the tools, whose switch is off here. `standings` has
     those that differ from their row's. `own` has the ids of the project's resources; other projects' play no part.
+    `onDemand` has the ids whose switch is in that position here.
     """
 
     mode: Mode
@@ -66,7 +71,8 @@ class SelectionView(Wire, frozen=True):
     off: list[str]
     standings: dict[str, Standing]
     own: list[str]
-    tokens: Counts
+    on_demand: list[str]
+    tokens: Cost
     full_tokens: int
     problems: list[Problem]
 

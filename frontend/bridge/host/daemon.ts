@@ -19,6 +19,8 @@ type Asked =
   | wire.Happened
   | wire.Delegate
   | wire.AskLanguageServer
+  | wire.Find
+  | wire.Use
   | wire.Enter
   | wire.Render
   | wire.Forward
@@ -26,7 +28,7 @@ type Asked =
   | wire.Slash
   | wire.StartProbe;
 type Question = Asked extends infer Each ? (Each extends Asked ? Omit<Each, "call"> : never) : never;
-type Report = wire.Natives | wire.Mounts | wire.Places | wire.Defaulted | wire.FirstRequest | wire.Release;
+type Report = wire.Natives | wire.Mounts | wire.Places | wire.Defaulted | wire.FirstRequest | wire.Used | wire.Release;
 type Told = wire.Hello | wire.Applied | Report | wire.Answer | wire.Cancel;
 type Listener = (changed: Set<string>) => unknown;
 

@@ -50,13 +50,13 @@ export interface Message {
   id: string;
   role: "user";
   content: Block[];
-  source: { kind: string; entries?: { name: string }[] };
+  source: { kind: string; name?: string; entries?: { name: string }[] };
 }
 
 export interface Agent {
   id: string;
   ctx: Context;
-  session: { header: { cwd?: string; origin?: string; parentSession?: string; agentPreset?: string } };
+  session: { id: string; header: { cwd?: string; origin?: string; parentSession?: string; agentPreset?: string } };
   steer(message: Message): void;
   followup(message: Message): void;
 }
@@ -86,12 +86,25 @@ export interface Execution {
   arguments?: unknown;
   agent?: Agent;
   signal: AbortSignal;
+  rootCallId?: string;
+  /** A call that is made from inside another has that one's `token` as its `parent`. */
+  token?: symbol;
+  parent?: symbol;
+  deferContext?(message: Message): void;
+}
+
+export interface ToolResult {
+  isError: boolean;
+  content: Block[];
+  value?: unknown;
+  error?: { message: string };
+  additionalContexts?: Message[];
 }
 
 /** Opaque to us, apart from what we add to it. */
 export interface ToolDefinition {
   name: string;
-  isConcurrencySafe?(): boolean;
+  isConcurrencySafe?(input: Record<string, unknown>): boolean;
 }
 
 export interface McpClient {
@@ -141,9 +154,7 @@ interface Services {
     guard(reasonToRefuse: (execution: Execution) => string | undefined): Dispose;
     schemas(scope?: unknown): { name: string; description: string; parameters: Record<string, unknown> }[];
     modeFor(agent: Agent): string;
-    execute(
-      call: Omit<Execution, "agent"> & { arguments: object },
-    ): Promise<{ isError: boolean; content: unknown; value?: unknown }>;
+    execute(call: Execution): Promise<ToolResult>;
   };
   systemPrompt: {
     section(section: { name: string; order: number; interpolate: false; text: string }): Dispose;
@@ -223,14 +234,10 @@ type Reviewed = { additionalContexts?: Message[] };
 
 interface Events {
   "tools/pre-execute"(call: Execution, next: () => Promise<Gated>): Promise<Gated>;
-  "tools/execute"(call: Execution, next: () => unknown): unknown;
-  "tools/post-execute"(
-    call: Execution,
-    result: { isError: boolean; content: Block[] },
-    next: () => Promise<Reviewed>,
-  ): Promise<Reviewed>;
+  "tools/execute"(call: Execution, next: () => Promise<ToolResult>): Promise<ToolResult>;
+  "tools/post-execute"(call: Execution, result: ToolResult, next: () => Promise<Reviewed>): Promise<Reviewed>;
   "agent/turn-stopping"(event: { agent: Agent; signal: AbortSignal }): unknown;
-  "session/event"(session: Agent["session"], event: { type: string }): void;
+  "session/event"(session: Agent["session"], event: { type: string; data?: Partial<Message> }): void;
   "agent/created"(event: { agent: Agent; source: string }): void;
   "agent/inbox/claimed"(event: { agent: Agent; message: Message }): void;
   "domain/changed"(event: { domain: string }): void;

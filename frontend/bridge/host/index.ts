@@ -19,6 +19,7 @@ import { reasonOf, warn } from "./safely";
 import { Sessions } from "./sessions";
 import { provideSkills } from "./skills";
 import { provideTools } from "./tools";
+import { reportUsage } from "./usage";
 
 const OLDEST_HARNESS = "0.2.1";
 
@@ -52,6 +53,7 @@ export async function apply(ctx: Context, config?: { daemon?: string[] }): Promi
     ctx.inject(["agents"], (withAgents) => {
       const sessions = new Sessions(withAgents, daemon, home, (agent) => scopeParentOf?.(agent));
       forwardEvents(withAgents, daemon, sessions);
+      reportUsage(withAgents, daemon);
       withAgents.inject(["skills", "commands", "loader"], (ready) => {
         reportNatives(ready, daemon, provideCommands(ready, daemon, sessions));
         provideSkills(ready, daemon, sessions);

@@ -7,7 +7,7 @@ import type { View } from "./view";
 
 const INSTRUCTIONS = "mcp:";
 const RESOURCE_SERVERS = "mcp-resource-servers";
-const RESOURCE_TOOLS = ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"];
+export const RESOURCE_TOOLS = ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"];
 const NAME_LIST = /\[".*"\]/;
 
 export class Narrowing {
@@ -41,11 +41,24 @@ export class Narrowing {
     if (!view.narrowsTools) return [];
     const servers = this.servers();
     const denied = [...servers].flatMap(([mount, tools]) => {
-      const unwanted = view.shares(mount) ? tools.filter((name) => !view.admitsTool(mount, name)) : tools;
+      const unwanted = view.shares(mount) ? tools.filter((name) => !this.gives(agent, view, mount, name)) : tools;
       return unwanted.length > 0 && this.isShared(agent, tools) ? unwanted : [];
     });
-    const readable = resourceServers(assembly).some((mount) => this.hasResources(agent, view, mount));
-    return readable ? denied : [...denied, ...RESOURCE_TOOLS.filter((name) => this.names?.includes(name))];
+    if (this.readable(agent, view, assembly).length > 0) return denied;
+    const idle = RESOURCE_TOOLS.filter((name) => !this.sessions.loans.has(agent, "tool", name));
+    return [...denied, ...idle.filter((name) => this.names?.includes(name))];
+  }
+
+  /** Whether the session has this tool of a server at this moment. */
+  gives(agent: Agent, view: View, mount: string, tool: string): boolean {
+    const isHeldBack = view.serversOnDemand.has(mount) && !this.sessions.loans.has(agent, "tool", tool);
+    return view.admitsTool(mount, tool) && !isHeldBack;
+  }
+
+  private readable(agent: Agent, view: View, assembly: Assembly): string[] {
+    return resourceServers(assembly).filter(
+      (mount) => !view.serversOnDemand.has(mount) && this.hasResources(agent, view, mount),
+    );
   }
 
   /** Without what the prompt says of servers that the session does not get. */
@@ -53,7 +66,7 @@ export class Narrowing {
     // What was registered for this session alone cannot be restricted, only left unsaid and refused.
     const assembly = view.role ? { ...whole, tools: whole.tools.filter(({ name }) => view.roleAllows(name)) } : whole;
     if (!view.narrowsTools) return assembly;
-    const readable = resourceServers(assembly).filter((mount) => this.hasResources(agent, view, mount));
+    const readable = this.readable(agent, view, assembly);
     const sections = assembly.sections.flatMap((section) => {
       if (section.name === RESOURCE_SERVERS) {
         return readable.length > 0
@@ -61,7 +74,8 @@ export class Narrowing {
           : [];
       }
       const mount = section.name.slice(INSTRUCTIONS.length);
-      return section.name.startsWith(INSTRUCTIONS) && this.isLeftOut(agent, view, mount) ? [] : section;
+      if (!section.name.startsWith(INSTRUCTIONS)) return section;
+      return view.serversOnDemand.has(mount) || this.isLeftOut(agent, view, mount) ? [] : section;
     });
     return { ...assembly, sections };
   }

@@ -4,6 +4,7 @@ import type { Daemon } from "./daemon";
 import { applyDefaults } from "./defaults";
 import type { Agent, StepListener, With } from "./harness";
 import type { Home } from "./home";
+import { Loans } from "./loans";
 import { reasonOf, safely, warn } from "./safely";
 import { EVERYTHING, guessedView, View } from "./view";
 
@@ -22,6 +23,7 @@ interface Held {
 }
 
 export class Sessions {
+  readonly loans = new Loans();
   private readonly held = new Map<Agent, Held>();
   private readonly roles = new Map<string, Role>();
   private readonly listeners = new Set<(agent: Agent, before: View) => void>();

@@ -33,9 +33,16 @@ export function provideSkills(ctx: With<"skills">, daemon: Daemon, sessions: Ses
     safely("prepare a session's skills", () => {
       if (overlays.has(agent)) return;
       const below = (lookup: Lookup) => ({ ...lookup, agent, scope: sessions.presetOf(agent) });
-      const dispose = agent.ctx
-        .get("skills")
-        ?.registerProvider(() => overlay(ctx, daemon, textOf, below, () => sessions.of(agent)));
+      const dispose = agent.ctx.get("skills")?.registerProvider(() =>
+        overlay(
+          ctx,
+          daemon,
+          textOf,
+          below,
+          () => sessions.of(agent),
+          (name) => sessions.loans.has(agent, "skill", name),
+        ),
+      );
       overlays.set(agent, dispose);
     });
 
@@ -49,6 +56,7 @@ export function provideSkills(ctx: With<"skills">, daemon: Daemon, sessions: Ses
         (agent, before) => (before.narrowsSkills || sessions.of(agent).narrowsSkills) && control.invalidate(),
       ),
     );
+    ctx.effect(() => sessions.loans.onChange((_agent, kind) => kind === "skill" && control.invalidate()));
     return {
       name: PROVIDER,
       async list() {
@@ -79,6 +87,7 @@ function overlay(
   textOf: TextOf,
   below: (lookup: Lookup) => Lookup,
   viewNow: () => View,
+  isLent: (name: string) => boolean,
 ): SkillProvider<Locator> {
   return {
     name: PROVIDER,
@@ -104,9 +113,9 @@ function overlay(
       for (const planned of view.own.skills.values()) {
         if (!found.get(planned.name)?.source.startsWith("project-")) candidates.set(planned.name, candidateOf(planned));
       }
-      // What a selection leaves out is kept from the model. The user can still call it by name.
+      // What is on demand, or a selection leaves out, is kept from the model. The user can still call it by name.
       for (const skill of [...skills.filter(({ name }) => !candidates.has(name)), ...candidates.values()]) {
-        if (view.admitsSkill(skill.name)) continue;
+        if (view.admitsSkill(skill.name) && (!view.skillsOnDemand.has(skill.name) || isLent(skill.name))) continue;
         const invocation = { ...skill.invocation, modelInvocable: false };
         candidates.set(skill.name, { ...(candidates.get(skill.name) ?? adopt(skill)), invocation });
       }

@@ -4,16 +4,14 @@ import type { Forward, ServerPlan, ToolPlan } from "../../src/wire/schema";
 import { type Daemon, placeOf } from "./daemon";
 import type { Handovers } from "./handover";
 import type { Agent, Assembly, Execution, McpClient, With } from "./harness";
-import { askLanguageServer } from "./languages";
-import { Narrowing } from "./narrowing";
-import { delegate } from "./personas";
+import { Narrowing, RESOURCE_TOOLS } from "./narrowing";
+import { AS_TEXT, ownTool } from "./own";
 import { Registries, Registry, type Wanted } from "./registry";
 import { reasonOf } from "./safely";
 import type { Sessions } from "./sessions";
 
 /** Beyond a server's own timeouts, so that the daemon's account of a timeout arrives before ours. */
 const MARGIN_MS = 5000;
-const AS_TEXT = { schema: { type: "string" }, render: (_input: unknown, text: string) => [{ type: "text", text }] };
 
 type Scope = Agent["ctx"];
 type Context = With<"tools" | "systemPrompt" | "loader">;
@@ -28,6 +26,7 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
   let changes = 0;
   /** For each session, how many changes there had been when we last had its request assembled again. */
   const assembledAt = new WeakMap<object, number>();
+  const assemblies = new WeakMap<Agent, Assembly>();
 
   function forward(
     { id, patienceMs }: ServerPlan,
@@ -93,6 +92,7 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
 
   /** Returns whether anything changed. */
   function updateSession(agent: Agent, assembly: Assembly): boolean {
+    assemblies.set(agent, assembly);
     const view = sessions.of(agent);
     const deny = narrowing.denied(agent, view, assembly);
     const wanted: [string, Wanted][] = [];
@@ -100,23 +100,19 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
       wanted.push(["a restriction", { terms: deny, register: () => agent.ctx.get("tools")?.restrict({ deny }) }]);
     if (view.notice) wanted.push(sectionIn(agent.ctx, "dsh-loadout:notice", `Tell the user, once: ${view.notice}`));
     if (view.role) wanted.push(sectionIn(agent.ctx, "deployment:persona-prefix", view.role.instructions, 0));
-    for (const tool of view.ownTools.filter(
-      ({ name }) => view.roleAllows(name) && !ctx.tools.get(name, sessions.presetOf(agent)),
-    )) {
-      const { guide, ...definition } = tool;
-      const execute = (input: Record<string, unknown>, call: Execution) =>
-        tool.name === "lsp"
-          ? askLanguageServer(ctx, daemon, input, call)
-          : delegate(ctx, daemon, sessions, input, call);
-      const register = () =>
-        agent.ctx.get("tools")?.register({ ...definition, output: AS_TEXT, execute, isConcurrencySafe: () => true });
-      wanted.push([tool.name, { terms: definition, register }]);
-      if (guide) wanted.push(sectionIn(agent.ctx, `dsh-loadout:${tool.name}`, guide));
+    const isLent = (name: string) => sessions.loans.has(agent, "tool", name);
+    for (const tool of view.ownTools) {
+      const { name, guide, onDemand } = tool;
+      if (!view.roleAllows(name) || ctx.tools.get(name, sessions.presetOf(agent)) || (onDemand && !isLent(name)))
+        continue;
+      const register = () => agent.ctx.get("tools")?.register(ownTool(ctx, daemon, sessions, agent, tool));
+      wanted.push([name, { terms: tool.description, register }]);
+      if (guide) wanted.push(sectionIn(agent.ctx, `dsh-loadout:${name}`, guide));
     }
     // One keyword that PTC does not know would turn all of a tool's arguments into `unknown`.
     const isPtc = ctx.tools.modeFor(agent) !== "native";
     for (const server of isPtc ? daemon.plan.servers.values() : []) {
-      for (const tool of view.shares(server.mount) ? server.tools : []) {
+      for (const tool of view.shares(server.mount) && !view.serversOnDemand.has(server.mount) ? server.tools : []) {
         if (
           !tool.plainSchema ||
           !shared.has(tool.name) ||
@@ -131,10 +127,13 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
       }
     }
     for (const server of view.own.servers.values()) {
-      const tools = server.tools.filter(({ name }) => view.admitsTool(server.mount, name) && view.roleAllows(name));
+      const tools = server.tools.filter(
+        ({ name }) => narrowing.gives(agent, view, server.mount, name) && view.roleAllows(name),
+      );
+      const isReadable = !view.serversOnDemand.has(server.mount) || RESOURCE_TOOLS.some(isLent);
       wanted.push(
         ...tools.map((tool) => toolIn(agent.ctx, server, tool, (isPtc && tool.plainSchema) || tool.inputSchema)),
-        ...besideTools(agent.ctx, server),
+        ...besideTools(agent.ctx, { ...server, hasResources: server.hasResources && isReadable }),
       );
     }
     return perSession.of(agent).update(new Map(wanted));
@@ -150,6 +149,12 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
       if (!changed.has("servers") && !changed.has("features")) return;
       await loadClientFor(daemon.plan.servers);
       updateShared();
+    }),
+  );
+  ctx.effect(() =>
+    sessions.loans.onChange((agent, kind) => {
+      const assembly = assemblies.get(agent);
+      if (assembly && kind === "tool" && sessions.agents().includes(agent)) updateSession(agent, assembly);
     }),
   );
   ctx.on(

@@ -4,10 +4,17 @@ import { Tables } from "./plan";
 
 type Test = (name: string) => boolean;
 
+export const FIND = "loadout_find";
+export const USE = "loadout_use";
+/** They only lead to other tools, which are checked in their turn. */
+const WAYS_TO_TOOLS = ["run_code", FIND, USE];
+
 export class View {
   readonly admitsSkill: Test;
   readonly admitsCommand: Test;
   readonly admitsServer: Test;
+  readonly skillsOnDemand: ReadonlySet<string>;
+  readonly serversOnDemand: ReadonlySet<string>;
   readonly hidden: ReadonlySet<string>;
   /** Its project's resources. */
   readonly own = new Tables([]);
@@ -28,23 +35,27 @@ export class View {
     this.hooks = new Map(Object.entries(plan.hooks).map(([event, gate]) => [event, testOf(gate)]));
     this.ownTools = [...plan.ownTools];
     this.role = plan.role;
+    this.skillsOnDemand = new Set(plan.skillsOnDemand);
+    this.serversOnDemand = new Set(plan.serversOnDemand);
     this.hidden = new Set(plan.hidden);
     this.own.apply({ type: "plan", revision: 0, snapshot: true, put: plan.own, drop: [] });
     this.notice = String(plan.notice ?? "");
-    this.narrowsSkills = narrows(plan.skills) || this.hidden.size + this.own.skills.size > 0;
-    this.narrowsTools = narrows(plan.servers) || this.tools.size + this.own.servers.size > 0;
+    this.narrowsSkills = narrows(plan.skills) || this.hidden.size + this.own.skills.size + this.skillsOnDemand.size > 0;
+    this.narrowsTools =
+      narrows(plan.servers) || this.tools.size + this.own.servers.size + this.serversOnDemand.size > 0;
   }
 
   hasHook(event: string, tool: string): boolean {
-    return this.hooks.get(event)?.(tool) ?? false;
+    // Hooks hear of the call that it stands for.
+    return tool !== USE && (this.hooks.get(event)?.(tool) ?? false);
   }
 
-  /** Whether the persona that it plays, if any, may use a tool. A PTC session reaches every tool through `run_code`. */
+  /** Whether the persona that it plays, if any, may use a tool. */
   roleAllows(tool: string): boolean {
     const matches = (pattern: string) =>
       pattern.endsWith("*") ? tool.startsWith(pattern.slice(0, -1)) : tool === pattern;
     const { allow, deny = [] } = this.role?.terms ?? {};
-    return tool === "run_code" || ((allow?.some(matches) ?? true) && !deny.some(matches));
+    return WAYS_TO_TOOLS.includes(tool) || ((allow?.some(matches) ?? true) && !deny.some(matches));
   }
 
   admitsTool(mount: string, name: string): boolean {
@@ -83,6 +94,8 @@ export function guessedView(isShut: boolean, guarded?: Gate, role: Role | null =
     hooks,
     ownTools: [],
     role,
+    skillsOnDemand: [],
+    serversOnDemand: [],
   });
 }
 

@@ -1,6 +1,7 @@
 import type { OperationRow, Outcome, Problem, Progress, ResourceRow } from "../wire/schema";
 import type { Kind } from "../wire/words";
 import { authoringInEnglish } from "./en-authoring";
+import { budgetInEnglish } from "./en-budget";
 import { serversInEnglish } from "./en-servers";
 import { workspacesInEnglish } from "./en-workspaces";
 
@@ -38,6 +39,7 @@ export const en = {
   owners: { user: "User", suite: "Suite", project: "Project", harness: "Harness" },
   standings: {
     on: "On",
+    "on-demand": "On demand",
     manual: "On, by name only",
     off: "Off",
     "suite-off": "Its suite is off",
@@ -140,6 +142,8 @@ export const en = {
     "manage-server": "Take over the harness's server",
     "enable-here": "Switch on in",
     "disable-here": "Switch off in",
+    "on-demand": "Put on demand",
+    "on-demand-here": "Put on demand in",
     "set-mode": "Choose what new installs do in",
     "add-workspace": "Add the workspace",
     "remove-workspace": "Forget the workspace",
@@ -267,6 +271,7 @@ export const en = {
 
   authoring: authoringInEnglish,
   servers: serversInEnglish,
+  budget: budgetInEnglish,
   workspaces: workspacesInEnglish,
 
   activity: {

@@ -1,5 +1,5 @@
 /** Sentences that are put together from rows. */
-import type { Counts, OperationRow } from "../wire/schema";
+import type { Counts, OperationRow, Usage } from "../wire/schema";
 import { KINDS } from "../wire/words";
 import { t } from ".";
 
@@ -15,7 +15,13 @@ export function contentsOf(counts: Counts): string {
 }
 
 /** Their first subject is where the rest apply. */
-export const IN_A_PLACE: OperationRow["action"][] = ["enable-here", "disable-here", "set-mode", "use-preset"];
+export const IN_A_PLACE: OperationRow["action"][] = [
+  "enable-here",
+  "disable-here",
+  "on-demand-here",
+  "set-mode",
+  "use-preset",
+];
 
 export function deedOf({ action, subjects, count }: OperationRow): string {
   const more = count - subjects.length;
@@ -29,4 +35,20 @@ export function momentOf(seconds: number): string {
   const moment = new Date(seconds * 1000);
   const isToday = moment.toDateString() === new Date().toDateString();
   return moment.toLocaleString(t().locale, { dateStyle: isToday ? undefined : "medium", timeStyle: "short" });
+}
+
+/** In days, for a card. */
+export function lastUse({ last }: Usage): string {
+  const midnight = (moment: Date) => moment.setHours(0, 0, 0, 0);
+  const days = Math.round((midnight(new Date(last * 1000)) - midnight(new Date())) / 86_400_000);
+  return t().budget.used(new Intl.RelativeTimeFormat(t().locale, { numeric: "auto" }).format(days, "day"));
+}
+
+export function usageOf(usage: Usage | null): string {
+  const words = t().budget;
+  if (!usage) return words.never;
+  const { count, failures, milliseconds, last } = usage;
+  const calls =
+    milliseconds > 0 && words.calls(`${Math.round((100 * failures) / count)}%`, (milliseconds / count).toFixed(0));
+  return [words.uses(count, momentOf(last)), calls].filter(Boolean).join(" · ");
 }

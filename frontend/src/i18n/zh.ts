@@ -1,6 +1,7 @@
 import type { Kind } from "../wire/words";
 import type { Strings } from "./en";
 import { authoringInChinese } from "./zh-authoring";
+import { budgetInChinese } from "./zh-budget";
 import { problemInChinese } from "./zh-problems";
 import { serversInChinese } from "./zh-servers";
 import { workspacesInChinese } from "./zh-workspaces";
@@ -26,6 +27,7 @@ export const zh: Strings = {
   owners: { user: "用户", suite: "套件", project: "项目", harness: "Harness" },
   standings: {
     on: "已启用",
+    "on-demand": "按需",
     manual: "已启用，仅限按名称调用",
     off: "已停用",
     "suite-off": "所属套件已停用",
@@ -112,6 +114,8 @@ export const zh: Strings = {
     restore: "恢复状态，并保留",
     "enable-here": "在此启用",
     "disable-here": "在此停用",
+    "on-demand": "改为按需",
+    "on-demand-here": "在此改为按需",
     "set-mode": "更改新安装项的默认状态",
     "add-workspace": "添加工作区",
     "remove-workspace": "移除工作区",
@@ -238,6 +242,7 @@ export const zh: Strings = {
 
   authoring: authoringInChinese,
   servers: serversInChinese,
+  budget: budgetInChinese,
   workspaces: workspacesInChinese,
 
   activity: { empty: "还没有任何更改", emptyHint: "每次更改都会列在这里，并且可以撤销。", when: "时间" },

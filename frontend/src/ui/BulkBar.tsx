@@ -8,16 +8,21 @@ interface Props {
   kind: SetEnabled["kind"];
   /** The switchable rows that the list shows. A selected row that a search hides is not switched unseen. */
   offered: string[];
+  /** Those of them that can be on demand. */
+  deferrable: string[];
   selected: ReadonlySet<string>;
   onSelect(ids: ReadonlySet<string>): void;
 }
 
-export function BulkBar({ kind, offered, selected, onSelect }: Props) {
+export function BulkBar({ kind, offered, deferrable, selected, onSelect }: Props) {
   const target = useTarget();
   const names = offered.filter((id) => selected.has(id));
   const clear = () => onSelect(new Set());
   const switchTo = async (enabled: boolean) =>
     (await change("set-enabled", { ...target, kind, names, enabled })) && clear();
+  const deferred = deferrable.filter((id) => selected.has(id));
+  const defer = async () =>
+    (await change("set-on-demand", { ...target, names: deferred, kind: kind === "suites" ? kind : null })) && clear();
   return (
     <div class="bulk-bar row">
       <strong>{t().selected(names.length)}</strong>
@@ -31,6 +36,11 @@ export function BulkBar({ kind, offered, selected, onSelect }: Props) {
       <Button disabled={names.length === 0} onClick={() => switchTo(true)}>
         {t().switchOn}
       </Button>
+      {deferrable.length > 0 && (
+        <Button disabled={deferred.length === 0} onClick={defer}>
+          {t().budget.onDemand}
+        </Button>
+      )}
       <Button disabled={names.length === 0} onClick={() => switchTo(false)}>
         {t().switchOff}
       </Button>

@@ -11,7 +11,7 @@ import { Card, type CardProps } from "./Card";
 import { Empty } from "./Empty";
 import { Segmented } from "./Segmented";
 import { Switch } from "./Switch";
-import { search } from "./search";
+import { useFound } from "./useFound";
 import { VirtualList } from "./VirtualList";
 
 export interface Filter<Row> {
@@ -34,8 +34,8 @@ interface Props<Row> {
   kind: SetEnabled["kind"];
   rows: Row[];
   narrowing: Signal<Narrowing>;
-  /** For a tab that searches by itself: the rows that its query leaves, in order. */
-  found?: Row[];
+  /** In place of the order of relevance. */
+  order?(a: Row, b: Row): number;
   searchLabel: string;
   filters: Filter<Row>[];
   /** One more control for the toolbar, given the rows that search and filter leave. */
@@ -49,13 +49,14 @@ const isSwitchable = (row: ResourceRow | SuiteRow) => (row.table === "suites" ? 
 
 /** A toolbar over a list of cards. Every tab of the Library is one of these. */
 export function Collection<Row extends ResourceRow | SuiteRow>(props: Props<Row>) {
-  const { kind, rows, narrowing, searchLabel, extra, within = () => true, card } = props;
+  const { kind, rows, narrowing, searchLabel, order, extra, within = () => true, card } = props;
   const { query } = narrowing.value;
   const narrow = (to: Partial<Narrowing>) => {
     narrowing.value = { ...narrowing.value, ...to };
   };
   const [selected, setSelected] = useState<ReadonlySet<string>>(new Set());
-  const found = useMemo(() => props.found ?? search(rows, query), [props.found, rows, query]);
+  const matches = useFound(kind === "suites" ? "suites/search" : "resources/search", rows, query);
+  const found = useMemo(() => (order ? matches.toSorted(order) : matches), [matches, order]);
   const everything: Filter<Row> = { id: "all", label: t().all, test: () => true };
   const filters = [everything, ...props.filters];
   const filter = filters.find(({ id }) => id === narrowing.value.filter) ?? everything;
@@ -109,6 +110,9 @@ export function Collection<Row extends ResourceRow | SuiteRow>(props: Props<Row>
         <BulkBar
           kind={kind}
           offered={shown.filter(isSwitchable).map(({ id }) => id)}
+          deferrable={shown
+            .filter((row) => isSwitchable(row) && (row.table === "suites" || row.deferrable))
+            .map(({ id }) => id)}
           selected={selected}
           onSelect={setSelected}
         />

@@ -11,13 +11,35 @@ export function Switch({ row, only }: { row: ResourceRow | SuiteRow; only?: Kind
   const isOn = only && row.table === "suites" ? !row.kindsOff.includes(only) : row.enabled;
   const target = useTarget();
   return (
+    <>
+      {row.table === "resources" && row.deferrable && <OnDemand row={row} />}
+      <button
+        type="button"
+        role="switch"
+        class="switch"
+        aria-checked={isOn}
+        aria-label={t().switchOf(only ? t().tabs[only] : row.name)}
+        onClick={() => change("set-enabled", { ...target, kind, names: [row.id], only, enabled: !isOn })}
+      />
+    </>
+  );
+}
+
+function OnDemand({ row: { id, name, kind, enabled, onDemand } }: { row: ResourceRow }) {
+  const about = { ...useTarget(), names: [id] };
+  const isChosen = enabled && onDemand;
+  return (
     <button
       type="button"
-      role="switch"
-      class="switch"
-      aria-checked={isOn}
-      aria-label={t().switchOf(only ? t().tabs[only] : row.name)}
-      onClick={() => change("set-enabled", { ...target, kind, names: [row.id], only, enabled: !isOn })}
-    />
+      class="on-demand"
+      aria-pressed={isChosen}
+      aria-label={t().budget.onDemandOf(name)}
+      title={t().budget.onDemandNote}
+      onClick={() =>
+        isChosen ? change("set-enabled", { ...about, kind, enabled: true }) : change("set-on-demand", about)
+      }
+    >
+      {t().budget.onDemand}
+    </button>
   );
 }

@@ -1,6 +1,7 @@
 import { t } from "../i18n";
 import { momentOf } from "../i18n/phrases";
 import type { ResourceRow, Service } from "../wire/schema";
+import { isUsable } from "../wire/words";
 import type { Tone } from "./Card";
 import { firstError } from "./Problems";
 import { cardOf } from "./resources";
@@ -19,9 +20,10 @@ const TONES: Record<Service["health"], Tone> = {
 export function healthOf(row: ResourceRow): { tone: Tone; state: string; facts: string[] } {
   const words = t().servers;
   const { service } = row;
-  if (!service || row.standing !== "on") return { ...cardOf(row), facts: [] };
+  if (!service || !isUsable(row)) return { ...cardOf(row), facts: [] };
   const facts = [
     service.tools > 0 && words.tools(service.tools),
+    row.standing === "on-demand" && t().budget.onDemand,
     service.changedTools > 0 && words.changedTools(service.changedTools),
     service.attempt > 0 && words.attempt(service.attempt),
     service.health !== "connected" && service.checkedAt && words.checkedAt(momentOf(service.checkedAt)),

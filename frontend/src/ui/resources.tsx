@@ -1,9 +1,9 @@
 /** How a resource of any kind shows in a list. */
 import { t } from "../i18n";
-import { tokenCost } from "../i18n/phrases";
+import { lastUse, tokenCost } from "../i18n/phrases";
 import { hrefOf, navigate } from "../live/route";
 import { resourcesByKind } from "../live/tables";
-import type { ResourceRow } from "../wire/schema";
+import type { ResourceRow, SuiteRow } from "../wire/schema";
 import type { Kind } from "../wire/words";
 import { Button } from "./Button";
 import type { CardProps, Tone } from "./Card";
@@ -12,6 +12,7 @@ import { firstError } from "./Problems";
 
 const TONES: Record<ResourceRow["standing"], Tone> = {
   on: "good",
+  "on-demand": "good",
   manual: "good",
   off: "idle",
   "suite-off": "idle",
@@ -28,6 +29,11 @@ const toneOf = (row: ResourceRow) => TONES[row.standing];
 const isOff = (row: ResourceRow) => row.standing.endsWith("off");
 export const titleOf = (row: ResourceRow) => (row.kind === "commands" ? `/${row.name}` : row.name);
 
+export function onDemandFilter(kind: Kind | "suites"): Filter<ResourceRow | SuiteRow>[] {
+  const test = (row: ResourceRow | SuiteRow) => row.table === "resources" && row.standing === "on-demand";
+  return ["skills", "personas", "mcp"].includes(kind) ? [{ id: "on-demand", label: t().budget.onDemand, test }] : [];
+}
+
 export function filtersFor(kind: Kind): Filter<ResourceRow>[] {
   const owners: ResourceRow["owner"][] =
     kind === "skills" || kind === "mcp" ? ["user", "suite", "harness"] : ["user", "suite"];
@@ -37,7 +43,7 @@ export function filtersFor(kind: Kind): Filter<ResourceRow>[] {
     label: t().owners[id],
     test: (row) => row.owner === id,
   }));
-  return [...filters, { id: "off", label: t().standings.off, test: isOff }];
+  return [...filters, ...onDemandFilter(kind), { id: "off", label: t().standings.off, test: isOff }];
 }
 
 export function cardOf(row: ResourceRow): CardProps {
@@ -52,7 +58,9 @@ export function cardOf(row: ResourceRow): CardProps {
     state: t().standings[row.standing],
     description: error ? t().problem(error).message : description,
     // A suite's own name says more than its source's, and the card has room for one.
-    origin: row.owner === "suite" ? row.origin.replace(/.*\/(?!@)/, "") : row.origin,
+    origin: [row.owner === "suite" ? row.origin.replace(/.*\/(?!@)/, "") : row.origin, row.usage && lastUse(row.usage)]
+      .filter(Boolean)
+      .join(" · "),
     cost: error ? "" : tokenCost(row.tokens),
   };
 }

@@ -1209,6 +1209,106 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ListUsed
+         * @description The resources that sessions have used, the most used first.
+         */
+        get: operations["list_used"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/set-on-demand": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * SetOnDemand
+         * @description `set-enabled` takes it out of that position again.
+         */
+        post: operations["set_on_demand"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Propose
+         * @description It changes nothing. Give the ids of its moves to `set-on-demand`.
+         */
+        get: operations["propose"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/find": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Find
+         * @description The best first.
+         */
+        get: operations["find"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/resources/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * SearchResources
+         * @description Their ids, best first.
+         */
+        get: operations["search_resources"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/secrets": {
         parameters: {
             query?: never;
@@ -1651,6 +1751,14 @@ export interface components {
             tokens: number;
             problems: components["schemas"]["Problem"][];
         };
+        /** Cost */
+        Cost: {
+            mcp: number;
+            skills: number;
+            personas: number;
+            lsp: number;
+            onDemand: number;
+        };
         /** Counts */
         Counts: {
             skills: number;
@@ -1728,6 +1836,14 @@ export interface components {
             details: string;
             exitCode: number | null;
         };
+        /** DirectCall */
+        DirectCall: {
+            name: string;
+            arguments: {
+                [key: string]: unknown;
+            };
+            skill: string | null;
+        };
         /** Document */
         Document: {
             path: string | null;
@@ -1792,7 +1908,7 @@ export interface components {
             /** @enum {string} */
             owner: "user" | "suite" | "project" | "harness";
             /** @enum {string} */
-            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out";
+            standing: "on" | "on-demand" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out";
             reason: string;
         };
         /** Failure */
@@ -1810,7 +1926,7 @@ export interface components {
          * @description The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -1829,6 +1945,17 @@ export interface components {
             status: "added" | "changed" | "removed";
             executable: boolean;
             diff: string | null;
+        };
+        /** Find */
+        Find: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            arguments: {
+                [key: string]: unknown;
+            };
+            /** @constant */
+            type: "find";
         };
         /** FirstRequest */
         FirstRequest: {
@@ -1851,6 +1978,15 @@ export interface components {
             };
             /** @constant */
             type: "forward";
+        };
+        /** Found */
+        Found: {
+            /** @enum {string} */
+            kind: "skills" | "personas" | "tools";
+            name: string;
+            id: string;
+            description: string;
+            onDemand: boolean;
         };
         /** Gate */
         Gate: {
@@ -2014,7 +2150,9 @@ export interface components {
             tools: string[];
             harnessTools: string[];
             tokens: number;
+            cost: components["schemas"]["Cost"];
             included: components["schemas"]["Included"][];
+            onDemand: components["schemas"]["Included"][];
             excluded: components["schemas"]["Excluded"][];
             problems: components["schemas"]["Problem"][];
         };
@@ -2037,6 +2175,15 @@ export interface components {
             sharesResources: boolean;
             /** @constant */
             type: "mounts";
+        };
+        /** Move */
+        Move: {
+            id: string;
+            /** @enum {string} */
+            kind: "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks";
+            name: string;
+            tokens: number;
+            usage: components["schemas"]["Usage"] | null;
         };
         /** Named */
         Named: {
@@ -2068,7 +2215,7 @@ export interface components {
         OperationRow: {
             id: string;
             /** @enum {string} */
-            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "edit-source" | "fetch-suite" | "update" | "rollback" | "configure-suite" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server" | "enable-here" | "disable-here" | "set-mode" | "add-workspace" | "remove-workspace" | "trust" | "distrust" | "set-rule" | "clear-rule" | "create-preset" | "rename-preset" | "delete-preset" | "use-preset" | "save-document" | "delete-document" | "set-route";
+            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "edit-source" | "fetch-suite" | "update" | "rollback" | "configure-suite" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server" | "enable-here" | "disable-here" | "set-mode" | "add-workspace" | "remove-workspace" | "trust" | "distrust" | "set-rule" | "clear-rule" | "create-preset" | "rename-preset" | "delete-preset" | "use-preset" | "save-document" | "delete-document" | "set-route" | "on-demand" | "on-demand-here";
             subjects: string[];
             count: number;
             at: number;
@@ -2115,6 +2262,7 @@ export interface components {
                 [key: string]: unknown;
             };
             guide: string;
+            onDemand: boolean;
         };
         /** PersonaDetail */
         PersonaDetail: {
@@ -2216,6 +2364,13 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** Proposal */
+        Proposal: {
+            moves: components["schemas"]["Move"][];
+            before: components["schemas"]["Cost"];
+            after: components["schemas"]["Cost"];
+            fits: boolean;
+        };
         /** RefreshSource */
         RefreshSource: {
             id: string;
@@ -2275,13 +2430,16 @@ export interface components {
             kind: "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks";
             origin: string;
             /** @enum {string} */
-            standing: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out";
+            standing: "on" | "on-demand" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out";
             switchable: boolean;
             tokens: number;
             keywords: string[];
             suiteId: string | null;
             serverKey: string | null;
             service: components["schemas"]["Service"] | null;
+            deferrable: boolean;
+            onDemand: boolean;
+            usage: components["schemas"]["Usage"] | null;
             /** @constant */
             table: "resources";
         };
@@ -2402,10 +2560,11 @@ export interface components {
             file: string | null;
             off: string[];
             standings: {
-                [key: string]: "on" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out";
+                [key: string]: "on" | "on-demand" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out";
             };
             own: string[];
-            tokens: components["schemas"]["Counts"];
+            onDemand: string[];
+            tokens: components["schemas"]["Cost"];
             fullTokens: number;
             problems: components["schemas"]["Problem"][];
         };
@@ -2490,6 +2649,8 @@ export interface components {
             };
             ownTools: components["schemas"]["OwnTool"][];
             role: components["schemas"]["Role"] | null;
+            skillsOnDemand: string[];
+            serversOnDemand: string[];
         };
         /** SessionView */
         SessionView: {
@@ -2504,7 +2665,7 @@ export interface components {
         SetEnabled: {
             /** @enum {string} */
             kind: "suites" | "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks" | "tools";
-            names: string[];
+            names: string[] | "all";
             enabled: boolean;
             workspace?: string | null;
             preset?: string | null;
@@ -2524,6 +2685,17 @@ export interface components {
             mode: "whitelist" | "blacklist";
             workspace?: string | null;
             preset?: string | null;
+        };
+        /** SetOnDemand */
+        SetOnDemand: {
+            names: string[] | "all";
+            /** @enum {null|string} */
+            kind?: "skills" | "personas" | "mcp" | "suites" | null;
+            workspace?: string | null;
+            preset?: string | null;
+            environment?: {
+                [key: string]: string;
+            } | null;
         };
         /** SetRoute */
         SetRoute: {
@@ -2733,6 +2905,7 @@ export interface components {
             changed: boolean;
             gone: boolean;
             tokens: number;
+            usage: components["schemas"]["Usage"] | null;
         };
         /** Trial */
         Trial: {
@@ -2790,10 +2963,39 @@ export interface components {
             edited: boolean;
             fingerprint: string;
         };
+        /** Usage */
+        Usage: {
+            count: number;
+            failures: number;
+            milliseconds: number;
+            last: number;
+        };
+        /** Use */
+        Use: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            arguments: {
+                [key: string]: unknown;
+            };
+            /** @constant */
+            type: "use";
+        };
         /** UsePreset */
         UsePreset: {
             preset: string;
             workspace: string;
+        };
+        /** Used */
+        Used: {
+            session: string;
+            /** @enum {string} */
+            kind: "skills" | "personas" | "tools";
+            name: string;
+            milliseconds: number;
+            failed: boolean;
+            /** @constant */
+            type: "used";
         };
         /** Verdict */
         Verdict: {
@@ -2846,6 +3048,7 @@ export type ClientRecord = components['schemas']['ClientRecord'];
 export type CommandPlan = components['schemas']['CommandPlan'];
 export type Configure = components['schemas']['Configure'];
 export type Content = components['schemas']['Content'];
+export type Cost = components['schemas']['Cost'];
 export type Counts = components['schemas']['Counts'];
 export type CreatePreset = components['schemas']['CreatePreset'];
 export type Credential = components['schemas']['Credential'];
@@ -2855,6 +3058,7 @@ export type Defaulted = components['schemas']['Defaulted'];
 export type Defaults = components['schemas']['Defaults'];
 export type Delegate = components['schemas']['Delegate'];
 export type Diagnosis = components['schemas']['Diagnosis'];
+export type DirectCall = components['schemas']['DirectCall'];
 export type Document = components['schemas']['Document'];
 export type Done = components['schemas']['Done'];
 export type Draft = components['schemas']['Draft'];
@@ -2868,8 +3072,10 @@ export type Fault = components['schemas']['Fault'];
 export type Feature = components['schemas']['Feature'];
 export type FieldError = components['schemas']['FieldError'];
 export type FileChange = components['schemas']['FileChange'];
+export type Find = components['schemas']['Find'];
 export type FirstRequest = components['schemas']['FirstRequest'];
 export type Forward = components['schemas']['Forward'];
+export type Found = components['schemas']['Found'];
 export type Gate = components['schemas']['Gate'];
 export type Handover = components['schemas']['Handover'];
 export type Happened = components['schemas']['Happened'];
@@ -2889,6 +3095,7 @@ export type LoadedRow = components['schemas']['LoadedRow'];
 export type Loadout = components['schemas']['Loadout'];
 export type MountedTool = components['schemas']['MountedTool'];
 export type Mounts = components['schemas']['Mounts'];
+export type Move = components['schemas']['Move'];
 export type Named = components['schemas']['Named'];
 export type NativeSkill = components['schemas']['NativeSkill'];
 export type Natives = components['schemas']['Natives'];
@@ -2911,6 +3118,7 @@ export type Problem = components['schemas']['Problem'];
 export type Progress = components['schemas']['Progress'];
 export type PromptPlan = components['schemas']['PromptPlan'];
 export type PromptView = components['schemas']['PromptView'];
+export type Proposal = components['schemas']['Proposal'];
 export type RefreshSource = components['schemas']['RefreshSource'];
 export type RegisterToken = components['schemas']['RegisterToken'];
 export type Release = components['schemas']['Release'];
@@ -2943,6 +3151,7 @@ export type SessionView = components['schemas']['SessionView'];
 export type SetEnabled = components['schemas']['SetEnabled'];
 export type SetLinked = components['schemas']['SetLinked'];
 export type SetMode = components['schemas']['SetMode'];
+export type SetOnDemand = components['schemas']['SetOnDemand'];
 export type SetRoute = components['schemas']['SetRoute'];
 export type SetRule = components['schemas']['SetRule'];
 export type SetSecret = components['schemas']['SetSecret'];
@@ -2968,7 +3177,10 @@ export type TryHook = components['schemas']['TryHook'];
 export type TryTool = components['schemas']['TryTool'];
 export type Undo = components['schemas']['Undo'];
 export type UpdateReview = components['schemas']['UpdateReview'];
+export type Usage = components['schemas']['Usage'];
+export type Use = components['schemas']['Use'];
 export type UsePreset = components['schemas']['UsePreset'];
+export type Used = components['schemas']['Used'];
 export type Verdict = components['schemas']['Verdict'];
 export type WorkspaceView = components['schemas']['WorkspaceView'];
 export type $defs = Record<string, never>;
@@ -5122,6 +5334,165 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_used: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResourceRow"][];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_on_demand: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetOnDemand"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    propose: {
+        parameters: {
+            query: {
+                tokens: number;
+                workspace?: string | null;
+                preset?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Proposal"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    find: {
+        parameters: {
+            query: {
+                text: string;
+                workspace?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Found"][];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    search_resources: {
+        parameters: {
+            query: {
+                text: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
                 };
             };
             /** @description The request was refused. */

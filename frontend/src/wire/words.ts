@@ -10,3 +10,5 @@ export type Json = Record<string, unknown>;
 
 export const perKind = <Value>(make: () => Value) =>
   Object.fromEntries(KINDS.map((kind) => [kind, make()])) as Record<Kind, Value>;
+
+export const isUsable = ({ standing }: ResourceRow) => standing === "on" || standing === "on-demand";

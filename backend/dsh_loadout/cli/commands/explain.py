@@ -25,6 +25,8 @@ def explain(folder: str, preset: str | None, as_json: bool) -> None:
     for kind in ("personas", "hooks", "lsp"):
         if names := [item.name for item in loadout.included if item.kind == kind]:
             say(f"  {kind}: {', '.join(names)}")
+    if loadout.on_demand:
+        say(f"  on demand: {', '.join(item.name for item in loadout.on_demand)}")
     if loadout.harness_tools:
         say(f"  and from the harness's own servers: {', '.join(loadout.harness_tools)}")
     if loadout.scope:

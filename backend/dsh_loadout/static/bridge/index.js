@@ -1129,12 +1129,13 @@ function provideSkills(ctx, daemon, sessions) {
 			agent,
 			scope: sessions.presetOf(agent)
 		});
-		const dispose = agent.ctx.get("skills")?.registerProvider(() => overlay(ctx, daemon, textOf, below, () => sessions.of(agent)));
+		const dispose = agent.ctx.get("skills")?.registerProvider(() => overlay(ctx, daemon, textOf, below, () => sessions.of(agent), (name) => sessions.loans.has(agent, "skill", name)));
 		overlays.set(agent, dispose);
 	});
 	ctx.skills.registerProvider((control) => {
 		ctx.effect(() => daemon.follow((changed) => (changed.has("skills") || changed.has("hidden")) && control.invalidate()));
 		ctx.effect(() => sessions.onChange((agent, before) => (before.narrowsSkills || sessions.of(agent).narrowsSkills) && control.invalidate()));
+		ctx.effect(() => sessions.loans.onChange((_agent, kind) => kind === "skill" && control.invalidate()));
 		return {
 			name: PROVIDER,
 			async list() {
@@ -1158,7 +1159,7 @@ function provideSkills(ctx, daemon, sessions) {
 		for (const dispose of overlays.values()) safely("release a session's skills", () => dispose?.());
 	});
 }
-function overlay(ctx, daemon, textOf, below, viewNow) {
+function overlay(ctx, daemon, textOf, below, viewNow, isLent) {
 	return {
 		name: PROVIDER,
 		async list(lookup) {
@@ -1182,7 +1183,7 @@ function overlay(ctx, daemon, textOf, below, viewNow) {
 			}
 			for (const planned of view.own.skills.values()) if (!found.get(planned.name)?.source.startsWith("project-")) candidates.set(planned.name, candidateOf(planned));
 			for (const skill of [...skills.filter(({ name }) => !candidates.has(name)), ...candidates.values()]) {
-				if (view.admitsSkill(skill.name)) continue;
+				if (view.admitsSkill(skill.name) && (!view.skillsOnDemand.has(skill.name) || isLent(skill.name))) continue;
 				const invocation = {
 					...skill.invocation,
 					modelInvocable: false
@@ -1377,11 +1378,49 @@ async function repairPage(ctx, version) {
 	await controller.refresh().catch(() => {});
 	await controller.refresh();
 }
-// frontend/bridge/host/view.ts
+// frontend/bridge/host/loans.ts
+var Loans = class {
+	open = /* @__PURE__ */ new Set();
+	listeners = /* @__PURE__ */ new Set();
+	has(agent, kind, name) {
+		return [...this.open].some((loan) => loan.agent === agent && loan.kind === kind && loan.name === name);
+	}
+	/** A listener must have applied the change by the time that it returns. */
+	onChange(listener) {
+		this.listeners.add(listener);
+		return () => this.listeners.delete(listener);
+	}
+	async during(agent, kind, name, work) {
+		const loan = {
+			agent,
+			kind,
+			name
+		};
+		const tell = () => {
+			for (const listener of this.listeners) listener(agent, kind);
+		};
+		this.open.add(loan);
+		try {
+			tell();
+			return await work();
+		} finally {
+			this.open.delete(loan);
+			tell();
+		}
+	}
+};
+/** They only lead to other tools, which are checked in their turn. */
+var WAYS_TO_TOOLS = [
+	"run_code",
+	"loadout_find",
+	"loadout_use"
+];
 var View = class {
 	admitsSkill;
 	admitsCommand;
 	admitsServer;
+	skillsOnDemand;
+	serversOnDemand;
 	hidden;
 	/** Its project's resources. */
 	own = new Tables([]);
@@ -1401,6 +1440,8 @@ var View = class {
 		this.hooks = new Map(Object.entries(plan.hooks).map(([event, gate]) => [event, testOf(gate)]));
 		this.ownTools = [...plan.ownTools];
 		this.role = plan.role;
+		this.skillsOnDemand = new Set(plan.skillsOnDemand);
+		this.serversOnDemand = new Set(plan.serversOnDemand);
 		this.hidden = new Set(plan.hidden);
 		this.own.apply({
 			type: "plan",
@@ -1410,17 +1451,17 @@ var View = class {
 			drop: []
 		});
 		this.notice = String(plan.notice ?? "");
-		this.narrowsSkills = narrows(plan.skills) || this.hidden.size + this.own.skills.size > 0;
-		this.narrowsTools = narrows(plan.servers) || this.tools.size + this.own.servers.size > 0;
+		this.narrowsSkills = narrows(plan.skills) || this.hidden.size + this.own.skills.size + this.skillsOnDemand.size > 0;
+		this.narrowsTools = narrows(plan.servers) || this.tools.size + this.own.servers.size + this.serversOnDemand.size > 0;
 	}
 	hasHook(event, tool) {
-		return this.hooks.get(event)?.(tool) ?? false;
+		return tool !== "loadout_use" && (this.hooks.get(event)?.(tool) ?? false);
 	}
-	/** Whether the persona that it plays, if any, may use a tool. A PTC session reaches every tool through `run_code`. */
+	/** Whether the persona that it plays, if any, may use a tool. */
 	roleAllows(tool) {
 		const matches = (pattern) => pattern.endsWith("*") ? tool.startsWith(pattern.slice(0, -1)) : tool === pattern;
 		const { allow, deny = [] } = this.role?.terms ?? {};
-		return tool === "run_code" || (allow?.some(matches) ?? true) && !deny.some(matches);
+		return WAYS_TO_TOOLS.includes(tool) || (allow?.some(matches) ?? true) && !deny.some(matches);
 	}
 	admitsTool(mount, name) {
 		return this.admitsServer(mount) && (this.tools.get(mount)?.(name) ?? true);
@@ -1452,7 +1493,9 @@ function guessedView(isShut, guarded, role = null) {
 		notice: isShut ? UNREACHABLE : null,
 		hooks: guarded ? { PreToolUse: guarded } : {},
 		ownTools: [],
-		role
+		role,
+		skillsOnDemand: [],
+		serversOnDemand: []
 	});
 }
 var EVERYTHING = guessedView(false);
@@ -1464,6 +1507,7 @@ var Sessions = class {
 	daemon;
 	home;
 	presetOf;
+	loans = new Loans();
 	held = /* @__PURE__ */ new Map();
 	roles = /* @__PURE__ */ new Map();
 	listeners = /* @__PURE__ */ new Set();
@@ -1596,22 +1640,6 @@ var Sessions = class {
 		return step;
 	};
 };
-// frontend/bridge/host/languages.ts
-/** Forwards a call of the `lsp` tool, with the sandbox that its server is to run in. */
-async function askLanguageServer(ctx, daemon, input, { agent, signal }) {
-	const sandbox = await sandboxOf(ctx, agent);
-	return daemon.ask({
-		type: "lsp",
-		arguments: input,
-		sandbox,
-		...placeOf(ctx, agent)
-	}, SLOW_MS, signal);
-}
-/** Where the session's own commands could not be confined, it rejects, as they do. */
-async function sandboxOf(ctx, agent) {
-	const [sandbox, policy] = [ctx.get("sandbox"), ctx.get("sandboxPolicy")?.resolve({ session: agent?.session })];
-	return sandbox && policy && policy.mode !== "danger-full-access" ? (await sandbox.confine([], policy)).argv : [];
-}
 // frontend/bridge/host/narrowing.ts
 var INSTRUCTIONS = "mcp:";
 var RESOURCE_SERVERS = "mcp-resource-servers";
@@ -1647,10 +1675,20 @@ var Narrowing = class {
 	leftOut(agent, view, assembly) {
 		if (!view.narrowsTools) return [];
 		const denied = [...this.servers()].flatMap(([mount, tools]) => {
-			const unwanted = view.shares(mount) ? tools.filter((name) => !view.admitsTool(mount, name)) : tools;
+			const unwanted = view.shares(mount) ? tools.filter((name) => !this.gives(agent, view, mount, name)) : tools;
 			return unwanted.length > 0 && this.isShared(agent, tools) ? unwanted : [];
 		});
-		return resourceServers(assembly).some((mount) => this.hasResources(agent, view, mount)) ? denied : [...denied, ...RESOURCE_TOOLS.filter((name) => this.names?.includes(name))];
+		if (this.readable(agent, view, assembly).length > 0) return denied;
+		const idle = RESOURCE_TOOLS.filter((name) => !this.sessions.loans.has(agent, "tool", name));
+		return [...denied, ...idle.filter((name) => this.names?.includes(name))];
+	}
+	/** Whether the session has this tool of a server at this moment. */
+	gives(agent, view, mount, tool) {
+		const isHeldBack = view.serversOnDemand.has(mount) && !this.sessions.loans.has(agent, "tool", tool);
+		return view.admitsTool(mount, tool) && !isHeldBack;
+	}
+	readable(agent, view, assembly) {
+		return resourceServers(assembly).filter((mount) => !view.serversOnDemand.has(mount) && this.hasResources(agent, view, mount));
 	}
 	/** Without what the prompt says of servers that the session does not get. */
 	prompt(agent, view, whole) {
@@ -1659,14 +1697,15 @@ var Narrowing = class {
 			tools: whole.tools.filter(({ name }) => view.roleAllows(name))
 		} : whole;
 		if (!view.narrowsTools) return assembly;
-		const readable = resourceServers(assembly).filter((mount) => this.hasResources(agent, view, mount));
+		const readable = this.readable(agent, view, assembly);
 		const sections = assembly.sections.flatMap((section) => {
 			if (section.name === RESOURCE_SERVERS) return readable.length > 0 ? {
 				...section,
 				text: section.text.replace(NAME_LIST, () => JSON.stringify(readable))
 			} : [];
 			const mount = section.name.slice(4);
-			return section.name.startsWith(INSTRUCTIONS) && this.isLeftOut(agent, view, mount) ? [] : section;
+			if (!section.name.startsWith(INSTRUCTIONS)) return section;
+			return view.serversOnDemand.has(mount) || this.isLeftOut(agent, view, mount) ? [] : section;
 		});
 		return {
 			...assembly,
@@ -1703,10 +1742,23 @@ var Narrowing = class {
 function resourceServers({ sections }) {
 	return JSON.parse(sections.find(({ name }) => name === RESOURCE_SERVERS)?.text.match(NAME_LIST)?.[0] ?? "[]");
 }
-// frontend/bridge/host/tools.ts
-/** Gives sessions our servers' tools, instructions and resources. Each call is forwarded to the daemon. */
-/** Beyond a server's own timeouts, so that the daemon's account of a timeout arrives before ours. */
-var MARGIN_MS = 5e3;
+// frontend/bridge/host/languages.ts
+/** Forwards a call of the `lsp` tool, with the sandbox that its server is to run in. */
+async function askLanguageServer(ctx, daemon, input, { agent, signal }) {
+	const sandbox = await sandboxOf(ctx, agent);
+	return daemon.ask({
+		type: "lsp",
+		arguments: input,
+		sandbox,
+		...placeOf(ctx, agent)
+	}, SLOW_MS, signal);
+}
+/** Where the session's own commands could not be confined, it rejects, as they do. */
+async function sandboxOf(ctx, agent) {
+	const [sandbox, policy] = [ctx.get("sandbox"), ctx.get("sandboxPolicy")?.resolve({ session: agent?.session })];
+	return sandbox && policy && policy.mode !== "danger-full-access" ? (await sandbox.confine([], policy)).argv : [];
+}
+// frontend/bridge/host/own.ts
 var AS_TEXT = {
 	schema: { type: "string" },
 	render: (_input, text) => [{
@@ -1714,6 +1766,73 @@ var AS_TEXT = {
 		text
 	}]
 };
+function ownTool(ctx, daemon, sessions, agent, { name, description, parameters }) {
+	if (name === "loadout_use") return {
+		name,
+		description,
+		parameters,
+		...using(ctx, daemon, sessions, agent)
+	};
+	function execute(input, call) {
+		if (name === "loadout_find") return daemon.ask({
+			type: "find",
+			arguments: input,
+			...placeOf(ctx, agent)
+		}, SLOW_MS, call.signal);
+		return name === "lsp" ? askLanguageServer(ctx, daemon, input, call) : delegate(ctx, daemon, sessions, input, call);
+	}
+	return {
+		name,
+		description,
+		parameters,
+		output: AS_TEXT,
+		execute,
+		isConcurrencySafe: () => true
+	};
+}
+/** The real tool is called through the harness's whole pipeline, so all that would check a direct call checks it. */
+function using(ctx, daemon, sessions, agent) {
+	const contents = /* @__PURE__ */ new WeakMap();
+	async function execute(input, outer) {
+		const { callId, rootCallId, token, signal } = outer;
+		const question = {
+			type: "use",
+			arguments: input,
+			...placeOf(ctx, agent)
+		};
+		const answer = await daemon.ask(question, SLOW_MS, signal);
+		if (typeof answer === "string") throw new Error(answer);
+		const { skill, ...call } = answer;
+		const result = await sessions.loans.during(agent, skill ? "skill" : "tool", skill ?? call.name, () => ctx.tools.execute({
+			...call,
+			callId,
+			rootCallId,
+			parent: token,
+			agent,
+			signal
+		}));
+		for (const context of result.additionalContexts ?? []) outer.deferContext?.(context);
+		if (result.isError) throw new Error(result.error?.message);
+		contents.set(outer, result.content);
+		return result.value;
+	}
+	function isConcurrencySafe({ name }) {
+		return [...sessions.of(agent).own.servers.values(), ...daemon.plan.servers.values()].flatMap(({ tools }) => tools).find((tool) => tool.name === name)?.readOnly ?? true;
+	}
+	return {
+		output: {
+			schema: {},
+			render: (_input, value) => AS_TEXT.render(_input, JSON.stringify(value))
+		},
+		execute,
+		isConcurrencySafe,
+		projectContent: (call) => contents.get(call)
+	};
+}
+// frontend/bridge/host/tools.ts
+/** Gives sessions our servers' tools, instructions and resources. Each call is forwarded to the daemon. */
+/** Beyond a server's own timeouts, so that the daemon's account of a timeout arrives before ours. */
+var MARGIN_MS = 5e3;
 /** Returns what is registered for every session, keyed by tool name among other things. */
 function provideTools(ctx, daemon, handovers, sessions) {
 	const shared = new Registry();
@@ -1724,6 +1843,7 @@ function provideTools(ctx, daemon, handovers, sessions) {
 	let changes = 0;
 	/** For each session, how many changes there had been when we last had its request assembled again. */
 	const assembledAt = /* @__PURE__ */ new WeakMap();
+	const assemblies = /* @__PURE__ */ new WeakMap();
 	function forward({ id, patienceMs }, method, params, call) {
 		const place = call.agent ? placeOf(ctx, call.agent) : {
 			session: null,
@@ -1797,6 +1917,7 @@ function provideTools(ctx, daemon, handovers, sessions) {
 	}
 	/** Returns whether anything changed. */
 	function updateSession(agent, assembly) {
+		assemblies.set(agent, assembly);
 		const view = sessions.of(agent);
 		const deny = narrowing.denied(agent, view, assembly);
 		const wanted = [];
@@ -1806,23 +1927,19 @@ function provideTools(ctx, daemon, handovers, sessions) {
 		}]);
 		if (view.notice) wanted.push(sectionIn(agent.ctx, "dsh-loadout:notice", `Tell the user, once: ${view.notice}`));
 		if (view.role) wanted.push(sectionIn(agent.ctx, "deployment:persona-prefix", view.role.instructions, 0));
-		for (const tool of view.ownTools.filter(({ name }) => view.roleAllows(name) && !ctx.tools.get(name, sessions.presetOf(agent)))) {
-			const { guide, ...definition } = tool;
-			const execute = (input, call) => tool.name === "lsp" ? askLanguageServer(ctx, daemon, input, call) : delegate(ctx, daemon, sessions, input, call);
-			const register = () => agent.ctx.get("tools")?.register({
-				...definition,
-				output: AS_TEXT,
-				execute,
-				isConcurrencySafe: () => true
-			});
-			wanted.push([tool.name, {
-				terms: definition,
+		const isLent = (name) => sessions.loans.has(agent, "tool", name);
+		for (const tool of view.ownTools) {
+			const { name, guide, onDemand } = tool;
+			if (!view.roleAllows(name) || ctx.tools.get(name, sessions.presetOf(agent)) || onDemand && !isLent(name)) continue;
+			const register = () => agent.ctx.get("tools")?.register(ownTool(ctx, daemon, sessions, agent, tool));
+			wanted.push([name, {
+				terms: tool.description,
 				register
 			}]);
-			if (guide) wanted.push(sectionIn(agent.ctx, `dsh-loadout:${tool.name}`, guide));
+			if (guide) wanted.push(sectionIn(agent.ctx, `dsh-loadout:${name}`, guide));
 		}
 		const isPtc = ctx.tools.modeFor(agent) !== "native";
-		for (const server of isPtc ? daemon.plan.servers.values() : []) for (const tool of view.shares(server.mount) ? server.tools : []) {
+		for (const server of isPtc ? daemon.plan.servers.values() : []) for (const tool of view.shares(server.mount) && !view.serversOnDemand.has(server.mount) ? server.tools : []) {
 			if (!tool.plainSchema || !shared.has(tool.name) || !view.admitsTool(server.mount, tool.name) || !view.roleAllows(tool.name)) continue;
 			const [name, { terms, register }] = toolIn(agent.ctx, server, tool, tool.plainSchema);
 			const isVisible = () => ctx.tools.get(name, agent) === ctx.tools.get(name, void 0);
@@ -1832,8 +1949,12 @@ function provideTools(ctx, daemon, handovers, sessions) {
 			}]);
 		}
 		for (const server of view.own.servers.values()) {
-			const tools = server.tools.filter(({ name }) => view.admitsTool(server.mount, name) && view.roleAllows(name));
-			wanted.push(...tools.map((tool) => toolIn(agent.ctx, server, tool, isPtc && tool.plainSchema || tool.inputSchema)), ...besideTools(agent.ctx, server));
+			const tools = server.tools.filter(({ name }) => narrowing.gives(agent, view, server.mount, name) && view.roleAllows(name));
+			const isReadable = !view.serversOnDemand.has(server.mount) || RESOURCE_TOOLS.some(isLent);
+			wanted.push(...tools.map((tool) => toolIn(agent.ctx, server, tool, isPtc && tool.plainSchema || tool.inputSchema)), ...besideTools(agent.ctx, {
+				...server,
+				hasResources: server.hasResources && isReadable
+			}));
 		}
 		return perSession.of(agent).update(new Map(wanted));
 	}
@@ -1845,6 +1966,10 @@ function provideTools(ctx, daemon, handovers, sessions) {
 		if (!changed.has("servers") && !changed.has("features")) return;
 		await loadClientFor(daemon.plan.servers);
 		updateShared();
+	}));
+	ctx.effect(() => sessions.loans.onChange((agent, kind) => {
+		const assembly = assemblies.get(agent);
+		if (assembly && kind === "tool" && sessions.agents().includes(agent)) updateSession(agent, assembly);
 	}));
 	ctx.on("system-prompt/assemble", async (assembly, context, next) => {
 		const { agent } = context;
@@ -1913,6 +2038,45 @@ function probeTool(daemon) {
 		})
 	};
 }
+// frontend/bridge/host/usage.ts
+function reportUsage(ctx, daemon) {
+	ctx.on("tools/execute", async ({ agent, name, arguments: input, signal }, next) => {
+		const start = performance.now();
+		const result = await next();
+		safely("count a use", () => {
+			const kind = name === "skill" ? "skills" : name === "persona" ? "personas" : name.startsWith("mcp__") && "tools";
+			if (!agent || !kind || signal.aborted || result.isError && !ctx.get("tools")?.get(name, agent)) return;
+			const { name: skill, persona } = input;
+			const used = String({
+				skills: skill,
+				personas: persona,
+				tools: name
+			}[kind]);
+			const milliseconds = performance.now() - start;
+			daemon.send({
+				type: "used",
+				session: agent.id,
+				kind,
+				name: used,
+				milliseconds,
+				failed: result.isError
+			});
+		});
+		return result;
+	});
+	ctx.on("session/event", ({ id }, { type, data }) => {
+		const source = type === "user/message" ? data?.source : void 0;
+		if (source?.kind !== "skill-invocation") return;
+		safely("count a use", () => daemon.send({
+			type: "used",
+			session: id,
+			kind: "skills",
+			name: String(source.name),
+			milliseconds: 0,
+			failed: false
+		}));
+	});
+}
 // frontend/bridge/host/index.ts
 /**
 * The bridge: our plugin inside the harness. It applies what the daemon decides and must never take the harness down.
@@ -1945,6 +2109,7 @@ async function apply(ctx, config) {
 		ctx.inject(["agents"], (withAgents) => {
 			const sessions = new Sessions(withAgents, daemon, home, (agent) => scopeParentOf?.(agent));
 			forwardEvents(withAgents, daemon, sessions);
+			reportUsage(withAgents, daemon);
 			withAgents.inject([
 				"skills",
 				"commands",

@@ -11,10 +11,9 @@ import { Empty } from "../../ui/Empty";
 import { lazily } from "../../ui/lazily";
 import { firstError } from "../../ui/Problems";
 import type { SuiteRow } from "../../wire/schema";
+import { AddSource } from "./AddSource";
 import { standingOf } from "./standing";
-import { useFound } from "./useFound";
 
-const AddSource = lazily(async () => (await import("./AddSource")).AddSource);
 const Sources = lazily(async () => (await import("./Sources")).Sources);
 const SuiteDetail = lazily(async () => (await import("./SuiteDetail")).SuiteDetail);
 const Update = lazily(async () => (await import("./Update")).Update);
@@ -61,7 +60,6 @@ export function MarketActions() {
 export function Market() {
   const { item, dialog } = route.value;
   const words = t().market;
-  const found = useFound(suites.value, narrowing.value.query).toSorted(ORDERS[order.value]);
   const source = tables.sources.value.has(narrowing.value.extra) ? narrowing.value.extra : "";
   return (
     <>
@@ -79,7 +77,7 @@ export function Market() {
         <Collection
           kind="suites"
           rows={suites.value}
-          found={found}
+          order={ORDERS[order.value]}
           narrowing={narrowing}
           searchLabel={words.search}
           filters={[

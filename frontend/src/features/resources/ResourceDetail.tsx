@@ -1,5 +1,5 @@
 import { t } from "../../i18n";
-import { tokenCost } from "../../i18n/phrases";
+import { tokenCost, usageOf } from "../../i18n/phrases";
 import { hrefOf, navigate } from "../../live/route";
 import { daemon, tables } from "../../live/tables";
 import { Button } from "../../ui/Button";
@@ -36,6 +36,7 @@ export function ResourceDetail({ id }: { id: string }) {
           [t().resources.state, t().standings[row.standing]],
           [t().resources.from, suite || `${t().owners[row.owner]} · ${row.origin}`],
           [t().market.cost, tokenCost(row.tokens)],
+          [t().budget.usage, row.kind !== "hooks" && row.kind !== "lsp" && usageOf(row.usage)],
         ]}
       />
       {!row.service && row.description && <p>{row.description}</p>}

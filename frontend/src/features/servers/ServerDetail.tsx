@@ -1,4 +1,5 @@
 import { t } from "../../i18n";
+import { tokenCost, usageOf } from "../../i18n/phrases";
 import { get } from "../../live/api";
 import { hrefOf, navigate } from "../../live/route";
 import { daemon } from "../../live/tables";
@@ -10,6 +11,7 @@ import { Preview } from "../../ui/Preview";
 import { Problems, RefusalBand } from "../../ui/Problems";
 import { Switch } from "../../ui/Switch";
 import type { Credential, ServerDetail as Detail, ResourceRow } from "../../wire/schema";
+import { isUsable } from "../../wire/words";
 import { Browser } from "./Browser";
 import { HarnessActions } from "./HarnessPatch";
 import { StatusBand } from "./StatusBand";
@@ -17,7 +19,7 @@ import { Tools } from "./Tools";
 
 export function ServerDetail({ row }: { row: ResourceRow }) {
   const words = t().servers;
-  const version = JSON.stringify([row.service, row.tokens, daemon.value?.scans, daemon.value?.secrets]);
+  const version = JSON.stringify([row.service, row.tokens, row.usage, daemon.value?.scans, daemon.value?.secrets]);
   const { value: detail, error } = useRead(
     async () => (row.service ? get("mcp-server", { id: row.id }) : undefined),
     version,
@@ -43,6 +45,8 @@ export function ServerDetail({ row }: { row: ResourceRow }) {
         facts={[
           [t().resources.from, suite || `${t().owners[row.owner]} · ${row.origin}`],
           [words.mount, row.service?.mount !== row.name && row.service?.mount],
+          [t().market.cost, tokenCost(row.tokens)],
+          [t().budget.usage, usageOf(row.usage)],
           [words.software, detail?.software],
           [words.protocol, detail?.protocol],
         ]}
@@ -65,7 +69,7 @@ function Offers({ row, detail }: { row: ResourceRow; detail: Detail }) {
     <>
       {detail.credentials.length > 0 && <Credentials credentials={detail.credentials} />}
       <Tools row={row} detail={detail} />
-      {row.standing === "on" && <Browser detail={detail} />}
+      {isUsable(row) && <Browser detail={detail} />}
     </>
   );
 }

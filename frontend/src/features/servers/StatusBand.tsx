@@ -12,6 +12,7 @@ import { firstError, RefusalBand } from "../../ui/Problems";
 import { Progress, useLasting } from "../../ui/Progress";
 import { Details, Explanation } from "../../ui/Status";
 import type { ResourceRow, ServerDetail } from "../../wire/schema";
+import { isUsable } from "../../wire/words";
 import { SecretInput } from "./SecretInput";
 
 /** The whole state of a server, with the one action that fits it. */
@@ -69,7 +70,7 @@ export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerD
 
   const ending =
     probe.value && (wasRetry ? (probe.value.diagnosis ? words.notReconnected : words.reconnected) : undefined);
-  const diagnosis = (row.standing === "on" && detail?.diagnosis) || probe.value?.diagnosis;
+  const diagnosis = (isUsable(row) && detail?.diagnosis) || probe.value?.diagnosis;
   const told = problem ?? probe.value?.diagnosis?.problem;
   return (
     <section class="status-band stack" data-tone={tone} aria-label={t().resources.state}>

@@ -1,10 +1,11 @@
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";
-import { momentOf, tokenCost } from "../../i18n/phrases";
+import { momentOf, tokenCost, usageOf } from "../../i18n/phrases";
 import { change } from "../../live/changes";
 import { Button } from "../../ui/Button";
 import { Band } from "../../ui/Problems";
 import type { ResourceRow, ServerDetail, ToolView } from "../../wire/schema";
+import { isUsable } from "../../wire/words";
 import { ToolTrial } from "./Trial";
 
 const ROWS_AT_FIRST = 8;
@@ -101,7 +102,8 @@ function Tool({ row, tool }: { row: ResourceRow; tool: ToolView }) {
       {isOpen && (
         <div class="tool-trial stack">
           <p>{tool.description}</p>
-          <ToolTrial id={row.id} tool={tool} canRun={isAllowed && row.standing === "on"} />
+          {tool.usage && <p class="muted">{usageOf(tool.usage)}</p>}
+          <ToolTrial id={row.id} tool={tool} canRun={isAllowed && isUsable(row)} />
         </div>
       )}
     </li>

@@ -77,7 +77,7 @@ export function Capabilities({ workspace, session }: { workspace: string; sessio
           ))}
         </div>
         <footer class="row">
-          <strong class="grows">{tokenCost(totalOf(selected.view)) || t().tokens("0")}</strong>
+          <strong class="grows">{tokenCost(totalOf(selected.view.tokens)) || t().tokens("0")}</strong>
           <SwitchAll groups={groups} />
         </footer>
       </main>

@@ -20,9 +20,14 @@ export function Explanation({ target }: { target: Target }) {
   const { value: loadout, error } = useRead(() => get("explain", target), version);
   const { workspace } = target;
   const { value: sessions = [] } = useRead(async () => (workspace ? get("sessions", { workspace }) : []), version);
-  const [shown, show] = useState<"included" | "excluded" | "sessions">("included");
-  const counts = { included: loadout?.included.length, excluded: loadout?.excluded.length, sessions: sessions.length };
-  const parts = ["included", "excluded", ...(workspace ? (["sessions"] as const) : [])] as const;
+  const [shown, show] = useState<"included" | "onDemand" | "excluded" | "sessions">("included");
+  const counts = {
+    included: loadout?.included.length,
+    onDemand: loadout?.onDemand.length,
+    excluded: loadout?.excluded.length,
+    sessions: sessions.length,
+  };
+  const parts = ["included", "onDemand", "excluded", ...(workspace ? (["sessions"] as const) : [])] as const;
   const line = ({ id, name, kind }: Included | Excluded, note: string, end = "") => (
     <p key={`${id} ${name}`} class="row">
       <strong class="wraps">{name}</strong> <span class="tag">{t().tabs[kind]}</span>
@@ -42,13 +47,17 @@ export function Explanation({ target }: { target: Target }) {
       <div class="row">
         <Segmented
           label={words.explain}
-          options={parts.map((value) => ({ value, label: words[value], count: counts[value] }))}
+          options={parts.map((value) => ({
+            value,
+            label: value === "onDemand" ? t().budget.onDemand : words[value],
+            count: counts[value],
+          }))}
           value={shown}
           onChange={(part) => show(part)}
         />
       </div>
-      {shown === "included" && (
-        <Paged rows={loadout?.included ?? []}>
+      {(shown === "included" || shown === "onDemand") && (
+        <Paged rows={loadout?.[shown] ?? []}>
           {(item) =>
             line(
               item,

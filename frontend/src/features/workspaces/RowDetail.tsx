@@ -1,5 +1,5 @@
 import { t } from "../../i18n";
-import { contentsOf, tokenCost } from "../../i18n/phrases";
+import { contentsOf, tokenCost, usageOf } from "../../i18n/phrases";
 import { get } from "../../live/api";
 import { change } from "../../live/changes";
 import { useTarget } from "../../live/selection";
@@ -20,6 +20,7 @@ export function RowDetail({ row, off }: Props<ResourceRow | SuiteRow>) {
       : [
           [t().resources.state, t().standings[row.standing]],
           [t().resources.from, `${t().owners[row.owner]} · ${row.origin}`],
+          [t().budget.usage, row.usage ? usageOf(row.usage) : ""],
         ];
   return (
     <>

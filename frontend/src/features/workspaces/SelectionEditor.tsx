@@ -6,20 +6,22 @@ import { change } from "../../live/changes";
 import { hrefOf, navigate, route } from "../../live/route";
 import { type Target, TargetContext } from "../../live/selection";
 import { tables } from "../../live/tables";
+import { Button } from "../../ui/Button";
 import type { CardProps } from "../../ui/Card";
 import { Collection, EVERYTHING } from "../../ui/Collection";
 import { Dialog } from "../../ui/Dialog";
 import { Gone } from "../../ui/Gone";
 import { Problems, RefusalBand } from "../../ui/Problems";
-import { cardOf } from "../../ui/resources";
+import { cardOf, onDemandFilter } from "../../ui/resources";
 import { Segmented } from "../../ui/Segmented";
 import { Switch } from "../../ui/Switch";
 import { Tabs } from "../../ui/Tabs";
 import type { ResourceRow, SuiteRow } from "../../wire/schema";
 import { KINDS } from "../../wire/words";
+import { Fit } from "./Fit";
 import { RowDetail } from "./RowDetail";
 import { SwitchAll } from "./SwitchAll";
-import { TokenBar } from "./TokenBar";
+import { TokenBar, totalOf } from "./TokenBar";
 import { isSwitchableHere, rowsOf, useSelection } from "./useSelection";
 
 /** A scope or a preset, in the Library's own tabs, cards and switches. `children` go beside its mode. */
@@ -28,7 +30,7 @@ export function SelectionEditor({ target, children }: { target: Target; children
   const { selected, error } = useSelection(target);
   const narrowing = useSignal(EVERYTHING);
   if (!selected) return error ? <RefusalBand error={error} /> : null;
-  const { tab, item } = route.value;
+  const { tab, item, dialog } = route.value;
   const part = tab === "market" ? "suites" : tab;
   const rows = rowsOf(selected, part);
   const open = rows.find(({ id }) => id === item);
@@ -40,7 +42,10 @@ export function SelectionEditor({ target, children }: { target: Target; children
   }));
   return (
     <TargetContext.Provider value={target}>
-      <TokenBar view={selected.view} />
+      <TokenBar cost={selected.view.tokens} full={selected.view.fullTokens}>
+        <Button onClick={() => navigate({ dialog: "fit" })}>{t().budget.fit}</Button>
+      </TokenBar>
+      {dialog === "fit" && <Fit target={target} total={totalOf(selected.view.tokens)} />}
       <Problems problems={selected.view.problems} />
       <div class="workspace-choices">
         {children}
@@ -61,7 +66,7 @@ export function SelectionEditor({ target, children }: { target: Target; children
         rows={rows}
         narrowing={narrowing}
         searchLabel={words.search}
-        filters={[{ id: "off", label: t().standings.off, test: (row) => !row.enabled }]}
+        filters={[...onDemandFilter(part), { id: "off", label: t().standings.off, test: (row) => !row.enabled }]}
         extra={(matching) => <SwitchAll groups={[[part, matching]]} />}
         card={cardHere}
       />
@@ -83,6 +88,7 @@ export function SelectionEditor({ target, children }: { target: Target; children
 export function cardHere(row: ResourceRow | SuiteRow): CardProps {
   if (row.table === "resources") {
     const card = cardOf(row);
+    if (row.standing === "on-demand" && !row.onDemand) return { ...card, state: t().budget.everywhere };
     return row.standing === "off" ? { ...card, state: t().workspaces.offEverywhere } : card;
   }
   const state = !tables.suites.value.get(row.id)?.enabled

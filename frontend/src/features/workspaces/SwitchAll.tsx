@@ -13,7 +13,7 @@ export function SwitchAll({ groups }: { groups: [Part, (ResourceRow | SuiteRow)[
     groups
       .map(([kind, rows]) => ({
         kind,
-        names: rows.filter((row) => isSwitchableHere(row) && row.enabled !== enabled).map(({ id }) => id),
+        names: rows.filter((row) => isSwitchableHere(row) && !isThere(row, enabled)).map(({ id }) => id),
       }))
       .filter(({ names }) => names.length > 0);
   const switchTo = (enabled: boolean) =>
@@ -21,13 +21,25 @@ export function SwitchAll({ groups }: { groups: [Part, (ResourceRow | SuiteRow)[
       for (const each of changesTo(enabled))
         if (!(await change("set-enabled", { ...target, ...each, enabled }))) return;
     });
+  const deferrable = groups.flatMap(([, rows]) => rows.filter((row) => row.table === "resources" && row.deferrable));
+  const names = deferrable.filter((row) => row.table === "resources" && row.standing === "on").map(({ id }) => id);
+  const button = (enabled: boolean) => (
+    <Button disabled={changesTo(enabled).length === 0} onClick={() => switchTo(enabled)}>
+      {enabled ? t().workspaces.enableAll : t().workspaces.disableAll}
+    </Button>
+  );
   return (
     <>
-      {[true, false].map((enabled) => (
-        <Button key={enabled} disabled={changesTo(enabled).length === 0} onClick={() => switchTo(enabled)}>
-          {enabled ? t().workspaces.enableAll : t().workspaces.disableAll}
+      {button(true)}
+      {deferrable.length > 0 && (
+        <Button disabled={names.length === 0} onClick={() => change("set-on-demand", { ...target, names })}>
+          {t().budget.allOnDemand}
         </Button>
-      ))}
+      )}
+      {button(false)}
     </>
   );
 }
+
+const isThere = (row: ResourceRow | SuiteRow, enabled: boolean) =>
+  row.enabled === enabled && !(enabled && row.table === "resources" && row.onDemand);

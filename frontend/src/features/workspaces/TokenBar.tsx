@@ -1,30 +1,38 @@
 import "./TokenBar.css";
+import type { ComponentChildren } from "preact";
 import { t } from "../../i18n";
 import { tokenCost } from "../../i18n/phrases";
-import type { SelectionView } from "../../wire/schema";
-import { KINDS } from "../../wire/words";
+import type { Cost } from "../../wire/schema";
 
-export const totalOf = ({ tokens }: SelectionView) => KINDS.reduce((sum, kind) => sum + tokens[kind], 0);
+const PARTS = ["mcp", "skills", "personas", "lsp", "onDemand"] as const;
 
-export function TokenBar({ view }: { view: SelectionView }) {
+export const totalOf = (cost: Cost) => PARTS.reduce((sum, part) => sum + cost[part], 0);
+
+/** `full` is what it would cost with everything on. `children` go at the end of its first line. */
+export function TokenBar({ cost, full, children }: { cost: Cost; full: number; children?: ComponentChildren }) {
   const words = t().workspaces;
-  const total = totalOf(view);
-  const kinds = KINDS.filter((kind) => view.tokens[kind] > 0);
+  const total = totalOf(cost);
+  const parts = PARTS.filter((part) => cost[part] > 0);
   return (
     <section class="token-bar stack" aria-label={words.cost}>
-      <p>
-        <strong>{tokenCost(total) || t().tokens("0")}</strong>{" "}
-        <span class="muted">{total < view.fullTokens ? words.downFrom(tokenCost(view.fullTokens)) : words.added}</span>
-      </p>
+      <div class="row">
+        <p class="grows">
+          <strong>{tokenCost(total) || t().tokens("0")}</strong>{" "}
+          <span class="muted">
+            {total < full && tokenCost(total) !== tokenCost(full) ? words.downFrom(tokenCost(full)) : words.added}
+          </span>
+        </p>
+        {children}
+      </div>
       <div class="token-bar-track">
-        {kinds.map((kind) => (
-          <span key={kind} data-kind={kind} style={{ width: `${(100 * view.tokens[kind]) / view.fullTokens}%` }} />
+        {parts.map((part) => (
+          <span key={part} data-kind={part} style={{ width: `${(100 * cost[part]) / Math.max(full, total)}%` }} />
         ))}
       </div>
       <ul class="row muted">
-        {kinds.map((kind) => (
-          <li key={kind} class="row" data-kind={kind}>
-            <span class="dot" /> {t().tabs[kind]} {tokenCost(view.tokens[kind])}
+        {parts.map((part) => (
+          <li key={part} class="row" data-kind={part}>
+            <span class="dot" /> {part === "onDemand" ? t().budget.index : t().tabs[part]} {tokenCost(cost[part])}
           </li>
         ))}
       </ul>

@@ -29,13 +29,19 @@ export function useSelection(target: Target) {
 }
 
 function laidOver(view: SelectionView): Selected {
-  const [off, own] = [new Set(view.off), new Set(view.own)];
+  const [off, own, onDemand] = [new Set(view.off), new Set(view.own), new Set(view.onDemand)];
   const resources = perKind((): ResourceRow[] => []);
   for (const row of tables.resources.value.values()) {
     if (row.owner === "project" && !own.has(row.id)) continue;
     const standing = view.standings[row.id] ?? row.standing;
     const switchable = standing !== "invalid" && standing !== "shadowed";
-    resources[row.kind].push({ ...row, standing, switchable, enabled: !off.has(row.id) });
+    resources[row.kind].push({
+      ...row,
+      standing,
+      switchable,
+      enabled: !off.has(row.id),
+      onDemand: onDemand.has(row.id),
+    });
   }
   const installed = [...tables.suites.value.values()].filter((row) => row.installed);
   return { view, off, resources, suites: installed.map((row) => ({ ...row, enabled: !off.has(row.id) })) };

@@ -1,0 +1,81 @@
+"""Puts resources on demand, everywhere or in one selection, and proposes which to, for a budget."""
+
+import bisect
+
+from dsh_loadout.formats.selection import Selection, Sieve
+from dsh_loadout.operations.lookup import look_up
+from dsh_loadout.operations.selecting import change_selection, entries_named, entries_of, with_resources
+from dsh_loadout.operations.suites import installed_suites
+from dsh_loadout.operations.switches import resources_named, switch
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.costs import cost_of, server_tokens
+from dsh_loadout.state.entries import Entry
+from dsh_loadout.state.resolver import USABLE
+from dsh_loadout.state.servers import on_behalf_of
+from dsh_loadout.state.situations import Situation, situation_of, verdicts
+from dsh_loadout.state.stored import ON_DEMAND
+from dsh_loadout.wire.budget import Cost, Move, Proposal
+from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.replies import Outcome
+from dsh_loadout.wire.requests import SetOnDemand
+
+
+async def set_on_demand(console: Console, request: SetOnDemand) -> Outcome:
+    def change(situation: Situation) -> tuple[Selection, list[str]]:
+        found = _meant(console, request, situation)
+        return with_resources(console, situation, found, ON_DEMAND), [entry.called for entry in found]
+
+    def find() -> dict[str, str]:
+        return {entry.id: entry.name for entry in _meant(console, request, situation_of(console, None, None))}
+
+    if request.workspace or request.preset:
+        return await change_selection(console, "on-demand-here", request.workspace, request.preset, change)
+    with on_behalf_of(request.environment):
+        return await switch(console, find, ON_DEMAND)
+
+
+def propose(console: Console, situation: Situation, budget: int) -> Proposal:
+    """The least used go first, and of those that are used alike, the most costly. No more go than must."""
+    sieve = Sieve(situation.selection)
+    judged = verdicts(console, situation.place, sieve, console.state.switches)
+    moves = [
+        Move(entry.id, entry.resource.kind, entry.name, tokens, console.usage.of(entry.id))
+        for entry, standing in judged
+        if standing == "on" and entry.is_deferrable
+        if (tokens := server_tokens(entry, sieve, console.view) if entry.server else entry.tokens)
+    ]
+    moves.sort(key=lambda move: (move.usage.count if move.usage else 0, -move.tokens))
+
+    def after(count: int) -> Cost:
+        moved = {move.id for move in moves[:count]}
+        return cost_of(
+            [(entry, "on-demand" if entry.id in moved else standing) for entry, standing in judged], sieve, console.view
+        )
+
+    before, count = after(0), 0
+    # The first to go brings the index and its tools, which may cost more than is saved.
+    if before.total() > budget and after(len(moves)).total() < before.total():
+        count = bisect.bisect_left(range(len(moves)), True, key=lambda each: after(each).total() <= budget)
+    return Proposal(moves[:count], before, after(count), after(count).total() <= budget)
+
+
+def _meant(console: Console, request: SetOnDemand, situation: Situation) -> list[Entry]:
+    kind, names = request.kind, request.names
+    if names == "all" or kind == "suites":
+        suites = set(console.state.installs if names == "all" else installed_suites(console, names))
+        judged = verdicts(console, situation.place, Sieve(situation.selection), console.state.switches)
+        usable = (entry for entry, standing in judged if standing in USABLE and entry.is_deferrable)
+        return [
+            entry
+            for entry in usable
+            if (entry.holder in suites if kind == "suites" else kind in (None, entry.resource.kind))
+        ]
+    if kind and (situation.place or situation.preset):
+        found = entries_named(entries_of(console, situation), kind, names)
+    else:
+        ids = resources_named(console, kind, names) if kind else look_up(names, console.entries, list)
+        found = [console.entries[key] for key in ids]
+    for entry in found:
+        if not entry.is_deferrable:
+            raise Fault.NOT_DEFERRABLE.refusal(entry.name, name=entry.name)
+    return found

@@ -1,0 +1,122 @@
+"""What a session has on demand, and the short index and two tools that it is sent in their place."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from dsh_loadout.formats.selection import Sieve
+from dsh_loadout.state.entries import Entry
+from dsh_loadout.state.server_views import ServerView
+from dsh_loadout.wire.bridge import OwnTool, ToolPlan
+from dsh_loadout.wire.budget import ItemKind
+from dsh_loadout.wire.documents import PersonaTerms
+from dsh_loadout.wire.servers import Json
+
+FIND, USE = "loadout_find", "loadout_use"
+# The most that the index's lists take together, however much is on demand.
+INDEX_CHARACTERS = 2200
+MATCHES, MOST_MATCHES = 5, 20
+
+_FIND = "Search the skills, MCP tools and personas on demand. Returns the best matches, with their arguments."
+_FIND_PARAMETERS: Json = {
+    "type": "object",
+    "properties": {
+        "query": {
+            "type": "string",
+            "description": "Keywords for the task, with synonyms and the technology's name. Or an exact name.",
+        },
+        "limit": {"type": "integer", "description": f"{MATCHES} by default, {MOST_MATCHES} at most."},
+    },
+    "required": ["query"],
+}
+_USE = f"Call a tool, load a skill or delegate to a persona that {FIND} found."
+_USE_PARAMETERS: Json = {
+    "type": "object",
+    "properties": {
+        "name": {"type": "string"},
+        "arguments": {"type": "object", "additionalProperties": True, "description": f"As {FIND} described them."},
+    },
+    "required": ["name"],
+}
+_INTRODUCTION = (
+    f"These are available but not listed in full. When a task might be served by one, search with {FIND} before you "
+    f"work without it, then use it with {USE}."
+)
+
+
+class Item(NamedTuple):
+    """One thing that can be found and used. A `tool`'s entry is its server."""
+
+    kind: ItemKind
+    name: str
+    entry: Entry
+    tool: ToolPlan | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.entry.id}#{self.name}" if self.tool else self.entry.id
+
+    @property
+    def description(self) -> str:
+        return (self.tool or self.entry.resource).description
+
+
+def items_of(entries: Iterable[Entry], sieve: Sieve, view_of: Callable[[Entry], ServerView]) -> Iterator[Item]:
+    for entry in entries:
+        kind = entry.resource.kind
+        if entry.server:
+            tools = (offer.plan for offer in view_of(entry).sent())
+            yield from (
+                Item("tools", tool.name, entry, tool) for tool in tools if sieve.admits_tool(entry.called, tool.name)
+            )
+        elif kind == "skills" or kind == "personas":
+            yield Item(kind, entry.name, entry)
+
+
+def is_within(item: Item, terms: PersonaTerms) -> bool:
+    """Whether a persona with these terms could have used it directly."""
+    tool = item.name if item.tool else "skill"
+
+    def matches(pattern: str) -> bool:
+        return tool.startswith(pattern[:-1]) if pattern.endswith("*") else tool == pattern
+
+    return (terms.allow is None or any(map(matches, terms.allow))) and not any(map(matches, terms.deny))
+
+
+def demand_tools(items: list[Item], readable: list[str]) -> list[OwnTool]:
+    """`readable` are the servers on demand that have resources."""
+    if not items and not readable:
+        return []
+    return [
+        OwnTool(FIND, _FIND, _FIND_PARAMETERS, _index(items, readable), False),
+        OwnTool(USE, _USE, _USE_PARAMETERS, "", False),
+    ]
+
+
+def _index(items: list[Item], readable: list[str]) -> str:
+    servers = Counter(item.entry.called for item in items if item.tool)
+    # Each list has ways to put it, from the fullest to the shortest.
+    lists = [[("MCP servers, with how many tools", [f"{mount} ({count})" for mount, count in sorted(servers.items())])]]
+    lists.append(
+        [(f"MCP servers with resources, for {USE} of list_mcp_resources or read_mcp_resource", sorted(readable))]
+    )
+    for kind in ("skills", "personas"):
+        entries = [item.entry for item in items if item.kind == kind]
+        topics = Counter(entry.holder.rpartition("/")[2] if entry.owner == "suite" else entry.name for entry in entries)
+        by_size = sorted(topics, key=lambda topic: (-topics[topic], topic))
+        lists.append(
+            [(kind.title(), sorted(entry.name for entry in entries)), (f"{len(entries)} {kind}, about", by_size)]
+        )
+    lists = sorted((ways for ways in lists if ways[0][1]), key=lambda ways: len(ways[0][1]))
+    lines, room = [], INDEX_CHARACTERS
+    for done, ways in enumerate(lists):
+        share = room // (len(lists) - done)
+        texts = [f"{title}: {', '.join(names)}" for title, names in ways]
+        lines.append(
+            next(
+                (text for text in texts if len(text) <= share),
+                f"{texts[-1][: share - 10].rpartition(', ')[0]}, and more",
+            )
+        )
+        room -= len(lines[-1])
+    return "\n".join(["<on_demand>", _INTRODUCTION, *lines, "</on_demand>"])

@@ -1,1 +1,0 @@
-import{L as e,d as t,f as n}from"./Toasts-CdLUaZ6T.js";function r({text:r}){return navigator.clipboard?n(t,{look:`quiet`,onClick:()=>navigator.clipboard.writeText(r),children:e().servers.copy}):null}export{r as t};

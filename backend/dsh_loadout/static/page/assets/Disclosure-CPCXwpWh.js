@@ -1,1 +1,0 @@
-import{f as e,q as t}from"./Toasts-CdLUaZ6T.js";function n({summary:n,isForcedOpen:r,startsOpen:i=!1,children:a}){let[o,s]=t(i),c=o||r;return e(`details`,{class:`disclosure`,open:c,onToggle:e=>s(e.currentTarget.open),children:[e(`summary`,{class:`row`,children:n}),c&&e(`div`,{class:`stack`,children:a})]})}export{n as t};

@@ -1,1 +1,0 @@
-import{L as e,f as r}from"./Toasts-CdLUaZ6T.js";import{i}from"./route-DrQGEFqO.js";import{t}from"./Dialog-CX3msSeP.js";function n({id:n}){return r(t,{title:n,size:`confirm`,onClose:()=>i({}),children:r(`p`,{children:e().gone})})}export{n as t};

@@ -1,1 +1,0 @@
-import{f as e}from"./Toasts-CdLUaZ6T.js";function t({title:t,actions:n,children:r}){return e(`main`,{class:`view`,children:[e(`div`,{class:`row`,children:[e(`h1`,{class:`grows clipped`,children:t}),n]}),r]})}export{t};

@@ -1,0 +1,56 @@
+from typing import Annotated, cast
+
+from litestar import get, post
+from litestar.params import FromQuery, JSONBody, QueryParameter
+
+from dsh_loadout.operations import deferring, finding
+from dsh_loadout.state.situations import situation_of
+from dsh_loadout.web.injection import TheConsole
+from dsh_loadout.wire.budget import Found, Proposal
+from dsh_loadout.wire.replies import Outcome
+from dsh_loadout.wire.requests import SetOnDemand
+from dsh_loadout.wire.rows import ResourceRow
+
+
+@post("set-on-demand", status_code=200)
+async def set_on_demand(console: TheConsole, data: JSONBody[SetOnDemand]) -> Outcome:
+    """`set-enabled` takes it out of that position again."""
+    return await deferring.set_on_demand(console, data)
+
+
+@get("budget")
+async def propose(
+    console: TheConsole,
+    tokens: Annotated[int, QueryParameter(ge=0)],
+    workspace: FromQuery[str | None] = None,
+    preset: FromQuery[str | None] = None,
+) -> Proposal:
+    """It changes nothing. Give the ids of its moves to `set-on-demand`."""
+    return deferring.propose(console, situation_of(console, workspace, preset), tokens)
+
+
+@get("find")
+async def find(
+    console: TheConsole,
+    text: FromQuery[str],
+    workspace: FromQuery[str | None] = None,
+    limit: Annotated[int, QueryParameter(ge=1, le=1000)] = 10,
+) -> list[Found]:
+    """The best first."""
+    return await finding.find(console, situation_of(console, workspace, None), text, limit)
+
+
+@get("resources/search")
+async def search_resources(console: TheConsole, text: FromQuery[str]) -> list[str]:
+    """Their ids, best first."""
+    return await finding.search(console, text)
+
+
+@get("usage")
+async def list_used(console: TheConsole) -> list[ResourceRow]:
+    """The resources that sessions have used, the most used first."""
+    used = [row for row in cast("list[ResourceRow]", console.pages.rows("resources")) if row.usage]
+    return sorted(used, key=lambda row: -row.usage.count if row.usage else 0)
+
+
+ROUTES = [list_used, set_on_demand, propose, find, search_resources]

@@ -1,0 +1,48 @@
+"""What a loadout costs, how it could cost less, and what a search for something to use finds."""
+
+from typing import Literal
+
+from dsh_loadout.wire.base import Kind, Wire
+from dsh_loadout.wire.rows import Usage
+
+ItemKind = Literal["skills", "personas", "tools"]
+
+
+class Cost(Wire, frozen=True):
+    """Estimated tokens in each request. `onDemand` is the index and the two tools that stand in for such items."""
+
+    mcp: int
+    skills: int
+    personas: int
+    lsp: int
+    on_demand: int
+
+    def total(self) -> int:
+        return self.mcp + self.skills + self.personas + self.lsp + self.on_demand
+
+
+class Move(Wire, frozen=True):
+    id: str
+    kind: Kind
+    name: str
+    tokens: int
+    usage: Usage | None
+
+
+class Proposal(Wire, frozen=True):
+    """What to put on demand, in the order chosen. Unless it `fits`, `after` is the least that this can reach."""
+
+    moves: list[Move]
+    before: Cost
+    after: Cost
+    fits: bool
+
+
+class Found(Wire, frozen=True):
+    """`id` is a row's, and for a tool its server's."""
+
+    kind: ItemKind
+    name: str
+    id: str
+    description: str
+    on_demand: bool

@@ -1,0 +1,60 @@
+/** Our own tools. The daemon writes what the model is told of each; here is what a call does. */
+import type { DirectCall, OwnTool } from "../../src/wire/schema";
+import { type Daemon, placeOf, SLOW_MS } from "./daemon";
+import type { Agent, Block, Execution, With } from "./harness";
+import { askLanguageServer } from "./languages";
+import { delegate } from "./personas";
+import type { Sessions } from "./sessions";
+import { FIND, USE } from "./view";
+
+type Input = Record<string, unknown>;
+
+export const AS_TEXT = {
+  schema: { type: "string" },
+  render: (_input: unknown, text: string) => [{ type: "text", text }],
+};
+
+export function ownTool(
+  ctx: With<"tools">,
+  daemon: Daemon,
+  sessions: Sessions,
+  agent: Agent,
+  { name, description, parameters }: OwnTool,
+) {
+  if (name === USE) return { name, description, parameters, ...using(ctx, daemon, sessions, agent) };
+  function execute(input: Input, call: Execution) {
+    if (name === FIND)
+      return daemon.ask({ type: "find", arguments: input, ...placeOf(ctx, agent) }, SLOW_MS, call.signal);
+    return name === "lsp" ? askLanguageServer(ctx, daemon, input, call) : delegate(ctx, daemon, sessions, input, call);
+  }
+  return { name, description, parameters, output: AS_TEXT, execute, isConcurrencySafe: () => true };
+}
+
+/** The real tool is called through the harness's whole pipeline, so all that would check a direct call checks it. */
+function using(ctx: With<"tools">, daemon: Daemon, sessions: Sessions, agent: Agent) {
+  const contents = new WeakMap<Execution, Block[]>();
+  async function execute(input: Input, outer: Execution) {
+    const { callId, rootCallId, token, signal } = outer;
+    const question = { type: "use", arguments: input, ...placeOf(ctx, agent) } as const;
+    const answer = (await daemon.ask(question, SLOW_MS, signal)) as DirectCall | string;
+    if (typeof answer === "string") throw new Error(answer);
+    const { skill, ...call } = answer;
+    const result = await sessions.loans.during(agent, skill ? "skill" : "tool", skill ?? call.name, () =>
+      ctx.tools.execute({ ...call, callId, rootCallId, parent: token, agent, signal }),
+    );
+    for (const context of result.additionalContexts ?? []) outer.deferContext?.(context);
+    if (result.isError) throw new Error(result.error?.message);
+    contents.set(outer, result.content);
+    return result.value;
+  }
+  function isConcurrencySafe({ name }: Input): boolean {
+    const servers = [...sessions.of(agent).own.servers.values(), ...daemon.plan.servers.values()];
+    return servers.flatMap(({ tools }) => tools).find((tool) => tool.name === name)?.readOnly ?? true;
+  }
+  // A program gets the real tool's value, and the model its content, images included.
+  const output = {
+    schema: {},
+    render: (_input: unknown, value: unknown) => AS_TEXT.render(_input, JSON.stringify(value)),
+  };
+  return { output, execute, isConcurrencySafe, projectContent: (call: Execution) => contents.get(call) };
+}

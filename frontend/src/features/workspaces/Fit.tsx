@@ -1,0 +1,78 @@
+import { useState } from "preact/hooks";
+import { t } from "../../i18n";
+import { lastUse, tokenCost } from "../../i18n/phrases";
+import { get } from "../../live/api";
+import { change } from "../../live/changes";
+import { navigate } from "../../live/route";
+import type { Target } from "../../live/selection";
+import { useRead } from "../../live/useRead";
+import { Button } from "../../ui/Button";
+import { Dialog } from "../../ui/Dialog";
+import { Field } from "../../ui/Field";
+import { RefusalBand } from "../../ui/Problems";
+import type { Proposal } from "../../wire/schema";
+import { Paged } from "./Paged";
+import { TokenBar, totalOf } from "./TokenBar";
+
+/** What is applied is the proposal on show, whatever has been used since. */
+export function Fit({ target, total }: { target: Target; total: number }) {
+  const words = t().budget;
+  const [typed, setTyped] = useState(String(Number((total / 2).toPrecision(1)).toFixed(0)));
+  const digits = typed.normalize("NFKC").replace(/[\s,]/g, "");
+  const tokens = /^\d{1,9}$/.test(digits) ? Number(digits) : undefined;
+  const { value, error } = useRead(
+    async () => (tokens === undefined ? undefined : { tokens, ...(await get("budget", { ...target, tokens })) }),
+    tokens,
+  );
+  const names = value?.tokens === tokens ? (value?.moves.map(({ id }) => id) ?? []) : [];
+  const apply = async () => (await change("set-on-demand", { ...target, names })) && navigate({});
+  return (
+    <Dialog
+      title={words.fit}
+      size="form"
+      note={words.fitNote}
+      onClose={() => navigate({})}
+      buttons={(close) => (
+        <>
+          <Button onClick={close}>{t().cancel}</Button>
+          <Button look="primary" disabled={names.length === 0} onClick={apply}>
+            {words.apply}
+          </Button>
+        </>
+      )}
+    >
+      <Field
+        name="tokens"
+        label={words.budget}
+        autofocus
+        value={typed}
+        error={tokens === undefined ? words.notCount : undefined}
+        onChange={setTyped}
+      />
+      {error && <RefusalBand error={error} />}
+      {value && <Result {...value} />}
+    </Dialog>
+  );
+}
+
+function Result({ moves, before, after, fits }: Proposal) {
+  const words = t().budget;
+  if (moves.length === 0) return <p>{fits ? words.fits : words.noGain}</p>;
+  return (
+    <>
+      <p>
+        {words.result(tokenCost(totalOf(before)), tokenCost(totalOf(after)), moves.length)} {!fits && words.least}
+      </p>
+      <TokenBar cost={after} full={totalOf(before)} />
+      <Paged rows={moves}>
+        {({ id, name, kind, tokens, usage }) => (
+          <p key={id} class="row">
+            <strong class="clipped">{name}</strong> <span class="tag">{t().tabs[kind]}</span>
+            <span class="grows muted clipped">{usage ? lastUse(usage) : words.never}</span>
+            <span class="muted clipped">{tokenCost(tokens)}</span>
+          </p>
+        )}
+      </Paged>
+    </>
+  );
+}

@@ -1,0 +1,23 @@
+export const budgetInEnglish = {
+  onDemand: "On demand",
+  onDemandOf: (name: string) => `Load ${name} on demand`,
+  onDemandNote: "It is left out of requests. The model finds it when it needs it.",
+  everywhere: "On demand everywhere",
+  allOnDemand: "All on demand",
+  index: "On-demand index",
+  usage: "Usage",
+  never: "never used",
+  used: (when: string) => `used ${when}`,
+  uses: (count: number, when: string) =>
+    `${count === 1 ? "Once" : `${count.toLocaleString("en")} times`}, last at ${when}`,
+  calls: (failed: string, milliseconds: string) => `${failed} failed, ${milliseconds} ms on average`,
+  fit: "Fit to a budget",
+  budget: "Tokens in each request, at most",
+  notCount: "Give a whole number.",
+  result: (before: string, after: string, count: number) => `From ${before} to ${after}, with ${count} more on demand.`,
+  least: "That is the least it can be. To go lower, switch things off.",
+  fits: "It fits already.",
+  noGain: "On demand would save nothing here.",
+  fitNote: "The least used and most costly go first. You can undo this.",
+  apply: "Apply",
+};
