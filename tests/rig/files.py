@@ -60,3 +60,8 @@ def generate_market(root, suites, per_suite=5):
             files[f"{base}/{place[index % 5]}"] = skill(name, description, body)
     entries = [{"name": f"suite-{number}", "source": f"./plugins/suite-{number}"} for number in range(suites)]
     return write(root, files | {".claude-plugin/marketplace.json": {"name": "large", "plugins": entries}})
+
+
+def snapshot(folder):
+    """Every file's bytes."""
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

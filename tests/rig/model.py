@@ -61,6 +61,8 @@ class Request:
 class Model:
     def __init__(self, world):
         self.requests = []
+        # Each passage that it was asked to translate. It answers in capitals.
+        self.translated = []
         self._script = deque()
         self.url = world.cleanup.enter_context(serving(lambda handler: self._respond(handler)))
         endpoints = ("DEEPSEEK_BASE_URL", "DEEPSEEK_SEARCH_BASE_URL", "DEEPSEEK_WEB_API_BASE_URL")
@@ -84,6 +86,10 @@ class Model:
                 tool, arguments = self._script.popleft()
                 block = {"type": "tool_use", "id": f"call_{len(self.requests)}", "name": tool, "input": {}}
                 delta, reason = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}, "tool_use"
+        elif "JSON array of passages" in json.dumps(body["system"]):
+            passages = json.loads(Request(body, None).text)
+            self.translated += passages
+            delta["text"] = json.dumps([f"译{passage.upper()}" for passage in passages])
         usage = {"input_tokens": 1, "output_tokens": 1}
         message = {"id": "message", "role": "assistant", "model": body["model"], "content": [], "usage": usage}
         events = [

@@ -39,6 +39,10 @@ _DEEDS: dict[Action, str] = {
     "disable-here": "Switch off in",
     "on-demand": "Put on demand",
     "on-demand-here": "Put on demand in",
+    "import": "Import",
+    "lock": "Write the lock file of",
+    "sync": "Sync with the lock file of",
+    "repair": "Repair",
     "set-mode": "Choose what new installs do in",
     "add-workspace": "Add the workspace",
     "remove-workspace": "Forget the workspace",
@@ -67,6 +71,8 @@ _UNSEEN_BY_SESSIONS: tuple[Action, ...] = (
     "create-preset",
     "rename-preset",
     "delete-preset",
+    "lock",
+    "repair",
 )
 # Their first subject is where the rest apply.
 _IN_A_PLACE: tuple[Action, ...] = ("enable-here", "disable-here", "on-demand-here", "set-mode", "use-preset")

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 import msgspec
 from msgspec.structs import replace
 
-from dsh_loadout.cli.client import Client
+from dsh_loadout.cli.client import Client, Reply
 from dsh_loadout.wire.base import API
 from dsh_loadout.wire.live import Changes
 from dsh_loadout.wire.problems import Refusal
@@ -21,9 +21,13 @@ FRAME_SECONDS = 0.05
 
 
 def post_tracked(client: Client, route: str, request: Tracked) -> Outcome:
+    return with_progress(client, route, request, Outcome)
+
+
+def with_progress(client: Client, route: str, request: Tracked, reply: type[Reply]) -> Reply:
     ticket = os.urandom(8).hex()
     with ThreadPoolExecutor(1) as pool:
-        answer = pool.submit(client.post, route, replace(request, ticket=ticket), Outcome)
+        answer = pool.submit(client.post, route, replace(request, ticket=ticket), reply)
         try:
             if not wait([answer], QUIET_SECONDS).done:
                 _show(client, ticket, answer)
@@ -36,7 +40,7 @@ def post_tracked(client: Client, route: str, request: Tracked) -> Outcome:
             return answer.result()
 
 
-def _show(client: Client, ticket: str, answer: Future[Outcome]) -> None:
+def _show(client: Client, ticket: str, answer: Future[Reply]) -> None:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
     from websockets.exceptions import WebSocketException

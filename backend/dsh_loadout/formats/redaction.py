@@ -19,10 +19,10 @@ SHORTEST_SECRET = 4
 SHORTEST_UNNAMED_SECRET = 12
 
 _SECRET_WORD = r"(?:token|secret|passw(?:or)?d|credential|authorization|cookie|key|auth|pat|dsn)s?(?![a-z])"
-_SECRET_NAME = re.compile(rf"(?i:{_SECRET_WORD})|(?:Token|Secret|Password|Key)[A-Z]")
+SECRET_NAME = re.compile(rf"(?i:{_SECRET_WORD})|(?:Token|Secret|Password|Key)[A-Z]")
 _REFERENCE = re.compile(r"(?:(?:Bearer|Basic|Token) )?[\"']?(?:\$\{[\w.:]+(?::-)?\}|\$[A-Z_]+)[\"']?")
 _VALUE = r"""(?P<value>"[^"]*"|'[^']*'|[^\s"']+)"""
-_POSITIONS = [
+POSITIONS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"(?<=://)(?!git@)(?P<value>[^/\s\"]+)(?=@)",
@@ -45,7 +45,7 @@ def redact(text: str, known: Iterable[str] = (), *, is_code: bool = False) -> st
     In code that the user is to approve, only a plain word is masked, so that no command can hide as a secret.
     """
     text = mask_known(text, known)
-    for position in _POSITIONS:
+    for position in POSITIONS:
         text = position.sub(
             lambda match: match[0] if is_code and _COMMAND.search(match["value"]) else _mask_value(match), text
         )
@@ -100,11 +100,11 @@ def secrets_in(declaration: Any, *, named_only: bool = False) -> list[str]:
             for item, shown in zip(original, masked, strict=True):
                 gather(item, shown, "secret")
         elif masked == MASK and (
-            _SECRET_NAME.search(key) or (len(str(original)) >= SHORTEST_UNNAMED_SECRET and not named_only)
+            SECRET_NAME.search(key) or (len(str(original)) >= SHORTEST_UNNAMED_SECRET and not named_only)
         ):
             found.append(str(original))
         if isinstance(original, str):
-            values = (match["value"].strip("\"'") for position in _POSITIONS for match in position.finditer(original))
+            values = (match["value"].strip("\"'") for position in POSITIONS for match in position.finditer(original))
             found.extend(part for value in values for part in (value, unquote(value.rpartition(":")[2])))
 
     gather(declaration, redact_declaration(declaration), "")
@@ -143,7 +143,7 @@ def redact_arguments(arguments: list[str]) -> list[str]:
     """An argument is also a secret when the one before it is a flag that says so."""
     before = ["", *arguments]
     return [
-        _mask(argument) if _is_secret_flag(flag) and not argument.startswith("-") else redact(argument)
+        _mask(argument) if is_secret_flag(flag) and not argument.startswith("-") else redact(argument)
         for flag, argument in zip(before, arguments, strict=False)
     ]
 
@@ -172,11 +172,11 @@ def _in_json(text: str) -> str:
 
 
 def _names_a_secret(key: str, value: Any) -> bool:
-    return not isinstance(value, dict | bool) and bool(_SECRET_NAME.search(key))
+    return not isinstance(value, dict | bool) and bool(SECRET_NAME.search(key))
 
 
-def _is_secret_flag(argument: str) -> bool:
-    return argument.startswith("-") and "=" not in argument and bool(_SECRET_NAME.search(argument))
+def is_secret_flag(argument: str) -> bool:
+    return argument.startswith("-") and "=" not in argument and bool(SECRET_NAME.search(argument))
 
 
 def _mask(value: str) -> str:

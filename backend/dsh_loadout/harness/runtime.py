@@ -1,6 +1,8 @@
 """Finds a harness that is new enough for the bridge."""
 
+import importlib.metadata
 import importlib.util
+import os
 import shutil
 import subprocess
 import sys
@@ -12,7 +14,8 @@ from dsh_loadout.wire.problems import Fault
 OLDEST_HARNESS = "0.2.1"
 VERSION_SECONDS = 20
 
-_RUNTIME_MODULE = "deepseek_harness_runtime"
+_RUNTIME_MODULE, _RUNTIME_PACKAGE = "deepseek_harness_runtime", "deepseek-harness-runtime-bin"
+_versions: dict[tuple[str, int], str] = {}
 
 
 def harness_command(environment: Mapping[str, str]) -> list[str]:
@@ -25,10 +28,21 @@ def harness_command(environment: Mapping[str, str]) -> list[str]:
     raise Fault.NO_HARNESS.refusal(own or "dsh", version=OLDEST_HARNESS)
 
 
+def harness_version(environment: Mapping[str, str]) -> str:
+    """Of the one that `up` would start."""
+    command = harness_command(environment)
+    return _version(command[0], environment) if len(command) == 1 else importlib.metadata.version(_RUNTIME_PACKAGE)
+
+
 def _version(program: str, environment: Mapping[str, str]) -> str:
+    """Asking takes a while, so a program is asked once until it is replaced."""
     try:
-        return subprocess.check_output(
-            [program, "--version"], env=environment, text=True, timeout=VERSION_SECONDS, stderr=subprocess.DEVNULL
-        )
+        if (key := (program, os.stat(program).st_mtime_ns)) not in _versions:
+            command = [program, "--version"]
+            said = subprocess.check_output(
+                command, env=environment, text=True, timeout=VERSION_SECONDS, stderr=subprocess.DEVNULL
+            )
+            _versions[key] = said.strip()
+        return _versions[key]
     except (OSError, subprocess.SubprocessError):
         return ""

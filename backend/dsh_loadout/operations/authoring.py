@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from dsh_loadout.catalog.documents import SKILL_FILE, document_text, read_draft
 from dsh_loadout.catalog.hooks import hook_key
+from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.frontmatter import split
 from dsh_loadout.formats.hooks import parse_hook
 from dsh_loadout.formats.names import COMMAND_NAME, SKILL_NAME, digest
@@ -68,15 +69,16 @@ async def save_document(console: Console, request: SaveDocument) -> Outcome:
     if has_error(problems := check(request)):
         raise Refusal(problems[0], "name" if problems[0].location == "name" else "text")
     key, folder = f"{request.kind}:{USER}/{request.name}", console.home.agents / _FOLDERS[request.kind]
-    fresh = folder / request.name / SKILL_FILE if request.kind == "skills" else folder / f"{request.name}.md"
+    fresh = own_path(console, request.kind, request.name)
 
     def plan(state: State) -> Change:
         is_new_name = key != request.id
         if is_new_name and (key in console.entries or os.path.lexists(fresh)):
             raise Refusal(Fault.DUPLICATE.at("name", name=request.name), "name")
         if request.id is None:
-            attachments = _attachments(_entry(console, request.copy_of), fresh.parent) if request.copy_of else ()
-            return Change(_moved(state, None, key), (*attachments, FileEdit(str(fresh), None, request.text.encode())))
+            original = _entry(console, request.copy_of) if request.copy_of else None
+            copies = attachments(original.resource, fresh.parent, original.root) if original else ()
+            return Change(_moved(state, None, key), (*copies, FileEdit(str(fresh), None, request.text.encode())))
         path = _own(console, request.id, request.kind).resource.path or ""
         before = read_bytes(path)
         written = decode(before, path, "utf-8")
@@ -176,11 +178,23 @@ def _moved(state: State, old: str | None, new: str) -> State:
     return replace(state, switches=switches | ({new: state.switches[old]} if old and old in state.switches else {}))
 
 
-def _attachments(skill: Entry, target: Path) -> Iterator[FileEdit]:
-    source = Path(skill.resource.path or "")
-    if source.name != SKILL_FILE or str(source.parent) == skill.root:
+def own_path(console: Console, kind: str, name: str) -> Path:
+    folder = console.home.agents / _FOLDERS[kind]
+    return folder / name / SKILL_FILE if kind == "skills" else folder / f"{name}.md"
+
+
+def attachments(skill: Resource, target: Path, suite_folder: str | None = None) -> Iterator[FileEdit]:
+    source = Path(skill.path or "")
+    if source.name != SKILL_FILE or str(source.parent) == suite_folder:
         return
-    files = [path for path in source.parent.rglob("*") if path != source and path.is_file() and not path.is_symlink()]
+    files = [
+        path
+        for path in source.parent.rglob("*")
+        if path != source
+        and ".git" not in path.relative_to(source.parent).parts
+        and path.is_file()
+        and not path.is_symlink()
+    ]
     if len(files) > ATTACHMENTS:
         raise Fault.TOO_LARGE.refusal(source.parent, limit=f"{ATTACHMENTS} files")
     for path in files:

@@ -17,10 +17,10 @@ from dsh_loadout.state.server_views import PROMPT_PREFIX, ServerView
 from dsh_loadout.state.servers import Caller
 from dsh_loadout.state.stored import tool_key
 from dsh_loadout.system.limits import DOCUMENT_BYTES
+from dsh_loadout.system.waiting import within
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import Browse, Json, Trial, TryTool
 
-RAW_CHARACTERS = 60_000
 _SHARED_TOOLS = {
     "resources/list": "list_mcp_resources",
     "resources/templates/list": "list_mcp_resource_templates",
@@ -64,6 +64,11 @@ async def render_prompt(console: Console, prompt_id: str, typed: str, caller: Ca
 
 
 async def try_tool(console: Console, request: TryTool, link: Link | None = None) -> Trial:
+    async with within(console.state.chosen.trial_timeout_ms, request.tool):
+        return await _try_tool(console, request, link)
+
+
+async def _try_tool(console: Console, request: TryTool, link: Link | None) -> Trial:
     entry = _switched_on(console, request.id)
     caller = Caller(request.environment, request.workspace)
     if not console.views.of(entry, console.state).offers:
@@ -136,7 +141,8 @@ def _trial(
     result = mask_everywhere(result, view.known_secrets(caller.environment))
     encoded = msgspec.json.encode(result)
     raw = msgspec.json.format(encoded).decode()
-    raw = raw if len(raw) <= RAW_CHARACTERS else f"{raw[:RAW_CHARACTERS]}…"
+    longest = console.state.chosen.trial_characters
+    raw = raw if len(raw) <= longest else f"{raw[:longest]}…"
     return Trial(
         result if len(encoded) <= DOCUMENT_BYTES else None,
         raw,

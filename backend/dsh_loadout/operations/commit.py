@@ -5,12 +5,13 @@ either a change that is all there, and records it, or one that is not, and takes
 """
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from dsh_loadout.formats.lockfile import LOCK_FILE
 from dsh_loadout.state import stored
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
@@ -27,8 +28,11 @@ UNCHANGED = Outcome(True, "unchanged", None)
 
 
 class Change(NamedTuple):
+    """`secrets` are new to the store."""
+
     state: State
     files: tuple[FileEdit, ...] = ()
+    secrets: Mapping[str, str] = {}
 
 
 async def commit(console: Console, operation: Operation, plan: Callable[[State], Change]) -> Outcome:
@@ -41,8 +45,10 @@ async def commit(console: Console, operation: Operation, plan: Callable[[State],
         if not keys and not files:
             return UNCHANGED
         operation.raise_if_cancelled()
-        record = Record(replace(operation.row, phase="done", progress=None, undoable=True), keys, files)
-        await carry_out(console, record, change.state)
+        record = Record(
+            replace(operation.row, phase="done", progress=None, undoable=True), keys, files, list(change.secrets)
+        )
+        await carry_out(console, record, change.state, change.secrets)
     return Outcome(True, await console.bridges.confirm(), record.row)
 
 
@@ -53,7 +59,7 @@ async def writable_state(console: Console) -> State:
     return console.state
 
 
-async def carry_out(console: Console, intent: Record, state: State) -> None:
+async def carry_out(console: Console, intent: Record, state: State, secrets: Mapping[str, str]) -> None:
     """Writes the intent's edits, of which `state` is the result. The caller holds the console's `writing`."""
     old = console.state
     await console.library.load(state)
@@ -61,6 +67,7 @@ async def carry_out(console: Console, intent: Record, state: State) -> None:
         raise Fault.FILE_CHANGED.refusal(console.file.path)
     console.history.announce(intent)
     try:
+        console.servers.secrets.write(secrets)
         for edit in intent.files:
             _swap(Path(edit.path), edit.before, edit.after)
             if edit.executable:
@@ -68,11 +75,11 @@ async def carry_out(console: Console, intent: Record, state: State) -> None:
         if intent.keys:
             console.file.write(state)
     except Refusal:
-        _take_back(intent)
+        _take_back(console, intent)
         console.history.settle()
         raise
     console.history.settle(_for_the_record(intent), console.file.content)
-    if any(not edit.path.endswith(SCOPE_FILE) for edit in intent.files):
+    if any(not edit.path.endswith((SCOPE_FILE, LOCK_FILE)) for edit in intent.files):
         await console.library.read_shelves()
         console.read_link()
         console.state = state
@@ -92,7 +99,7 @@ def recover(console: Console) -> None:
     if has_keys and (intent.keys or all(_holds(edit.path, edit.after) for edit in intent.files)):
         console.history.settle(_for_the_record(intent))
         return
-    _take_back(intent)
+    _take_back(console, intent)
     failed = replace(intent.row, phase="failed", undoable=False, problem=Fault.INTERRUPTED.at(intent.row.action))
     console.history.settle(Record(failed) if intent.row.phase == "done" else None)
 
@@ -109,7 +116,9 @@ def _swap(path: Path, expected: bytes | None, content: bytes | None) -> None:
         write_atomically(path, content)
 
 
-def _take_back(intent: Record) -> None:
+def _take_back(console: Console, intent: Record) -> None:
+    with contextlib.suppress(Refusal):
+        console.servers.secrets.write(dict.fromkeys(intent.secrets))
     for edit in reversed(intent.files):
         # A file that was not reached, or that someone has changed since, stays as it is.
         with contextlib.suppress(Refusal):

@@ -82,7 +82,7 @@ def require_free_name(console: Console, name: str) -> None:
 def adding(console: Console, state: State, name: str, config: Json, policy: Policy) -> Change:
     insert = inserting(name, _typed(config), parse_server)
     key = f"mcp:{USER}/{name}"
-    return Change(_with_policy(_forgetting(state, key), key, policy), (_editing(console, insert),))
+    return Change(with_policy(forgetting(state, key), key, policy), (_editing(console, insert),))
 
 
 def inserting(name: str, config: Json, parse: Parser) -> Callable[[Json], None]:
@@ -119,15 +119,13 @@ async def save_server(console: Console, request: SaveServer) -> Outcome:
             stored = written_config(console, entry)
             config = checked(request, stored, parse_server)
             refuse_unknown_fields(config, key, also_known=stored)
-            return Change(
-                _with_policy(state, key, request.policy, **({} if config == stored else {"override": config}))
-            )
+            return Change(with_policy(state, key, request.policy, **({} if config == stored else {"override": config})))
 
         def put(servers: Json) -> None:
             # The file, not our last reading of it, says what the masks stand for and whether it has changed.
             servers[entry.name] = checked(request, servers.get(entry.name), parse_server)
 
-        return Change(_with_policy(state, key, request.policy), (_editing(console, put),))
+        return Change(with_policy(state, key, request.policy), (_editing(console, put),))
 
     with on_behalf_of(request.environment):
         outcome = await commit(console, operation, plan)
@@ -144,7 +142,7 @@ async def remove_server(console: Console, request: Named) -> Outcome:
         if entry.owner == "suite":
             raise Fault.SUITE_OWNED.refusal(entry.name)
         operation.concerns([entry.name])
-        return Change(_forgetting(state, entry.id), (_editing(console, lambda servers: servers.pop(entry.name, None)),))
+        return Change(forgetting(state, entry.id), (_editing(console, lambda servers: servers.pop(entry.name, None)),))
 
     return await commit(console, operation, plan)
 
@@ -156,7 +154,7 @@ async def reset_server(console: Console, request: Named) -> Outcome:
     def plan(state: State) -> Change:
         entry = editable(find_server(console, request.id))
         operation.concerns([entry.name])
-        return Change(_with_policy(state, entry.id, Policy(), override=None))
+        return Change(with_policy(state, entry.id, Policy(), override=None))
 
     return await commit(console, operation, plan)
 
@@ -182,7 +180,7 @@ def merged(policy: ServerPolicy, change: Policy, **more: Any) -> ServerPolicy:
     return replace(policy, **{name: value for name, value in fields.items() if value is not UNSET}, **more)
 
 
-def _with_policy(state: State, key: str, change: Policy, **more: Any) -> State:
+def with_policy(state: State, key: str, change: Policy, **more: Any) -> State:
     policy = merged(state.policies.get(key, ServerPolicy()), change, **more)
     policies = {name: item for name, item in (state.policies | {key: policy}).items() if item != ServerPolicy()}
     state = replace(state, policies=policies)
@@ -192,7 +190,7 @@ def _with_policy(state: State, key: str, change: Policy, **more: Any) -> State:
     return replace(state, switches=switches | {tool_key(key, tool): "off" for tool in change.disabled_tools or ()})
 
 
-def _forgetting(state: State, key: str) -> State:
+def forgetting(state: State, key: str) -> State:
     return without(state, ["switches", "policies"], lambda name: name == key or _is_tool_of(name, key))
 
 

@@ -1,14 +1,17 @@
 """Turns a change to one of the user's JSON files into an edit that keeps all the rest of it."""
 
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
 from dsh_loadout.formats.jsonc import parse
 from dsh_loadout.formats.jsonc_edit import with_value
 from dsh_loadout.state.history import FileEdit
+from dsh_loadout.system.home import Home
 from dsh_loadout.system.reading import decode, read_if_present
+from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.problems import Fault
 
 
@@ -23,6 +26,15 @@ def editing(path: Path, key: str, change: Callable[[dict[str, Any]], object]) ->
         raise Fault.BAD_FIELD.refusal(path, field=key, expected="object")
     change(section)
     return rewriting(str(path), before, document)
+
+
+def editing_servers(home: Home, servers: Mapping[Kind, dict[str, Any]]) -> list[FileEdit]:
+    """Puts these, by kind and name, in the user's own files."""
+    return [
+        editing(home.agents / f"{kind}.json", f"{kind}Servers", methodcaller("update", named))
+        for kind, named in servers.items()
+        if named
+    ]
 
 
 def rewriting(path: str, before: bytes | None, document: Any) -> FileEdit:

@@ -35,12 +35,19 @@ class _Checkout(NamedTuple):
     refused: list[str]
 
 
-async def fetch_source(console: Console, source: Source, environment: Environment, operation: Operation) -> Source:
-    """Returns the source at its newest revision. A folder needs no fetching."""
+async def fetch_source(
+    console: Console, source: Source, environment: Environment, operation: Operation, pin: str = ""
+) -> Source:
+    """Returns the source at its newest revision, or at the one that `pin` names. A folder needs no fetching."""
     if source.kind == "folder":
         return source
+    if pin and (console.home.checkouts / pin).exists():
+        return replace(source, revision=pin)
     checkout = await _fetch(
-        console, Remote(source.kind, source.location, source.branch or "", source.sha256 or ""), environment, operation
+        console,
+        Remote(source.kind, source.location, source.branch or "", pin or source.sha256 or ""),
+        environment,
+        operation,
     )
     return replace(source, revision=checkout.revision, refused=checkout.refused)
 

@@ -62,7 +62,7 @@ async def write(console: Console, request: HarnessChange) -> Outcome:
         if "id" in patch:
             edits.insert(0, lambda file: file.without_override(patch["id"], next(iter(patch.keys() - {"id"}))))
         after = link.edited(before, path, *edits)
-        _back_up(console, before)
+        back_up(console, before)
         return Change(change.state, (*change.files, FileEdit(str(path), before, after)))
 
     outcome = await commit(console, operation, plan)
@@ -121,7 +121,7 @@ def _has(rows: list[LoadedRow], wanted: Json) -> bool:
     )
 
 
-def _back_up(console: Console, content: bytes | None) -> None:
+def back_up(console: Console, content: bytes | None) -> None:
     if content is not None:
         write_atomically(console.home.backups / f"{console.home.patch_file.name}.{time.time_ns()}", content)
         for old in sorted(console.home.backups.iterdir())[:-BACKUPS_KEPT]:

@@ -14,6 +14,7 @@ from dsh_loadout.state.entries import USER, Entry
 from dsh_loadout.state.server_entries import make_server
 from dsh_loadout.state.servers import Caller
 from dsh_loadout.state.stored import ServerPolicy
+from dsh_loadout.system.waiting import within
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.servers import AboutServer, Diagnosis, Probe, TestServer
 
@@ -28,7 +29,7 @@ async def probe(console: Console, request: AboutServer) -> Probe:
     try:
         with console.activity.track("probe", [entry.name], request.ticket) as operation:
             operation.report("connecting", None, None)
-            async with operation.interruptible():
+            async with operation.interruptible(), within(console.state.chosen.probe_timeout_ms, entry.name):
                 listing = await console.servers.check(entry, Caller(request.environment))
             console.activity.record(operation)
     except Unreachable as failure:
@@ -45,7 +46,8 @@ async def try_draft(console: Console, request: TestServer) -> Probe:
     started = time.monotonic()
     try:
         launch = console.servers.launch(draft, Caller(request.environment))
-        listing = await console.servers.pool.check_apart(launch)
+        async with within(console.state.chosen.probe_timeout_ms, entry.name):
+            listing = await console.servers.pool.check_apart(launch)
     except Refusal as refusal:
         diagnosis = refusal.diagnosis if isinstance(refusal, Unreachable) else Diagnosis(refusal.problem, "", None)
         return Probe(0, since(started), diagnosis)

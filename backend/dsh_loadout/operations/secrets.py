@@ -11,7 +11,7 @@ from dsh_loadout.wire.servers import SecretRow
 
 def list_secrets(console: Console) -> list[SecretRow]:
     names = sorted(console.servers.secrets.values)
-    return [SecretRow(name, [entry.name for entry in _users_of(console, name)]) for name in names]
+    return [SecretRow(name, [entry.name for entry in users_of(console, name)]) for name in names]
 
 
 async def set_secret(console: Console, name: str, value: str | None, environment: Environment | None) -> Outcome:
@@ -20,14 +20,14 @@ async def set_secret(console: Console, name: str, value: str | None, environment
         raise Fault.NOT_FOUND.refusal(name, name=name)
     operation = console.activity.begin("remove-secret" if value is None else "set-secret")
     operation.concerns([name])
-    console.servers.secrets.write(name, value)
-    for entry in _users_of(console, name):
+    console.servers.secrets.write({name: value})
+    for entry in users_of(console, name):
         console.servers.recheck(entry.id, environment)
     console.publish_daemon()
     row = console.activity.record(operation)
     return Outcome(True, await console.bridges.confirm(), row)
 
 
-def _users_of(console: Console, name: str) -> list[Entry]:
+def users_of(console: Console, name: str) -> list[Entry]:
     entries = console.entries.values()
     return [entry for entry in entries if entry.server and name in secret_references(entry.server.declaration)]

@@ -101,7 +101,7 @@ async def configure(console: Console, request: Configure) -> Outcome:
 
     def plan(state: State) -> Change:
         installed_suites(console, [key])
-        _store(console, secrets)
+        console.servers.secrets.write(secrets)
         for entry in console.entries.values() if secrets else ():
             if entry.holder == key and entry.server:
                 console.servers.recheck(entry.id, request.environment)
@@ -165,7 +165,7 @@ async def _take(console: Console, action: Action, wanted: dict[str, Reviewed], r
             console.activity.track(action, list(wanted), request.ticket) as operation,
             on_behalf_of(request.environment),
         ):
-            copies = await asyncio.to_thread(_copy, console, suites, revisions, operation)
+            copies = await asyncio.to_thread(copy_suites, console, suites, revisions, operation)
 
             def plan(state: State) -> Change:
                 installs, last = dict(state.installs), max((item.order for item in state.installs.values()), default=0)
@@ -178,7 +178,7 @@ async def _take(console: Console, action: Action, wanted: dict[str, Reviewed], r
                         installs[key] = replace(
                             item, order=old.order if old else order, options=answers[key], previous=previous
                         )
-                _store(console, secrets)
+                console.servers.secrets.write(secrets)
                 return Change(
                     replace(
                         state,
@@ -193,7 +193,7 @@ async def _take(console: Console, action: Action, wanted: dict[str, Reviewed], r
         await prune(console)
 
 
-def _copy(
+def copy_suites(
     console: Console, suites: dict[str, Suite], revisions: dict[str, str | None], operation: Operation
 ) -> dict[str, stored.Install]:
     installs = {}
@@ -231,8 +231,3 @@ def _answers(
         elif option.required and not option.default and name not in console.servers.secrets.values:
             raise Refusal(Fault.OPTION_NEEDED.at(suite_id, title=option.title, key=key), key)
     return plain, sensitive
-
-
-def _store(console: Console, secrets: dict[str, str]) -> None:
-    for name, value in secrets.items():
-        console.servers.secrets.write(name, value)

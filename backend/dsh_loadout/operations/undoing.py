@@ -3,17 +3,20 @@
 The state file is undone key by key, so an old operation can be undone while later, unrelated ones stay.
 """
 
+import contextlib
+import os
 import time
 
 from msgspec.structs import replace
 
 from dsh_loadout.operations.commit import UNCHANGED, carry_out, writable_state
+from dsh_loadout.operations.secrets import users_of
 from dsh_loadout.state import stored
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit, Record
 from dsh_loadout.state.stored import KeyEdit, source_of
 from dsh_loadout.system.home import shorten
-from dsh_loadout.system.reading import read_if_present
+from dsh_loadout.system.reading import is_inside, read_if_present
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Undo
@@ -33,7 +36,10 @@ async def undo(console: Console, request: Undo) -> Outcome:
             raise Fault.UNDO_CONFLICT.refusal(record.row.id, name=changed[0])
         files = [FileEdit(edit.path, edit.after, edit.before) for edit in record.files]
         row = replace(record.row, phase="undone", undoable=False)
-        await carry_out(console, Record(row, keys, files), earlier)
+        await carry_out(console, Record(row, keys, files), earlier, {})
+        _forget_secrets(console, record)
+        for edit in files:
+            _remove_empty_folders(edit.path, str(console.home.agents))
     return Outcome(True, await console.bridges.confirm(), row)
 
 
@@ -71,3 +77,18 @@ def _undoable(console: Console, operation_id: str | None) -> Record:
         if record.row.undoable:
             return record
     raise Fault.NOTHING_TO_UNDO.refusal(operation_id or "history")
+
+
+def _forget_secrets(console: Console, record: Record) -> None:
+    """Those that it stored, unless the user has set one since or given it to another server."""
+    later = [each.row for each in console.history.records.values() if each.row.at > record.row.at]
+    set_since = {name for row in later if row.action == "set-secret" for name in row.subjects}
+    if unwanted := [name for name in record.secrets if name not in set_since and not users_of(console, name)]:
+        console.servers.secrets.write(dict.fromkeys(unwanted))
+        console.publish_daemon()
+
+
+def _remove_empty_folders(path: str, top: str) -> None:
+    with contextlib.suppress(OSError):
+        while (path := os.path.dirname(path)) != top and is_inside(path, top):
+            os.rmdir(path)

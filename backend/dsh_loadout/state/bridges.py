@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 from dsh_loadout.state.hub import Hub
-from dsh_loadout.wire.bridge import Answer, Cancel, Hello, Mounts, RunTool
+from dsh_loadout.wire.bridge import Answer, Cancel, Complete, Hello, Mounts, RunTool
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Effect
 from dsh_loadout.wire.rows import HarnessRow
@@ -33,14 +33,23 @@ class Link:
         self._waiting: dict[int, asyncio.Future[Any]] = {}
 
     async def run_tool(self, name: str, arguments: Json, cwd: str | None, seconds: float) -> Json:
+        return await self._ask(lambda call: RunTool(call, name, arguments, cwd), name, seconds)
+
+    async def complete(self, system: str, text: str, seconds: float) -> Json:
+        return await self._ask(lambda call: Complete(call, system, text), "the model", seconds)
+
+    async def _ask(self, question: Callable[[int], object], name: str, seconds: float) -> Json:
         call = next(self._calls)
         answer = self._waiting[call] = asyncio.get_running_loop().create_future()
         try:
-            await self.send(RunTool(call, name, arguments, cwd))
+            await self.send(question(call))
             result = await asyncio.wait_for(answer, seconds)
         except TimeoutError:
             await self.send(Cancel(call))
             raise Fault.TIMED_OUT.refusal(name, seconds=f"{seconds:g}") from None
+        except asyncio.CancelledError:
+            await self.send(Cancel(call))
+            raise
         finally:
             del self._waiting[call]
         if not isinstance(result, dict):

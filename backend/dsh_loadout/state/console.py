@@ -242,6 +242,7 @@ class Console:
             linked=self._link[0],
             restorable=self.file.known and any(problem.code is Fault.STATE_DAMAGED for problem in own),
             settings=replace(chosen, proxy=redact(chosen.proxy), mirror_to=redact(chosen.mirror_to)),
+            changed_settings=sorted(self.state.settings),
             secrets=sorted(self.servers.secrets.values),
             problems=[*own, *self._link[1], *shelves],
         )

@@ -9,6 +9,7 @@ from functools import partial
 
 from dsh_loadout.catalog.layouts import AGENTS_FOLDER
 from dsh_loadout.catalog.project import DOCUMENT_FOLDERS, NATIVE_FOLDERS, SECTIONS
+from dsh_loadout.formats.lockfile import LOCK_FILE
 from dsh_loadout.harness.mcp_rows import patch_files
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.scopes import SCOPE_FILE
@@ -20,7 +21,7 @@ from dsh_loadout.wire.problems import Fault
 SHELVES, OWN_FILES, PROJECTS, REARM = "", "-", "+", "?"
 
 _PROJECT_TREES = [*NATIVE_FOLDERS, *(folder for folders in DOCUMENT_FOLDERS.values() for folder in folders)]
-_PROJECT_FILES = [SCOPE_FILE, *(section.file for section in SECTIONS)]
+_PROJECT_FILES = [SCOPE_FILE, LOCK_FILE, *(section.file for section in SECTIONS)]
 
 log = logging.getLogger(__name__)
 
@@ -103,7 +104,7 @@ class _Follower:
             console.reread_projects(
                 [root for root in roots if any(is_inside(path, root) or is_inside(root, path) for path in paths)]
             )
-            if any(path.endswith(SCOPE_FILE) for path in paths):
+            if any(path.endswith((SCOPE_FILE, LOCK_FILE)) for path in paths):
                 console.publish_workspaces()
         if OWN_FILES in changed:
             await console.reread_state()

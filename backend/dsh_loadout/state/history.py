@@ -35,9 +35,12 @@ class FileEdit(Struct, frozen=True):
 
 
 class Record(Struct, frozen=True):
+    """`secrets` are the names, and only those, of what it added to the secret store."""
+
     row: OperationRow
     keys: list[KeyEdit] = []
     files: list[FileEdit] = []
+    secrets: list[str] = []
 
 
 class History:

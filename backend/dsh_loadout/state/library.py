@@ -76,8 +76,7 @@ class Library:
     async def load(self, state: State) -> None:
         """Reads whatever `state` needs that has not been read yet."""
         for source in state.sources.values():
-            if self._key(source) not in self._markets:
-                await self.read_source(source)
+            await self.offers(source)
         unread = {item.copy: item for item in state.installs.values() if item.copy and item.copy not in self._copies}
         if unread:
             self._copies |= await asyncio.to_thread(
@@ -86,6 +85,10 @@ class Library:
         if (loaded := (state.sources, state.fetched, state.installs)) != self._loaded:
             await asyncio.to_thread(self._digest_candidates, state)
             self._loaded = loaded
+
+    async def offers(self, source: Source) -> Market:
+        """Also of a source that is not in the state."""
+        return self._markets.get(self._key(source)) or await self.read_source(source)
 
     def read_copy(self, install: Install) -> Suite:
         return read_suite(os.path.join(os.path.realpath(self._home.installed), install.copy or ""), install.entry)
@@ -136,11 +139,11 @@ class Library:
         for key, fetched in state.fetched.items():
             if (suite := offered.get(key)) and digest(suite.remote) == fetched.remote:
                 if (read := (fetched.checkout, digest(suite.entry))) not in self._fetched:
-                    self._fetched[read] = self._read_fetched(suite, fetched)
+                    self._fetched[read] = self.read_fetched(suite, fetched)
                 offered[key] = self._fetched[read]
         return offered
 
-    def _read_fetched(self, listed: Suite, fetched: Fetched) -> Suite:
+    def read_fetched(self, listed: Suite, fetched: Fetched) -> Suite:
         assert listed.remote
         checkout = Folder(os.path.realpath(self._home.checkouts / fetched.checkout))
         path = checkout.declared(listed.remote.folder() or ".")

@@ -1,5 +1,6 @@
 """The secret store. Values go in, and come out only into a server's launch."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
@@ -25,11 +26,13 @@ class Secrets:
         except Refusal as refusal:
             self.problem = refusal.problem
 
-    def write(self, name: str, value: str | None) -> None:
-        """None removes it."""
+    def write(self, changes: Mapping[str, str | None]) -> None:
+        """None removes one."""
+        if not changes:
+            return
         self.reread()
         if self.problem:
             raise Refusal(self.problem)
-        values = {key: text for key, text in (self.values | {name: value}).items() if text is not None}
+        values = {key: text for key, text in {**self.values, **changes}.items() if text is not None}
         write_atomically(self._path, msgspec.json.format(msgspec.json.encode(values, order="sorted")) + b"\n")
         self.values = values

@@ -15,7 +15,9 @@ from dsh_loadout.wire.rows import Settings
 from dsh_loadout.wire.servers import Auth, Timeout
 
 FORMAT = 1
-DEFAULT_SETTINGS: dict[str, Any] = msgspec.to_builtins(Settings("daemon", False, True, 10_000, 0, "", "", ""))
+DEFAULT_SETTINGS: dict[str, Any] = msgspec.to_builtins(
+    Settings("daemon", False, True, 10_000, 0, "", "", "", 0, 0, 60_000, False)
+)
 Position = Literal["off", "on-demand"]
 OFF: Position = "off"
 ON_DEMAND: Position = "on-demand"

@@ -1,6 +1,8 @@
 """Where everything is kept. Two variables move all of it."""
 
 import os
+import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from dsh_loadout.wire.problems import Fault
@@ -36,6 +38,7 @@ class Home:
         self.installed = self.root / "installed"
         self.data = self.root / "data"
         self.model = self.root / "model"
+        self.translations_file = self.root / "translations.sqlite"
         self.scratch = self.root / "scratch"
 
     @classmethod
@@ -57,6 +60,14 @@ def shorten(path: str | Path) -> str:
     """A path as people write it, with `~` for their home folder."""
     text, home = str(path), os.path.expanduser("~")
     return "~" + text[len(home) :] if text.startswith(home + os.sep) else text
+
+
+def settings_folder(environment: Mapping[str, str]) -> Path:
+    """Where this system's applications keep their settings."""
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Application Support"
+    variable, default = ("APPDATA", "AppData/Roaming") if sys.platform == "win32" else ("XDG_CONFIG_HOME", ".config")
+    return Path(environment.get(variable, "").strip() or Path.home() / default)
 
 
 def _folder(variable: str, default: str) -> Path:

@@ -188,6 +188,14 @@ class RunTool(Wire, frozen=True, tag="run-tool"):
     cwd: str | None
 
 
+class Complete(Wire, frozen=True, tag="complete"):
+    """Asks the harness's default model, in no session. The answer has its `text`, or an `error`."""
+
+    call: int
+    system: str
+    text: str
+
+
 class Cancel(Wire, frozen=True, tag="cancel"):
     """The sender no longer wants an answer to its question `call`."""
 
@@ -402,7 +410,7 @@ class StartProbe(Question, frozen=True, tag="start-probe"):
 
 
 Asked = Enter | Happened | Delegate | AskLanguageServer | Find | Use | Render | Forward | Handover | Slash | StartProbe
-ToBridge = Plan | Answer | RunTool | Cancel | Bye
+ToBridge = Plan | Answer | RunTool | Complete | Cancel | Bye
 FromBridge = (
     Hello | Applied | Natives | Mounts | Places | Defaulted | FirstRequest | Used | Release | Answer | Cancel | Asked
 )

@@ -166,6 +166,82 @@ class Fault(StrEnum):
         "warning",
     )
 
+    # Importing, sharing, checking and translating
+    NO_EQUIVALENT = (
+        "no-equivalent",
+        "“{field}” has no equivalent here, and is left out.",
+        "Check that it works without it.",
+        "warning",
+    )
+    ONE_PROJECT = (
+        "one-project",
+        "It was for {project} alone, so it comes in switched off.",
+        "Switch it on if all may have it.",
+        "warning",
+    )
+    BAD_SHAPE = "bad-shape", "An entry is not as that tool writes it: {reason}.", "Correct it, or add it by hand."
+    EDITED_COPY = "edited-copy", "Its installed copy was edited, so nobody else could get it.", "Install it again."
+    SECRET_ADDRESS = (
+        "secret-address",
+        "Its address holds a secret, so it cannot be shared.",
+        "Give it one that does not.",
+    )
+    NO_SERVERS = "no-servers", "It declares no MCP servers.", "Give a client's configuration, or one server's."
+    STILL_ACTIVE = (
+        "still-active",
+        "The plugin {plugin} is still active, so {twice} would be there twice.",
+        "Remove it from the harness.",
+        "warning",
+    )
+    WIDE_RULE = (
+        "wide-rule",
+        "New sessions there will run with no sandbox, and never ask.",
+        "Leave it out unless you mean that.",
+        "warning",
+    )
+    NO_LOCK = "no-lock", "There is no such file.", "Write one with `dsh-loadout lock`."
+    BAD_LOCK = "bad-lock", "It is not a lock file that this release can read: {reason}.", "Upgrade, or write it again."
+    LOCK_MISMATCH = (
+        "lock-mismatch",
+        "Its content is not what the lock says, so nothing was installed.",
+        "Find out why, then have it locked again.",
+    )
+    NOT_SHARED = (
+        "not-shared",
+        "A teammate will not get {names} from this file.",
+        "Move it to a source that all can reach, or into the project.",
+        "warning",
+    )
+    UNLINKED = (
+        "unlinked",
+        "The bridge is not linked, and no harness is connected.",
+        "Run `dsh-loadout link`, or start with `dsh-loadout up`.",
+        "warning",
+    )
+    STOPS_BOOT = (
+        "stops-boot",
+        "The harness cannot start with this file: {reason}",
+        "Correct it, or run `dsh-loadout doctor --repair`.",
+    )
+    IDLE_OPERATION = (
+        "idle-operation",
+        "It has a “{name}” operation, which the harness ignores.",
+        "Write it as an override by id.",
+        "warning",
+    )
+    STALE_RULE = (
+        "stale-rule",
+        "This workspace is gone, so its rule applies nowhere.",
+        "Move the rule, or clear it.",
+        "warning",
+    )
+    TRANSLATION_OFF = "translation-off", "Translation is switched off.", "Switch it on in Settings."
+    NO_MODEL = (
+        "no-model",
+        "The harness's model could not be asked: {reason}.",
+        "Start a harness that has a working model.",
+    )
+
     # Declaring servers
     BAD_URL = "bad-url", "“{field}” is not an http:// or https:// address.", "Write the whole address."
     BAD_ENTRY = "bad-entry", "“{name}” in “{field}” cannot be sent as it is.", "Remove its line breaks and stray signs."

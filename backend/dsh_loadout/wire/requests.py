@@ -133,3 +133,7 @@ class SetSettings(Request, frozen=True):
     proxy: Address | UnsetType | None = UNSET
     mirror_from: Address | UnsetType | None = UNSET
     mirror_to: Address | UnsetType | None = UNSET
+    probe_timeout_ms: Annotated[int, Meta(ge=0, le=600_000)] | UnsetType | None = UNSET
+    trial_timeout_ms: Annotated[int, Meta(ge=0, le=600_000)] | UnsetType | None = UNSET
+    trial_characters: Annotated[int, Meta(ge=100, le=4_000_000)] | UnsetType | None = UNSET
+    translation: bool | UnsetType | None = UNSET

@@ -70,6 +70,10 @@ Action = Literal[
     "set-route",
     "on-demand",
     "on-demand-here",
+    "import",
+    "lock",
+    "sync",
+    "repair",
 ]
 Phase = Literal["running", "done", "failed", "cancelled", "undone"]
 Step = Literal["connecting", "receiving", "downloading", "unpacking", "reading", "copying"]
@@ -211,7 +215,8 @@ class Settings(Wire, frozen=True):
     """`loadTimeoutMs` is how long to wait for a harness to load a change to its patch file. Zero is not to wait.
 
     With `refreshHours` at zero, sources are refreshed only on request. A fetch from an address that starts with
-    `mirrorFrom` has that part replaced by `mirrorTo`. In a row, addresses are redacted.
+    `mirrorFrom` has that part replaced by `mirrorTo`. In a row, addresses are redacted. A probe's or a trial's
+    timeout of zero leaves it to the server's own.
     """
 
     mcp_backend: Backend
@@ -222,6 +227,10 @@ class Settings(Wire, frozen=True):
     proxy: str
     mirror_from: str
     mirror_to: str
+    probe_timeout_ms: int
+    trial_timeout_ms: int
+    trial_characters: int
+    translation: bool
 
 
 class DaemonRow(Row, frozen=True, tag="daemon"):
@@ -241,5 +250,6 @@ class DaemonRow(Row, frozen=True, tag="daemon"):
     linked: bool
     restorable: bool
     settings: Settings
+    changed_settings: list[str]
     secrets: list[str]
     problems: list[Problem]

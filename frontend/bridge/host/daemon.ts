@@ -36,6 +36,7 @@ export class Daemon implements Line {
   readonly plan: Tables;
   /** Carries out a call that the daemon asks us to make. */
   runTool: (request: wire.RunTool, signal: AbortSignal) => Promise<unknown> = async () => null;
+  complete: (request: wire.Complete, signal: AbortSignal) => Promise<unknown> = async () => ({ error: "it has none" });
   hasConnected = false;
   private link: { socket: WebSocket; url: string } | undefined;
   private readonly dialer: Dialer;
@@ -138,7 +139,9 @@ export class Daemon implements Line {
 
   received(data: unknown): void {
     safely("use a message from the daemon", async () => {
-      const message: wire.Plan | wire.Answer | wire.RunTool | wire.Cancel | wire.Bye = JSON.parse(String(data));
+      const message: wire.Plan | wire.Answer | wire.RunTool | wire.Complete | wire.Cancel | wire.Bye = JSON.parse(
+        String(data),
+      );
       if (message.type === "plan") {
         const changed = this.plan.apply(message);
         if (message.snapshot) changed.add("connection");
@@ -148,10 +151,12 @@ export class Daemon implements Line {
         this.send({ type: "applied", revision: message.revision });
       } else if (message.type === "answer") {
         this.calls.get(message.call)?.(message);
-      } else if (message.type === "run-tool") {
+      } else if (message.type === "run-tool" || message.type === "complete") {
         const controller = new AbortController();
         this.running.set(message.call, controller);
-        const value = await this.runTool(message, controller.signal).finally(() => this.running.delete(message.call));
+        const { signal } = controller;
+        const work = message.type === "complete" ? this.complete(message, signal) : this.runTool(message, signal);
+        const value = await work.finally(() => this.running.delete(message.call));
         this.send({ type: "answer", call: message.call, value, problem: null });
       } else if (message.type === "cancel") {
         this.running.get(message.call)?.abort();

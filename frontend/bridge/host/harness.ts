@@ -167,7 +167,9 @@ interface Services {
       provider: { request(request: { method: string }, execution: Execution): Promise<unknown> },
     ): Dispose;
   };
+  agentDefaultModel: { currentSelection(): { provider: string; model: string } };
   llm: {
+    stream(request: object): AsyncIterable<{ type: string; text?: string; reason?: { failure?: { message: string } } }>;
     listProviders(): { id: string }[];
     listModels(provider: string): Promise<{ id: string }[]>;
     resolveModelInfo(provider: string, model: string): Promise<{ reasoning?: { efforts: { id: string }[] } }>;

@@ -4,6 +4,7 @@
  * It exports no `inject`, because the repair must run before the services that need it can exist.
  */
 import { provideCommands } from "./commands";
+import { offerModel } from "./completion";
 import { Daemon } from "./daemon";
 import { reportPlaces } from "./defaults";
 import { handOver } from "./handover";
@@ -63,6 +64,7 @@ export async function apply(ctx: Context, config?: { daemon?: string[] }): Promi
         reportMounts(ready, daemon, provideTools(ready, daemon, handovers, sessions), handovers);
       });
     });
+    ctx.inject(["llm", "agentDefaultModel"], (ready) => offerModel(ready, daemon));
     ctx.inject(["workspaceRegistry", "loader"], (ready) => reportPlaces(ready, daemon));
     ctx.inject(["webServer", "connection"], (ready) => proxyPage(ready, daemon, home));
     await repairPage(ctx, version);

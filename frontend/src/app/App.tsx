@@ -18,6 +18,7 @@ const Workspaces = lazily(async () => (await import("../features/workspaces/Work
 const Capabilities = lazily(async () => (await import("../features/workspaces/Capabilities")).Capabilities);
 const Activity = lazily(async () => (await import("../features/activity/Activity")).Activity);
 const Settings = lazily(async () => (await import("../features/settings/Settings")).Settings);
+const Import = lazily(async () => (await import("../features/moving/Import")).Import);
 const VIEWS = { library: Library, workspaces: Workspaces, activity: Activity, settings: Settings };
 
 export function App() {
@@ -43,6 +44,7 @@ export function App() {
       ) : (
         isSlowToStart && <Empty title={t().waiting.loading} />
       )}
+      {daemon.value && route.value.dialog === "import" && <Import />}
       {modals.value.length === 0 && <Toasts>{route.value.view !== "activity" && <Running />}</Toasts>}
       <Overlay />
     </>

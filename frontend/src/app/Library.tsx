@@ -1,6 +1,9 @@
+import { computed } from "@preact/signals";
 import { Market, MarketActions } from "../features/market/Market";
+import { FirstRun } from "../features/moving/FirstRun";
 import { ResourceActions, Resources } from "../features/resources/Resources";
 import { t } from "../i18n";
+import { firstRun } from "../live/preferences";
 import { hrefOf, route, TABS } from "../live/route";
 import { resourcesByKind, tables } from "../live/tables";
 import { lazily } from "../ui/lazily";
@@ -10,6 +13,13 @@ import { View } from "../ui/View";
 const servers = () => import("../features/servers/Servers");
 const Servers = lazily(async () => (await servers()).Servers);
 const ServerActions = lazily(async () => (await servers()).ServerActions);
+
+const isFirstRun = computed(
+  () =>
+    firstRun.value === "offered" &&
+    tables.sources.value.size === 0 &&
+    ![...tables.operations.value.values()].some(({ action, phase }) => action === "import" && phase === "done"),
+);
 
 export function Library() {
   const current = route.value.tab;
@@ -27,6 +37,7 @@ export function Library() {
     );
   return (
     <View title={t().views.library} actions={actions}>
+      {isFirstRun.value && <FirstRun />}
       <Tabs label={t().views.library} tabs={tabs} />
       {current === "market" ? <Market /> : current === "mcp" ? <Servers /> : <Resources key={current} kind={current} />}
     </View>

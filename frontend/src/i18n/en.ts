@@ -2,6 +2,7 @@ import type { OperationRow, Outcome, Problem, Progress, ResourceRow } from "../w
 import type { Kind } from "../wire/words";
 import { authoringInEnglish } from "./en-authoring";
 import { budgetInEnglish } from "./en-budget";
+import { movingInEnglish } from "./en-moving";
 import { serversInEnglish } from "./en-servers";
 import { workspacesInEnglish } from "./en-workspaces";
 
@@ -144,6 +145,10 @@ export const en = {
     "disable-here": "Switch off in",
     "on-demand": "Put on demand",
     "on-demand-here": "Put on demand in",
+    import: "Import",
+    lock: "Write the lock file of",
+    sync: "Sync with the lock file of",
+    repair: "Repair",
     "set-mode": "Choose what new installs do in",
     "add-workspace": "Add the workspace",
     "remove-workspace": "Forget the workspace",
@@ -271,6 +276,7 @@ export const en = {
 
   authoring: authoringInEnglish,
   servers: serversInEnglish,
+  moving: movingInEnglish,
   budget: budgetInEnglish,
   workspaces: workspacesInEnglish,
 
@@ -287,6 +293,20 @@ export const en = {
     system: "System",
     light: "Light",
     dark: "Dark",
+    useDefault: "Use default",
+    useDefaultOf: (name: string) => `Use default: ${name}`,
+    probeTimeoutMs: "End a probe after",
+    trialTimeoutMs: "End a trial after",
+    trialCharacters: "Show of a trial's raw result",
+    limit: (seconds: number) => (seconds ? `${seconds} s` : "The server's own timeouts"),
+    characters: (count: number) => `${count.toLocaleString("en")} characters`,
+    translation: "Translation",
+    translate: "Translate descriptions and documents",
+    translateNote:
+      "What you look at is sent to the harness's own model, at its price, and remembered. What sessions are sent never changes.",
+    forgetTranslations: "Forget translations",
+    textView: "Text",
+    textViews: { original: "Original", translated: "Translated", both: "Both" },
     followsHarness: "Language and theme follow the harness.",
     harness: "Harness",
     linked: "The bridge is linked: every harness profile loads it.",

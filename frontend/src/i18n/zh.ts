@@ -2,6 +2,7 @@ import type { Kind } from "../wire/words";
 import type { Strings } from "./en";
 import { authoringInChinese } from "./zh-authoring";
 import { budgetInChinese } from "./zh-budget";
+import { movingInChinese } from "./zh-moving";
 import { problemInChinese } from "./zh-problems";
 import { serversInChinese } from "./zh-servers";
 import { workspacesInChinese } from "./zh-workspaces";
@@ -116,6 +117,10 @@ export const zh: Strings = {
     "disable-here": "在此停用",
     "on-demand": "改为按需",
     "on-demand-here": "在此改为按需",
+    import: "导入",
+    lock: "写入锁定文件",
+    sync: "按锁定文件同步",
+    repair: "修复",
     "set-mode": "更改新安装项的默认状态",
     "add-workspace": "添加工作区",
     "remove-workspace": "移除工作区",
@@ -242,6 +247,7 @@ export const zh: Strings = {
 
   authoring: authoringInChinese,
   servers: serversInChinese,
+  moving: movingInChinese,
   budget: budgetInChinese,
   workspaces: workspacesInChinese,
 
@@ -254,6 +260,19 @@ export const zh: Strings = {
     system: "跟随系统",
     light: "浅色",
     dark: "深色",
+    useDefault: "使用默认值",
+    useDefaultOf: (name) => `使用默认值：${name}`,
+    probeTimeoutMs: "探测时限",
+    trialTimeoutMs: "试用时限",
+    trialCharacters: "试用原始结果的显示上限",
+    limit: (seconds) => (seconds ? `${seconds} 秒` : "服务器自身的时限"),
+    characters: (count) => `${count} 个字符`,
+    translation: "翻译",
+    translate: "翻译描述和文档",
+    translateNote: "你查看的内容会发送给 Harness 自己的模型（按其价格计费），结果会被缓存。发送给会话的内容不受影响。",
+    forgetTranslations: "清除翻译缓存",
+    textView: "文本",
+    textViews: { original: "原文", translated: "译文", both: "对照" },
     followsHarness: "语言和主题跟随 Harness。",
     harness: "Harness",
     linked: "桥接插件已关联：所有 Harness 配置都会加载它。",

@@ -1,5 +1,5 @@
 /** How the page changes anything: once at a time, under the overlay if it is slow, and with a word on how it ended. */
-import { type Body, type Posts, post, Refused } from "./api";
+import { type Body, type PostReply, type Posts, post, Refused } from "./api";
 import { notify } from "./notices";
 import { changing } from "./waiting";
 
@@ -18,19 +18,28 @@ const underWay = new Set<string>();
 export async function change<Route extends keyof Posts>(
   route: Route,
   body: Body<Route>,
-  refused: (error: Refused) => void = announce,
+  refused?: (error: Refused) => void,
 ): Promise<boolean> {
+  return (await outcomeOf(route, body, refused)) !== undefined;
+}
+
+/** As `change`, for a caller that wants the answer. */
+export async function outcomeOf<Route extends keyof Posts>(
+  route: Route,
+  body: Body<Route>,
+  refused: (error: Refused) => void = announce,
+): Promise<PostReply<Route> | undefined> {
   const key = route + JSON.stringify(body);
-  if (underWay.has(key)) return false;
+  if (underWay.has(key)) return undefined;
   underWay.add(key);
   try {
     const reply = await (IN_BACKGROUND.has(route) ? post(route, body) : changing.during(() => post(route, body)));
     if ("effect" in reply) notify(reply);
-    return true;
+    return reply;
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
     refused(error);
-    return false;
+    return undefined;
   } finally {
     underWay.delete(key);
   }

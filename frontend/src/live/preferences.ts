@@ -4,6 +4,8 @@ import { type Signal, signal } from "@preact/signals";
 export const layout = remembered("layout", ["grid", "list"]);
 export const theme = remembered("theme", ["system", "light", "dark"]);
 export const language = remembered("language", ["system", "en", "zh"]);
+export const textView = remembered("text", ["translated", "original", "both"]);
+export const firstRun = remembered("first-run", ["offered", "dismissed"]);
 
 /** The first choice is the default. */
 function remembered<const Choice extends string>(name: string, choices: [Choice, ...Choice[]]): Signal<Choice> {

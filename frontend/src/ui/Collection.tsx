@@ -3,7 +3,8 @@ import type { Signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { t } from "../i18n";
-import { layout } from "../live/preferences";
+import { layout, textView } from "../live/preferences";
+import { canTranslate } from "../live/translation";
 import type { ResourceRow, SetEnabled, SuiteRow } from "../wire/schema";
 import { BulkBar } from "./BulkBar";
 import { Button } from "./Button";
@@ -88,6 +89,19 @@ export function Collection<Row extends ResourceRow | SuiteRow>(props: Props<Row>
           onChange={(id) => narrow({ filter: id })}
         />
         {extra?.(found.filter(filter.test))}
+        {canTranslate.value && (
+          <Segmented
+            label={t().settings.textView}
+            options={(["original", "translated", "both"] as const).map((value) => ({
+              value,
+              label: t().settings.textViews[value],
+            }))}
+            value={textView.value}
+            onChange={(chosen) => {
+              textView.value = chosen;
+            }}
+          />
+        )}
         <Segmented
           label={t().layout}
           options={(["grid", "list"] as const).map((value) => ({ value, label: t().layouts[value] }))}

@@ -2,6 +2,7 @@ import "./Preview.css";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { t } from "../i18n";
 import { get, Refused } from "../live/api";
+import { useTranslated } from "../live/translation";
 import { useRead } from "../live/useRead";
 import { Facts } from "./Facts";
 import { RefusalBand } from "./Problems";
@@ -10,9 +11,10 @@ import { RefusalBand } from "./Problems";
 export function Preview({ id, version }: { id: string; version: unknown }) {
   const { value, error } = useRead(() => load(id), version);
   const holder = useRef<HTMLDivElement>(null);
+  const body = useTranslated(value?.body ?? "").join("\n\n");
   useLayoutEffect(() => {
-    if (value) holder.current?.replaceChildren(value.render(value.body ?? ""));
-  }, [value]);
+    if (value) holder.current?.replaceChildren(value.render(body));
+  }, [value, body]);
   if (error) return <RefusalBand error={error} />;
   if (!value) return null;
   const written = value.declaration ?? value.frontmatter;

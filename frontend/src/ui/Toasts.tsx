@@ -21,6 +21,8 @@ const UNSEEN_BY_SESSIONS: OperationRow["action"][] = [
   "create-preset",
   "rename-preset",
   "delete-preset",
+  "lock",
+  "repair",
 ];
 
 /** `children` are other cards for the same corner. */

@@ -1,4 +1,5 @@
 /** How a resource of any kind shows in a list. */
+
 import { t } from "../i18n";
 import { lastUse, tokenCost } from "../i18n/phrases";
 import { hrefOf, navigate } from "../live/route";
@@ -9,6 +10,7 @@ import { Button } from "./Button";
 import type { CardProps, Tone } from "./Card";
 import type { Filter } from "./Collection";
 import { firstError } from "./Problems";
+import { Prose } from "./Prose";
 
 const TONES: Record<ResourceRow["standing"], Tone> = {
   on: "good",
@@ -49,7 +51,7 @@ export function filtersFor(kind: Kind): Filter<ResourceRow>[] {
 export function cardOf(row: ResourceRow): CardProps {
   const error = firstError(row.problems);
   const isEndpoint = row.kind === "mcp" || row.kind === "lsp" || row.kind === "hooks";
-  const description = isEndpoint ? <code>{row.description}</code> : row.description;
+  const description = isEndpoint ? <code>{row.description}</code> : <Prose text={row.description} />;
   return {
     name: titleOf(row),
     href: hrefOf({ item: row.id }),

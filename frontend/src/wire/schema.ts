@@ -1309,6 +1309,205 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/import/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * PreviewImport
+         * @description It changes and fetches nothing.
+         */
+        post: operations["preview_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** RunImport */
+        post: operations["run_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export */
+        get: operations["export"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/lock": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** WriteLock */
+        post: operations["write_lock"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/sync/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * CheckSync
+         * @description It changes and fetches nothing.
+         */
+        post: operations["check_sync"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/sync/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * ReviewSync
+         * @description It fetches what the lock names, and installs nothing.
+         */
+        post: operations["review_sync"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sync */
+        post: operations["sync"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/doctor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * CheckEverything
+         * @description It changes and starts nothing.
+         */
+        post: operations["check_everything"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/doctor/repair": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Repair */
+        post: operations["repair"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/translate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Translate */
+        post: operations["translate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/translations/clear": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** ClearTranslations */
+        post: operations["clear_translations"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/secrets": {
         parameters: {
             query?: never;
@@ -1566,6 +1765,13 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** AboutLock */
+        AboutLock: {
+            workspace: string;
+            environment?: {
+                [key: string]: string;
+            } | null;
+        };
         /** AboutServer */
         AboutServer: {
             id: string;
@@ -1699,12 +1905,26 @@ export interface components {
             /** @constant */
             type: "changes";
         };
+        /** Check */
+        Check: {
+            /** @enum {string} */
+            topic: "harness" | "bridge" | "patches" | "files" | "programs" | "secrets" | "servers" | "names" | "rules" | "plugins";
+            found: string;
+            problems: components["schemas"]["Problem"][];
+        };
         /** CheckDocument */
         CheckDocument: {
             /** @enum {string} */
             kind: "skills" | "commands" | "personas";
             name: string;
             text: string;
+        };
+        /** Checkup */
+        Checkup: {
+            healthy: boolean;
+            repairable: boolean;
+            checks: components["schemas"]["Check"][];
+            report: string;
         };
         /** Choice */
         Choice: {
@@ -1730,6 +1950,14 @@ export interface components {
             hint: string;
             /** @constant */
             table: "commands";
+        };
+        /** Complete */
+        Complete: {
+            call: number;
+            system: string;
+            text: string;
+            /** @constant */
+            type: "complete";
         };
         /** Configure */
         Configure: {
@@ -1800,6 +2028,7 @@ export interface components {
             linked: boolean;
             restorable: boolean;
             settings: components["schemas"]["Settings"];
+            changedSettings: string[];
             secrets: string[];
             problems: components["schemas"]["Problem"][];
             /** @constant */
@@ -1836,6 +2065,14 @@ export interface components {
             details: string;
             exitCode: number | null;
         };
+        /** Difference */
+        Difference: {
+            /** @enum {string} */
+            kind: "suites" | "mcp" | "lsp" | "switch";
+            name: string;
+            /** @enum {string} */
+            status: "missing" | "different" | "on" | "on-demand" | "off";
+        };
         /** DirectCall */
         DirectCall: {
             name: string;
@@ -1860,6 +2097,12 @@ export interface components {
         Draft: {
             text: string;
             revision: string;
+        };
+        /** Drift */
+        Drift: {
+            file: string | null;
+            differences: components["schemas"]["Difference"][];
+            missingSecrets: string[];
         };
         /** EditSource */
         EditSource: {
@@ -1911,6 +2154,11 @@ export interface components {
             standing: "on" | "on-demand" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out";
             reason: string;
         };
+        /** Exported */
+        Exported: {
+            text: string;
+            secrets: string[];
+        };
         /** Failure */
         Failure: {
             /** @constant */
@@ -1926,7 +2174,7 @@ export interface components {
          * @description The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -1987,6 +2235,12 @@ export interface components {
             id: string;
             description: string;
             onDemand: boolean;
+        };
+        /** FromCaller */
+        FromCaller: {
+            environment?: {
+                [key: string]: string;
+            } | null;
         };
         /** Gate */
         Gate: {
@@ -2081,6 +2335,42 @@ export interface components {
             stderr: string;
             verdict: components["schemas"]["Verdict"];
             problem: components["schemas"]["Problem"] | null;
+        };
+        /** Import */
+        Import: {
+            clients?: ("claude-code" | "claude-desktop" | "cursor" | "vscode" | "codex" | "gemini" | "copilot" | "windsurf" | "zed" | "opencode" | "market" | "panel" | "workspace-tools")[];
+            file?: string | null;
+            text?: string | null;
+            workspace?: string | null;
+            choices?: {
+                [key: string]: "skip" | "rename" | "replace";
+            };
+            fingerprint?: string | null;
+            environment?: {
+                [key: string]: string;
+            } | null;
+            ticket?: string | null;
+        };
+        /** ImportItem */
+        ImportItem: {
+            id: string;
+            /** @enum {string} */
+            kind: "mcp" | "skills" | "commands" | "personas" | "sources" | "suites" | "overrides" | "presets" | "rules";
+            name: string;
+            origins: string[];
+            /** @enum {string} */
+            status: "new" | "same" | "clash";
+            detail: string;
+            choices: ("skip" | "rename" | "replace")[];
+            alias: string;
+            secrets: number;
+            notes: components["schemas"]["Problem"][];
+        };
+        /** ImportPreview */
+        ImportPreview: {
+            items: components["schemas"]["ImportItem"][];
+            problems: components["schemas"]["Problem"][];
+            fingerprint: string;
         };
         /** Included */
         Included: {
@@ -2215,7 +2505,7 @@ export interface components {
         OperationRow: {
             id: string;
             /** @enum {string} */
-            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "edit-source" | "fetch-suite" | "update" | "rollback" | "configure-suite" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server" | "enable-here" | "disable-here" | "set-mode" | "add-workspace" | "remove-workspace" | "trust" | "distrust" | "set-rule" | "clear-rule" | "create-preset" | "rename-preset" | "delete-preset" | "use-preset" | "save-document" | "delete-document" | "set-route" | "on-demand" | "on-demand-here";
+            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "edit-source" | "fetch-suite" | "update" | "rollback" | "configure-suite" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server" | "enable-here" | "disable-here" | "set-mode" | "add-workspace" | "remove-workspace" | "trust" | "distrust" | "set-rule" | "clear-rule" | "create-preset" | "rename-preset" | "delete-preset" | "use-preset" | "save-document" | "delete-document" | "set-route" | "on-demand" | "on-demand-here" | "import" | "lock" | "sync" | "repair";
             subjects: string[];
             count: number;
             at: number;
@@ -2263,6 +2553,11 @@ export interface components {
             };
             guide: string;
             onDemand: boolean;
+        };
+        /** Passage */
+        Passage: {
+            original: string;
+            translated: string | null;
         };
         /** PersonaDetail */
         PersonaDetail: {
@@ -2410,6 +2705,15 @@ export interface components {
         Rendered: {
             text: string;
             commands: components["schemas"]["InlineCommand"][];
+        };
+        /** Reported */
+        Reported: {
+            /** @constant */
+            ok: true;
+            /** @enum {string} */
+            effect: "active" | "pending" | "saved" | "unchanged";
+            operation: components["schemas"]["OperationRow"] | null;
+            problems: components["schemas"]["Problem"][];
         };
         /** ReportedWorkspace */
         ReportedWorkspace: {
@@ -2729,6 +3033,10 @@ export interface components {
             proxy?: string | null;
             mirrorFrom?: string | null;
             mirrorTo?: string | null;
+            probeTimeoutMs?: number | null;
+            trialTimeoutMs?: number | null;
+            trialCharacters?: number | null;
+            translation?: boolean | null;
         };
         /** SetTool */
         SetTool: {
@@ -2757,6 +3065,10 @@ export interface components {
             proxy: string;
             mirrorFrom: string;
             mirrorTo: string;
+            probeTimeoutMs: number;
+            trialTimeoutMs: number;
+            trialCharacters: number;
+            translation: boolean;
         };
         /** SignIn */
         SignIn: {
@@ -2855,6 +3167,22 @@ export interface components {
             /** @constant */
             table: "suites";
         };
+        /** Sync */
+        Sync: {
+            workspace: string;
+            fingerprint?: string | null;
+            environment?: {
+                [key: string]: string;
+            } | null;
+            ticket?: string | null;
+        };
+        /** SyncReview */
+        SyncReview: {
+            drift: components["schemas"]["Drift"];
+            sources: string[];
+            review: components["schemas"]["Review"];
+            fingerprint: string;
+        };
         /** TestServer */
         TestServer: {
             config: {
@@ -2906,6 +3234,12 @@ export interface components {
             gone: boolean;
             tokens: number;
             usage: components["schemas"]["Usage"] | null;
+        };
+        /** Translate */
+        Translate: {
+            /** @enum {string} */
+            language: "en" | "zh";
+            texts: string[];
         };
         /** Trial */
         Trial: {
@@ -3025,6 +3359,7 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type AboutLock = components['schemas']['AboutLock'];
 export type AboutServer = components['schemas']['AboutServer'];
 export type AboutSuites = components['schemas']['AboutSuites'];
 export type AboutWorkspace = components['schemas']['AboutWorkspace'];
@@ -3041,11 +3376,14 @@ export type Browse = components['schemas']['Browse'];
 export type Bye = components['schemas']['Bye'];
 export type Cancel = components['schemas']['Cancel'];
 export type Changes = components['schemas']['Changes'];
+export type Check = components['schemas']['Check'];
 export type CheckDocument = components['schemas']['CheckDocument'];
+export type Checkup = components['schemas']['Checkup'];
 export type Choice = components['schemas']['Choice'];
 export type ChoosePreset = components['schemas']['ChoosePreset'];
 export type ClientRecord = components['schemas']['ClientRecord'];
 export type CommandPlan = components['schemas']['CommandPlan'];
+export type Complete = components['schemas']['Complete'];
 export type Configure = components['schemas']['Configure'];
 export type Content = components['schemas']['Content'];
 export type Cost = components['schemas']['Cost'];
@@ -3058,15 +3396,18 @@ export type Defaulted = components['schemas']['Defaulted'];
 export type Defaults = components['schemas']['Defaults'];
 export type Delegate = components['schemas']['Delegate'];
 export type Diagnosis = components['schemas']['Diagnosis'];
+export type Difference = components['schemas']['Difference'];
 export type DirectCall = components['schemas']['DirectCall'];
 export type Document = components['schemas']['Document'];
 export type Done = components['schemas']['Done'];
 export type Draft = components['schemas']['Draft'];
+export type Drift = components['schemas']['Drift'];
 export type EditSource = components['schemas']['EditSource'];
 export type Enter = components['schemas']['Enter'];
 export type Entered = components['schemas']['Entered'];
 export type Epoch = components['schemas']['Epoch'];
 export type Excluded = components['schemas']['Excluded'];
+export type Exported = components['schemas']['Exported'];
 export type Failure = components['schemas']['Failure'];
 export type Fault = components['schemas']['Fault'];
 export type Feature = components['schemas']['Feature'];
@@ -3076,6 +3417,7 @@ export type Find = components['schemas']['Find'];
 export type FirstRequest = components['schemas']['FirstRequest'];
 export type Forward = components['schemas']['Forward'];
 export type Found = components['schemas']['Found'];
+export type FromCaller = components['schemas']['FromCaller'];
 export type Gate = components['schemas']['Gate'];
 export type Handover = components['schemas']['Handover'];
 export type Happened = components['schemas']['Happened'];
@@ -3086,6 +3428,9 @@ export type Hello = components['schemas']['Hello'];
 export type HiddenSkill = components['schemas']['HiddenSkill'];
 export type HookDetail = components['schemas']['HookDetail'];
 export type HookRun = components['schemas']['HookRun'];
+export type Import = components['schemas']['Import'];
+export type ImportItem = components['schemas']['ImportItem'];
+export type ImportPreview = components['schemas']['ImportPreview'];
 export type Included = components['schemas']['Included'];
 export type InlineCommand = components['schemas']['InlineCommand'];
 export type Install = components['schemas']['Install'];
@@ -3105,6 +3450,7 @@ export type Option = components['schemas']['Option'];
 export type Outcome = components['schemas']['Outcome'];
 export type Overview = components['schemas']['Overview'];
 export type OwnTool = components['schemas']['OwnTool'];
+export type Passage = components['schemas']['Passage'];
 export type PersonaDetail = components['schemas']['PersonaDetail'];
 export type PersonaTerms = components['schemas']['PersonaTerms'];
 export type Places = components['schemas']['Places'];
@@ -3125,6 +3471,7 @@ export type Release = components['schemas']['Release'];
 export type RenamePreset = components['schemas']['RenamePreset'];
 export type Render = components['schemas']['Render'];
 export type Rendered = components['schemas']['Rendered'];
+export type Reported = components['schemas']['Reported'];
 export type ReportedWorkspace = components['schemas']['ReportedWorkspace'];
 export type ResourceRow = components['schemas']['ResourceRow'];
 export type Review = components['schemas']['Review'];
@@ -3167,10 +3514,13 @@ export type SourceRow = components['schemas']['SourceRow'];
 export type StartProbe = components['schemas']['StartProbe'];
 export type SuiteDetail = components['schemas']['SuiteDetail'];
 export type SuiteRow = components['schemas']['SuiteRow'];
+export type Sync = components['schemas']['Sync'];
+export type SyncReview = components['schemas']['SyncReview'];
 export type TestServer = components['schemas']['TestServer'];
 export type TimeoutInForce = components['schemas']['TimeoutInForce'];
 export type ToolPlan = components['schemas']['ToolPlan'];
 export type ToolView = components['schemas']['ToolView'];
+export type Translate = components['schemas']['Translate'];
 export type Trial = components['schemas']['Trial'];
 export type TrustReview = components['schemas']['TrustReview'];
 export type TryHook = components['schemas']['TryHook'];
@@ -5493,6 +5843,357 @@ export interface operations {
                 };
                 content: {
                     "application/json": string[];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    preview_import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Import"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportPreview"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    run_import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Import"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reported"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    export: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Exported"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    write_lock: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AboutLock"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reported"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    check_sync: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AboutLock"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Drift"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    review_sync: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Sync"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SyncReview"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    sync: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Sync"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reported"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    check_everything: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FromCaller"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Checkup"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    repair: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    translate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Translate"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Passage"][][];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    clear_translations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
                 };
             };
             /** @description The request was refused. */

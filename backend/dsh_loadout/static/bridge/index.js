@@ -207,6 +207,7 @@ var Daemon = class {
 	plan;
 	/** Carries out a call that the daemon asks us to make. */
 	runTool = async () => null;
+	complete = async () => ({ error: "it has none" });
 	hasConnected = false;
 	link;
 	dialer;
@@ -312,10 +313,11 @@ var Daemon = class {
 					revision: message.revision
 				});
 			} else if (message.type === "answer") this.calls.get(message.call)?.(message);
-			else if (message.type === "run-tool") {
+			else if (message.type === "run-tool" || message.type === "complete") {
 				const controller = new AbortController();
 				this.running.set(message.call, controller);
-				const value = await this.runTool(message, controller.signal).finally(() => this.running.delete(message.call));
+				const { signal } = controller;
+				const value = await (message.type === "complete" ? this.complete(message, signal) : this.runTool(message, signal)).finally(() => this.running.delete(message.call));
 				this.send({
 					type: "answer",
 					call: message.call,
@@ -569,6 +571,39 @@ function provideCommands(ctx, daemon, sessions) {
 		};
 	});
 	return (name) => registered.has(name);
+}
+// frontend/bridge/host/completion.ts
+var MOST_TOKENS = 8192;
+function offerModel(ctx, daemon) {
+	daemon.complete = async ({ system, text }, signal) => {
+		try {
+			const { provider, model } = ctx.agentDefaultModel.currentSelection();
+			const hurried = ((await ctx.llm.resolveModelInfo(provider, model)).reasoning?.efforts ?? []).some(({ id }) => id === "off") && { reasoningEffort: "off" };
+			const messages = [{
+				role: "user",
+				content: [{
+					type: "text",
+					text
+				}]
+			}];
+			let answer = "";
+			for await (const chunk of ctx.llm.stream({
+				provider,
+				model,
+				...hurried,
+				system,
+				maxTokens: MOST_TOKENS,
+				signal,
+				messages
+			})) {
+				if (chunk.reason?.failure) return { error: chunk.reason.failure.message };
+				if (chunk.type === "text-delta") answer += chunk.text;
+			}
+			return { text: answer };
+		} catch (error) {
+			return { error: reasonOf(error) };
+		}
+	};
 }
 // frontend/bridge/host/personas.ts
 /** Starts a child that plays a persona, on a model that the harness really has. */
@@ -2127,6 +2162,7 @@ async function apply(ctx, config) {
 				reportMounts(ready, daemon, provideTools(ready, daemon, handovers, sessions), handovers);
 			});
 		});
+		ctx.inject(["llm", "agentDefaultModel"], (ready) => offerModel(ready, daemon));
 		ctx.inject(["workspaceRegistry", "loader"], (ready) => reportPlaces(ready, daemon));
 		ctx.inject(["webServer", "connection"], (ready) => proxyPage(ready, daemon, home));
 		await repairPage(ctx, version);

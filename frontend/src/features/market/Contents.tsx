@@ -3,6 +3,7 @@ import { tokenCost } from "../../i18n/phrases";
 import { Disclosure } from "../../ui/Disclosure";
 import { Preview } from "../../ui/Preview";
 import { firstError, Problems } from "../../ui/Problems";
+import { Prose } from "../../ui/Prose";
 import { Switch } from "../../ui/Switch";
 import type { Content, SuiteDetail, SuiteRow } from "../../wire/schema";
 import { KINDS } from "../../wire/words";
@@ -75,7 +76,15 @@ function Summary({ item }: { item: Content }) {
     <>
       <strong class="clipped">{item.kind === "commands" ? `/${item.name}` : item.name}</strong>
       {problem && <span class="dot" data-tone={firstError(item.problems) ? "bad" : "warn"} />}
-      <span class="grows clipped muted">{problem ? t().problem(problem).message : item.description}</span>
+      <span class="grows clipped muted">
+        {problem ? (
+          t().problem(problem).message
+        ) : item.kind === "mcp" || item.kind === "lsp" || item.kind === "hooks" ? (
+          item.description
+        ) : (
+          <Prose text={item.description} />
+        )}
+      </span>
       {item.tokens > 0 && <span class="tag">{tokenCost(item.tokens)}</span>}
     </>
   );

@@ -10,6 +10,7 @@ import { Collection, EVERYTHING } from "../../ui/Collection";
 import { Empty } from "../../ui/Empty";
 import { lazily } from "../../ui/lazily";
 import { firstError } from "../../ui/Problems";
+import { Prose } from "../../ui/Prose";
 import type { SuiteRow } from "../../wire/schema";
 import { AddSource } from "./AddSource";
 import { standingOf } from "./standing";
@@ -156,7 +157,7 @@ function cardOf(row: SuiteRow): CardProps {
     name: row.name,
     href: hrefOf({ item: row.id }),
     tag: row.version,
-    description: error ? t().problem(error).message : row.description,
+    description: error ? t().problem(error).message : <Prose text={row.description} />,
     origin: [contentsOf(row.counts), row.source].filter(Boolean).join(" · "),
     cost: tokenCost(row.tokens),
     control: row.installable && (

@@ -13,10 +13,12 @@ import { Facts } from "../../ui/Facts";
 import { Gone } from "../../ui/Gone";
 import { Problems, RefusalBand } from "../../ui/Problems";
 import { Progress, useLasting } from "../../ui/Progress";
+import { Prose } from "../../ui/Prose";
+import { Review } from "../../ui/Review";
 import { Switch } from "../../ui/Switch";
 import type { SuiteDetail as Detail, SuiteRow } from "../../wire/schema";
 import { Contents, groupsOf } from "./Contents";
-import { type Answers, Options, Review } from "./Review";
+import { type Answers, Options } from "./Options";
 import { standingOf } from "./standing";
 
 const SHORT_REVISION = 12;
@@ -93,7 +95,11 @@ function Report({ row }: { row: SuiteRow }) {
         buttons={() => button}
       >
         <Overview row={row} detail={detail} />
-        {row.description && <p>{row.description}</p>}
+        {row.description && (
+          <p>
+            <Prose text={row.description} />
+          </p>
+        )}
         <Problems problems={row.problems} />
         {error && <RefusalBand error={error} />}
         {detail?.row.readable && (

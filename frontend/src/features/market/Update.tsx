@@ -10,7 +10,8 @@ import { Dialog } from "../../ui/Dialog";
 import { Disclosure } from "../../ui/Disclosure";
 import { Facts } from "../../ui/Facts";
 import { Band, RefusalBand } from "../../ui/Problems";
-import { type Answers, Options, Review } from "./Review";
+import { Review } from "../../ui/Review";
+import { type Answers, Options } from "./Options";
 
 const OPEN_AT_FIRST = 5;
 

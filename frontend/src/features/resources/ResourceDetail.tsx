@@ -8,6 +8,7 @@ import { Facts } from "../../ui/Facts";
 import { Gone } from "../../ui/Gone";
 import { Preview } from "../../ui/Preview";
 import { Problems } from "../../ui/Problems";
+import { Prose } from "../../ui/Prose";
 import { titleOf } from "../../ui/resources";
 import { Switch } from "../../ui/Switch";
 import { KindDetail } from "./KindDetail";
@@ -39,7 +40,9 @@ export function ResourceDetail({ id }: { id: string }) {
           [t().budget.usage, row.kind !== "hooks" && row.kind !== "lsp" && usageOf(row.usage)],
         ]}
       />
-      {!row.service && row.description && <p>{row.description}</p>}
+      {!row.service && row.description && (
+        <p>{row.kind === "hooks" || row.kind === "lsp" ? row.description : <Prose text={row.description} />}</p>
+      )}
       {!row.service && <Problems problems={row.problems} />}
       <KindDetail row={row} />
       <Preview id={id} version={daemon.value?.scans} />

@@ -6,7 +6,7 @@ import { daemon, resourcesByKind, tables } from "../../live/tables";
 import { Button } from "../../ui/Button";
 import type { CardProps } from "../../ui/Card";
 import { Collection, EVERYTHING } from "../../ui/Collection";
-import { Empty } from "../../ui/Empty";
+import { Empty, ImportLink } from "../../ui/Empty";
 import { healthOf } from "../../ui/health";
 import { lazily } from "../../ui/lazily";
 import { cardOf, EditButton, filtersFor } from "../../ui/resources";
@@ -68,6 +68,7 @@ export function Resources({ kind }: { kind: Exclude<Kind, "mcp"> }) {
           hint={words.emptyHint(`${daemon.value?.agentsHome}/${PLACES[kind]}`)}
         >
           <Button onClick={() => navigate({ tab: "market" })}>{words.openMarket}</Button>
+          {kind !== "lsp" && kind !== "hooks" && <ImportLink />}
         </Empty>
       ) : (
         <Collection
@@ -80,7 +81,9 @@ export function Resources({ kind }: { kind: Exclude<Kind, "mcp"> }) {
         />
       )}
       {item && !dialog && <ResourceDetail key={item} id={item} />}
-      {dialog && <Editor key={`${dialog} ${item}`} kind={kind} id={item} isCopy={dialog === "copy"} />}
+      {dialog && dialog !== "import" && (
+        <Editor key={`${dialog} ${item}`} kind={kind} id={item} isCopy={dialog === "copy"} />
+      )}
     </>
   );
 }

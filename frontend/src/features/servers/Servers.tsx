@@ -6,7 +6,7 @@ import { resourcesByKind, tables } from "../../live/tables";
 import { Button } from "../../ui/Button";
 import type { CardProps } from "../../ui/Card";
 import { Collection, EVERYTHING } from "../../ui/Collection";
-import { Empty } from "../../ui/Empty";
+import { Empty, ImportLink } from "../../ui/Empty";
 import { Gone } from "../../ui/Gone";
 import { healthOf } from "../../ui/health";
 import { firstError } from "../../ui/Problems";
@@ -34,6 +34,7 @@ export function Servers() {
       {rows.length === 0 ? (
         <Empty title={t().resources.empty(t().resources.plurals.mcp)} hint={t().servers.emptyHint}>
           <ServerActions />
+          <ImportLink />
         </Empty>
       ) : (
         <Collection

@@ -4,6 +4,7 @@ import { momentOf, tokenCost, usageOf } from "../../i18n/phrases";
 import { change } from "../../live/changes";
 import { Button } from "../../ui/Button";
 import { Band } from "../../ui/Problems";
+import { Prose } from "../../ui/Prose";
 import type { ResourceRow, ServerDetail, ToolView } from "../../wire/schema";
 import { isUsable } from "../../wire/words";
 import { ToolTrial } from "./Trial";
@@ -96,12 +97,16 @@ function Tool({ row, tool }: { row: ResourceRow; tool: ToolView }) {
           {tool.name}
         </button>
         {tool.changed && <span class="tag">{words.changed}</span>}
-        <span class="grows clipped muted">{tool.description}</span>
+        <span class="grows clipped muted">
+          <Prose text={tool.description} />
+        </span>
         <span class="tool-note clipped muted">{note}</span>
       </div>
       {isOpen && (
         <div class="tool-trial stack">
-          <p>{tool.description}</p>
+          <p>
+            <Prose text={tool.description} />
+          </p>
           {tool.usage && <p class="muted">{usageOf(tool.usage)}</p>}
           <ToolTrial id={row.id} tool={tool} canRun={isAllowed && isUsable(row)} />
         </div>

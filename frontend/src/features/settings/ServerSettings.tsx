@@ -1,54 +1,47 @@
 import { t } from "../../i18n";
-import { change } from "../../live/changes";
 import { Segmented } from "../../ui/Segmented";
-import type { SetSettings, Settings } from "../../wire/schema";
+import type { Settings } from "../../wire/schema";
+import { Amount, Flag, Setting, set } from "./Setting";
 
-const WAITS_MS = [0, 3000, 10_000, 30_000];
-
-const set = (settings: SetSettings) => change("settings/set", settings);
+const LIMITS_MS = [0, 5000, 10_000, 30_000, 120_000];
 
 export function ServerSettings({ settings }: { settings: Settings }) {
   const words = t().servers;
-  const waits = [...new Set([...WAITS_MS, settings.loadTimeoutMs])];
   return (
     <section class="stack">
       <h2>{t().tabs.mcp}</h2>
-      <div class="row">
-        <span class="grows">{words.backend}</span>
+      <Setting name="mcpBackend" label={words.backend}>
         <Segmented
           label={words.backend}
           options={(["daemon", "harness"] as const).map((value) => ({ value, label: words.backends[value] }))}
           value={settings.mcpBackend}
           onChange={(mcpBackend) => set({ mcpBackend })}
         />
-      </div>
+      </Setting>
       <p class="muted">{words.backendNote}</p>
-      {(["probeTool", "profileWrites"] as const).map((name) => (
-        <label key={name} class="row">
-          <span class="grows">{words[name]}</span>
-          <input
-            type="checkbox"
-            checked={settings[name]}
-            onClick={(event) => {
-              event.preventDefault();
-              void set({ [name]: !settings[name] });
-            }}
-          />
-        </label>
+      <Flag name="probeTool" label={words.probeTool} />
+      <Flag name="profileWrites" label={words.profileWrites} />
+      <Amount
+        name="loadTimeoutMs"
+        label={words.loadTimeout}
+        usual={[0, 3000, 10_000, 30_000]}
+        say={(ms) => words.seconds(ms / 1000)}
+      />
+      {(["probeTimeoutMs", "trialTimeoutMs"] as const).map((name) => (
+        <Amount
+          key={name}
+          name={name}
+          label={t().settings[name]}
+          usual={LIMITS_MS}
+          say={(ms) => t().settings.limit(ms / 1000)}
+        />
       ))}
-      <label class="row">
-        <span class="grows">{words.loadTimeout}</span>
-        <select
-          value={settings.loadTimeoutMs}
-          onChange={(event) => set({ loadTimeoutMs: Number(event.currentTarget.value) })}
-        >
-          {waits.map((wait) => (
-            <option key={wait} value={wait}>
-              {words.seconds(wait / 1000)}
-            </option>
-          ))}
-        </select>
-      </label>
+      <Amount
+        name="trialCharacters"
+        label={t().settings.trialCharacters}
+        usual={[10_000, 60_000, 500_000]}
+        say={t().settings.characters}
+      />
     </section>
   );
 }

@@ -6,14 +6,18 @@ import { change } from "../../live/changes";
 import { frame } from "../../live/place";
 import { language, theme } from "../../live/preferences";
 import { daemon, tables } from "../../live/tables";
+import { forgetTranslations } from "../../live/translation";
 import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Confirm";
 import { Facts } from "../../ui/Facts";
 import { Segmented } from "../../ui/Segmented";
 import { Sentence } from "../../ui/Sentence";
 import { View } from "../../ui/View";
+import { Doctor } from "./Doctor";
+import { Moving } from "./Moving";
 import { Secrets } from "./Secrets";
 import { ServerSettings } from "./ServerSettings";
+import { Flag, Row } from "./Setting";
 import { SourceSettings } from "./SourceSettings";
 
 export function Settings() {
@@ -31,6 +35,8 @@ export function Settings() {
             </p>
           ))}
         </section>
+        <Doctor />
+        <Moving />
         {daemon.value && (
           <>
             <SourceSettings settings={daemon.value.settings} />
@@ -56,6 +62,15 @@ export function Settings() {
               />
             </>
           )}
+        </section>
+        <section class="stack">
+          <h2>{words.translation}</h2>
+          <Flag name="translation" label={words.translate} />
+          <Row label={words.translateNote}>
+            <Button onClick={async () => (await change("translations/clear", {})) && forgetTranslations()}>
+              {words.forgetTranslations}
+            </Button>
+          </Row>
         </section>
         <section class="stack">
           <h2>{words.about}</h2>
@@ -96,19 +111,18 @@ function Link() {
   );
 }
 
-function Choice<Value extends string>(props: { label: string; of: Signal<Value>; names: Record<Value, string> }) {
+function Choice<Value extends string>(props: {
+  label: string;
+  of: Signal<Value | "system">;
+  names: Record<Value | "system", string>;
+}) {
   const options = Object.entries<string>(props.names).map(([value, label]) => ({ value: value as Value, label }));
+  const choose = (value: Value | "system") => {
+    props.of.value = value;
+  };
   return (
-    <div class="row">
-      <span class="grows">{props.label}</span>
-      <Segmented
-        label={props.label}
-        options={options}
-        value={props.of.value}
-        onChange={(value) => {
-          props.of.value = value;
-        }}
-      />
-    </div>
+    <Row label={props.label} reset={props.of.value === "system" ? undefined : () => choose("system")}>
+      <Segmented label={props.label} options={options} value={props.of.value} onChange={choose} />
+    </Row>
   );
 }

@@ -3,8 +3,9 @@ import { t } from "../../i18n";
 import type { Refused } from "../../live/api";
 import { change } from "../../live/changes";
 import { Button } from "../../ui/Button";
-import { Field } from "../../ui/Field";
+import { Band, RefusalBand } from "../../ui/Problems";
 import type { Settings } from "../../wire/schema";
+import { Amount, Setting } from "./Setting";
 
 const HOURS = [0, 1, 6, 24];
 const ADDRESSES = ["proxy", "mirrorFrom", "mirrorTo"] as const;
@@ -20,29 +21,22 @@ export function SourceSettings({ settings }: { settings: Settings }) {
   return (
     <section class="stack">
       <h2>{words.sources}</h2>
-      <label class="row">
-        <span class="grows">{words.background}</span>
-        <select
-          value={settings.refreshHours}
-          onChange={(event) => change("settings/set", { refreshHours: Number(event.currentTarget.value) })}
-        >
-          {[...new Set([...HOURS, settings.refreshHours])].map((hours) => (
-            <option key={hours} value={hours}>
-              {words.every(hours)}
-            </option>
-          ))}
-        </select>
-      </label>
+      <Amount name="refreshHours" label={words.background} usual={HOURS} say={words.every} />
       {ADDRESSES.map((name) => (
-        <Field
-          key={name}
-          name={name}
-          label={words[name]}
-          value={draft[name] ?? settings[name]}
-          error={refusal?.blames(name) ? words.notAnAddress : undefined}
-          onChange={(value) => setDraft({ ...draft, [name]: value.trim() })}
-        />
+        <Setting key={name} name={name} label={words[name]}>
+          <input
+            type="text"
+            autocomplete="off"
+            spellcheck={false}
+            aria-label={words[name]}
+            aria-invalid={refusal?.blames(name)}
+            value={draft[name] ?? settings[name]}
+            onInput={(event) => setDraft({ ...draft, [name]: event.currentTarget.value.trim() })}
+          />
+        </Setting>
       ))}
+      {refusal &&
+        (refusal.is("bad-request") ? <Band tone="bad">{words.notAnAddress}</Band> : <RefusalBand error={refusal} />)}
       {Object.keys(draft).length > 0 && (
         <Button look="primary" onClick={save}>
           {t().servers.save}

@@ -8,10 +8,10 @@ import { useRead } from "../../live/useRead";
 import { Dialog } from "../../ui/Dialog";
 import { Disclosure } from "../../ui/Disclosure";
 import { Facts } from "../../ui/Facts";
+import { Paged } from "../../ui/Paged";
 import { Problems, RefusalBand } from "../../ui/Problems";
 import { Segmented } from "../../ui/Segmented";
 import type { Excluded, Included } from "../../wire/schema";
-import { Paged } from "./Paged";
 import { useLoadoutVersion } from "./useSelection";
 
 export function Explanation({ target }: { target: Target }) {

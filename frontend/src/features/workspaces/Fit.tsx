@@ -9,9 +9,9 @@ import { useRead } from "../../live/useRead";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
+import { Paged } from "../../ui/Paged";
 import { RefusalBand } from "../../ui/Problems";
 import type { Proposal } from "../../wire/schema";
-import { Paged } from "./Paged";
 import { TokenBar, totalOf } from "./TokenBar";
 
 /** What is applied is the proposal on show, whatever has been used since. */

@@ -12,6 +12,7 @@ import { Collection, EVERYTHING } from "../../ui/Collection";
 import { Dialog } from "../../ui/Dialog";
 import { Gone } from "../../ui/Gone";
 import { Problems, RefusalBand } from "../../ui/Problems";
+import { Prose } from "../../ui/Prose";
 import { cardOf, onDemandFilter } from "../../ui/resources";
 import { Segmented } from "../../ui/Segmented";
 import { Switch } from "../../ui/Switch";
@@ -99,7 +100,7 @@ export function cardHere(row: ResourceRow | SuiteRow): CardProps {
     href: hrefOf({ item: row.id }),
     tone: state ? "idle" : "good",
     state: state || t().standings.on,
-    description: row.description || contentsOf(row.counts),
+    description: row.description ? <Prose text={row.description} /> : contentsOf(row.counts),
     origin: row.source,
     cost: tokenCost(row.tokens),
   };

@@ -11,6 +11,7 @@ import type { Overview, WorkspaceView } from "../../wire/schema";
 import { Explanation } from "./Explanation";
 import { NewPreset, ShortForm, workspaceQuestion } from "./forms";
 import { SelectionEditor } from "./SelectionEditor";
+import { DriftBand, Share, Sync } from "./Team";
 import { Trust } from "./Trust";
 
 interface Props {
@@ -28,6 +29,7 @@ export function WorkspacePane({ workspace, overview }: Props) {
     <>
       <Button onClick={() => navigate({ dialog: "explain" })}>{words.explain}</Button>
       <Button onClick={() => navigate({ dialog: "save" })}>{words.saveAsPreset}</Button>
+      <Button onClick={() => navigate({ dialog: "share" })}>{t().moving.share}</Button>
       {workspace.trusted && (
         <Button onClick={() => change("workspaces/trust", { ...target, trusted: false })}>{words.distrust}</Button>
       )}
@@ -46,12 +48,15 @@ export function WorkspacePane({ workspace, overview }: Props) {
           </p>
         </Band>
       )}
+      <DriftBand {...target} />
       <Problems problems={workspace.problems} />
       <SelectionEditor target={target}>
         <Rule workspace={workspace} overview={overview} />
       </SelectionEditor>
       {dialog === "explain" && <Explanation target={target} />}
       {dialog === "save" && <NewPreset title={words.saveAsPreset} from={target} />}
+      {dialog === "share" && <Share {...target} />}
+      {dialog === "sync" && <Sync {...target} />}
       {dialog === "trust" && <Trust workspace={workspace.path} />}
     </View>
   );

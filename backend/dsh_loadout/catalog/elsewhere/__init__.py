@@ -1,0 +1,1 @@
+"""Reads what other clients and plugins have stored, and never writes there."""

@@ -1,0 +1,88 @@
+"""Finds other clients' servers, and Claude Code's own documents."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+
+from dsh_loadout.catalog.elsewhere.finds import Finds
+from dsh_loadout.catalog.layouts import AGENTS_FOLDER
+from dsh_loadout.catalog.resources import read_shelf
+from dsh_loadout.formats.clients import DIALECTS, Imported, servers_in
+from dsh_loadout.formats.jsonc import parse
+from dsh_loadout.system.home import settings_folder, shorten
+from dsh_loadout.system.limits import DOCUMENT_BYTES, DOCUMENT_DEPTH, MIB
+from dsh_loadout.system.reading import decode, read_bytes
+from dsh_loadout.wire.moving import Client
+from dsh_loadout.wire.problems import Fault, has_error
+from dsh_loadout.wire.servers import Json
+
+# Claude Code keeps each project's history in the same file as its servers.
+CLAUDE_STATE_BYTES = 64 * MIB
+
+
+def find_in_client(finds: Finds, client: Client, environment: Mapping[str, str], workspace: str | None) -> None:
+    dialect = DIALECTS[client]
+    paths = [_located(place, environment) for place in dialect.places]
+    paths += [Path(workspace, name) for name in dialect.in_project] if workspace else []
+    for path in filter(os.path.exists, dict.fromkeys(map(os.path.realpath, paths))):
+        with finds.noting():
+            add_servers(finds, read_document(path), client, shorten(path))
+    if client == "claude-code":
+        shelf = read_shelf(
+            _located("$CLAUDE_CONFIG_DIR|.claude/.", environment),
+            {kind: AGENTS_FOLDER[kind] for kind in ("skills", "commands", "personas")},
+        )
+        finds.documents += [(dialect.title, item) for item in shelf.resources if not has_error(item.problems)]
+        finds.problems += [*shelf.problems, *(item.problems[0] for item in shelf.resources if has_error(item.problems))]
+
+
+def client_of(path: str) -> Client | None:
+    """By where it is, for a file that the user names."""
+    endings = (
+        (client, re.sub(r"^(?:\$\w+\||APPS)", "", place))
+        for client, dialect in DIALECTS.items()
+        for place in (*dialect.places, *dialect.in_project)
+    )
+    return next(
+        (client for client, ending in endings if Path(path).as_posix().endswith(ending) and "/" in ending), None
+    )
+
+
+def add_servers(finds: Finds, document: Json, client: Client | None, origin: str) -> None:
+    for found in servers_in(document, client, origin):
+        if isinstance(found, Imported):
+            finds.servers.append((DIALECTS[client].title if client else origin, found))
+        else:
+            finds.problems.append(found)
+
+
+def read_document(path: str) -> Json:
+    content = read_bytes(path, CLAUDE_STATE_BYTES if path.endswith(".claude.json") else DOCUMENT_BYTES)
+    return parse_document(decode(content, path), shorten(path))
+
+
+def parse_document(text: str, origin: str) -> Json:
+    """JSON with comments, the inside of a JSON object, or TOML."""
+    text = text.removeprefix("\ufeff").strip()
+    if origin.endswith(".toml") or re.search(r"(?m)^[ \t]*\[mcp_servers[.\]]", text):
+        try:
+            return tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            reason, _, line = str(error).partition(" (at line ")
+            raise Fault.BAD_SYNTAX.refusal(origin, line=line.partition(",")[0] or "?", reason=reason) from error
+        except RecursionError as error:
+            raise Fault.TOO_DEEP.refusal(origin, limit=DOCUMENT_DEPTH) from error
+    document = parse(f"{{{text}\n}}" if text.startswith('"') else text, origin)
+    if not isinstance(document, dict):
+        raise Fault.BAD_FIELD.refusal(origin, field="$", expected="object")
+    return document
+
+
+def _located(place: str, environment: Mapping[str, str]) -> Path:
+    first, _, rest = place.partition("/")
+    if first == "APPS":
+        return settings_folder(environment) / rest
+    variable, _, default = first.rpartition("|")
+    return Path(environment.get(variable[1:], "").strip() or Path.home() / default, rest)

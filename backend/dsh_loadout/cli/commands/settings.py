@@ -1,0 +1,44 @@
+import click
+import msgspec
+
+from dsh_loadout.cli.client import connect
+from dsh_loadout.cli.outcomes import print_outcome
+from dsh_loadout.cli.output import json_option, needless_yes, print_json, print_table
+from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.replies import Outcome
+from dsh_loadout.wire.requests import SetSettings
+from dsh_loadout.wire.rows import DaemonRow
+
+
+@click.command()
+@click.argument("changes", nargs=-1, metavar="[NAME=VALUE]...")
+@json_option
+@needless_yes
+def settings(changes: tuple[str, ...], as_json: bool) -> None:
+    """Show the settings, or change some. A VALUE of "default" restores one."""
+    if changes:
+        given = {
+            name: None if value == "default" else value for name, _, value in (pair.partition("=") for pair in changes)
+        }
+        try:
+            request = msgspec.convert(given, SetSettings, strict=False)
+        except msgspec.ValidationError as error:
+            raise Fault.BAD_REQUEST.refusal("settings", reason=error) from error
+        print_outcome(connect().post("settings/set", request, Outcome))
+        return
+    daemon = connect().get("daemon", DaemonRow)
+    if as_json:
+        print_json(daemon.settings)
+    else:
+        values = msgspec.to_builtins(daemon.settings).items()
+        print_table(
+            ["NAME", "VALUE", ""],
+            (
+                [
+                    name,
+                    str(value).lower() if isinstance(value, bool) else value,
+                    "" if name in daemon.changed_settings else "default",
+                ]
+                for name, value in values
+            ),
+        )

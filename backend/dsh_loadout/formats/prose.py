@@ -1,0 +1,54 @@
+"""Tells a document's prose from its code, and keeps names, code and addresses out of a translator's hands."""
+
+import re
+from collections.abc import Iterator
+
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+# Inline code, addresses, placeholders, tags, and words that are plainly identifiers or paths.
+_VERBATIM = re.compile(
+    r"`+[^`]+`+|\]\([^)\s]*\)|https?://[!-~]+|\$\{?\w+\}?|</?\w[^<>\n]{0,200}>|(?<![\w/.-])[A-Za-z0-9.~-]*[_/][A-Za-z0-9_./-]+|⟦\d+⟧"
+)
+_MARK = re.compile(r"⟦(\d+)⟧")
+_HAN = re.compile("[\u3400-\u9fff]")
+
+
+def passages(text: str) -> Iterator[tuple[str, bool]]:
+    """Each paragraph and each block of code, with whether it is prose."""
+    lines: list[str] = []
+    fence = ""
+    for line in [*text.splitlines(), None]:
+        opening = None if fence or line is None else _FENCE.match(line)
+        if line is None or opening or not (fence or line.strip()):
+            if lines:
+                yield "\n".join(lines), not fence and not lines[0].startswith(("    ", "\t"))
+            lines, fence = ([line or ""], opening[1]) if opening else ([], "")
+            continue
+        lines.append(line)
+        if fence and line.strip().startswith(fence) and not line.strip().strip(fence[0]):
+            yield "\n".join(lines), False
+            lines, fence = [], ""
+
+
+def shielded(prose: str) -> tuple[str, list[str]]:
+    """With a numbered mark in place of each part that must stay as it is, and those parts."""
+    parts: list[str] = []
+
+    def mark(match: re.Match[str]) -> str:
+        parts.append(match[0])
+        return f"⟦{len(parts) - 1}⟧"
+
+    return _VERBATIM.sub(mark, prose), parts
+
+
+def unshielded(translation: str, parts: list[str]) -> str | None:
+    """None if a mark was lost or made up."""
+    if sorted(_MARK.findall(translation)) != sorted(map(str, range(len(parts)))):
+        return None
+    return _MARK.sub(lambda match: parts[int(match[1])], translation)
+
+
+def is_foreign(prose: str, language: str) -> bool:
+    han, latin = len(_HAN.findall(prose)), len(re.findall(r"[A-Za-z]{2,}", prose))
+    return (
+        latin > han if language == "zh" else sum(letter.isalpha() and not letter.isascii() for letter in prose) > latin
+    )

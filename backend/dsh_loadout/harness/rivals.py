@@ -1,0 +1,59 @@
+"""Whether the plugins that we replace are still in the harness."""
+
+import contextlib
+from typing import Any
+
+from dsh_loadout.formats.jsonc import load_object
+from dsh_loadout.harness.link import read_patch
+from dsh_loadout.harness.mcp_rows import patch_files
+from dsh_loadout.system.home import Home, shorten
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
+
+MARKET = "dsh-agent-plugins-market"
+# What each would give the harness that we do too.
+_TWICE = {
+    MARKET: "its suites' skills, commands, personas, hooks and servers, and the servers in ~/.agents/mcp.json",
+    "dsh-mcp-panel": "the /mcp command and the probe tool",
+    "dsh-workspace-scope": "each workspace's scope and its button in the composer",
+    "dsh-workspace-tools": "each workspace's defaults rule",
+}
+
+
+def active_rivals(home: Home) -> list[Problem]:
+    places: dict[str, str] = {}
+    for path in sorted(home.dsh.glob("profiles/*/package.json")):
+        with contextlib.suppress(Refusal, LookupError, TypeError):
+            places |= {_package(name): shorten(path) for name in load_object(path)["dsh"]["profile"]["bundles"]}
+    ids = {plugin: plugin for plugin in _TWICE}
+    for file, row in _rows(home):
+        if "name" in row:
+            ids[str(row.get("id"))] = _package(row["name"])
+            places.setdefault(_package(row["name"]), file)
+        if row.get("disabled") is True:
+            places.pop(ids.get(str(row.get("id")), ""), None)
+    return [
+        Fault.STILL_ACTIVE.at(places[plugin], plugin=plugin, twice=twice)
+        for plugin, twice in _TWICE.items()
+        if plugin in places
+    ]
+
+
+def market_sources(home: Home) -> list[Any]:
+    configs = [row.get("config") for _, row in _rows(home) if row.get("id") == MARKET]
+    sources = configs[-1].get("sources") if configs and isinstance(configs[-1], dict) else None
+    return sources if isinstance(sources, list) else []
+
+
+def _rows(home: Home) -> list[tuple[str, dict[str, Any]]]:
+    """Those inserted and those overridden, in the order in which the harness applies them."""
+    rows = []
+    for path in patch_files(home):
+        with contextlib.suppress(Refusal):
+            for operation in read_patch(path).operations():
+                inserted = operation["insert"] if isinstance(operation.get("insert"), list) else [operation]
+                rows += [(shorten(path), row) for row in inserted if isinstance(row, dict)]
+    return rows
+
+
+def _package(name: object) -> str:
+    return next((plugin for plugin in _TWICE if plugin in str(name).split("/")), "")

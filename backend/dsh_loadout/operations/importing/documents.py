@@ -1,0 +1,70 @@
+"""Steps for skills, commands and personas. They are copied, with a skill's attachments."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from dsh_loadout.catalog.elsewhere.finds import Finds
+from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.frontmatter import split
+from dsh_loadout.operations.authoring import attachments, own_path
+from dsh_loadout.operations.importing.steps import Step, Work, free_name, item_of
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.history import FileEdit
+from dsh_loadout.system.reading import read_bytes, read_if_present, read_text
+from dsh_loadout.wire.moving import Decision
+
+
+def document_steps(console: Console, finds: Finds) -> Iterator[Step]:
+    own = {(item.kind, item.name): item for item in console.library.user.resources}
+    for origin, found in finds.documents:
+        assert found.kind in ("skills", "commands", "personas")
+        with finds.noting():
+            mine, alias = own.get((found.kind, found.name)), ""
+            # One that was kept under another name last time is there already.
+            twins = (
+                [
+                    item
+                    for (kind, name), item in own.items()
+                    if kind == found.kind and re.fullmatch(rf"{re.escape(found.name)}(-\d+)?", name)
+                ]
+                if mine
+                else []
+            )
+            is_same = any(_content(item) == _content(found) for item in twins)
+            if not is_same and (mine or os.path.lexists(own_path(console, found.kind, found.name))):
+                alias = free_name(found.name, {item.name for item in twins})
+            choices: list[Decision] = (
+                ["rename", "replace", "skip"] if alias and mine else ["rename", "skip"] if alias else []
+            )
+            item = item_of(
+                found.kind, found.name, origin, found.description, is_same=is_same, choices=choices, alias=alias
+            )
+            yield Step(item, partial(_take, console, found, mine, alias))
+
+
+def _content(document: Resource) -> tuple[str, list[str]]:
+    return document.description, split(read_text(document.path or ""))[1].split()
+
+
+def _take(
+    console: Console, found: Resource, mine: Resource | None, alias: str, work: Work, decision: Decision | None
+) -> None:
+    content = read_bytes(found.path or "")
+    path = own_path(console, found.kind, alias if decision == "rename" else found.name)
+    if (
+        decision == "rename"
+        and (written := split(read_text(found.path or ""))[0])
+        and re.search(r"(?m)^name *:", written)
+    ):
+        content = re.sub(rb"(?m)^name *:[^\r\n]*", f"name: {alias}".encode(), content, count=1)
+    edits = [*attachments(found, path.parent), FileEdit(str(path), None, content)]
+    if decision == "replace" and mine and mine.path:
+        edits = [replace(edit, before=read_if_present(edit.path)) for edit in edits]
+        if Path(mine.path) != path.resolve():
+            edits.append(FileEdit(mine.path, read_bytes(mine.path), None))
+    work.files += edits

@@ -1,0 +1,148 @@
+"""Steps for what the plugins that we replace have stored: sources, installs, overrides, presets and rules."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from functools import partial
+
+import msgspec
+from msgspec.structs import replace
+
+from dsh_loadout.catalog.elsewhere.finds import Finds, OldInstall, OldSource
+from dsh_loadout.formats.language_servers import parse_language_server
+from dsh_loadout.formats.redaction import redact
+from dsh_loadout.formats.servers import parse_server
+from dsh_loadout.operations.declaring import forgetting, with_policy
+from dsh_loadout.operations.importing.steps import Step, Work, free_name, item_of
+from dsh_loadout.operations.workspaces import FULL_ACCESS
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.entries import USER, resource_id
+from dsh_loadout.state.stored import OFF, Preset, Rule, State, kind_key, source_of
+from dsh_loadout.state.workspaces import BY_PATH
+from dsh_loadout.wire.moving import Decision
+from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.servers import Json, Policy
+
+MARKET, RULES = "dsh-agent-plugins-market", "dsh-workspace-tools"
+_WHOLE_FIELDS = ("args", "env", "url", "headers")
+_POLICY_FIELDS = ("toolCallTimeoutMs", "startupTimeoutMs", "disabledTools", "auth")
+
+
+def plugin_steps(console: Console, finds: Finds) -> Iterator[Step]:
+    """Sources and suites are put in the state by whoever has fetched them."""
+    state = console.state
+    for key, source in finds.sources.items():
+        choices: list[Decision] = ["skip"] if key in state.sources else []
+        yield Step(
+            item_of(
+                "sources", key, MARKET, redact(source.location), is_same=has_source(state, key, source), choices=choices
+            ),
+            lambda *_: None,
+        )
+    for key, install in finds.installs.items():
+        yield Step(
+            item_of("suites", key, MARKET, "", is_same=key in state.installs), partial(_take_install, key, install)
+        )
+    for key, fields in finds.overrides.items():
+        is_same = forgetting(state, key) != state
+        yield Step(
+            item_of("overrides", key, MARKET, ", ".join(fields), is_same=is_same),
+            partial(_take_override, console, key, fields),
+        )
+    names = {preset.name for preset in state.presets.values()}
+    have = [(preset.name, preset.selection) for preset in state.presets.values()]
+    for name, selection, notes in finds.presets:
+        is_same = any(other.startswith(name) and kept == selection for other, kept in have)
+        alias = free_name(name, names, " ") if not is_same and name.casefold() in map(str.casefold, names) else ""
+        if (name, selection) not in have[len(state.presets) :]:
+            item = item_of(
+                "presets",
+                name,
+                MARKET,
+                "",
+                is_same=is_same,
+                choices=["rename", "skip"] if alias else [],
+                alias=alias,
+                notes=notes,
+            )
+            yield Step(item, partial(_take_preset, Preset(alias or name, selection)))
+        names.add(alias or name)
+        have.append((name, selection))
+    yield from _rule_steps(console, finds)
+
+
+def has_source(state: State, key: str, source: OldSource) -> bool:
+    return key in state.sources and state.sources[key].location.removesuffix(".git") == source.location.removesuffix(
+        ".git"
+    )
+
+
+def _rule_steps(console: Console, finds: Finds) -> Iterator[Step]:
+    state, seen = console.state, set()
+    known = console.workspaces.known(state)
+    for old in finds.rules:
+        path = old.path and os.path.realpath(os.path.expanduser(old.path))
+        workspace = next((each for each in known.values() if each.id == old.workspace), None) or known.get(path)
+        key = workspace.id if workspace else BY_PATH + path if path else old.workspace
+        path = workspace.path if workspace else path
+        rule = Rule(
+            path, old.title or os.path.basename(path) or key, old.agent_preset or None, old.permission_preset or None
+        )
+        # As in that plugin, the first rule for a workspace wins.
+        if key not in seen:
+            seen.add(key)
+            mine = state.rules.get(key)
+            item = item_of(
+                "rules",
+                path or key,
+                RULES,
+                ", ".join(filter(None, [rule.agent_preset, rule.permission_preset])),
+                is_same=mine is not None and replace(mine, title=rule.title) == rule,
+                choices=["skip", "replace"] if mine else [],
+                notes=[Fault.WIDE_RULE.at(path)] if rule.permission_preset == FULL_ACCESS else [],
+            )
+            yield Step(item, partial(_take_rule, key, rule))
+
+
+def _take_rule(key: str, rule: Rule, work: Work, _: Decision | None) -> None:
+    work.state = replace(work.state, rules=work.state.rules | {key: rule})
+
+
+def _take_preset(preset: Preset, work: Work, _: Decision | None) -> None:
+    work.state = replace(work.state, presets=work.state.presets | {secrets.token_hex(6): preset})
+
+
+def _take_install(key: str, install: OldInstall, work: Work, _: Decision | None) -> None:
+    if key in work.staged:
+        off = [kind_key(key, kind) for kind in install.kinds_off] + [key] * (not install.enabled)
+        work.state = replace(work.state, switches=work.state.switches | dict.fromkeys(off, OFF))
+
+
+def _take_override(console: Console, key: str, fields: Json, work: Work, _: Decision | None) -> None:
+    holder, name = key.partition(":")[2].rsplit("/", 1)
+    declared = {entry.id: entry.resource for entry in console.shared_entries.values()}
+    declared |= {
+        resource_id(holder, item): item
+        for item in (work.staged[holder].suite.resources if holder in work.staged else ())
+    }
+    if key not in declared or (holder != USER and source_of(holder) not in work.state.sources):
+        raise Fault.NOT_FOUND.refusal(key, name=name)
+    written, kind = declared[key].declaration, declared[key].kind
+    base = fields.get("config", written)
+    if not isinstance(base, dict):
+        raise Fault.BAD_FIELD.refusal(key, field="config", expected="object")
+    config = base | {field: fields[field] for field in _WHOLE_FIELDS if field in fields}
+    (parse_server if kind == "mcp" else parse_language_server)(config, key)
+    try:
+        policy = msgspec.convert(
+            {field: fields[field] for field in _POLICY_FIELDS if field in fields}, Policy, strict=False
+        )
+    except msgspec.ValidationError as error:
+        raise Fault.BAD_SHAPE.refusal(key, reason=error) from error
+    override = {}
+    if config != written and holder == USER:
+        work.servers[kind][name] = work.lifter.lift(name, config)
+    elif config != written:
+        override = {"override": work.lifter.lift(name, config)}
+    state = with_policy(work.state, key, policy, **override)
+    work.state = replace(state, switches=state.switches | {key: OFF}) if fields.get("enabled") is False else state

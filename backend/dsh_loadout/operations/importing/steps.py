@@ -1,0 +1,73 @@
+"""One thing to import, and the change that all of them build together."""
+
+import itertools
+from collections.abc import Callable, Container, Iterable
+from typing import NamedTuple
+
+from dsh_loadout.formats.lifting import Lifter
+from dsh_loadout.formats.variables import REFERENCE
+from dsh_loadout.operations.commit import Change
+from dsh_loadout.operations.editing import editing_servers
+from dsh_loadout.operations.staging import Staged
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.history import FileEdit
+from dsh_loadout.state.stored import State
+from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.moving import Decision, ImportItem, ImportKind
+from dsh_loadout.wire.problems import Problem
+from dsh_loadout.wire.servers import Json
+
+
+class Work:
+    """`servers` are for the user's own files, by kind and name."""
+
+    def __init__(self, console: Console, state: State, staged: dict[str, Staged]) -> None:
+        self.state, self.staged = state, staged
+        self.servers: dict[Kind, Json] = {"mcp": {}, "lsp": {}}
+        self.files: list[FileEdit] = []
+        declarations = [entry.resource.declaration for entry in console.entries.values()]
+        declarations += [resource.declaration for item in staged.values() for resource in item.suite.resources]
+        self.lifter = Lifter(console.servers.secrets.values, (name for name, _ in REFERENCE.findall(str(declarations))))
+        self._console = console
+
+    def change(self) -> Change:
+        return Change(self.state, (*self.files, *editing_servers(self._console.home, self.servers)), self.lifter.lifted)
+
+
+class Step(NamedTuple):
+    """`take` is told the decision on a clash. It raises a `Refusal` before it changes the work, or not at all."""
+
+    item: ImportItem
+    take: Callable[[Work, Decision | None], None]
+
+
+def item_of(
+    kind: ImportKind,
+    name: str,
+    origin: str,
+    detail: str,
+    *,
+    is_same: bool,
+    choices: Iterable[Decision] = (),
+    alias: str = "",
+    secrets: int = 0,
+    notes: Iterable[Problem] = (),
+) -> ImportItem:
+    """With `choices`, it clashes."""
+    offered = [] if is_same else list(choices)
+    return ImportItem(
+        f"{kind}:{alias or name}",
+        kind,
+        name,
+        [origin],
+        "same" if is_same else "clash" if offered else "new",
+        detail,
+        offered,
+        alias,
+        secrets,
+        list(notes),
+    )
+
+
+def free_name(name: str, taken: Container[str], separator: str = "-") -> str:
+    return next(alias for number in itertools.count(2) if (alias := f"{name}{separator}{number}") not in taken)

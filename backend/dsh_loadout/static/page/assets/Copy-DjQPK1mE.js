@@ -1,1 +1,0 @@
-import{B as e,f as t,p as n}from"./Dialog-DF8SC8Gu.js";function r({text:r}){return navigator.clipboard?n(t,{look:`quiet`,onClick:()=>navigator.clipboard.writeText(r),children:e().servers.copy}):null}export{r as t};

@@ -1,1 +1,0 @@
-import{p as e,tt as t}from"./Dialog-DF8SC8Gu.js";function n({facts:n}){return e(`dl`,{class:`facts`,children:n.filter(([,e])=>e).map(([n,r])=>e(t,{children:[e(`dt`,{children:n}),e(`dd`,{children:r})]},n))})}export{n as t};

@@ -1,1 +1,0 @@
-import{B as e,p as n,t}from"./Dialog-DF8SC8Gu.js";import{i}from"./route-ByCnD90Y.js";function r({id:r}){return n(t,{title:r,size:`confirm`,onClose:()=>i({}),children:n(`p`,{children:e().gone})})}export{r as t};

@@ -1,0 +1,163 @@
+import "./Import.css";
+import { useEffect, useState } from "preact/hooks";
+import { t } from "../../i18n";
+import { post, type Refused } from "../../live/api";
+import { outcomeOf } from "../../live/changes";
+import { navigate } from "../../live/route";
+import { useRead } from "../../live/useRead";
+import { Button } from "../../ui/Button";
+import { Dialog } from "../../ui/Dialog";
+import { Field } from "../../ui/Field";
+import { Paged } from "../../ui/Paged";
+import { Problems, RefusalBand } from "../../ui/Problems";
+import { Segmented } from "../../ui/Segmented";
+import type { ImportItem, Problem } from "../../wire/schema";
+
+type Decision = ImportItem["choices"][number];
+
+const PAUSE_MS = 250;
+const close = () => navigate({});
+
+export function Import() {
+  const words = t().moving;
+  const [way, setWay] = useState<keyof typeof words.ways>("usual");
+  const [typed, setTyped] = useState("");
+  const [settled, setSettled] = useState("");
+  const [choices, setChoices] = useState<Record<string, Decision>>({});
+  const [refusal, setRefusal] = useState<Refused>();
+  const [leftOut, setLeftOut] = useState<Problem[]>();
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(typed), PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const from = way === "usual" ? {} : { [way]: settled };
+  const asked = JSON.stringify(from);
+  const { value, error } = useRead(
+    async () => (way === "usual" || settled.trim() ? { asked, ...(await post("import/preview", from)) } : undefined),
+    asked,
+  );
+  const preview = value?.asked === asked && typed === settled ? value : undefined;
+  const decisionOf = ({ id, choices: offered }: ImportItem): Decision | undefined => choices[id] ?? offered[0];
+  const count = preview?.items.filter((item) => item.status !== "same" && decisionOf(item) !== "skip").length ?? 0;
+
+  async function run(): Promise<void> {
+    const outcome = await outcomeOf("import", { ...from, choices, fingerprint: preview?.fingerprint }, setRefusal);
+    const known = new Set(preview?.problems.map((problem) => JSON.stringify(problem)));
+    const news = outcome?.problems.filter((problem) => !known.has(JSON.stringify(problem)));
+    if (news?.length === 0) close();
+    else setLeftOut(news);
+  }
+
+  if (leftOut) {
+    return (
+      <Dialog title={words.import} size="form" onClose={close}>
+        <p>{words.leftOut}</p>
+        <Problems problems={leftOut} />
+      </Dialog>
+    );
+  }
+  const complaint = refusal ?? (error?.blames(way) ? undefined : error);
+  return (
+    <Dialog
+      title={words.import}
+      size="editor"
+      note={words.importNote}
+      isDirty={typed !== ""}
+      onClose={close}
+      status={complaint && <RefusalBand error={complaint} />}
+      buttons={(cancel) => (
+        <>
+          <Button onClick={cancel}>{t().cancel}</Button>
+          <Button look="primary" disabled={count === 0} onClick={run}>
+            {words.importCount(count)}
+          </Button>
+        </>
+      )}
+    >
+      <div class="row">
+        <Segmented
+          label={words.from}
+          options={(["usual", "file", "text"] as const).map((each) => ({ value: each, label: words.ways[each] }))}
+          value={way}
+          onChange={(chosen) => {
+            setWay(chosen);
+            setTyped("");
+            setSettled("");
+            setChoices({});
+          }}
+        />
+      </div>
+      {way !== "usual" && (
+        <Field
+          key={way}
+          name={way}
+          label={words.ways[way]}
+          hint={way === "file" ? words.fileHint : undefined}
+          rows={way === "text" ? 6 : undefined}
+          value={typed}
+          refusal={error}
+          onChange={setTyped}
+        />
+      )}
+      {preview?.items.length === 0 && <p class="muted">{words.nothing}</p>}
+      <Paged rows={preview?.items ?? []}>
+        {(item) => (
+          <Line
+            key={item.id}
+            item={item}
+            decision={decisionOf(item)}
+            onDecide={(decision) => setChoices({ ...choices, [item.id]: decision })}
+          />
+        )}
+      </Paged>
+      <Problems problems={preview?.problems ?? []} />
+    </Dialog>
+  );
+}
+
+function Line({
+  item,
+  decision,
+  onDecide,
+}: {
+  item: ImportItem;
+  decision?: Decision;
+  onDecide(decision: Decision): void;
+}) {
+  const words = t().moving;
+  const { name, kind, status, origins, detail, choices, alias, secrets, notes } = item;
+  const isWanted = status !== "same" && decision !== "skip";
+  return (
+    <article class="import-line stack" aria-label={name}>
+      <div class="row">
+        <input
+          type="checkbox"
+          aria-label={words.importOf(name)}
+          checked={isWanted}
+          disabled={status === "same" || choices.join() === "skip"}
+          onChange={() => onDecide(isWanted ? "skip" : (choices.find((each) => each !== "skip") ?? "rename"))}
+        />
+        <strong class="clipped">{name}</strong> <span class="tag">{{ ...t().tabs, ...words.kinds }[kind]}</span>
+        <span class="grows muted clipped">{t().list(origins)}</span>
+        {status === "same" && <span class="muted">{words.same}</span>}
+        {status === "clash" && (
+          <select
+            aria-label={words.taken(name)}
+            title={words.taken(name)}
+            value={decision}
+            onChange={(event) => onDecide(event.currentTarget.value as Decision)}
+          >
+            {choices.map((each) => (
+              <option key={each} value={each}>
+                {each === "rename" ? words.keepBoth(alias) : words.decisions[each]}
+              </option>
+            ))}
+          </select>
+        )}
+      </div>
+      {detail && <p class="muted wraps">{kind === "mcp" || kind === "sources" ? <code>{detail}</code> : detail}</p>}
+      {isWanted && secrets > 0 && <p class="muted">{words.secrets(secrets)}</p>}
+      {isWanted && <Problems problems={notes} />}
+    </article>
+  );
+}

@@ -1,0 +1,83 @@
+/** One row of Settings, for each sort of value. Whatever is not at its default offers to go back to it. */
+import type { ComponentChildren } from "preact";
+import { t } from "../../i18n";
+import { change } from "../../live/changes";
+import { daemon } from "../../live/tables";
+import { Button } from "../../ui/Button";
+import type { SetSettings, Settings } from "../../wire/schema";
+
+type Named<Value> = { [Name in keyof Settings]: Settings[Name] extends Value ? Name : never }[keyof Settings];
+
+export const set = (settings: SetSettings) => change("settings/set", settings);
+
+export function Row({ label, reset, children }: { label: string; reset?: () => unknown; children: ComponentChildren }) {
+  return (
+    <div class="setting row">
+      <span class="grows">{label}</span>
+      {reset && (
+        <Button look="quiet" aria-label={t().settings.useDefaultOf(label)} onClick={reset}>
+          {t().settings.useDefault}
+        </Button>
+      )}
+      {children}
+    </div>
+  );
+}
+
+export function Setting({
+  name,
+  label,
+  children,
+}: {
+  name: keyof Settings;
+  label: string;
+  children: ComponentChildren;
+}) {
+  const isChanged = daemon.value?.changedSettings.includes(name);
+  return (
+    <Row label={label} reset={isChanged ? () => set({ [name]: null }) : undefined}>
+      {children}
+    </Row>
+  );
+}
+
+export function Flag({ name, label }: { name: Named<boolean>; label: string }) {
+  const isOn = daemon.value?.settings[name];
+  return (
+    <Setting name={name} label={label}>
+      <button
+        type="button"
+        role="switch"
+        class="switch"
+        aria-label={label}
+        aria-checked={isOn}
+        onClick={() => set({ [name]: !isOn })}
+      />
+    </Setting>
+  );
+}
+
+export function Amount({
+  name,
+  label,
+  usual,
+  say,
+}: {
+  name: Named<number>;
+  label: string;
+  usual: number[];
+  say(value: number): string;
+}) {
+  const value = daemon.value?.settings[name] ?? 0;
+  return (
+    <Setting name={name} label={label}>
+      <select aria-label={label} value={value} onChange={(event) => set({ [name]: Number(event.currentTarget.value) })}>
+        {[...new Set([...usual, value])].map((each) => (
+          <option key={each} value={each}>
+            {say(each)}
+          </option>
+        ))}
+      </select>
+    </Setting>
+  );
+}

@@ -1,0 +1,114 @@
+/** A workspace's lock file: writing it, and making this machine as it says. */
+import { useEffect, useState } from "preact/hooks";
+import { t } from "../../i18n";
+import { post } from "../../live/api";
+import { change, outcomeOf } from "../../live/changes";
+import { navigate } from "../../live/route";
+import { daemon } from "../../live/tables";
+import { useCall } from "../../live/useCall";
+import { useRead } from "../../live/useRead";
+import { Button } from "../../ui/Button";
+import { Dialog } from "../../ui/Dialog";
+import { Facts } from "../../ui/Facts";
+import { Paged } from "../../ui/Paged";
+import { Band, Problems, RefusalBand } from "../../ui/Problems";
+import { Review } from "../../ui/Review";
+import { Sentence } from "../../ui/Sentence";
+import type { Problem } from "../../wire/schema";
+import { useLoadoutVersion } from "./useSelection";
+
+interface Props {
+  workspace: string;
+}
+
+const close = () => navigate({});
+
+export function DriftBand({ workspace }: Props) {
+  const words = t().moving;
+  const { value, error } = useRead(
+    () => post("sync/check", { workspace }),
+    useLoadoutVersion(daemon.value?.secrets.join()),
+  );
+  if (error)
+    return typeof error.failure === "string" || error.is("no-such-folder") ? null : <RefusalBand error={error} />;
+  if (!value) return null;
+  if (value.differences.length === 0) {
+    return value.missingSecrets.length > 0 ? (
+      <Band tone="warn">{words.missingSecrets(t().list(value.missingSecrets))}</Band>
+    ) : null;
+  }
+  return (
+    <Band tone="warn">
+      <p class="row">
+        <span class="grows">{words.drifted(value.differences.length)}</span>
+        <Button look="primary" onClick={() => navigate({ dialog: "sync" })}>
+          {words.reviewSync}
+        </Button>
+      </p>
+    </Band>
+  );
+}
+
+export function Share({ workspace }: Props) {
+  const words = t().moving;
+  const [problems, setProblems] = useState<Problem[]>([]);
+  async function write(): Promise<void> {
+    const outcome = await outcomeOf("lock", { workspace });
+    if (outcome?.problems.length === 0) close();
+    else setProblems(outcome?.problems ?? []);
+  }
+  return (
+    <Dialog
+      title={words.share}
+      size="form"
+      onClose={close}
+      buttons={() => (
+        <Button look="primary" onClick={write}>
+          {words.writeLock}
+        </Button>
+      )}
+    >
+      <Sentence text={words.shareNote} />
+      <Problems problems={problems} />
+    </Dialog>
+  );
+}
+
+/** It is read once: what is approved is what was on show, or else the sync is refused. */
+export function Sync({ workspace }: Props) {
+  const words = t().moving;
+  const { value, error, isBusy, run } = useCall("sync/review");
+  useEffect(() => void run({ workspace }), []);
+  const sync = async () => (await change("sync", { workspace, fingerprint: value?.fingerprint })) && close();
+  const missing = value?.drift.missingSecrets ?? [];
+  return (
+    <Dialog
+      title={words.reviewSync}
+      size="detail"
+      note={words.syncNote}
+      onClose={close}
+      buttons={(cancel) => (
+        <>
+          <Button onClick={cancel}>{t().cancel}</Button>
+          <Button look="primary" disabled={!value} onClick={sync}>
+            {words.sync}
+          </Button>
+        </>
+      )}
+    >
+      {isBusy && <Band tone="busy">{words.fetching}</Band>}
+      {error && <RefusalBand error={error} />}
+      <Facts facts={[[t().market.sources, t().list(value?.sources ?? [])]]} />
+      <Paged rows={value?.drift.differences ?? []}>
+        {({ kind, name, status }) => (
+          <p key={kind + name} class="row">
+            <strong class="wraps">{name}</strong> <span class="tag">{{ ...t().tabs, ...words.kinds }[kind]}</span>
+            <span class="grows muted">{words.differences[status]}</span>
+          </p>
+        )}
+      </Paged>
+      {value && <Review review={value.review} />}
+      {missing.length > 0 && <Band tone="warn">{words.missingSecrets(t().list(missing))}</Band>}
+    </Dialog>
+  );
+}

@@ -1,0 +1,21 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { t } from "../i18n";
+import { Button } from "./Button";
+
+const PAGE = 100;
+
+/** For rows of uneven height, which a virtual list cannot hold. */
+export function Paged<Row>({ rows, children }: { rows: Row[]; children(row: Row): ComponentChildren }) {
+  const [count, setCount] = useState(PAGE);
+  return (
+    <div class="stack">
+      {rows.slice(0, count).map(children)}
+      {rows.length > count && (
+        <Button look="quiet" onClick={() => setCount(count + PAGE)}>
+          {t().workspaces.more(rows.length - count)}
+        </Button>
+      )}
+    </div>
+  );
+}

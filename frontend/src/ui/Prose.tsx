@@ -1,0 +1,14 @@
+import "./Prose.css";
+import { useTranslated } from "../live/translation";
+
+/** A third party's description, translated if the user wants that. */
+export function Prose({ text }: { text: string }) {
+  const passages = useTranslated(text);
+  return passages.length === 1
+    ? passages[0]
+    : passages.map((passage, at) => (
+        <span key={at} class="passage">
+          {passage}
+        </span>
+      ));
+}

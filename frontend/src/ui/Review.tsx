@@ -1,0 +1,33 @@
+import { t } from "../i18n";
+import type { Review as Findings } from "../wire/schema";
+import { Facts } from "./Facts";
+import { Band, Problems } from "./Problems";
+
+/** What a suite would run, reach and be given, and what looks wrong with it. */
+export function Review({ review: { runs, hosts, secrets, findings } }: { review: Findings }) {
+  const words = t().market;
+  const lines = (texts: string[]) =>
+    texts.length > 0 &&
+    [...new Set(texts)].map((text) => (
+      <p key={text}>
+        <code>{text}</code>
+      </p>
+    ));
+  return (
+    <section class="stack" aria-label={words.review} hidden={runs.length + hosts.length + findings.length === 0}>
+      <Problems problems={findings} />
+      {runs.length + hosts.length > 0 && (
+        <Band tone="warn">
+          <p>{words.runsNote}</p>
+          <Facts
+            facts={[
+              [words.runs, lines(runs.map(({ name, command }) => `${name}: ${command}`))],
+              [words.reaches, lines(hosts)],
+              [words.isGiven, lines(secrets.map(({ name, goesTo }) => `${name} → ${goesTo}`))],
+            ]}
+          />
+        </Band>
+      )}
+    </section>
+  );
+}
