@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from tests.benchmarks import demand, hooks, page, scanning, servers, switching, workspaces
+from tests.benchmarks import demand, homes, hooks, page, scanning, servers, switching, workspaces
 from tests.benchmarks.measuring import report
 
 GROUPS = {
@@ -12,6 +12,7 @@ GROUPS = {
     "hooks": hooks,
     "workspaces": workspaces,
     "demand": demand,
+    "homes": homes,
 }
 
 parser = argparse.ArgumentParser("scripts/bench", description="Prints the results as a Markdown table.")

@@ -1,6 +1,7 @@
 """Puts resources on demand, everywhere or in one selection, and proposes which to, for a budget."""
 
 import bisect
+import functools
 
 from dsh_loadout.formats.selection import Selection, Sieve
 from dsh_loadout.operations.lookup import look_up
@@ -8,11 +9,10 @@ from dsh_loadout.operations.selecting import change_selection, entries_named, en
 from dsh_loadout.operations.suites import installed_suites
 from dsh_loadout.operations.switches import resources_named, switch
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.costs import cost_of, server_tokens
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import USABLE
 from dsh_loadout.state.servers import on_behalf_of
-from dsh_loadout.state.situations import Situation, situation_of, verdicts
+from dsh_loadout.state.situations import Situation, ledger_of, own_entries, situation_of, verdicts
 from dsh_loadout.state.stored import ON_DEMAND
 from dsh_loadout.wire.budget import Cost, Move, Proposal
 from dsh_loadout.wire.problems import Fault
@@ -38,19 +38,22 @@ def propose(console: Console, situation: Situation, budget: int) -> Proposal:
     """The least used go first, and of those that are used alike, the most costly. No more go than must."""
     sieve = Sieve(situation.selection)
     judged = verdicts(console, situation.place, sieve, console.state.switches)
+    ledger, own = ledger_of(console, console.state.switches), own_entries(console, situation.place)
     moves = [
         Move(entry.id, entry.resource.kind, entry.name, tokens, console.usage.of(entry.id))
         for entry, standing in judged
         if standing == "on" and entry.is_deferrable
-        if (tokens := server_tokens(entry, sieve, console.view) if entry.server else entry.tokens)
+        if (tokens := ledger.tokens(entry, sieve))
     ]
     moves.sort(key=lambda move: (move.usage.count if move.usage else 0, -move.tokens))
 
+    names = [(move.kind, console.entries[move.id].called) for move in moves]
+    chosen = sieve.on_demand
+
+    @functools.cache
     def after(count: int) -> Cost:
-        moved = {move.id for move in moves[:count]}
-        return cost_of(
-            [(entry, "on-demand" if entry.id in moved else standing) for entry, standing in judged], sieve, console.view
-        )
+        sieve.on_demand = chosen.union(names[:count])
+        return ledger.bill(own, sieve).cost
 
     before, count = after(0), 0
     # The first to go brings the index and its tools, which may cost more than is saved.

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from dsh_loadout.formats.hooks import TOOL_EVENTS, parse_hook
 from dsh_loadout.formats.tool_names import tools_called
 from dsh_loadout.harness.conventions import catalog_line
@@ -56,17 +58,21 @@ def hook_gates(entries: Iterable[Entry]) -> dict[str, Gate]:
     }
 
 
-def own_tools(verdicts: list[tuple[Entry, Standing]]) -> list[OwnTool]:
-    """Of the usable personas and language servers, each kind has one tool."""
-    tools = []
-    if personas := [(entry, standing) for entry, standing in verdicts if entry.resource.kind == "personas"]:
-        lines = [
-            catalog_line(entry.name, entry.resource.description) for entry, standing in personas if standing == "on"
-        ]
-        guide = f"<available_personas>\n{''.join(lines)}</available_personas>" if lines else ""
-        description = "Delegate a task to one of the available personas."
-        tools.append(OwnTool(PERSONA, description, PERSONA_PARAMETERS, guide, not lines))
-    if extensions := sorted(claims(entry for entry, _ in verdicts if entry.resource.kind == "lsp")):
-        description = f"Ask a language server about a file in the workspace. It takes: {' '.join(extensions)}"
-        tools.append(OwnTool(LSP, description, _LSP_PARAMETERS, "", False))
-    return tools
+def persona_tool(listed: Iterable[Entry]) -> OwnTool:
+    lines = "".join(catalog_line(entry.name, entry.resource.description) for entry in listed)
+    guide = f"<available_personas>\n{lines}</available_personas>"
+    return OwnTool(PERSONA, "Delegate a task to one of the available personas.", PERSONA_PARAMETERS, guide, False)
+
+
+def lsp_tools(entries: Iterable[Entry]) -> list[OwnTool]:
+    """One, or none."""
+    extensions = sorted(claims(entry for entry in entries if entry.resource.kind == "lsp"))
+    description = f"Ask a language server about a file in the workspace. It takes: {' '.join(extensions)}"
+    return [OwnTool(LSP, description, _LSP_PARAMETERS, "", False)] if extensions else []
+
+
+def own_tools(usable: list[tuple[Entry, Standing]]) -> list[OwnTool]:
+    personas = [(entry, standing) for entry, standing in usable if entry.resource.kind == "personas"]
+    listed = [entry for entry, standing in personas if standing == "on"]
+    tool = persona_tool(listed) if listed else replace(persona_tool([]), guide="", on_demand=True)
+    return [tool] * bool(personas) + lsp_tools(entry for entry, _ in usable)

@@ -1,16 +1,19 @@
 """What a loadout adds to every request, from the very text that is sent."""
 
-from collections import Counter
-from collections.abc import Callable
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from itertools import chain
+from typing import NamedTuple
 
 import msgspec
 
-from dsh_loadout.formats.selection import Sieve
+from dsh_loadout.formats.selection import Part, Sieve
 from dsh_loadout.harness.conventions import RESOURCE_TOOLS_TOKENS, SKILL_CATALOG_TOKENS, text_tokens, tool_tokens
-from dsh_loadout.state.acting import LSP, PERSONA, own_tools
-from dsh_loadout.state.demand import FIND, USE, demand_tools, items_of
+from dsh_loadout.state.acting import LSP, PERSONA, lsp_tools, persona_tool
+from dsh_loadout.state.demand import FIND, USE, Deferred, demand_tools, topic_of
 from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.resolver import USABLE, sent_tools
+from dsh_loadout.state.resolver import USABLE, Offered, Switches, judge, names_taken, sent_tools, standing_of
 from dsh_loadout.state.server_views import ServerView
 from dsh_loadout.wire.bridge import OwnTool
 from dsh_loadout.wire.budget import Cost
@@ -19,35 +22,111 @@ from dsh_loadout.wire.rows import Standing
 Verdicts = list[tuple[Entry, Standing]]
 
 
-def tools_sent(verdicts: Verdicts, sieve: Sieve, view_of: Callable[[Entry], ServerView]) -> list[OwnTool]:
-    """Those of our own that a root session's model sees."""
-    usable = [verdict for verdict in verdicts if verdict[1] in USABLE]
-    deferred = [entry for entry, standing in usable if standing == "on-demand"]
-    tools = own_tools(usable) + demand_tools(list(items_of(deferred, sieve, view_of)), readable(deferred, view_of))
-    return [tool for tool in tools if not tool.on_demand]
+class Bill(NamedTuple):
+    """`tools` names those of our own that a root session's model sees."""
+
+    cost: Cost
+    tools: list[str]
 
 
-def readable(entries: list[Entry], view_of: Callable[[Entry], ServerView]) -> list[str]:
-    return [entry.called for entry in entries if entry.server and view_of(entry).has_resources]
+class Ledger:
+    """Prices many selections of the shared entries as they are now.
+
+    Skills and personas come in thousands, so a selection narrows those as sets of names, not one by one.
+    """
+
+    def __init__(self, shared: Iterable[Entry], switches: Switches, view_of: Callable[[Entry], ServerView]) -> None:
+        self._switches, self._view_of = switches, view_of
+        self._documents: dict[Part, _Documents] = {"skills": _Documents(), "personas": _Documents()}
+        self._servers: list[Entry] = []
+        self._offered: dict[str, Offered] = {}
+        for entry in shared:
+            kind = entry.resource.kind
+            if kind == "mcp" or kind == "lsp":
+                self._servers.append(entry)
+            elif (kind == "skills" or kind == "personas") and (standing := standing_of(entry, switches)) in USABLE:
+                self._documents[kind].add(entry, standing)
+
+    def bill(self, own: list[Entry], sieve: Sieve) -> Bill:
+        """`own` are the project's entries."""
+        judged = [verdict for verdict in judge(self._servers, own, self._switches, sieve) if verdict[1] in USABLE]
+        (skills, skill_topics), (personas, persona_topics) = (
+            self._narrowed(kind, own, judged, sieve) for kind in self._documents
+        )
+        sent, deferred = (
+            [entry for entry, standing in judged if entry.server and standing == wanted] for wanted in USABLE
+        )
+        counts = {
+            entry.called: count for entry in deferred if (count := len(sent_tools(entry, self._offer(entry), sieve)))
+        }
+        readable = [entry.called for entry in deferred if self._offer(entry).has_resources]
+        tools = [persona_tool([])] * bool(personas) + lsp_tools(entry for entry, _ in judged)
+        tools += demand_tools(Deferred(counts, readable, skill_topics, persona_topics))
+        ours = Counter({tool.name: _tokens(tool) for tool in tools})
+        cost = Cost(
+            mcp=sum(self.tokens(entry, sieve) for entry in sent)
+            + RESOURCE_TOOLS_TOKENS * any(self._offer(entry).has_resources for entry in sent),
+            skills=skills and skills + SKILL_CATALOG_TOKENS,
+            personas=personas + ours[PERSONA],
+            lsp=ours[LSP],
+            on_demand=ours[FIND] + ours[USE],
+        )
+        return Bill(cost, list(ours))
+
+    def tokens(self, entry: Entry, sieve: Sieve) -> int:
+        if not entry.server:
+            return entry.tokens
+        return sum(sent_tools(entry, self._offer(entry), sieve).values()) + self._offer(entry).instructions
+
+    def _offer(self, entry: Entry) -> Offered:
+        if entry.id not in self._offered:
+            self._offered[entry.id] = self._view_of(entry).offered()
+        return self._offered[entry.id]
+
+    def _narrowed(self, kind: Part, own: list[Entry], judged: Verdicts, sieve: Sieve) -> tuple[int, dict[str, str]]:
+        """The tokens of those that are sent, and the topics of those on demand."""
+        documents = self._documents[kind]
+        gone, asked = (
+            {name for part, name in pairs if part == kind}
+            for pairs in (names_taken(own, self._switches), sieve.on_demand)
+        )
+        tokens, topics = documents.narrowed(kind, sieve, gone, asked)
+        for entry, standing in judged:
+            if entry.resource.kind == kind and standing == "on":
+                tokens += entry.tokens
+            elif entry.resource.kind == kind:
+                topics[entry.name] = topic_of(entry)
+        return tokens, topics
 
 
-def cost_of(verdicts: Verdicts, sieve: Sieve, view_of: Callable[[Entry], ServerView]) -> Cost:
-    sent = [entry for entry, standing in verdicts if standing == "on"]
-    skills = sum(entry.tokens for entry in sent if entry.resource.kind == "skills")
-    servers = sum(server_tokens(entry, sieve, view_of) for entry in sent if entry.server)
-    own = Counter({tool.name: _tokens(tool) for tool in tools_sent(verdicts, sieve, view_of)})
-    return Cost(
-        mcp=servers + RESOURCE_TOOLS_TOKENS * bool(readable(sent, view_of)),
-        skills=skills and skills + SKILL_CATALOG_TOKENS,
-        personas=own[PERSONA],
-        lsp=own[LSP],
-        on_demand=own[FIND] + own[USE],
-    )
+class _Documents:
+    """The shared ones of one kind that a session could use. Only those that are on have `tokens`."""
 
+    def __init__(self) -> None:
+        self.tokens: dict[str, int] = {}
+        self.topics: dict[str, str] = {}
+        self.by_suite: defaultdict[str, list[str]] = defaultdict(list)
 
-def server_tokens(entry: Entry, sieve: Sieve, view_of: Callable[[Entry], ServerView]) -> int:
-    offered = view_of(entry).offered()
-    return sum(sent_tools(entry, offered, sieve).values()) + offered.instructions
+    def add(self, entry: Entry, standing: Standing) -> None:
+        self.topics[entry.name] = topic_of(entry)
+        if standing == "on":
+            self.tokens[entry.name] = entry.tokens
+        if entry.owner == "suite":
+            self.by_suite[entry.holder].append(entry.name)
+
+    @functools.cached_property
+    def loose(self) -> set[str]:
+        return self.topics.keys() - chain.from_iterable(self.by_suite.values())
+
+    def narrowed(self, kind: Part, sieve: Sieve, gone: set[str], asked: set[str]) -> tuple[int, dict[str, str]]:
+        names = sieve.admitted(kind, self.topics.keys()) - gone
+        listed = chain.from_iterable(self.by_suite.get(suite, ()) for suite in sieve.names.get("suites", ()))
+        if "suites" in sieve.names:
+            names = names & self.loose.union(listed) if sieve.allows_listed else names.difference(listed)
+        deferred = names.difference(self.tokens) | (names & asked)
+        return sum(map(self.tokens.__getitem__, names - deferred if deferred else names)), {
+            name: self.topics[name] for name in deferred
+        }
 
 
 def _tokens(tool: OwnTool) -> int:

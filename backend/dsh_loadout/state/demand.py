@@ -1,7 +1,7 @@
 """What a session has on demand, and the short index and two tools that it is sent in their place."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from dsh_loadout.formats.selection import Sieve
@@ -83,40 +83,64 @@ def is_within(item: Item, terms: PersonaTerms) -> bool:
     return (terms.allow is None or any(map(matches, terms.allow))) and not any(map(matches, terms.deny))
 
 
-def demand_tools(items: list[Item], readable: list[str]) -> list[OwnTool]:
-    """`readable` are the servers on demand that have resources."""
-    if not items and not readable:
+class Deferred(NamedTuple):
+    """All that the index is made from: each server's number of tools, the servers that have resources, and the
+    topic of each skill and persona, by its name.
+    """
+
+    servers: Mapping[str, int]
+    readable: list[str]
+    skills: Mapping[str, str]
+    personas: Mapping[str, str]
+
+
+def topic_of(entry: Entry) -> str:
+    return entry.holder.rpartition("/")[2] if entry.owner == "suite" else entry.name
+
+
+def summarised(items: list[Item], readable: list[str]) -> Deferred:
+    skills, personas = (
+        {item.name: topic_of(item.entry) for item in items if item.kind == kind} for kind in ("skills", "personas")
+    )
+    return Deferred(Counter(item.entry.called for item in items if item.tool), readable, skills, personas)
+
+
+def demand_tools(deferred: Deferred) -> list[OwnTool]:
+    if not any(deferred):
         return []
     return [
-        OwnTool(FIND, _FIND, _FIND_PARAMETERS, _index(items, readable), False),
+        OwnTool(FIND, _FIND, _FIND_PARAMETERS, _index(deferred), False),
         OwnTool(USE, _USE, _USE_PARAMETERS, "", False),
     ]
 
 
-def _index(items: list[Item], readable: list[str]) -> str:
-    servers = Counter(item.entry.called for item in items if item.tool)
-    # Each list has ways to put it, from the fullest to the shortest.
-    lists = [[("MCP servers, with how many tools", [f"{mount} ({count})" for mount, count in sorted(servers.items())])]]
-    lists.append(
-        [(f"MCP servers with resources, for {USE} of list_mcp_resources or read_mcp_resource", sorted(readable))]
-    )
-    for kind in ("skills", "personas"):
-        entries = [item.entry for item in items if item.kind == kind]
-        topics = Counter(entry.holder.rpartition("/")[2] if entry.owner == "suite" else entry.name for entry in entries)
-        by_size = sorted(topics, key=lambda topic: (-topics[topic], topic))
-        lists.append(
-            [(kind.title(), sorted(entry.name for entry in entries)), (f"{len(entries)} {kind}, about", by_size)]
-        )
-    lists = sorted((ways for ways in lists if ways[0][1]), key=lambda ways: len(ways[0][1]))
+def _index(deferred: Deferred) -> str:
+    """Each list has an equal share of the room that the shorter ones leave."""
+    lists: list[tuple[str, Mapping[str, str]]] = [
+        (
+            "MCP servers, with how many tools",
+            {f"{mount} ({count})": mount for mount, count in deferred.servers.items()},
+        ),
+        (
+            f"MCP servers with resources, for {USE} of list_mcp_resources or read_mcp_resource",
+            {mount: mount for mount in deferred.readable},
+        ),
+        ("Skills", deferred.skills),
+        ("Personas", deferred.personas),
+    ]
+    lists = sorted((each for each in lists if each[1]), key=lambda each: len(each[1]))
     lines, room = [], INDEX_CHARACTERS
-    for done, ways in enumerate(lists):
-        share = room // (len(lists) - done)
-        texts = [f"{title}: {', '.join(names)}" for title, names in ways]
-        lines.append(
-            next(
-                (text for text in texts if len(text) <= share),
-                f"{texts[-1][: share - 10].rpartition(', ')[0]}, and more",
-            )
-        )
+    for done, (title, topics) in enumerate(lists):
+        lines.append(_line(title, topics, room // (len(lists) - done)))
         room -= len(lines[-1])
     return "\n".join(["<on_demand>", _INTRODUCTION, *lines, "</on_demand>"])
+
+
+def _line(title: str, topics: Mapping[str, str], room: int) -> str:
+    """The names if they fit, or else their topics, the largest first."""
+    if len(topics) < room and len(line := f"{title}: {', '.join(sorted(topics))}") <= room:
+        return line
+    sizes = Counter(topics.values())
+    largest = sorted(sorted(sizes), key=sizes.__getitem__, reverse=True)[:room]
+    line = f"{title}, {len(topics)} in all, about: {', '.join(largest)}"
+    return line if len(line) <= room else f"{line[: room - 10].rpartition(', ')[0]}, and more"

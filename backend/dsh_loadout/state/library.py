@@ -15,6 +15,7 @@ from dsh_loadout.catalog.model import Market, Shelf, Suite
 from dsh_loadout.catalog.resources import read_shelf
 from dsh_loadout.catalog.suites import describe, read_suite
 from dsh_loadout.formats.names import digest
+from dsh_loadout.state.scans import load_scans, save_scans, stamped
 from dsh_loadout.state.search import Index, Searchable
 from dsh_loadout.state.stored import Fetched, Install, Source, State, revision_of, source_of
 from dsh_loadout.system.home import Home
@@ -23,12 +24,15 @@ from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.bridge import Natives
 from dsh_loadout.wire.problems import UNPARSED, Fault, Problem, Refusal
 
+# Not while the operation that caused it is still being answered.
+SAVE_SECONDS = 1
+
 
 class Library:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._markets: dict[tuple[str, str], Market] = {}
-        self._copies: dict[str, Suite] = {}
+        self._markets, self._copies = load_scans(home.scans_file)
+        self._saving: asyncio.TimerHandle | None = None
         self._live: dict[str, Suite] = {}
         self._fetched: dict[tuple[str, str], Suite] = {}
         # The digests of what checkouts offer, which never change.
@@ -66,7 +70,7 @@ class Library:
             for key, install in state.installs.items()
             if not install.copy
         }
-        copies = {key: self._copies[install.copy] for key, install in state.installs.items() if install.copy}
+        copies = {key: self._copies[install.copy][1] for key, install in state.installs.items() if install.copy}
         copies |= {
             key: replace(copies[key], remote=offered[key].remote)
             for key in copies.keys() & state.fetched.keys() & offered.keys()
@@ -80,8 +84,9 @@ class Library:
         unread = {item.copy: item for item in state.installs.values() if item.copy and item.copy not in self._copies}
         if unread:
             self._copies |= await asyncio.to_thread(
-                lambda: {copy: self.read_copy(item) for copy, item in unread.items()}
+                lambda: {copy: stamped(self.read_copy(item)) for copy, item in unread.items()}
             )
+            self._save_soon()
         if (loaded := (state.sources, state.fetched, state.installs)) != self._loaded:
             await asyncio.to_thread(self._digest_candidates, state)
             self._loaded = loaded
@@ -108,6 +113,8 @@ class Library:
         key = self._key(source)
         market = await asyncio.to_thread(read_market, *key, report)
         self._markets[key] = market
+        if source.revision:
+            self._save_soon()
         return market
 
     async def read_shelves(self) -> None:
@@ -126,6 +133,17 @@ class Library:
         with contextlib.suppress(Refusal):
             write_atomically(self._home.natives_file, msgspec.json.encode(self.natives), durable=False)
         return True
+
+    def _save_soon(self) -> None:
+        def save() -> None:
+            # A folder of the user's may change while no daemon is watching it.
+            checkouts = {key: market for key, market in self._markets.items() if key[0] != key[1]}
+            if self._home.root.exists():
+                save_scans(self._home.scans_file, checkouts, self._copies)
+
+        if self._saving:
+            self._saving.cancel()
+        self._saving = asyncio.get_running_loop().call_later(SAVE_SECONDS, save)
 
     def _key(self, source: Source) -> tuple[str, str]:
         return self.folder_of(source), source.location

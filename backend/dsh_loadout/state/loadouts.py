@@ -1,16 +1,16 @@
 """What the page and the command line are told about workspaces, presets and their loadouts."""
 
 import os
+from collections.abc import Callable
 
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.catalog.review import command_lines, secrets_asked
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.selection import EVERYTHING, Sieve
+from dsh_loadout.formats.selection import EVERYTHING, Selection, Sieve
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.costs import cost_of, tools_sent
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import LEFT_OUT, is_selected, resolve
-from dsh_loadout.state.situations import Situation, own_entries, scoped, verdicts
+from dsh_loadout.state.situations import Situation, ledger_of, own_entries, scoped, verdicts
 from dsh_loadout.state.stored import OFF, Folder
 from dsh_loadout.state.workspaces import Place
 from dsh_loadout.system.home import shorten
@@ -32,7 +32,7 @@ def explain(console: Console, situation: Situation) -> Loadout:
     place, sieve, state = situation.place, Sieve(situation.selection), console.state
     preset = state.presets[situation.preset].name if situation.preset else None
     judged = verdicts(console, place, sieve, state.switches)
-    cost, own = cost_of(judged, sieve, console.view), [tool.name for tool in tools_sent(judged, sieve, console.view)]
+    cost, own = ledger_of(console, state.switches).bill(own_entries(console, place), sieve)
     problems = _problems(console, situation)
     base = Loadout(
         place.cwd if place else None,
@@ -61,10 +61,9 @@ def selection_view(console: Console, situation: Situation) -> SelectionView:
         if entry.server and entry.called in sieve.tools:
             names = (offer.plan.name for offer in console.views.of(entry, state).offers)
             off += [name for name in names if not sieve.admits_tool(entry.called, name)]
-    everything = Sieve(EVERYTHING)
-    all_sent = verdicts(
-        console, situation.place, everything, {key: at for key, at in state.switches.items() if at == OFF}
-    )
+    own, ledger = own_entries(console, situation.place), ledger_of(console, state.switches)
+    all_sent = {key: position for key, position in state.switches.items() if position == OFF}
+    full = ledger if all_sent == state.switches else ledger_of(console, all_sent)
     return SelectionView(
         mode=situation.selection.mode,
         file=_file(situation),
@@ -74,15 +73,23 @@ def selection_view(console: Console, situation: Situation) -> SelectionView:
         },
         on_demand=[entry.id for entry, _ in judged if (entry.resource.kind, entry.called) in sieve.on_demand],
         own=[entry.id for entry, _ in judged if entry.project],
-        tokens=cost_of(judged, sieve, console.view),
-        full_tokens=cost_of(all_sent, everything, console.view).total(),
+        tokens=ledger.bill(own, sieve).cost,
+        full_tokens=full.bill(own, Sieve(EVERYTHING)).cost.total(),
         problems=_problems(console, situation),
     )
 
 
 def overview(console: Console) -> Overview:
     state, workspaces = console.state, console.workspaces
-    views = [_workspace_view(console, workspace) for workspace in workspaces.known(state).values()]
+    ledger, totals = ledger_of(console, state.switches), dict[str, int]()
+
+    def total(own: list[Entry], selection: Selection) -> int:
+        # Most workspaces have no scope and nothing of their own.
+        if (key := digest([selection, [entry.id for entry in own]])) not in totals:
+            totals[key] = ledger.bill(own, Sieve(selection)).cost.total()
+        return totals[key]
+
+    views = [_workspace_view(console, workspace, total) for workspace in workspaces.known(state).values()]
     placed = {view.rule.id for view in views if view.rule}
     views += [
         WorkspaceView(key, rule.path, rule.title, True, False, False, 0, _rule_view(console, key), 0, [])
@@ -90,7 +97,7 @@ def overview(console: Console) -> Overview:
         if key not in placed
     ]
     presets = [
-        PresetView(key, preset.name, _total(console, None, Sieve(preset.selection)))
+        PresetView(key, preset.name, total([], preset.selection))
         for key, preset in sorted(state.presets.items(), key=lambda item: item[1].name.casefold())
     ]
     return Overview(views, presets, workspaces.reported.agent_presets, workspaces.reported.permission_presets)
@@ -109,7 +116,9 @@ def trust_review(console: Console, place: Place) -> TrustReview:
     return TrustReview(project.root, resources, scripts, digest(sorted(project.seals.items())))
 
 
-def _workspace_view(console: Console, workspace: ReportedWorkspace) -> WorkspaceView:
+def _workspace_view(
+    console: Console, workspace: ReportedWorkspace, total: Callable[[list[Entry], Selection], int]
+) -> WorkspaceView:
     state, workspaces = console.state, console.workspaces
     place = console.visit(workspace.path, afresh=False)
     situation, rule = scoped(console, place), workspaces.rule_of(workspace, state)
@@ -122,7 +131,7 @@ def _workspace_view(console: Console, workspace: ReportedWorkspace) -> Workspace
         trusted=state.folders.get(place.project, Folder()).trusted,
         waiting=len(_waiting(console, place)),
         rule=_rule_view(console, rule) if rule else None,
-        tokens=_total(console, place, Sieve(situation.selection)),
+        tokens=total(own_entries(console, place), situation.selection),
         problems=workspaces.failures.get(rule or "", []),
     )
 
@@ -138,10 +147,6 @@ def _waiting(console: Console, place: Place) -> list[Entry]:
 
 def _runs(resource: Resource) -> str:
     return "; ".join(command_lines(resource)) or (resource.description if resource.kind == "mcp" else "")
-
-
-def _total(console: Console, place: Place | None, sieve: Sieve) -> int:
-    return cost_of(verdicts(console, place, sieve, console.state.switches), sieve, console.view).total()
 
 
 def _file(situation: Situation) -> str | None:

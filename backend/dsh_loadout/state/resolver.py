@@ -45,6 +45,7 @@ class Offered(NamedTuple):
     commands: list[str]
     withheld: dict[str, str]
     instructions: int
+    has_resources: bool
 
 
 def standing_of(entry: Entry, switches: Switches) -> Standing:
@@ -78,17 +79,22 @@ def is_selected(entry: Entry, sieve: Sieve) -> bool:
     return entry.id not in sieve.hooks_off if kind == "hooks" else sieve.admits(kind, entry.called)
 
 
-def judge(
-    shared: Iterable[Entry], own: list[Entry], switches: Switches, sieve: Sieve
-) -> Iterator[tuple[Entry, Standing]]:
-    """`own` are the project's entries, which win their names. The harness's own project skills do so even while off."""
-    taken = {
+def names_taken(own: list[Entry], switches: Switches) -> set[tuple[str, str]]:
+    """A project's entries win their names. The harness's own project skills do so even while off."""
+    return {
         (entry.resource.kind, entry.called)
         for entry in own
         if entry.resource.kind != "hooks"
         and entry.valid
         and (entry.native or standing_of(entry, switches) in IN_SESSIONS)
     }
+
+
+def judge(
+    shared: Iterable[Entry], own: list[Entry], switches: Switches, sieve: Sieve
+) -> Iterator[tuple[Entry, Standing]]:
+    """`own` are the project's entries."""
+    taken = names_taken(own, switches)
     for entries, outranked in ((own, set()), (shared, taken)):
         for entry in entries:
             standing = standing_of(entry, switches)
@@ -161,4 +167,6 @@ def resolve(
 
 
 def sent_tools(entry: Entry, offered: Offered, sieve: Sieve) -> dict[str, int]:
+    if entry.called not in sieve.tools:
+        return offered.sent
     return {name: tokens for name, tokens in offered.sent.items() if sieve.admits_tool(entry.called, name)}

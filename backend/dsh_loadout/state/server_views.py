@@ -69,7 +69,9 @@ class ServerView:
         }
         if not self.offers and (diagnosis := self.diagnosis()):
             withheld[self.entry.name] = diagnosis.problem.message
-        return Offered(sent, [prompt.name for prompt in self.prompts()], withheld, self._instructions())
+        return Offered(
+            sent, [prompt.name for prompt in self.prompts()], withheld, self._instructions(), self.has_resources
+        )
 
     def tokens(self) -> int:
         return sum(offer.tokens for offer in self.sent()) + self._instructions()

@@ -7,8 +7,7 @@ from dsh_loadout.formats.selection import Part, Selection, Sieve
 from dsh_loadout.state import tables
 from dsh_loadout.state.acting import ACTING_KINDS, hook_gates, own_tools
 from dsh_loadout.state.console import Console, Live
-from dsh_loadout.state.costs import readable
-from dsh_loadout.state.demand import demand_tools, is_within, items_of
+from dsh_loadout.state.demand import demand_tools, is_within, items_of, summarised
 from dsh_loadout.state.resolver import IN_SESSIONS, LEFT_OUT, USABLE, judge, standing_of
 from dsh_loadout.state.situations import own_entries
 from dsh_loadout.state.stored import ON_DEMAND
@@ -56,7 +55,11 @@ def session_plan(
     acting = [entry for entry, _ in usable if entry.resource.kind in ACTING_KINDS]
     deferred = [entry for entry, standing in usable if standing == "on-demand"]
     items = [item for item in items_of(deferred, sieve, console.view) if not role or is_within(item, role.terms)]
-    with_resources = [] if role and role.terms.allow is not None else readable(deferred, console.view)
+    with_resources = (
+        []
+        if role and role.terms.allow is not None
+        else [entry.called for entry in deferred if entry.server and console.view(entry).has_resources]
+    )
     console.live[session] = Live(
         place, [entry.id for entry in acting], may_defer, {item.key: item for item in items}, with_resources
     )
@@ -77,7 +80,7 @@ def session_plan(
         ],
         notice=f"{problem.location}: {problem.message} {problem.hint}" if problem else None,
         hooks=hook_gates(acting),
-        own_tools=own_tools(usable) + demand_tools(items, with_resources),
+        own_tools=own_tools(usable) + demand_tools(summarised(items, with_resources)),
         role=role,
         skills_on_demand=[entry.name for entry in deferred if entry.resource.kind == "skills"],
         servers_on_demand=[entry.called for entry in deferred if entry.server],

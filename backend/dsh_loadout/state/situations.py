@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from dsh_loadout.formats.selection import EVERYTHING, Selection, Sieve
 from dsh_loadout.state.console import Console
+from dsh_loadout.state.costs import Ledger
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import Switches, judge
 from dsh_loadout.state.scopes import Scope
@@ -61,6 +62,10 @@ def own_entries(console: Console, place: Place | None) -> list[Entry]:
 
 def verdicts(console: Console, place: Place | None, sieve: Sieve, switches: Switches) -> list[tuple[Entry, Standing]]:
     return list(judge(console.shared_entries.values(), own_entries(console, place), switches, sieve))
+
+
+def ledger_of(console: Console, switches: Switches) -> Ledger:
+    return Ledger(console.shared_entries.values(), switches, console.view)
 
 
 def _spelled_out(console: Console, selection: Selection) -> Selection:

@@ -68,11 +68,15 @@ class Workspaces:
         cwd = os.path.realpath(folder)
         native = str(project_root(cwd))
         in_repository = os.path.exists(os.path.join(native, ".git"))
-        roots = [workspace.path for workspace in self.reported.workspaces]
-        roots += [path for path, known in state.folders.items() if known.added]
-        root = max((path for path in roots if is_inside(cwd, path)), key=len, default=None)
+        reported, around = (
+            {workspace.path for workspace in self.reported.workspaces},
+            [cwd, *map(str, Path(cwd).parents)],
+        )
+        root = next(
+            (path for path in around if path in reported or (path in state.folders and state.folders[path].added)), None
+        )
         if root is None:
-            around = map(str, () if in_repository else (cwd, *Path(cwd).parents))
+            around = [] if in_repository else around
             marked = (
                 path for path in around if path in state.folders or os.path.lexists(os.path.join(path, SCOPE_FILE))
             )

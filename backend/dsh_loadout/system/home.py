@@ -28,6 +28,7 @@ class Home:
         self.refreshed_file = self.root / "refreshed"
         self.guarded_file = self.root / "guarded.json"
         self.natives_file = self.root / "natives.json"
+        self.scans_file = self.root / "scans.cache"
         self.hidden_file = self.root / "hidden.json"
         self.secrets_file = self.root / "secrets.json"
         self.grants = self.root / "grants"
