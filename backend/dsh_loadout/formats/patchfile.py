@@ -19,6 +19,10 @@ EXPRESSION = "!!js "
 _JS_TAG = "tag:yaml.org,2002:js"
 _PLAIN_KEY = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
+# Some readers take these for true and false.
+_OLD_CONSTANTS = {"yes", "no", "on", "off"}
+# JSON leaves these as they are, and YAML forbids them or takes them for line breaks.
+_UNPRINTABLE = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 # As deep as an operation's rows, their configuration and its maps go.
 _READ_DEPTH = 7
 
@@ -154,11 +158,15 @@ def _lines(value: dict[str, Any] | list[Any]) -> Iterator[str]:
             yield from (f"{'  ' if index else '- '}{line}" for index, line in enumerate(_lines(item)))
         return
     for key, item in value.items():
-        if item and (isinstance(item, dict) or key == "insert"):
+        if item and (isinstance(item, dict) or (key == "insert" and _are_rows(item))):
             yield f"{_key(key)}:"
             yield from (f"  {line}" for line in _lines(item))
         else:
             yield f"{_key(key)}: {_flow(item)}"
+
+
+def _are_rows(value: Any) -> bool:
+    return isinstance(value, list) and all(item and isinstance(item, dict) for item in value)
 
 
 def _flow(value: Any) -> str:
@@ -168,12 +176,12 @@ def _flow(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_flow, value))}]"
     if isinstance(value, Expression):
-        return EXPRESSION + json.dumps(value.removeprefix(EXPRESSION), ensure_ascii=False)
-    return json.dumps(value, ensure_ascii=False)
+        return EXPRESSION + _flow(value.removeprefix(EXPRESSION))
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
 def _key(key: str) -> str:
-    return key if _PLAIN_KEY.fullmatch(key) and key.lower() not in _CONSTANTS else _flow(key)
+    return key if _PLAIN_KEY.fullmatch(key) and key.lower() not in {*_CONSTANTS, *_OLD_CONSTANTS} else _flow(key)
 
 
 def _compose(text: str, path: str) -> SequenceNode | None:

@@ -22,7 +22,7 @@ from dsh_loadout.state.entries import USER, Entry
 from dsh_loadout.state.history import FileEdit
 from dsh_loadout.state.stored import State, without
 from dsh_loadout.system.limits import DOCUMENT_BYTES, in_mib
-from dsh_loadout.system.reading import decode, is_inside, read_bytes
+from dsh_loadout.system.reading import decode, is_inside, read_bytes, read_if_present
 from dsh_loadout.wire.documents import CheckDocument, Draft, SaveDocument
 from dsh_loadout.wire.hooks import SaveHook
 from dsh_loadout.wire.problems import Fault, Problem, Refusal, has_error
@@ -198,7 +198,10 @@ def attachments(skill: Resource, target: Path, suite_folder: str | None = None) 
     if len(files) > ATTACHMENTS:
         raise Fault.TOO_LARGE.refusal(source.parent, limit=f"{ATTACHMENTS} files")
     for path in files:
-        yield FileEdit(str(target / path.relative_to(source.parent)), None, read_bytes(path), os.access(path, os.X_OK))
+        copy, content = target / path.relative_to(source.parent), read_bytes(path)
+        # A deleted skill leaves its attachments.
+        if read_if_present(copy) != content:
+            yield FileEdit(str(copy), None, content, 0o700 if os.access(path, os.X_OK) else None)
 
 
 def _replace_handler(events: dict[str, Any], entry: Entry, handler: dict[str, Any] | None) -> None:

@@ -5,6 +5,7 @@ either a change that is all there, and records it, or one that is not, and takes
 """
 
 import contextlib
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -18,9 +19,10 @@ from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit, Record
 from dsh_loadout.state.scopes import SCOPE_FILE
 from dsh_loadout.state.stored import State
-from dsh_loadout.system.locks import sibling_lock
-from dsh_loadout.system.reading import read_if_present
-from dsh_loadout.system.writing import write_atomically
+from dsh_loadout.system.locks import release_abandoned, sibling_lock
+from dsh_loadout.system.reading import is_inside, read_if_present
+from dsh_loadout.system.spares import drop_spare, keep_spare, put_back, spare_of
+from dsh_loadout.system.writing import mode_of, remove_unfinished, write_atomically
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 
@@ -28,7 +30,7 @@ UNCHANGED = Outcome(True, "unchanged", None)
 
 
 class Change(NamedTuple):
-    """`secrets` are new to the store."""
+    """`secrets` go into the store."""
 
     state: State
     files: tuple[FileEdit, ...] = ()
@@ -41,22 +43,38 @@ async def commit(console: Console, operation: Operation, plan: Callable[[State],
         old = await writable_state(console)
         change = plan(old)
         keys = stored.difference(old, change.state)
-        files = [edit for edit in change.files if edit.before != edit.after]
+        files = [
+            replace(edit, mode=mode_of(edit.path)) if edit.after is None else edit
+            for edit in change.files
+            if edit.before != edit.after
+        ]
         if not keys and not files:
+            # One write is whole or absent by itself.
+            console.servers.secrets.write(change.secrets)
             return UNCHANGED
         operation.raise_if_cancelled()
-        record = Record(
-            replace(operation.row, phase="done", progress=None, undoable=True), keys, files, list(change.secrets)
-        )
+        added = [name for name in change.secrets if name not in console.servers.secrets.values]
+        record = Record(replace(operation.row, phase="done", progress=None, undoable=True), keys, files, added)
         await carry_out(console, record, change.state, change.secrets)
     return Outcome(True, await console.bridges.confirm(), record.row)
 
 
 async def writable_state(console: Console) -> State:
+    await finish_earlier(console)
     await console.reread_state()
     if console.file.problem:
         raise Refusal(console.file.problem)
     return console.state
+
+
+async def finish_earlier(console: Console) -> None:
+    """No change is made on top of one that could not be taken back. The caller holds the console's `writing`."""
+    if intent := console.history.unfinished:
+        _finish(console, intent)
+        await console.library.read_shelves()
+        console.read_link()
+        console.publish_catalog()
+        console.activity.publish()
 
 
 async def carry_out(console: Console, intent: Record, state: State, secrets: Mapping[str, str]) -> None:
@@ -65,20 +83,12 @@ async def carry_out(console: Console, intent: Record, state: State, secrets: Map
     await console.library.load(state)
     if await writable_state(console) is not old:
         raise Fault.FILE_CHANGED.refusal(console.file.path)
+    for edit in intent.files:
+        _require_unchanged(edit)
     console.history.announce(intent)
-    try:
-        console.servers.secrets.write(secrets)
-        for edit in intent.files:
-            _swap(Path(edit.path), edit.before, edit.after)
-            if edit.executable:
-                Path(edit.path).chmod(0o700)
-        if intent.keys:
-            console.file.write(state)
-    except Refusal:
-        _take_back(console, intent)
-        console.history.settle()
-        raise
-    console.history.settle(_for_the_record(intent), console.file.content)
+    _write(console, intent, state, secrets)
+    _tidy(console, intent, is_done=True)
+    console.history.conclude(_for_the_record(intent), console.file.content)
     if any(not edit.path.endswith((SCOPE_FILE, LOCK_FILE)) for edit in intent.files):
         await console.library.read_shelves()
         console.read_link()
@@ -92,41 +102,111 @@ async def carry_out(console: Console, intent: Record, state: State, secrets: Map
 
 
 def recover(console: Console) -> None:
-    intent = console.history.unfinished()
-    if intent is None:
-        return
+    """Clears up after a daemon that was killed. What cannot be taken back yet is tried again before the next change."""
+    home = console.home
+    for folder in (home.root, home.backups, home.listings):
+        remove_unfinished(folder)
+    if intent := console.history.unfinished:
+        with contextlib.suppress(Refusal):
+            _finish(console, intent)
+
+
+def _write(console: Console, intent: Record, state: State, secrets: Mapping[str, str]) -> None:
+    written: list[FileEdit] = []
+    with contextlib.ExitStack() as locks:
+        try:
+            for path in _shared_with_harness(console, intent):
+                locks.enter_context(sibling_lock(path))
+            if secrets:
+                keep_spare(console.home.secrets_file)
+                console.servers.secrets.write(secrets)
+            for edit in intent.files:
+                keep_spare(Path(edit.path))
+                _require_unchanged(edit)
+                write_atomically(Path(edit.path), edit.after, mode=edit.mode)
+                written.append(edit)
+            if intent.keys:
+                console.file.write(state)
+        except Exception:
+            # If this fails too, the journal stays open.
+            with contextlib.suppress(Refusal):
+                _take_back(console, intent, written)
+                locks.close()
+                _tidy(console, intent, is_done=False)
+                console.history.conclude()
+            raise
+
+
+def _finish(console: Console, intent: Record) -> None:
+    for edit in intent.files:
+        target = Path(os.path.realpath(edit.path))
+        remove_unfinished(target.parent, {target.name, spare_of(target).name})
+    for path in (shared := _shared_with_harness(console, intent)):
+        release_abandoned(path)
     has_keys = all(stored.value_of(console.file.state, edit) == edit.after for edit in intent.keys)
     if has_keys and (intent.keys or all(_holds(edit.path, edit.after) for edit in intent.files)):
-        console.history.settle(_for_the_record(intent))
+        _tidy(console, intent, is_done=True)
+        console.history.conclude(_for_the_record(intent))
         return
-    _take_back(console, intent)
+    with contextlib.ExitStack() as locks:
+        for path in shared:
+            locks.enter_context(sibling_lock(path))
+        _take_back(console, intent, intent.files)
+    _tidy(console, intent, is_done=False)
     failed = replace(intent.row, phase="failed", undoable=False, problem=Fault.INTERRUPTED.at(intent.row.action))
-    console.history.settle(Record(failed) if intent.row.phase == "done" else None)
+    console.history.conclude(Record(failed) if intent.row.phase == "done" else None)
+
+
+def _shared_with_harness(console: Console, intent: Record) -> list[Path]:
+    """Only these are locked. Beside any other file, one that ends in `.lock` may be the user's own."""
+    return [path for edit in intent.files if (path := Path(edit.path)).name == console.home.patch_file.name]
 
 
 def _for_the_record(intent: Record) -> Record:
     """What has been undone no longer needs its edits, nor the copies that they name."""
-    return intent if intent.row.undoable else Record(intent.row)
+    return intent if intent.row.undoable else Record(intent.row, secrets=intent.secrets)
 
 
-def _swap(path: Path, expected: bytes | None, content: bytes | None) -> None:
-    with sibling_lock(path):
-        if read_if_present(path) != expected:
-            raise Fault.FILE_CHANGED.refusal(path)
-        write_atomically(path, content)
+def _require_unchanged(edit: FileEdit) -> None:
+    if read_if_present(edit.path) != edit.before:
+        raise Fault.FILE_CHANGED.refusal(edit.path)
 
 
-def _take_back(console: Console, intent: Record) -> None:
-    with contextlib.suppress(Refusal):
-        console.servers.secrets.write(dict.fromkeys(intent.secrets))
-    for edit in reversed(intent.files):
+def _take_back(console: Console, intent: Record, edits: list[FileEdit]) -> None:
+    for edit in reversed(edits):
+        path = Path(edit.path)
         # A file that was not reached, or that someone has changed since, stays as it is.
-        with contextlib.suppress(Refusal):
-            if _holds(edit.path, edit.after):
-                _swap(Path(edit.path), edit.after, edit.before)
+        if not _holds(path, edit.after):
+            continue
+        if edit.before is not None and _holds(spare_of(path), edit.before):
+            put_back(path)
+        else:
+            write_atomically(path, edit.before, mode=edit.mode)
+    secrets = console.servers.secrets
+    if spare_of(console.home.secrets_file).exists():
+        put_back(console.home.secrets_file)
+        secrets.reread()
+    elif intent.row.undoable:
+        secrets.write({name: None for name in intent.secrets if name in secrets.values})
 
 
-def _holds(path: str, content: bytes | None) -> bool:
+def _tidy(console: Console, intent: Record, *, is_done: bool) -> None:
+    for path in (console.home.secrets_file, *(Path(edit.path) for edit in intent.files)):
+        drop_spare(path)
+    # The folders that a change made go with it, whether it is undone or fails.
+    if is_done != intent.row.undoable:
+        for edit in intent.files:
+            _remove_empty_folders(edit.path, str(console.home.agents))
+
+
+def _remove_empty_folders(path: str, top: str) -> None:
+    with contextlib.suppress(OSError):
+        while (path := os.path.dirname(path)) != top and is_inside(path, top):
+            with contextlib.suppress(FileNotFoundError):
+                os.rmdir(path)
+
+
+def _holds(path: str | Path, content: bytes | None) -> bool:
     try:
         return read_if_present(path) == content
     except Refusal:

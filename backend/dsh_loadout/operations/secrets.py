@@ -1,6 +1,7 @@
 """Sets and removes secrets. The history gets a secret's name and never its value, so neither can be undone."""
 
 from dsh_loadout.formats.variables import secret_references
+from dsh_loadout.operations.commit import finish_earlier
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.servers import Environment
@@ -20,7 +21,9 @@ async def set_secret(console: Console, name: str, value: str | None, environment
         raise Fault.NOT_FOUND.refusal(name, name=name)
     operation = console.activity.begin("remove-secret" if value is None else "set-secret")
     operation.concerns([name])
-    console.servers.secrets.write({name: value})
+    async with console.writing:
+        await finish_earlier(console)
+        console.servers.secrets.write({name: value})
     for entry in users_of(console, name):
         console.servers.recheck(entry.id, environment)
     console.publish_daemon()

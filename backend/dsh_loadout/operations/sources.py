@@ -8,6 +8,7 @@ import time
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from dsh_loadout.catalog.model import Market
 from dsh_loadout.formats.locations import base_name, classify
 from dsh_loadout.formats.names import digest, slug
 from dsh_loadout.formats.redaction import redact, redact_problem
@@ -115,21 +116,25 @@ def _described(typed: str, branch: str | None, sha256: str | None) -> Source:
     return Source(kind, location, branch if kind == "git" else None, sha256=sha256 and sha256.strip().lower()[-64:])
 
 
+def _as_described(source: Source) -> Source:
+    return replace(source, revision=None, refused=[])
+
+
 async def _renew(console: Console, action: Action, source_id: str, source: Source, request: Tracked) -> Outcome:
-    before = console.state.sources[source_id].location
+    before = _as_described(console.state.sources[source_id])
     try:
         with console.activity.track(action, [source_id], request.ticket) as operation:
             fresh, _ = await _fetch_and_read(console, source, request, operation)
-            fetched = await _fetch_installed(console, source_id, fresh, request, operation)
-            remotes = {
-                f"{source_id}/{name}": suite.remote for name, suite in console.library.market(fresh).suites.items()
-            }
+            # Held on to, because the library forgets what the state does not name whenever anything else changes.
+            market = await console.library.offers(fresh)
+            fetched = await _fetch_installed(console, source_id, fresh, market, request, operation)
+            remotes = {f"{source_id}/{name}": suite.remote for name, suite in market.suites.items()}
 
             def is_outdated(key: str) -> bool:
                 return source_of(key) == source_id and digest(remotes.get(key)) != console.state.fetched[key].remote
 
             def plan(state: State) -> Change:
-                if _existing(state, source_id).location != before:
+                if _as_described(_existing(state, source_id)) != before:
                     raise Fault.SOURCE_CHANGED.refusal(source_id)
                 kept = without(state, ["fetched"], is_outdated).fetched
                 new = replace(state, sources=state.sources | {source_id: fresh}, fetched=kept | fetched)
@@ -144,11 +149,11 @@ async def _renew(console: Console, action: Action, source_id: str, source: Sourc
 
 
 async def _fetch_installed(
-    console: Console, source_id: str, source: Source, request: Tracked, operation: Operation
+    console: Console, source_id: str, source: Source, market: Market, request: Tracked, operation: Operation
 ) -> dict[str, Fetched]:
     """One that fails is a problem on its source's row, and stops no other."""
     fetched, problems = {}, []
-    for name, suite in console.library.market(source).suites.items():
+    for name, suite in market.suites.items():
         key, remote = f"{source_id}/{name}", suite.remote
         if remote is None or key not in console.state.installs:
             continue

@@ -97,18 +97,22 @@ async def configure(console: Console, request: Configure) -> Outcome:
     operation = console.activity.begin("configure-suite")
     (key,) = installed_suites(console, [request.id])
     operation.concerns([key])
-    options, secrets = _answers(console, key, console.suites[key], request.options)
+    secrets: dict[str, str] = {}
 
     def plan(state: State) -> Change:
         installed_suites(console, [key])
-        console.servers.secrets.write(secrets)
-        for entry in console.entries.values() if secrets else ():
-            if entry.holder == key and entry.server:
-                console.servers.recheck(entry.id, request.environment)
-        return Change(replace(state, installs=state.installs | {key: replace(state.installs[key], options=options)}))
+        options, sensitive = _answers(console, key, console.suites[key], request.options)
+        secrets.update(sensitive)
+        installs = state.installs | {key: replace(state.installs[key], options=options)}
+        return Change(replace(state, installs=installs), secrets=secrets)
 
     with on_behalf_of(request.environment):
         outcome = await commit(console, operation, plan)
+    if secrets:
+        for entry in console.entries.values():
+            if entry.holder == key and entry.server:
+                console.servers.recheck(entry.id, request.environment)
+        console.publish_daemon()
     if secrets and not outcome.operation:
         return Outcome(True, await console.bridges.confirm(), console.activity.record(operation))
     return outcome
@@ -150,15 +154,14 @@ async def _take(console: Console, action: Action, wanted: dict[str, Reviewed], r
     revisions = {key: revision_of(console.state, key) for key in wanted}
     approvals: dict[str, str] = {}
     secrets: dict[str, str] = {}
-    answers, left_out = {}, []
+    left_out = []
     for key, suite in suites.items():
         if suite.folder is None:
             raise Refusal(suite.problems[0])
         if wanted[key].fingerprint not in (None, fingerprint(key, suite, revisions[key])):
             raise Fault.SOURCE_CHANGED.refusal(key)
         approvals |= seals_of(key, suite, is_live=revisions[key] is None)
-        answers[key], sensitive = _answers(console, key, suite, wanted[key].options)
-        secrets |= sensitive
+        secrets |= _answers(console, key, suite, wanted[key].options)[1]
         left_out += _parts(key, suite, wanted[key].leave_out)
     try:
         with (
@@ -175,17 +178,19 @@ async def _take(console: Console, action: Action, wanted: dict[str, Reviewed], r
                         raise Fault.SOURCE_CHANGED.refusal(key)
                     if bool(old) == (action == "update"):
                         previous = replace(old, previous=None) if old and old.copy else None
+                        # Worked out again, because it may have been configured meanwhile.
+                        options, _ = _answers(console, key, suites[key], wanted[key].options)
                         installs[key] = replace(
-                            item, order=old.order if old else order, options=answers[key], previous=previous
+                            item, order=old.order if old else order, options=options, previous=previous
                         )
-                console.servers.secrets.write(secrets)
                 return Change(
                     replace(
                         state,
                         installs=installs,
                         approvals=state.approvals | approvals,
                         switches=state.switches | dict.fromkeys(left_out, stored.OFF),
-                    )
+                    ),
+                    secrets=secrets,
                 )
 
             return await commit(console, operation, plan)

@@ -4,19 +4,18 @@ The state file is undone key by key, so an old operation can be undone while lat
 """
 
 import contextlib
-import os
 import time
 
 from msgspec.structs import replace
 
+from dsh_loadout.formats.variables import REFERENCE
 from dsh_loadout.operations.commit import UNCHANGED, carry_out, writable_state
-from dsh_loadout.operations.secrets import users_of
 from dsh_loadout.state import stored
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit, Record
 from dsh_loadout.state.stored import KeyEdit, source_of
 from dsh_loadout.system.home import shorten
-from dsh_loadout.system.reading import is_inside, read_if_present
+from dsh_loadout.system.reading import read_if_present
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Undo
@@ -34,12 +33,10 @@ async def undo(console: Console, request: Undo) -> Outcome:
         changed += [source_of(key) for key in earlier.installs if source_of(key) not in earlier.sources]
         if changed:
             raise Fault.UNDO_CONFLICT.refusal(record.row.id, name=changed[0])
-        files = [FileEdit(edit.path, edit.after, edit.before) for edit in record.files]
+        files = [FileEdit(edit.path, edit.after, edit.before, edit.mode) for edit in record.files]
         row = replace(record.row, phase="undone", undoable=False)
-        await carry_out(console, Record(row, keys, files), earlier, {})
-        _forget_secrets(console, record)
-        for edit in files:
-            _remove_empty_folders(edit.path, str(console.home.agents))
+        await carry_out(console, Record(row, keys, files, record.secrets), earlier, {})
+        forget_secrets(console)
     return Outcome(True, await console.bridges.confirm(), row)
 
 
@@ -79,16 +76,19 @@ def _undoable(console: Console, operation_id: str | None) -> Record:
     raise Fault.NOTHING_TO_UNDO.refusal(operation_id or "history")
 
 
-def _forget_secrets(console: Console, record: Record) -> None:
-    """Those that it stored, unless the user has set one since or given it to another server."""
-    later = [each.row for each in console.history.records.values() if each.row.at > record.row.at]
-    set_since = {name for row in later if row.action == "set-secret" for name in row.subjects}
-    if unwanted := [name for name in record.secrets if name not in set_since and not users_of(console, name)]:
-        console.servers.secrets.write(dict.fromkeys(unwanted))
-        console.publish_daemon()
+def forget_secrets(console: Console) -> None:
+    """Those that undone operations stored, unless the user has set one since or something else refers to it.
 
-
-def _remove_empty_folders(path: str, top: str) -> None:
-    with contextlib.suppress(OSError):
-        while (path := os.path.dirname(path)) != top and is_inside(path, top):
-            os.rmdir(path)
+    Their names stay in the history until this has worked, so that neither a crash nor a full disk leaves them behind.
+    """
+    records = list(console.history.records.values())
+    for record in (each for each in records if each.secrets and each.row.phase == "undone"):
+        later = [each for each in records if each.row.at > record.row.at]
+        wanted = {name for each in later if each.row.action == "set-secret" for name in each.row.subjects}
+        wanted |= {name for each in later if each.row.undoable for name in each.secrets}
+        declarations = [entry.resource.declaration for entry in console.entries.values()]
+        wanted |= {match[1] for match in REFERENCE.finditer(str(declarations))}
+        with contextlib.suppress(Refusal):
+            console.servers.secrets.write({name: None for name in record.secrets if name not in wanted})
+            console.history.settle(Record(record.row))
+            console.publish_daemon()

@@ -66,7 +66,7 @@ class Activity:
     def __init__(self, history: History, pages: Hub) -> None:
         self.running: dict[str, Operation] = {}
         self._history, self._pages = history, pages
-        self._ids = itertools.count(max(map(int, history.records), default=0) + 1)
+        self._ids = itertools.count(history.last_id() + 1)
 
     def begin(self, action: Action, ticket: str | None = None) -> Operation:
         """An operation that is over too soon to be watched. It shows only once it has changed something."""

@@ -26,12 +26,12 @@ log = logging.getLogger(__name__)
 
 
 class FileEdit(Struct, frozen=True):
-    """None means that the file is absent. `executable` is for a file that does not exist yet."""
+    """None means that the file is absent. `mode` is for making it: now, or when its removal is undone."""
 
     path: str
     before: bytes | None
     after: bytes | None
-    executable: bool = False
+    mode: int | None = None
 
 
 class Record(Struct, frozen=True):
@@ -44,66 +44,84 @@ class Record(Struct, frozen=True):
 
 
 class History:
-    """`records` is oldest first. `problem` is set when a damaged database had to be put aside."""
+    """`records` is oldest first. `problem` is set when a damaged database had to be put aside.
+
+    `unfinished` is the open journal: edits that were announced, and are not yet known to be all there or all gone.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._unsaved: dict[str, float] = {}
+        self._expired: set[str] = set()
+        self._good_state: bytes | None = None
         self._database, self.problem = open_database(path, _SCHEMA, Fault.HISTORY_LOST, self._load)
 
     def close(self) -> None:
+        if self._unsaved:
+            self.settle()
         self._database.close()
 
     def last_good_state(self) -> bytes | None:
-        return self._kept("state")
+        return _kept(self._database, "state")
 
-    def unfinished(self) -> Record | None:
-        """The edits that were about to be written when the daemon last ended."""
-        content = self._kept("journal")
-        return msgspec.json.decode(content, type=Record) if content else None
+    def last_id(self) -> int:
+        return max(map(int, [*self.records, self.unfinished.row.id if self.unfinished else 0]))
 
     def announce(self, intent: Record) -> None:
         try:
-            with self._database:
-                self._keep("journal", msgspec.json.encode(intent))
+            self._save(intent)
         except sqlite3.Error as error:
             raise Fault.UNWRITABLE.refusal(self._path, reason=error) from error
+        self.unfinished = intent
+
+    def conclude(self, record: Record | None = None, state: bytes | None = None) -> None:
+        """Settles, and closes the journal."""
+        self.unfinished = None
+        self.settle(record, state)
 
     def settle(self, record: Record | None = None, state: bytes | None = None) -> None:
-        """Closes the journal, with the operation's record and the state file's good content if there are any.
+        """Keeps an operation's record and the state file's good content, if there are any.
 
-        It cannot fail: the change itself is already made, and an open journal is settled at the next start.
+        It cannot fail: the change itself is already made, and what cannot be written now goes with the next write.
         """
         if record:
             self.records[record.row.id] = record
-        expired = self._expired()
+            self._unsaved.setdefault(record.row.id, time.time())
+        self._good_state = state or self._good_state
+        self._expire()
         try:
-            with self._database as database:
-                database.execute("DELETE FROM kept WHERE name = 'journal'")
-                database.executemany("DELETE FROM operations WHERE id = ?", [(int(key),) for key in expired])
-                if record:
-                    values = (int(record.row.id), record.row.at, msgspec.json.encode(record))
-                    database.execute("REPLACE INTO operations VALUES (?, ?, ?)", values)
-                if state:
-                    self._keep("state", state)
-        except sqlite3.Error:
-            log.exception("The history could not be written")
+            self._save(self.unfinished)
+        except sqlite3.Error as error:
+            log.warning("The history could not be written: %s", error)
+
+    def _save(self, journal: Record | None) -> None:
+        with self._database as database:
+            database.execute("DELETE FROM kept WHERE name = 'journal'")
+            database.executemany("DELETE FROM operations WHERE id = ?", [(int(key),) for key in self._expired])
+            # Operations go by when they ended, not began, and keep their place when they are undone.
+            database.executemany(
+                "INSERT INTO operations VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record",
+                [(int(key), at, msgspec.json.encode(self.records[key])) for key, at in self._unsaved.items()],
+            )
+            kept = {"journal": journal and msgspec.json.encode(journal), "state": self._good_state}
+            database.executemany("REPLACE INTO kept VALUES (?, ?)", [item for item in kept.items() if item[1]])
+        self._unsaved, self._expired, self._good_state = {}, set(), None
 
     def _load(self, database: sqlite3.Connection) -> None:
         rows = database.execute("SELECT id, record FROM operations ORDER BY at")
         self.records = {str(key): msgspec.json.decode(content, type=Record) for key, content in rows}
+        journal = _kept(database, "journal")
+        self.unfinished = msgspec.json.decode(journal, type=Record) if journal else None
 
-    def _expired(self) -> list[str]:
+    def _expire(self) -> None:
         oldest, surplus = time.time() - KEPT_SECONDS, len(self.records) - KEPT_OPERATIONS
-        expired = [
-            key for at, (key, record) in enumerate(self.records.items()) if at < surplus or record.row.at < oldest
-        ]
-        for key in expired:
-            del self.records[key]
-        return expired
+        for at, (key, record) in enumerate(list(self.records.items())):
+            if at < surplus or record.row.at < oldest:
+                del self.records[key]
+                self._unsaved.pop(key, None)
+                self._expired.add(key)
 
-    def _kept(self, name: str) -> bytes | None:
-        found = self._database.execute("SELECT content FROM kept WHERE name = ?", (name,)).fetchone()
-        return found[0] if found else None
 
-    def _keep(self, name: str, content: bytes) -> None:
-        self._database.execute("REPLACE INTO kept VALUES (?, ?)", (name, content))
+def _kept(database: sqlite3.Connection, name: str) -> bytes | None:
+    found = database.execute("SELECT content FROM kept WHERE name = ?", (name,)).fetchone()
+    return found[0] if found else None

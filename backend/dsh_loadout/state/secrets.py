@@ -34,5 +34,6 @@ class Secrets:
         if self.problem:
             raise Refusal(self.problem)
         values = {key: text for key, text in {**self.values, **changes}.items() if text is not None}
-        write_atomically(self._path, msgspec.json.format(msgspec.json.encode(values, order="sorted")) + b"\n")
+        content = msgspec.json.format(msgspec.json.encode(values, order="sorted")) + b"\n"
+        write_atomically(self._path, content if values else None)
         self.values = values

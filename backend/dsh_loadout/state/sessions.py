@@ -13,7 +13,7 @@ from dsh_loadout.formats.selection import Selection
 from dsh_loadout.system.database import open_database
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire.bridge import Role
-from dsh_loadout.wire.problems import Fault, Problem
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.workspaces import SessionView
 
 RECENT_SESSIONS = 100
@@ -52,6 +52,7 @@ class Session(Struct, frozen=True):
 class Sessions:
     def __init__(self, home: Home) -> None:
         self._home = home
+        self._good: dict[str, Selection] = {}
         self._database, self.problem = open_database(home.sessions_file, _SCHEMA, Fault.SESSIONS_LOST)
 
     def close(self) -> None:
@@ -80,11 +81,16 @@ class Sessions:
         return msgspec.json.decode(content or b"", type=Selection)
 
     def last_good(self, path: str) -> Selection | None:
+        if path in self._good:
+            return self._good[path]
         content = self._one("SELECT content FROM scopes WHERE path = ?", path)
         return msgspec.json.decode(content, type=Selection) if content else None
 
     def keep_as_good(self, path: str, selection: Selection) -> None:
-        self._write("REPLACE INTO scopes VALUES (?, ?)", path, msgspec.json.encode(selection))
+        """A full disk must not make a good scope count as broken."""
+        self._good[path] = selection
+        with contextlib.suppress(Refusal):
+            self._write("REPLACE INTO scopes VALUES (?, ?)", path, msgspec.json.encode(selection))
 
     def note_first_request(self, session_id: str, skills: list[str], tools: list[str]) -> None:
         if (session := self.get(session_id)) and not session.root:

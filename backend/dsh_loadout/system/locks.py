@@ -60,7 +60,7 @@ def is_locked(path: Path) -> bool:
 @contextlib.contextmanager
 def sibling_lock(path: Path) -> Iterator[None]:
     """The harness's protocol: whoever creates `<file>.lock`, holding their pid, may write the file."""
-    lock = path.with_name(path.name + ".lock")
+    lock = _sibling(path)
     deadline = time.monotonic() + SIBLING_WAIT_SECONDS
     while not _claim(lock):
         if time.monotonic() > deadline:
@@ -69,19 +69,45 @@ def sibling_lock(path: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        lock.unlink(missing_ok=True)
+        # One that stays has our pid, and so is taken over.
+        with contextlib.suppress(OSError):
+            lock.unlink()
+
+
+def release_abandoned(path: Path) -> None:
+    """For a lock that a killed daemon was taking. Until the pid is in it, nobody else can tell that it is dead."""
+    lock = _sibling(path)
+    with contextlib.suppress(OSError):
+        if not lock.read_bytes() or _is_stale(lock):
+            lock.unlink()
+
+
+def _sibling(path: Path) -> Path:
+    return path.with_name(path.name + ".lock")
+
+
+def _is_stale(lock: Path) -> bool:
+    holder = lock.read_bytes().strip()
+    # We never wait for ourselves, and in a container each daemon may get the pid of the one before.
+    return holder.isdigit() and (int(holder) == os.getpid() or not is_running(int(holder)))
 
 
 def _claim(lock: Path) -> bool:
+    """Also takes over a lock whose holder is dead."""
+    with contextlib.suppress(OSError):
+        if _is_stale(lock):
+            lock.unlink()
+    is_ours = False
     try:
         lock.parent.mkdir(parents=True, exist_ok=True)
         with lock.open("x") as file:
+            is_ours = True
             file.write(f"{os.getpid()}\n")
     except FileExistsError:
-        with contextlib.suppress(OSError, ValueError):
-            if not is_running(int(lock.read_text())):
-                lock.unlink()
         return False
     except OSError as error:
+        if is_ours:
+            with contextlib.suppress(OSError):
+                lock.unlink()
         raise Fault.UNWRITABLE.refusal(lock, reason=error.strerror) from error
     return True

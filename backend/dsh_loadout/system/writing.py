@@ -2,15 +2,19 @@
 
 import contextlib
 import os
-import shutil
+import re
+import stat
 import sys
+from collections.abc import Container
 from pathlib import Path
 
 from dsh_loadout.wire.problems import Fault
 
+_TEMPORARY = re.compile(r"\.(.+)\.[0-9a-f]{8}\.tmp", re.DOTALL)
 
-def write_atomically(path: Path, content: bytes | None, *, durable: bool = True) -> None:
-    """None removes the file. A new file is private. Without `durable`, a power cut may lose the write."""
+
+def write_atomically(path: Path, content: bytes | None, *, durable: bool = True, mode: int | None = None) -> None:
+    """None removes the file. A new file has `mode`, or is private. Without `durable`, a power cut may lose it."""
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
@@ -23,8 +27,8 @@ def write_atomically(path: Path, content: bytes | None, *, durable: bool = True)
             file.flush()
             if durable:
                 os.fsync(file.fileno())
-        with contextlib.suppress(FileNotFoundError):
-            shutil.copymode(target, temporary)
+        if wanted := mode_of(target) or mode:
+            os.chmod(temporary, wanted)
         os.replace(temporary, target)
         if durable:
             _sync_folder(target.parent)
@@ -32,6 +36,21 @@ def write_atomically(path: Path, content: bytes | None, *, durable: bool = True)
         with contextlib.suppress(OSError):
             temporary.unlink()
         raise Fault.UNWRITABLE.refusal(path, reason=error.strerror) from error
+
+
+def mode_of(path: str | Path) -> int | None:
+    try:
+        return stat.S_IMODE(os.stat(path).st_mode)
+    except OSError:
+        return None
+
+
+def remove_unfinished(folder: Path, of: Container[str] | None = None) -> None:
+    """Removes what a killed writer left: with `of`, only of the files with those names. None may be under way."""
+    with contextlib.suppress(OSError):
+        for name in os.listdir(folder):
+            if (match := _TEMPORARY.fullmatch(name)) and (of is None or match[1] in of):
+                os.unlink(folder / name)
 
 
 def _sync_folder(folder: Path) -> None:

@@ -16,6 +16,7 @@ from dsh_loadout.operations.commit import recover
 from dsh_loadout.operations.pruning import prune
 from dsh_loadout.operations.signing_in import SignIns
 from dsh_loadout.operations.sources import refresh_when_due
+from dsh_loadout.operations.undoing import forget_secrets
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.following import following
 from dsh_loadout.system import tokens
@@ -80,6 +81,7 @@ async def serve(
     with contextlib.closing(console.history), contextlib.closing(console.sessions), contextlib.closing(console.usage):
         recover(console)
         async with following(console):
+            forget_secrets(console)
             sign_ins = SignIns(console)
             guard = Guard(create_app(console, lifetime, sign_ins), home, listener.getsockname()[1], sign_ins.expects)
             config = uvicorn.Config(

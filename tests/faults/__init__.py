@@ -1,0 +1,1 @@
+"""Crashes, full disks, races, generated requests and planted secrets."""
