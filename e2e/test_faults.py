@@ -16,7 +16,9 @@ from dsh_loadout.harness.link import BRIDGE_FILE, bridge_row
 from dsh_loadout.system import tokens
 from tests.rig.files import skill, write
 from tests.rig.harness import Web, headless
+from tests.rig.mcp import fake, is_alive
 from tests.rig.waiting import PATIENCE_SECONDS, eventually
+from tests.rig.world import end
 
 GOOD = {"table": "skills", "id": "good", "name": "good", "description": "Good.", "directory": "/"}
 GOOD |= {"modelInvocable": True, "userInvocable": True, "native": False}
@@ -75,6 +77,46 @@ def test_a_daemon_killed_mid_session_is_restarted_and_its_skills_work_again(link
         assert (linked.daemon.pid != killed.pid, linked.daemon.url) == (True, killed.url)
     assert linked.switch("skills", "deploy", False)["effect"] == "active"
     assert set(session.say().skills) == {"mine"}
+
+
+def test_a_session_keeps_its_scope_hooks_and_on_demand_items_whichever_restarts_first(linked, model):
+    guard = {"matcher": "Bash", "hooks": [{"command": "echo Not today >&2; exit 2"}]}
+    write(linked.home.agents, {"hooks.json": {"hooks": {"PreToolUse": [guard]}}})
+    linked.add_server("a", fake())
+    linked.post("set-on-demand", names=["mcp:@user/a", "skills:@user/mine"])
+    linked.post("set-enabled", kind="skills", names=["deploy"], enabled=False, workspace=str(linked.workspace))
+    web, servers = Web(linked, model), []
+    session = web.session()
+
+    def check():
+        def use(tool, /, **arguments):
+            model.will_call(tool, **arguments)
+            return web.resume(session.id).say().tool_result
+
+        servers.append(int(use("loadout_use", name="mcp__a__pid")))
+        assert (model.requests[-2].skills, model.requests[-2].tools) == ({}, {})
+        assert "The steps." in use("loadout_use", name="mine")
+        assert "Not today" in use("bash", command="true", description="Try")
+
+    check()
+    (linked.workspace / ".dsh-scope.json").unlink()
+
+    # The daemon under a running harness, and then the harness under a running daemon.
+    linked.kill_daemon()
+    check()
+    daemon = linked.daemon
+    web.process.kill()
+    web.process.wait()
+    web = Web(linked, model)
+    check()
+    assert linked.daemon == daemon
+
+    # Both, with the harness back first.
+    end(web.process)
+    linked.kill_daemon()
+    web = Web(linked, model)
+    check()
+    assert [pid for pid in servers if is_alive(pid)] == servers[-1:]
 
 
 def test_after_stop_sessions_run_on_and_the_daemon_stays_down_until_a_command_starts_it(linked, model):

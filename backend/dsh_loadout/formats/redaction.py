@@ -35,6 +35,18 @@ POSITIONS = [
     )
 ]
 _COMMAND = re.compile(r"[`;|&<>()\s]")
+_BEFORE_NEXT_COMMAND = re.compile(r"[^`;|&<>()\s\"'$]+(?=[;|&])")
+# Code shows its variables, since they can change what runs. One that looks like a key and like no path cannot.
+_KEY_LIKE_VARIABLE = re.compile(
+    r"(?<![\w-])[A-Z_]{1,64}=(?P<value>(?=[A-Za-z_-]*\d)(?=[\d_-]*[A-Za-z])[\w-]{16,})(?!\S)"
+)
+_WEB_ADDRESS = re.compile(r"https?://[^\s\"'?#]+")
+# Hosted servers often take their key as a part of the path. A commit's hash and a long name must not match.
+_KEY_IN_PATH = re.compile(
+    r"(?<=/)(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{14,}(?=/(?:mcp|sse)$)"
+    r"|(?=[\w-]{0,40}?[A-Za-z0-9]{24})(?=[\w-]*[A-Z])(?=[\w-]*[a-z])(?=(?:[A-Za-z_-]*\d){3})[\w-]+=*)(?=/|$)"
+)
+_DEFAULT = re.compile(r"\$\{[\w.:]+:-([^}]+)\}")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=]{256,}")
 _MAPS_OF_SECRETS = {"env", "headers", "environment", "http_headers"}
 
@@ -45,11 +57,9 @@ def redact(text: str, known: Iterable[str] = (), *, is_code: bool = False) -> st
     In code that the user is to approve, only a plain word is masked, so that no command can hide as a secret.
     """
     text = mask_known(text, known)
-    for position in POSITIONS:
-        text = position.sub(
-            lambda match: match[0] if is_code and _COMMAND.search(match["value"]) else _mask_value(match), text
-        )
-    return text
+    for position in [*POSITIONS, _KEY_LIKE_VARIABLE] if is_code else POSITIONS:
+        text = position.sub(_mask_in_code if is_code else _mask_value, text)
+    return _WEB_ADDRESS.sub(lambda match: _KEY_IN_PATH.sub(MASK, match[0]), text) if "://" in text else text
 
 
 def mask_known(text: str, known: Iterable[str]) -> str:
@@ -102,9 +112,12 @@ def secrets_in(declaration: Any, *, named_only: bool = False) -> list[str]:
         elif masked == MASK and (
             SECRET_NAME.search(key) or (len(str(original)) >= SHORTEST_UNNAMED_SECRET and not named_only)
         ):
-            found.append(str(original))
+            found.extend([str(original), *_DEFAULT.findall(str(original))])
         if isinstance(original, str):
-            values = (match["value"].strip("\"'") for position in POSITIONS for match in position.finditer(original))
+            values = [match["value"].strip("\"'") for position in POSITIONS for match in position.finditer(original)]
+            values += [word[0] for word in map(_BEFORE_NEXT_COMMAND.match, values) if word]
+            values += [default for value in values for default in _DEFAULT.findall(value)]
+            values += [key for address in _WEB_ADDRESS.findall(original) for key in _KEY_IN_PATH.findall(address)]
             found.extend(part for value in values for part in (value, unquote(value.rpartition(":")[2])))
 
     gather(declaration, redact_declaration(declaration), "")
@@ -181,6 +194,13 @@ def is_secret_flag(argument: str) -> bool:
 
 def _mask(value: str) -> str:
     return value if not value or _REFERENCE.fullmatch(value) else MASK
+
+
+def _mask_in_code(match: re.Match[str]) -> str:
+    if not _COMMAND.search(match["value"]):
+        return _mask_value(match)
+    word, start = _BEFORE_NEXT_COMMAND.match(match["value"]), match.start("value") - match.start()
+    return match[0][:start] + _mask(word[0]) + match[0][start + word.end() :] if word else match[0]
 
 
 def _mask_value(match: re.Match[str]) -> str:

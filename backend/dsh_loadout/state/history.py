@@ -51,6 +51,7 @@ class History:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self.unfinished: Record | None = None
         self._unsaved: dict[str, float] = {}
         self._expired: set[str] = set()
         self._good_state: bytes | None = None

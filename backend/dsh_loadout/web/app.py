@@ -1,6 +1,8 @@
 """Puts the routes together."""
 
-from litestar import Litestar
+from typing import Any
+
+from litestar import Litestar, Request
 from litestar.di import Provide
 from litestar.types import ControllerRouterHandler
 
@@ -29,6 +31,7 @@ from dsh_loadout.web.routes import (
     workspaces,
 )
 from dsh_loadout.wire.base import API
+from dsh_loadout.wire.problems import Fault, Refusal
 
 ROUTES: list[ControllerRouterHandler] = [
     route
@@ -54,6 +57,13 @@ ROUTES: list[ControllerRouterHandler] = [
 ]
 
 
+async def _refuse_null_characters(request: Request[Any, Any, Any]) -> None:
+    """No path or name can hold one, and the system's functions throw on it. A body's types refuse it for the body."""
+    for name, value in request.query_params.multi_items():
+        if "\0" in value:
+            raise Refusal(Fault.BAD_REQUEST.at(name, reason="it has a null character"), name)
+
+
 def create_app(console: Console, lifetime: Lifetime, sign_ins: SignIns) -> Litestar:
     """It trusts every request: serve it only from behind the guard."""
     return Litestar(
@@ -64,6 +74,7 @@ def create_app(console: Console, lifetime: Lifetime, sign_ins: SignIns) -> Lites
             "lifetime": Provide(lambda: lifetime, sync_to_thread=False),
             "sign_ins": Provide(lambda: sign_ins, sync_to_thread=False),
         },
+        before_request=_refuse_null_characters,
         exception_handlers={Exception: on_error},
         response_headers={"cache-control": "no-store"},
         request_max_body_size=REQUEST_BYTES,
