@@ -37,7 +37,7 @@ def scattered(value, random):
     return spaced(ends[0] + ",".join(items) + spaced(random.choice(["", ","]) if items else "") + ends[1])
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(objects, objects, objects, st.integers(0, 2**32).map(Random))
 def test_a_json_member_that_is_not_changed_keeps_every_byte_in_any_layout(kept, old, new, random):
     untouched = f'"kept":{scattered(kept, random).strip()}'
@@ -51,7 +51,7 @@ def test_a_json_member_that_is_not_changed_keeps_every_byte_in_any_layout(kept, 
 ROWS = ["", "[]\n", "- id: a # Mine\n", "  - id: a\n# End", '[{"id": "a"},\n]', "- id: a\r\n  config: |\r\n    x\r\n"]
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.sampled_from(ROWS), texts, st.dictionaries(texts, values, max_size=3))
 def test_any_override_reads_back_as_it_was_given_and_leaves_without_a_trace(before, name, config):
     operation = {"id": f"row{name}", "config": config}

@@ -1,5 +1,6 @@
 """Each kind of write, cut short at each of its steps."""
 
+import errno
 import itertools
 import json
 import os
@@ -129,7 +130,7 @@ async def test_a_disk_that_fills_at_any_step_leaves_the_old_or_the_new_and_says_
 async def test_a_change_that_cannot_be_taken_back_at_once_is_taken_back_before_the_next(tmp_path):
     def break_after_the_first_file(step, needs_space):
         if "new" in (root / "agents/mcp.json").read_text():
-            raise OSError(5, os.strerror(5))
+            raise OSError(errno.EIO, os.strerror(errno.EIO))
 
     root = m.furnish(tmp_path.resolve() / "machine")
     with interposed() as disk:
@@ -143,3 +144,22 @@ async def test_a_change_that_cannot_be_taken_back_at_once_is_taken_back_before_t
             await m.link(console)
             await m.undo(console)
             assert (m.what_counts(root), "mcp:@user/new" in console.entries) == (old, False)
+
+
+async def test_a_file_system_without_hard_links_takes_changes_and_takes_them_back(tmp_path):
+    def refuse(step, needs_space):
+        if step.startswith(failing):
+            raise OSError(errno.EPERM, os.strerror(errno.EPERM))
+
+    root = m.furnish(tmp_path.resolve() / "machine")
+    with interposed() as disk:
+        async with m.started(root) as console:
+            await m.switch(console)
+            old, failing = m.what_counts(root), ("link", "create .state.json")
+            with disk.watched(refuse):
+                with pytest.raises(Refusal):
+                    await m.add_server(console)
+                assert m.what_counts(root) == old
+                failing = ("link",)
+                await m.add_server(console)
+            assert "mcp:@user/new" in console.entries

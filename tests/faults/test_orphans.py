@@ -1,12 +1,18 @@
-"""What a real daemon leaves running when it is killed."""
+"""What a daemon leaves running when it is killed, or has no more use for it."""
 
+import asyncio
 import contextlib
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import pytest
 
+from dsh_loadout.operations import calling, declaring
+from dsh_loadout.services.mcp import pool
+from dsh_loadout.wire.servers import AddServer, TryTool
+from tests.faults import machine as m
 from tests.rig.files import write
-from tests.rig.mcp import is_alive
+from tests.rig.mcp import fake, is_alive
 from tests.rig.waiting import eventually
 
 
@@ -29,9 +35,21 @@ def test_a_hook_a_language_server_and_a_draft_end_with_their_children_when_the_d
         "lsp-servers/test": {"config": language},
         "mcp-servers/test": {"config": {"command": "sh", "args": ["-c", script("draft")]}},
     }
-    with ThreadPoolExecutor() as pool:
-        pool.map(post, requests, requests.values())
+    with ThreadPoolExecutor() as threads:
+        threads.map(post, requests, requests.values())
         started = [pid for name in ("hook", "language", "draft") for pid in eventually(lambda name=name: pids(name))]
         assert all(map(is_alive, started))
         world.kill_daemon()
     eventually(lambda: not any(map(is_alive, started)))
+
+
+@pytest.mark.anyio
+@pytest.mark.xfail(strict=True, reason="A connection asks anyio for the time, which fails in a timer's callback.")
+async def test_a_server_that_nobody_uses_is_stopped_without_an_error(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(pool, "LINGER_SECONDS", 0.05)
+    (tmp_path / "home").mkdir()
+    async with m.started(tmp_path) as console:
+        await declaring.add_server(console, AddServer("idle", fake()))
+        trial = await calling.try_tool(console, TryTool("idle", "pid", confirmed=True))
+        await asyncio.to_thread(eventually, lambda: not is_alive(trial.result["content"][0]["text"]))
+    assert [record.message for record in caplog.records if record.exc_info] == []

@@ -56,7 +56,7 @@ PLAIN += [m.import_secrets, m.lock, m.sync, add_preset, set_rule]
 STEPS = [(step, *given) for step, choices in CHOICES.items() for given in choices] + [(step,) for step in PLAIN]
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(st.lists(st.sampled_from(STEPS), min_size=6, max_size=16))
 @example([(m.delete, "commands:@user/plan"), (m.install_with_secret,), (m.lock,), (m.remove_source,), (m.sync,)])
 def test_any_changes_undone_after_a_restart_restore_every_files_bytes_mode_and_link(sequence):

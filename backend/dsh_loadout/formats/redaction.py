@@ -109,10 +109,12 @@ def secrets_in(declaration: Any, *, named_only: bool = False) -> list[str]:
         elif isinstance(original, list):
             for item, shown in zip(original, masked, strict=True):
                 gather(item, shown, "secret")
-        elif masked == MASK and (
-            SECRET_NAME.search(key) or (len(str(original)) >= SHORTEST_UNNAMED_SECRET and not named_only)
-        ):
-            found.extend([str(original), *_DEFAULT.findall(str(original))])
+        elif masked == MASK:
+            found.extend(
+                text
+                for text in (str(original), *_DEFAULT.findall(str(original)))
+                if SECRET_NAME.search(key) or (len(text) >= SHORTEST_UNNAMED_SECRET and not named_only)
+            )
         if isinstance(original, str):
             values = [match["value"].strip("\"'") for position in POSITIONS for match in position.finditer(original)]
             values += [word[0] for word in map(_BEFORE_NEXT_COMMAND.match, values) if word]

@@ -85,6 +85,8 @@ async def carry_out(console: Console, intent: Record, state: State, secrets: Map
         raise Fault.FILE_CHANGED.refusal(console.file.path)
     for edit in intent.files:
         _require_unchanged(edit)
+    # One that outlived its journal would be taken for this change's.
+    drop_spare(console.home.secrets_file)
     console.history.announce(intent)
     _write(console, intent, state, secrets)
     _tidy(console, intent, is_done=True)

@@ -8,6 +8,7 @@ from dsh_loadout.wire.base import Kind, Request, Switchable
 from dsh_loadout.wire.rows import Backend
 
 Text = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
+Variable = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
 Sha256 = Annotated[str, Meta(pattern=r"^\s*(?i:sha256:)?[0-9a-fA-F]{64}\s*$")]
 Address = Annotated[str, Meta(max_length=2048, pattern=r"^(?!.*\[redacted\])(?:[\w+]+://\S+|\w+@\S+)?$")]
 Names = Annotated[list[Text], Meta(min_length=1)]
@@ -16,7 +17,7 @@ Names = Annotated[list[Text], Meta(min_length=1)]
 class FromCaller(Request, frozen=True, kw_only=True):
     """`environment` holds the caller's variables, for what this starts. Null means a harness's, or the daemon's own."""
 
-    environment: dict[str, str] | None = None
+    environment: dict[Variable, Variable] | None = None
 
 
 class Tracked(FromCaller, frozen=True, kw_only=True):
