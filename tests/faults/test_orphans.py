@@ -43,13 +43,16 @@ def test_a_hook_a_language_server_and_a_draft_end_with_their_children_when_the_d
     eventually(lambda: not any(map(is_alive, started)))
 
 
-@pytest.mark.anyio
 @pytest.mark.xfail(strict=True, reason="A connection asks anyio for the time, which fails in a timer's callback.")
-async def test_a_server_that_nobody_uses_is_stopped_without_an_error(tmp_path, monkeypatch, caplog):
+def test_a_server_that_nobody_uses_is_stopped_without_an_error(tmp_path, monkeypatch, caplog):
+    async def run():
+        async with m.started(tmp_path) as console:
+            await declaring.add_server(console, AddServer("idle", fake()))
+            trial = await calling.try_tool(console, TryTool("idle", "pid", confirmed=True))
+            await asyncio.to_thread(eventually, lambda: not is_alive(trial.result["content"][0]["text"]))
+
     monkeypatch.setattr(pool, "LINGER_SECONDS", 0.05)
     (tmp_path / "home").mkdir()
-    async with m.started(tmp_path) as console:
-        await declaring.add_server(console, AddServer("idle", fake()))
-        trial = await calling.try_tool(console, TryTool("idle", "pid", confirmed=True))
-        await asyncio.to_thread(eventually, lambda: not is_alive(trial.result["content"][0]["text"]))
+    # As the daemon does. Under anyio's own runner, a timer's callback may use anyio too.
+    asyncio.run(run())
     assert [record.message for record in caplog.records if record.exc_info] == []
