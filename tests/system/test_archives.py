@@ -87,3 +87,43 @@ def test_a_cut_off_archive_is_refused(tmp_path, target, kind, kept):
     with pytest.raises(Refusal) as caught:
         unpack(archive, target, unreported)
     assert caught.value.problem.code is Fault.BAD_ARCHIVE
+
+
+@pytest.mark.parametrize(
+    ("kind", "size"), [(tarfile.XHDTYPE, 2**40), (tarfile.GNUTYPE_LONGNAME, 2**40), (tarfile.REGTYPE, -512)]
+)
+def test_a_tar_header_with_an_absurd_size_is_refused_before_it_is_read(tmp_path, target, kind, size):
+    header = tarfile.TarInfo("odd")
+    header.type, header.size = kind, size
+    (tmp_path / "a.tar").write_bytes(tarfile.TarInfo("first").tobuf() + header.tobuf(tarfile.GNU_FORMAT) + bytes(1024))
+    with pytest.raises(Refusal, match="a header claims"):
+        unpack(tmp_path / "a.tar", target, unreported)
+
+
+@pytest.mark.parametrize(
+    ("name", "code"), [("a/" * 65 + "b", Fault.TOO_DEEP), ("é\0b", Fault.BAD_ARCHIVE)], ids=["deep", "nul"]
+)
+def test_a_name_that_we_cannot_unpack_is_refused(tmp_path, target, name, code):
+    with pytest.raises(Refusal) as caught:
+        unpack(tar_of(tmp_path / "a.tgz", (name, tarfile.REGTYPE, "x")), target, unreported)
+    assert caught.value.problem.code is code
+
+
+@pytest.mark.parametrize(
+    ("compression", "limit", "said"),
+    [
+        (zipfile.ZIP_DEFLATED, ("limits.ARCHIVE_ENTRIES", 2), "2 entries"),
+        (zipfile.ZIP_DEFLATED, ("archives.ZIP_DIRECTORY_BYTES", 100), "its list of entries"),
+        (zipfile.ZIP_BZIP2, ("limits.ARCHIVE_ENTRIES", 3), "deflate"),
+    ],
+)
+def test_a_zip_that_would_cost_too_much_is_refused_with_nothing_written(
+    tmp_path, target, monkeypatch, compression, limit, said
+):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", compression) as bundle:
+        for name in "abc":
+            bundle.writestr(name, "x")
+    monkeypatch.setattr(f"dsh_loadout.system.{limit[0]}", limit[1])
+    with pytest.raises(Refusal, match=said):
+        unpack(tmp_path / "a.zip", target, unreported)
+    assert list(target.iterdir()) == []

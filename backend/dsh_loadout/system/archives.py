@@ -1,6 +1,7 @@
 """Unpacks a tar or zip archive within the limits. An entry that would land outside is refused by itself."""
 
 import contextlib
+import io
 import os
 import shutil
 import stat
@@ -11,26 +12,55 @@ from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from lzma import LZMAError
 from pathlib import Path
-from typing import IO, Literal, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
 from dsh_loadout.system import limits
 from dsh_loadout.system.progress import Report
 from dsh_loadout.system.reading import is_inside
 from dsh_loadout.wire.problems import Fault, Problem
 
-LINK_TARGET_BYTES = 4096
+# The libraries read each of these into memory whole, before they give us an entry to count.
+TAR_HEADER_BYTES = 64 * 1024
+ZIP_DIRECTORY_BYTES = 32 * limits.MIB
+
+_TAR_HEADERS = (
+    tarfile.XHDTYPE,
+    tarfile.XGLTYPE,
+    tarfile.SOLARIS_XHDTYPE,
+    tarfile.GNUTYPE_LONGNAME,
+    tarfile.GNUTYPE_LONGLINK,
+)
 # Archivers on macOS add these beside the real content.
 _LITTER = ("__MACOSX", ".DS_Store")
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, LZMAError, EOFError, NotImplementedError, RuntimeError)
 
+_Kind = Literal["file", "symlink", "hardlink", "other"]
+_TAR_KINDS: dict[bytes, _Kind] = {tarfile.SYMTYPE: "symlink", tarfile.LNKTYPE: "hardlink"}
+
 
 class _Entry(NamedTuple):
     name: str
-    kind: Literal["file", "symlink", "hardlink", "other"]
+    kind: _Kind
     size: int
     executable: bool
     target: str
     open: Callable[[], IO[bytes] | None]
+
+
+class _BoundedHeader(tarfile.TarInfo):
+    def _proc_member(self, tar: tarfile.TarFile) -> Any:
+        if self.size < 0 or (self.type in _TAR_HEADERS and self.size > TAR_HEADER_BYTES):
+            raise tarfile.TarError(f"a header claims {self.size:,} bytes")
+        return super()._proc_member(tar)  # type: ignore[misc]
+
+
+class _BoundedFile(io.BufferedReader):
+    def read(self, size: int | None = -1) -> bytes:
+        if size is not None and size > ZIP_DIRECTORY_BYTES:
+            raise Fault.TOO_LARGE.refusal(
+                self.name, limit=f"{limits.in_mib(ZIP_DIRECTORY_BYTES)} for its list of entries"
+            )
+        return super().read(size)
 
 
 def unpack(archive: Path, folder: Path, report: Report) -> tuple[Path, list[Problem]]:
@@ -40,11 +70,11 @@ def unpack(archive: Path, folder: Path, report: Report) -> tuple[Path, list[Prob
         size = archive.stat().st_size
         if size > limits.ARCHIVE_PACKED_BYTES:
             raise Fault.TOO_LARGE.refusal(archive, limit=limits.in_mib(limits.ARCHIVE_PACKED_BYTES))
-        file = archive.open("rb")
+        file = _BoundedFile(io.FileIO(archive))
     except OSError as error:
         raise Fault.UNREADABLE.refusal(archive, reason=error.strerror) from error
     try:
-        with file, contextlib.closing(_entries(file)) as entries:
+        with file, contextlib.closing(_entries(file, archive)) as entries:
             refused = _write(entries, root, archive, lambda: report("unpacking", file.tell(), size))
     except (*_DAMAGE, OSError) as error:
         # Gzip and bzip2 report damage as an OSError with no number.
@@ -54,33 +84,33 @@ def unpack(archive: Path, folder: Path, report: Report) -> tuple[Path, list[Prob
     return _unwrap(Path(root)), [Fault.PATH_ESCAPES.at(archive.name, path=name) for name in refused]
 
 
-def _entries(file: IO[bytes]) -> Generator[_Entry, None, None]:
+def _entries(file: IO[bytes], archive: Path) -> Generator[_Entry, None, None]:
     is_zip = file.read(2) == b"PK"
     file.seek(0)
     if is_zip:
         with zipfile.ZipFile(file) as bundle:
+            _check_totals(archive, len(bundle.infolist()), sum(item.file_size for item in bundle.infolist()))
             yield from (_zip_entry(bundle, item) for item in bundle.infolist())
         return
-    with tarfile.open(fileobj=file) as tar:
+    with tarfile.open(fileobj=file, tarinfo=_BoundedHeader) as tar:
         for item in tar:
             kind = _TAR_KINDS.get(item.type, "file" if item.isfile() else "other")
             opener = partial(tar.extractfile, item)
+            # The library keeps every item until the end.
+            item.pax_headers = {}
             yield _Entry(item.name, kind, item.size, bool(item.mode & stat.S_IXUSR), item.linkname, opener)
 
 
-_TAR_KINDS: dict[bytes, Literal["file", "symlink", "hardlink", "other"]] = {
-    tarfile.SYMTYPE: "symlink",
-    tarfile.LNKTYPE: "hardlink",
-}
-
-
 def _zip_entry(bundle: zipfile.ZipFile, item: zipfile.ZipInfo) -> _Entry:
+    if item.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
+        # The library inflates these with no bound on memory.
+        raise zipfile.BadZipFile("in a zip, only the usual compression (deflate) is read")
     # Some Windows archivers separate folders with backslashes.
     name, mode = item.filename.replace("\\", "/"), item.external_attr >> 16
     opener = partial(bundle.open, item)
     if stat.S_ISLNK(mode):
         with opener() as link:
-            return _Entry(name, "symlink", 0, False, os.fsdecode(link.read(LINK_TARGET_BYTES)), opener)
+            return _Entry(name, "symlink", 0, False, os.fsdecode(link.read(limits.PATH_CHARACTERS)), opener)
     return _Entry(
         name, "other" if name.endswith("/") else "file", item.file_size, bool(mode & stat.S_IXUSR), "", opener
     )
@@ -91,16 +121,14 @@ def _write(entries: Iterator[_Entry], root: str, archive: Path, advance: Callabl
     symlinks: list[tuple[str, _Entry]] = []
     unpacked = 0
     for count, entry in enumerate(entries, 1):
+        _check_name(archive, entry)
         path = os.path.normpath(os.path.join(root, entry.name))
         original = os.path.normpath(os.path.join(root, entry.target)) if entry.kind == "hardlink" else None
         escapes = not is_inside(path, root) or (
             original and not (is_inside(original, root) and os.path.isfile(original))
         )
         unpacked += os.path.getsize(original) if original and not escapes else entry.size
-        if count > limits.ARCHIVE_ENTRIES:
-            raise Fault.TOO_LARGE.refusal(archive, limit=f"{limits.ARCHIVE_ENTRIES:,} entries")
-        if unpacked > limits.ARCHIVE_UNPACKED_BYTES:
-            raise Fault.TOO_LARGE.refusal(archive, limit=f"{limits.in_mib(limits.ARCHIVE_UNPACKED_BYTES)} unpacked")
+        _check_totals(archive, count, unpacked)
         advance()
         if escapes:
             refused.append(entry.name)
@@ -109,6 +137,20 @@ def _write(entries: Iterator[_Entry], root: str, archive: Path, advance: Callabl
         elif entry.kind != "other" and not _is_litter(entry.name):
             _write_file(path, open(original, "rb") if original else entry.open(), entry.executable)  # noqa: SIM115
     return refused + _link(symlinks, root)
+
+
+def _check_totals(archive: Path, count: int, unpacked: int) -> None:
+    if count > limits.ARCHIVE_ENTRIES:
+        raise Fault.TOO_LARGE.refusal(archive, limit=f"{limits.ARCHIVE_ENTRIES:,} entries")
+    if unpacked > limits.ARCHIVE_UNPACKED_BYTES:
+        raise Fault.TOO_LARGE.refusal(archive, limit=f"{limits.in_mib(limits.ARCHIVE_UNPACKED_BYTES)} unpacked")
+
+
+def _check_name(archive: Path, entry: _Entry) -> None:
+    if entry.name.count("/") > limits.DOCUMENT_DEPTH:
+        raise Fault.TOO_DEEP.refusal(archive, limit=limits.DOCUMENT_DEPTH)
+    if "\0" in entry.name or max(len(entry.name), len(entry.target)) > limits.PATH_CHARACTERS:
+        raise Fault.BAD_ARCHIVE.refusal(archive, reason="an entry has a name that no file can have")
 
 
 def _is_litter(name: str) -> bool:

@@ -5,8 +5,11 @@ MIB = 1024 * 1024
 ARCHIVE_PACKED_BYTES = 256 * MIB
 ARCHIVE_UNPACKED_BYTES = 1024 * MIB
 ARCHIVE_ENTRIES = 100_000
+PATH_CHARACTERS = 4096
 DOCUMENT_BYTES = 4 * MIB
 DOCUMENT_DEPTH = 64
+# A few lines of YAML aliases can stand for gigabytes.
+ALIASED_CHARACTERS = 250_000
 REQUEST_BYTES = 8 * MIB
 TOOLS_PER_SERVER = 5_000
 # One message from a server or a bridge. A screenshot in a tool's result is a few MiB.
