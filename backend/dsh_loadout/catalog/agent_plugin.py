@@ -46,11 +46,8 @@ def read_manifest(folder: Folder, manifest: dict[str, Any], path: str) -> tuple[
     if not _NAME.fullmatch(manifest.get("name", "")):
         raise Fault.BAD_NAME.refusal(path, name=manifest.get("name", ""))
     extensions = manifest.get("extensions")
-    blocks = (
-        {key: block for key, block in extensions.items() if isinstance(block, dict)}
-        if isinstance(extensions, dict)
-        else {}
-    )
+    written = extensions if isinstance(extensions, dict) else {}
+    blocks = {key: block for key, block in written.items() if isinstance(block, dict)}
     ignored = [key for key in manifest if key not in _TYPES and (key != "extensions" or blocks != extensions)]
     folder.problems += [Fault.IGNORED.at(path, field=key) for key in ignored]
     fields = {key: value for key, value in manifest.items() if key in _TYPES}
@@ -102,18 +99,21 @@ def _broken_rule(server: dict[str, Any]) -> str | None:
         return "“type” is stdio, streamable-http or sse"
     if unknown := sorted(server.keys() - allowed):
         return f"there is no field “{unknown[0]}”"
-    if server["type"] == "stdio":
-        command = server["command"]
-        if "${" in command or ".." in command.split("/") or ("/" in command and not command.startswith("./")):
-            return "“command” is a bare name or a ./path in the suite"
-        if {"PLUGIN_ROOT", "PLUGIN_DATA"} & set(server.get("env") or ()):
-            return "“env” does not set PLUGIN_ROOT or PLUGIN_DATA"
-        cwd = server.get("cwd") or "./"
-        return (
-            None
-            if cwd.startswith(_OWN_FOLDERS) and ".." not in cwd.split("/")
-            else "“cwd” is in the suite's own folders"
-        )
+    return _broken_local_rule(server) if server["type"] == "stdio" else _broken_remote_rule(server)
+
+
+def _broken_local_rule(server: dict[str, Any]) -> str | None:
+    command, cwd = server["command"], server.get("cwd") or "./"
+    if "${" in command or ".." in command.split("/") or ("/" in command and not command.startswith("./")):
+        return "“command” is a bare name or a ./path in the suite"
+    if {"PLUGIN_ROOT", "PLUGIN_DATA"} & set(server.get("env") or ()):
+        return "“env” does not set PLUGIN_ROOT or PLUGIN_DATA"
+    if not cwd.startswith(_OWN_FOLDERS) or ".." in cwd.split("/"):
+        return "“cwd” is in the suite's own folders"
+    return None
+
+
+def _broken_remote_rule(server: dict[str, Any]) -> str | None:
     try:
         url = urlsplit(server["url"])
     except ValueError:

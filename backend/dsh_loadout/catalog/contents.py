@@ -1,12 +1,12 @@
 """A suite's files: their digest, which is what tells an update, and the difference between two sets of them."""
 
-import difflib
 import hashlib
 import os
 from collections.abc import Iterator
 
 from dsh_loadout.catalog.layouts import MANIFEST_KEYS
 from dsh_loadout.catalog.model import Suite
+from dsh_loadout.formats.differences import hunks
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.formats.visibility import made_visible
@@ -92,7 +92,7 @@ def _diff(was: str | None, now: str | None) -> str | None:
     try:
         if any(path and os.lstat(path).st_size > DIFFED_BYTES for path in (was, now)):
             return None
-        difference = list(difflib.unified_diff(lines(was), lines(now), lineterm=""))[2:]
+        difference = "\n".join(hunks(lines(was), lines(now)))
     except (Refusal, OSError):
         return None
-    return made_visible(redact("\n".join(difference), is_code=True))
+    return made_visible(redact(difference, is_code=True))

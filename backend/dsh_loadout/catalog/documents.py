@@ -6,13 +6,13 @@ from typing import Any
 
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.model import Resource
-from dsh_loadout.formats.frontmatter import Frontmatter, split
+from dsh_loadout.formats.frontmatter import Frontmatter, is_unclosed, split
 from dsh_loadout.formats.names import kebab, slug
 from dsh_loadout.formats.placeholders import inline_commands
 from dsh_loadout.system.limits import DOCUMENT_DEPTH
 from dsh_loadout.system.reading import read_text
 from dsh_loadout.wire.base import Kind
-from dsh_loadout.wire.problems import Fault, Problem, Refusal
+from dsh_loadout.wire.problems import Fault, Refusal
 
 SKILL_FILE = "SKILL.md"
 # The Agent Skills specification's limit. The harness sends less than half of it.
@@ -60,12 +60,19 @@ def _skill_files(folder: Folder, path: str, name: str, depth: int, *, top: bool 
         yield os.path.basename(os.path.dirname(path)) if name == SKILL_FILE else _stem(name), path
     elif not (top and folder.own) and (file := folder.child(path, SKILL_FILE)):
         yield name, file
-    elif depth:
-        for child_name, child, is_folder in folder.children(path):
+    else:
+        if not top and (misnamed := _misnamed_skill_file(folder, path)):
+            folder.problems.append(Fault.MISNAMED.at(misnamed, name=SKILL_FILE))
+        for child_name, child, is_folder in folder.children(path) if depth else ():
             if is_folder and not (folder.own and child_name == ".system"):
                 yield from _skill_files(folder, child, child_name, depth - 1, top=False)
             elif top and not is_folder and _is_document(child_name):
                 yield _stem(child_name), child
+
+
+def _misnamed_skill_file(folder: Folder, path: str) -> str | None:
+    """It worked for its author, on a system that ignores case."""
+    return next(filter(None, (folder.child(path, name) for name in ("skill.md", "Skill.md", "SKILL.MD"))), None)
 
 
 def _markdown_files(folder: Folder, kind: Kind, path: str, prefix: str) -> Iterator[tuple[str, str]]:
@@ -107,7 +114,7 @@ def _document(
     """`fields` is what the manifest says about it, which outranks the frontmatter."""
     written, body = split(text)
     front = Frontmatter(written)
-    problems: list[Problem] = []
+    problems = [Fault.UNCLOSED.at(path)] if not written and is_unclosed(text) else []
 
     def flag(*keys: str, default: bool) -> bool:
         value = front.flag(*keys, default=default)
@@ -143,5 +150,5 @@ def _document(
         disabled=folder.own and flag("disabled", default=False),
         hint=hint.strip()[:DESCRIPTION_CHARACTERS],
         inline=text if inline else None,
-        declaration=inline_commands(body) or None if kind != "personas" else None,
+        declaration=None if kind == "personas" else inline_commands(body) or None,
     )

@@ -32,7 +32,7 @@ def locate(entry: dict[str, Any], file: str, own_location: str) -> str | Remote:
     def text(key: str) -> str:
         return as_text(source.get(key) or "").strip()
 
-    kind = text("source") or ("url" if "url" in source else "local")
+    kind = text("source").lower() or ("url" if "url" in source else "local")
     if kind == "command":
         raise Fault.COMMAND_ENTRY.refusal(file, command=redact(text("command")))
     if kind not in _WHERE:

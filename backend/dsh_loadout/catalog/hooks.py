@@ -10,6 +10,7 @@ from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.hooks import parse_hook
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import as_text, redact
+from dsh_loadout.formats.values import is_switched_off, read_field
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.problems import Fault, Refusal
 
@@ -30,16 +31,9 @@ def read_hooks(folder: Folder, kind: Kind, document: dict[str, Any], origin: str
         for group in groups if isinstance(groups, list) else [groups]:
             # Some clients list handlers directly, with no matcher group around them.
             fields = group if isinstance(group, dict) else {}
-            handlers = fields.get("hooks", [group])
+            matcher, handlers = as_text(fields.get("matcher") or ""), fields.get("hooks", [group])
             for handler in handlers if isinstance(handlers, list) else [handlers]:
-                yield _hook(
-                    folder,
-                    event,
-                    as_text(fields.get("matcher") or ""),
-                    handler,
-                    origin,
-                    document.get("disableAllHooks") is True,
-                )
+                yield _hook(folder, {"event": event, "matcher": matcher, "handler": handler}, document, origin)
 
 
 def hook_key(declaration: dict[str, Any]) -> str:
@@ -53,14 +47,15 @@ def hook_key(declaration: dict[str, Any]) -> str:
     return f"{declaration['event']}-{digest([declaration['matcher'], substance])[:8]}"
 
 
-def _hook(folder: Folder, event: str, matcher: str, handler: Any, origin: str, is_all_off: bool) -> Resource:
-    declaration = {"event": event, "matcher": matcher, "handler": handler}
+def _hook(folder: Folder, declaration: dict[str, Any], document: dict[str, Any], origin: str) -> Resource:
+    event, handler = declaration["event"], declaration["handler"]
     resource = Resource("hooks", folder.numbered(event), "", origin, declaration=declaration, key=hook_key(declaration))
     try:
         if not isinstance(handler, dict):
             raise Fault.BAD_FIELD.refusal(origin, field=event, expected="object")
         hook = parse_hook(declaration, origin)
+        is_off = read_field(document, "disableAllHooks", bool, "boolean", origin) or is_switched_off(handler, origin)
     except Refusal as refusal:
         return replace(resource, problems=[refusal.problem])
     description = redact(" ".join([hook.command, *(hook.args or ())]))
-    return replace(resource, description=description, disabled=is_all_off or handler.get("enabled") is False)
+    return replace(resource, description=description, disabled=is_off)

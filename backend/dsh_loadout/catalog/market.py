@@ -79,11 +79,11 @@ def _entries(catalog: dict[str, Any], file: str) -> list[Any]:
 
 def _read_entry(root: Folder, entry: Any, index: int, base: str, file: str, location: str) -> tuple[Suite, str | None]:
     """The suite, and the folder that the entry accounts for."""
-    if isinstance(entry, dict) and "name" not in entry and "id" in entry:
-        entry = entry | {"name": entry["id"]}
     if not isinstance(entry, dict):
         problem = Fault.BAD_FIELD.at(file, field=f"plugins[{index}]", expected="object")
         return describe({"name": f"entry-{index + 1}"}, problems=[problem]), None
+    if "name" not in entry and "id" in entry:
+        entry = entry | {"name": entry["id"]}
     try:
         place = locate(entry, file, location)
     except Refusal as refusal:

@@ -6,6 +6,7 @@ from typing import Any
 
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import as_text
+from dsh_loadout.formats.values import with_texts
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.suites import Option
 
@@ -20,9 +21,9 @@ def read_options(declared: Any) -> list[Option]:
             key=key,
             title=as_text(fields.get("title") or key),
             description=as_text(fields.get("description") or ""),
-            type=as_text(fields.get("type") or "string"),
-            sensitive=fields.get("sensitive") is True,
-            required=fields.get("required") is True,
+            type=as_text(fields.get("type") or "string").strip().lower(),
+            sensitive=_is_set(fields.get("sensitive")),
+            required=_is_set(fields.get("required")),
             default="" if fields.get("default") is None else as_text(fields["default"]),
             value=None,
         )
@@ -54,8 +55,9 @@ def option_values(suite_id: str, options: list[Option], answers: Mapping[str, st
 
 def with_options(value: Any, values: Mapping[str, str]) -> Any:
     """In every text of a JSON value."""
-    if isinstance(value, dict):
-        return {key: with_options(item, values) for key, item in value.items()}
-    if isinstance(value, list):
-        return [with_options(item, values) for item in value]
-    return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), value) if isinstance(value, str) else value
+    return with_texts(value, lambda text: _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), text))
+
+
+def _is_set(flag: Any) -> bool:
+    """Anything but a plain no, so that a secret is never kept as an ordinary answer."""
+    return bool(flag) and as_text(flag).lower() not in ("false", "no", "0")

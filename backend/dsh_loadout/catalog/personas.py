@@ -6,7 +6,7 @@ from dsh_loadout.formats.frontmatter import Frontmatter
 from dsh_loadout.formats.tool_names import tools_called
 from dsh_loadout.wire.documents import PersonaTerms, Route
 
-_TOOL = re.compile(r"([\w*][\w*.:/-]*)(\([^)]*\))?")
+_TOOL = re.compile(r"([\w*][\w*.:/-]*)(\([^)]*\)?)?")
 # Copilot's names for sets of tools.
 _SETS = {
     "search": ["Grep", "Glob"],

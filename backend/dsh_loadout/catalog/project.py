@@ -1,8 +1,6 @@
 """Reads what a project declares for the clients that work in it. Its files approve nothing."""
 
 import os
-import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -15,7 +13,9 @@ from dsh_loadout.catalog.model import Resource
 from dsh_loadout.catalog.resources import Declared, read_resources, read_shelf
 from dsh_loadout.catalog.seals import scripts_of, seal_of
 from dsh_loadout.catalog.servers import read_servers
+from dsh_loadout.formats.client_entries import Habits, with_our_fields
 from dsh_loadout.formats.jsonc import load_object
+from dsh_loadout.formats.tomlfile import parse_toml
 from dsh_loadout.system.reading import read_text
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
@@ -60,7 +60,6 @@ SECTIONS = (
     Section("hooks", ".qoder/settings.json", ("hooks",)),
     Section("hooks", ".qoder/settings.local.json", ("hooks",)),
 )
-_CODEX_FIELDS = {"http_headers": "headers", "enabled_tools": "enabledTools", "disabled_tools": "disabledTools"}
 
 
 class Project(Struct, frozen=True):
@@ -109,7 +108,7 @@ def _read_section(folder: Folder, section: Section) -> Iterator[Resource]:
     if path is None:
         return
     try:
-        document: Any = _load_codex(path) if path.endswith(".toml") else load_object(path)
+        document: Any = _load_codex(folder, path) if path.endswith(".toml") else load_object(path)
     except Refusal as refusal:
         if refusal.problem not in folder.problems:
             folder.problems.append(refusal.problem)
@@ -121,15 +120,15 @@ def _read_section(folder: Folder, section: Section) -> Iterator[Resource]:
     yield from (read_hooks if section.kind == "hooks" else read_servers)(folder, section.kind, document, path)
 
 
-def _load_codex(path: str) -> dict[str, Any]:
-    try:
-        document = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        line = re.search(r"line (\d+)", str(error))
-        raise Fault.BAD_SYNTAX.refusal(path, line=line[1] if line else "?", reason=error) from error
-    servers = document.get("mcp_servers")
-    for server in servers.values() if isinstance(servers, dict) else ():
-        for theirs, ours in _CODEX_FIELDS.items():
-            if isinstance(server, dict) and theirs in server:
-                server[ours] = server.pop(theirs)
-    return document
+def _load_codex(folder: Folder, path: str) -> dict[str, Any]:
+    document = parse_toml(read_text(path), path)
+    written, servers = document.get("mcp_servers"), {}
+    if not isinstance(written, dict):
+        return document
+    for name, entry in written.items():
+        try:
+            servers[name], lost = with_our_fields(entry, Habits(), path) if isinstance(entry, dict) else (entry, [])
+            folder.problems += [Fault.NO_EQUIVALENT.at(f"{path}: {name}", field=field) for field in lost]
+        except Refusal as refusal:
+            folder.problems.append(refusal.problem)
+    return {"mcp_servers": servers}

@@ -9,10 +9,11 @@ from urllib.parse import urlsplit
 
 from dsh_loadout.catalog.documents import document_text
 from dsh_loadout.catalog.model import Resource
-from dsh_loadout.catalog.seals import texts_in, words_of
+from dsh_loadout.catalog.seals import words_of
 from dsh_loadout.formats.language_servers import parse_language_server
 from dsh_loadout.formats.redaction import as_text, redact, secrets_in
 from dsh_loadout.formats.servers import parse_server
+from dsh_loadout.formats.values import texts_in
 from dsh_loadout.formats.variables import secret_references
 from dsh_loadout.formats.visibility import hidden_characters, made_visible
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
@@ -46,11 +47,8 @@ def command_lines(resource: Resource) -> list[str]:
     declaration = resource.declaration
     if isinstance(declaration, dict):
         fields = declaration["handler"] if resource.kind == "hooks" else declaration
-        command, arguments, variables = (
-            fields.get("command") or fields.get("bash"),
-            fields.get("args"),
-            fields.get("env"),
-        )
+        command = fields.get("command") or fields.get("bash")
+        arguments, variables = fields.get("args"), fields.get("env")
         words = [f"{name}={as_text(value)}" for name, value in variables.items()] if isinstance(variables, dict) else []
         words += map(as_text, [command, *(arguments if isinstance(arguments, list) else [])])
         declaration = [" ".join(words)] if command else []
@@ -100,6 +98,6 @@ def _programs(resource: Resource) -> list[str]:
     declaration = resource.declaration
     if resource.kind in ("mcp", "lsp"):
         return [str(declaration.get("command") or "")]
-    is_command = resource.kind == "hooks" and declaration["handler"].get("type", "command") in ("command", "process")
-    lines = [resource.description] if is_command else declaration if isinstance(declaration, list) else []
+    # A valid hook is a command, and a document's declaration is its inline commands.
+    lines = [resource.description] if resource.kind == "hooks" else declaration or []
     return [word for line in lines for word in words_of(line)[:1]]

@@ -5,17 +5,19 @@ import hashlib
 import os
 import re
 import shlex
-from collections.abc import Iterator
 from typing import Any
 
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.placeholders import variables
+from dsh_loadout.formats.values import texts_in
 from dsh_loadout.formats.variables import PROJECT_NAMES
+from dsh_loadout.system.limits import PATH_CHARACTERS
 from dsh_loadout.system.reading import is_inside
 
 _ROOT_NAMES = sorted(PROJECT_NAMES | variables("root", None, None, None).keys(), key=len, reverse=True)
 _ROOT_VARIABLE = re.compile(r"\$\{{?(?:{})(?::-[^}}]*)?\}}?".format("|".join(_ROOT_NAMES)))
 _SHELL_PUNCTUATION = re.compile(r"[;&|()<>=`]")
+_SHELL_WORD = re.compile(r"""(?:[^\s'"\\]++|\\.|'[^']*+'|"(?:[^"\\]++|\\.)*+")++""", re.DOTALL)
 # Past this a file is a program or data, whose size and time stand in for its content.
 _HASHED_BYTES = 16 * 1024 * 1024
 
@@ -37,17 +39,11 @@ def scripts_of(root: str, declaration: Any) -> list[str]:
 def words_of(text: str) -> list[str]:
     """As a shell that it is passed to with `-c` splits it, and then as the first one does."""
     words = re.sub("[\"']", "", text).split()
-    with contextlib.suppress(ValueError):
-        words += shlex.split(text)
+    # The library takes quadratic time over a long word, and such a word names no file.
+    for word in dict.fromkeys(_SHELL_WORD.findall(text)):
+        if len(word) <= PATH_CHARACTERS:
+            words += shlex.split(word)
     return words
-
-
-def texts_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from texts_in(item)
 
 
 def _content(path: str) -> str | None:

@@ -9,6 +9,7 @@ from dsh_loadout.catalog.layouts import MANIFEST_KEYS
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.language_servers import parse_language_server
 from dsh_loadout.formats.servers import parse_server, refuse_unknown_fields
+from dsh_loadout.formats.values import is_switched_off
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.problems import Fault, Refusal
 
@@ -29,8 +30,7 @@ def read_servers(folder: Folder, kind: Kind, document: dict[str, Any], origin: s
                 if kind == "mcp"
                 else parse_language_server(server, origin).process.endpoint()
             )
-            is_off = server.get("disabled") is True or server.get("enabled") is False
-            yield Resource(kind, name, endpoint, origin, disabled=is_off, declaration=server)
+            yield Resource(kind, name, endpoint, origin, disabled=is_switched_off(server, origin), declaration=server)
         except Refusal as refusal:
             yield Resource(kind, name, "", origin, [refusal.problem], declaration=server)
 

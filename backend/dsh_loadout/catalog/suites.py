@@ -39,9 +39,10 @@ def read_suite(path: str, entry: dict[str, Any], source_root: str | None = None)
     folder.problems += [Fault.IGNORED.at(origin, field=key) for key in _UNSUPPORTED if fields.get(key)]
     is_portable = layout.id == AGENT_PLUGIN.id
     declared = {} if is_portable else dict(fields)
-    borrowed, resources = (
-        _borrow(folder, declared, origin, source_root) if layout is COPILOT and source_root else ({}, [])
-    )
+    borrowed: dict[str, str] = {}
+    resources: list[Resource] = []
+    if layout is COPILOT and source_root:
+        borrowed, resources = _borrow(folder, declared, origin, source_root)
     # Entries that share a repository's root each list their own share of it.
     exclusive = not strict or (entry.get("source") in (".", "./") and "skills" in entry)
     resources += read_resources(folder, layout.places, Declared(declared, origin, exclusive))
@@ -116,19 +117,22 @@ def _borrow(
         own, theirs[key] = [], []
         for item in declared[key]:
             name = os.path.normpath(item) if isinstance(item, str) else ".."
-            # It lists `x.md` for a file called `x.agent.md`.
-            spellings = (
-                ()
-                if name.startswith(("..", "/")) or folder.find(name)
-                else (name, name.removesuffix(".md") + ".agent.md")
-            )
-            if found := next(((each, path) for each in spellings if (path := source.find(each))), None):
-                borrowed[name] = found[1]
-                theirs[key].append(found[0])
+            is_own = name.startswith(("..", "/")) or folder.find(name)
+            if not is_own and (found := _listed_file(source, name)):
+                spelling, borrowed[name] = found
+                theirs[key].append(spelling)
             else:
                 own.append(item)
         declared[key] = own
     return borrowed, read_resources(source, LOOSE.places, Declared(theirs, origin))
+
+
+def _listed_file(source: Folder, name: str) -> tuple[str, str] | None:
+    """How it is really spelled, and its path. GitHub lists `x.md` for a file called `x.agent.md`."""
+    for spelling in (name, name.removesuffix(".md") + ".agent.md"):
+        if path := source.find(spelling):
+            return spelling, path
+    return None
 
 
 def _text(value: Any) -> str:

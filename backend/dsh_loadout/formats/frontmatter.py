@@ -7,10 +7,15 @@ cannot lose another, and valid YAML gives what a YAML parser would, with runs of
 
 import re
 
+from dsh_loadout.formats.values import whole_characters
+
 _OPENING = re.compile(r"\s*---[ \t]*\r?\n")
 _CLOSING = re.compile(r"\n---[ \t]*(?:\r?\n|\r?\Z)")
-# A value runs from its key to the next line that starts with one.
-_KEY = re.compile(r"""^["']?([\w-]+)["']?[ \t]*:(?=\s|\Z)""", re.MULTILINE)
+_UNCLOSED = re.compile(r"\s*+(?:---\s++)++(?:name|description|model|tools|argument-hint):")
+# A value runs from its key to the next line that starts with one. People forget the space after the colon, or type a
+# full-width one, but a line that starts with an address is no key.
+_KEY = re.compile(r"""^["']?([\w-]+)["']?[ \t]*(?::(?=\s|\Z)|(?<=[a-z])[:\uff1a](?![/:]))""", re.MULTILINE)
+_INDENT = re.compile(r"^[ \t]++(?=[\w\"'])", re.MULTILINE)
 _BLOCK_HEADER = re.compile(r"[|>][-+0-9]{0,2}[ \t]*(?:#.*)?\r?(?:\n|\Z)")
 _QUOTED = re.compile(r"""("(?:[^"\\]++|\\.)*+"|'(?:[^']++|'')*+')\s*(?:#.*)?""", re.DOTALL)
 _COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
@@ -20,6 +25,8 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "
 
 def split(document: str) -> tuple[str | None, str]:
     """The frontmatter as written, or None when there is none, and the body."""
+    if "\n" not in document:
+        document = document.replace("\r", "\n")
     opening = _OPENING.match(document)
     closing = opening and _CLOSING.search(document, opening.end() - 1)
     if not opening or not closing:
@@ -27,9 +34,17 @@ def split(document: str) -> tuple[str | None, str]:
     return document[opening.end() : closing.start()].removesuffix("\r"), document[closing.end() :]
 
 
+def is_unclosed(document: str) -> bool:
+    """For a document in which `split` found none: whether it was meant to have frontmatter."""
+    return bool(_UNCLOSED.match(document))
+
+
 class Frontmatter:
     def __init__(self, written: str | None) -> None:
         parts = _KEY.split(written or "")
+        # With no key at the margin, all of it may be indented.
+        if len(parts) == 1 and (indent := _INDENT.search(parts[0])):
+            parts = _KEY.split(f"\n{written}".replace(f"\n{indent[0]}", "\n"))
         # Reversed, so that the first of two equal keys wins.
         self._values = dict(zip(parts[-2:0:-2], parts[:1:-2], strict=True))
 
@@ -72,7 +87,6 @@ def _unquote(quoted: str) -> str:
 
     try:
         text: str = yaml.load(quoted, yaml.BaseLoader)
-    except (yaml.YAMLError, ValueError):
+    except (yaml.YAMLError, ValueError, OverflowError):
         return plain
-    # JSON writers spell one emoji as two escapes.
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return whole_characters(text)

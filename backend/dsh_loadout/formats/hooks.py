@@ -4,27 +4,34 @@ import contextlib
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from typing import Any, Literal, cast, get_args
+from functools import partial
+from typing import Annotated, Any, Literal, cast, get_args
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from dsh_loadout.formats.redaction import as_text
+from dsh_loadout.formats.values import read_field
 from dsh_loadout.wire.hooks import HookEvent, Verdict
 from dsh_loadout.wire.problems import Fault, Refusal
 
 TOOL_EVENTS: tuple[HookEvent, ...] = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 DEFAULT_SECONDS = 600.0
+MATCHER_CHARACTERS = 16 * 1024
 
 _SHORTER_SECONDS = {"UserPromptSubmit": 30.0, "SessionEnd": 1.5}
 _ALIASES = {"userPromptSubmitted": "UserPromptSubmit", "beforeSubmitPrompt": "UserPromptSubmit"}
 _UNMATCHED = ("Stop", "UserPromptSubmit")
 _PLAIN_OUTPUT_IS_CONTEXT = ("SessionStart", "UserPromptSubmit")
 _EXACT = re.compile(r"[\w|]+")
+# Such as `(\w+_?)+`. On a tool's name it can take for ever, and the daemon would answer nobody meanwhile.
+_NESTED_REPEAT = re.compile(r"\((?:\?:)?(?:\\.|\[[^\]]*+\]|[^()])[*+][^()]*+\)++[*+{]")
 _RULE = re.compile(r"(\w+)(?:\((.*)\))?", re.DOTALL)
 _SUBJECTS = ("command", "file_path", "url", "pattern")
 _BLOCKING_EXIT = 2
+_DECISIONS: dict[str, Literal["none", "ask", "block"]] = {"deny": "block", "block": "block", "ask": "ask"}
 _STRENGTH = {"none": 0, "ask": 1, "block": 2}
+_Duration = Annotated[float, Meta(lt=2**31)]
 
 
 class Hook(Struct, frozen=True):
@@ -66,13 +73,7 @@ class Hook(Struct, frozen=True):
 def parse_hook(declaration: dict[str, Any], origin: str) -> Hook:
     handler, written = declaration["handler"], declaration["event"]
     event = _ALIASES.get(written, written[:1].upper() + written[1:])
-
-    def field(name: str, kind: Any, expected: str) -> Any:
-        try:
-            return msgspec.convert(handler.get(name), kind | None, strict=False)
-        except msgspec.ValidationError:
-            raise Refusal(Fault.BAD_FIELD.at(origin, field=name, expected=expected), name) from None
-
+    field = partial(read_field, handler, origin=origin)
     if event not in get_args(HookEvent):
         raise Refusal(Fault.NO_SUCH_EVENT.at(origin, event=written), "event")
     if (kind := as_text(handler.get("type", "command"))) not in ("command", "process"):
@@ -80,36 +81,43 @@ def parse_hook(declaration: dict[str, Any], origin: str) -> Hook:
     command = field("command", str, "string") or field("bash", str, "string") or ""
     if not command.strip():
         raise Refusal(Fault.MISSING_FIELD.at(origin, field="command"), "command")
-    matcher = "" if event in _UNMATCHED or declaration["matcher"].strip() == "*" else declaration["matcher"].strip()
-    try:
-        re.compile(matcher)
-    except (re.error, RecursionError, OverflowError):
-        raise Refusal(Fault.BAD_FIELD.at(origin, field="matcher", expected="regular expression"), "matcher") from None
+    matcher = "" if event in _UNMATCHED else _checked_matcher(declaration["matcher"].strip(), origin)
     seconds = (
-        field("timeout", float, "number")
-        or field("timeoutSec", float, "number")
-        or (field("timeoutMs", float, "number") or 0) / 1000
+        field("timeout", _Duration, "number")
+        or field("timeoutSec", _Duration, "number")
+        or (field("timeoutMs", _Duration, "number") or 0) / 1000
     )
     args = field("args", list[str], "array of strings")
     return Hook(
         cast("HookEvent", event),
         matcher,
         command,
-        args or [] if kind == "process" else args,
+        (args or []) if kind == "process" else args,
         seconds if seconds > 0 else _SHORTER_SECONDS.get(event, DEFAULT_SECONDS),
         bool(field("async", bool, "boolean") or handler.get("asyncRewake")),
         (field("if", str, "string") or "").strip(),
     )
 
 
+def _checked_matcher(matcher: str, origin: str) -> str:
+    if matcher == "*":
+        return ""
+    if len(matcher) > MATCHER_CHARACTERS:
+        raise Refusal(Fault.TOO_LARGE.at(origin, limit=f"{MATCHER_CHARACTERS:,} characters in a matcher"), "matcher")
+    try:
+        re.compile(matcher)
+    except (re.error, RecursionError, OverflowError):
+        raise Refusal(Fault.BAD_FIELD.at(origin, field="matcher", expected="regular expression"), "matcher") from None
+    if nested := _NESTED_REPEAT.search(matcher):
+        raise Refusal(Fault.SLOW_PATTERN.at(origin, part=nested[0]), "matcher")
+    return matcher
+
+
 def read_verdict(event: HookEvent, exit_code: int | None, stdout: str, stderr: str) -> Verdict:
+    if exit_code == _BLOCKING_EXIT:
+        return Verdict("block", stderr.strip(), "", False)
     if exit_code != 0:
-        return Verdict(
-            "block" if exit_code == _BLOCKING_EXIT else "none",
-            stderr.strip() * (exit_code == _BLOCKING_EXIT),
-            "",
-            False,
-        )
+        return Verdict("none", "", "", False)
     said: Any = None
     with contextlib.suppress(msgspec.DecodeError, RecursionError):
         said = msgspec.json.decode(stdout)
@@ -119,15 +127,11 @@ def read_verdict(event: HookEvent, exit_code: int | None, stdout: str, stderr: s
         said = said | said["hookSpecificOutput"]
     wish = as_text(said.get("permissionDecision") or said.get("decision") or "")
     reason = as_text(said.get("permissionDecisionReason") or said.get("reason") or said.get("stopReason") or "")
-    decision: Literal["none", "ask", "block"] = (
-        "block" if wish in ("deny", "block") else "ask" if wish == "ask" else "none"
-    )
+    decision = _DECISIONS.get(wish, "none")
     if said.get("updatedInput") and decision == "none":
         # Running the call as it was would be running what the hook wanted changed.
-        decision, reason = (
-            "block",
-            f"A hook wants this call changed. Make it again with: {as_text(said['updatedInput'])}",
-        )
+        decision = "block"
+        reason = f"A hook wants this call changed. Make it again with: {as_text(said['updatedInput'])}"
     context = as_text(said.get("additionalContext") or said.get("additional_context") or "")
     return Verdict(decision, reason, context, said.get("continue") is False)
 

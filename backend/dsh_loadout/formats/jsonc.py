@@ -1,17 +1,19 @@
 """Reads JSON as people write it: comments and trailing commas are fine."""
 
 import re
+import unicodedata
 from typing import Any
 
 import msgspec
 
+from dsh_loadout.formats.values import is_too_deep
 from dsh_loadout.system.limits import DOCUMENT_DEPTH
 from dsh_loadout.system.reading import StrPath, read_text
-from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.problems import Fault, Refusal
 
 # An unclosed string or comment runs to its end, so that no input makes these patterns start over.
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
-_STRING_OR_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
+_STRING_OR_COMMENT = re.compile(rf"{_STRING}|//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)")
 _STRING_OR_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
 _BYTE = re.compile(r" \(byte (\d+)\)")
 
@@ -32,13 +34,10 @@ def parse(text: str, path: StrPath) -> Any:
             text = _STRING_OR_TRAILING_COMMA.sub(_blank, _STRING_OR_COMMENT.sub(_blank, text))
             value = msgspec.json.decode(text.rstrip() or "{}")
     except msgspec.DecodeError as error:
-        offset = _BYTE.search(str(error))
-        line = text.rstrip().encode().count(b"\n", 0, int(offset[1]) if offset else None) + 1
-        reason = _BYTE.sub("", str(error)).removeprefix("JSON is malformed: ")
-        raise Fault.BAD_SYNTAX.refusal(path, line=line, reason=reason) from error
+        raise _syntax_error(text, str(error), path) from error
     except RecursionError as error:
         raise Fault.TOO_DEEP.refusal(path, limit=DOCUMENT_DEPTH) from error
-    if text.count("{") + text.count("[") > DOCUMENT_DEPTH and _is_too_deep(value):
+    if text.count("{") + text.count("[") > DOCUMENT_DEPTH and is_too_deep(value):
         raise Fault.TOO_DEEP.refusal(path, limit=DOCUMENT_DEPTH)
     return value
 
@@ -48,9 +47,12 @@ def _blank(match: re.Match[str]) -> str:
     return match[0] if match[0][0] == '"' else " " + "\n" * match[0].count("\n")
 
 
-def _is_too_deep(value: Any) -> bool:
-    level = [value] if isinstance(value, dict | list) else []
-    for _ in range(DOCUMENT_DEPTH):
-        children = (child for item in level for child in (item.values() if isinstance(item, dict) else item))
-        level = [child for child in children if isinstance(child, dict | list)]
-    return bool(level)
+def _syntax_error(text: str, said: str, path: StrPath) -> Refusal:
+    content, place = text.rstrip().encode(), _BYTE.search(said)
+    offset = int(place[1]) if place else len(content)
+    reason = _BYTE.sub("", said).removeprefix("JSON is malformed: ")
+    culprit = content[offset : offset + 4].decode(errors="ignore")[:1]
+    # A curly quote or a no-break space looks right. A letter or a digit could be part of a secret.
+    if culprit and not culprit.isalnum() and (culprit in "'`" or not culprit.isascii()):
+        reason += f" (found U+{ord(culprit):04X} {unicodedata.name(culprit, '').lower()})"
+    return Fault.BAD_SYNTAX.refusal(path, line=content.count(b"\n", 0, offset) + 1, reason=reason)

@@ -5,7 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from dsh_loadout.formats.servers import Declaration, parse_server
+from dsh_loadout.formats.servers import Declaration, Milliseconds, parse_server
+from dsh_loadout.formats.values import read_field
 from dsh_loadout.wire.problems import Fault, Refusal
 
 STARTUP_MS = 30_000
@@ -35,12 +36,11 @@ def parse_language_server(config: dict[str, Any], origin: str) -> LanguageServer
                 Fault.BAD_ENTRY.at(origin, field="extensionToLanguage", name=extension), "extensionToLanguage"
             )
         languages.setdefault(f".{match[1].lower()}", language)
-    startup = config.get("startupTimeout")
-    seconds = (startup if isinstance(startup, int) and startup > 0 else STARTUP_MS) / 1000
+    startup_ms = read_field(config, "startupTimeout", Milliseconds, "positive integer", origin) or STARTUP_MS
     return LanguageServer(
         process,
         languages,
         config.get("initializationOptions"),
         config.get("configuration", config.get("settings")),
-        seconds,
+        startup_ms / 1000,
     )

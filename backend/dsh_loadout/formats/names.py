@@ -27,7 +27,7 @@ def slug(text: str) -> str:
 
 def version_key(version: str) -> tuple[int, ...]:
     """Orders releases by their first three numbers. A release candidate counts as its release."""
-    return tuple(int(number) for number in re.findall(r"\d+", version)[:3])
+    return tuple(int(number) for number in re.findall(r"\d{1,18}", version)[:3])
 
 
 def mount_name(suite: str | None, key: str) -> str:

@@ -5,14 +5,22 @@ import re
 import yaml
 
 from dsh_loadout.formats.patchfile import PatchFile
+from dsh_loadout.formats.yamlfile import check_yaml
 from dsh_loadout.wire.problems import Refusal
 
 _NOTE = "# Set aside by dsh-loadout doctor, because the harness could not read it:"
 _KNOWN_TAG = re.compile(r"tag:yaml\.org,2002:(?:js|str|int|float|bool|null|seq|map|merge)")
+# Each part begins with a line that is not indented, a comment or blank.
+_PART_START = re.compile(r"^(?=[^\s#])", re.MULTILINE)
+_OPERATION_START = re.compile(r"-\s")
+_CONTENT = re.compile(r"^[^\S\n]*+[^\s#]", re.MULTILINE)
+_ANCHOR_OR_ALIAS = re.compile(r"(?<![^\s\[{,])[&*][\w-]")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
 
 def boot_fault(text: str) -> str | None:
     try:
+        check_yaml(text, "")
         PatchFile(text, "")
     except Refusal as refusal:
         return refusal.problem.message
@@ -29,7 +37,8 @@ def boot_fault(text: str) -> str | None:
             continue
         seen.add(id(node))
         if isinstance(node, yaml.MappingNode):
-            if len({str(key.value) for key, _ in node.value}) < len(node.value):
+            keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
+            if len(set(keys)) < len(keys):
                 return f"The mapping at line {line} has a key twice."
             nodes += [value for _, value in node.value]
         else:
@@ -41,14 +50,20 @@ def boot_fault(text: str) -> str | None:
 def repaired(text: str) -> str:
     """Every operation that can be read stays as it is, and no line is lost."""
     newline = "\r\n" if "\r\n" in text else "\n"
-    kept, has_list = "", False
-    # Each part begins with a line that is not indented, a comment or blank.
-    for part in re.split(r"(?m)^(?=[^\s#])", text if text.endswith("\n") or not text else text + newline):
-        if part.startswith("-") and boot_fault(kept + part) is None:
-            kept, has_list = kept + part, True
-        elif re.search(r"(?m)^\s*[^\s#]", part):
-            printable = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]", "\ufffd", part)
-            kept += _NOTE + newline + "".join(f"# {line}" for line in printable.splitlines(keepends=True))
+    if text and not text.endswith("\n"):
+        text += newline
+    kept, has_list = [], False
+    # Only through an anchor does one operation depend on another, so most are judged alone.
+    anchored = ""
+    for part in _PART_START.split(text):
+        is_tied = bool(_ANCHOR_OR_ALIAS.search(part))
+        if _OPERATION_START.match(part) and boot_fault(anchored + part if is_tied else part) is None:
+            kept.append(part)
+            has_list = True
+            anchored += part if is_tied and "&" in part else ""
+        elif _CONTENT.search(part) or _UNPRINTABLE.search(part):
+            lines = _UNPRINTABLE.sub("\ufffd", part).splitlines(keepends=True)
+            kept += [_NOTE + newline, *(f"# {line}" for line in lines)]
         else:
-            kept += part
-    return kept if has_list else f"{kept}[]{newline}"
+            kept.append(part)
+    return "".join(kept) + ("" if has_list else f"[]{newline}")

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Mapping, Sequence
 
+# Each `$` in a command is compared with every name.
+MOST_NAMED_ARGUMENTS = 100
+
 _CLIENTS = ("", "CLAUDE_", "CODEX_", "CURSOR_", "ZCODE_", "QODER_")
 _VARIABLE = r"\$\{(?P<variable>[A-Z_]+)(?::-[^}\n]{0,200})?\}|(?P<base>\{baseDir\})"
 # `$150` and `$1.50` are prices.
 _POSITION = r"\$(?P<position>\d)(?!\w|[.,]\d)"
 _ARGUMENT = rf"\$ARGUMENTS\[(?P<index>\d{{1,4}})\]|(?P<all>\$ARGUMENTS\b)|{_POSITION}"
-_INLINE_COMMAND = re.compile(r"(?<!\S)!`([^`\n]+)`|^```![ \t]*\r?\n((?:(?!```).*\n)+)```", re.MULTILINE)
+_INLINE_COMMAND = re.compile(r"(?<!\S)!`([^`\n]+)`|^```![ \t]*\r?\n((?:(?!```).*+\n)++)```", re.MULTILINE)
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})(.*)", re.MULTILINE)
 # A quote groups words only where it opens one, so the apostrophe in "don't" is just an apostrophe.
 _WORD = re.compile(r""""([^"]*)"(?!\S)|'([^']*)'(?!\S)|(\S+)""")
@@ -32,7 +35,7 @@ def expand_skill(body: str, values: Mapping[str, str]) -> str:
 
 def expand_command(body: str, values: Mapping[str, str], declared: Sequence[str], typed: str) -> str:
     """`declared` names the positional arguments. Input that no placeholder takes is appended, so it is never lost."""
-    typed = typed.strip()
+    typed, declared = typed.strip(), declared[:MOST_NAMED_ARGUMENTS]
     words = split_words(typed)
     fences = _fenced(body)
     in_prose = {int(match["position"]) for match in re.finditer(_POSITION, body) if not fences[match.start()]}
@@ -84,25 +87,33 @@ def _fenced(body: str) -> bytearray:
 
 def inline_commands(body: str) -> list[str]:
     """What each !`command` outside a code block, and each block opened with ```!, would run."""
-    return [match[1] or match[2] for match in _inline(body)]
+    return [_command(match) for match in _inline(body)]
 
 
 def with_marks(body: str, stem: str) -> tuple[str, dict[str, str]]:
     """The body with a mark in place of each inline command, and the commands by their marks."""
-    marks = {}
-    for index, match in reversed(list(enumerate(_inline(body)))):
+    marks, pieces, end = {}, [], 0
+    for index, match in enumerate(_inline(body)):
         mark = f"<{stem}-{index}>"
-        marks[mark] = match[1] or match[2]
-        body = body[: match.start()] + mark + body[match.end() :]
-    return body, dict(reversed(marks.items()))
+        marks[mark] = _command(match)
+        pieces += [body[end : match.start()], mark]
+        end = match.end()
+    return "".join(pieces) + body[end:], marks
+
+
+def _command(match: re.Match[str]) -> str:
+    """A shell would take the carriage return of a Windows line end for part of the last word."""
+    return (match[1] or match[2]).replace("\r\n", "\n")
 
 
 def _inline(body: str) -> list[re.Match[str]]:
     if "!`" not in body and "```!" not in body:
         return []
     fences = _fenced(body)
-    return [
-        match
-        for match in _INLINE_COMMAND.finditer(body)
-        if not fences[max(match.start() - 1, 0) if match[2] else match.start()] or not match.start()
-    ]
+
+    def is_in_a_sample(match: re.Match[str]) -> bool:
+        # A block that runs is fenced itself, so what counts is the character before it.
+        place = match.start() - 1 if match[2] else match.start()
+        return place >= 0 and bool(fences[place])
+
+    return [match for match in _INLINE_COMMAND.finditer(body) if not is_in_a_sample(match)]

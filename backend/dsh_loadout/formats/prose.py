@@ -6,7 +6,8 @@ from collections.abc import Iterator
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 # Inline code, addresses, placeholders, tags, and words that are plainly identifiers or paths.
 _VERBATIM = re.compile(
-    r"`+[^`]+`+|\]\([^)\s]*\)|https?://[!-~]+|\$\{?\w+\}?|</?\w[^<>\n]{0,200}>|(?<![\w/.-])[A-Za-z0-9.~-]*[_/][A-Za-z0-9_./-]+|⟦\d+⟧"
+    r"(?<!`)`++[^`]++`+|\]\([^)\]\s]*+\)|https?://[!-~]+|\$\{?\w+\}?|</?\w[^<>\n]{0,200}>"
+    r"|(?<![\w/.~-])[A-Za-z0-9.~-]*+[_/][A-Za-z0-9_./-]+|⟦\d+⟧"
 )
 _MARK = re.compile(r"⟦(\d+)⟧")
 _HAN = re.compile("[\u3400-\u9fff]")
@@ -14,19 +15,18 @@ _HAN = re.compile("[\u3400-\u9fff]")
 
 def passages(text: str) -> Iterator[tuple[str, bool]]:
     """Each paragraph and each block of code, with whether it is prose."""
-    lines: list[str] = []
-    fence = ""
-    for line in [*text.splitlines(), None]:
-        opening = None if fence or line is None else _FENCE.match(line)
-        if line is None or opening or not (fence or line.strip()):
-            if lines:
-                yield "\n".join(lines), not fence and not lines[0].startswith(("    ", "\t"))
-            lines, fence = ([line or ""], opening[1]) if opening else ([], "")
+    paragraph: list[str] = []
+    lines = iter([*text.splitlines(), ""])
+    for line in lines:
+        opening = _FENCE.match(line)
+        if line.strip() and not opening:
+            paragraph.append(line)
             continue
-        lines.append(line)
-        if fence and line.strip().startswith(fence) and not line.strip().strip(fence[0]):
-            yield "\n".join(lines), False
-            lines, fence = [], ""
+        if paragraph:
+            yield "\n".join(paragraph), not paragraph[0].startswith(("    ", "\t"))
+            paragraph = []
+        if opening:
+            yield "\n".join([line, *_until_closed(lines, opening[1])]).removesuffix("\n"), False
 
 
 def shielded(prose: str) -> tuple[str, list[str]]:
@@ -48,7 +48,14 @@ def unshielded(translation: str, parts: list[str]) -> str | None:
 
 
 def is_foreign(prose: str, language: str) -> bool:
-    han, latin = len(_HAN.findall(prose)), len(re.findall(r"[A-Za-z]{2,}", prose))
-    return (
-        latin > han if language == "zh" else sum(letter.isalpha() and not letter.isascii() for letter in prose) > latin
-    )
+    latin_words = len(re.findall(r"[A-Za-z]{2,}", prose))
+    if language == "zh":
+        return latin_words > len(_HAN.findall(prose))
+    return sum(letter.isalpha() and not letter.isascii() for letter in prose) > latin_words
+
+
+def _until_closed(lines: Iterator[str], fence: str) -> Iterator[str]:
+    for line in lines:
+        yield line
+        if line.strip().startswith(fence) and not line.strip().strip(fence[0]):
+            return

@@ -9,6 +9,7 @@ Json = dict[str, Any]
 # A schema can refer to itself, or unfold to any size. Past these, a part is simply "anything".
 DEEPEST = 12
 MOST_NODES = 2000
+MOST_REFERRED_CHARACTERS = 1024 * 1024
 _SCALARS = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string"}
 _TYPES = {*_SCALARS.values(), "object", "array"}
 # These have no place in a PTC type, so they are told in its description.
@@ -46,6 +47,7 @@ class _Simplifier:
     def __init__(self, root: Json) -> None:
         self._root = root
         self._budget = MOST_NODES
+        self._referred_characters = 0
         self._following: list[str] = []
 
     def node(self, schema: Any, depth: int) -> Json:
@@ -86,7 +88,8 @@ class _Simplifier:
         if kind == "object":
             if isinstance(schema.get("properties"), dict):
                 shape["properties"] = {name: self.node(item, depth + 1) for name, item in schema["properties"].items()}
-            if required := [name for name in shape.get("properties", ()) if name in _list(schema.get("required"))]:
+            listed = set(map(as_text, _list(schema.get("required"))))
+            if required := [name for name in shape.get("properties", ()) if name in listed]:
                 shape["required"] = required
             if isinstance(schema.get("additionalProperties"), bool):
                 shape["additionalProperties"] = schema["additionalProperties"]
@@ -98,6 +101,9 @@ class _Simplifier:
         target: Any = self._root
         for step in reference.split("/")[1:]:
             target = target.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(target, dict) else None
+        if self._referred_characters > MOST_REFERRED_CHARACTERS:
+            return {}
+        self._referred_characters += len(as_text(target))
         self._following.append(reference)
         shape = self.node(target, depth + 1)
         self._following.pop()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 import msgspec
@@ -9,6 +10,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from dsh_loadout.formats.redaction import as_text, redact, redact_arguments
+from dsh_loadout.formats.values import is_switched_off, read_field
 from dsh_loadout.wire.base import Transport
 from dsh_loadout.wire.problems import Fault, Refusal
 
@@ -26,10 +28,10 @@ _TRANSPORTS: dict[str, Transport] = {
     "sse": "sse",
 }
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_ADDRESS = re.compile(r"https?://[^\s/?#]+\S*|\$\{.+", re.IGNORECASE)
+_ADDRESS = re.compile(r"https?://[^\s/?#]\S*|\$\{.+", re.IGNORECASE)
 _METADATA_ADDRESS = re.compile(r"(?:https://[^\s/@]+/[^\s#]+)?")
 _Scalar = str | int | float | bool
-_Timeout = Annotated[int, Meta(ge=1, le=2**31 - 1)]
+Milliseconds = Annotated[int, Meta(ge=1, le=2**31 - 1)]
 
 
 class OAuth(Struct, frozen=True, rename="camel"):
@@ -81,11 +83,7 @@ class Declaration(Struct, frozen=True):
 
 
 def parse_server(config: dict[str, Any], origin: str) -> Declaration:
-    def field(name: str, kind: Any, expected: str) -> Any:
-        try:
-            return msgspec.convert(config.get(name), kind | None, strict=False)
-        except msgspec.ValidationError:
-            raise Refusal(Fault.BAD_FIELD.at(origin, field=name, expected=expected), name) from None
+    field = partial(read_field, config, origin=origin)
 
     def text(name: str) -> str:
         value: str = (field(name, str, "string") or "").strip()
@@ -101,13 +99,12 @@ def parse_server(config: dict[str, Any], origin: str) -> Declaration:
                 raise Refusal(Fault.BAD_ENTRY.at(origin, field=name, name=key), name)
         return values
 
-    written = as_text(config.get("type") or ("http" if "url" in config and not config.get("command") else "stdio"))
-    if written.lower() not in _TRANSPORTS:
-        raise Refusal(Fault.UNKNOWN_TRANSPORT.at(origin, transport=written), "type")
+    # Only for its refusal, so that no editor saves a switch that cannot be read.
+    is_switched_off(config, origin)
     declaration = Declaration(
-        _TRANSPORTS[written.lower()],
-        tool_call_timeout_ms=field("toolCallTimeoutMs", _Timeout, "positive integer"),
-        startup_timeout_ms=field("startupTimeoutMs", _Timeout, "positive integer"),
+        _transport(config, origin),
+        tool_call_timeout_ms=field("toolCallTimeoutMs", Milliseconds, "positive integer"),
+        startup_timeout_ms=field("startupTimeoutMs", Milliseconds, "positive integer"),
         enabled_tools=field("enabledTools", list[str], "array of strings"),
         disabled_tools=field("disabledTools", list[str], "array of strings") or [],
     )
@@ -121,10 +118,14 @@ def parse_server(config: dict[str, Any], origin: str) -> Declaration:
         )
     if not _ADDRESS.fullmatch(text("url")):
         raise Refusal(Fault.BAD_URL.at(origin, field="url"), "url")
-    headers = texts("headers", lambda name, value: _HEADER_NAME.fullmatch(name) and value.strip().isprintable())
+    headers = texts("headers", is_sendable)
     if variable := field("bearer_token_env_var", str, "string"):
         headers.setdefault("Authorization", f"Bearer ${{{variable}}}")
     return replace(declaration, url=text("url"), headers=headers, oauth=_oauth(config, origin))
+
+
+def is_sendable(header: str, value: str) -> bool:
+    return bool(_HEADER_NAME.fullmatch(header)) and value.strip().isascii() and value.strip().isprintable()
 
 
 def refuse_unknown_fields(config: dict[str, Any], origin: str, also_known: Any = ()) -> None:
@@ -133,15 +134,26 @@ def refuse_unknown_fields(config: dict[str, Any], origin: str, also_known: Any =
             raise Refusal(Fault.UNKNOWN_FIELD.at(origin, field=name), name)
 
 
+def _transport(config: dict[str, Any], origin: str) -> Transport:
+    implied = "http" if "url" in config and not config.get("command") else "stdio"
+    written = as_text(config.get("type") or implied)
+    if transport := _TRANSPORTS.get(written.strip().lower()):
+        return transport
+    raise Refusal(Fault.UNKNOWN_TRANSPORT.at(origin, transport=written), "type")
+
+
 def _oauth(config: dict[str, Any], origin: str) -> OAuth:
     fields: dict[str, Any] = {}
     for written in (config.get("oauth"), config.get("auth")):
-        fields |= written if isinstance(written, dict) else {"enabled": False} if written is False else {}
+        if isinstance(written, dict):
+            fields |= {key: value for key, value in written.items() if value is not None}
+        elif written is False:
+            fields["enabled"] = False
     if not _METADATA_ADDRESS.fullmatch(as_text(fields.get("clientMetadataUrl", ""))):
         raise Refusal(
             Fault.BAD_FIELD.at(origin, field="clientMetadataUrl", expected="HTTPS address with a path"), "oauth"
         )
     try:
-        return msgspec.convert(fields, OAuth)
+        return msgspec.convert(fields, OAuth, strict=False)
     except msgspec.ValidationError:
         raise Refusal(Fault.BAD_FIELD.at(origin, field="oauth", expected="object of strings"), "oauth") from None

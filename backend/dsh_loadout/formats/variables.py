@@ -9,7 +9,8 @@ from dsh_loadout.formats.placeholders import variables
 from dsh_loadout.formats.servers import Declaration
 
 # `${env:NAME}` and `${workspaceFolder}` are how editors write these, and declarations get pasted from there.
-REFERENCE = re.compile(r"\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}", re.ASCII)
+# A default is bounded, or every `${A:-` that is never closed would be read to the end of the text.
+REFERENCE = re.compile(r"\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]{0,2000}+))?\}", re.ASCII)
 PROJECT_NAMES = frozenset({*variables(None, None, "project", None), "workspaceFolder"})
 SUITE_NAMES = frozenset(variables("root", "data", None, None))
 

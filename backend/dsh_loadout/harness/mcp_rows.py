@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from dsh_loadout.formats.patchfile import EXPRESSION, Expression
 from dsh_loadout.formats.redaction import redact_declaration
 from dsh_loadout.formats.servers import Declaration
+from dsh_loadout.formats.values import texts_in, whole_characters, with_texts
 from dsh_loadout.formats.variables import REFERENCE
 from dsh_loadout.harness.link import read_patch
 from dsh_loadout.system.home import Home
@@ -47,17 +48,25 @@ def patch_files(home: Home) -> list[Path]:
     return [*sorted(home.dsh.glob(f"profiles/*/{home.patch_file.name}")), home.patch_file]
 
 
-def read_rows(home: Home) -> dict[str, OwnRow]:
-    rows: dict[str, OwnRow] = {}
+def written_rows(home: Home) -> Iterator[tuple[Path, Json, bool]]:
+    """Each row and each override, in the order in which the harness applies them, with whether it is inserted."""
     for path in patch_files(home):
         with contextlib.suppress(Refusal):
-            for operation in read_patch(path).operations():
-                inserted = operation.get("insert")
-                for row in inserted if isinstance(inserted, list) else []:
-                    if isinstance(row, dict) and row.get("name") == CLIENT and isinstance(row.get("id"), str):
-                        rows[row["id"]] = _overridden(OwnRow(row["id"], False, {}, str(path)), row)
-                if (key := str(operation.get("id"))) in rows:
-                    rows[key] = _overridden(rows[key], operation)
+            for operation in with_texts(read_patch(path).operations(), whole_characters):
+                if isinstance(inserted := operation.get("insert"), list):
+                    yield from ((path, row, True) for row in inserted if isinstance(row, dict))
+                else:
+                    yield path, operation, False
+
+
+def read_rows(home: Home) -> dict[str, OwnRow]:
+    rows: dict[str, OwnRow] = {}
+    for path, fields, is_inserted in written_rows(home):
+        key = str(fields.get("id"))
+        if is_inserted and fields.get("name") == CLIENT and isinstance(fields.get("id"), str):
+            rows[key] = _overridden(OwnRow(key, False, {}, str(path)), fields)
+        elif not is_inserted and key in rows:
+            rows[key] = _overridden(rows[key], fields)
     return rows
 
 
@@ -65,7 +74,7 @@ def portable(config: Json) -> Json:
     """As `mcp.json` would have it. An expression that only reads variables becomes `${NAME}`."""
     kind = {"type": "http"} if config.get("transport") == "streamable-http" else {}
     return kind | {
-        key: _translated(value, _read) for key, value in config.items() if key not in ("serverName", "transport")
+        key: with_texts(value, _read) for key, value in config.items() if key not in ("serverName", "transport")
     }
 
 
@@ -93,7 +102,7 @@ def with_expressions(config: Json, earlier: Json) -> Json:
             source += f"${{process.env.{name}{fallback}}}{_literal(after)}"
         return Expression(f"{EXPRESSION}`{source}`")
 
-    return {key: _translated(value, written) for key, value in config.items()}
+    return {key: with_texts(value, written) for key, value in config.items()}
 
 
 def masked(operation: Json) -> Json:
@@ -106,15 +115,13 @@ def masked(operation: Json) -> Json:
             return list(map(shown, original, plain, redacted))
         return original if redacted == plain else redacted
 
-    plain = _translated(operation, _read)
+    plain = with_texts(operation, _read)
     result: Json = shown(operation, plain, redact_declaration(plain))
     return result
 
 
 def expressions(value: object) -> list[str]:
-    if isinstance(value, dict | list):
-        return [text for item in (value.values() if isinstance(value, dict) else value) for text in expressions(item)]
-    return [value] if isinstance(value, Expression) else []
+    return [text for text in texts_in(value) if isinstance(text, Expression)]
 
 
 def opaque_fields(config: Json) -> list[str]:
@@ -134,14 +141,6 @@ def is_loaded_as(written: object, loaded: object) -> bool:
 def _overridden(row: OwnRow, fields: Json) -> OwnRow:
     config = fields["config"] if isinstance(fields.get("config"), dict) else row.config
     return replace(row, config=config, disabled=fields.get("disabled", row.disabled) is True)
-
-
-def _translated(value: object, change: Callable[[str], str]) -> object:
-    if isinstance(value, dict):
-        return {key: _translated(item, change) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_translated(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value
 
 
 def _read(text: str) -> str:

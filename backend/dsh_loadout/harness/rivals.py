@@ -4,8 +4,7 @@ import contextlib
 from typing import Any
 
 from dsh_loadout.formats.jsonc import load_object
-from dsh_loadout.harness.link import read_patch
-from dsh_loadout.harness.mcp_rows import patch_files
+from dsh_loadout.harness.mcp_rows import written_rows
 from dsh_loadout.system.home import Home, shorten
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
@@ -25,10 +24,10 @@ def active_rivals(home: Home) -> list[Problem]:
         with contextlib.suppress(Refusal, LookupError, TypeError):
             places |= {_package(name): shorten(path) for name in load_object(path)["dsh"]["profile"]["bundles"]}
     ids = {plugin: plugin for plugin in _TWICE}
-    for file, row in _rows(home):
+    for path, row, _ in written_rows(home):
         if "name" in row:
             ids[str(row.get("id"))] = _package(row["name"])
-            places.setdefault(_package(row["name"]), file)
+            places.setdefault(_package(row["name"]), shorten(path))
         if row.get("disabled") is True:
             places.pop(ids.get(str(row.get("id")), ""), None)
     return [
@@ -39,20 +38,9 @@ def active_rivals(home: Home) -> list[Problem]:
 
 
 def market_sources(home: Home) -> list[Any]:
-    configs = [row.get("config") for _, row in _rows(home) if row.get("id") == MARKET]
+    configs = [row.get("config") for _, row, _ in written_rows(home) if row.get("id") == MARKET]
     sources = configs[-1].get("sources") if configs and isinstance(configs[-1], dict) else None
     return sources if isinstance(sources, list) else []
-
-
-def _rows(home: Home) -> list[tuple[str, dict[str, Any]]]:
-    """Those inserted and those overridden, in the order in which the harness applies them."""
-    rows = []
-    for path in patch_files(home):
-        with contextlib.suppress(Refusal):
-            for operation in read_patch(path).operations():
-                inserted = operation["insert"] if isinstance(operation.get("insert"), list) else [operation]
-                rows += [(shorten(path), row) for row in inserted if isinstance(row, dict)]
-    return rows
 
 
 def _package(name: object) -> str:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,8 +10,10 @@ from dsh_loadout.catalog.layouts import AGENTS_FOLDER
 from dsh_loadout.catalog.resources import read_shelf
 from dsh_loadout.formats.clients import DIALECTS, Imported, servers_in
 from dsh_loadout.formats.jsonc import parse
+from dsh_loadout.formats.pasting import unwrapped
+from dsh_loadout.formats.tomlfile import parse_toml
 from dsh_loadout.system.home import settings_folder, shorten
-from dsh_loadout.system.limits import DOCUMENT_BYTES, DOCUMENT_DEPTH, MIB
+from dsh_loadout.system.limits import DOCUMENT_BYTES, MIB
 from dsh_loadout.system.reading import decode, read_bytes
 from dsh_loadout.wire.moving import Client
 from dsh_loadout.wire.problems import Fault, has_error
@@ -20,6 +21,9 @@ from dsh_loadout.wire.servers import Json
 
 # Claude Code keeps each project's history in the same file as its servers.
 CLAUDE_STATE_BYTES = 64 * MIB
+
+_CODEX_TABLE = re.compile(r"^[ \t]*+\[mcp_servers[.\]]", re.MULTILINE)
+_PLACE_PREFIX = re.compile(r"^(?:\$\w+\||APPS)")
 
 
 def find_in_client(finds: Finds, client: Client, environment: Mapping[str, str], workspace: str | None) -> None:
@@ -40,14 +44,12 @@ def find_in_client(finds: Finds, client: Client, environment: Mapping[str, str],
 
 def client_of(path: str) -> Client | None:
     """By where it is, for a file that the user names."""
-    endings = (
-        (client, re.sub(r"^(?:\$\w+\||APPS)", "", place))
-        for client, dialect in DIALECTS.items()
-        for place in (*dialect.places, *dialect.in_project)
-    )
-    return next(
-        (client for client, ending in endings if Path(path).as_posix().endswith(ending) and "/" in ending), None
-    )
+    for client, dialect in DIALECTS.items():
+        for place in (*dialect.places, *dialect.in_project):
+            ending = _PLACE_PREFIX.sub("", place)
+            if "/" in ending and Path(path).as_posix().endswith(ending):
+                return client
+    return None
 
 
 def add_servers(finds: Finds, document: Json, client: Client | None, origin: str) -> None:
@@ -65,16 +67,10 @@ def read_document(path: str) -> Json:
 
 def parse_document(text: str, origin: str) -> Json:
     """JSON with comments, the inside of a JSON object, or TOML."""
-    text = text.removeprefix("\ufeff").strip()
-    if origin.endswith(".toml") or re.search(r"(?m)^[ \t]*\[mcp_servers[.\]]", text):
-        try:
-            return tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
-            reason, _, line = str(error).partition(" (at line ")
-            raise Fault.BAD_SYNTAX.refusal(origin, line=line.partition(",")[0] or "?", reason=reason) from error
-        except RecursionError as error:
-            raise Fault.TOO_DEEP.refusal(origin, limit=DOCUMENT_DEPTH) from error
-    document = parse(f"{{{text}\n}}" if text.startswith('"') else text, origin)
+    text = unwrapped(text)
+    if origin.endswith(".toml") or _CODEX_TABLE.search(text):
+        return parse_toml(text, origin)
+    document = parse(f"{{{text}\n}}" if text.lstrip().startswith('"') else text, origin)
     if not isinstance(document, dict):
         raise Fault.BAD_FIELD.refusal(origin, field="$", expected="object")
     return document

@@ -1,17 +1,23 @@
 """All that a look at other tools has found."""
 
 import contextlib
+import os
 from collections.abc import Iterator
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
+import msgspec
 from msgspec import Struct
 
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.clients import Imported
+from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.formats.selection import Selection
 from dsh_loadout.wire.base import Kind, SourceKind
-from dsh_loadout.wire.problems import Problem, Refusal
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Json
+
+Shape = TypeVar("Shape")
 
 
 class OldSource(NamedTuple):
@@ -56,3 +62,22 @@ class Finds(Struct):
             yield
         except Refusal as refusal:
             self.problems.append(refusal.problem)
+
+    def object_in(self, path: Path) -> Json:
+        """Empty if the file is absent, or if it cannot be read, which is noted."""
+        with self.noting():
+            return load_object(path) if os.path.exists(path) else {}
+        return {}
+
+    def part(self, value: Any, shape: type[Shape], origin: str) -> Shape:
+        """Empty if it is absent, or if it is not of that shape, which is noted."""
+        with self.noting():
+            return shaped(value or shape(), shape, origin)
+        return shape()
+
+
+def shaped(value: Any, shape: type[Shape], origin: str) -> Shape:
+    try:
+        return msgspec.convert(value, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise Fault.BAD_SHAPE.refusal(origin, reason=error) from error

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from dsh_loadout.formats import placeholders
-from dsh_loadout.formats.servers import Declaration
+from dsh_loadout.formats.servers import Declaration, is_sendable
 from dsh_loadout.formats.variables import PROJECT_NAMES, expand, references
 from dsh_loadout.wire.problems import Fault
 
@@ -38,6 +38,9 @@ def fill_in(
         filled = replace(filled, command=command, cwd=os.path.normpath(cwd), env=suite | filled.env)
     else:
         filled = replace(filled, headers={key: value.strip() for key, value in filled.headers.items()})
+        for header, value in filled.headers.items():
+            if not is_sendable(header, value):
+                raise Fault.BAD_ENTRY.refusal(name, field="headers", name=header)
     return filled, [value for key, value in values.items() if key not in known and key not in NEVER_SECRET]
 
 

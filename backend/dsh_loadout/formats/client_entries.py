@@ -1,0 +1,125 @@
+"""Puts one MCP server, as another client writes it, into our terms."""
+
+import re
+from typing import Annotated, Any, NamedTuple
+
+from msgspec import Meta
+
+from dsh_loadout.formats.servers import KNOWN_FIELDS
+from dsh_loadout.formats.values import read_field, with_texts
+from dsh_loadout.formats.variables import REFERENCE
+from dsh_loadout.wire.servers import Json
+
+_ALIASES = {
+    "serverUrl": "url",
+    "httpUrl": "url",
+    "environment": "env",
+    "http_headers": "headers",
+    "transport": "type",
+    "includeTools": "enabledTools",
+    "enabled_tools": "enabledTools",
+    "tools": "enabledTools",
+    "excludeTools": "disabledTools",
+    "disabled_tools": "disabledTools",
+    "startup_timeout_ms": "startupTimeoutMs",
+}
+_IN_SECONDS = {"startup_timeout_sec": "startupTimeoutMs", "tool_timeout_sec": "toolCallTimeoutMs"}
+_OAUTH = {
+    "clientid": "clientId",
+    "clientsecret": "clientSecret",
+    "scope": "scope",
+    "scopes": "scope",
+    "enabled": "enabled",
+    "clientmetadataurl": "clientMetadataUrl",
+}
+# They say only where an entry came from.
+_BOOKKEEPING = ("source", "gallery", "version")
+_BUILT_IN = {"${userHome}": "${HOME}", "${pathSeparator}": "/", "${/}": "/"}
+_VARIABLE = re.compile(r"\$\{[^{}]*\}|\{(?:env|file):[^{}]*\}|\$[A-Za-z_]\w*")
+_Seconds = Annotated[float, Meta(gt=0, lt=2**21)]
+
+
+class Habits(NamedTuple):
+    """`timeout` is what a client's field of that name limits. With `bare_variables`, `$NAME` is a variable too."""
+
+    timeout: str = ""
+    bare_variables: bool = False
+    url_is_sse: bool = False
+
+
+def with_our_fields(entry: Json, habits: Habits, origin: str) -> tuple[Json, list[str]]:
+    """Its fields under our names, and the names of those that we have none for."""
+    entry = _with_plain_command(entry)
+    config: Json = {"type": "sse"} if habits.url_is_sse and "url" in entry and "httpUrl" not in entry else {}
+    passed_on: dict[str, Json] = {}
+    lost: list[str] = []
+    for key, value in entry.items():
+        if value is None or key in _BOOKKEEPING:
+            continue
+        if key in _IN_SECONDS and value:
+            config[_IN_SECONDS[key]] = round(read_field(entry, key, _Seconds, "positive number", origin) * 1000)
+        elif key == "timeout" and habits.timeout and isinstance(value, int | float | str):
+            config[habits.timeout] = value
+        elif key == "env_vars" and isinstance(value, list):
+            passed_on["env"] = {name: f"${{{name}:-}}" for name in value if isinstance(name, str)}
+        elif key == "env_http_headers" and isinstance(value, dict):
+            passed_on["headers"] = {header: f"${{{name}}}" for header, name in value.items()}
+        elif key in ("oauth", "auth") and (isinstance(value, dict) or value is False):
+            config["oauth"], unknown = _oauth(value) if value else ({"enabled": value is not False}, [])
+            lost += [f"{key}.{name}" for name in unknown]
+        elif key == "type" and value == "remote":
+            config[key] = "http"
+        elif key in _ALIASES or key in KNOWN_FIELDS:
+            config[_ALIASES.get(key, key)] = value
+        elif value:
+            lost.append(key)
+    for key, references in passed_on.items():
+        if references and isinstance(own := config.get(key, {}), dict):
+            config[key] = references | own
+    return config, lost
+
+
+def with_our_variables(config: Json, habits: Habits, input_defaults: Json) -> tuple[Json, list[str]]:
+    """With each variable written as `${NAME}`, and those that cannot be."""
+    lost: list[str] = []
+
+    def translated(match: re.Match[str]) -> str:
+        written = match[0]
+        if written in _BUILT_IN:
+            return _BUILT_IN[written]
+        if written.startswith("${input:"):
+            name = written.removeprefix("${input:").removesuffix("}")
+            return _input_reference(name, input_defaults.get(name))
+        if not written.endswith("}"):
+            return f"${{{written[1:]}}}" if habits.bare_variables else written
+        ours = re.sub(r"^\$?\{env:", "${", written)
+        if not REFERENCE.fullmatch(ours):
+            lost.append(written)
+        return ours
+
+    return with_texts(config, lambda text: _VARIABLE.sub(translated, text)), lost
+
+
+def _with_plain_command(entry: Json) -> Json:
+    """Zed once nested the command's parts in it, and OpenCode has one list."""
+    command = entry.get("command")
+    if isinstance(command, dict):
+        return entry | command | {"command": command.get("path"), "path": None}
+    if isinstance(command, list) and command:
+        return entry | {"command": command[0], "args": command[1:]}
+    return entry
+
+
+def _oauth(written: Json) -> tuple[Json, list[str]]:
+    fields, unknown = {}, []
+    for name, value in written.items():
+        if ours := _OAUTH.get(name.lower().replace("_", "")):
+            fields[ours] = " ".join(map(str, value)) if isinstance(value, list) else value
+        else:
+            unknown.append(name)
+    return fields, unknown
+
+
+def _input_reference(name: str, default: Any) -> str:
+    variable = re.sub(r"^(?=\d)|\W", "_", name, flags=re.ASCII).upper()
+    return f"${{{variable}:-{default}}}" if isinstance(default, str) and default else f"${{{variable}}}"
