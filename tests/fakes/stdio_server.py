@@ -62,6 +62,8 @@ if "stubborn" in habits:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
 if habits & {"banner", "glued-banner"}:
     print("Listening for requests", end="" if "glued-banner" in habits else "\n", flush=True)
+if "giant" in habits:
+    send(method="notifications/message", params={"data": "x" * 2**25})
 while "flood" in habits:
     print("noise " * 100)
 for line in sys.stdin:

@@ -37,6 +37,12 @@ def test_a_local_server(world, config, code, words):
     assert (problem["code"], words in problem["message"]) == (code, True)
 
 
+def test_a_message_past_the_limit_is_refused_as_that_from_a_local_and_from_a_remote_server(world):
+    with serving(lambda handler: handler.answer(200, b" " * (2**25 + 1), content_type="application/json")) as url:
+        rows = [world.add_server("near", fake("giant")), world.add_server("far", {"type": "http", "url": url})]
+    assert [row["problems"][0]["message"] for row in rows] == ["It is past the limit of 32 MiB a message."] * 2
+
+
 def test_a_crash_shows_its_exit_code_and_its_stderr_without_its_secrets(world):
     world.post("secrets/set", name="STORED", value="planted-value")
     diagnosis = failure(world, fake("crash", env={"API_KEY": "${STORED}"}))

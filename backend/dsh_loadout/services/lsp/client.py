@@ -15,6 +15,7 @@ import msgspec
 
 from dsh_loadout.formats.language_servers import LanguageServer
 from dsh_loadout.formats.redaction import redact, redact_problem
+from dsh_loadout.services.mcp.diagnosis import oversized
 from dsh_loadout.services.mcp.model import Launch
 from dsh_loadout.system.limits import MESSAGE_BYTES
 from dsh_loadout.system.processes import Child, child
@@ -145,14 +146,9 @@ class Client:
                 await tasks[0]
                 code = process.exited.result() if await process.ends_within(1) else None
                 await asyncio.wait([tasks[1]], timeout=0.2)
-                fault = (
-                    Fault.CONNECTION_LOST
-                    if code is None
-                    else Fault.CRASHED
-                    if self.capabilities is None
-                    else Fault.EXITED
-                )
-                raise fault.refusal(name, code=code)
+                if code is None:
+                    raise Fault.CONNECTION_LOST.refusal(name)
+                raise (Fault.CRASHED if self.capabilities is None else Fault.EXITED).refusal(name, code=code)
         except Refusal as refusal:
             details = redact(self._stderr.decode(errors="replace").strip(), self.launch.secrets)
             failure = Diagnosis(redact_problem(refusal.problem, self.launch.secrets), details, code)
@@ -187,19 +183,18 @@ class Client:
     async def _listen(self, process: Child) -> None:
         with contextlib.suppress(asyncio.IncompleteReadError):
             while True:
-                header = b""
                 try:
                     header = await process.stdout.readuntil(b"\r\n\r\n")
                     length = int(_LENGTH.findall(header)[-1])
-                    self._hear(
-                        msgspec.json.decode(
-                            await process.stdout.readexactly(min(length, MESSAGE_BYTES)), type=dict[str, Any]
-                        )
-                    )
+                    if length > MESSAGE_BYTES:
+                        raise Refusal(oversized(self.launch.name))
+                    self._hear(msgspec.json.decode(await process.stdout.readexactly(length), type=dict[str, Any]))
                 except (
                     asyncio.LimitOverrunError,
                     LookupError,
                     msgspec.DecodeError,
+                    ValueError,
+                    RecursionError,
                     TypeError,
                     AttributeError,
                 ) as error:

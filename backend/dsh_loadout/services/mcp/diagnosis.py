@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.formats.servers import Declaration
+from dsh_loadout.system.limits import MESSAGE_BYTES, in_mib
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Diagnosis
 
@@ -31,6 +32,7 @@ class Evidence(Struct):
     stderr: str = ""
     noise: str = ""
     flooded: bool = False
+    oversized: bool = False
     exit_code: int | None = None
     status: int | None = None
     timed_out_after: float | None = None
@@ -60,7 +62,13 @@ def diagnose_log(name: str, declaration: Declaration, log: list[str], secrets: l
     return Diagnosis(redact_problem(problem, secrets), text, None)
 
 
+def oversized(name: str) -> Problem:
+    return Fault.TOO_LARGE.at(name, limit=f"{in_mib(MESSAGE_BYTES)} a message")
+
+
 def _recognise(name: str, declaration: Declaration, text: str, seen: Evidence) -> Problem:
+    if seen.oversized:
+        return oversized(name)
     if seen.flooded or (seen.noise and seen.timed_out_after):
         return Fault.ONLY_NOISE.at(name, line=redact(seen.noise, seen.secrets))
     if seen.exit_code is not None:

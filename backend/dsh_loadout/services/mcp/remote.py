@@ -5,7 +5,7 @@ import contextlib
 import ssl
 from collections.abc import AsyncIterator, Callable
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, cast
 
 import anyio
 import httpx2
@@ -23,6 +23,25 @@ _MCP_TYPES = ("application/json", "text/event-stream")
 
 # The SDK turns an HTTP error into a vague protocol error. It sends in the caller's context, so the status can go here.
 statuses: ContextVar[list[int]] = ContextVar("statuses")
+
+
+class _BoundedBody(httpx2.AsyncByteStream):
+    """The SDK bounds each event of a stream, but reads any other body whole."""
+
+    def __init__(self, body: httpx2.AsyncByteStream, seen: Evidence) -> None:
+        self._body, self._seen = body, seen
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._body:
+            size += len(chunk)
+            if size > MESSAGE_BYTES:
+                self._seen.oversized = True
+                raise httpx2.ReadError("The body is too large")
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._body.aclose()
 
 
 def http_client(launch: Launch, **options: Any) -> httpx2.AsyncClient:
@@ -45,10 +64,13 @@ async def remote_streams(
         request, status = response.request, response.status_code
         if (token := request.headers.get("authorization", "").partition(" ")[2]) and token not in seen.secrets:
             seen.secrets.append(token)
+        content_type = response.headers.get("content-type", "").lower()
+        if not content_type.startswith("text/event-stream"):
+            response.stream = _BoundedBody(cast("httpx2.AsyncByteStream", response.stream), seen)
         # A Streamable HTTP server need not offer its optional GET stream, nor let a session be deleted.
         if transport == "http" and request.method != "POST":
             return
-        is_mcp = status != 200 or response.headers.get("content-type", "").lower().startswith(_MCP_TYPES)
+        is_mcp = status != 200 or content_type.startswith(_MCP_TYPES)
         failed = status >= 400 or (not is_mcp and (transport == "http" or request.method == "GET"))
         if failed:
             statuses.get([]).append(status)

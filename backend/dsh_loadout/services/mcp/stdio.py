@@ -75,6 +75,9 @@ async def _read_messages(
         lines = []
         if b"\n" in chunk:
             *lines, pending = pending.split(b"\n")
+        if max(map(len, [pending, *lines])) > MESSAGE_BYTES:
+            seen.oversized = True
+            return
         for line in lines:
             # A banner with no line break runs straight into the first reply.
             start = 0 if line.startswith(b"{") else line.find(b'{"')
@@ -86,8 +89,7 @@ async def _read_messages(
             if message:
                 with contextlib.suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
                     await inbox.send(message)
-        if noise_bytes > FLOOD_BYTES or len(pending) > MESSAGE_BYTES:
-            seen.noise = seen.noise or pending[:NOISE_CHARACTERS].decode(errors="replace")
+        if noise_bytes > FLOOD_BYTES:
             seen.flooded = True
             return
         if len(lines) > BURST_LINES:
