@@ -38,7 +38,12 @@ def test_a_local_server(world, config, code, words):
 
 
 def test_a_message_past_the_limit_is_refused_as_that_from_a_local_and_from_a_remote_server(world):
-    with serving(lambda handler: handler.answer(200, b" " * (2**25 + 1), content_type="application/json")) as url:
+    def respond(handler):
+        # Closing with the request unread would reset the connection before the answer has arrived.
+        handler.rfile.read(int(handler.headers.get("content-length", 0)))
+        handler.answer(200, b" " * (2**25 + 1), content_type="application/json")
+
+    with serving(respond) as url:
         rows = [world.add_server("near", fake("giant")), world.add_server("far", {"type": "http", "url": url})]
     assert [row["problems"][0]["message"] for row in rows] == ["It is past the limit of 32 MiB a message."] * 2
 
