@@ -39,7 +39,7 @@ def test_the_main_job_from_a_shell(world):
         "Done: Switch on changelog (operation 4)\n"
         "Saved. It applies when a harness connects.\n"
         "Nothing to change.\n"
-        "A session in DIR gets, for about 335 tokens in each request:\n"
+        "A session in DIR gets, for about 334 tokens in each request:\n"
         "  1 skill: changelog\n"
         "  2 commands: /git-commit, /ship\n"
         "  1 tool: persona\n"

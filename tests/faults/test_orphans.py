@@ -5,7 +5,6 @@ import contextlib
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
-import pytest
 
 from dsh_loadout.operations import calling, declaring
 from dsh_loadout.services.mcp import pool
@@ -43,7 +42,6 @@ def test_a_hook_a_language_server_and_a_draft_end_with_their_children_when_the_d
     eventually(lambda: not any(map(is_alive, started)))
 
 
-@pytest.mark.xfail(strict=True, reason="A connection asks anyio for the time, which fails in a timer's callback.")
 def test_a_server_that_nobody_uses_is_stopped_without_an_error(tmp_path, monkeypatch, caplog):
     async def run():
         async with m.started(tmp_path) as console:

@@ -240,7 +240,6 @@ def test_no_planted_secret_is_in_anything_that_is_shown_logged_or_shared(world, 
 
 
 @pytest.mark.anyio
-@pytest.mark.xfail(strict=True, reason="The daemon's row masks only the mirror's own address.")
 async def test_a_password_in_the_address_that_a_mirror_replaces_is_masked(tmp_path):
     async with m.started(tmp_path) as console:
         await set_settings(console, SetSettings(mirror_from="https://me:Zq9from@a.invalid/"))

@@ -4,6 +4,7 @@ import stat
 import pytest
 
 from dsh_loadout.system import locks
+from dsh_loadout.system.spares import keep_spare, spare_of
 from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.problems import Fault, Refusal
 
@@ -46,3 +47,12 @@ def test_a_dead_holders_lock_is_taken_over_and_none_is_left(tmp_path):
     with locks.sibling_lock(tmp_path / "file"):
         assert (tmp_path / "file.lock").read_text() == f"{os.getpid()}\n"
     assert os.listdir(tmp_path) == []
+
+
+def test_keeping_a_spare_is_no_change_that_a_watcher_of_the_file_could_see(tmp_path):
+    path = tmp_path / "watched.yml"
+    path.write_text("[]")
+    before = path.stat()
+    keep_spare(path)
+    assert (path.stat().st_nlink, path.stat().st_ctime_ns) == (1, before.st_ctime_ns)
+    assert spare_of(path).read_text() == "[]"

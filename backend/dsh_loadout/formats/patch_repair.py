@@ -5,7 +5,6 @@ import re
 import yaml
 
 from dsh_loadout.formats.patchfile import PatchFile
-from dsh_loadout.formats.yamlfile import check_yaml
 from dsh_loadout.wire.problems import Refusal
 
 _NOTE = "# Set aside by dsh-loadout doctor, because the harness could not read it:"
@@ -20,7 +19,6 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\uff
 
 def boot_fault(text: str) -> str | None:
     try:
-        check_yaml(text, "")
         PatchFile(text, "")
     except Refusal as refusal:
         return refusal.problem.message

@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from dsh_loadout.system.limits import DOCUMENT_DEPTH
+from dsh_loadout.formats.yamlfile import as_refusal, check_yaml
 from dsh_loadout.wire.problems import Fault, Refusal
 
 EXPRESSION = "!!js "
@@ -185,18 +185,9 @@ def _key(key: str) -> str:
 
 
 def _compose(text: str, path: str) -> SequenceNode | None:
-    try:
-        depth = 0
-        for event in yaml.parse(text, yaml.BaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > DOCUMENT_DEPTH:
-                raise Fault.TOO_DEEP.refusal(path, limit=DOCUMENT_DEPTH)
+    check_yaml(text, path)
+    with as_refusal(path):
         root = yaml.compose(text, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise Fault.BAD_SYNTAX.refusal(path, line=line, reason=error.problem) from error
-    except yaml.YAMLError as error:
-        raise Fault.NOT_TEXT.refusal(path) from error
     if root is not None and not isinstance(root, SequenceNode):
         raise Fault.NOT_A_PATCH.refusal(path)
     return root

@@ -14,7 +14,7 @@ from dsh_loadout.wire.problems import Fault
 def parse_yaml(text: str, origin: str) -> Any:
     """Only texts, lists and maps, or None for an empty file."""
     check_yaml(text, origin)
-    with _as_refusal(origin):
+    with as_refusal(origin):
         return with_texts(yaml.load(text, yaml.BaseLoader), whole_characters)
 
 
@@ -23,7 +23,7 @@ def check_yaml(text: str, origin: str) -> None:
     sizes: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []
     written = aliased = 0
-    with _as_refusal(origin):
+    with as_refusal(origin):
         for event in yaml.parse(text, yaml.BaseLoader):
             if isinstance(event, yaml.ScalarEvent):
                 sizes[event.anchor] = 1 + len(event.value)
@@ -45,7 +45,7 @@ def check_yaml(text: str, origin: str) -> None:
 
 
 @contextlib.contextmanager
-def _as_refusal(origin: str) -> Iterator[None]:
+def as_refusal(origin: str) -> Iterator[None]:
     try:
         yield
     except yaml.MarkedYAMLError as error:

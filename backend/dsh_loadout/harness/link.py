@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from dsh_loadout.formats.patchfile import PatchFile
-from dsh_loadout.formats.yamlfile import check_yaml
 from dsh_loadout.system.presence import DAEMON_COMMAND
 from dsh_loadout.system.reading import decode, read_if_present
 
@@ -60,5 +59,4 @@ def unlinked(content: bytes | None, path: Path) -> bytes | None:
 
 def _split(content: bytes | None, path: Path) -> tuple[str, str]:
     text = _NEW_FILE if content is None else decode(content, path, "utf-8")
-    check_yaml(text, str(path))
     return (_BOM, text[1:]) if text.startswith(_BOM) else ("", text)

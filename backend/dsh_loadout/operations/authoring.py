@@ -55,7 +55,7 @@ def check(request: CheckDocument) -> list[Problem]:
         try:
             for _ in yaml.parse(split(request.text)[0] or "", yaml.SafeLoader):
                 pass
-        except yaml.YAMLError as error:
+        except (yaml.YAMLError, ValueError, OverflowError) as error:
             mark = getattr(error, "problem_mark", None)
             problems.append(
                 Fault.NOT_YAML.at(name, line=mark.line + 2 if mark else "?", reason=getattr(error, "problem", error))

@@ -75,6 +75,7 @@ def session_ended(console: Console, link: Link, session: str) -> None:
                     link.hello.environment,
                 )
         console.live.pop(session, None)
+        link.sessions.discard(session)
 
     _in_background(tell())
 
@@ -85,12 +86,12 @@ def harness_left(console: Console, link: Link) -> None:
     async def watch() -> None:
         for _ in range(EXIT_CHECKS):
             if not is_running(link.hello.pid):
-                for session in list(link.started):
+                for session in list(link.sessions):
                     session_ended(console, link, session)
                 return
             await asyncio.sleep(EXIT_CHECK_SECONDS)
 
-    if link.started:
+    if link.sessions:
         _in_background(watch())
 
 

@@ -1,5 +1,6 @@
 """Answers the `lsp` tool, and shows and restarts language servers."""
 
+import asyncio
 import contextlib
 import os
 import time
@@ -66,10 +67,17 @@ async def restart(console: Console, request: AboutServer) -> LanguageServerDetai
     entry, languages = require_on(console, find_resource(console, "lsp", request.id)), console.languages
     sites, empty = languages.sites(entry.id), _empty_site(console)
     languages.stop(entry.id)
-    for site in sites or [empty]:
-        with contextlib.suppress(Refusal):
-            await languages.client(entry, Caller(request.environment), site)
-    languages.stop(entry.id, empty)
+    try:
+        # How it failed is in its detail, and in the history.
+        with contextlib.suppress(Refusal), console.activity.track("probe", [entry.name], request.ticket) as operation:
+            operation.report("connecting", None, None)
+            async with operation.interruptible():
+                await asyncio.gather(
+                    *(languages.client(entry, Caller(request.environment), site) for site in sites or [empty])
+                )
+            console.activity.record(operation)
+    finally:
+        languages.stop(entry.id, empty)
     return detail(console, entry.id)
 
 

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from dsh_loadout.formats.jsonc import parse
+from dsh_loadout.formats.pasting import unwrapped
 from dsh_loadout.formats.selection import Selection, read_selection, with_selection
 from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.selecting import change_selection, spelled_out
@@ -83,7 +84,7 @@ class _Pasted(msgspec.Struct, rename="camel"):
 
 def _from_text(text: str) -> tuple[str | None, Selection]:
     try:
-        document = parse(text.removeprefix("\ufeff"), "text")
+        document = parse(unwrapped(text), "text")
         pasted = msgspec.convert(document, _Pasted)
         return pasted.name, replace(read_selection(document, "text"), hooks_off=pasted.hooks_off)
     except msgspec.ValidationError as error:

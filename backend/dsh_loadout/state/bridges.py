@@ -29,6 +29,8 @@ class Link:
         self.mounts = NO_MOUNTS
         # The folder of each root session that has made a request.
         self.started: dict[str, str | None] = {}
+        # Every session that it has asked about.
+        self.sessions: set[str] = set()
         self._calls = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Any]] = {}
 

@@ -241,7 +241,9 @@ class Console:
             agents_home=shorten(self.home.agents),
             linked=self._link[0],
             restorable=self.file.known and any(problem.code is Fault.STATE_DAMAGED for problem in own),
-            settings=replace(chosen, proxy=redact(chosen.proxy), mirror_to=redact(chosen.mirror_to)),
+            settings=replace(
+                chosen, **{name: redact(getattr(chosen, name)) for name in ("proxy", "mirror_from", "mirror_to")}
+            ),
             changed_settings=sorted(self.state.settings),
             secrets=sorted(self.servers.secrets.values),
             problems=[*own, *self._link[1], *shelves],

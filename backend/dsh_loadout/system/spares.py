@@ -1,4 +1,4 @@
-"""Keeps a file's old content under a second name while it is replaced, so that going back needs no free space."""
+"""Keeps a file's old content in a second file while it is replaced, so that going back needs no free space."""
 
 import contextlib
 import os
@@ -15,13 +15,10 @@ def spare_of(path: Path) -> Path:
 
 
 def keep_spare(path: Path) -> None:
+    """A copy, not a hard link: linking counts as a change, after which the harness's watcher misses the real one."""
     drop_spare(path)
     if path.exists():
-        try:
-            os.link(os.path.realpath(path), spare_of(path))
-        except OSError:
-            # Not every file system has hard links.
-            write_atomically(spare_of(path), read_bytes(path), mode=mode_of(path))
+        write_atomically(spare_of(path), read_bytes(path), mode=mode_of(path))
 
 
 def put_back(path: Path) -> None:

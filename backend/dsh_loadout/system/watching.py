@@ -1,5 +1,6 @@
 """Tells when something changes in a set of places, including places that do not exist yet."""
 
+import functools
 import os
 import threading
 from collections.abc import Callable
@@ -34,12 +35,22 @@ class Watch:
         self.stale = False
         self._changed = changed
         self._closed = threading.Event()
-        self._wanted = {_resolve_parent(path) for path in places.trees | places.files}
-        self._wanted |= {os.path.realpath(path) for path in self._wanted}
-        self._trees = {os.path.realpath(path) for path in places.trees}
+        # Many workspaces make thousands of paths, which share most of their folders.
+        real: Callable[[str], str] = functools.cache(lambda path: _resolved(path, real))
+        nearest_folder = functools.cache(_nearest_folder)
+        written = places.trees | places.files
+        wanted = {
+            *map(real, written),
+            *(os.path.join(real(os.path.dirname(path)), os.path.basename(path)) for path in written),
+        }
+        self._on_the_way: set[str] = set()
+        for path in wanted:
+            while path not in self._on_the_way:
+                self._on_the_way.add(path)
+                path = os.path.dirname(path)
         # A watch on a file goes deaf when the file is replaced, so files are watched through their folders.
-        parents = {_nearest_folder(os.path.dirname(path)) for path in self._wanted}
-        trees = [tree for tree in self._trees if os.path.isdir(tree)]
+        parents = {nearest_folder(os.path.dirname(path)) for path in wanted}
+        self._trees = trees = [tree for tree in set(map(real, places.trees)) if os.path.isdir(tree)]
         notifiers = [
             RustNotify(list(folders), False, False, 0, recursive, True)
             for folders, recursive in ((trees, True), (parents, False))
@@ -60,7 +71,7 @@ class Watch:
                     self._changed(paths)
 
     def _notice(self, path: str) -> bool:
-        if any(is_inside(wanted, path) for wanted in self._wanted):
+        if path in self._on_the_way:
             self.stale |= not os.path.isfile(path) or os.path.islink(path)
             return True
         for tree in self._trees:
@@ -70,8 +81,13 @@ class Watch:
         return False
 
 
-def _resolve_parent(path: str) -> str:
-    return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+def _resolved(path: str, real: Callable[[str], str]) -> str:
+    """As `realpath`, with `real` for its folder."""
+    folder, name = os.path.split(path)
+    if not name:
+        return os.path.realpath(path)
+    joined = os.path.join(real(folder), name)
+    return os.path.realpath(joined) if os.path.islink(joined) else joined
 
 
 def _nearest_folder(path: str) -> str:

@@ -109,6 +109,7 @@ async def _answer(console: Console, link: Link, question: Asked) -> Any:
     if isinstance(question, bridge.Use):
         return await finding.direct_call(console, question)
     if isinstance(question, bridge.Enter):
+        link.sessions.add(question.session or "")
         if question.session and question.moment == "request" and not question.is_subagent:
             link.started[question.session] = question.cwd
         return await entering.enter(console, question)

@@ -111,7 +111,7 @@ def _add_document(finds: Finds, document: Json, request: Import, path: str) -> N
         finds.problems += [
             Fault.HAS_EXPRESSION.at(f"{origin}: {row.get('entryId')}", field="config")
             for row in rows
-            if row.get("config") not in whole
+            if not isinstance(row.get("config"), dict)
         ]
         document = {"mcpServers": {str(config.get("serverName")): portable(config) for config in whole}}
     named = next((client for client in request.clients if client in DIALECTS), None)

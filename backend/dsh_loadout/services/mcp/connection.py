@@ -218,7 +218,8 @@ class Connection:
 
     def _wind_up(self) -> None:
         self._wake.set()
-        self._scope.deadline = anyio.current_time() + (CLOSING_SECONDS if self._client else 0)
+        # A timer calls this, outside any task, where anyio cannot tell the time.
+        self._scope.deadline = asyncio.get_running_loop().time() + (CLOSING_SECONDS if self._client else 0)
 
     def _diagnose(self, error: BaseException | None) -> Diagnosis:
         return diagnose(self.launch.name, self.launch.declaration, error, self.seen)
