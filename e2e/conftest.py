@@ -1,7 +1,13 @@
 import pytest
 
+from dsh_loadout.wire.base import API
 from tests.rig.browser import chromium
 from tests.rig.model import Model
+
+# The harness's own streams, which break when a test ends it, and the icon of a fake's page.
+NOT_OURS = ["/plugins/events", "/api/remote.mux", "/favicon.ico"]
+# The page finds out by trying: whether the daemon is back, and whether a code for getting in is still good.
+RETRIED = ["live", "daemon?", "tokens/register"]
 
 
 @pytest.fixture
@@ -17,12 +23,26 @@ def browser():
 
 
 @pytest.fixture
-def context(browser, world):
-    """An uncaught exception or a breach of the content security policy fails the test."""
+def provoked():
+    """The starts of the routes that a test means to fail. The browser logs each failed request as an error."""
+    return []
+
+
+@pytest.fixture
+def context(browser, world, provoked):
+    """An uncaught exception, or any error in the console that the test did not provoke, fails the test."""
     faults = []
+
+    def note(message):
+        said = f"{message.text} {message.location['url']}"
+        is_request = message.text.startswith(("Failed to load resource", "WebSocket connection"))
+        excused = [*NOT_OURS, *(API + route for route in [*RETRIED, *provoked])]
+        if message.type == "error" and not (is_request and any(address in said for address in excused)):
+            faults.append(said)
+
     with browser.new_context(locale="en-US", viewport={"width": 1280, "height": 800}) as made:
         made.on("weberror", lambda error: faults.append(error.error.stack or error.error.message))
-        made.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        made.on("console", note)
         yield made
     assert faults == []
 

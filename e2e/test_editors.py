@@ -4,21 +4,16 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.rig.browser import PASTE, card, open_tab
+from tests.rig.browser import PASTE, button, card, code_in, open_tab
 from tests.rig.files import skill, write
 from tests.rig.harness import Web
 from tests.rig.languages import PYTHON
 from tests.rig.mcp import fake
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True).last
-
-
 def write_source(page, text):
     source = page.get_by_role("textbox", name="Source")
     source.press("ControlOrMeta+A")
-    source.press("Backspace")
     page.keyboard.insert_text(text)
 
 
@@ -26,7 +21,8 @@ def name_box(page):
     return page.get_by_role("textbox", name="Name", exact=True)
 
 
-def test_a_skill_is_written_checked_previewed_renamed_and_never_saved_over_an_outside_edit(world, page):
+def test_a_skill_is_written_checked_previewed_renamed_and_never_saved_over_an_outside_edit(world, page, provoked):
+    provoked += ["documents/save"]
     open_tab(page, "Skills")
     button(page, "New skill").click()
     name_box(page).fill("notes")
@@ -85,7 +81,8 @@ def test_a_suites_command_is_copied_and_a_personas_model_comes_from_the_harness(
     }
 
 
-def test_a_hook_is_added_tried_edited_and_deleted_and_the_rest_of_its_file_stays(world, page):
+def test_a_hook_is_added_tried_edited_and_deleted_and_the_rest_of_its_file_stays(world, page, provoked):
+    provoked += ["hooks/save"]
     file = (
         write(
             world.home.agents,
@@ -121,7 +118,8 @@ def test_a_hook_is_added_tried_edited_and_deleted_and_the_rest_of_its_file_stays
     assert file.read_text() == before
 
 
-def test_a_language_server_is_added_explained_when_it_fails_and_mended(world, page):
+def test_a_language_server_is_added_explained_when_it_fails_and_mended(world, page, provoked):
+    provoked += ["lsp-servers/add"]
     world.post("lsp-servers/add", name="first", config=PYTHON)
     open_tab(page, "LSP")
     button(page, "Add server").click()
@@ -167,7 +165,8 @@ def test_a_language_server_is_pasted_tested_and_edited_as_one_document(world, pa
     expect(page.get_by_role("dialog")).to_contain_text("It started and answered in")
     button(page, "JSON").click()
     document = page.get_by_label("Declaration")
-    written = document.input_value()
+    expect(document).to_contain_text("lspServers")
+    written = code_in(document)
     document.fill(written[:-1])
     expect(button(page, "Save")).to_be_disabled()
     document.fill(written.replace(PYTHON["command"], "no-such-server"))
@@ -180,3 +179,23 @@ def test_a_language_server_is_pasted_tested_and_edited_as_one_document(world, pa
     card(page, "py").wait_for()
     saved = json.loads((world.home.agents / "lsp.json").read_text())["lspServers"]
     assert saved == {"py": PYTHON | {"command": "pylsp", "note": "kept"}}
+
+
+def test_a_suites_persona_is_given_a_model_in_an_editor_and_its_detail_reports_it(world, page):
+    world.install("release-kit")
+    models = [{"provider": "local", "id": "small", "efforts": []}]
+    page.route("**/models?*", lambda route: route.fulfill(json=models))
+    open_tab(page, "Personas")
+
+    def choose():
+        button(page, "Choose the model").click()
+        return page.get_by_role("dialog", name="The model of release-checker")
+
+    card(page, "release-checker").click()
+    choose().get_by_role("combobox", name="Model").select_option("small")
+    button(page, "Save").click()
+    card(page, "release-checker").click()
+    expect(page.get_by_role("dialog")).to_contain_text("local · small")
+    button(choose(), "Drop the override").click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert not world.get("persona", id="release-checker")["overridden"]

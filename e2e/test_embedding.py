@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.rig.browser import card, open_settings_section
+from tests.rig.browser import ANY_ROUTE, card, open_settings_section
 from tests.rig.harness import Web
 
 
@@ -60,7 +60,8 @@ def test_escape_closes_our_dialog_first_and_settings_second_and_tab_goes_through
     expect(settings).to_be_hidden()
 
 
-def test_the_frame_recovers_by_itself_when_the_daemon_is_killed(world, page):
+def test_the_frame_recovers_by_itself_when_the_daemon_is_killed(world, page, provoked):
+    provoked += [ANY_ROUTE]
     frame = open_settings_section(page)
     expect(card(frame, "release-kit").get_by_role("switch")).to_be_checked()
     world.kill_daemon()
@@ -68,7 +69,8 @@ def test_the_frame_recovers_by_itself_when_the_daemon_is_killed(world, page):
     expect(card(frame, "release-kit").get_by_role("switch")).not_to_be_checked()
 
 
-def test_a_browser_that_logged_in_before_the_bridge_was_there_is_told_how_to_get_in(context, page, web):
+def test_a_browser_that_logged_in_before_the_bridge_was_there_is_told_how_to_get_in(context, page, web, provoked):
+    provoked += [ANY_ROUTE]
     context.clear_cookies(name=next(cookie["name"] for cookie in context.cookies() if "loadout" in cookie["name"]))
     expect(open_settings_section(page).get_by_text("dsh web", exact=True)).to_be_visible()
     page.goto(web.address)

@@ -2,16 +2,13 @@
 
 from playwright.sync_api import expect
 
-from tests.rig.browser import card
+from tests.rig.browser import button, card
 from tests.rig.files import commit, skill, write
 from tests.rig.harness import Web
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True).last
-
-
-def test_a_remote_suite_is_found_reviewed_installed_updated_and_rolled_back(world, model, page):
+def test_a_remote_suite_is_found_reviewed_installed_updated_and_rolled_back(world, model, page, provoked):
+    provoked += ["install"]
     manifest = {"name": "kit", "userConfig": {"team": {"title": "Team", "required": True}}}
     files = {
         ".claude-plugin/plugin.json": manifest,

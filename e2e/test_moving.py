@@ -5,14 +5,10 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.rig.browser import card, open_tab
+from tests.rig.browser import button, card, open_tab
 from tests.rig.files import skill, snapshot, write
 from tests.rig.harness import DSH, Web, headless
 from tests.rig.mcp import fake
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True).last
 
 
 def test_the_first_run_offers_an_import_which_reaches_the_model_and_is_undone(world, model, page):
@@ -40,7 +36,8 @@ def test_the_first_run_offers_an_import_which_reaches_the_model_and_is_undone(wo
     assert (snapshot(world.home.agents), world.get("secrets")) == ({}, [])
 
 
-def test_pasted_text_asks_about_a_clash_and_the_export_shows_variables(world, page):
+def test_pasted_text_asks_about_a_clash_and_the_export_shows_variables(world, page, provoked):
+    provoked += ["import/preview"]
     world.add_server("one", fake())
     page.get_by_role("link", name="Settings").click()
     button(page, "Import").click()
@@ -66,7 +63,7 @@ def test_a_workspace_with_a_lock_file_offers_the_sync(world, page):
     page.keyboard.press("Escape")
     world.cli("uninstall", "site-kit", "--yes")
     world.post("mcp-servers/remove", id="one")
-    expect(page.get_by_text("Differences from it: 2")).to_be_visible()
+    expect(page.get_by_text("2 differences from its team's lock file")).to_be_visible()
     button(page, "Review and sync").click()
     expect(page.get_by_role("dialog")).to_contain_text("stdio_server.py")
     button(page, "Sync").click()

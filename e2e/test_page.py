@@ -6,9 +6,13 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.rig.browser import card, open_tab
+from tests.rig.accessibility import violations_in
+from tests.rig.browser import ANY_ROUTE, button, card, hold, open_tab, stop_clock
 from tests.rig.files import MARKET, generate_market, skill, write
+from tests.rig.mcp import fake
 from tests.rig.servers import serving
+
+TABS = ["Market", "Skills", "Commands", "Personas", "MCP", "LSP", "Hooks"]
 
 
 def test_an_address_works_once_yet_a_reload_and_a_second_tab_get_in_and_no_token_is_stored(world, browser, context):
@@ -32,7 +36,8 @@ def test_an_address_works_once_yet_a_reload_and_a_second_tab_get_in_and_no_token
         expect(stranger.get_by_text("No sources yet")).to_be_visible()
 
 
-def test_a_lost_connection_shows_and_recovers_with_the_draft_intact(world, page):
+def test_a_lost_connection_shows_and_recovers_with_the_draft_intact(world, page, provoked):
+    provoked += [ANY_ROUTE]
     page.get_by_role("button", name="Add source").first.click()
     page.get_by_label("Location").fill(str(MARKET))
     world.kill_daemon()
@@ -43,7 +48,8 @@ def test_a_lost_connection_shows_and_recovers_with_the_draft_intact(world, page)
     expect(card(page, "release-kit")).to_be_visible()
 
 
-def test_a_refusal_stands_beside_its_field_and_closing_a_draft_asks_first(page):
+def test_a_refusal_stands_beside_its_field_and_closing_a_draft_asks_first(page, provoked):
+    provoked += ["sources/add"]
     opener = page.get_by_role("button", name="Add source").first
     opener.click()
     page.keyboard.type("/no/such/place")
@@ -58,7 +64,8 @@ def test_a_refusal_stands_beside_its_field_and_closing_a_draft_asks_first(page):
     expect(opener).to_be_focused()
 
 
-def test_a_fetch_raises_no_overlay_survives_a_reload_and_can_be_cancelled(page):
+def test_a_fetch_raises_no_overlay_survives_a_reload_and_can_be_cancelled(page, provoked):
+    provoked += ["sources/add"]
     over = threading.Event()
     with serving(lambda handler: over.wait()) as url:
         try:
@@ -174,10 +181,8 @@ def test_a_slow_change_is_covered_by_one_overlay_that_gives_the_focus_back(world
     card(page, "release-kit").click()
     switch = page.get_by_role("dialog").get_by_role("switch", name="Use release-kit")
     expect(page.get_by_text("3 skills", exact=True)).to_be_visible()
-    held = []
-    page.route("**/set-enabled", lambda route: held.append(route))
-    page.clock.install()
-    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 1"))
+    held = hold(page, "**/set-enabled")
+    stop_clock(page)
     switch.dblclick()
     overlay = page.get_by_role("dialog", name="Working…")
     page.clock.run_for(199)
@@ -240,3 +245,69 @@ def test_nothing_scrolls_sideways_and_the_chosen_layout_holds_for_every_tab(worl
         )
     page.get_by_role("article").first.click()
     assert page.get_by_role("dialog").bounding_box()["width"] == min(880, width - 16)
+
+
+def test_the_frame_and_the_dialogs_have_their_sizes_and_each_empty_list_offers_a_next_step(page):
+    tabs = page.get_by_role("navigation", name="Library").get_by_role("link")
+    expect(tabs).to_have_text([f"{name} 0" for name in TABS])
+    assert len({(round(box["width"]), box["y"]) for box in (tab.bounding_box() for tab in tabs.all())}) == 1
+    open_tab(page, "Commands")
+    expect(page.locator(".empty :is(a, button)")).to_have_text(["New command", "Open the Market", "Import"])
+    button(page, "New command").click()
+    dialog = page.get_by_role("dialog").last
+    expect(dialog).to_have_css("width", "880px")
+    expect(dialog).to_have_css("height", "640px")
+    expect(dialog).to_contain_text("Saving writes to")
+    expect(dialog.locator(".cm-lineNumbers")).to_contain_text("12345")
+    page.get_by_label("Argument hint").fill("[a]")
+    page.mouse.click(5, 5)
+    expect(page.get_by_role("dialog", name="Discard what you typed?")).to_have_css("width", "460px")
+    assert violations_in(page.locator("body")) == []
+    button(page, "Discard").click()
+    page.get_by_role("link", name="Workspaces").click()
+    button(page.locator(".empty"), "Add folder").click()
+    expect(dialog).to_have_css("width", "640px")
+
+
+def test_the_market_filters_by_source_and_whole_suites_go_on_demand_with_actions_in_view_on_touch(world, page):
+    world.install("release-kit")
+    world.post("sources/add", location=str(write(world.root / "solo", {"SKILL.md": skill("solo")})))
+    page.get_by_label("Source", exact=True).select_option("solo")
+    expect(page.get_by_role("article")).to_have_count(1)
+    page.get_by_label("Source", exact=True).select_option("workshop")
+    page.get_by_label("Select release-kit").check()
+    assert violations_in(page.locator("body")) == []
+    button(page, "On demand").click()
+    open_tab(page, "Skills")
+    expect(card(page, "deploy")).to_contain_text(re.compile(r"release-kit ?On demand · ≈\d+ tokens"))
+    actions = card(page, "deploy").locator(".card-actions")
+    expect(actions).to_have_css("opacity", "0")
+    page.context.new_cdp_session(page).send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    expect(actions).to_have_css("opacity", "1")
+
+
+def test_markup_in_a_name_an_import_a_tool_or_its_result_stays_text(world, page):
+    markup = "<img src=x onerror=window.owned=1>"
+    note = write(world.root, {"note": markup}) / "note"
+    world.add_server("one", fake(env={"FAKE_NOTE": str(note)}))
+    world.post("workspaces/add", workspace=str(write(world.root / markup, {"file": ""})))
+    write(world.root / "home", {".cursor/mcp.json": {"mcpServers": {"two": {"command": "true", "args": [markup]}}}})
+
+    def shows_it_as_text(part):
+        expect(part).to_contain_text(markup)
+        assert (page.locator("img").count(), page.evaluate("window.owned")) == (0, None)
+
+    open_tab(page, "MCP")
+    card(page, "one").click()
+    shows_it_as_text(page.get_by_role("region", name="Tools"))
+    button(page, "echo").click()
+    page.get_by_label("text", exact=True).fill(markup)
+    button(page, "Run").click()
+    shows_it_as_text(page.get_by_role("region", name="Result"))
+    for place, part in {
+        "settings?dialog=import": card(page, "two"),
+        "workspaces": page.get_by_role("heading", level=1),
+        "activity": page.get_by_role("article").first,
+    }.items():
+        page.goto(f"{world.start()}/#/{place}")
+        shows_it_as_text(part)

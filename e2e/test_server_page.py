@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.fakes.oauth_server import Guarded
-from tests.rig.browser import PASTE, card, open_settings_section, open_tab
+from tests.rig.accessibility import violations_in
+from tests.rig.browser import PASTE, button, card, code_in, open_settings_section, open_tab
 from tests.rig.files import write
 from tests.rig.harness import Web
 from tests.rig.mcp import EVERYTHING, fake
@@ -16,10 +17,6 @@ from tests.rig.mcp import EVERYTHING, fake
 def tab(page):
     open_tab(page, "MCP")
     return page
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True).last
 
 
 def edit(page, name):
@@ -66,7 +63,8 @@ def test_a_server_broken_in_three_ways_says_each_cause_and_is_mended_from_the_pa
     assert saved(world) == {"one": fake(env={"API_KEY": "${DEMO_KEY}", "Mode": "quiet"})}
 
 
-def test_the_editors_two_views_hold_one_document_and_what_is_wrong_blocks_save(world, tab):
+def test_the_editors_two_views_hold_one_document_and_what_is_wrong_blocks_save(world, tab, provoked):
+    provoked += ["server-config/save"]
     world.add_server("one", fake(theirs={"kept": True}, env={"KEY": "planted"}))
     edit(tab, "one")
     editor, save = tab.get_by_role("dialog"), button(tab, "Save")
@@ -79,9 +77,10 @@ def test_the_editors_two_views_hold_one_document_and_what_is_wrong_blocks_save(w
     timeout.fill("5000")
     button(tab, "JSON").click()
     text = tab.get_by_label("Declaration")
-    document = json.loads(text.input_value())
+    expect(text).to_contain_text("mcpServers")
+    document = json.loads(code_in(text))
     assert document["com.deepseek.harness"] == {"mcpServers": {"one": {"toolCallTimeoutMs": 5000}}}
-    assert ("planted" in text.input_value(), editor.bounding_box()["height"]) == (False, height)
+    assert ("planted" in code_in(text), editor.bounding_box()["height"]) == (False, height)
     text.fill("{")
     expect(save).to_be_disabled()
     document["mcpServers"]["one"]["env"]["OTHER"] = "[redacted]"
@@ -102,7 +101,8 @@ def test_the_editors_two_views_hold_one_document_and_what_is_wrong_blocks_save(w
     expect(tab.get_by_text("No MCP servers yet")).to_be_visible()
 
 
-def test_a_template_fills_the_form_and_a_taken_name_is_refused_beside_it(world, tab):
+def test_a_template_fills_the_form_and_a_taken_name_is_refused_beside_it(world, tab, provoked):
+    provoked += ["mcp-servers/add"]
     world.add_server("github", fake())
     button(tab, "Add server").click()
     button(tab, "github").click()
@@ -133,6 +133,7 @@ def test_tools_are_denied_tried_and_browsed_in_the_detail(world, tab):
     expect(result).to_contain_text("The sum of 2 and 3.5 is 5.5.")
     button(result, "Raw").click()
     expect(result).to_contain_text('"content": [')
+    assert violations_in(tab.locator("body")) == []
     expect(run("get-tiny-image").get_by_role("img")).not_to_have_js_property("naturalWidth", 0)
     result = run("toggle-simulated-logging")
     button(tab.get_by_role("dialog", name="Run toggle-simulated-logging?"), "Run").click()
@@ -207,3 +208,36 @@ def test_the_backend_is_a_setting_and_the_page_says_what_it_gives_up(world, tab)
     button(tab, "Save").click()
     expect(tab.get_by_role("dialog")).to_be_hidden()
     assert world.get("server-config", kind="mcp", id="one")["policy"]["startupTimeoutMs"]["user"] is None
+
+
+def test_the_detail_keeps_a_dropped_denied_tool_names_the_suite_that_limits_one_and_counts_the_rest(world, tab):
+    server = fake(env={"FAKE_TOOLS": "11"}, disabledTools=["tool1"])
+    files = {".claude-plugin/plugin.json": {"name": "kit"}, ".mcp.json": {"mcpServers": {"one": server}}}
+    world.install("kit", source=write(world.root / "kit", files))
+    row = world.settled("one")
+    world.post("set-mcp-server-tool", suiteId=row["suiteId"], serverKey="one", tool="dropped", enabled=False)
+    card(tab, "one").click()
+    tools = tab.get_by_role("region", name="Tools").get_by_role("listitem")
+    expect(tools.nth(1)).to_contain_text("Limited by kit/kit")
+    expect(tab.get_by_label("Allow tool1", exact=True)).not_to_be_checked()
+    expect(tab.get_by_text("Mounted as")).to_have_count(int(row["service"]["mount"] != "one"))
+    button(tab, "Show 4 more").click()
+    expect(tools.last).to_have_text("droppedDenied, and no longer offered")
+
+
+def test_a_command_line_fills_the_form_and_each_transport_has_its_own_fields(tab):
+    button(tab, "Add server").click()
+    tab.get_by_label("Command", exact=True).evaluate(PASTE, "MODE=quiet some-server --root 'my notes'")
+    expect(tab.get_by_label("Arguments")).to_have_value("--root\nmy notes")
+    expect(tab.get_by_label("Environment: value 1")).to_have_value("quiet")
+    tab.get_by_text("Advanced").click()
+    expect(tab.get_by_label("Working directory")).to_be_visible()
+    button(tab, "HTTP").click()
+    expect(tab.get_by_role("dialog")).to_contain_text("its URL and headers")
+    expect(tab.get_by_label("Working directory")).to_be_hidden()
+    tab.get_by_label("Headers: name 1").evaluate(PASTE, "Accept: text/plain\nX-Team: blue")
+    expect(tab.get_by_label("Headers: value 2")).to_have_value("blue")
+    button(tab, "JSON").click()
+    expect(tab.get_by_label("Declaration")).to_contain_text('"X-Team": "blue"')
+    expect(tab.get_by_text("Advanced")).to_be_hidden()
+    assert violations_in(tab.locator("body")) == []

@@ -5,7 +5,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.rig.browser import card, send
+from tests.rig.accessibility import violations_in
+from tests.rig.browser import button, card, send
 from tests.rig.files import skill, write
 from tests.rig.harness import Web
 from tests.rig.mcp import fake
@@ -19,10 +20,6 @@ def library(world):
     world.add_server("one", fake())
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True).last
-
-
 def tab(page, name):
     page.get_by_role("navigation", name="Resources").get_by_title(name, exact=True).click()
 
@@ -34,6 +31,8 @@ def test_a_folders_scope_is_edited_explained_trusted_and_saved_as_a_preset(world
     page.get_by_role("textbox", name="Folder").fill(str(world.workspace))
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="project")).to_be_visible()
+    expect(page.get_by_role("main").get_by_title(str(world.workspace))).to_be_visible()
+    expect(button(page, "turn on here")).to_have_attribute("aria-pressed", "true")
     tab(page, "Skills")
     card(page, "other").get_by_role("switch").click()
     expect(card(page, "other")).to_contain_text("Left out here")
@@ -78,20 +77,23 @@ def test_the_list_follows_the_harness_and_a_rule_outlives_its_workspace_until_it
         web.call("workspace/create", request={"path": str(write(world.root / name, {"file": ""}))})["workspace"]
         for name in ("shop", "notes")
     )
-    page.get_by_title(first["path"]).click()
+    listed = page.get_by_role("navigation", name="Workspaces").get_by_title(first["path"])
+    listed.click()
     page.get_by_label("Agent preset").select_option("ptc")
     page.get_by_label("Permissions").select_option("danger-full-access")
     expect(page.get_by_label("Permissions")).to_have_value("")
     button(page, "Allow").click()
     expect(page.get_by_label("Permissions")).to_have_value("danger-full-access")
     web.call("workspace/delete", request={"workspaceId": first["workspaceId"]})
-    expect(page.get_by_title(first["path"])).to_contain_text("gone")
+    expect(listed).to_contain_text("gone")
     button(page, "Move the rule").click()
     page.get_by_role("combobox", name="Workspace").select_option(str(world.root / "notes"))
     button(page, "Save").click()
     expect(page.get_by_role("heading", name="notes")).to_be_visible()
     expect(page.get_by_label("Agent preset")).to_have_value("ptc")
-    expect(page.get_by_title(first["path"])).to_have_count(0)
+    expect(listed).to_have_count(0)
+    button(page, "Clear the rule").click()
+    expect(page.get_by_label("Agent preset").locator(":checked")).to_have_text("Agent preset: inherit")
 
 
 def test_the_composer_edits_the_scope_before_the_first_turn_and_picks_a_preset_at_any_time(world, model, context):
@@ -110,6 +112,17 @@ def test_the_composer_edits_the_scope_before_the_first_turn_and_picks_a_preset_a
     button(page, "Workspace capabilities").click()
     frame = page.get_by_role("dialog", name="Workspace capabilities").frame_locator("iframe")
     button(frame, "Use the scope").click()
+    expect(frame.locator("summary strong")).to_have_text(["Skills", "MCP", "Commands", "Suites"])
+    total, chip = frame.locator("footer strong"), button(frame, "Load one on demand")
+    before = total.inner_text()
+    chip.click()
+    expect(total).not_to_have_text(before)
+    chip.click()
+    expect(total).to_have_text(before)
+    expect(total).to_be_in_viewport()
+    card(frame, "mine").get_by_role("button").first.click()
+    expect(card(frame, "mine")).to_contain_text("Does one thing.")
+    assert violations_in(frame.locator("body")) == []
     frame.get_by_role("searchbox").fill("mine")
     button(frame, "Disable all").click()
     expect(card(frame, "mine").get_by_role("switch")).not_to_be_checked()

@@ -9,6 +9,7 @@ from tests.rig.waiting import PATIENCE_SECONDS
 
 expect.set_options(timeout=PATIENCE_SECONDS * 500)
 
+ANY_ROUTE = ""
 PASTE = """(input, text) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text", text);
@@ -28,12 +29,34 @@ def chromium():
         browser.close()
 
 
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True).last
+
+
 def card(page, name):
     return page.get_by_role("article", name=name, exact=True)
 
 
 def open_tab(page, name):
     page.get_by_role("navigation", name="Library").get_by_title(name, exact=True).click()
+
+
+def code_in(editor):
+    """The text of a code editor, which is no input and so has no value."""
+    return "\n".join(editor.locator(".cm-line").all_text_contents())
+
+
+def stop_clock(page):
+    """From here on, the page's time passes only when the test says so."""
+    page.clock.install(time=0)
+    page.clock.pause_at(PATIENCE_SECONDS)
+
+
+def hold(page, pattern):
+    """Returns a list that gathers the matching requests, which stay unanswered until the test lets them go."""
+    held = []
+    page.route(pattern, lambda route: held.append(route))
+    return held
 
 
 def open_settings_section(page):

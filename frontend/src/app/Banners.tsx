@@ -2,8 +2,9 @@ import { t } from "../i18n";
 import { change } from "../live/changes";
 import { connection } from "../live/socket";
 import { daemon } from "../live/tables";
+import { Band } from "../ui/Band";
 import { Button } from "../ui/Button";
-import { Band, ProblemBand } from "../ui/Problems";
+import { ProblemBand } from "../ui/Problems";
 
 /** A lost connection, and the problems that belong to no card. */
 export function Banners() {
@@ -11,11 +12,14 @@ export function Banners() {
     <div class="banners stack" role="alert">
       {connection.value === "lost" && <Band tone="warn">{t().lost}</Band>}
       {daemon.value?.problems.map((problem) => (
-        <ProblemBand key={problem.location + problem.message} problem={problem}>
-          {problem.code === "state-damaged" && daemon.value?.restorable && (
-            <Button onClick={() => change("restore", {})}>{t().restore}</Button>
-          )}
-        </ProblemBand>
+        <ProblemBand
+          key={problem.location + problem.message}
+          problem={problem}
+          actions={
+            problem.code === "state-damaged" &&
+            daemon.value?.restorable && <Button onClick={() => change("restore", {})}>{t().restore}</Button>
+          }
+        />
       ))}
     </div>
   );

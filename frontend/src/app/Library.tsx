@@ -10,9 +10,7 @@ import { lazily } from "../ui/lazily";
 import { Tabs } from "../ui/Tabs";
 import { View } from "../ui/View";
 
-const servers = () => import("../features/servers/Servers");
-const Servers = lazily(async () => (await servers()).Servers);
-const ServerActions = lazily(async () => (await servers()).ServerActions);
+const Servers = lazily(async () => (await import("../features/servers/Servers")).Servers);
 
 const isFirstRun = computed(
   () =>
@@ -29,12 +27,7 @@ export function Library() {
     count: tab === "market" ? tables.suites.value.size : resourcesByKind.value[tab].length,
     isCurrent: tab === current,
   }));
-  const actions =
-    current === "market" ? (
-      <MarketActions />
-    ) : (
-      [<ResourceActions key="refresh" kind={current} />, current === "mcp" && <ServerActions />]
-    );
+  const actions = current === "market" ? <MarketActions /> : <ResourceActions kind={current} />;
   return (
     <View title={t().views.library} actions={actions}>
       {isFirstRun.value && <FirstRun />}

@@ -1,3 +1,5 @@
+import { counted } from "./counted";
+
 export const movingInEnglish = {
   section: "Moving in and out",
   sectionNote: "Bring in what other clients and plugins have, or take your servers elsewhere.",
@@ -30,7 +32,7 @@ export const movingInEnglish = {
   shareNote:
     "Commit `.dsh-loadout.lock` with the project. It pins this workspace's suites and lists its servers, with the names of their secrets and never the values. A teammate gets the same with `dsh-loadout sync`, or from this page.",
   writeLock: "Write the lock file",
-  drifted: (count: number) => `This workspace has a team's lock file. Differences from it: ${count}.`,
+  drifted: (count: number) => `This workspace has ${counted(count, "difference")} from its team's lock file.`,
   reviewSync: "Review and sync",
   sync: "Sync",
   syncNote: "Suites and servers are added for all your workspaces. You can undo this.",

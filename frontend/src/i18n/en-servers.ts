@@ -1,13 +1,11 @@
 import type { HarnessChange, Service } from "../wire/schema";
+import { counted } from "./counted";
 
-const tools = (count: number) => `${count.toLocaleString("en")} ${count === 1 ? "tool" : "tools"}`;
+const tools = (count: number) => counted(count, "tool");
 
 export const serversInEnglish = {
   search: "Search servers and tools",
-  add: "Add server",
   emptyHint: "Add one of your own, or install a suite that has some.",
-  edit: "Edit",
-  editOf: (name: string) => `Edit ${name}`,
   tools,
   health: {
     unchecked: "Not checked yet",
@@ -36,7 +34,6 @@ export const serversInEnglish = {
   reauthorizeNote: "Its present grant is dropped first, so its tools stop working until you have signed in.",
   approve: "Approve",
   details: "Diagnostic details",
-  copy: "Copy",
   mount: "Mounted as",
   software: "Software",
   protocol: "Protocol",
@@ -46,6 +43,13 @@ export const serversInEnglish = {
     "The harness's own client connects it. That client has no OAuth, SSE, startup timeout, prompts or start on first use, and it shows denied tools to the model, though calls to them are refused.",
 
   credentials: "Credentials",
+  places: {
+    command: "the command",
+    args: "arguments",
+    env: "the environment",
+    url: "the URL",
+    headers: "headers",
+  } as Record<string, string>,
   usedIn: (places: string) => `used in ${places}`,
   sources: { store: "Configured", environment: "From the environment", default: "Uses its default" },
   missing: "Missing",
@@ -70,27 +74,21 @@ export const serversInEnglish = {
   prompts: "Prompts",
   resources: "Resources",
   templates: "Resource templates",
-  list: "List",
   read: "Read",
   nextPage: "Next page",
   nothing: "There are none.",
 
-  views: { form: "Form", json: "JSON" },
   results: { rendered: "Rendered", raw: "Raw" },
-  input: "Input",
   result: "Result",
-  run: "Run",
   noArguments: "It takes no arguments.",
   took: (milliseconds: number) => `${milliseconds} ms`,
   throughHarness: "through the harness",
   toolError: "The tool reported an error",
   runTitle: (name: string) => `Run ${name}?`,
   runNote: "It is not marked read-only, so it may change things. This is a real call.",
-  notJson: "This is not valid JSON.",
   notNumber: "This is not a number.",
   required: "This is required.",
 
-  name: "Name",
   nameRule: "Letters, digits, hyphens and underscores, at most 64.",
   startFrom: "Start from",
   pasteHint: "You can paste a whole JSON declaration or a command line here.",
@@ -111,6 +109,7 @@ export const serversInEnglish = {
   pairName: (of: string, row: number) => `${of}: name ${row}`,
   pairValue: (of: string, row: number) => `${of}: value ${row}`,
   removeRow: (of: string, row: number) => `${of}: remove row ${row}`,
+  pairSides: ["Name", "Value"],
   addRow: "Add a row",
   halfRow: "Each row needs a name of its own and a value.",
   advanced: "Advanced",
@@ -124,13 +123,10 @@ export const serversInEnglish = {
   oneServer: "The document must have exactly one server under mcpServers.",
   fixedName: "A server's name cannot be changed.",
   asHarnessRow: "Add it as a row of the harness's own client instead",
-  test: "Test",
-  save: "Save",
   review: "Review the patch",
   savesTo: (file: string) => `Saving writes to ${file} and connects it.`,
   savesOverride: "Saving stores an override. The suite's own files stay as they are.",
   reset: "Use the suite's",
-  delete: "Delete",
   deleteTitle: (name: string) => `Delete ${name}?`,
   deleteNote: "It is removed from your mcp.json, and its process ends. You can undo this.",
 

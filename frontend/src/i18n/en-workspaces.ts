@@ -1,22 +1,24 @@
+import { counted } from "./counted";
+
 export const workspacesInEnglish = {
   workspace: "Workspace",
   presets: "Extension presets",
   preset: "Extension preset",
   suites: "Suites",
-  tools: "Tools",
   scope: "Scope",
   resources: "Resources",
   holds: "Holds",
   empty: "No workspaces yet",
   emptyHint: "The harness's workspaces appear here once it has connected. You can also add a folder.",
+  nothingHint: "What you install or write in the Library can be switched here.",
+  nothing: "Nothing to switch yet",
+  openLibrary: "Open the Library",
   addFolder: "Add folder",
   folderHint: "Its full path.",
   forget: "Forget",
-  search: "Search",
   enableAll: "Enable all",
   disableAll: "Disable all",
   offEverywhere: "Off everywhere",
-  more: (count: number) => `Show more (${count} left)`,
 
   cost: "Cost",
   added: "added to every request",
@@ -37,10 +39,9 @@ export const workspacesInEnglish = {
   goneNote: "The harness no longer has this workspace, so its rule applies nowhere.",
   move: "Move the rule",
 
-  waiting: (count: number) => `This project has resources of its own that are off until you trust it: ${count}.`,
+  waiting: (count: number) => `This project has ${counted(count, "resource")} of its own, off until you trust it.`,
   changed: (count: number) =>
-    `Some of this project's resources are new or changed, and wait for your approval: ${count}.`,
-  review: "Review",
+    `This project has ${counted(count, "new or changed resource")} waiting for your approval.`,
   trust: "Trust",
   distrust: "Stop trusting",
   trustTitle: "Trust this project?",
@@ -62,10 +63,8 @@ export const workspacesInEnglish = {
   use: "Use as scope",
   useNote: "It replaces that workspace's scope. You can undo this.",
   rename: "Rename",
-  duplicate: "Duplicate",
   copy: "Copy as text",
   copyNote: "It holds names only. Paste it under New preset.",
-  delete: "Delete",
   usesPreset: (name: string) => `This session uses the preset “${name}” in place of this scope.`,
   backToScope: "Use the scope",
 };

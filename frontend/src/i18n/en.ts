@@ -1,5 +1,6 @@
 import type { OperationRow, Outcome, Problem, Progress, ResourceRow } from "../wire/schema";
 import type { Kind } from "../wire/words";
+import { counted } from "./counted";
 import { authoringInEnglish } from "./en-authoring";
 import { budgetInEnglish } from "./en-budget";
 import { movingInEnglish } from "./en-moving";
@@ -7,9 +8,6 @@ import { serversInEnglish } from "./en-servers";
 import { workspacesInEnglish } from "./en-workspaces";
 
 type Words<Key extends string> = Record<Key, string>;
-
-const counted = (count: number, one: string, many = `${one}s`) =>
-  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
 const NOUNS: Words<Kind> = {
   skills: "skill",
@@ -58,6 +56,22 @@ export const en = {
   dismiss: "Dismiss",
   refresh: "Refresh",
   undo: "Undo",
+  save: "Save",
+  edit: "Edit",
+  editOf: (name: string) => `Edit ${name}`,
+  copy: "Copy",
+  duplicate: "Duplicate",
+  delete: "Delete",
+  review: "Review",
+  run: "Run",
+  test: "Test",
+  search: "Search",
+  name: "Name",
+  input: "Input",
+  view: "View",
+  notations: { form: "Form", json: "JSON" },
+  notJson: "This is not valid JSON.",
+  more: (count: number) => `Show more (${count} left)`,
   all: "All",
   filter: "Filter",
   layout: "Layout",
@@ -98,6 +112,7 @@ export const en = {
       "Refreshing a source never changes an installed suite.",
     ],
   },
+  unanswered: { message: "It timed out.", hint: "A local service may not be answering. Try again." },
   timeout: { message: "It timed out.", hint: "See in Activity whether it went through, then try again." },
   unreachable: { message: "dsh-loadout is not answering.", hint: "Start it with `dsh-loadout serve`." },
   effects: {
@@ -189,6 +204,7 @@ export const en = {
     addSource: "Add source",
     add: "Add",
     empty: "No sources yet",
+    noSuites: "Your sources offer no suites",
     emptyHint: "A source is a git repository, a folder or an archive that offers suites.",
     location: "Location",
     locationHint: "A git URL, owner/repo, or the full path or HTTPS address of an archive, or a folder's full path.",

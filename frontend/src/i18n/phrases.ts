@@ -1,7 +1,10 @@
 /** Sentences that are put together from rows. */
-import type { Counts, OperationRow, Usage } from "../wire/schema";
+
+import type { Counts, OperationRow, Progress, Usage } from "../wire/schema";
+import type { Kind } from "../wire/words";
 import { KINDS } from "../wire/words";
 import { t } from ".";
+import type { Strings } from "./en";
 
 /** An estimate, so it is rounded. */
 export const shortCount = (tokens: number) =>
@@ -25,7 +28,9 @@ export const IN_A_PLACE: OperationRow["action"][] = [
 
 export function deedOf({ action, subjects, count }: OperationRow): string {
   const more = count - subjects.length;
-  const [first, ...rest] = subjects;
+  const [place = "", ...rest] = subjects;
+  // A whole path would leave no room for what was changed there.
+  const first = place.replace(/^[~/].*\/(?=.)/, "");
   const names = IN_A_PLACE.includes(action) && rest.length > 0 ? `${first}: ${t().list(rest)}` : t().list(subjects);
   return `${t().actions[action]} ${names}${more > 0 ? t().andMore(more) : ""}`;
 }
@@ -51,4 +56,17 @@ export function usageOf(usage: Usage | null): string {
   const calls =
     milliseconds > 0 && words.calls(`${Math.round((100 * failures) / count)}%`, (milliseconds / count).toFixed(0));
   return [words.uses(count, momentOf(last)), calls].filter(Boolean).join(" · ");
+}
+
+export const shortRevision = (revision?: string | null) => revision?.slice(0, 12);
+
+/** The name of a kind of resource, or of anything else that can be imported or synced. */
+export const kindOf = (kind: Kind | keyof Strings["moving"]["kinds"]) => ({ ...t().tabs, ...t().moving.kinds })[kind];
+
+export function progressOf({ step, done, total }: Progress): string {
+  const isBytes = step === "downloading" || step === "unpacking";
+  const amounts = [done, total].flatMap((amount) =>
+    amount === null ? [] : isBytes ? (amount / 1e6).toFixed(1) : amount,
+  );
+  return `${t().steps[step]} ${amounts.join(" / ")}${isBytes ? " MB" : ""}`.trim();
 }

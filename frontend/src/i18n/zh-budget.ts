@@ -1,6 +1,6 @@
-import type { budgetInEnglish } from "./en-budget";
+import type { Strings } from "./en";
 
-export const budgetInChinese: typeof budgetInEnglish = {
+export const budgetInChinese: Strings["budget"] = {
   onDemand: "按需",
   onDemandOf: (name) => `按需加载 ${name}`,
   onDemandNote: "它不随请求发送，模型在需要时自行查找。",

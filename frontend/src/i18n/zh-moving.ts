@@ -1,6 +1,6 @@
-import type { movingInEnglish } from "./en-moving";
+import type { Strings } from "./en";
 
-export const movingInChinese: typeof movingInEnglish = {
+export const movingInChinese: Strings["moving"] = {
   section: "导入与导出",
   sectionNote: "导入其他客户端和插件的内容，或将你的服务器导出。",
   import: "导入",

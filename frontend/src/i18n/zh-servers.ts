@@ -1,13 +1,10 @@
-import type { serversInEnglish } from "./en-servers";
+import type { Strings } from "./en";
 
 const LACKS = "没有 OAuth、SSE、启动超时、提示词和按需启动；被禁用的工具仍会展示给模型，但调用会被拒绝。";
 
-export const serversInChinese: typeof serversInEnglish = {
+export const serversInChinese: Strings["servers"] = {
   search: "搜索服务器和工具",
-  add: "添加服务器",
   emptyHint: "可以添加自己的服务器，或安装带有服务器的套件。",
-  edit: "编辑",
-  editOf: (name) => `编辑 ${name}`,
   tools: (count) => `${count} 个工具`,
   health: {
     unchecked: "尚未检查",
@@ -36,7 +33,6 @@ export const serversInChinese: typeof serversInEnglish = {
   reauthorizeNote: "现有的授权会先被删除，登录完成前它的工具将无法使用。",
   approve: "批准",
   details: "诊断详情",
-  copy: "复制",
   mount: "挂载名",
   software: "软件",
   protocol: "协议",
@@ -45,7 +41,8 @@ export const serversInChinese: typeof serversInEnglish = {
   handedOver: `由 Harness 自带的客户端连接。该客户端${LACKS}`,
 
   credentials: "凭据",
-  usedIn: (places) => `用于 ${places}`,
+  places: { command: "命令", args: "参数", env: "环境变量", url: "URL", headers: "请求头" },
+  usedIn: (places) => `用于：${places}`,
   sources: { store: "已配置", environment: "来自环境变量", default: "使用默认值" },
   missing: "缺失",
   notStored: "未存储",
@@ -69,27 +66,21 @@ export const serversInChinese: typeof serversInEnglish = {
   prompts: "提示词",
   resources: "资源",
   templates: "资源模板",
-  list: "列出",
   read: "读取",
   nextPage: "下一页",
   nothing: "没有内容。",
 
-  views: { form: "表单", json: "JSON" },
   results: { rendered: "渲染", raw: "原始" },
-  input: "输入",
   result: "结果",
-  run: "运行",
   noArguments: "它不需要参数。",
   took: (milliseconds) => `${milliseconds} 毫秒`,
   throughHarness: "经由 Harness",
   toolError: "工具报告了错误",
   runTitle: (name) => `运行 ${name}？`,
   runNote: "它没有标记为只读，可能会做出更改。这是一次真实的调用。",
-  notJson: "不是有效的 JSON。",
   notNumber: "不是数字。",
   required: "此项必填。",
 
-  name: "名称",
   nameRule: "字母、数字、连字符和下划线，最多 64 个字符。",
   startFrom: "从模板开始",
   pasteHint: "可以在这里粘贴完整的 JSON 声明或命令行。",
@@ -110,6 +101,7 @@ export const serversInChinese: typeof serversInEnglish = {
   pairName: (of, row) => `${of}：第 ${row} 行名称`,
   pairValue: (of, row) => `${of}：第 ${row} 行的值`,
   removeRow: (of, row) => `${of}：删除第 ${row} 行`,
+  pairSides: ["名称", "值"],
   addRow: "添加一行",
   halfRow: "每一行都需要唯一的名称和一个值。",
   advanced: "高级",
@@ -123,13 +115,10 @@ export const serversInChinese: typeof serversInEnglish = {
   oneServer: "文档的 mcpServers 下必须恰好有一个服务器。",
   fixedName: "服务器的名称不能更改。",
   asHarnessRow: "改为添加到 Harness 自带客户端的配置行",
-  test: "测试",
-  save: "保存",
   review: "查看补丁",
   savesTo: (file) => `保存后会写入 ${file} 并连接。`,
   savesOverride: "保存后会存为覆盖配置，套件自己的文件保持不变。",
   reset: "使用套件的配置",
-  delete: "删除",
   deleteTitle: (name) => `删除 ${name}？`,
   deleteNote: "它会从你的 mcp.json 中移除，其进程也会结束。此操作可以撤销。",
 

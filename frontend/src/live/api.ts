@@ -3,8 +3,8 @@ import type { Failure, paths } from "../wire/schema";
 import { apiAddress } from "./place";
 import { authorization } from "./session";
 
-const READ_MS = 15_000;
-const CHANGE_MS = 600_000;
+const READ = { milliseconds: 15_000, failure: "unanswered" } as const;
+const CHANGE = { milliseconds: 600_000, failure: "timeout" } as const;
 
 type Prefix = "/api/agent-plugins/";
 type Json<Holder> = Holder extends { content: { "application/json": infer Body } } ? Body : undefined;
@@ -25,7 +25,7 @@ export type PostReply<Route extends keyof Posts> = Reply<Posts[Route]>;
 
 /** Either the daemon's own account of what went wrong, or why there is none. */
 export class Refused extends Error {
-  constructor(readonly failure: Failure | "timeout" | "unreachable") {
+  constructor(readonly failure: Failure | "unanswered" | "timeout" | "unreachable") {
     super(typeof failure === "string" ? failure : failure.error);
   }
 
@@ -42,22 +42,27 @@ export function get<Route extends keyof Routes<"get">>(
   route: Route,
   query: Routes<"get">[Route]["parameters"]["query"],
 ): Promise<Reply<Routes<"get">[Route]>> {
-  return call(`${route}?${new URLSearchParams(query as Record<string, string>)}`, {}, READ_MS);
+  return call(`${route}?${new URLSearchParams(query as Record<string, string>)}`, {}, READ);
 }
 
 export function post<Route extends keyof Posts>(route: Route, body: Body<Route>): Promise<PostReply<Route>> {
-  return call(route, { method: "POST", body: JSON.stringify(body) }, CHANGE_MS);
+  return call(route, { method: "POST", body: JSON.stringify(body) }, CHANGE);
 }
 
-async function call<Result>(route: string, request: RequestInit, milliseconds: number): Promise<Result> {
+/** A read whose question travels in a body. */
+export function ask<Route extends keyof Posts>(route: Route, body: Body<Route>): Promise<PostReply<Route>> {
+  return call(route, { method: "POST", body: JSON.stringify(body) }, READ);
+}
+
+async function call<Result>(route: string, request: RequestInit, limit: typeof READ | typeof CHANGE): Promise<Result> {
   const headers = { ...authorization(), "content-type": "application/json" };
-  const signal = AbortSignal.timeout(milliseconds);
+  const signal = AbortSignal.timeout(limit.milliseconds);
   try {
     const response = await fetch(apiAddress(route), { ...request, headers, signal });
     const body = await response.json();
     if (!response.ok) throw new Refused(body);
     return body;
   } catch (error) {
-    throw error instanceof Refused ? error : new Refused(signal.aborted ? "timeout" : "unreachable");
+    throw error instanceof Refused ? error : new Refused(signal.aborted ? limit.failure : "unreachable");
   }
 }

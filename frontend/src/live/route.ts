@@ -33,6 +33,8 @@ export function navigate(to: Partial<Route> | string): void {
   route.value = parse(href);
 }
 
+export const closeDialog = () => navigate({});
+
 function parse(hash: string): Route {
   const [path = "", query] = hash.split("?");
   const [, view, tab] = path.split("/");

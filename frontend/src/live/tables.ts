@@ -24,6 +24,10 @@ export const resourcesByKind = computed(() => {
   return groups;
 });
 
+export const runningOperations = computed(() =>
+  [...tables.operations.value.values()].filter(({ phase }) => phase === "running"),
+);
+
 export function applyChanges({ snapshot, put, drop }: Changes): void {
   batch(() => {
     for (const [name, table] of Object.entries(tables) as [string, Signal<ReadonlyMap<string, PageRow>>][]) {

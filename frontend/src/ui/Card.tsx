@@ -34,8 +34,10 @@ export function Card({ name, href, tag, tone, state, description, origin, cost, 
         {control}
       </div>
       <div class="card-description">{description}</div>
-      <span class="card-origin clipped">{origin}</span>
-      <span class="card-state clipped">{cost ? `${state} · ${cost}` : state}</span>
+      <div class="card-foot row">
+        <span class="card-origin clipped">{origin}</span>
+        <span class="card-state clipped">{cost ? `${state} · ${cost}` : state}</span>
+      </div>
     </article>
   );
 }

@@ -1,7 +1,7 @@
+import "./CodeEditor.css";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { markdownLanguage } from "@codemirror/lang-markdown";
-import { yamlFrontmatter } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import type { Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useLayoutEffect, useRef } from "preact/hooks";
@@ -13,20 +13,31 @@ const COLOURS = HighlightStyle.define([
   { tag: [tags.comment, tags.meta, tags.processingInstruction], color: "var(--muted)" },
 ]);
 const LOOK = EditorView.theme({
-  "&": { minHeight: "220px", border: "1px solid var(--line)", borderRadius: "var(--small-radius)" },
+  "&": { minWidth: "0", border: "1px solid var(--line)", borderRadius: "var(--small-radius)" },
   "&.cm-focused": { outline: "2px solid var(--accent)", outlineOffset: "-1px" },
-  ".cm-scroller": { font: "13px / 20px var(--mono)" },
-  ".cm-content": { minHeight: "220px", caretColor: "var(--text)" },
+  ".cm-scroller": { flex: "1", font: "13px / 20px var(--mono)" },
+  ".cm-content": { caretColor: "var(--text)" },
   ".cm-gutters": { border: "0", background: "transparent", color: "var(--muted)" },
+});
+/** Typing over a selection, the browser would write a style attribute, which our policy forbids. */
+const TYPING_OVER = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
 });
 
 interface Props {
   label: string;
+  language: Extension;
+  /** It keeps its undo history meanwhile. */
+  isHidden?: boolean;
   value: string;
   onChange(value: string): void;
 }
 
-export function CodeEditor({ label, value, onChange }: Props) {
+export function CodeEditor({ label, language, isHidden, value, onChange }: Props) {
   const holder = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView | null>(null);
   const tell = useRef(onChange);
@@ -36,7 +47,7 @@ export function CodeEditor({ label, value, onChange }: Props) {
     const root = holder.current?.attachShadow({ mode: "open" });
     const extensions = [
       [lineNumbers(), history(), keymap.of([...defaultKeymap, ...historyKeymap]), EditorView.lineWrapping, LOOK],
-      [yamlFrontmatter({ content: markdownLanguage }), syntaxHighlighting(COLOURS)],
+      [language, syntaxHighlighting(COLOURS), TYPING_OVER],
       EditorView.contentAttributes.of({ "aria-label": label }),
       EditorView.updateListener.of(({ docChanged, state }) => docChanged && tell.current(state.doc.toString())),
     ];
@@ -48,5 +59,5 @@ export function CodeEditor({ label, value, onChange }: Props) {
     if (shown && shown.toString() !== value)
       view.current?.dispatch({ changes: { from: 0, to: shown.length, insert: value } });
   }, [value]);
-  return <div ref={holder} />;
+  return <div ref={holder} class="code-editor" hidden={isHidden} />;
 }

@@ -1,7 +1,7 @@
 import "./Collection.css";
 import type { Signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { t } from "../i18n";
 import { layout, textView } from "../live/preferences";
 import { canTranslate } from "../live/translation";
@@ -10,6 +10,7 @@ import { BulkBar } from "./BulkBar";
 import { Button } from "./Button";
 import { Card, type CardProps } from "./Card";
 import { Empty } from "./Empty";
+import { SearchBox } from "./SearchBox";
 import { Segmented } from "./Segmented";
 import { Switch } from "./Switch";
 import { useFound } from "./useFound";
@@ -44,6 +45,8 @@ interface Props<Row> {
   /** What that control leaves. */
   within?(row: Row): boolean;
   card(row: Row): CardProps;
+  /** Shown in place of all this while there are no rows. */
+  empty: ComponentChildren;
 }
 
 const isSwitchable = (row: ResourceRow | SuiteRow) => (row.table === "suites" ? row.installed : row.switchable);
@@ -78,48 +81,25 @@ export function Collection<Row extends ResourceRow | SuiteRow>(props: Props<Row>
     return <Card {...base} control={<Switch row={row} />} actions={[base.actions, box]} />;
   }
 
+  if (rows.length === 0) return props.empty;
   return (
     <>
       <div class="toolbar">
         <SearchBox label={searchLabel} value={query} onInput={(typed) => narrow({ query: typed })} />
-        <Segmented
-          label={t().filter}
-          options={filters.map(({ id, label, test }) => ({ value: id, label, count: candidates.filter(test).length }))}
-          value={filter.id}
-          onChange={(id) => narrow({ filter: id })}
-        />
-        {extra?.(found.filter(filter.test))}
-        {canTranslate.value && (
+        <div class="toolbar-filters row">
           <Segmented
-            label={t().settings.textView}
-            options={(["original", "translated", "both"] as const).map((value) => ({
-              value,
-              label: t().settings.textViews[value],
-            }))}
-            value={textView.value}
-            onChange={(chosen) => {
-              textView.value = chosen;
-            }}
+            label={t().filter}
+            options={Object.fromEntries(
+              filters.map(({ id, label, test }) => [id, `${label} ${candidates.filter(test).length}`]),
+            )}
+            value={filter.id}
+            onChange={(id) => narrow({ filter: id })}
           />
-        )}
-        <Segmented
-          label={t().layout}
-          options={(["grid", "list"] as const).map((value) => ({ value, label: t().layouts[value] }))}
-          value={layout.value}
-          onChange={(chosen) => {
-            layout.value = chosen;
-          }}
-        />
+          {extra?.(found.filter(filter.test))}
+        </div>
+        <ViewSwitches />
       </div>
-      {shown.length > 0 ? (
-        <VirtualList rows={shown} layout={layout.value} identity={`${filter.id} ${query}`}>
-          {cardOf}
-        </VirtualList>
-      ) : (
-        <Empty title={t().noMatch}>
-          <Button onClick={() => narrow(EVERYTHING)}>{t().clearFilters}</Button>
-        </Empty>
-      )}
+      {/* It is drawn below the list but comes before it, so that the Tab key need not pass every card. */}
       {selected.size > 0 && (
         <BulkBar
           kind={kind}
@@ -131,31 +111,42 @@ export function Collection<Row extends ResourceRow | SuiteRow>(props: Props<Row>
           onSelect={setSelected}
         />
       )}
+      {shown.length > 0 ? (
+        <VirtualList rows={shown} layout={layout.value} identity={`${filter.id} ${query}`}>
+          {cardOf}
+        </VirtualList>
+      ) : (
+        <Empty title={t().noMatch}>
+          <Button onClick={() => narrow(EVERYTHING)}>{t().clearFilters}</Button>
+        </Empty>
+      )}
     </>
   );
 }
 
-function SearchBox({ label, value, onInput }: { label: string; value: string; onInput(value: string): void }) {
-  const input = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => {
-    const focusOnSlash = (event: KeyboardEvent) => {
-      const isTyping = (event.target as Element).matches("dialog *, input:not([type=checkbox]), select");
-      if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey) return;
-      event.preventDefault();
-      input.current?.focus();
-    };
-    addEventListener("keydown", focusOnSlash);
-    return () => removeEventListener("keydown", focusOnSlash);
-  }, []);
+/** Their saved values are shared by every list. */
+function ViewSwitches() {
   return (
-    <input
-      ref={input}
-      type="search"
-      aria-label={label}
-      placeholder={label}
-      spellcheck={false}
-      value={value}
-      onInput={(event) => onInput(event.currentTarget.value)}
-    />
+    <div class="row">
+      {" "}
+      {canTranslate.value && (
+        <Segmented
+          label={t().settings.textView}
+          options={t().settings.textViews}
+          value={textView.value}
+          onChange={(chosen) => {
+            textView.value = chosen;
+          }}
+        />
+      )}
+      <Segmented
+        label={t().layout}
+        options={t().layouts}
+        value={layout.value}
+        onChange={(chosen) => {
+          layout.value = chosen;
+        }}
+      />
+    </div>
   );
 }

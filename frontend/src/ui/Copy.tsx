@@ -1,12 +1,16 @@
+import { useState } from "preact/hooks";
 import { t } from "../i18n";
+import type { Look } from "./Button";
 import { Button } from "./Button";
 
 /** A browser has no clipboard for a page that came over plain HTTP from another machine. */
-export function Copy({ text, label }: { text: string; label?: string }) {
+export function Copy({ text, label, look = "quiet" }: { text: string; label?: string; look?: Look }) {
+  const [copied, setCopied] = useState<string>();
   if (!navigator.clipboard) return null;
   return (
-    <Button look="quiet" onClick={() => navigator.clipboard.writeText(text)}>
-      {label ?? t().servers.copy}
+    <Button look={look} onClick={() => navigator.clipboard.writeText(text).then(() => setCopied(text))}>
+      {label ?? t().copy}
+      {copied === text && <span aria-hidden="true"> ✓</span>}
     </Button>
   );
 }

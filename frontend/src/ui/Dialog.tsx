@@ -2,7 +2,7 @@ import "./Dialog.css";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { t } from "../i18n";
-import { Button } from "./Button";
+import { Button, CloseButton } from "./Button";
 import { Modal } from "./Modal";
 import { Toasts } from "./Toasts";
 
@@ -26,6 +26,8 @@ export function Dialog({ title, size, isDirty, onClose, control, status, note, b
   const [isAsking, setAsking] = useState(false);
   const close = () => (isDirty ? setAsking(true) : onClose());
   const footer = buttons?.(close);
+  // A long text may have no control in it, and the keyboard must still be able to scroll it.
+  const bodyTabIndex = size === "detail" || size === "form" ? 0 : undefined;
   return (
     <>
       <Modal class={`dialog dialog-${size}`} label={title} onDismiss={close}>
@@ -37,11 +39,13 @@ export function Dialog({ title, size, isDirty, onClose, control, status, note, b
                 {title}
               </h2>
               {control}
-              <button type="button" class="dialog-close" aria-label={t().close} onClick={close}>
-                ×
-              </button>
+              <CloseButton label={t().close} onClick={close} />
             </header>
-            {children && <div class="dialog-body">{children}</div>}
+            {children && (
+              <div class="dialog-body" tabIndex={bodyTabIndex}>
+                {children}
+              </div>
+            )}
             {status && (
               <div class="dialog-status stack" aria-live="polite">
                 {status}

@@ -1,7 +1,5 @@
 import "./Empty.css";
 import type { ComponentChildren } from "preact";
-import { t } from "../i18n";
-import { hrefOf } from "../live/route";
 
 /** `children` is the next step. */
 export function Empty({ title, hint, children }: { title: string; hint?: string; children?: ComponentChildren }) {
@@ -12,8 +10,4 @@ export function Empty({ title, hint, children }: { title: string; hint?: string;
       {children}
     </div>
   );
-}
-
-export function ImportLink() {
-  return <a href={hrefOf({ dialog: "import" })}>{t().moving.import}</a>;
 }

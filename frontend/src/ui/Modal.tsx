@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { releaseTypeAhead } from "./typeAhead";
 
 /** The open modals, bottom first. All but the last are inert, and so is the page. */
 export const modals = signal<HTMLDialogElement[]>([]);
@@ -21,6 +22,7 @@ export function Modal({ class: className, label, onDismiss, children }: Props) {
     if (!dialog) return;
     const opener = document.activeElement as HTMLElement | null;
     dialog.showModal();
+    releaseTypeAhead();
     modals.value = [...modals.value, dialog];
     return () => {
       dialog.close();

@@ -1,7 +1,7 @@
 import "./Overlay.css";
 import { useEffect, useState } from "preact/hooks";
 import { t } from "../i18n";
-import { tables } from "../live/tables";
+import { runningOperations } from "../live/tables";
 import { changing } from "../live/waiting";
 import { Modal } from "./Modal";
 import { Progress } from "./Progress";
@@ -20,9 +20,7 @@ function Cover() {
     return () => clearInterval(timer);
   }, []);
   const { working, overdue, tips } = t().waiting;
-  const running = [...tables.operations.value.values()].find(
-    (row) => row.phase === "running" && row.action === "install",
-  );
+  const running = runningOperations.value.find(({ action }) => action === "install");
   return (
     <Modal class="overlay" label={working}>
       {() => (

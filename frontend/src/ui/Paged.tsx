@@ -13,7 +13,7 @@ export function Paged<Row>({ rows, children }: { rows: Row[]; children(row: Row)
       {rows.slice(0, count).map(children)}
       {rows.length > count && (
         <Button look="quiet" onClick={() => setCount(count + PAGE)}>
-          {t().workspaces.more(rows.length - count)}
+          {t().more(rows.length - count)}
         </Button>
       )}
     </div>

@@ -1,9 +1,8 @@
-import "./Problems.css";
 import type { ComponentChildren } from "preact";
 import { t } from "../i18n";
 import type { Refused } from "../live/api";
 import type { Problem } from "../wire/schema";
-import type { Tone } from "./Card";
+import { Band } from "./Band";
 import { Sentence } from "./Sentence";
 
 export function Problems({ problems }: { problems: Problem[] }) {
@@ -17,14 +16,13 @@ export function Problems({ problems }: { problems: Problem[] }) {
   );
 }
 
-export function ProblemBand({ problem, children }: { problem: Problem; children?: ComponentChildren }) {
+export function ProblemBand({ problem, actions }: { problem: Problem; actions?: ComponentChildren }) {
   const { message, hint } = t().problem(problem);
   return (
-    <Band tone={problem.severity === "error" ? "bad" : "warn"}>
+    <Band tone={problem.severity === "error" ? "bad" : "warn"} actions={actions}>
       <p>{message}</p>
       <Sentence class="muted" text={hint} />
       <code class="muted">{problem.location}</code>
-      {children}
     </Band>
   );
 }
@@ -36,14 +34,6 @@ export function RefusalBand({ error: { failure } }: { error: Refused }) {
       <p>{t()[failure].message}</p>
       <Sentence class="muted" text={t()[failure].hint} />
     </Band>
-  );
-}
-
-export function Band({ tone, children }: { tone: Tone; children: ComponentChildren }) {
-  return (
-    <div class="band" data-tone={tone}>
-      {children}
-    </div>
   );
 }
 

@@ -1,7 +1,8 @@
 import { t } from "../i18n";
 import type { Review as Findings } from "../wire/schema";
+import { Band } from "./Band";
 import { Facts } from "./Facts";
-import { Band, Problems } from "./Problems";
+import { Problems } from "./Problems";
 
 /** What a suite would run, reach and be given, and what looks wrong with it. */
 export function Review({ review: { runs, hosts, secrets, findings } }: { review: Findings }) {

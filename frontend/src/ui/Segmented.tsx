@@ -1,24 +1,19 @@
 import "./Segmented.css";
 
-interface Props<Value> {
+interface Props<Value extends string> {
   label: string;
-  options: { value: Value; label: string; count?: number }[];
-  value: Value;
-  onChange(value: Value): void;
+  /** The name of each value, in the order that they are offered in. */
+  options: Record<Value, string>;
+  value: NoInfer<Value>;
+  onChange(value: NoInfer<Value>): void;
 }
 
 export function Segmented<Value extends string>({ label, options, value, onChange }: Props<Value>) {
   return (
     <fieldset class="segmented" aria-label={label}>
-      {options.map((option) => (
-        <button
-          key={option.value}
-          type="button"
-          aria-pressed={option.value === value}
-          onClick={() => onChange(option.value)}
-        >
-          {option.label}
-          {option.count !== undefined && ` ${option.count}`}
+      {(Object.keys(options) as Value[]).map((option) => (
+        <button key={option} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
+          {options[option]}
         </button>
       ))}
     </fieldset>

@@ -1,9 +1,9 @@
 import "./Status.css";
 import { t } from "../i18n";
 import type { Diagnosis, Probe, Problem } from "../wire/schema";
+import { Band } from "./Band";
 import { Copy } from "./Copy";
 import { Disclosure } from "./Disclosure";
-import { Band } from "./Problems";
 import { Sentence } from "./Sentence";
 
 export function Explanation({ problem }: { problem: Problem }) {
@@ -30,16 +30,14 @@ export function Details({ diagnosis }: { diagnosis: Diagnosis }) {
   );
 }
 
-/** How the test of a draft is going, or went. */
-export function TestResult({
-  isBusy,
-  value,
-  answered,
-}: {
+export interface Test {
   isBusy: boolean;
   value?: Probe;
   answered(probe: Probe): string;
-}) {
+}
+
+/** How the test of a draft is going, or went. */
+export function TestResult({ isBusy, value, answered }: Test) {
   if (!value) return isBusy ? <Band tone="busy">{t().servers.health.connecting}</Band> : null;
   if (!value.diagnosis) return <Band tone="good">{answered(value)}</Band>;
   return (

@@ -13,16 +13,17 @@ export function Switch({ row, only }: { row: ResourceRow | SuiteRow; only?: Kind
   return (
     <>
       {row.table === "resources" && row.deferrable && <OnDemand row={row} />}
-      <button
-        type="button"
-        role="switch"
-        class="switch"
-        aria-checked={isOn}
-        aria-label={t().switchOf(only ? t().tabs[only] : row.name)}
+      <Toggle
+        label={t().switchOf(only ? t().tabs[only] : row.name)}
+        isOn={isOn}
         onClick={() => change("set-enabled", { ...target, kind, names: [row.id], only, enabled: !isOn })}
       />
     </>
   );
+}
+
+export function Toggle({ label, isOn, onClick }: { label: string; isOn: boolean; onClick(): void }) {
+  return <button type="button" role="switch" class="switch" aria-checked={isOn} aria-label={label} onClick={onClick} />;
 }
 
 function OnDemand({ row: { id, name, kind, enabled, onDemand } }: { row: ResourceRow }) {

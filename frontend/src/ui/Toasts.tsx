@@ -4,12 +4,12 @@ import { useEffect, useState } from "preact/hooks";
 import { t } from "../i18n";
 import { deedOf, IN_A_PLACE } from "../i18n/phrases";
 import { Refused } from "../live/api";
-import { change } from "../live/changes";
 import { dismiss, type Notice, notices } from "../live/notices";
 import { reading } from "../live/waiting";
 import type { OperationRow, Outcome } from "../wire/schema";
-import { Button } from "./Button";
+import { CloseButton } from "./Button";
 import { RefusalBand } from "./Problems";
+import { Undo } from "./Undo";
 
 const SUCCESS_MS = 8000;
 const FOR_NEW_SESSIONS: OperationRow["action"][] = [...IN_A_PLACE, "set-rule", "clear-rule"];
@@ -55,9 +55,7 @@ function Toast({ notice }: { notice: Notice }) {
     <div class="toast row" onPointerEnter={hold} onPointerLeave={release} onFocusIn={hold} onFocusOut={release}>
       <div class="grows">{notice instanceof Refused ? <RefusalBand error={notice} /> : <Success {...notice} />}</div>
       {!(notice instanceof Refused) && notice.operation?.undoable && <Undo row={notice.operation} />}
-      <button type="button" class="dialog-close" aria-label={t().dismiss} onClick={() => dismiss(notice)}>
-        ×
-      </button>
+      <CloseButton label={t().dismiss} onClick={() => dismiss(notice)} />
     </div>
   );
 }
@@ -80,13 +78,5 @@ function Success({ operation, effect }: Outcome) {
       </p>
       <p class="muted">{special[operation.action] ?? t().effects[effect]}</p>
     </>
-  );
-}
-
-export function Undo({ row }: { row: OperationRow }) {
-  return (
-    <Button look="quiet" onClick={() => change("undo", { id: row.id })}>
-      {t().undo}
-    </Button>
   );
 }

@@ -3,16 +3,25 @@ import type { ComponentChildren } from "preact";
 
 interface Props {
   title: string;
+  /** Beside the title. */
+  subtitle?: string;
   actions?: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function View({ title, actions, children }: Props) {
+export function View({ title, subtitle, actions, children }: Props) {
   return (
     <main class="view">
-      <div class="row">
-        <h1 class="grows clipped">{title}</h1>
-        {actions}
+      <div class="view-head row">
+        <div class="view-title row">
+          <h1 class="clipped">{title}</h1>
+          {subtitle && (
+            <code class="grows clipped muted" title={subtitle}>
+              {subtitle}
+            </code>
+          )}
+        </div>
+        <div class="view-actions row">{actions}</div>
       </div>
       {children}
     </main>

@@ -29,7 +29,8 @@ const TONES: Record<ResourceRow["standing"], Tone> = {
 
 const toneOf = (row: ResourceRow) => TONES[row.standing];
 const isOff = (row: ResourceRow) => row.standing.endsWith("off");
-export const titleOf = (row: ResourceRow) => (row.kind === "commands" ? `/${row.name}` : row.name);
+export const titleOf = (row: Pick<ResourceRow, "kind" | "name">) =>
+  row.kind === "commands" ? `/${row.name}` : row.name;
 
 export function onDemandFilter(kind: Kind | "suites"): Filter<ResourceRow | SuiteRow>[] {
   const test = (row: ResourceRow | SuiteRow) => row.table === "resources" && row.standing === "on-demand";
@@ -50,15 +51,13 @@ export function filtersFor(kind: Kind): Filter<ResourceRow>[] {
 
 export function cardOf(row: ResourceRow): CardProps {
   const error = firstError(row.problems);
-  const isEndpoint = row.kind === "mcp" || row.kind === "lsp" || row.kind === "hooks";
-  const description = isEndpoint ? <code>{row.description}</code> : <Prose text={row.description} />;
   return {
     name: titleOf(row),
     href: hrefOf({ item: row.id }),
     tag: t().owners[row.owner],
     tone: toneOf(row),
     state: t().standings[row.standing],
-    description: error ? t().problem(error).message : description,
+    description: error ? t().problem(error).message : <Description of={row} />,
     // A suite's own name says more than its source's, and the card has room for one.
     origin: [row.owner === "suite" ? row.origin.replace(/.*\/(?!@)/, "") : row.origin, row.usage && lastUse(row.usage)]
       .filter(Boolean)
@@ -69,12 +68,23 @@ export function cardOf(row: ResourceRow): CardProps {
 
 export function EditButton({ row }: { row: ResourceRow }) {
   return (
-    <Button
-      look="quiet"
-      aria-label={t().servers.editOf(row.name)}
-      onClick={() => navigate({ item: row.id, dialog: "edit" })}
-    >
-      {t().servers.edit}
+    <Button look="quiet" aria-label={t().editOf(row.name)} onClick={() => navigate({ item: row.id, dialog: "edit" })}>
+      {t().edit}
     </Button>
+  );
+}
+
+/** Where a resource comes from. A suite's name leads to that suite. */
+export function Origin({ row: { owner, origin } }: { row: ResourceRow }) {
+  if (owner !== "suite") return `${t().owners[owner]} · ${origin}`;
+  return <a href={hrefOf({ view: "library", tab: "market", item: origin })}>{origin}</a>;
+}
+
+/** A document is described in prose, and anything else by what it runs or reaches. */
+export function Description({ of: { kind, description } }: { of: Pick<ResourceRow, "kind" | "description"> }) {
+  return kind === "mcp" || kind === "lsp" || kind === "hooks" ? (
+    <code>{description}</code>
+  ) : (
+    <Prose text={description} />
   );
 }

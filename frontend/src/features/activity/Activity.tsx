@@ -1,7 +1,6 @@
 import { t } from "../../i18n";
-import { deedOf } from "../../i18n/phrases";
-import { change } from "../../live/changes";
-import { hrefOf, navigate, route } from "../../live/route";
+import { deedOf, progressOf } from "../../i18n/phrases";
+import { closeDialog, hrefOf, navigate, route } from "../../live/route";
 import { tables } from "../../live/tables";
 import { Button } from "../../ui/Button";
 import { Card, type Tone } from "../../ui/Card";
@@ -10,8 +9,8 @@ import { Empty } from "../../ui/Empty";
 import { Facts } from "../../ui/Facts";
 import { Gone } from "../../ui/Gone";
 import { Problems } from "../../ui/Problems";
-import { Progress, wordsFor } from "../../ui/Progress";
-import { Undo } from "../../ui/Toasts";
+import { Cancel, Progress } from "../../ui/Progress";
+import { Undo } from "../../ui/Undo";
 import { View } from "../../ui/View";
 import { VirtualList } from "../../ui/VirtualList";
 import type { OperationRow } from "../../wire/schema";
@@ -47,12 +46,7 @@ export function Activity() {
 }
 
 function OperationCard({ row }: { row: OperationRow }) {
-  const news = row.progress ? wordsFor(row.progress) : row.problem && t().problem(row.problem).message;
-  const cancel = (
-    <Button look="quiet" onClick={() => change("operations/cancel", { id: row.id })}>
-      {t().cancel}
-    </Button>
-  );
+  const news = row.progress ? progressOf(row.progress) : row.problem && t().problem(row.problem).message;
   return (
     <Card
       name={deedOf(row)}
@@ -61,7 +55,7 @@ function OperationCard({ row }: { row: OperationRow }) {
       state={t().phases[row.phase]}
       description={[timeOf(row), news].filter(Boolean).join(" · ")}
       origin={`#${row.id}`}
-      control={row.phase === "running" ? cancel : row.undoable && <Undo row={row} />}
+      control={row.phase === "running" ? <Cancel row={row} /> : row.undoable && <Undo row={row} />}
     />
   );
 }
@@ -70,7 +64,7 @@ function OperationDetail({ id }: { id: string }) {
   const row = tables.operations.value.get(id);
   if (!row) return <Gone id={`#${id}`} />;
   return (
-    <Dialog title={`#${id}`} size="form" onClose={() => navigate({})} control={row.undoable && <Undo row={row} />}>
+    <Dialog title={`#${id}`} size="form" onClose={closeDialog} control={row.undoable && <Undo row={row} />}>
       <p>{deedOf(row)}</p>
       <Facts
         facts={[

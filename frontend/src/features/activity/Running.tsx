@@ -1,14 +1,14 @@
 import { deedOf } from "../../i18n/phrases";
-import { tables } from "../../live/tables";
-import { Progress, useLasting } from "../../ui/Progress";
+import { runningOperations } from "../../live/tables";
+import { useLasting } from "../../live/useLasting";
+import { Progress } from "../../ui/Progress";
 import type { OperationRow } from "../../wire/schema";
 
 /** A small card for each operation that is taking a while, whoever started it. */
 export function Running() {
-  const rows = [...tables.operations.value.values()].filter(({ phase }) => phase === "running");
   return (
     <>
-      {rows.map((row) => (
+      {runningOperations.value.map((row) => (
         <RunningCard key={row.id} row={row} />
       ))}
     </>

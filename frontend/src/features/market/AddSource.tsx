@@ -2,13 +2,14 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { t } from "../../i18n";
 import type { Refused } from "../../live/api";
 import { announce, change } from "../../live/changes";
-import { navigate } from "../../live/route";
+import { closeDialog } from "../../live/route";
 import { tables } from "../../live/tables";
+import { useSlowOperation } from "../../live/useLasting";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
 import { RefusalBand } from "../../ui/Problems";
-import { Progress, useLasting } from "../../ui/Progress";
+import { Progress } from "../../ui/Progress";
 
 const FIELDS = ["location", "id", "branch", "sha256"] as const;
 
@@ -27,8 +28,7 @@ export function AddSource({ given = "" }: { given?: string }) {
   const [refusal, setRefusal] = useState<Refused>();
   const [isSent, setSent] = useState(false);
   const ticket = useMemo(() => Math.random().toString(36).slice(2), []);
-  const running = [...tables.operations.value.values()].find((row) => row.ticket === ticket && row.phase === "running");
-  const isSlow = useLasting(running?.id);
+  const running = useSlowOperation((row) => row.ticket === ticket);
   // The fetch goes on when the dialog is closed. Its end is then told in a toast, and closes nothing.
   const isOpen = useRef(true);
   useEffect(
@@ -54,7 +54,7 @@ export function AddSource({ given = "" }: { given?: string }) {
       ? change("sources/edit", { ...body, id: edited.id }, refused)
       : change("sources/add", { ...body, id: draft.id.trim() || null }, refused));
     setSent(false);
-    if (isAdded && isOpen.current) navigate({});
+    if (isAdded && isOpen.current) closeDialog();
   }
 
   return (
@@ -62,18 +62,18 @@ export function AddSource({ given = "" }: { given?: string }) {
       title={edited ? words.editSource(edited.id) : words.addSource}
       size="form"
       isDirty={!isSent && FIELDS.some((name) => draft[name] !== initial[name])}
-      onClose={() => navigate({})}
+      onClose={closeDialog}
       note={words.addNote}
       buttons={(close) => (
         <>
-          <Button onClick={close}>{isSlow ? words.inBackground : t().cancel}</Button>
+          <Button onClick={close}>{running ? words.inBackground : t().cancel}</Button>
           <Button look="primary" type="submit" form="add-source" disabled={isSent || !draft.location.trim()}>
-            {edited ? t().servers.save : words.add}
+            {edited ? t().save : words.add}
           </Button>
         </>
       )}
     >
-      <form id="add-source" class="stack" onSubmit={submit}>
+      <form id="add-source" class="fields" onSubmit={submit}>
         {fields.map((name) => (
           <Field
             key={name}
@@ -88,7 +88,7 @@ export function AddSource({ given = "" }: { given?: string }) {
         ))}
       </form>
       {refusal && !fields.some((name) => refusal.blames(name)) && <RefusalBand error={refusal} />}
-      {running && isSlow && <Progress row={running} />}
+      {running && <Progress row={running} />}
     </Dialog>
   );
 }

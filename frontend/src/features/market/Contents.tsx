@@ -1,9 +1,10 @@
+import "./Contents.css";
 import { t } from "../../i18n";
 import { tokenCost } from "../../i18n/phrases";
 import { Disclosure } from "../../ui/Disclosure";
 import { Preview } from "../../ui/Preview";
 import { firstError, Problems } from "../../ui/Problems";
-import { Prose } from "../../ui/Prose";
+import { Description, titleOf } from "../../ui/resources";
 import { Switch } from "../../ui/Switch";
 import type { Content, SuiteDetail, SuiteRow } from "../../wire/schema";
 import { KINDS } from "../../wire/words";
@@ -44,24 +45,18 @@ export function Contents({ detail, row, leftOut, onLeaveOut }: Props) {
               items.map(({ id }) => id),
             )}
             {t().countOf(kind, items.length)}
-
             <span class="grows" />
             {row.installed && <Switch row={row} only={kind} />}
           </h3>
           <div>
             {items.map((item) => (
-              <Disclosure
-                key={item.id}
-                summary={
-                  <>
-                    {box(item.name, [item.id])}
-                    <Summary item={item} />
-                  </>
-                }
-              >
-                <Problems problems={item.problems} />
-                <Preview id={item.id} version={detail} />
-              </Disclosure>
+              <div key={item.id} class="content">
+                {box(item.name, [item.id])}
+                <Disclosure summary={<Summary item={item} />}>
+                  <Problems problems={item.problems} />
+                  <Preview id={item.id} version={detail} />
+                </Disclosure>
+              </div>
             ))}
           </div>
         </section>
@@ -74,17 +69,9 @@ function Summary({ item }: { item: Content }) {
   const [problem] = item.problems;
   return (
     <>
-      <strong class="clipped">{item.kind === "commands" ? `/${item.name}` : item.name}</strong>
+      <strong class="clipped">{titleOf(item)}</strong>
       {problem && <span class="dot" data-tone={firstError(item.problems) ? "bad" : "warn"} />}
-      <span class="grows clipped muted">
-        {problem ? (
-          t().problem(problem).message
-        ) : item.kind === "mcp" || item.kind === "lsp" || item.kind === "hooks" ? (
-          item.description
-        ) : (
-          <Prose text={item.description} />
-        )}
-      </span>
+      <span class="grows clipped muted">{problem ? t().problem(problem).message : <Description of={item} />}</span>
       {item.tokens > 0 && <span class="tag">{tokenCost(item.tokens)}</span>}
     </>
   );

@@ -1,9 +1,10 @@
 import { computed, signal } from "@preact/signals";
 import { t } from "../../i18n";
-import { contentsOf, tokenCost } from "../../i18n/phrases";
+import { contentsOf, progressOf, tokenCost } from "../../i18n/phrases";
 import { change } from "../../live/changes";
 import { hrefOf, navigate, route } from "../../live/route";
 import { tables } from "../../live/tables";
+import { useSlowOperation } from "../../live/useLasting";
 import { Button } from "../../ui/Button";
 import type { CardProps } from "../../ui/Card";
 import { Collection, EVERYTHING } from "../../ui/Collection";
@@ -64,43 +65,47 @@ export function Market() {
   const source = tables.sources.value.has(narrowing.value.extra) ? narrowing.value.extra : "";
   return (
     <>
-      {suites.value.length === 0 ? (
-        <Empty title={words.empty} hint={words.emptyHint}>
-          <AddButton />
-          <p class="muted">{words.suggested}</p>
-          {SUGGESTED.map((location) => (
-            <a key={location} href={hrefOf({ dialog: "add", item: location })}>
-              {location}
-            </a>
-          ))}
-        </Empty>
-      ) : (
-        <Collection
-          kind="suites"
-          rows={suites.value}
-          order={ORDERS[order.value]}
-          narrowing={narrowing}
-          searchLabel={words.search}
-          filters={[
-            { id: "installed", label: words.installed, test: (row) => row.installed },
-            { id: "available", label: words.notInstalled, test: (row) => !row.installed },
-            { id: "update", label: words.updates, test: (row) => row.update },
-          ]}
-          extra={(matching) => (
-            <>
-              <SourceFilter rows={matching} value={source} />
-              <Order />
-            </>
-          )}
-          within={(row) => !source || row.source === source}
-          card={cardOf}
-        />
-      )}
+      <Collection
+        kind="suites"
+        rows={suites.value}
+        order={ORDERS[order.value]}
+        narrowing={narrowing}
+        searchLabel={words.search}
+        filters={[
+          { id: "installed", label: words.installed, test: (row) => row.installed },
+          { id: "available", label: words.notInstalled, test: (row) => !row.installed },
+          { id: "update", label: words.updates, test: (row) => row.update },
+        ]}
+        extra={(matching) => (
+          <>
+            <SourceFilter rows={matching} value={source} />
+            <Order />
+          </>
+        )}
+        within={(row) => !source || row.source === source}
+        card={cardOf}
+        empty={<NoSuites />}
+      />
       {item && !dialog && <SuiteDetail key={item} id={item} />}
       {item && dialog === "update" && <Update key={item} id={item} />}
       {dialog === "add" && <AddSource given={item} />}
       {dialog === "sources" && <Sources />}
     </>
+  );
+}
+
+function NoSuites() {
+  const words = t().market;
+  return (
+    <Empty title={tables.sources.value.size > 0 ? words.noSuites : words.empty} hint={words.emptyHint}>
+      <AddButton />
+      <p class="muted">{words.suggested}</p>
+      {SUGGESTED.map((location) => (
+        <a key={location} href={hrefOf({ dialog: "add", item: location })}>
+          {location}
+        </a>
+      ))}
+    </Empty>
   );
 }
 
@@ -151,13 +156,12 @@ function SourceFilter({ rows, value }: { rows: SuiteRow[]; value: string }) {
 }
 
 function cardOf(row: SuiteRow): CardProps {
-  const error = !row.installable && firstError(row.problems);
   return {
     ...standingOf(row),
     name: row.name,
     href: hrefOf({ item: row.id }),
     tag: row.version,
-    description: error ? t().problem(error).message : <Prose text={row.description} />,
+    description: <News row={row} />,
     origin: [contentsOf(row.counts), row.source].filter(Boolean).join(" · "),
     cost: tokenCost(row.tokens),
     control: row.installable && (
@@ -166,4 +170,12 @@ function cardOf(row: SuiteRow): CardProps {
       </Button>
     ),
   };
+}
+
+/** A card's text: how a fetch of the suite is going, or why it cannot be installed, or else its description. */
+function News({ row }: { row: SuiteRow }) {
+  const running = useSlowOperation(({ action, subjects }) => action === "fetch-suite" && subjects[0] === row.id);
+  if (running?.progress) return progressOf(running.progress);
+  const error = !row.installable && firstError(row.problems);
+  return error ? t().problem(error).message : <Prose text={row.description} />;
 }

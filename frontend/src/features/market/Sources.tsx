@@ -1,24 +1,24 @@
 import "./Sources.css";
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";
+import { shortRevision } from "../../i18n/phrases";
 import { change } from "../../live/changes";
-import { navigate } from "../../live/route";
+import { closeDialog, navigate } from "../../live/route";
 import { tables } from "../../live/tables";
+import { useSlowOperation } from "../../live/useLasting";
 import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Confirm";
 import { Dialog } from "../../ui/Dialog";
 import { Problems } from "../../ui/Problems";
-import { Progress, useLasting } from "../../ui/Progress";
+import { Progress } from "../../ui/Progress";
 import type { SourceRow } from "../../wire/schema";
-
-const SHORT_REVISION = 12;
 
 export function Sources() {
   const [leaving, setLeaving] = useState<string>();
   const sources = [...tables.sources.value.values()];
   return (
     <>
-      <Dialog title={t().market.sources} size="form" onClose={() => navigate({})}>
+      <Dialog title={t().market.sources} size="form" onClose={closeDialog}>
         {sources.map((row) => (
           <Source key={row.id} row={row} onRemove={() => setLeaving(row.id)} />
         ))}
@@ -31,25 +31,22 @@ export function Sources() {
 
 function Source({ row, onRemove }: { row: SourceRow; onRemove(): void }) {
   const words = t().market;
-  const running = [...tables.operations.value.values()].find(
-    ({ phase, action, subjects }) => phase === "running" && action === "refresh-source" && subjects[0] === row.id,
-  );
-  const isSlow = useLasting(running?.id);
-  const facts = [words.suites(row.suites), row.branch, row.revision?.slice(0, SHORT_REVISION) ?? words.readLive];
+  const running = useSlowOperation(({ action, subjects }) => action === "refresh-source" && subjects[0] === row.id);
+  const facts = [words.suites(row.suites), row.branch, shortRevision(row.revision) ?? words.readLive];
   return (
     <section class="source" aria-label={row.id}>
       <div class="row">
-        <h3 class="clipped">{row.id}</h3>
-        <span class="tag">{words.kinds[row.kind]}</span>
-        <span class="grows" />
+        <h3 class="row">
+          <span class="clipped">{row.id}</span> <span class="tag">{words.kinds[row.kind]}</span>
+        </h3>
         <Button onClick={() => change("sources/refresh", { id: row.id })}>{t().refresh}</Button>
-        <Button onClick={() => navigate({ dialog: "add", item: row.id })}>{t().servers.edit}</Button>
+        <Button onClick={() => navigate({ dialog: "add", item: row.id })}>{t().edit}</Button>
         <Button look="danger" onClick={onRemove}>
           {words.remove}
         </Button>
       </div>
       <code>{row.location}</code>
-      {running && isSlow ? <Progress row={running} /> : <p class="muted">{facts.filter(Boolean).join(" · ")}</p>}
+      {running ? <Progress row={running} /> : <p class="muted">{facts.filter(Boolean).join(" · ")}</p>}
       <Problems problems={row.problems} />
     </section>
   );

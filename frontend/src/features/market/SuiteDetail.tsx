@@ -1,10 +1,11 @@
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";
-import { tokenCost } from "../../i18n/phrases";
+import { shortRevision, tokenCost } from "../../i18n/phrases";
 import { get, type Refused } from "../../live/api";
 import { change } from "../../live/changes";
-import { navigate } from "../../live/route";
+import { closeDialog, navigate } from "../../live/route";
 import { daemon, tables } from "../../live/tables";
+import { useSlowOperation } from "../../live/useLasting";
 import { useRead } from "../../live/useRead";
 import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Confirm";
@@ -12,7 +13,7 @@ import { Dialog } from "../../ui/Dialog";
 import { Facts } from "../../ui/Facts";
 import { Gone } from "../../ui/Gone";
 import { Problems, RefusalBand } from "../../ui/Problems";
-import { Progress, useLasting } from "../../ui/Progress";
+import { Progress } from "../../ui/Progress";
 import { Prose } from "../../ui/Prose";
 import { Review } from "../../ui/Review";
 import { Switch } from "../../ui/Switch";
@@ -20,8 +21,6 @@ import type { SuiteDetail as Detail, SuiteRow } from "../../wire/schema";
 import { Contents, groupsOf } from "./Contents";
 import { type Answers, Options } from "./Options";
 import { standingOf } from "./standing";
-
-const SHORT_REVISION = 12;
 
 /** The review before an install, and the report on an installed suite. */
 export function SuiteDetail({ id }: { id: string }) {
@@ -34,7 +33,6 @@ function Report({ row }: { row: SuiteRow }) {
   const version = daemon.value?.scans;
   const { value: detail, error } = useRead(() => get("suite", { id: row.id }), version);
   const [isLeaving, setLeaving] = useState(false);
-  const close = () => navigate({});
   const [leaveOut, setLeftOut] = useState<string[]>([]);
   const [options, setOptions] = useState<Answers>({});
   const [refusal, setRefusal] = useState<Refused>();
@@ -44,7 +42,7 @@ function Report({ row }: { row: SuiteRow }) {
       "install",
       { suites: [{ id: row.id, fingerprint: detail?.fingerprint, leaveOut, options }] },
       setRefusal,
-    )) && close();
+    )) && closeDialog();
   const configure = async () =>
     (await change("suites/configure", { id: row.id, options }, setRefusal)) && setOptions({});
   const isAnswered = Object.keys(options).length > 0;
@@ -54,7 +52,7 @@ function Report({ row }: { row: SuiteRow }) {
         {words.uninstall}
       </Button>
       {row.canRollBack && <Button onClick={() => change("rollback", { suites })}>{words.rollBack}</Button>}
-      {isAnswered && <Button onClick={configure}>{t().servers.save}</Button>}
+      {isAnswered && <Button onClick={configure}>{t().save}</Button>}
       {row.update && (
         <Button look="primary" onClick={() => navigate({ item: row.id, dialog: "update" })}>
           {words.reviewUpdate}
@@ -75,23 +73,18 @@ function Report({ row }: { row: SuiteRow }) {
       )}
     </>
   );
-  const running = [...tables.operations.value.values()].find(
-    ({ phase, subjects }) => phase === "running" && subjects[0] === row.id,
-  );
-  const isSlow = useLasting(running?.id);
+  const running = useSlowOperation(({ subjects }) => subjects[0] === row.id);
   const isExplained = detail?.options.some(({ key }) => refusal?.blames(key));
   return (
     <>
       <Dialog
         title={row.name}
         size="detail"
-        onClose={close}
+        onClose={closeDialog}
         control={row.installed && <Switch row={row} />}
         isDirty={isAnswered}
         note={row.installed ? undefined : row.readable ? words.installNote : row.remote ? words.fetchNote : undefined}
-        status={
-          running && isSlow ? <Progress row={running} /> : refusal && !isExplained && <RefusalBand error={refusal} />
-        }
+        status={running ? <Progress row={running} /> : refusal && !isExplained && <RefusalBand error={refusal} />}
         buttons={() => button}
       >
         <Overview row={row} detail={detail} />
@@ -143,7 +136,7 @@ function Overview({ row, detail }: { row: SuiteRow; detail?: Detail }) {
         [words.source, row.source],
         [words.livesAt, row.remote],
         [words.version, row.version],
-        [words.revision, detail?.revision?.slice(0, SHORT_REVISION)],
+        [words.revision, shortRevision(detail?.revision)],
         [words.author, detail?.author],
         [words.license, detail?.license],
         [words.homepage, /^https?:\/\//i.test(homepage) ? link : homepage],

@@ -5,11 +5,12 @@ import { get, type Refused } from "../../live/api";
 import { change } from "../../live/changes";
 import { navigate } from "../../live/route";
 import { useRead } from "../../live/useRead";
+import { Band } from "../../ui/Band";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Disclosure } from "../../ui/Disclosure";
 import { Facts } from "../../ui/Facts";
-import { Band, RefusalBand } from "../../ui/Problems";
+import { RefusalBand } from "../../ui/Problems";
 import { Review } from "../../ui/Review";
 import { type Answers, Options } from "./Options";
 
@@ -30,6 +31,7 @@ export function Update({ id }: { id: string }) {
       title={words.updateTitle(id)}
       size="detail"
       note={words.updateNote}
+      isDirty={Object.keys(options).length > 0}
       onClose={close}
       status={failure && <RefusalBand error={failure} />}
       buttons={() => (

@@ -1,9 +1,11 @@
 import "./Import.css";
 import { useEffect, useState } from "preact/hooks";
 import { t } from "../../i18n";
-import { post, type Refused } from "../../live/api";
+import { kindOf } from "../../i18n/phrases";
+import type { Refused } from "../../live/api";
+import { ask } from "../../live/api";
 import { outcomeOf } from "../../live/changes";
-import { navigate } from "../../live/route";
+import { closeDialog } from "../../live/route";
 import { useRead } from "../../live/useRead";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
@@ -16,7 +18,6 @@ import type { ImportItem, Problem } from "../../wire/schema";
 type Decision = ImportItem["choices"][number];
 
 const PAUSE_MS = 250;
-const close = () => navigate({});
 
 export function Import() {
   const words = t().moving;
@@ -33,7 +34,7 @@ export function Import() {
   const from = way === "usual" ? {} : { [way]: settled };
   const asked = JSON.stringify(from);
   const { value, error } = useRead(
-    async () => (way === "usual" || settled.trim() ? { asked, ...(await post("import/preview", from)) } : undefined),
+    async () => (way === "usual" || settled.trim() ? { asked, ...(await ask("import/preview", from)) } : undefined),
     asked,
   );
   const preview = value?.asked === asked && typed === settled ? value : undefined;
@@ -44,13 +45,13 @@ export function Import() {
     const outcome = await outcomeOf("import", { ...from, choices, fingerprint: preview?.fingerprint }, setRefusal);
     const known = new Set(preview?.problems.map((problem) => JSON.stringify(problem)));
     const news = outcome?.problems.filter((problem) => !known.has(JSON.stringify(problem)));
-    if (news?.length === 0) close();
+    if (news?.length === 0) closeDialog();
     else setLeftOut(news);
   }
 
   if (leftOut) {
     return (
-      <Dialog title={words.import} size="form" onClose={close}>
+      <Dialog title={words.import} size="form" onClose={closeDialog}>
         <p>{words.leftOut}</p>
         <Problems problems={leftOut} />
       </Dialog>
@@ -63,7 +64,7 @@ export function Import() {
       size="editor"
       note={words.importNote}
       isDirty={typed !== ""}
-      onClose={close}
+      onClose={closeDialog}
       status={complaint && <RefusalBand error={complaint} />}
       buttons={(cancel) => (
         <>
@@ -77,7 +78,7 @@ export function Import() {
       <div class="row">
         <Segmented
           label={words.from}
-          options={(["usual", "file", "text"] as const).map((each) => ({ value: each, label: words.ways[each] }))}
+          options={words.ways}
           value={way}
           onChange={(chosen) => {
             setWay(chosen);
@@ -137,7 +138,7 @@ function Line({
           disabled={status === "same" || choices.join() === "skip"}
           onChange={() => onDecide(isWanted ? "skip" : (choices.find((each) => each !== "skip") ?? "rename"))}
         />
-        <strong class="clipped">{name}</strong> <span class="tag">{{ ...t().tabs, ...words.kinds }[kind]}</span>
+        <strong class="clipped">{name}</strong> <span class="tag">{kindOf(kind)}</span>
         <span class="grows muted clipped">{t().list(origins)}</span>
         {status === "same" && <span class="muted">{words.same}</span>}
         {status === "clash" && (
@@ -155,7 +156,7 @@ function Line({
           </select>
         )}
       </div>
-      {detail && <p class="muted wraps">{kind === "mcp" || kind === "sources" ? <code>{detail}</code> : detail}</p>}
+      {detail && <p class="muted">{kind === "mcp" || kind === "sources" ? <code>{detail}</code> : detail}</p>}
       {isWanted && secrets > 0 && <p class="muted">{words.secrets(secrets)}</p>}
       {isWanted && <Problems problems={notes} />}
     </article>

@@ -1,20 +1,23 @@
 import "../../ui/Preview.css";
+import { markdownLanguage } from "@codemirror/lang-markdown";
+import { yamlFrontmatter } from "@codemirror/lang-yaml";
 import { useEffect, useState } from "preact/hooks";
 import { t } from "../../i18n";
-import { get, post } from "../../live/api";
+import { ask, get } from "../../live/api";
 import { change } from "../../live/changes";
 import { daemon } from "../../live/tables";
-import { useRead } from "../../live/useRead";
 import { CodeEditor } from "../../ui/CodeEditor";
+import { Editing } from "../../ui/Editing";
 import { Field } from "../../ui/Field";
 import { renderMarkdown } from "../../ui/markdown";
-import { firstError, Problems, RefusalBand } from "../../ui/Problems";
+import { firstError, Problems } from "../../ui/Problems";
+import { ReadOnce } from "../../ui/ReadOnce";
 import { Segmented } from "../../ui/Segmented";
 import type { Draft, Problem, ResourceRow, SaveDocument } from "../../wire/schema";
-import { Editing } from "./Editing";
 import { keyOf, splitDraft, withKey } from "./frontmatter";
 import { RouteFields } from "./RouteFields";
 
+const MARKDOWN = yamlFrontmatter({ content: markdownLanguage });
 const PAUSE_MS = 150;
 const BLANK: Draft = { text: "---\ndescription: \n---\n\n", revision: "" };
 
@@ -25,12 +28,12 @@ interface Props {
 }
 
 export function DocumentEditor(props: Props) {
-  // Read once, and kept: a later reading would hide an edit made outside.
-  const [id] = useState(props.row?.id);
-  const [first, setFirst] = useState<Draft>();
-  const { value, error } = useRead(async () => (id ? get("documents/draft", { id }) : BLANK), id);
-  if (value && !first) setFirst(value);
-  return first ? <Form {...props} draft={first} /> : error ? <RefusalBand error={error} /> : null;
+  const id = props.row?.id;
+  return (
+    <ReadOnce title={t().edit} load={async () => (id ? get("documents/draft", { id }) : BLANK)}>
+      {(draft) => <Form {...props} draft={draft} />}
+    </ReadOnce>
+  );
 }
 
 function Form({ kind, isCopy, draft, ...given }: Props & { draft: Draft }) {
@@ -47,7 +50,7 @@ function Form({ kind, isCopy, draft, ...given }: Props & { draft: Draft }) {
   useEffect(() => {
     let isWanted = true;
     const check = () =>
-      post("documents/check", { kind, name, text }).then(
+      ask("documents/check", { kind, name, text }).then(
         (found) => isWanted && setProblems(found),
         () => {},
       );
@@ -61,19 +64,17 @@ function Form({ kind, isCopy, draft, ...given }: Props & { draft: Draft }) {
   const { frontmatter, body: prose } = splitDraft(text);
   return (
     <Editing
-      title={id ? t().servers.editOf(ownName) : words.create[kind]}
+      title={id ? t().editOf(ownName) : words.create[kind]}
       note={words.savesIn(daemon.value?.agentsHome ?? "")}
       isDirty={text !== draft.text}
       fields={["name"]}
       save={name && !firstError(problems) ? (refused) => change("documents/save", body, refused) : undefined}
-      remove={
-        id ? { label: t().workspaces.delete, run: (refused) => change("documents/delete", { id }, refused) } : undefined
-      }
+      remove={id ? { label: t().delete, run: (refused) => change("documents/delete", { id }, refused) } : undefined}
       status={problems.length > 0 && <Problems problems={problems.slice(0, 2)} />}
       control={
         <Segmented
-          label={words.view}
-          options={(["source", "preview"] as const).map((value) => ({ value, label: words[value] }))}
+          label={t().view}
+          options={{ source: words.source, preview: words.preview }}
           value={view}
           onChange={(chosen) => setView(chosen)}
         />
@@ -84,7 +85,7 @@ function Form({ kind, isCopy, draft, ...given }: Props & { draft: Draft }) {
           <div class="field-row">
             <Field
               name="name"
-              label={t().servers.name}
+              label={t().name}
               value={name}
               refusal={refusal}
               autofocus={!id}
@@ -116,9 +117,13 @@ function Form({ kind, isCopy, draft, ...given }: Props & { draft: Draft }) {
               }
             />
           )}
-          <div hidden={view !== "source"}>
-            <CodeEditor label={words.source} value={text} onChange={setText} />
-          </div>
+          <CodeEditor
+            label={words.source}
+            language={MARKDOWN}
+            isHidden={view !== "source"}
+            value={text}
+            onChange={setText}
+          />
           {view === "preview" && (
             <>
               {frontmatter && <pre>{frontmatter}</pre>}

@@ -3,11 +3,10 @@ import { t } from "../../i18n";
 import { get } from "../../live/api";
 import { change } from "../../live/changes";
 import { daemon } from "../../live/tables";
-import { useRead } from "../../live/useRead";
+import { Editing } from "../../ui/Editing";
 import { Field } from "../../ui/Field";
-import { RefusalBand } from "../../ui/Problems";
+import { ReadOnce } from "../../ui/ReadOnce";
 import type { HookDetail, SaveHook } from "../../wire/schema";
-import { Editing } from "./Editing";
 
 const EVENTS: SaveHook["event"][] = [
   "PreToolUse",
@@ -24,17 +23,15 @@ const EVENTS: SaveHook["event"][] = [
 const FIELDS = ["event", "matcher", "command", "timeout"] as const;
 
 export function HookEditor({ id, isCopy }: { id?: string; isCopy: boolean }) {
-  const { value, error } = useRead(async () => (id ? get("hook", { id }) : null), id);
-  return value !== undefined ? (
-    <Form id={isCopy ? undefined : id} given={value} />
-  ) : error ? (
-    <RefusalBand error={error} />
-  ) : null;
+  return (
+    <ReadOnce title={t().edit} load={async () => (id ? get("hook", { id }) : null)}>
+      {(hook) => <Form id={isCopy ? undefined : id} hook={hook} />}
+    </ReadOnce>
+  );
 }
 
-function Form({ id, given }: { id?: string; given: HookDetail | null }) {
+function Form({ id, hook }: { id?: string; hook: HookDetail | null }) {
   const words = t().authoring;
-  const [hook] = useState(given);
   const [initial] = useState({
     event: EVENTS.find((each) => each === hook?.event) ?? "PreToolUse",
     matcher: hook?.matcher ?? "",
@@ -47,14 +44,12 @@ function Form({ id, given }: { id?: string; given: HookDetail | null }) {
   const body = { ...draft, timeout: Number(draft.timeout) || null, id, revision: id && hook?.revision };
   return (
     <Editing
-      title={id ? t().servers.editOf(initial.event) : words.create.hooks}
+      title={id ? t().editOf(initial.event) : words.create.hooks}
       note={words.savesHook(daemon.value?.agentsHome ?? "")}
       isDirty={draft !== initial}
       fields={FIELDS}
       save={draft.command.trim() && !isTimeBad ? (refused) => change("hooks/save", body, refused) : undefined}
-      remove={
-        id ? { label: t().workspaces.delete, run: (refused) => change("documents/delete", { id }, refused) } : undefined
-      }
+      remove={id ? { label: t().delete, run: (refused) => change("documents/delete", { id }, refused) } : undefined}
     >
       {(refusal) => (
         <>

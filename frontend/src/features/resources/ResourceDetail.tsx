@@ -1,6 +1,6 @@
 import { t } from "../../i18n";
 import { tokenCost, usageOf } from "../../i18n/phrases";
-import { hrefOf, navigate } from "../../live/route";
+import { closeDialog, navigate } from "../../live/route";
 import { daemon, tables } from "../../live/tables";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
@@ -8,43 +8,54 @@ import { Facts } from "../../ui/Facts";
 import { Gone } from "../../ui/Gone";
 import { Preview } from "../../ui/Preview";
 import { Problems } from "../../ui/Problems";
-import { Prose } from "../../ui/Prose";
-import { titleOf } from "../../ui/resources";
+import { Description, Origin, titleOf } from "../../ui/resources";
 import { Switch } from "../../ui/Switch";
-import { KindDetail } from "./KindDetail";
+import { HookReport } from "./HookReport";
+import { LanguageReport } from "./LanguageReport";
+import { PersonaReport } from "./PersonaReport";
 
 export function ResourceDetail({ id }: { id: string }) {
   const row = tables.resources.value.get(id);
   if (!row) return <Gone id={id} />;
-  const suite = row.owner === "suite" && <a href={hrefOf({ tab: "market", item: row.origin })}>{row.origin}</a>;
+  const isValid = row.standing !== "invalid";
+  const hasStatus = isValid && row.kind === "lsp";
   return (
     <Dialog
       title={titleOf(row)}
       size="detail"
-      onClose={() => navigate({})}
+      onClose={closeDialog}
       control={row.switchable && <Switch row={row} />}
       buttons={() =>
         row.kind !== "lsp" &&
         row.owner !== "harness" && (
-          <Button onClick={() => navigate({ item: id, dialog: "copy" })}>
-            {row.owner === "user" ? t().workspaces.duplicate : t().authoring.ownCopy}
-          </Button>
+          <>
+            {isValid && row.kind === "personas" && (
+              <Button onClick={() => navigate({ item: id, dialog: "route" })}>{t().authoring.chooseModel}</Button>
+            )}
+            <Button onClick={() => navigate({ item: id, dialog: "copy" })}>
+              {row.owner === "user" ? t().duplicate : t().authoring.ownCopy}
+            </Button>
+          </>
         )
       }
     >
+      {hasStatus && <LanguageReport row={row} />}
       <Facts
         facts={[
-          [t().resources.state, t().standings[row.standing]],
-          [t().resources.from, suite || `${t().owners[row.owner]} · ${row.origin}`],
+          [t().resources.state, !hasStatus && t().standings[row.standing]],
+          [t().resources.from, <Origin key="origin" row={row} />],
           [t().market.cost, tokenCost(row.tokens)],
           [t().budget.usage, row.kind !== "hooks" && row.kind !== "lsp" && usageOf(row.usage)],
         ]}
       />
       {!row.service && row.description && (
-        <p>{row.kind === "hooks" || row.kind === "lsp" ? row.description : <Prose text={row.description} />}</p>
+        <p>
+          <Description of={row} />
+        </p>
       )}
       {!row.service && <Problems problems={row.problems} />}
-      <KindDetail row={row} />
+      {isValid && row.kind === "personas" && <PersonaReport row={row} />}
+      {isValid && row.kind === "hooks" && <HookReport row={row} />}
       <Preview id={id} version={daemon.value?.scans} />
     </Dialog>
   );

@@ -1,24 +1,23 @@
 import { signal } from "@preact/signals";
 import { t } from "../../i18n";
 import { change } from "../../live/changes";
-import { navigate, route } from "../../live/route";
+import { route } from "../../live/route";
 import { daemon, resourcesByKind, tables } from "../../live/tables";
 import { Button } from "../../ui/Button";
 import type { CardProps } from "../../ui/Card";
 import { Collection, EVERYTHING } from "../../ui/Collection";
-import { Empty, ImportLink } from "../../ui/Empty";
 import { healthOf } from "../../ui/health";
 import { lazily } from "../../ui/lazily";
+import { CreateButton, NoResources } from "../../ui/NoResources";
 import { cardOf, EditButton, filtersFor } from "../../ui/resources";
 import type { ResourceRow } from "../../wire/schema";
 import { type Kind, perKind } from "../../wire/words";
 
 /** Where the user writes their own, in their agents folder. */
-const PLACES: Record<Kind, string> = {
+const PLACES: Record<Exclude<Kind, "mcp">, string> = {
   skills: "skills",
   commands: "commands",
   personas: "agents",
-  mcp: "mcp.json",
   lsp: "lsp.json",
   hooks: "hooks.json",
 };
@@ -29,21 +28,20 @@ const ResourceDetail = lazily(async () => (await import("./ResourceDetail")).Res
 const DocumentEditor = lazily(async () => (await import("./DocumentEditor")).DocumentEditor);
 const HookEditor = lazily(async () => (await import("./HookEditor")).HookEditor);
 const LanguageEditor = lazily(async () => (await import("./LanguageEditor")).LanguageEditor);
+const RouteEditor = lazily(async () => (await import("./RouteEditor")).RouteEditor);
 
 export function ResourceActions({ kind }: { kind: Kind }) {
   return (
     <>
       <Button onClick={() => change("resources/refresh", {})}>{t().refresh}</Button>
-      {kind !== "mcp" && (
-        <Button look="primary" onClick={() => navigate({ dialog: "add" })}>
-          {t().authoring.create[kind]}
-        </Button>
-      )}
+      <CreateButton kind={kind} />
     </>
   );
 }
 
-function Editor({ kind, id, isCopy }: { kind: Exclude<Kind, "mcp">; id?: string; isCopy: boolean }) {
+function Editor({ kind, id, dialog }: { kind: Exclude<Kind, "mcp">; id?: string; dialog: string }) {
+  const isCopy = dialog === "copy";
+  if (id && dialog === "route") return <RouteEditor id={id} />;
   if (kind === "hooks") return <HookEditor id={id} isCopy={isCopy} />;
   if (kind === "lsp") return <LanguageEditor id={id} />;
   return <DocumentEditor kind={kind} row={id ? tables.resources.value.get(id) : undefined} isCopy={isCopy} />;
@@ -62,28 +60,17 @@ export function Resources({ kind }: { kind: Exclude<Kind, "mcp"> }) {
   const { item, dialog } = route.value;
   return (
     <>
-      {rows.length === 0 ? (
-        <Empty
-          title={words.empty(words.plurals[kind])}
-          hint={words.emptyHint(`${daemon.value?.agentsHome}/${PLACES[kind]}`)}
-        >
-          <Button onClick={() => navigate({ tab: "market" })}>{words.openMarket}</Button>
-          {kind !== "lsp" && kind !== "hooks" && <ImportLink />}
-        </Empty>
-      ) : (
-        <Collection
-          kind={kind}
-          rows={rows}
-          narrowing={narrowings[kind]}
-          searchLabel={words.search(words.plurals[kind])}
-          filters={filtersFor(kind)}
-          card={cardWithEdit}
-        />
-      )}
+      <Collection
+        kind={kind}
+        rows={rows}
+        narrowing={narrowings[kind]}
+        searchLabel={words.search(words.plurals[kind])}
+        filters={filtersFor(kind)}
+        card={cardWithEdit}
+        empty={<NoResources kind={kind} hint={words.emptyHint(`${daemon.value?.agentsHome}/${PLACES[kind]}`)} />}
+      />
       {item && !dialog && <ResourceDetail key={item} id={item} />}
-      {dialog && dialog !== "import" && (
-        <Editor key={`${dialog} ${item}`} kind={kind} id={item} isCopy={dialog === "copy"} />
-      )}
+      {dialog && dialog !== "import" && <Editor key={`${dialog} ${item}`} kind={kind} id={item} dialog={dialog} />}
     </>
   );
 }

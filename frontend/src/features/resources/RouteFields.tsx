@@ -2,8 +2,8 @@ import { t } from "../../i18n";
 import { get } from "../../live/api";
 import { daemon } from "../../live/tables";
 import { useRead } from "../../live/useRead";
+import { Band } from "../../ui/Band";
 import { Field } from "../../ui/Field";
-import { Band } from "../../ui/Problems";
 import type { Route } from "../../wire/schema";
 
 /** Three linked lists from the harness. A value that it no longer offers stays, with a warning. */

@@ -41,14 +41,15 @@ export function ArgumentsForm({ schema, verb, disabled, onSubmit }: Props) {
 
   const errorOf = (name: string) => {
     const fault = Object.hasOwn(faults, name) && faults[name];
+    if (fault === "notJson") return t().notJson;
     return fault && (wasTried || fault !== "required") ? words[fault] : undefined;
   };
   return (
-    <form class="stack" aria-label={words.input} onSubmit={submit}>
+    <form class="stack" aria-label={t().input} onSubmit={submit}>
       <div class="row">
         <Segmented
-          label={words.input}
-          options={(["form", "json"] as const).map((value) => ({ value, label: words.views[value] }))}
+          label={t().input}
+          options={t().notations}
           value={json === undefined ? "form" : "json"}
           onChange={show}
         />
@@ -63,7 +64,7 @@ export function ArgumentsForm({ schema, verb, disabled, onSubmit }: Props) {
           label={words.args}
           rows={8}
           value={json}
-          error={isObject(fromJson) ? undefined : words.notJson}
+          error={isObject(fromJson) ? undefined : t().notJson}
           onChange={setJson}
         />
       ) : (

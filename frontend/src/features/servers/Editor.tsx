@@ -2,17 +2,15 @@ import { useState } from "preact/hooks";
 import { t } from "../../i18n";
 import { get, type Refused } from "../../live/api";
 import { change } from "../../live/changes";
-import { navigate } from "../../live/route";
+import { closeDialog } from "../../live/route";
 import { daemon, tables } from "../../live/tables";
 import { useCall } from "../../live/useCall";
-import { useRead } from "../../live/useRead";
 import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Confirm";
-import { Dialog } from "../../ui/Dialog";
-import { Field } from "../../ui/Field";
-import { RefusalBand } from "../../ui/Problems";
+import { Editing } from "../../ui/Editing";
+import { JsonEditor } from "../../ui/JsonEditor";
+import { ReadOnce } from "../../ui/ReadOnce";
 import { Segmented } from "../../ui/Segmented";
-import { TestResult } from "../../ui/Status";
 import type { ServerConfig } from "../../wire/schema";
 import { configOf, documentOf, draftOf, faultsOf, fromDocument, policyChange, policyOf, storedPolicy } from "./draft";
 import { HarnessPatch } from "./HarnessPatch";
@@ -20,23 +18,14 @@ import { ServerForm } from "./ServerForm";
 
 const FORM_FIELDS = ["name", "type", "command", "args", "env", "cwd", "url", "headers"];
 
-const close = () => navigate({});
-
 /** Creates a server when there is no `id`. */
 export function Editor({ id }: { id?: string }) {
-  const { value, error } = useRead(
-    () => get("server-config", { kind: "mcp", ...(id ? { id } : { create: true }) }),
-    id,
+  const load = () => get("server-config", { kind: "mcp", ...(id ? { id } : { create: true }) });
+  return (
+    <ReadOnce title={t().edit} load={load}>
+      {(stored) => stored.kind === "mcp" && <Drafting stored={stored} />}
+    </ReadOnce>
   );
-  // The draft stays with what was first read. A reconnection must neither lose it nor hide a conflict.
-  const [stored, setStored] = useState<ServerConfig>();
-  if (value?.kind === "mcp" && !stored) setStored(value);
-  if (stored) return <Drafting stored={stored} />;
-  return error ? (
-    <Dialog title={id ?? t().servers.add} size="confirm" onClose={close}>
-      <RefusalBand error={error} />
-    </Dialog>
-  ) : null;
 }
 
 function Drafting({ stored }: { stored: ServerConfig }) {
@@ -45,7 +34,6 @@ function Drafting({ stored }: { stored: ServerConfig }) {
   const initial = draftOf(stored.key, stored.config, storedPolicy(stored));
   const [formDraft, setDraft] = useState(initial);
   const [json, setJson] = useState<string>();
-  const [refusal, setRefusal] = useState<Refused>();
   const [isHarnessRow, setHarnessRow] = useState(!stored.editable);
   const [asking, setAsking] = useState<"delete" | "patch">();
   const test = useCall("mcp-servers/test");
@@ -54,7 +42,11 @@ function Drafting({ stored }: { stored: ServerConfig }) {
   const draft = typeof read === "string" ? formDraft : read;
   const [fault] = Object.values(faultsOf(draft, id === null));
   const unreadable =
-    typeof read === "string" ? words[read] : id && draft.name !== stored.key ? words.fixedName : undefined;
+    typeof read === "string"
+      ? { notJson: t().notJson, oneServer: words.oneServer }[read]
+      : id && draft.name !== stored.key
+        ? words.fixedName
+        : undefined;
   const isBlocked = Boolean(unreadable || fault);
   const [config, policy] = [configOf(draft), policyChange(draft, storedPolicy(stored))];
   const owner = (id && tables.resources.value.get(id)?.owner) || "user";
@@ -67,95 +59,76 @@ function Drafting({ stored }: { stored: ServerConfig }) {
     }
   }
 
-  async function save(): Promise<void> {
-    if (isHarnessRow) return setAsking("patch");
-    const isSaved = await (id
-      ? change("server-config/save", { kind: "mcp", id, config, policy, revision: stored.revision }, setRefusal)
-      : change("mcp-servers/add", { name: draft.name, config, policy }, setRefusal));
-    if (isSaved) close();
+  async function confirm(step: typeof asking): Promise<boolean> {
+    setAsking(step);
+    return false;
   }
 
-  const complaint = refusal ?? test.error;
-  const isBesideItsField = json === undefined && FORM_FIELDS.some((name) => complaint?.blames(name));
+  function save(refused: (error: Refused) => void): Promise<boolean> {
+    if (isHarnessRow) return confirm("patch");
+    return id
+      ? change("server-config/save", { kind: "mcp", id, config, policy, revision: stored.revision }, refused)
+      : change("mcp-servers/add", { name: draft.name, config, policy }, refused);
+  }
+
+  const jsonError = json !== undefined && (unreadable ?? (fault && words[fault]));
   const note = owner === "suite" ? words.savesOverride : words.savesTo(`${daemon.value?.agentsHome}/mcp.json`);
   return (
     <>
-      <Dialog
-        title={id ? words.editOf(stored.key) : words.add}
-        size="editor"
+      <Editing
+        title={id ? t().editOf(stored.key) : t().authoring.create.mcp}
         isDirty={Boolean(unreadable) || documentOf(draft) !== documentOf(initial)}
-        onClose={close}
+        fields={json === undefined ? FORM_FIELDS : []}
         control={
           <Segmented
-            label={t().layout}
-            options={(["form", "json"] as const).map((value) => ({ value, label: words.views[value] }))}
+            label={t().view}
+            options={t().notations}
             value={json === undefined ? "form" : "json"}
             onChange={show}
           />
         }
-        status={
-          <>
-            {complaint && !isBesideItsField && <RefusalBand error={complaint} />}
-            <TestResult {...test} answered={({ tools, milliseconds }) => words.answered(tools, milliseconds)} />
-          </>
-        }
+        status={jsonError && <p class="field-error">{jsonError}</p>}
         note={isHarnessRow ? undefined : note}
-        buttons={(cancel) => (
-          <>
-            {id && owner === "user" && (
-              <Button look="danger" onClick={() => setAsking("delete")}>
-                {words.delete}
-              </Button>
-            )}
-            {id && stored.overridden && (
-              <Button onClick={async () => (await change("mcp-servers/reset", { id })) && close()}>
-                {words.reset}
-              </Button>
-            )}
-            <Button onClick={cancel}>{t().cancel}</Button>
-            <Button
-              disabled={isBlocked || test.isBusy}
-              onClick={() => {
-                setRefusal(undefined);
-                void test.run({ id, config, policy });
-              }}
-            >
-              {words.test}
+        test={{
+          ...test,
+          run: isBlocked ? undefined : () => test.run({ id, config, policy }),
+          answered: ({ tools, milliseconds }) => words.answered(tools, milliseconds),
+        }}
+        remove={id && owner === "user" ? { label: t().delete, run: () => confirm("delete") } : undefined}
+        extra={
+          id &&
+          stored.overridden && (
+            <Button onClick={async () => (await change("mcp-servers/reset", { id })) && closeDialog()}>
+              {words.reset}
             </Button>
-            <Button look="primary" disabled={isBlocked} onClick={save}>
-              {isHarnessRow ? words.review : words.save}
-            </Button>
-          </>
-        )}
+          )
+        }
+        save={isBlocked ? undefined : save}
+        saveLabel={isHarnessRow ? words.review : undefined}
       >
-        {json === undefined ? (
-          <ServerForm draft={draft} stored={stored} isHarnessRow={isHarnessRow} refusal={complaint} onChange={setDraft}>
-            {!id && (
-              <label class="row">
-                <input
-                  type="checkbox"
-                  checked={isHarnessRow}
-                  onChange={(event) => setHarnessRow(event.currentTarget.checked)}
-                />
-                {words.asHarnessRow}
-              </label>
-            )}
-          </ServerForm>
-        ) : (
-          <Field
-            name="document"
-            label={words.declaration}
-            rows={Math.max(14, json.split("\n").length + 1)}
-            value={json}
-            error={unreadable ?? (fault && words[fault])}
-            onChange={setJson}
-          />
-        )}
-      </Dialog>
+        {(refusal) =>
+          json === undefined ? (
+            <ServerForm draft={draft} stored={stored} isHarnessRow={isHarnessRow} refusal={refusal} onChange={setDraft}>
+              {!id && (
+                <label class="row">
+                  <input
+                    type="checkbox"
+                    checked={isHarnessRow}
+                    onChange={(event) => setHarnessRow(event.currentTarget.checked)}
+                  />
+                  {words.asHarnessRow}
+                </label>
+              )}
+            </ServerForm>
+          ) : (
+            <JsonEditor value={json} onChange={setJson} />
+          )
+        }
+      </Editing>
       {asking === "delete" && id && (
         <Confirm
           title={words.deleteTitle(stored.key)}
-          verb={words.delete}
+          verb={t().delete}
           onConfirm={() => remove(id)}
           onClose={() => setAsking(undefined)}
         >
@@ -169,7 +142,7 @@ function Drafting({ stored }: { stored: ServerConfig }) {
             name: draft.name,
             config: { ...config, toolCallTimeoutMs: policyOf(draft).toolCallTimeoutMs ?? config.toolCallTimeoutMs },
           }}
-          onWritten={close}
+          onWritten={closeDialog}
           onClose={() => setAsking(undefined)}
         />
       )}
@@ -179,6 +152,6 @@ function Drafting({ stored }: { stored: ServerConfig }) {
 
 async function remove(id: string): Promise<boolean> {
   const isRemoved = await change("mcp-servers/remove", { id });
-  if (isRemoved) close();
+  if (isRemoved) closeDialog();
   return isRemoved;
 }

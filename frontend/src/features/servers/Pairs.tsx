@@ -1,6 +1,6 @@
 import { t } from "../../i18n";
 import type { Refused } from "../../live/api";
-import { Button } from "../../ui/Button";
+import { Button, CloseButton } from "../../ui/Button";
 import { FieldNote } from "../../ui/Field";
 import { type Pair, pastedPairs } from "../../ui/pasting";
 
@@ -39,19 +39,13 @@ export function Pairs({ name, pairs, error, refusal, onChange }: Props) {
               autocomplete="off"
               spellcheck={false}
               aria-label={(side ? words.pairValue : words.pairName)(label, index + 1)}
+              placeholder={words.pairSides[side]}
               value={text}
               onInput={(event) => onChange(rows.with(index, pair.with(side, event.currentTarget.value) as Pair))}
               onPaste={(event) => paste(event, index, side)}
             />
           ))}
-          <button
-            type="button"
-            class="dialog-close"
-            aria-label={words.removeRow(label, index + 1)}
-            onClick={() => onChange(rows.toSpliced(index, 1))}
-          >
-            ×
-          </button>
+          <CloseButton label={words.removeRow(label, index + 1)} onClick={() => onChange(rows.toSpliced(index, 1))} />
         </div>
       ))}
       <div class="row">

@@ -1,7 +1,7 @@
 import { t } from "../../i18n";
 import { tokenCost, usageOf } from "../../i18n/phrases";
 import { get } from "../../live/api";
-import { hrefOf, navigate } from "../../live/route";
+import { closeDialog } from "../../live/route";
 import { daemon } from "../../live/tables";
 import { useRead } from "../../live/useRead";
 import { Dialog } from "../../ui/Dialog";
@@ -9,6 +9,7 @@ import { Disclosure } from "../../ui/Disclosure";
 import { Facts } from "../../ui/Facts";
 import { Preview } from "../../ui/Preview";
 import { Problems, RefusalBand } from "../../ui/Problems";
+import { Origin } from "../../ui/resources";
 import { Switch } from "../../ui/Switch";
 import type { Credential, ServerDetail as Detail, ResourceRow } from "../../wire/schema";
 import { isUsable } from "../../wire/words";
@@ -26,13 +27,12 @@ export function ServerDetail({ row }: { row: ResourceRow }) {
   );
   const isHandedOver =
     (row.owner === "user" || row.owner === "suite") && daemon.value?.settings.mcpBackend === "harness";
-  const suite = row.owner === "suite" && <a href={hrefOf({ tab: "market", item: row.origin })}>{row.origin}</a>;
   const declaration = <Preview id={row.id} version={version} />;
   return (
     <Dialog
       title={row.name}
       size="detail"
-      onClose={() => navigate({})}
+      onClose={closeDialog}
       control={row.switchable && <Switch row={row} />}
       buttons={() => row.owner === "harness" && <HarnessActions row={row} />}
     >
@@ -43,7 +43,7 @@ export function ServerDetail({ row }: { row: ResourceRow }) {
       {row.standing === "unapproved" && declaration}
       <Facts
         facts={[
-          [t().resources.from, suite || `${t().owners[row.owner]} · ${row.origin}`],
+          [t().resources.from, <Origin key="origin" row={row} />],
           [words.mount, row.service?.mount !== row.name && row.service?.mount],
           [t().market.cost, tokenCost(row.tokens)],
           [t().budget.usage, usageOf(row.usage)],
@@ -82,7 +82,7 @@ function Credentials({ credentials }: { credentials: Credential[] }) {
       {credentials.map(({ name, places, source }) => (
         <div key={name} class="row">
           <code class="grows clipped">{name}</code>
-          <span class="muted">{words.usedIn(t().list(places))}</span>
+          <span class="muted">{words.usedIn(t().list(places.map((place) => words.places[place] ?? place)))}</span>
           <span class="tag">{source ? words.sources[source] : words.missing}</span>
         </div>
       ))}

@@ -33,7 +33,7 @@ export function ServerForm({ draft, stored, isHarnessRow, refusal, onChange, chi
   const isStartupFixed = stored.backend === "harness" || isHarnessRow;
   const text = (name: "name" | "command" | "args" | "cwd" | "url" | "toolCall" | "startup") => ({
     name,
-    label: words[name],
+    label: name === "name" ? t().name : words[name],
     value: draft[name],
     refusal,
     // An empty field is not scolded. It only keeps Save disabled.
@@ -76,7 +76,7 @@ export function ServerForm({ draft, stored, isHarnessRow, refusal, onChange, chi
         <div class="row">
           <Segmented
             label={words.transport}
-            options={(["stdio", "http", "sse"] as const).map((value) => ({ value, label: words.transports[value] }))}
+            options={words.transports}
             value={draft.transport}
             onChange={(transport) => onChange({ ...draft, transport })}
           />

@@ -1,14 +1,13 @@
 import "./Servers.css";
 import { signal } from "@preact/signals";
 import { t } from "../../i18n";
-import { navigate, route } from "../../live/route";
+import { route } from "../../live/route";
 import { resourcesByKind, tables } from "../../live/tables";
-import { Button } from "../../ui/Button";
 import type { CardProps } from "../../ui/Card";
 import { Collection, EVERYTHING } from "../../ui/Collection";
-import { Empty, ImportLink } from "../../ui/Empty";
 import { Gone } from "../../ui/Gone";
 import { healthOf } from "../../ui/health";
+import { NoResources } from "../../ui/NoResources";
 import { firstError } from "../../ui/Problems";
 import { cardOf, EditButton, filtersFor } from "../../ui/resources";
 import type { ResourceRow } from "../../wire/schema";
@@ -17,35 +16,21 @@ import { ServerDetail } from "./ServerDetail";
 
 const narrowing = signal(EVERYTHING);
 
-export function ServerActions() {
-  return (
-    <Button look="primary" onClick={() => navigate({ dialog: "add" })}>
-      {t().servers.add}
-    </Button>
-  );
-}
-
 export function Servers() {
   const rows = resourcesByKind.value.mcp;
   const { item, dialog } = route.value;
   const row = item ? tables.resources.value.get(item) : undefined;
   return (
     <>
-      {rows.length === 0 ? (
-        <Empty title={t().resources.empty(t().resources.plurals.mcp)} hint={t().servers.emptyHint}>
-          <ServerActions />
-          <ImportLink />
-        </Empty>
-      ) : (
-        <Collection
-          kind="mcp"
-          rows={rows}
-          narrowing={narrowing}
-          searchLabel={t().servers.search}
-          filters={filtersFor("mcp")}
-          card={serverCard}
-        />
-      )}
+      <Collection
+        kind="mcp"
+        rows={rows}
+        narrowing={narrowing}
+        searchLabel={t().servers.search}
+        filters={filtersFor("mcp")}
+        card={serverCard}
+        empty={<NoResources kind="mcp" hint={t().servers.emptyHint} />}
+      />
       {dialog === "add" && <Editor />}
       {item && dialog === "edit" && <Editor key={item} id={item} />}
       {item && !dialog && (row ? <ServerDetail key={item} row={row} /> : <Gone id={item} />)}

@@ -3,13 +3,13 @@ import { t } from "../../i18n";
 import { change } from "../../live/changes";
 import { apiAddress } from "../../live/place";
 import { navigate } from "../../live/route";
-import { tables } from "../../live/tables";
 import { useCall } from "../../live/useCall";
+import { useSlowOperation } from "../../live/useLasting";
 import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Confirm";
 import { healthOf } from "../../ui/health";
 import { firstError, RefusalBand } from "../../ui/Problems";
-import { Progress, useLasting } from "../../ui/Progress";
+import { Progress } from "../../ui/Progress";
 import { Details, Explanation } from "../../ui/Status";
 import type { ResourceRow, ServerDetail } from "../../wire/schema";
 import { isUsable } from "../../wire/words";
@@ -24,10 +24,7 @@ export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerD
   const signIn = useCall("oauth/begin");
   const [wasRetry, setRetry] = useState(false);
   const [isAsking, setAsking] = useState(false);
-  const running = [...tables.operations.value.values()].find(
-    ({ phase, action, subjects }) => phase === "running" && action === "probe" && subjects[0] === row.name,
-  );
-  const isSlow = useLasting(running?.id);
+  const running = useSlowOperation(({ action, subjects }) => action === "probe" && subjects[0] === row.name);
 
   async function beginSignIn(again: boolean): Promise<boolean> {
     // A browser opens a tab only in direct answer to a click, so it is opened before its address is known.
@@ -53,11 +50,9 @@ export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerD
       );
     }
     if (row.standing === "untrusted")
-      return primary(t().workspaces.review, () =>
-        navigate({ view: "workspaces", of: row.suiteId?.replace("@project:", "") }),
-      );
+      return primary(t().review, () => navigate({ view: "workspaces", of: row.suiteId?.replace("@project:", "") }));
     if (!row.service)
-      return row.owner !== "project" && primary(words.edit, () => navigate({ item: row.id, dialog: "edit" }));
+      return row.owner !== "project" && primary(t().edit, () => navigate({ item: row.id, dialog: "edit" }));
     if (problem?.code === "missing-secret") return null;
     if (problem?.code === "sign-in-needed" && row.owner !== "harness")
       return primary(words.signIn, () => beginSignIn(false), signIn.isBusy);
@@ -86,7 +81,7 @@ export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerD
         )}
         {action()}
       </div>
-      {running && isSlow && <Progress row={running} />}
+      {running && <Progress row={running} />}
       {told && <Explanation problem={told} />}
       {probe.value && !wasRetry && !probe.value.diagnosis && (
         <p>{words.answered(probe.value.tools, probe.value.milliseconds)}</p>

@@ -2,8 +2,8 @@ import { useState } from "preact/hooks";
 import { t } from "../../i18n";
 import { momentOf, tokenCost, usageOf } from "../../i18n/phrases";
 import { change } from "../../live/changes";
+import { Band } from "../../ui/Band";
 import { Button } from "../../ui/Button";
-import { Band } from "../../ui/Problems";
 import { Prose } from "../../ui/Prose";
 import type { ResourceRow, ServerDetail, ToolView } from "../../wire/schema";
 import { isUsable } from "../../wire/words";
@@ -20,7 +20,7 @@ export function Tools({ row, detail }: { row: ResourceRow; detail: ServerDetail 
   const isStale = row.service?.health !== "connected" && detail.listedAt;
   return (
     <section class="stack" aria-label={words.toolsTitle}>
-      <div class="row">
+      <div class="tools-head row">
         <h3>{words.toolsTitle}</h3>
         <span class="grows clipped muted">{isStale && words.lastSeen(momentOf(isStale))}</span>
         {detail.tools.length > ROWS_AT_FIRST && (
@@ -34,9 +34,13 @@ export function Tools({ row, detail }: { row: ResourceRow; detail: ServerDetail 
         )}
       </div>
       {detail.tools.some(({ changed }) => changed) && (
-        <Band tone="warn">
-          <p>{words.changedNote}</p>
-          <Button onClick={() => change("mcp-servers/accept-tools", { id: row.id })}>{words.acceptChanges}</Button>
+        <Band
+          tone="warn"
+          actions={
+            <Button onClick={() => change("mcp-servers/accept-tools", { id: row.id })}>{words.acceptChanges}</Button>
+          }
+        >
+          {words.changedNote}
         </Band>
       )}
       {detail.tools.length === 0 && <p class="muted">{detail.listedAt ? words.noTools : words.needsConnection}</p>}

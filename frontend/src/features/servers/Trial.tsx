@@ -2,10 +2,10 @@ import { useState } from "preact/hooks";
 import { t } from "../../i18n";
 import type { Refused } from "../../live/api";
 import { useCall } from "../../live/useCall";
+import { useLasting } from "../../live/useLasting";
 import { Confirm } from "../../ui/Confirm";
 import { isObject } from "../../ui/json";
 import { RefusalBand } from "../../ui/Problems";
-import { useLasting } from "../../ui/Progress";
 import { Segmented } from "../../ui/Segmented";
 import type { ToolView, Trial } from "../../wire/schema";
 import type { Json } from "../../wire/words";
@@ -22,7 +22,7 @@ export function ToolTrial({ id, tool, canRun }: { id: string; tool: ToolView; ca
     <div class="trial">
       <ArgumentsForm
         schema={tool.inputSchema}
-        verb={words.run}
+        verb={t().run}
         disabled={!canRun || call.isBusy}
         onSubmit={tool.readOnly ? run : setUnconfirmed}
       />
@@ -30,7 +30,7 @@ export function ToolTrial({ id, tool, canRun }: { id: string; tool: ToolView; ca
       {unconfirmed && (
         <Confirm
           title={words.runTitle(tool.name)}
-          verb={words.run}
+          verb={t().run}
           isHarmless
           onConfirm={async () => {
             run(unconfirmed);
@@ -60,7 +60,7 @@ export function Result({ isBusy, value: trial, error }: { isBusy: boolean; value
           <div class="row">
             <Segmented
               label={words.result}
-              options={(["rendered", "raw"] as const).map((value) => ({ value, label: words.results[value] }))}
+              options={words.results}
               value={view}
               onChange={(chosen) => setView(chosen)}
             />
@@ -71,7 +71,7 @@ export function Result({ isBusy, value: trial, error }: { isBusy: boolean; value
             </span>
           </div>
           {trial.isError && <p class="field-error">{words.toolError}</p>}
-          {blocks.length > 0 ? blocks.map((block) => <Block key={block} block={block} />) : <pre>{trial.raw}</pre>}
+          {blocks.length > 0 ? blocks.map((block) => <Block key={block} block={block} />) : <Text text={trial.raw} />}
         </>
       )}
     </section>
@@ -95,5 +95,14 @@ function Block({ block }: { block: Json }) {
     return <img class="trial-image" alt={String(mimeType)} src={`data:${mimeType};base64,${data}`} />;
   }
   const said = typeof text === "string" ? text : `[${[mimeType ?? type, uri].filter(Boolean).join(" ")}]`;
-  return <pre>{said.length > SHOWN_CHARACTERS ? `${said.slice(0, SHOWN_CHARACTERS)}…` : said}</pre>;
+  return <Text text={said.length > SHOWN_CHARACTERS ? `${said.slice(0, SHOWN_CHARACTERS)}…` : said} />;
+}
+
+function Text({ text }: { text: string }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
+    <pre class="trial-text" tabIndex={0}>
+      {text}
+    </pre>
+  );
 }

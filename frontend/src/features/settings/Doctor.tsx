@@ -1,6 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
 import { t } from "../../i18n";
-import { post } from "../../live/api";
+import { ask } from "../../live/api";
 import { change } from "../../live/changes";
 import { daemon, tables } from "../../live/tables";
 import { useRead } from "../../live/useRead";
@@ -13,7 +13,7 @@ export function Doctor() {
   const words = t().moving;
   const [round, setRound] = useState(0);
   const version = useMemo(() => ({}), [round, daemon.value?.scans, tables.operations.value, tables.harnesses.value]);
-  const { value, error } = useRead(() => post("doctor", {}), version);
+  const { value, error } = useRead(() => ask("doctor", {}), version);
   return (
     <section class="stack" aria-label={words.doctor}>
       <div class="setting row">
@@ -32,7 +32,7 @@ export function Doctor() {
             </>
           );
           return tone === "good" ? (
-            <p key={topic} class="check row">
+            <p key={topic} class="plain-row row">
               {summary}
             </p>
           ) : (

@@ -1,11 +1,8 @@
 import { t } from "../../i18n";
 import { get } from "../../live/api";
 import { navigate, route } from "../../live/route";
-import { useRead } from "../../live/useRead";
 import { Button } from "../../ui/Button";
-import { Copy } from "../../ui/Copy";
-import { Dialog } from "../../ui/Dialog";
-import { RefusalBand } from "../../ui/Problems";
+import { TextDialog } from "../../ui/TextDialog";
 import { Row } from "./Setting";
 
 export function Moving() {
@@ -17,22 +14,9 @@ export function Moving() {
         <Button onClick={() => navigate({ dialog: "import" })}>{words.import}</Button>
         <Button onClick={() => navigate({ dialog: "export" })}>{words.export}</Button>
       </Row>
-      {route.value.dialog === "export" && <Export />}
+      {route.value.dialog === "export" && (
+        <TextDialog title={words.export} note={words.exportNote} load={() => get("export", undefined)} />
+      )}
     </section>
-  );
-}
-
-function Export() {
-  const { value, error } = useRead(() => get("export", undefined), undefined);
-  return (
-    <Dialog
-      title={t().moving.export}
-      size="form"
-      note={t().moving.exportNote}
-      onClose={() => navigate({})}
-      buttons={() => value && <Copy text={value.text} />}
-    >
-      {error ? <RefusalBand error={error} /> : <pre>{value?.text}</pre>}
-    </Dialog>
   );
 }

@@ -13,7 +13,7 @@ export function ServerSettings({ settings }: { settings: Settings }) {
       <Setting name="mcpBackend" label={words.backend}>
         <Segmented
           label={words.backend}
-          options={(["daemon", "harness"] as const).map((value) => ({ value, label: words.backends[value] }))}
+          options={words.backends}
           value={settings.mcpBackend}
           onChange={(mcpBackend) => set({ mcpBackend })}
         />

@@ -1,9 +1,11 @@
 /** One row of Settings, for each sort of value. Whatever is not at its default offers to go back to it. */
+
 import type { ComponentChildren } from "preact";
 import { t } from "../../i18n";
 import { change } from "../../live/changes";
 import { daemon } from "../../live/tables";
 import { Button } from "../../ui/Button";
+import { Toggle } from "../../ui/Switch";
 import type { SetSettings, Settings } from "../../wire/schema";
 
 type Named<Value> = { [Name in keyof Settings]: Settings[Name] extends Value ? Name : never }[keyof Settings];
@@ -42,17 +44,10 @@ export function Setting({
 }
 
 export function Flag({ name, label }: { name: Named<boolean>; label: string }) {
-  const isOn = daemon.value?.settings[name];
+  const isOn = daemon.value?.settings[name] ?? false;
   return (
     <Setting name={name} label={label}>
-      <button
-        type="button"
-        role="switch"
-        class="switch"
-        aria-label={label}
-        aria-checked={isOn}
-        onClick={() => set({ [name]: !isOn })}
-      />
+      <Toggle label={label} isOn={isOn} onClick={() => set({ [name]: !isOn })} />
     </Setting>
   );
 }

@@ -41,9 +41,9 @@ export function Settings() {
           <>
             <SourceSettings settings={daemon.value.settings} />
             <ServerSettings settings={daemon.value.settings} />
+            <Secrets names={daemon.value.secrets} />
           </>
         )}
-        {daemon.value && <Secrets names={daemon.value.secrets} />}
         <section class="stack">
           <h2>{words.appearance}</h2>
           {frame ? (
@@ -116,13 +116,12 @@ function Choice<Value extends string>(props: {
   of: Signal<Value | "system">;
   names: Record<Value | "system", string>;
 }) {
-  const options = Object.entries<string>(props.names).map(([value, label]) => ({ value: value as Value, label }));
   const choose = (value: Value | "system") => {
     props.of.value = value;
   };
   return (
     <Row label={props.label} reset={props.of.value === "system" ? undefined : () => choose("system")}>
-      <Segmented label={props.label} options={options} value={props.of.value} onChange={choose} />
+      <Segmented label={props.label} options={props.names} value={props.of.value} onChange={choose} />
     </Row>
   );
 }

@@ -2,8 +2,9 @@ import { useState } from "preact/hooks";
 import { t } from "../../i18n";
 import type { Refused } from "../../live/api";
 import { change } from "../../live/changes";
+import { Band } from "../../ui/Band";
 import { Button } from "../../ui/Button";
-import { Band, RefusalBand } from "../../ui/Problems";
+import { RefusalBand } from "../../ui/Problems";
 import type { Settings } from "../../wire/schema";
 import { Amount, Setting } from "./Setting";
 
@@ -39,7 +40,7 @@ export function SourceSettings({ settings }: { settings: Settings }) {
         (refusal.is("bad-request") ? <Band tone="bad">{words.notAnAddress}</Band> : <RefusalBand error={refusal} />)}
       {Object.keys(draft).length > 0 && (
         <Button look="primary" onClick={save}>
-          {t().servers.save}
+          {t().save}
         </Button>
       )}
     </section>

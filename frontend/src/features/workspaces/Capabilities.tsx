@@ -1,6 +1,5 @@
 /** All that the page shows in the composer's dialog: the scope of the session's workspace. */
 import "./Capabilities.css";
-import "./Workspaces.css";
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";
 import { tokenCost } from "../../i18n/phrases";
@@ -9,16 +8,18 @@ import { announce } from "../../live/changes";
 import { TargetContext } from "../../live/selection";
 import { daemon } from "../../live/tables";
 import { useRead } from "../../live/useRead";
+import { Band } from "../../ui/Band";
 import { Button } from "../../ui/Button";
 import { Disclosure } from "../../ui/Disclosure";
 import { Empty } from "../../ui/Empty";
 import { Paged } from "../../ui/Paged";
-import { Band, Problems, RefusalBand } from "../../ui/Problems";
+import { Problems, RefusalBand } from "../../ui/Problems";
+import { SearchBox } from "../../ui/SearchBox";
 import { Switch } from "../../ui/Switch";
 import { search } from "../../ui/search";
 import type { ResourceRow, SuiteRow } from "../../wire/schema";
+import { cardHere } from "./cardHere";
 import { RowDetail } from "./RowDetail";
-import { cardHere } from "./SelectionEditor";
 import { SwitchAll } from "./SwitchAll";
 import { totalOf } from "./TokenBar";
 import { isSwitchableHere, type Part, rowsOf, useSelection } from "./useSelection";
@@ -41,25 +42,22 @@ export function Capabilities({ workspace, session }: { workspace: string; sessio
     <TargetContext.Provider value={{ workspace }}>
       <main class="capabilities stack">
         {choice?.preset && (
-          <Band tone="warn">
-            <p class="row">
-              <span class="grows">{words.usesPreset(choice.preset.name)}</span>
+          <Band
+            tone="warn"
+            actions={
               <Button onClick={() => post("sessions/choose", { session, preset: null }).catch(announce)}>
                 {words.backToScope}
               </Button>
-            </p>
+            }
+          >
+            {words.usesPreset(choice.preset.name)}
           </Band>
         )}
         <Problems problems={selected.view.problems} />
-        <input
-          type="search"
-          aria-label={words.search}
-          placeholder={words.search}
-          value={query}
-          onInput={(event) => setQuery(event.currentTarget.value)}
-        />
+        <SearchBox label={t().search} value={query} onInput={setQuery} />
         <div class="capabilities-groups grows">
-          {groups.length === 0 && <Empty title={t().noMatch} />}
+          {groups.length === 0 &&
+            (query ? <Empty title={t().noMatch} /> : <Empty title={words.nothing} hint={words.nothingHint} />)}
           {groups.map(([part, rows]) => (
             <Disclosure
               key={part}
@@ -67,7 +65,7 @@ export function Capabilities({ workspace, session }: { workspace: string; sessio
               isForcedOpen={query !== ""}
               summary={
                 <>
-                  <strong class="grows">{part === "suites" ? words.suites : t().tabs[part]}</strong>
+                  <strong>{part === "suites" ? words.suites : t().tabs[part]}</strong>
                   <span class="muted">{`${rows.filter(({ enabled }) => enabled).length} / ${rows.length}`}</span>
                 </>
               }

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { t } from "../../i18n";
 import { momentOf, tokenCost } from "../../i18n/phrases";
 import { get } from "../../live/api";
-import { navigate } from "../../live/route";
+import { closeDialog } from "../../live/route";
 import type { Target } from "../../live/selection";
 import { useRead } from "../../live/useRead";
 import { Dialog } from "../../ui/Dialog";
@@ -12,6 +12,7 @@ import { Paged } from "../../ui/Paged";
 import { Problems, RefusalBand } from "../../ui/Problems";
 import { Segmented } from "../../ui/Segmented";
 import type { Excluded, Included } from "../../wire/schema";
+import { Listed } from "./Listed";
 import { useLoadoutVersion } from "./useSelection";
 
 export function Explanation({ target }: { target: Target }) {
@@ -20,22 +21,18 @@ export function Explanation({ target }: { target: Target }) {
   const { value: loadout, error } = useRead(() => get("explain", target), version);
   const { workspace } = target;
   const { value: sessions = [] } = useRead(async () => (workspace ? get("sessions", { workspace }) : []), version);
-  const [shown, show] = useState<"included" | "onDemand" | "excluded" | "sessions">("included");
-  const counts = {
-    included: loadout?.included.length,
-    onDemand: loadout?.onDemand.length,
-    excluded: loadout?.excluded.length,
-    sessions: sessions.length,
-  };
-  const parts = ["included", "onDemand", "excluded", ...(workspace ? (["sessions"] as const) : [])] as const;
-  const line = ({ id, name, kind }: Included | Excluded, note: string, end = "") => (
-    <p key={`${id} ${name}`} class="row">
-      <strong class="wraps">{name}</strong> <span class="tag">{t().tabs[kind]}</span>
-      <span class="grows muted wraps">{note}</span> <span class="muted">{end}</span>
-    </p>
+  const [shown, show] = useState("included");
+  const parts = {
+    included: `${words.included} ${loadout?.included.length ?? ""}`,
+    onDemand: `${t().budget.onDemand} ${loadout?.onDemand.length ?? ""}`,
+    excluded: `${words.excluded} ${loadout?.excluded.length ?? ""}`,
+    ...(workspace && { sessions: `${words.sessions} ${sessions.length}` }),
+  } as Record<string, string>;
+  const line = ({ id, name, kind }: Included | Excluded, note: string, end: string) => (
+    <Listed key={`${id} ${name}`} name={name} kind={kind} note={note} end={end} />
   );
   return (
-    <Dialog title={words.explain} size="detail" onClose={() => navigate({})}>
+    <Dialog title={words.explain} size="detail" onClose={closeDialog}>
       {error && <RefusalBand error={error} />}
       <Facts
         facts={[
@@ -45,16 +42,7 @@ export function Explanation({ target }: { target: Target }) {
       />
       <Problems problems={loadout?.problems ?? []} />
       <div class="row">
-        <Segmented
-          label={words.explain}
-          options={parts.map((value) => ({
-            value,
-            label: value === "onDemand" ? t().budget.onDemand : words[value],
-            count: counts[value],
-          }))}
-          value={shown}
-          onChange={(part) => show(part)}
-        />
+        <Segmented label={words.explain} options={parts} value={shown} onChange={(part) => show(part)} />
       </div>
       {(shown === "included" || shown === "onDemand") && (
         <Paged rows={loadout?.[shown] ?? []}>
@@ -83,7 +71,7 @@ export function Explanation({ target }: { target: Target }) {
                   [t().market.folder, cwd],
                   [words.preset, preset],
                   [t().tabs.skills, t().list(skills)],
-                  [words.tools, t().list(tools)],
+                  [t().servers.toolsTitle, t().list(tools)],
                 ]}
               />
             </Disclosure>

@@ -3,7 +3,7 @@ import { t } from "../../i18n";
 import { lastUse, tokenCost } from "../../i18n/phrases";
 import { get } from "../../live/api";
 import { change } from "../../live/changes";
-import { navigate } from "../../live/route";
+import { closeDialog } from "../../live/route";
 import type { Target } from "../../live/selection";
 import { useRead } from "../../live/useRead";
 import { Button } from "../../ui/Button";
@@ -12,10 +12,11 @@ import { Field } from "../../ui/Field";
 import { Paged } from "../../ui/Paged";
 import { RefusalBand } from "../../ui/Problems";
 import type { Proposal } from "../../wire/schema";
+import { Listed } from "./Listed";
 import { TokenBar, totalOf } from "./TokenBar";
 
 /** What is applied is the proposal on show, whatever has been used since. */
-export function Fit({ target, total }: { target: Target; total: number }) {
+export function Fit({ target, total, full }: { target: Target; total: number; full: number }) {
   const words = t().budget;
   const [typed, setTyped] = useState(String(Number((total / 2).toPrecision(1)).toFixed(0)));
   const digits = typed.normalize("NFKC").replace(/[\s,]/g, "");
@@ -25,13 +26,13 @@ export function Fit({ target, total }: { target: Target; total: number }) {
     tokens,
   );
   const names = value?.tokens === tokens ? (value?.moves.map(({ id }) => id) ?? []) : [];
-  const apply = async () => (await change("set-on-demand", { ...target, names })) && navigate({});
+  const apply = async () => (await change("set-on-demand", { ...target, names })) && closeDialog();
   return (
     <Dialog
       title={words.fit}
       size="form"
       note={words.fitNote}
-      onClose={() => navigate({})}
+      onClose={closeDialog}
       buttons={(close) => (
         <>
           <Button onClick={close}>{t().cancel}</Button>
@@ -50,12 +51,12 @@ export function Fit({ target, total }: { target: Target; total: number }) {
         onChange={setTyped}
       />
       {error && <RefusalBand error={error} />}
-      {value && <Result {...value} />}
+      {value && <Result {...value} full={full} />}
     </Dialog>
   );
 }
 
-function Result({ moves, before, after, fits }: Proposal) {
+function Result({ moves, before, after, fits, full }: Proposal & { full: number }) {
   const words = t().budget;
   if (moves.length === 0) return <p>{fits ? words.fits : words.noGain}</p>;
   return (
@@ -63,14 +64,16 @@ function Result({ moves, before, after, fits }: Proposal) {
       <p>
         {words.result(tokenCost(totalOf(before)), tokenCost(totalOf(after)), moves.length)} {!fits && words.least}
       </p>
-      <TokenBar cost={after} full={totalOf(before)} />
+      <TokenBar cost={after} full={full} />
       <Paged rows={moves}>
         {({ id, name, kind, tokens, usage }) => (
-          <p key={id} class="row">
-            <strong class="clipped">{name}</strong> <span class="tag">{t().tabs[kind]}</span>
-            <span class="grows muted clipped">{usage ? lastUse(usage) : words.never}</span>
-            <span class="muted clipped">{tokenCost(tokens)}</span>
-          </p>
+          <Listed
+            key={id}
+            name={name}
+            kind={kind}
+            note={usage ? lastUse(usage) : words.never}
+            end={tokenCost(tokens)}
+          />
         )}
       </Paged>
     </>

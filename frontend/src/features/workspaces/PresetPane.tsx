@@ -2,11 +2,8 @@ import { t } from "../../i18n";
 import { get } from "../../live/api";
 import { change } from "../../live/changes";
 import { navigate, route } from "../../live/route";
-import { useRead } from "../../live/useRead";
 import { Button } from "../../ui/Button";
-import { Copy } from "../../ui/Copy";
-import { Dialog } from "../../ui/Dialog";
-import { RefusalBand } from "../../ui/Problems";
+import { TextDialog } from "../../ui/TextDialog";
 import { View } from "../../ui/View";
 import type { Overview, PresetView } from "../../wire/schema";
 import { Explanation } from "./Explanation";
@@ -21,24 +18,26 @@ export function PresetPane({ preset: { id, name }, overview }: { preset: PresetV
   const target = { preset: id };
   const actions = DIALOGS.map((each) => (
     <Button key={each} onClick={() => navigate({ dialog: each })}>
-      {words[each]}
+      {each === "duplicate" ? t().duplicate : words[each]}
     </Button>
   ));
   const remove = (
     <Button key="delete" onClick={() => change("presets/delete", { id })}>
-      {words.delete}
+      {t().delete}
     </Button>
   );
   return (
     <View title={name} actions={[...actions, remove]}>
       <SelectionEditor target={target} />
       {dialog === "explain" && <Explanation target={target} />}
-      {dialog === "duplicate" && <NewPreset title={words.duplicate} from={target} />}
-      {dialog === "copy" && <PresetText id={id} />}
+      {dialog === "duplicate" && <NewPreset title={t().duplicate} from={target} />}
+      {dialog === "copy" && (
+        <TextDialog title={words.copy} note={words.copyNote} load={() => get("presets/text", target)} />
+      )}
       {dialog === "rename" && (
         <ShortForm
           title={words.rename}
-          questions={[{ name: "name", label: t().servers.name, initial: name }]}
+          questions={[{ name: "name", label: t().name, initial: name }]}
           submit={([to = ""], refused) => change("presets/rename", { preset: id, name: to }, refused)}
           shows={() => id}
         />
@@ -53,20 +52,5 @@ export function PresetPane({ preset: { id, name }, overview }: { preset: PresetV
         />
       )}
     </View>
-  );
-}
-
-function PresetText({ id }: { id: string }) {
-  const { value, error } = useRead(() => get("presets/text", { preset: id }), id);
-  return (
-    <Dialog
-      title={t().workspaces.copy}
-      size="form"
-      note={t().workspaces.copyNote}
-      onClose={() => navigate({})}
-      buttons={() => value && <Copy text={value.text} />}
-    >
-      {error ? <RefusalBand error={error} /> : <pre>{value?.text}</pre>}
-    </Dialog>
   );
 }

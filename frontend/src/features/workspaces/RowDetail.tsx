@@ -6,6 +6,8 @@ import { useTarget } from "../../live/selection";
 import { useRead } from "../../live/useRead";
 import { Facts } from "../../ui/Facts";
 import { Problems, RefusalBand } from "../../ui/Problems";
+import { Prose } from "../../ui/Prose";
+import { Description } from "../../ui/resources";
 import type { ResourceRow, SuiteRow } from "../../wire/schema";
 
 interface Props<Row> {
@@ -24,7 +26,7 @@ export function RowDetail({ row, off }: Props<ResourceRow | SuiteRow>) {
         ];
   return (
     <>
-      <p class="wraps">{row.description}</p>
+      <p class="wraps">{row.table === "suites" ? <Prose text={row.description} /> : <Description of={row} />}</p>
       <Facts facts={facts} />
       <Problems problems={row.problems} />
       {row.table === "resources" && row.kind === "mcp" && row.service && <Tools row={row} off={off} />}
@@ -56,9 +58,11 @@ function Tools({ row, off }: Props<ResourceRow>) {
                 });
               }}
             />
-            <code>{name}</code>
-            <span class="grows muted clipped">{denied || limited ? t().workspaces.offEverywhere : description}</span>
-            <span class="muted clipped">{tokenCost(tokens)}</span>
+            <code class="clipped">{name}</code>
+            <span class="grows muted clipped">
+              {denied || limited ? t().workspaces.offEverywhere : <Prose text={description} />}
+            </span>
+            <span class="muted whole">{tokenCost(tokens)}</span>
           </label>
         </li>
       ))}

@@ -1,24 +1,20 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { t } from "../../i18n";
-import { contentsOf, tokenCost } from "../../i18n/phrases";
 import { change } from "../../live/changes";
-import { hrefOf, navigate, route } from "../../live/route";
+import { closeDialog, hrefOf, navigate, route, TABS } from "../../live/route";
 import { type Target, TargetContext } from "../../live/selection";
-import { tables } from "../../live/tables";
 import { Button } from "../../ui/Button";
-import type { CardProps } from "../../ui/Card";
 import { Collection, EVERYTHING } from "../../ui/Collection";
 import { Dialog } from "../../ui/Dialog";
+import { Empty } from "../../ui/Empty";
 import { Gone } from "../../ui/Gone";
 import { Problems, RefusalBand } from "../../ui/Problems";
-import { Prose } from "../../ui/Prose";
-import { cardOf, onDemandFilter } from "../../ui/resources";
+import { onDemandFilter } from "../../ui/resources";
 import { Segmented } from "../../ui/Segmented";
 import { Switch } from "../../ui/Switch";
 import { Tabs } from "../../ui/Tabs";
-import type { ResourceRow, SuiteRow } from "../../wire/schema";
-import { KINDS } from "../../wire/words";
+import { cardHere } from "./cardHere";
 import { Fit } from "./Fit";
 import { RowDetail } from "./RowDetail";
 import { SwitchAll } from "./SwitchAll";
@@ -35,7 +31,7 @@ export function SelectionEditor({ target, children }: { target: Target; children
   const part = tab === "market" ? "suites" : tab;
   const rows = rowsOf(selected, part);
   const open = rows.find(({ id }) => id === item);
-  const tabs = (["market", ...KINDS] as const).map((each) => ({
+  const tabs = TABS.map((each) => ({
     href: hrefOf({ tab: each }),
     label: each === "market" ? words.suites : t().tabs[each],
     count: rowsOf(selected, each === "market" ? "suites" : each).length,
@@ -46,7 +42,9 @@ export function SelectionEditor({ target, children }: { target: Target; children
       <TokenBar cost={selected.view.tokens} full={selected.view.fullTokens}>
         <Button onClick={() => navigate({ dialog: "fit" })}>{t().budget.fit}</Button>
       </TokenBar>
-      {dialog === "fit" && <Fit target={target} total={totalOf(selected.view.tokens)} />}
+      {dialog === "fit" && (
+        <Fit target={target} total={totalOf(selected.view.tokens)} full={selected.view.fullTokens} />
+      )}
       <Problems problems={selected.view.problems} />
       <div class="workspace-choices">
         {children}
@@ -54,9 +52,10 @@ export function SelectionEditor({ target, children }: { target: Target; children
           <span class="muted">{words.newInstalls}</span>
           <Segmented
             label={words.newInstalls}
-            options={(["whitelist", "blacklist"] as const).map((value) => ({ value, label: words.modes[value] }))}
-            value={selected.view.mode}
-            onChange={(mode) => mode !== "default" && change("selection/set-mode", { ...target, mode })}
+            options={words.modes}
+            // With no scope file, nothing is left out.
+            value={selected.view.mode === "default" ? "blacklist" : selected.view.mode}
+            onChange={(mode) => change("selection/set-mode", { ...target, mode })}
           />
         </span>
       </div>
@@ -66,17 +65,22 @@ export function SelectionEditor({ target, children }: { target: Target; children
         kind={part}
         rows={rows}
         narrowing={narrowing}
-        searchLabel={words.search}
+        searchLabel={t().search}
         filters={[...onDemandFilter(part), { id: "off", label: t().standings.off, test: (row) => !row.enabled }]}
         extra={(matching) => <SwitchAll groups={[[part, matching]]} />}
         card={cardHere}
+        empty={
+          <Empty title={words.nothing} hint={words.nothingHint}>
+            <a href={hrefOf({ view: "library" })}>{words.openLibrary}</a>
+          </Empty>
+        }
       />
       {item && !open && <Gone id={item} />}
       {open && (
         <Dialog
           title={open.name}
           size="detail"
-          onClose={() => navigate({})}
+          onClose={closeDialog}
           control={isSwitchableHere(open) && <Switch row={open} />}
         >
           <RowDetail key={open.id} row={open} off={selected.off} />
@@ -84,24 +88,4 @@ export function SelectionEditor({ target, children }: { target: Target; children
       )}
     </TargetContext.Provider>
   );
-}
-
-export function cardHere(row: ResourceRow | SuiteRow): CardProps {
-  if (row.table === "resources") {
-    const card = cardOf(row);
-    if (row.standing === "on-demand" && !row.onDemand) return { ...card, state: t().budget.everywhere };
-    return row.standing === "off" ? { ...card, state: t().workspaces.offEverywhere } : card;
-  }
-  const state = !tables.suites.value.get(row.id)?.enabled
-    ? t().workspaces.offEverywhere
-    : !row.enabled && t().standings["left-out"];
-  return {
-    name: row.name,
-    href: hrefOf({ item: row.id }),
-    tone: state ? "idle" : "good",
-    state: state || t().standings.on,
-    description: row.description ? <Prose text={row.description} /> : contentsOf(row.counts),
-    origin: row.source,
-    cost: tokenCost(row.tokens),
-  };
 }

@@ -1,32 +1,33 @@
 /** A workspace's lock file: writing it, and making this machine as it says. */
+
 import { useEffect, useState } from "preact/hooks";
 import { t } from "../../i18n";
-import { post } from "../../live/api";
+import { ask } from "../../live/api";
 import { change, outcomeOf } from "../../live/changes";
-import { navigate } from "../../live/route";
+import { closeDialog, navigate } from "../../live/route";
 import { daemon } from "../../live/tables";
 import { useCall } from "../../live/useCall";
 import { useRead } from "../../live/useRead";
+import { Band } from "../../ui/Band";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Facts } from "../../ui/Facts";
 import { Paged } from "../../ui/Paged";
-import { Band, Problems, RefusalBand } from "../../ui/Problems";
+import { Problems, RefusalBand } from "../../ui/Problems";
 import { Review } from "../../ui/Review";
 import { Sentence } from "../../ui/Sentence";
 import type { Problem } from "../../wire/schema";
+import { Listed } from "./Listed";
 import { useLoadoutVersion } from "./useSelection";
 
 interface Props {
   workspace: string;
 }
 
-const close = () => navigate({});
-
 export function DriftBand({ workspace }: Props) {
   const words = t().moving;
   const { value, error } = useRead(
-    () => post("sync/check", { workspace }),
+    () => ask("sync/check", { workspace }),
     useLoadoutVersion(daemon.value?.secrets.join()),
   );
   if (error)
@@ -38,13 +39,15 @@ export function DriftBand({ workspace }: Props) {
     ) : null;
   }
   return (
-    <Band tone="warn">
-      <p class="row">
-        <span class="grows">{words.drifted(value.differences.length)}</span>
+    <Band
+      tone="warn"
+      actions={
         <Button look="primary" onClick={() => navigate({ dialog: "sync" })}>
           {words.reviewSync}
         </Button>
-      </p>
+      }
+    >
+      {words.drifted(value.differences.length)}
     </Band>
   );
 }
@@ -54,14 +57,14 @@ export function Share({ workspace }: Props) {
   const [problems, setProblems] = useState<Problem[]>([]);
   async function write(): Promise<void> {
     const outcome = await outcomeOf("lock", { workspace });
-    if (outcome?.problems.length === 0) close();
+    if (outcome?.problems.length === 0) closeDialog();
     else setProblems(outcome?.problems ?? []);
   }
   return (
     <Dialog
       title={words.share}
       size="form"
-      onClose={close}
+      onClose={closeDialog}
       buttons={() => (
         <Button look="primary" onClick={write}>
           {words.writeLock}
@@ -79,14 +82,14 @@ export function Sync({ workspace }: Props) {
   const words = t().moving;
   const { value, error, isBusy, run } = useCall("sync/review");
   useEffect(() => void run({ workspace }), []);
-  const sync = async () => (await change("sync", { workspace, fingerprint: value?.fingerprint })) && close();
+  const sync = async () => (await change("sync", { workspace, fingerprint: value?.fingerprint })) && closeDialog();
   const missing = value?.drift.missingSecrets ?? [];
   return (
     <Dialog
       title={words.reviewSync}
       size="detail"
       note={words.syncNote}
-      onClose={close}
+      onClose={closeDialog}
       buttons={(cancel) => (
         <>
           <Button onClick={cancel}>{t().cancel}</Button>
@@ -101,10 +104,7 @@ export function Sync({ workspace }: Props) {
       <Facts facts={[[t().market.sources, t().list(value?.sources ?? [])]]} />
       <Paged rows={value?.drift.differences ?? []}>
         {({ kind, name, status }) => (
-          <p key={kind + name} class="row">
-            <strong class="wraps">{name}</strong> <span class="tag">{{ ...t().tabs, ...words.kinds }[kind]}</span>
-            <span class="grows muted">{words.differences[status]}</span>
-          </p>
+          <Listed key={kind + name} name={name} kind={kind} note={words.differences[status]} />
         )}
       </Paged>
       {value && <Review review={value.review} />}

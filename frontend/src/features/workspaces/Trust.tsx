@@ -1,7 +1,7 @@
 import { t } from "../../i18n";
 import { get } from "../../live/api";
 import { change } from "../../live/changes";
-import { navigate } from "../../live/route";
+import { closeDialog } from "../../live/route";
 import { daemon } from "../../live/tables";
 import { useRead } from "../../live/useRead";
 import { Button } from "../../ui/Button";
@@ -16,13 +16,13 @@ export function Trust({ workspace }: { workspace: string }) {
   const words = t().workspaces;
   const { value: review, error } = useRead(() => get("workspaces/review", { workspace }), workspace);
   const trust = async () =>
-    (await change("workspaces/trust", { workspace, trusted: true, fingerprint: review?.fingerprint })) && navigate({});
+    (await change("workspaces/trust", { workspace, trusted: true, fingerprint: review?.fingerprint })) && closeDialog();
   return (
     <Dialog
       title={words.trustTitle}
       size="detail"
       note={words.trustNote}
-      onClose={() => navigate({})}
+      onClose={closeDialog}
       buttons={(close) => (
         <>
           <Button onClick={close}>{t().cancel}</Button>
@@ -46,8 +46,7 @@ export function Trust({ workspace }: { workspace: string }) {
             key={id}
             summary={
               <>
-                <strong>{name}</strong> <span class="tag">{t().tabs[kind]}</span>{" "}
-                <code class="grows wraps">{runs}</code>
+                <strong>{name}</strong> <span class="tag">{t().tabs[kind]}</span> <code class="grows">{runs}</code>
               </>
             }
           >

@@ -8,9 +8,10 @@ import { Button } from "../../ui/Button";
 import { Empty } from "../../ui/Empty";
 import { RefusalBand } from "../../ui/Problems";
 import { AddFolder, NewPreset } from "./forms";
+import { GonePane } from "./GonePane";
 import { PresetPane } from "./PresetPane";
 import { useLoadoutVersion } from "./useSelection";
-import { GonePane, WorkspacePane } from "./WorkspacePane";
+import { WorkspacePane } from "./WorkspacePane";
 
 export function Workspaces() {
   const words = t().workspaces;
@@ -33,27 +34,31 @@ export function Workspaces() {
       <span class="grows clipped">{label}</span> <small>{note}</small>
     </a>
   );
-  const adders = [
-    <Button key="add" look="quiet" onClick={() => navigate({ dialog: "add" })}>
-      {words.addFolder}
-    </Button>,
-    <Button key="new" look="quiet" onClick={() => navigate({ dialog: "new" })}>
-      {words.newPreset}
-    </Button>,
-  ];
   return (
     <div class="workspaces">
       <nav aria-label={t().views.workspaces}>
-        {workspaces.map(({ id, title, path, gone, tokens }) =>
-          link(id, title, gone ? words.gone : `≈${shortCount(tokens)}`, path),
-        )}
-        {adders[0]}
-        <h3>{words.presets}</h3>
-        {presets.map(({ id, name, tokens }) => link(id, name, `≈${shortCount(tokens)}`))}
-        {adders[1]}
+        <div>
+          {workspaces.map(({ id, title, path, gone, tokens }) =>
+            link(id, title, gone ? words.gone : `≈${shortCount(tokens)}`, path),
+          )}
+          <Button look="quiet" onClick={() => navigate({ dialog: "add" })}>
+            {words.addFolder}
+          </Button>
+        </div>
+        <div>
+          <h2>{words.presets}</h2>
+          {presets.map(({ id, name, tokens }) => link(id, name, `≈${shortCount(tokens)}`))}
+          <Button look="quiet" onClick={() => navigate({ dialog: "new" })}>
+            {words.newPreset}
+          </Button>
+        </div>
       </nav>
       {!current ? (
-        <Empty title={words.empty} hint={words.emptyHint} />
+        <Empty title={words.empty} hint={words.emptyHint}>
+          <Button look="primary" onClick={() => navigate({ dialog: "add" })}>
+            {words.addFolder}
+          </Button>
+        </Empty>
       ) : "name" in current ? (
         <PresetPane key={current.id} preset={current} overview={overview} />
       ) : current.gone ? (

@@ -1,9 +1,10 @@
 /** The short forms of the Workspaces view. Each asks for one or two things and makes one change. */
+
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";
 import type { Refused } from "../../live/api";
 import { change } from "../../live/changes";
-import { navigate } from "../../live/route";
+import { closeDialog, navigate } from "../../live/route";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
@@ -43,19 +44,19 @@ export function ShortForm({ title, note, questions, submit, shows }: Props) {
       size="form"
       note={note}
       isDirty={answers.some((answer, at) => answer !== initial[at])}
-      onClose={() => navigate({})}
+      onClose={closeDialog}
       status={refusal && !questions.some(({ name }) => refusal.blames(name)) && <RefusalBand error={refusal} />}
       buttons={(close) => (
         <>
           <Button onClick={close}>{t().cancel}</Button>
           <Button look="primary" disabled={isBlank} onClick={send}>
-            {t().servers.save}
+            {t().save}
           </Button>
         </>
       )}
     >
       <form
-        class="stack"
+        class="fields"
         onSubmit={(event) => {
           event.preventDefault();
           void send();
@@ -95,7 +96,7 @@ export function NewPreset({ title, from }: { title?: string; from?: CreatePreset
   return (
     <ShortForm
       title={title ?? words.newPreset}
-      questions={[{ name: "name", label: t().servers.name }, ...(from ? [] : [text])]}
+      questions={[{ name: "name", label: t().name }, ...(from ? [] : [text])]}
       submit={([name, pasted], refused) =>
         change("presets/create", { ...from, name: name || null, text: pasted || null }, refused)
       }

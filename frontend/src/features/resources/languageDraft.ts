@@ -1,0 +1,59 @@
+/** A language server as it is being edited: what is typed in each box, or one JSON document. */
+import { isObject, parsed } from "../../ui/json";
+import type { Json } from "../../wire/words";
+
+/** How a field's value is written in its box, and read back. Reading throws on what is not valid. */
+export interface Notation {
+  rows?: number;
+  write(value: unknown): string;
+  read(text: string): unknown;
+}
+
+const linesOf = (text: string) => text.split("\n").filter((line) => line.trim());
+const JSON_VALUE: Notation = { rows: 3, write: (value) => JSON.stringify(value, null, 2), read: JSON.parse };
+export const PAIRS: Notation = {
+  rows: 3,
+  write: (value) =>
+    Object.entries(value ?? {})
+      .map(([name, item]) => `${name}=${item}`)
+      .join("\n"),
+  read: (text) =>
+    Object.fromEntries(
+      linesOf(text).map((line) => {
+        const [, name, value] = line.trim().match(/^([^=:\s]+)\s*[=:]\s*(.+)$/) ?? [];
+        if (!name) throw new SyntaxError(line);
+        return [name, value];
+      }),
+    ),
+};
+export const NOTATIONS = {
+  command: { write: String, read: (text) => text.trim() },
+  args: { rows: 2, write: (value) => [value].flat().join("\n"), read: linesOf },
+  extensionToLanguage: PAIRS,
+  env: PAIRS,
+  initializationOptions: JSON_VALUE,
+  configuration: JSON_VALUE,
+} satisfies Record<string, Notation>;
+export const FIELDS = Object.keys(NOTATIONS) as (keyof typeof NOTATIONS)[];
+
+/** Only what was typed in is read back, so every other key stays as it is. */
+export function withTyped(base: Json, typed: Record<string, string>) {
+  const config: Json = { ...base };
+  const invalid = FIELDS.filter((field) => {
+    const text = typed[field];
+    try {
+      if (text !== undefined) config[field] = text.trim() ? NOTATIONS[field].read(text) : undefined;
+      return false;
+    } catch {
+      return true;
+    }
+  });
+  return { config, invalid };
+}
+
+export function fromDocument(text: string): [name: string, config: Json] | "notJson" | "oneServer" {
+  const document = parsed(text);
+  if (!isObject(document)) return "notJson";
+  const [server, ...others] = Object.entries(isObject(document.lspServers) ? document.lspServers : {});
+  return server && others.length === 0 && isObject(server[1]) ? [server[0], server[1]] : "oneServer";
+}

@@ -1,0 +1,19 @@
+import "./Band.css";
+import type { ComponentChildren } from "preact";
+import type { Tone } from "./Card";
+
+interface Props {
+  tone: Tone;
+  /** Buttons, at its trailing edge. */
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Band({ tone, actions, children }: Props) {
+  return (
+    <div class="band row" data-tone={tone}>
+      <div class="band-text">{children}</div>
+      {actions && <div class="row">{actions}</div>}
+    </div>
+  );
+}

@@ -1,0 +1,82 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { t } from "../i18n";
+import type { Refused } from "../live/api";
+import { closeDialog } from "../live/route";
+import { Button } from "./Button";
+import { Dialog } from "./Dialog";
+import { RefusalBand } from "./Problems";
+import type { Test } from "./Status";
+import { TestResult } from "./Status";
+
+type Attempt = (refused: (error: Refused) => void) => Promise<boolean>;
+
+interface Props {
+  title: string;
+  note?: string;
+  isDirty: boolean;
+  /** Absent while the draft cannot be saved. */
+  save?: Attempt;
+  saveLabel?: string;
+  remove?: { label: string; run: Attempt };
+  /** The fields that show a refusal beside themselves. */
+  fields: readonly string[];
+  control?: ComponentChildren;
+  status?: ComponentChildren;
+  /** A way to try the draft before it is saved, and how that went. */
+  test?: Test & { error?: Refused; run?(): unknown };
+  /** One more button, before Cancel. */
+  extra?: ComponentChildren;
+  children(refusal: Refused | undefined): ComponentChildren;
+}
+
+/** The frame of every editor. A refusal keeps the draft. */
+export function Editing(props: Props) {
+  const { title, note, isDirty, save, saveLabel, remove, fields, control, status, test, extra, children } = props;
+  const [refused, setRefused] = useState<Refused>();
+  const attempt = async (run?: Attempt) => (await run?.(setRefused)) && closeDialog();
+  const refusal = refused ?? test?.error;
+  const isUnplaced = refusal && !fields.some((name) => refusal.blames(name));
+  function runTest(): void {
+    setRefused(undefined);
+    test?.run?.();
+  }
+  return (
+    <Dialog
+      title={title}
+      size="editor"
+      note={note}
+      isDirty={isDirty}
+      control={control}
+      status={
+        <>
+          {isUnplaced && <RefusalBand error={refusal} />}
+          {status}
+          {test && <TestResult {...test} />}
+        </>
+      }
+      onClose={closeDialog}
+      buttons={(close) => (
+        <>
+          {remove && (
+            <Button look="danger" onClick={() => attempt(remove.run)}>
+              {remove.label}
+            </Button>
+          )}
+          {extra}
+          <Button onClick={close}>{t().cancel}</Button>
+          {test && (
+            <Button disabled={!test.run || test.isBusy} onClick={runTest}>
+              {t().test}
+            </Button>
+          )}
+          <Button look="primary" disabled={!save} onClick={() => attempt(save)}>
+            {saveLabel ?? t().save}
+          </Button>
+        </>
+      )}
+    >
+      {children(refusal)}
+    </Dialog>
+  );
+}
