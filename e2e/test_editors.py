@@ -186,16 +186,12 @@ def test_a_suites_persona_is_given_a_model_in_an_editor_and_its_detail_reports_i
     models = [{"provider": "local", "id": "small", "efforts": []}]
     page.route("**/models?*", lambda route: route.fulfill(json=models))
     open_tab(page, "Personas")
-
-    def choose():
-        button(page, "Choose the model").click()
-        return page.get_by_role("dialog", name="The model of release-checker")
-
-    card(page, "release-checker").click()
-    choose().get_by_role("combobox", name="Model").select_option("small")
+    button(page, "Edit release-checker").click()
+    page.get_by_role("combobox", name="Model").select_option("small")
     button(page, "Save").click()
     card(page, "release-checker").click()
     expect(page.get_by_role("dialog")).to_contain_text("local · small")
-    button(choose(), "Drop the override").click()
+    button(page, "Choose the model").click()
+    button(page, "Drop the override").click()
     expect(page.get_by_role("dialog")).to_be_hidden()
     assert not world.get("persona", id="release-checker")["overridden"]

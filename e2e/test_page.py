@@ -243,6 +243,8 @@ def test_nothing_scrolls_sideways_and_the_chosen_layout_holds_for_every_tab(worl
         assert page.evaluate(
             "[...document.querySelectorAll('body *')].every(e => e.getBoundingClientRect().right <= innerWidth)"
         )
+    open_tab(page, "Skills")
+    assert card(page, "changelog").get_by_role("link").evaluate("name => name.scrollWidth <= name.clientWidth")
     page.get_by_role("article").first.click()
     assert page.get_by_role("dialog").bounding_box()["width"] == min(880, width - 16)
 
@@ -260,6 +262,9 @@ def test_the_frame_and_the_dialogs_have_their_sizes_and_each_empty_list_offers_a
     expect(dialog).to_contain_text("Saving writes to")
     expect(dialog.locator(".cm-lineNumbers")).to_contain_text("12345")
     page.get_by_label("Argument hint").fill("[a]")
+    page.go_back()
+    button(page, "Keep editing").click()
+    expect(page.get_by_label("Argument hint")).to_have_value("[a]")
     page.mouse.click(5, 5)
     expect(page.get_by_role("dialog", name="Discard what you typed?")).to_have_css("width", "460px")
     assert violations_in(page.locator("body")) == []

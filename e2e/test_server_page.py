@@ -117,6 +117,7 @@ def test_tools_are_denied_tried_and_browsed_in_the_detail(world, tab):
     card(tab, "all").click()
     tools = tab.get_by_role("region", name="Tools")
     expect(tools.get_by_role("checkbox")).to_have_count(8)
+    expect(tab.get_by_text("Mounted as")).to_be_hidden()
     expect(tools.get_by_label("Allow get-env")).to_be_disabled()
     tools.get_by_label("Allow echo").click()
     expect(tools).to_contain_text("Denied by you")
@@ -212,15 +213,15 @@ def test_the_backend_is_a_setting_and_the_page_says_what_it_gives_up(world, tab)
 
 def test_the_detail_keeps_a_dropped_denied_tool_names_the_suite_that_limits_one_and_counts_the_rest(world, tab):
     server = fake(env={"FAKE_TOOLS": "11"}, disabledTools=["tool1"])
-    files = {".claude-plugin/plugin.json": {"name": "kit"}, ".mcp.json": {"mcpServers": {"one": server}}}
+    files = {".claude-plugin/plugin.json": {"name": "kit"}, ".mcp.json": {"mcpServers": {"my.notes": server}}}
     world.install("kit", source=write(world.root / "kit", files))
-    row = world.settled("one")
-    world.post("set-mcp-server-tool", suiteId=row["suiteId"], serverKey="one", tool="dropped", enabled=False)
-    card(tab, "one").click()
+    row = world.settled("my.notes")
+    world.post("set-mcp-server-tool", suiteId=row["suiteId"], serverKey="my.notes", tool="dropped", enabled=False)
+    card(tab, "my.notes").click()
     tools = tab.get_by_role("region", name="Tools").get_by_role("listitem")
     expect(tools.nth(1)).to_contain_text("Limited by kit/kit")
     expect(tab.get_by_label("Allow tool1", exact=True)).not_to_be_checked()
-    expect(tab.get_by_text("Mounted as")).to_have_count(int(row["service"]["mount"] != "one"))
+    expect(tab.get_by_role("dialog", name="my.notes")).to_contain_text(f"Mounted as{row['service']['mount']}")
     button(tab, "Show 4 more").click()
     expect(tools.last).to_have_text("droppedDenied, and no longer offered")
 

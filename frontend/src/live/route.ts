@@ -48,8 +48,21 @@ function parse(hash: string): Route {
   };
 }
 
-addEventListener("hashchange", () => {
-  route.value = parse(location.hash);
+let objection: (() => void) | undefined;
+
+/** Until the result is called, the browser's Back and Forward buttons call `object` and leave the page where it is. */
+export function holdRoute(object: () => void): () => void {
+  objection = object;
+  return () => {
+    if (objection === object) objection = undefined;
+  };
+}
+
+addEventListener("hashchange", ({ oldURL }) => {
+  if (objection) {
+    history.pushState(null, "", oldURL);
+    objection();
+  } else route.value = parse(location.hash);
 });
 
 addEventListener("click", (event) => {

@@ -32,18 +32,19 @@ export function BulkBar({ kind, offered, deferrable, selected, onSelect }: Props
       <Button look="quiet" onClick={clear}>
         {t().clear}
       </Button>
-      <span class="grows" />
-      <Button disabled={names.length === 0} onClick={() => switchTo(true)}>
-        {t().switchOn}
-      </Button>
-      {deferrable.length > 0 && (
-        <Button disabled={deferred.length === 0} onClick={defer}>
-          {t().budget.onDemand}
+      <div class="bulk-actions row">
+        <Button disabled={names.length === 0} onClick={() => switchTo(true)}>
+          {t().switchOn}
         </Button>
-      )}
-      <Button disabled={names.length === 0} onClick={() => switchTo(false)}>
-        {t().switchOff}
-      </Button>
+        {deferrable.length > 0 && (
+          <Button disabled={deferred.length === 0} onClick={defer}>
+            {t().budget.onDemand}
+          </Button>
+        )}
+        <Button disabled={names.length === 0} onClick={() => switchTo(false)}>
+          {t().switchOff}
+        </Button>
+      </div>
     </div>
   );
 }

@@ -23,7 +23,7 @@ export interface Filter<Row> {
 }
 
 /** A tab's search and filter. The tab keeps it, so that it is still there on coming back. */
-export interface Narrowing {
+interface Narrowing {
   query: string;
   filter: string;
   /** The choice made in the tab's `extra` control. */
@@ -127,7 +127,7 @@ export function Collection<Row extends ResourceRow | SuiteRow>(props: Props<Row>
 /** Their saved values are shared by every list. */
 function ViewSwitches() {
   return (
-    <div class="row">
+    <div class="toolbar-views row">
       {" "}
       {canTranslate.value && (
         <Segmented

@@ -1,7 +1,8 @@
 import "./Dialog.css";
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { t } from "../i18n";
+import { holdRoute } from "../live/route";
 import { Button, CloseButton } from "./Button";
 import { Modal } from "./Modal";
 import { Toasts } from "./Toasts";
@@ -25,6 +26,7 @@ interface Props {
 export function Dialog({ title, size, isDirty, onClose, control, status, note, buttons, children }: Props) {
   const [isAsking, setAsking] = useState(false);
   const close = () => (isDirty ? setAsking(true) : onClose());
+  useLayoutEffect(() => (isDirty ? holdRoute(() => setAsking(true)) : undefined), [isDirty]);
   const footer = buttons?.(close);
   // A long text may have no control in it, and the keyboard must still be able to scroll it.
   const bodyTabIndex = size === "detail" || size === "form" ? 0 : undefined;

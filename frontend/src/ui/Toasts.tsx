@@ -73,7 +73,7 @@ function Success({ operation, effect }: Outcome) {
   };
   return (
     <>
-      <p class="clipped">
+      <p class="toast-deed">
         <strong>{t().phases[operation.phase]}</strong> · {deedOf(operation)}
       </p>
       <p class="muted">{special[operation.action] ?? t().effects[effect]}</p>

@@ -66,9 +66,9 @@ export function cardOf(row: ResourceRow): CardProps {
   };
 }
 
-export function EditButton({ row }: { row: ResourceRow }) {
+export function EditButton({ row, dialog = "edit" }: { row: ResourceRow; dialog?: string }) {
   return (
-    <Button look="quiet" aria-label={t().editOf(row.name)} onClick={() => navigate({ item: row.id, dialog: "edit" })}>
+    <Button look="quiet" aria-label={t().editOf(row.name)} onClick={() => navigate({ item: row.id, dialog })}>
       {t().edit}
     </Button>
   );

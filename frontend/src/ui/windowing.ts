@@ -9,7 +9,7 @@ const SPARE_ROWS = 3;
 
 export type Layout = keyof typeof GEOMETRY;
 
-export interface Viewport {
+interface Viewport {
   width: number;
   height: number;
   top: number;

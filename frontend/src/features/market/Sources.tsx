@@ -39,11 +39,13 @@ function Source({ row, onRemove }: { row: SourceRow; onRemove(): void }) {
         <h3 class="row">
           <span class="clipped">{row.id}</span> <span class="tag">{words.kinds[row.kind]}</span>
         </h3>
-        <Button onClick={() => change("sources/refresh", { id: row.id })}>{t().refresh}</Button>
-        <Button onClick={() => navigate({ dialog: "add", item: row.id })}>{t().edit}</Button>
-        <Button look="danger" onClick={onRemove}>
-          {words.remove}
-        </Button>
+        <div class="row">
+          <Button onClick={() => change("sources/refresh", { id: row.id })}>{t().refresh}</Button>
+          <Button onClick={() => navigate({ dialog: "add", item: row.id })}>{t().edit}</Button>
+          <Button look="danger" onClick={onRemove}>
+            {words.remove}
+          </Button>
+        </div>
       </div>
       <code>{row.location}</code>
       {running ? <Progress row={running} /> : <p class="muted">{facts.filter(Boolean).join(" · ")}</p>}

@@ -49,7 +49,9 @@ function Editor({ kind, id, dialog }: { kind: Exclude<Kind, "mcp">; id?: string;
 
 function cardWithEdit(row: ResourceRow): CardProps {
   const isEditable = row.owner === "user" || (row.kind === "lsp" && row.owner === "suite");
-  const actions = isEditable && <EditButton row={row} />;
+  // A persona that is not the user's own can still be given another model.
+  const isRoutable = row.kind === "personas" && row.standing !== "invalid";
+  const actions = isEditable ? <EditButton row={row} /> : isRoutable && <EditButton row={row} dialog="route" />;
   const { tone, state } = healthOf(row);
   return { ...cardOf(row), tone, state, actions };
 }

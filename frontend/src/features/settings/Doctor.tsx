@@ -16,7 +16,7 @@ export function Doctor() {
   const { value, error } = useRead(() => ask("doctor", {}), version);
   return (
     <section class="stack" aria-label={words.doctor}>
-      <div class="setting row">
+      <div class="row">
         <h2 class="grows">{words.doctor}</h2>
         {value && <Copy text={value.report} label={words.copyReport} />}
         <Button onClick={() => setRound(round + 1)}>{words.check}</Button>

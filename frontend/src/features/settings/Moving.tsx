@@ -11,8 +11,10 @@ export function Moving() {
     <section class="stack">
       <h2>{words.section}</h2>
       <Row label={words.sectionNote}>
-        <Button onClick={() => navigate({ dialog: "import" })}>{words.import}</Button>
-        <Button onClick={() => navigate({ dialog: "export" })}>{words.export}</Button>
+        <div class="row">
+          <Button onClick={() => navigate({ dialog: "import" })}>{words.import}</Button>
+          <Button onClick={() => navigate({ dialog: "export" })}>{words.export}</Button>
+        </div>
       </Row>
       {route.value.dialog === "export" && (
         <TextDialog title={words.export} note={words.exportNote} load={() => get("export", undefined)} />

@@ -86,12 +86,14 @@ export function Capabilities({ workspace, session }: { workspace: string; sessio
 function Line({ row, off }: { row: Row; off: ReadonlySet<string> }) {
   const [isOpen, setOpen] = useState(false);
   const { name, tag, state, tone, cost } = cardHere(row);
+  // The chip shows only what was chosen here.
+  const isDeferredEverywhere = row.table === "resources" && row.standing === "on-demand" && !row.onDemand;
   return (
     <article class="stack" aria-label={name}>
       <div class="row">
         <button type="button" class="grows row" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
           <span class="clipped">{name}</span> {tag && <span class="tag">{tag}</span>}
-          <span class="grows muted clipped">{tone === "good" ? cost : state}</span>
+          <span class="grows muted clipped">{tone === "good" && !isDeferredEverywhere ? cost : state}</span>
         </button>
         {isSwitchableHere(row) && <Switch row={row} />}
       </div>

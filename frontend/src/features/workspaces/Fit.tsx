@@ -16,7 +16,7 @@ import { Listed } from "./Listed";
 import { TokenBar, totalOf } from "./TokenBar";
 
 /** What is applied is the proposal on show, whatever has been used since. */
-export function Fit({ target, total, full }: { target: Target; total: number; full: number }) {
+export function Fit({ target, total }: { target: Target; total: number }) {
   const words = t().budget;
   const [typed, setTyped] = useState(String(Number((total / 2).toPrecision(1)).toFixed(0)));
   const digits = typed.normalize("NFKC").replace(/[\s,]/g, "");
@@ -51,12 +51,12 @@ export function Fit({ target, total, full }: { target: Target; total: number; fu
         onChange={setTyped}
       />
       {error && <RefusalBand error={error} />}
-      {value && <Result {...value} full={full} />}
+      {value && <Result {...value} />}
     </Dialog>
   );
 }
 
-function Result({ moves, before, after, fits, full }: Proposal & { full: number }) {
+function Result({ moves, before, after, fits }: Proposal) {
   const words = t().budget;
   if (moves.length === 0) return <p>{fits ? words.fits : words.noGain}</p>;
   return (
@@ -64,7 +64,7 @@ function Result({ moves, before, after, fits, full }: Proposal & { full: number 
       <p>
         {words.result(tokenCost(totalOf(before)), tokenCost(totalOf(after)), moves.length)} {!fits && words.least}
       </p>
-      <TokenBar cost={after} full={full} />
+      <TokenBar cost={after} scale={totalOf(before)} />
       <Paged rows={moves}>
         {({ id, name, kind, tokens, usage }) => (
           <Listed

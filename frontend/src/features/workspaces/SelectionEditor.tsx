@@ -42,9 +42,7 @@ export function SelectionEditor({ target, children }: { target: Target; children
       <TokenBar cost={selected.view.tokens} full={selected.view.fullTokens}>
         <Button onClick={() => navigate({ dialog: "fit" })}>{t().budget.fit}</Button>
       </TokenBar>
-      {dialog === "fit" && (
-        <Fit target={target} total={totalOf(selected.view.tokens)} full={selected.view.fullTokens} />
-      )}
+      {dialog === "fit" && <Fit target={target} total={totalOf(selected.view.tokens)} />}
       <Problems problems={selected.view.problems} />
       <div class="workspace-choices">
         {children}

@@ -8,8 +8,17 @@ const PARTS = ["mcp", "skills", "personas", "lsp", "onDemand"] as const;
 
 export const totalOf = (cost: Cost) => PARTS.reduce((sum, part) => sum + cost[part], 0);
 
-/** `full` is what it would cost with everything on. `children` go at the end of its first line. */
-export function TokenBar({ cost, full, children }: { cost: Cost; full: number; children?: ComponentChildren }) {
+interface Props {
+  cost: Cost;
+  /** What it would cost with everything on. */
+  full?: number;
+  /** What the bar's whole length stands for. */
+  scale?: number;
+  /** At the end of its first line. */
+  children?: ComponentChildren;
+}
+
+export function TokenBar({ cost, full = 0, scale = full, children }: Props) {
   const words = t().workspaces;
   const total = totalOf(cost);
   const parts = PARTS.filter((part) => cost[part] > 0);
@@ -26,7 +35,7 @@ export function TokenBar({ cost, full, children }: { cost: Cost; full: number; c
       </div>
       <div class="token-bar-track">
         {parts.map((part) => (
-          <span key={part} data-kind={part} style={{ width: `${(100 * cost[part]) / Math.max(full, total)}%` }} />
+          <span key={part} data-kind={part} style={{ width: `${(100 * cost[part]) / Math.max(scale, total)}%` }} />
         ))}
       </div>
       <ul class="row muted">

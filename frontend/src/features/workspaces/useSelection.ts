@@ -9,7 +9,7 @@ import { type Kind, perKind } from "../../wire/words";
 
 export type Part = Kind | "suites";
 
-export interface Selected {
+interface Selected {
   view: SelectionView;
   off: ReadonlySet<string>;
   suites: SuiteRow[];
