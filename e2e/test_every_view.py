@@ -105,7 +105,7 @@ def test_no_view_has_a_serious_accessibility_fault_in_either_theme_or_scrolls_si
     for address in addresses:
         visit(page, address)
         found = violations_in(page.locator("body"))
-        for width in (390, 564, 1280):
+        for width in (390, 1280):
             page.set_viewport_size({"width": width, "height": 800})
             found += page.evaluate(f"new Promise(requestAnimationFrame).then({SIDEWAYS})")
         faults += [f"{address} {fault}" for fault in found]

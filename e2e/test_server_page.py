@@ -101,7 +101,7 @@ def test_the_editors_two_views_hold_one_document_and_what_is_wrong_blocks_save(w
     expect(tab.get_by_text("No MCP servers yet")).to_be_visible()
 
 
-def test_a_template_fills_the_form_and_a_taken_name_is_refused_beside_it(world, tab, provoked):
+def test_a_template_or_a_command_line_fills_the_form_and_a_taken_name_is_refused_beside_it(world, tab, provoked):
     provoked += ["mcp-servers/add"]
     world.add_server("github", fake())
     button(tab, "Add server").click()
@@ -109,6 +109,22 @@ def test_a_template_fills_the_form_and_a_taken_name_is_refused_beside_it(world, 
     expect(tab.get_by_label("Value of GITHUB_TOKEN")).to_be_visible()
     button(tab, "Save").click()
     expect(tab.get_by_label("Name", exact=True)).to_have_attribute("aria-invalid", "true")
+
+    button(tab, "Local command").click()
+    tab.get_by_label("Command", exact=True).evaluate(PASTE, "MODE=quiet some-server --root 'my notes'")
+    expect(tab.get_by_label("Arguments")).to_have_value("--root\nmy notes")
+    expect(tab.get_by_label("Environment: value 1")).to_have_value("quiet")
+    tab.get_by_text("Advanced").click()
+    expect(tab.get_by_label("Working directory")).to_be_visible()
+    button(tab, "HTTP").click()
+    expect(tab.get_by_role("dialog")).to_contain_text("its URL and headers")
+    expect(tab.get_by_label("Working directory")).to_be_hidden()
+    tab.get_by_label("Headers: name 1").evaluate(PASTE, "Accept: text/plain\nX-Team: blue")
+    expect(tab.get_by_label("Headers: value 2")).to_have_value("blue")
+    button(tab, "JSON").click()
+    expect(tab.get_by_label("Declaration")).to_contain_text('"X-Team": "blue"')
+    expect(tab.get_by_text("Advanced")).to_be_hidden()
+    assert violations_in(tab.locator("body")) == []
 
 
 def test_tools_are_denied_tried_and_browsed_in_the_detail(world, tab):
@@ -224,21 +240,3 @@ def test_the_detail_keeps_a_dropped_denied_tool_names_the_suite_that_limits_one_
     expect(tab.get_by_role("dialog", name="my.notes")).to_contain_text(f"Mounted as{row['service']['mount']}")
     button(tab, "Show 4 more").click()
     expect(tools.last).to_have_text("droppedDenied, and no longer offered")
-
-
-def test_a_command_line_fills_the_form_and_each_transport_has_its_own_fields(tab):
-    button(tab, "Add server").click()
-    tab.get_by_label("Command", exact=True).evaluate(PASTE, "MODE=quiet some-server --root 'my notes'")
-    expect(tab.get_by_label("Arguments")).to_have_value("--root\nmy notes")
-    expect(tab.get_by_label("Environment: value 1")).to_have_value("quiet")
-    tab.get_by_text("Advanced").click()
-    expect(tab.get_by_label("Working directory")).to_be_visible()
-    button(tab, "HTTP").click()
-    expect(tab.get_by_role("dialog")).to_contain_text("its URL and headers")
-    expect(tab.get_by_label("Working directory")).to_be_hidden()
-    tab.get_by_label("Headers: name 1").evaluate(PASTE, "Accept: text/plain\nX-Team: blue")
-    expect(tab.get_by_label("Headers: value 2")).to_have_value("blue")
-    button(tab, "JSON").click()
-    expect(tab.get_by_label("Declaration")).to_contain_text('"X-Team": "blue"')
-    expect(tab.get_by_text("Advanced")).to_be_hidden()
-    assert violations_in(tab.locator("body")) == []

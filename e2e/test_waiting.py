@@ -62,7 +62,11 @@ def test_the_overlay_ignores_its_backdrop_and_its_tips_do_not_scroll_under_reduc
     assert violations_in(page.locator("body")) == []
 
 
-def test_what_is_typed_before_an_editor_has_loaded_lands_in_its_first_field(page):
+def test_an_editor_loses_no_typing_while_it_loads_or_reconnects_and_can_be_closed_if_it_cannot_load(
+    world, page, provoked
+):
+    write(world.home.agents, {"hooks.json": {"hooks": {"Stop": [{"hooks": [{"command": "true"}]}]}}})
+    provoked += [ANY_ROUTE]
     open_tab(page, "Skills")
     scripts = hold(page, "**/DocumentEditor-*.js")
     button(page, "New skill").click()
@@ -72,13 +76,9 @@ def test_what_is_typed_before_an_editor_has_loaded_lands_in_its_first_field(page
     scripts[0].continue_()
     page.keyboard.type("s")
     expect(page.get_by_role("textbox", name="Name")).to_have_value("notes")
+    button(page, "Cancel").click()
+    button(page, "Discard").click()
 
-
-def test_an_editor_keeps_its_draft_through_a_lost_connection_and_one_that_cannot_load_can_be_closed(
-    world, page, provoked
-):
-    write(world.home.agents, {"hooks.json": {"hooks": {"Stop": [{"hooks": [{"command": "true"}]}]}}})
-    provoked += [ANY_ROUTE]
     open_tab(page, "Hooks")
     button(page, "Edit Stop").click()
     page.get_by_label("Command").fill("my draft")
