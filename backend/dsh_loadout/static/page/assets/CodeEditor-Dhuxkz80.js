@@ -1,0 +1,1 @@
+export{t as CodeEditor}from"./CodeEditor-rgjHOfF2.js";

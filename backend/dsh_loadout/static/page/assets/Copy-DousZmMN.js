@@ -1,1 +1,0 @@
-import{K as e,_ as t,v as n}from"./Dialog-Ctz8TliB.js";function r({text:r,label:i}){return navigator.clipboard?n(t,{look:`quiet`,onClick:()=>navigator.clipboard.writeText(r),children:i??e().servers.copy}):null}export{r as t};

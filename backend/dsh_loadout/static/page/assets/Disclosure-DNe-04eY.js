@@ -1,1 +1,0 @@
-import{nt as e,v as t}from"./Dialog-Ctz8TliB.js";function n({summary:n,isForcedOpen:r,startsOpen:i=!1,children:a}){let[o,s]=e(i),c=o||r;return t(`details`,{class:`disclosure`,open:c,onToggle:e=>s(e.currentTarget.open),children:[t(`summary`,{class:`row`,children:n}),c&&t(`div`,{class:`stack`,children:a})]})}export{n as t};

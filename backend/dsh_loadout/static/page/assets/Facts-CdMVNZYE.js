@@ -1,1 +1,0 @@
-import{st as e,v as t}from"./Dialog-Ctz8TliB.js";function n({facts:n}){return t(`dl`,{class:`facts`,children:n.filter(([,e])=>e).map(([n,r])=>t(e,{children:[t(`dt`,{children:n}),t(`dd`,{children:r})]},n))})}export{n as t};

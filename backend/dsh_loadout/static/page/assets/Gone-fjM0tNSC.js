@@ -1,1 +1,0 @@
-import{K as e,h as n,t,v as r}from"./Dialog-Ctz8TliB.js";function i({id:i}){return r(t,{title:i,size:`confirm`,onClose:()=>n({}),children:r(`p`,{children:e().gone})})}export{i as t};

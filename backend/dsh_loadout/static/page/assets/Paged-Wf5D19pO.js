@@ -1,1 +1,0 @@
-import{K as e,_ as t,nt as n,v as r}from"./Dialog-Ctz8TliB.js";var i=100;function a({rows:a,children:o}){let[s,c]=n(i);return r(`div`,{class:`stack`,children:[a.slice(0,s).map(o),a.length>s&&r(t,{look:`quiet`,onClick:()=>c(s+i),children:e().workspaces.more(a.length-s)})]})}export{a as t};

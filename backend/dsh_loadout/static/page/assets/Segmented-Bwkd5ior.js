@@ -1,1 +1,0 @@
-import{v as e}from"./Dialog-Ctz8TliB.js";function t({label:t,options:n,value:r,onChange:i}){return e(`fieldset`,{class:`segmented`,"aria-label":t,children:n.map(t=>e(`button`,{type:`button`,"aria-pressed":t.value===r,onClick:()=>i(t.value),children:[t.label,t.count!==void 0&&` ${t.count}`]},t.value))})}export{t};

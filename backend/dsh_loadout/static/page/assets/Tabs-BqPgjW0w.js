@@ -1,1 +1,0 @@
-import{v as e}from"./Dialog-Ctz8TliB.js";function t({label:t,tabs:n}){return e(`nav`,{class:`tabs`,"aria-label":t,children:n.map(t=>e(`a`,{class:`clipped`,href:t.href,title:t.label,"aria-current":t.isCurrent?`page`:void 0,children:[t.label,` `,e(`small`,{children:t.count})]},t.label))})}export{t};

@@ -1,1 +1,0 @@
-import{v as e}from"./Dialog-Ctz8TliB.js";function t({title:t,actions:n,children:r}){return e(`main`,{class:`view`,children:[e(`div`,{class:`row`,children:[e(`h1`,{class:`grows clipped`,children:t}),n]}),r]})}export{t};

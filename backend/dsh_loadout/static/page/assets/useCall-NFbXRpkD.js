@@ -1,1 +1,0 @@
-import{$ as e,E as t,nt as n}from"./Dialog-Ctz8TliB.js";function r(r){let[i,a]=n({isBusy:!1}),o=e(!1);return{...i,run:async function(e){if(o.current)return;o.current=!0,a({isBusy:!0});let n=await t(r,e).then(e=>({value:e}),e=>({value:void 0,error:e}));return o.current=!1,a({isBusy:!1,...n}),n.value}}}export{r as t};
