@@ -21,8 +21,10 @@ def private_folders(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def world(tmp_path):
+def world(tmp_path, tmp_path_factory):
     made = World(tmp_path.resolve())
+    # Each harness then starts a little sooner than the first.
+    made.environment["NODE_COMPILE_CACHE"] = str(tmp_path_factory.getbasetemp() / "compiled")
     with made.cleanup:
         yield made
     log = made.home.log_file

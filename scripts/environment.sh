@@ -71,8 +71,10 @@ from_debian() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
 }
 
+# The headless shell is the same engine, and opens a page for a fraction of the whole browser's cost.
 need_chromium() {
-  command -v chromium chromium-browser google-chrome >/dev/null || from_debian chromium || playwright install chromium
+  command -v chromium-headless-shell >/dev/null || from_debian chromium-headless-shell ||
+    command -v chromium chromium-browser google-chrome >/dev/null || playwright install chromium
 }
 
 # The harness's sandbox on Linux. macOS has its own.

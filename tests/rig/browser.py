@@ -20,7 +20,10 @@ PASTE = """(input, text) => {
 @contextlib.contextmanager
 def chromium():
     """The one on PATH, or else Playwright's own."""
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    program = next(
+        filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"])),
+        None,
+    )
     # No name resolves, so nothing that a page or the browser itself does can leave this machine.
     offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
     with sync_playwright() as playwright:
