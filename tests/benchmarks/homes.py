@@ -218,10 +218,10 @@ def _many_pages(world):
     """The stalled one takes its first message and no more."""
     switch = _switcher(world)
     with contextlib.ExitStack() as stack:
-        stack.enter_context(world.socket(max_queue=1, close_timeout=0))
+        stack.enter_context(world.socket(max_queue=1, close_timeout=0, ping_interval=None))
         pages = []
         for _ in range(PAGES - 1):
-            pages.append(stack.enter_context(world.socket()))
+            pages.append(stack.enter_context(world.socket(ping_interval=None)))
             pages[-1].recv()
 
         def switch_and_hear():

@@ -1,6 +1,6 @@
 """A selection, which is what a scope and a preset both hold, and its shape in a `.dsh-scope.json`."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
@@ -53,12 +53,6 @@ class Sieve:
 
     def admits(self, part: Part, name: str) -> bool:
         return part not in self.names or (name in self.names[part]) == self.allows_listed
-
-    def admitted(self, part: Part, names: Set[str]) -> set[str]:
-        """`admits`, for many at once."""
-        if part not in self.names:
-            return set(names)
-        return set(names & self.names[part] if self.allows_listed else names - self.names[part])
 
     def admits_tool(self, mount: str, name: str) -> bool:
         return mount not in self.tools or (name in self.tools[mount]) == self.allows_listed

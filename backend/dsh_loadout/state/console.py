@@ -216,6 +216,11 @@ class Console:
             self._keep_guarded()
             self.plans.publish(epoch={"epoch": Epoch("epoch", self._selections)})
 
+    def note_scan(self) -> None:
+        """Files were read again and declare what they did, but a document on show may have another text."""
+        self._scans += 1
+        self.publish_daemon()
+
     def publish_hook_run(self, key: str, *, is_news: bool) -> None:
         """It is news when its row has gained or lost a problem."""
         self._hook_runs += 1

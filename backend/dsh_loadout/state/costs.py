@@ -118,15 +118,27 @@ class _Documents:
     def loose(self) -> set[str]:
         return self.topics.keys() - chain.from_iterable(self.by_suite.values())
 
+    @functools.cached_property
+    def total(self) -> int:
+        return sum(self.tokens.values())
+
+    @functools.cached_property
+    def deferred(self) -> set[str]:
+        return self.topics.keys() - self.tokens.keys()
+
     def narrowed(self, kind: Part, sieve: Sieve, gone: set[str], asked: set[str]) -> tuple[int, dict[str, str]]:
-        names = sieve.admitted(kind, self.topics.keys()) - gone
-        listed = chain.from_iterable(self.by_suite.get(suite, ()) for suite in sieve.names.get("suites", ()))
-        if "suites" in sieve.names:
-            names = names & self.loose.union(listed) if sieve.allows_listed else names.difference(listed)
-        deferred = names.difference(self.tokens) | (names & asked)
-        return sum(map(self.tokens.__getitem__, names - deferred if deferred else names)), {
-            name: self.topics[name] for name in deferred
-        }
+        """The work is in proportion to what the selection names: a whitelist adds up, and a blacklist takes away."""
+        in_suites = set(chain.from_iterable(self.by_suite.get(suite, ()) for suite in sieve.names.get("suites", ())))
+        if sieve.allows_listed:
+            names = self.loose | in_suites if "suites" in sieve.names else set(self.topics)
+            names = (names & sieve.names[kind] if kind in sieve.names else names) - gone
+            deferred = names & self.deferred | names & asked
+            tokens = sum(map(self.tokens.__getitem__, names - deferred))
+        else:
+            gone = gone.union(in_suites, sieve.names.get(kind, ()))
+            deferred = (self.deferred | self.topics.keys() & asked) - gone
+            tokens = self.total - sum(self.tokens.get(name, 0) for name in gone | asked)
+        return tokens, {name: self.topics[name] for name in deferred}
 
 
 def _tokens(tool: OwnTool) -> int:

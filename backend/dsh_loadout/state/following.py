@@ -112,7 +112,12 @@ class _Follower:
                 console.publish_catalog()
             console.publish_daemon()
         if SHELVES in changed:
+            shelves = console.library.user, console.library.harness
             await console.library.read_shelves()
+            # Our own writes come here too, and are in the catalog already.
+            if shelves == (console.library.user, console.library.harness):
+                changed.remove(SHELVES)
+                console.note_scan()
         for source in console.state.sources.values():
             if source.location in changed:
                 await console.library.read_source(source)
