@@ -28,6 +28,12 @@ def use(session, tool, /, **arguments):
     return session.say().tool_result
 
 
+def hear_from_background(session):
+    """A child's end gives its parent another request, which would take whatever is scripted next."""
+    requests = session.web.model.requests
+    eventually(lambda: any(request.session == session.id and "Done." in request.text for request in requests))
+
+
 def hooks(**events):
     return {
         "hooks.json": {
@@ -66,6 +72,7 @@ def test_a_personas_child_gets_its_instructions_model_and_tool_limits(world, mod
 
     assert "lacks the model sonnet" in use(session, "persona", persona="poet", prompt="Rhyme", run_in_background=True)
     assert eventually(lambda: children()[2:])[0].body["model"] == parent.body["model"]
+    hear_from_background(session)
     world.post("personas/set-route", id="poet", route={"provider": "", "model": "deepseek-v4-pro", "effort": ""})
     world.cli("disable", "personas", "auditor", "--workspace", world.workspace)
     elsewhere = session.web.session()
@@ -92,7 +99,7 @@ def test_a_persona_keeps_its_limits_in_a_ptc_session_and_when_it_is_resumed_afte
     session = web.session()
     told = use(session, "persona", persona="reader", prompt="Go", run_in_background=True)
     child = re.search(r"subagent ([\w-]+)", told)[1]
-    eventually(lambda: any(request.session == child for request in model.requests))
+    hear_from_background(session)
     session.say()
     end(web.process)
     world.kill_daemon()
