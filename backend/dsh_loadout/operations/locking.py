@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 from dsh_loadout.catalog.contents import content_of
 from dsh_loadout.catalog.options import secret_name
@@ -47,6 +47,10 @@ def load_lock(path: str) -> Lock:
 def servers_of(lock: Lock) -> Iterator[tuple[Kind, str, Json]]:
     yield from (("mcp", name, config) for name, config in lock.mcp_servers.items())
     yield from (("lsp", name, config) for name, config in lock.lsp_servers.items())
+
+
+def server_kind(key: str) -> Literal["mcp", "lsp"]:
+    return "lsp" if key.startswith("lsp:") else "mcp"
 
 
 def governed_by(lock: Lock) -> Callable[[str], bool]:
@@ -117,7 +121,7 @@ async def drift_from(console: Console, lock: Lock, path: str, environment: Envir
         else:
             differences.append(
                 Difference(
-                    "lsp" if key.startswith("lsp:") else "mcp",
+                    server_kind(key),
                     key.partition(":")[2].removeprefix(f"{USER}/"),
                     "different" if entry else "missing",
                 )

@@ -20,7 +20,7 @@ from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.declaring import with_policy
 from dsh_loadout.operations.editing import editing_servers
 from dsh_loadout.operations.fetching import fetch_source
-from dsh_loadout.operations.locking import drift_from, governed_by, load_lock, lock_path, servers_of
+from dsh_loadout.operations.locking import drift_from, governed_by, load_lock, lock_path, server_kind, servers_of
 from dsh_loadout.operations.pruning import prune
 from dsh_loadout.operations.staging import Staged, copied, stage, with_installs
 from dsh_loadout.state.activity import Operation
@@ -59,7 +59,7 @@ async def review_sync(console: Console, request: Sync) -> SyncReview:
         for resource in item.suite.resources
     }
     for key, config in ready.declarations.items():
-        resources[key] = Resource(_kind(key), key.rpartition("/")[2], "", ready.drift.file, declaration=config)
+        resources[key] = Resource(server_kind(key), key.rpartition("/")[2], "", ready.drift.file, declaration=config)
     found = await asyncio.to_thread(
         review, resources, console.servers.environment(request.environment).get("PATH", os.defpath)
     )
@@ -85,7 +85,7 @@ async def sync(console: Console, request: Sync) -> Reported:
                 for key, config in ready.declarations.items():
                     is_own = key.partition(":")[2].startswith(f"{USER}/")
                     if is_own:
-                        servers[_kind(key)][key.partition("/")[2]] = config
+                        servers[server_kind(key)][key.partition("/")[2]] = config
                     state = with_policy(state, key, Policy(None, None), override=None if is_own else config)
                 switches = without(state, ["switches"], is_governed).switches | {
                     key: at for key, at in ready.lock.switches.items() if is_governed(key)
@@ -121,8 +121,8 @@ async def _prepare(console: Console, request: Sync, operation: Operation) -> _Re
     for key, config in lock.overrides.items():
         if key.partition(":")[2].rpartition("/")[0] not in lock.suites or key.partition(":")[0] not in _PARSERS:
             raise Fault.BAD_LOCK.refusal(path, reason=f"{key} is no server of its suites")
-        _PARSERS[_kind(key)](config, key)
-        if (_kind(key), key.partition(":")[2]) in differing:
+        _PARSERS[server_kind(key)](config, key)
+        if (server_kind(key), key.partition(":")[2]) in differing:
             declarations[key] = config
     sources, staged, options = {}, {}, {}
     for key, locked in sorted(lock.suites.items(), key=lambda item: item[1].order):
@@ -153,7 +153,3 @@ def _source(console: Console, lock: Lock, key: str, root: str) -> Source:
         return mine
     written = os.path.join(root, locked.location) if locked.location.startswith("./") else locked.location
     return Source(locked.kind, classify(written)[1], locked.branch)
-
-
-def _kind(key: str) -> Kind:
-    return "lsp" if key.startswith("lsp:") else "mcp"

@@ -7,9 +7,9 @@ import { useCall } from "../../live/useCall";
 import { Editing } from "../../ui/Editing";
 import { Field } from "../../ui/Field";
 import { JsonEditor } from "../../ui/JsonEditor";
+import { NotationSwitch } from "../../ui/NotationSwitch";
 import { pastedServer } from "../../ui/pasting";
 import { ReadOnce } from "../../ui/ReadOnce";
-import { Segmented } from "../../ui/Segmented";
 import type { LanguageServerConfig } from "../../wire/schema";
 import { FIELDS, fromDocument, NOTATIONS, type Notation, PAIRS, withTyped } from "./languageDraft";
 
@@ -73,14 +73,7 @@ function Form({ given }: { given: LanguageServerConfig }) {
       note={isSuites ? t().servers.savesOverride : words.savesIn(`${daemon.value?.agentsHome}/lsp.json`)}
       isDirty={isBlocked || JSON.stringify([name, config]) !== JSON.stringify([key, stored])}
       fields={json === undefined ? ["name", ...FIELDS] : []}
-      control={
-        <Segmented
-          label={t().view}
-          options={t().notations}
-          value={json === undefined ? "form" : "json"}
-          onChange={show}
-        />
-      }
+      control={<NotationSwitch isJson={json !== undefined} onChange={show} />}
       status={unreadable && <p class="field-error">{unreadable}</p>}
       test={{
         ...test,

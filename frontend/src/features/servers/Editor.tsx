@@ -9,8 +9,8 @@ import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Confirm";
 import { Editing } from "../../ui/Editing";
 import { JsonEditor } from "../../ui/JsonEditor";
+import { NotationSwitch } from "../../ui/NotationSwitch";
 import { ReadOnce } from "../../ui/ReadOnce";
-import { Segmented } from "../../ui/Segmented";
 import type { ServerConfig } from "../../wire/schema";
 import { configOf, documentOf, draftOf, faultsOf, fromDocument, policyChange, policyOf, storedPolicy } from "./draft";
 import { HarnessPatch } from "./HarnessPatch";
@@ -79,14 +79,7 @@ function Drafting({ stored }: { stored: ServerConfig }) {
         title={id ? t().editOf(stored.key) : t().authoring.create.mcp}
         isDirty={Boolean(unreadable) || documentOf(draft) !== documentOf(initial)}
         fields={json === undefined ? FORM_FIELDS : []}
-        control={
-          <Segmented
-            label={t().view}
-            options={t().notations}
-            value={json === undefined ? "form" : "json"}
-            onChange={show}
-          />
-        }
+        control={<NotationSwitch isJson={json !== undefined} onChange={show} />}
         status={jsonError && <p class="field-error">{jsonError}</p>}
         note={isHarnessRow ? undefined : note}
         test={{
