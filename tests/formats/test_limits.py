@@ -20,6 +20,7 @@ from dsh_loadout.formats.servers import parse_server
 from dsh_loadout.formats.tomlfile import parse_toml
 from dsh_loadout.formats.yamlfile import parse_yaml
 from dsh_loadout.harness.link import linked
+from dsh_loadout.system.limits import YAML_BYTES, YAML_VALUES
 from dsh_loadout.wire.problems import Fault, Refusal
 
 MANY = 500_000
@@ -39,12 +40,17 @@ def refusal_of(read, *arguments):
         pytest.param(f"[&a {'x' * 1000}, {'*a, ' * 1000}]", Fault.TOO_LARGE, id="aliases of a long text"),
         pytest.param("- &a [*a]", Fault.TOO_LARGE, id="an alias of itself"),
         pytest.param("[" * 65 + "]" * 65, Fault.TOO_DEEP, id="nesting"),
-        pytest.param(r'- "\UFFFFFFFF"', Fault.NOT_TEXT, id="an escape of no character"),
+        pytest.param(f"- {'é' * (YAML_BYTES // 2)}", Fault.TOO_LARGE, id="bytes"),
+        pytest.param(f"[{'a,' * YAML_VALUES}]", Fault.TOO_LARGE, id="values"),
     ],
 )
-def test_yaml_past_a_limit_is_refused_as_settings_and_as_a_patch_file(tmp_path, text, code):
+def test_yaml_past_a_limit_is_refused_and_not_taken_for_a_file_that_stops_the_harness(tmp_path, text, code):
     assert (refusal_of(parse_yaml, text, "file"), refusal_of(linked, text.encode(), tmp_path)) == (code, code)
-    assert boot_fault(text) is not None
+    assert refusal_of(boot_fault, text, "file") is code
+
+
+def test_a_patch_file_is_not_edited_past_the_limit(tmp_path):
+    assert refusal_of(linked, b"- id: a\n#".ljust(YAML_BYTES, b"x"), tmp_path) is Fault.TOO_LARGE
 
 
 def test_yaml_with_ordinary_aliases_and_nesting_at_the_limit_is_read():
@@ -53,7 +59,8 @@ def test_yaml_with_ordinary_aliases_and_nesting_at_the_limit_is_read():
 
 
 def test_an_escape_of_no_character_in_frontmatter_stays_text():
-    assert Frontmatter(r'description: "\UFFFFFFFF"').text("description") == r"\UFFFFFFFF"
+    for text in (r"\UFFFFFFFF", r"\ud83d\UFFFFFFFF"):
+        assert Frontmatter(f'description: "{text}"').text("description") == text
 
 
 @pytest.mark.parametrize(
@@ -102,8 +109,13 @@ def test_a_quoted_path_is_still_found_beside_a_word_too_long_to_be_one():
 
 def test_a_repair_of_many_operations_keeps_those_that_share_an_anchor():
     good = "- &first {id: a}\n" + "- id: b\n" * 1000 + "- *first\n"
-    after = repaired(f"{good}- *unknown\n")
+    after = repaired(f"{good}- *unknown\n", "file")
     assert (after.startswith(good), after.endswith("# - *unknown\n")) == (True, True)
+
+
+def test_a_repair_that_would_parse_the_same_anchors_without_end_is_refused():
+    text = "".join(f"- &a{number} {{id: {'x' * 1000}}}\n" for number in range(200))
+    assert refusal_of(repaired, f"{text}- [", "file") is Fault.TOO_LARGE
 
 
 @given(st.lists(st.sampled_from("abcd"), max_size=20), st.lists(st.sampled_from("abcd"), max_size=20))

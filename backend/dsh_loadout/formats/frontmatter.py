@@ -7,7 +7,7 @@ cannot lose another, and valid YAML gives what a YAML parser would, with runs of
 
 import re
 
-from dsh_loadout.formats.values import whole_characters
+from dsh_loadout.wire.problems import Refusal
 
 _OPENING = re.compile(r"\s*---[ \t]*\r?\n")
 _CLOSING = re.compile(r"\n---[ \t]*(?:\r?\n|\r?\Z)")
@@ -83,10 +83,10 @@ def _unquote(quoted: str) -> str:
     plain = quoted[1:-1].replace('\\"', '"')
     if "\\" not in plain and "\\\\" not in quoted:
         return plain
-    import yaml  # Costs as much as scanning a whole marketplace, and few documents need it.
+    # It costs as much to load as scanning a whole marketplace, and few documents need it.
+    from dsh_loadout.formats.yamlfile import parse_yaml
 
     try:
-        text: str = yaml.load(quoted, yaml.BaseLoader)
-    except (yaml.YAMLError, ValueError, OverflowError):
+        return str(parse_yaml(quoted, ""))
+    except Refusal:
         return plain
-    return whole_characters(text)

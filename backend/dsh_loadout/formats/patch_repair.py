@@ -4,8 +4,14 @@ import re
 
 import yaml
 
-from dsh_loadout.formats.patchfile import PatchFile
-from dsh_loadout.wire.problems import Refusal
+from dsh_loadout.formats.patchfile import compose_patch
+from dsh_loadout.system.limits import YAML_BYTES
+from dsh_loadout.wire.problems import Fault, Refusal
+
+# Each part is parsed by itself, and one with an alias again with all the anchors before it.
+MOST_JUDGED_CHARACTERS = 2 * YAML_BYTES
+# Starting the parser costs as much as reading this many.
+PART_CHARACTERS = 32
 
 _NOTE = "# Set aside by dsh-loadout doctor, because the harness could not read it:"
 _KNOWN_TAG = re.compile(r"tag:yaml\.org,2002:(?:js|str|int|float|bool|null|seq|map|merge)")
@@ -17,12 +23,14 @@ _ANCHOR_OR_ALIAS = re.compile(r"(?<![^\s\[{,])[&*][\w-]")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
 
-def boot_fault(text: str) -> str | None:
+def boot_fault(text: str, path: str) -> str | None:
+    """A file past our own limits is refused instead: the harness may well read it."""
     try:
-        PatchFile(text, "")
+        root = compose_patch(text, path)
     except Refusal as refusal:
+        if refusal.problem.code in (Fault.TOO_LARGE, Fault.TOO_DEEP):
+            raise
         return refusal.problem.message
-    root = yaml.compose(text, yaml.BaseLoader)
     if root is None:
         return "It has no list. An empty one is written []."
     nodes, seen = [root], set()
@@ -45,17 +53,21 @@ def boot_fault(text: str) -> str | None:
     return f"The item at line {stray.start_mark.line + 1} is not a mapping." if stray else None
 
 
-def repaired(text: str) -> str:
+def repaired(text: str, path: str) -> str:
     """Every operation that can be read stays as it is, and no line is lost."""
     newline = "\r\n" if "\r\n" in text else "\n"
     if text and not text.endswith("\n"):
         text += newline
     kept, has_list = [], False
     # Only through an anchor does one operation depend on another, so most are judged alone.
-    anchored = ""
+    anchored, judged = "", 0
     for part in _PART_START.split(text):
         is_tied = bool(_ANCHOR_OR_ALIAS.search(part))
-        if _OPERATION_START.match(part) and boot_fault(anchored + part if is_tied else part) is None:
+        whole = anchored + part if is_tied else part
+        judged += PART_CHARACTERS + len(whole)
+        if judged > MOST_JUDGED_CHARACTERS:
+            raise Fault.TOO_LARGE.refusal(path, limit=f"{MOST_JUDGED_CHARACTERS:,} characters parsed in a repair")
+        if _OPERATION_START.match(part) and boot_fault(whole, path) is None:
             kept.append(part)
             has_list = True
             anchored += part if is_tied and "&" in part else ""

@@ -4,51 +4,30 @@ The file is only composed, never constructed: a `!!js` value is a node like any 
 edit is parsed again and compared with what was meant, because a malformed patch file stops the harness booting.
 """
 
-import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
-import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from dsh_loadout.formats.yamlfile import as_refusal, check_yaml
+from dsh_loadout.formats.patch_values import fragment, in_one_line, plain
+from dsh_loadout.formats.yamlfile import compose_yaml
 from dsh_loadout.wire.problems import Fault, Refusal
-
-EXPRESSION = "!!js "
-_JS_TAG = "tag:yaml.org,2002:js"
-_PLAIN_KEY = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
-_CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
-# Some readers take these for true and false.
-_OLD_CONSTANTS = {"yes", "no", "on", "off"}
-# JSON leaves these as they are, and YAML forbids them or takes them for line breaks.
-_UNPRINTABLE = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-# As deep as an operation's rows, their configuration and its maps go.
-_READ_DEPTH = 7
-
-
-class Expression(str):
-    """A `!!js` value, as that tag and its source. Only this type is ever written as one, never a look-alike text."""
 
 
 class PatchFile:
     def __init__(self, text: str, path: str) -> None:
         self._text, self._path = text, path
         self._newline = "\r\n" if "\r\n" in text else "\n"
-        self._root = _compose(text, path)
-
-    def inserted(self, row_id: str) -> dict[str, Any] | None:
-        found = self._find(row_id)
-        return _plain(found[1].value[found[2]]) if found else None
+        self._root = compose_patch(text, path)
 
     def operations(self) -> list[dict[str, Any]]:
-        values = (_plain(operation) for operation in (self._root.value if self._root else []))
+        values = (plain(operation) for operation in (self._root.value if self._root else []))
         return [value for value in values if isinstance(value, dict)]
 
     def without_override(self, row_id: str, field: str) -> str:
         """Drops the last operation that does nothing but set this field of this row."""
         for position, node in reversed(list(enumerate(self._root.value if self._root else []))):
-            operation = _plain(node)
+            operation = plain(node)
             if (
                 self._root
                 and isinstance(operation, dict)
@@ -101,7 +80,7 @@ class PatchFile:
         return self._newline.join(" " * column + line for line in fragment(operation).split("\n"))
 
     def _appended(self, operation: dict[str, Any]) -> str:
-        text, root, item = self._text, self._root, _flow(operation)
+        text, root, item = self._text, self._root, in_one_line(operation)
         if root is None:
             return self._with_line(len(text), self._block(operation, 0))
         start, end = root.start_mark.index, root.end_mark.index
@@ -142,52 +121,14 @@ class PatchFile:
         try:
             if PatchFile(text, self._path)._shapes() == expected:
                 return text
-        except Refusal:
-            pass
+        except Refusal as refusal:
+            if refusal.problem.code is Fault.TOO_LARGE:
+                raise
         raise Fault.NOT_A_PATCH.refusal(self._path)
 
 
-def fragment(operation: dict[str, Any]) -> str:
-    """The operation as an item of a block list."""
-    return "\n".join(_lines([operation]))
-
-
-def _lines(value: dict[str, Any] | list[Any]) -> Iterator[str]:
-    if isinstance(value, list):
-        for item in value:
-            yield from (f"{'  ' if index else '- '}{line}" for index, line in enumerate(_lines(item)))
-        return
-    for key, item in value.items():
-        if item and (isinstance(item, dict) or (key == "insert" and _are_rows(item))):
-            yield f"{_key(key)}:"
-            yield from (f"  {line}" for line in _lines(item))
-        else:
-            yield f"{_key(key)}: {_flow(item)}"
-
-
-def _are_rows(value: Any) -> bool:
-    return isinstance(value, list) and all(item and isinstance(item, dict) for item in value)
-
-
-def _flow(value: Any) -> str:
-    """JSON is YAML, and quotes whatever needs it. ASCII escapes would split an emoji in two."""
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{_key(key)}: {_flow(item)}' for key, item in value.items())}}}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_flow, value))}]"
-    if isinstance(value, Expression):
-        return EXPRESSION + _flow(value.removeprefix(EXPRESSION))
-    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
-
-
-def _key(key: str) -> str:
-    return key if _PLAIN_KEY.fullmatch(key) and key.lower() not in {*_CONSTANTS, *_OLD_CONSTANTS} else _flow(key)
-
-
-def _compose(text: str, path: str) -> SequenceNode | None:
-    check_yaml(text, path)
-    with as_refusal(path):
-        root = yaml.compose(text, yaml.BaseLoader)
+def compose_patch(text: str, path: str) -> SequenceNode | None:
+    root = compose_yaml(text, path)
     if root is not None and not isinstance(root, SequenceNode):
         raise Fault.NOT_A_PATCH.refusal(path)
     return root
@@ -215,17 +156,3 @@ def _shape(node: Node, without: Node | None = None, seen: dict[int, int] | None 
     seen[id(node)] = len(seen)
     children = node.value if isinstance(node, SequenceNode) else [part for pair in node.value for part in pair]
     return node.tag, [_shape(child, without, seen) for child in children if child is not without]
-
-
-def _plain(node: Node, depth: int = _READ_DEPTH) -> Any:
-    if isinstance(node, ScalarNode):
-        if node.tag == _JS_TAG:
-            return Expression(EXPRESSION + node.value)
-        if node.style is None and re.fullmatch(r"-?[0-9]{1,18}", node.value):
-            return int(node.value)
-        return node.value if node.style else _CONSTANTS.get(node.value.lower(), node.value)
-    if depth == 0:
-        return None
-    if isinstance(node, SequenceNode):
-        return [_plain(item, depth - 1) for item in node.value]
-    return {str(key.value): _plain(value, depth - 1) for key, value in node.value}

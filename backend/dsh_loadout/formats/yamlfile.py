@@ -1,30 +1,44 @@
 """Reads YAML within the limits. No tag is acted on, so nothing in a file is evaluated."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
 from dsh_loadout.formats.values import whole_characters, with_texts
-from dsh_loadout.system.limits import ALIASED_CHARACTERS, DOCUMENT_DEPTH
+from dsh_loadout.system.limits import ALIASED_CHARACTERS, DOCUMENT_DEPTH, YAML_BYTES, YAML_VALUES
 from dsh_loadout.wire.problems import Fault
+
+_HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def parse_yaml(text: str, origin: str) -> Any:
     """Only texts, lists and maps, or None for an empty file."""
     check_yaml(text, origin)
-    with as_refusal(origin):
-        return with_texts(yaml.load(text, yaml.BaseLoader), whole_characters)
+    with _as_refusal(origin):
+        return with_texts(yaml.load(text, _loader(text)), whole_characters)
+
+
+def compose_yaml(text: str, origin: str) -> yaml.Node | None:
+    """Its nodes know their tags and their places in the text."""
+    check_yaml(text, origin)
+    with _as_refusal(origin):
+        root: yaml.Node | None = yaml.compose(text, _loader(text))
+    return root
 
 
 def check_yaml(text: str, origin: str) -> None:
-    """Refuses, before anything is built, what is malformed, too deep, or too large once its aliases are unfolded."""
+    """Refuses, before anything is built, what is malformed, too deep or too large, also once aliases are unfolded."""
     sizes: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []
-    written = aliased = 0
-    with as_refusal(origin):
-        for event in yaml.parse(text, yaml.BaseLoader):
+    values = written = aliased = 0
+    with _as_refusal(origin):
+        if len(text.encode()) > YAML_BYTES:
+            raise Fault.TOO_LARGE.refusal(origin, limit=f"{YAML_BYTES // 1024} KiB of YAML")
+        for event in yaml.parse(text, _loader(text)):
+            values += isinstance(event, yaml.NodeEvent)
             if isinstance(event, yaml.ScalarEvent):
                 sizes[event.anchor] = 1 + len(event.value)
                 written += sizes[event.anchor]
@@ -40,12 +54,19 @@ def check_yaml(text: str, origin: str) -> None:
                 sizes[anchor] = written + aliased - start
             if len(opened) > DOCUMENT_DEPTH:
                 raise Fault.TOO_DEEP.refusal(origin, limit=DOCUMENT_DEPTH)
+            if values > YAML_VALUES:
+                raise Fault.TOO_LARGE.refusal(origin, limit=f"{YAML_VALUES:,} YAML values")
             if aliased > ALIASED_CHARACTERS:
                 raise Fault.TOO_LARGE.refusal(origin, limit=f"{ALIASED_CHARACTERS:,} characters repeated by aliases")
 
 
+def _loader(text: str) -> type[yaml.BaseLoader] | type["yaml.CBaseLoader"]:
+    """libyaml is ten times as fast, but refuses the two escapes that JSON writers spell one emoji with."""
+    return yaml.CBaseLoader if yaml.__with_libyaml__ and not _HALF_CHARACTER.search(text) else yaml.BaseLoader
+
+
 @contextlib.contextmanager
-def as_refusal(origin: str) -> Iterator[None]:
+def _as_refusal(origin: str) -> Iterator[None]:
     try:
         yield
     except yaml.MarkedYAMLError as error:

@@ -1,22 +1,18 @@
 """The rows of the harness's own MCP client: reading them from its patch files, and translating their configuration."""
 
-import contextlib
 import re
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dsh_loadout.formats.patchfile import EXPRESSION, Expression
+from dsh_loadout.formats.patch_values import EXPRESSION, Expression
 from dsh_loadout.formats.redaction import redact_declaration
 from dsh_loadout.formats.servers import Declaration
-from dsh_loadout.formats.values import texts_in, whole_characters, with_texts
+from dsh_loadout.formats.values import texts_in, with_texts
 from dsh_loadout.formats.variables import REFERENCE
-from dsh_loadout.harness.link import read_patch
+from dsh_loadout.harness.patches import written_rows
 from dsh_loadout.system.home import Home
-from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.servers import Json
 
 CLIENT = "@deepseek-ai/dsh-mcp-client"
@@ -41,22 +37,6 @@ class OwnRow(Struct, frozen=True):
     @property
     def name(self) -> str:
         return str(self.config.get("serverName") or self.id)
-
-
-def patch_files(home: Home) -> list[Path]:
-    """In the order in which the harness applies them."""
-    return [*sorted(home.dsh.glob(f"profiles/*/{home.patch_file.name}")), home.patch_file]
-
-
-def written_rows(home: Home) -> Iterator[tuple[Path, Json, bool]]:
-    """Each row and each override, in the order in which the harness applies them, with whether it is inserted."""
-    for path in patch_files(home):
-        with contextlib.suppress(Refusal):
-            for operation in with_texts(read_patch(path).operations(), whole_characters):
-                if isinstance(inserted := operation.get("insert"), list):
-                    yield from ((path, row, True) for row in inserted if isinstance(row, dict))
-                else:
-                    yield path, operation, False
 
 
 def read_rows(home: Home) -> dict[str, OwnRow]:

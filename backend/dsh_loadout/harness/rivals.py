@@ -4,7 +4,7 @@ import contextlib
 from typing import Any
 
 from dsh_loadout.formats.jsonc import load_object
-from dsh_loadout.harness.mcp_rows import written_rows
+from dsh_loadout.harness.patches import written_rows
 from dsh_loadout.system.home import Home, shorten
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import yaml
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.documents import SKILL_FILE, document_text, read_draft
@@ -15,6 +14,7 @@ from dsh_loadout.formats.frontmatter import split
 from dsh_loadout.formats.hooks import parse_hook
 from dsh_loadout.formats.names import COMMAND_NAME, SKILL_NAME, digest
 from dsh_loadout.formats.redaction import unredact
+from dsh_loadout.formats.yamlfile import check_yaml
 from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.editing import editing
 from dsh_loadout.state.console import Console
@@ -53,13 +53,11 @@ def check(request: CheckDocument) -> list[Problem]:
         problems.append(Fault.TOO_LARGE.at(name, limit=in_mib(DOCUMENT_BYTES)))
     elif request.kind == "skills":
         try:
-            for _ in yaml.parse(split(request.text)[0] or "", yaml.SafeLoader):
-                pass
-        except (yaml.YAMLError, ValueError, OverflowError) as error:
-            mark = getattr(error, "problem_mark", None)
-            problems.append(
-                Fault.NOT_YAML.at(name, line=mark.line + 2 if mark else "?", reason=getattr(error, "problem", error))
-            )
+            # Its lines are counted from the opening ---.
+            check_yaml(f"\n{split(request.text)[0] or ''}", name)
+        except Refusal as refusal:
+            facts = {"line": "?", "reason": refusal.problem.message.rstrip(".")} | refusal.problem.facts
+            problems.append(Fault.NOT_YAML.at(name, **facts))
     return problems
 
 

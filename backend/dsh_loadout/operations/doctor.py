@@ -11,8 +11,7 @@ from dsh_loadout import __version__
 from dsh_loadout.catalog.review import review
 from dsh_loadout.formats.patch_repair import boot_fault, repaired
 from dsh_loadout.formats.redaction import redact_problem
-from dsh_loadout.harness.link import read_patch
-from dsh_loadout.harness.mcp_rows import patch_files
+from dsh_loadout.harness.patches import patch_files, rows_in
 from dsh_loadout.harness.rivals import active_rivals
 from dsh_loadout.harness.runtime import harness_version
 from dsh_loadout.operations.commit import Change, commit
@@ -127,12 +126,15 @@ async def repair(console: Console) -> Outcome:
     operation = console.activity.begin("repair")
 
     def plan(state: State) -> Change:
-        broken = [(path, content) for path, content in _patches(console) if boot_fault(_text(content))]
+        broken = [(path, content) for path, content in _patches(console) if boot_fault(_text(content), str(path))]
         operation.concerns([shorten(path) for path, _ in broken])
         for _, content in broken:
             back_up(console, content)
         return Change(
-            state, tuple(FileEdit(str(path), content, repaired(_text(content)).encode()) for path, content in broken)
+            state,
+            tuple(
+                FileEdit(str(path), content, repaired(_text(content), str(path)).encode()) for path, content in broken
+            ),
         )
 
     return await commit(console, operation, plan)
@@ -159,14 +161,14 @@ def _text(content: bytes) -> str:
 def _patch_problems(console: Console) -> Iterator[Problem]:
     try:
         for path, content in _patches(console):
-            if reason := boot_fault(_text(content)):
+            if reason := boot_fault(_text(content), str(path)):
                 yield Fault.STOPS_BOOT.at(path, reason=reason)
             with contextlib.suppress(Refusal):
                 idle = {
                     name
-                    for operation in read_patch(path).operations()
-                    for name in ("set", "remove")
-                    if name in operation
+                    for row, is_inserted in rows_in(content, path)
+                    if not is_inserted
+                    for name in row.keys() & {"set", "remove"}
                 }
                 yield from (Fault.IDLE_OPERATION.at(path, name=name) for name in sorted(idle))
     except Refusal as refusal:

@@ -8,10 +8,11 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from dsh_loadout.formats.patchfile import PatchFile, fragment
+from dsh_loadout.formats.patch_values import fragment
+from dsh_loadout.formats.patchfile import PatchFile
 from dsh_loadout.formats.redaction import unredact
 from dsh_loadout.formats.servers import KNOWN_FIELDS, parse_server
-from dsh_loadout.harness import link, mcp_rows
+from dsh_loadout.harness import mcp_rows, patches
 from dsh_loadout.harness.mcp_rows import OwnRow
 from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.declaring import adding, require_free_name
@@ -61,7 +62,7 @@ async def write(console: Console, request: HarnessChange) -> Outcome:
         edits: list[Callable[[PatchFile], str]] = [lambda file: file.with_operation(patch)]
         if "id" in patch:
             edits.insert(0, lambda file: file.without_override(patch["id"], next(iter(patch.keys() - {"id"}))))
-        after = link.edited(before, path, *edits)
+        after = patches.edited(before, path, *edits)
         back_up(console, before)
         return Change(change.state, (*change.files, FileEdit(str(path), before, after)))
 

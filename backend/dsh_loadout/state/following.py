@@ -10,7 +10,7 @@ from functools import partial
 from dsh_loadout.catalog.layouts import AGENTS_FOLDER
 from dsh_loadout.catalog.project import DOCUMENT_FOLDERS, NATIVE_FOLDERS, SECTIONS
 from dsh_loadout.formats.lockfile import LOCK_FILE
-from dsh_loadout.harness.mcp_rows import patch_files
+from dsh_loadout.harness.patches import patch_files
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.scopes import SCOPE_FILE
 from dsh_loadout.system.reading import is_inside

@@ -8,6 +8,10 @@ ARCHIVE_ENTRIES = 100_000
 PATH_CHARACTERS = 4096
 DOCUMENT_BYTES = 4 * MIB
 DOCUMENT_DEPTH = 64
+# YAML costs a hundred times what JSON does. The harness's largest patch file is a tenth of this.
+YAML_BYTES = 256 * 1024
+# Each key, scalar and collection. A server's row has about 25.
+YAML_VALUES = 25_000
 # A few lines of YAML aliases can stand for gigabytes.
 ALIASED_CHARACTERS = 250_000
 REQUEST_BYTES = 8 * MIB
