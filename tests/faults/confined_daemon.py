@@ -44,7 +44,6 @@ def confine(folder, port):
         return found
 
     def start_a_fake(process, command, **options):
-        # Of the programs that are talked to, the daemon's watchdog is the one with no output.
         is_served = options.get("stdin") == options.get("stdout") == subprocess.PIPE
         own = {"env": {}, "cwd": folder, "shell": False, "executable": None}
         start(process, FAKE_SERVER if is_served else FAKE_FAILURE, **options | own)

@@ -2,9 +2,14 @@
 
 import asyncio
 import contextlib
+import json
+import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import pytest
 
 from dsh_loadout.operations import calling, declaring
 from dsh_loadout.services.mcp import pool
@@ -13,6 +18,20 @@ from tests.faults import machine as m
 from tests.rig.files import write
 from tests.rig.mcp import fake, is_alive
 from tests.rig.waiting import eventually
+
+DIES_AS_IT_STARTS = """
+import asyncio, json, os, subprocess, sys
+from dsh_loadout.system.processes import child
+
+def start_and_die(process, command, start=subprocess.Popen.__init__, **options):
+    start(process, command, **options)
+    if "sleep" in str(command):
+        print(process.pid, flush=True)
+        os.kill(os.getpid(), 9)
+
+subprocess.Popen.__init__ = start_and_die
+asyncio.run(child(json.loads(sys.argv[1]), os.environ, ".").__aenter__())
+"""
 
 
 def test_a_hook_a_language_server_and_a_draft_end_with_their_children_when_the_daemon_is_killed(world):
@@ -40,6 +59,13 @@ def test_a_hook_a_language_server_and_a_draft_end_with_their_children_when_the_d
         assert all(map(is_alive, started))
         world.kill_daemon()
     eventually(lambda: not any(map(is_alive, started)))
+
+
+@pytest.mark.parametrize("command", ["exec sleep 600", ["sleep", "600"]], ids=["a script", "a program"])
+def test_a_child_ends_when_the_daemon_is_killed_before_it_has_learned_the_childs_pid(command):
+    daemon = subprocess.run([sys.executable, "-c", DIES_AS_IT_STARTS, json.dumps(command)], stdout=subprocess.PIPE)
+    assert daemon.returncode == -signal.SIGKILL
+    eventually(lambda: not is_alive(int(daemon.stdout)))
 
 
 def test_a_server_that_nobody_uses_is_stopped_without_an_error(tmp_path, monkeypatch, caplog):

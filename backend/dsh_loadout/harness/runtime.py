@@ -1,14 +1,15 @@
-"""Finds a harness that is new enough for the bridge."""
+"""Finds a harness that is new enough for the bridge. It waits for an answer, so the daemon calls it in a thread."""
 
+import asyncio
 import importlib.metadata
 import importlib.util
 import os
 import shutil
-import subprocess
 import sys
 from collections.abc import Mapping
 
 from dsh_loadout.formats.names import version_key
+from dsh_loadout.system.processes import answer_of
 from dsh_loadout.wire.problems import Fault
 
 OLDEST_HARNESS = "0.2.1"
@@ -37,12 +38,9 @@ def harness_version(environment: Mapping[str, str]) -> str:
 def _version(program: str, environment: Mapping[str, str]) -> str:
     """Asking takes a while, so a program is asked once until it is replaced."""
     try:
-        if (key := (program, os.stat(program).st_mtime_ns)) not in _versions:
-            command = [program, "--version"]
-            said = subprocess.check_output(
-                command, env=environment, text=True, timeout=VERSION_SECONDS, stderr=subprocess.DEVNULL
-            )
-            _versions[key] = said.strip()
-        return _versions[key]
-    except (OSError, subprocess.SubprocessError):
+        key = program, os.stat(program).st_mtime_ns
+    except OSError:
         return ""
+    if not _versions.get(key):
+        _versions[key] = asyncio.run(answer_of([program, "--version"], environment, os.curdir, VERSION_SECONDS)) or ""
+    return _versions[key]

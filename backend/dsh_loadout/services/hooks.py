@@ -1,8 +1,6 @@
 """Runs one hook's command, within its time, and keeps the beginning of what it writes."""
 
 import asyncio
-import re
-import shutil
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -10,6 +8,7 @@ from typing import Any
 import msgspec
 
 from dsh_loadout.formats.hooks import Hook, read_verdict
+from dsh_loadout.formats.variables import REFERENCE
 from dsh_loadout.system.processes import child
 from dsh_loadout.wire.hooks import HookRun
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -17,18 +16,16 @@ from dsh_loadout.wire.problems import Fault, Refusal
 OUTPUT_BYTES = 256 * 1024
 # Something that the hook started in a session of its own may hold its output open.
 LAST_WORDS_SECONDS = 0.2
-_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
-_SHELL = shutil.which("bash") or "/bin/sh"
 
 
 async def run_hook(
     hook: Hook, name: str, said: dict[str, Any], environment: Mapping[str, str], cwd: str, seconds: float
 ) -> HookRun:
     """Folders and options reach a shell as variables, so they never become its syntax."""
-    command = [_SHELL, "-c", hook.command]
+    command: list[str] | str = hook.command
     if hook.args is not None:
         command = [
-            _VARIABLE.sub(lambda match: environment.get(match[1]) or match[2] or "", word)
+            REFERENCE.sub(lambda match: environment.get(match[1]) or match[2] or "", word)
             for word in (hook.command, *hook.args)
         ]
     at, started = time.time(), time.perf_counter()

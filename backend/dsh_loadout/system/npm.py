@@ -1,6 +1,5 @@
 """Finds a package's tarball in an npm registry. Nothing of the package is run."""
 
-import asyncio
 import base64
 import hashlib
 import os
@@ -12,8 +11,8 @@ from urllib.parse import quote
 import msgspec
 from semantic_version import NpmSpec, Version
 
-from dsh_loadout.system.processes import child
-from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.system.processes import answer_of
+from dsh_loadout.wire.problems import Fault
 
 ASKING_SECONDS = 20
 _NAME = re.compile(r"(?:@\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
@@ -39,11 +38,8 @@ async def package_address(package: str, registry: str, environment: Mapping[str,
         raise Fault.BAD_NAME.refusal(package, name=package)
     keys = [f"{package.partition('/')[0]}:registry"] * package.startswith("@") + ["registry"]
     for key in () if registry else keys:
-        try:
-            async with child(["npm", "config", "get", key], environment, os.path.expanduser("~")) as npm:
-                answer = (await asyncio.wait_for(npm.stdout.read(), ASKING_SECONDS)).decode().strip()
-        except (Refusal, TimeoutError):
-            answer = environment.get("npm_config_registry", "")
+        answer = await answer_of(["npm", "config", "get", key], environment, os.path.expanduser("~"), ASKING_SECONDS)
+        answer = answer or environment.get("npm_config_registry", "")
         if "://" in answer:
             registry = answer
             break

@@ -4,18 +4,20 @@ import asyncio
 import contextlib
 import os
 import shutil
-import signal
 import subprocess
-import sys
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
+from dsh_loadout.system.limits import MIB
+from dsh_loadout.system.process_trees import SHELL, ProcessTree
 from dsh_loadout.wire.problems import Fault, Refusal
 
 # A child that takes input is first asked to end by closing that, and then by a signal. Each gets this long.
 GRACE_SECONDS = 1.0
 LOGIN_SHELL_SECONDS = 5
+# More than a whole environment can be.
+ANSWER_BYTES = 2 * MIB
 _PIPE_BYTES = 64 * 1024
 
 
@@ -52,79 +54,66 @@ def locate(program: str, environment: Mapping[str, str]) -> str:
 
 @contextlib.asynccontextmanager
 async def child(
-    command: Sequence[str],
+    command: Sequence[str] | str,
     environment: Mapping[str, str],
     cwd: str | Path,
     *,
     takes_input: bool = False,
     sandbox: Sequence[str] = (),
 ) -> AsyncIterator[Child]:
-    """The child has no terminal, so it can never prompt. `sandbox` is a command line to put before its own."""
-    program = locate(command[0], environment)
-    try:
-        transport, started = await asyncio.get_running_loop().subprocess_exec(
-            Child,
-            *sandbox,
-            program,
-            *command[1:],
-            stdin=subprocess.PIPE if takes_input else subprocess.DEVNULL,
-            env=environment,
-            cwd=cwd,
-            start_new_session=True,
-        )
-    except (OSError, ValueError) as error:
-        place, reason = getattr(error, "filename", None) or program, getattr(error, "strerror", error)
-        raise Fault.CANNOT_RUN.refusal(place, place=place, reason=reason) from error
-    try:
-        with _ending_tree(transport.get_pid()):
+    """A text is a script for the shell. `sandbox` is a command line to put before the child's own.
+
+    The child has no terminal, so it can never prompt.
+    """
+    with contextlib.ExitStack() as cleanup:
+        program = SHELL if isinstance(command, str) else locate(command[0], environment)
+        try:
+            tree = cleanup.enter_context(contextlib.closing(ProcessTree()))
+            words, options = (
+                tree.for_script(command) if isinstance(command, str) else tree.for_program([program, *command[1:]])
+            )
+            transport, started = await asyncio.get_running_loop().subprocess_exec(
+                Child,
+                *sandbox,
+                *words,
+                stdin=subprocess.PIPE if takes_input else subprocess.DEVNULL,
+                env=environment,
+                cwd=cwd,
+                **options,
+            )
+        except (OSError, ValueError, subprocess.SubprocessError) as error:
+            place, reason = getattr(error, "filename", None) or program, getattr(error, "strerror", error)
+            raise Fault.CANNOT_RUN.refusal(place, place=place, reason=reason) from error
+        tree.leader = transport.get_pid()
+        try:
             yield started
             if takes_input:
                 started.stdin.close()
                 if not await started.ends_within(GRACE_SECONDS):
-                    _ask_to_end(transport.get_pid())
+                    tree.ask_to_end()
                     await started.ends_within(GRACE_SECONDS)
-    finally:
-        await started.ends_within(GRACE_SECONDS)
-        transport.close()
+        finally:
+            cleanup.close()
+            await started.ends_within(GRACE_SECONDS)
+            transport.close()
+
+
+async def answer_of(command: Sequence[str], environment: Mapping[str, str], cwd: str, seconds: float) -> str | None:
+    """What a short command prints. None if it is missing, fails or takes too long."""
+    with contextlib.suppress(Refusal, TimeoutError):
+        async with child(command, environment, cwd) as process, asyncio.timeout(seconds):
+            said = b""
+            while len(said) < ANSWER_BYTES and (chunk := await process.stdout.read(ANSWER_BYTES)):
+                said += chunk
+            return None if await asyncio.shield(process.exited) else os.fsdecode(said).strip()
+    return None
 
 
 async def login_path(environment: Mapping[str, str]) -> str:
     """The PATH of the user's login shell, which a desktop launcher does not pass on. Empty if it cannot be had."""
-    with contextlib.suppress(KeyError, Refusal, TimeoutError):
-        async with child([environment["SHELL"], "-ilc", "env"], environment, os.path.expanduser("~")) as shell:
-            listing = await asyncio.wait_for(shell.stdout.read(), LOGIN_SHELL_SECONDS)
-            paths = [line for line in os.fsdecode(listing).splitlines() if line.startswith("PATH=")]
-            return paths[-1].removeprefix("PATH=") if paths else ""
-    return ""
-
-
-if sys.platform == "win32":
-
-    def _ask_to_end(pid: int) -> None:
-        """Windows has no signal that asks."""
-
-    @contextlib.contextmanager
-    def _ending_tree(pid: int) -> Iterator[None]:
-        try:
-            yield
-        finally:
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
-
-else:
-    # Its input closes when the daemon ends, whatever ends it.
-    _WATCHDOG = 'read -r _; kill -s KILL -- "-$1"'
-
-    def _ask_to_end(pid: int) -> None:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGTERM)
-
-    @contextlib.contextmanager
-    def _ending_tree(pid: int) -> Iterator[None]:
-        command = ["/bin/sh", "-c", _WATCHDOG, "dsh-loadout-watchdog", str(pid)]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, env={}, start_new_session=True) as watchdog:
-            try:
-                yield
-            finally:
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.killpg(pid, signal.SIGKILL)
-                watchdog.kill()
+    shell = environment.get("SHELL")
+    listing = shell and await answer_of(
+        [shell, "-ilc", "env"], environment, os.path.expanduser("~"), LOGIN_SHELL_SECONDS
+    )
+    paths = [line for line in (listing or "").splitlines() if line.startswith("PATH=")]
+    return paths[-1].removeprefix("PATH=") if paths else ""
