@@ -71,12 +71,20 @@ def test_a_zip_entry_that_would_leave_is_refused_rather_than_renamed(tmp_path, t
 
 
 @pytest.mark.parametrize("limit", ["ARCHIVE_PACKED_BYTES", "ARCHIVE_UNPACKED_BYTES", "ARCHIVE_ENTRIES"])
-def test_an_archive_past_a_limit_is_refused(tmp_path, target, monkeypatch, limit):
+def test_a_tar_past_a_limit_is_refused_with_nothing_written(tmp_path, target, monkeypatch, limit):
     archive = tar_of(tmp_path / "a.tgz", *[(name, tarfile.REGTYPE, "x") for name in "abc"])
     monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(Refusal) as caught:
         unpack(archive, target, unreported)
-    assert caught.value.problem.code is Fault.TOO_LARGE
+    assert (caught.value.problem.code, list(target.iterdir())) == (Fault.TOO_LARGE, [])
+
+
+def test_a_tar_at_the_limits_is_unpacked_whatever_its_names_add(tmp_path, target, monkeypatch):
+    names = [letter * 150 for letter in "ab"]
+    archive = tar_of(tmp_path / "a.tgz", *[(name, tarfile.REGTYPE, "x" * 1500) for name in names])
+    monkeypatch.setattr(limits, "ARCHIVE_ENTRIES", 2)
+    monkeypatch.setattr(limits, "ARCHIVE_UNPACKED_BYTES", 3000)
+    assert sorted(os.listdir(unpack(archive, target, unreported)[0])) == names
 
 
 @pytest.mark.parametrize("kind", ["gztar", "zip", "tar"])
@@ -113,7 +121,7 @@ def test_a_name_that_we_cannot_unpack_is_refused(tmp_path, target, name, code):
     ("compression", "limit", "said"),
     [
         (zipfile.ZIP_DEFLATED, ("limits.ARCHIVE_ENTRIES", 2), "2 entries"),
-        (zipfile.ZIP_DEFLATED, ("archives.ZIP_DIRECTORY_BYTES", 100), "its list of entries"),
+        (zipfile.ZIP_DEFLATED, ("archive_entries.ZIP_DIRECTORY_BYTES", 100), "its list of entries"),
         (zipfile.ZIP_BZIP2, ("limits.ARCHIVE_ENTRIES", 3), "deflate"),
     ],
 )
