@@ -1,5 +1,6 @@
 """Each way that a server fails gets its real reason."""
 
+import gzip
 import socket
 import ssl
 import subprocess
@@ -37,15 +38,27 @@ def test_a_local_server(world, config, code, words):
     assert (problem["code"], words in problem["message"]) == (code, True)
 
 
-def test_a_message_past_the_limit_is_refused_as_that_from_a_local_and_from_a_remote_server(world):
+def test_a_message_past_the_limit_is_refused_as_that_however_it_comes(world):
+    giant = b" " * (2**25 + 1)
+    packed = gzip.compress(giant, 1)
+    answers = {
+        "plain": (200, giant, {"content_type": "application/json"}),
+        "packed": (200, packed, {"content_type": "application/json", "content_encoding": "gzip"}),
+        "error": (401, packed, {"content_type": "text/event-stream", "content_encoding": "gzip"}),
+        "twice": (200, gzip.compress(packed), {"content_type": "application/json", "content_encoding": "gzip, gzip"}),
+    }
+
     def respond(handler):
         # Closing with the request unread would reset the connection before the answer has arrived.
         handler.rfile.read(int(handler.headers.get("content-length", 0)))
-        handler.answer(200, b" " * (2**25 + 1), content_type="application/json")
+        status, body, headers = answers[handler.path[1:]]
+        handler.answer(status, body, **headers)
 
     with serving(respond) as url:
-        rows = [world.add_server("near", fake("giant")), world.add_server("far", {"type": "http", "url": url})]
-    assert [row["problems"][0]["message"] for row in rows] == ["It is past the limit of 32 MiB a message."] * 2
+        configs = {"near": fake("giant")} | {name: {"type": "http", "url": f"{url}/{name}"} for name in answers}
+        said = {name: world.add_server(name, config)["problems"][0]["message"] for name, config in configs.items()}
+    assert "compressed more than once" in said.pop("twice")
+    assert said == dict.fromkeys(said, "It is past the limit of 32 MiB a message.")
 
 
 def test_a_crash_shows_its_exit_code_and_its_stderr_without_its_secrets(world):

@@ -20,6 +20,7 @@ from dsh_loadout.system import git
 from dsh_loadout.system.archives import unpack
 from dsh_loadout.system.download import download
 from dsh_loadout.system.environment import scrub
+from dsh_loadout.system.limits import ARCHIVE_PACKED_BYTES
 from dsh_loadout.system.reading import read_bytes
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.rows import Settings
@@ -103,15 +104,15 @@ async def _archive(
 ) -> Path:
     file = work / "download"
 
-    async def get(url: str) -> None:
-        await download(_mirrored(url, settings), file, variables, operation.report)
+    async def get(url: str, limit: int = ARCHIVE_PACKED_BYTES) -> None:
+        await download(_mirrored(url, settings), file, limit, variables, operation.report)
 
     if remote.kind == "npm":
         from dsh_loadout.system import npm
 
         address = await npm.package_address(remote.location, remote.registry, variables)
-        await get(address)
-        release = npm.choose_release(read_bytes(file, file.stat().st_size), remote.ref, remote.location)
+        await get(address, npm.DOCUMENT_BYTES)
+        release = npm.choose_release(read_bytes(file, npm.DOCUMENT_BYTES), remote.ref, remote.location)
         if is_on_this_machine(release.tarball) and not is_on_this_machine(address):
             raise Fault.LOCAL_ENTRY.refusal(release.tarball)
         await get(release.tarball)

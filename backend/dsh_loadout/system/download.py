@@ -1,5 +1,6 @@
-"""Downloads one archive, over HTTPS at every hop, up to the size limit."""
+"""Downloads one file, over HTTPS at every hop, up to a limit. No body is ever expanded, whatever its encoding."""
 
+import contextlib
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -7,44 +8,53 @@ import aiofiles
 import httpx
 
 from dsh_loadout.system.environment import LOOPBACK_HOSTS, proxy_for
-from dsh_loadout.system.limits import ARCHIVE_PACKED_BYTES, in_mib
+from dsh_loadout.system.limits import in_mib
 from dsh_loadout.system.progress import Report
 from dsh_loadout.wire.problems import Fault
 
 SILENCE_SECONDS = 60
+# As many as a browser follows.
+MOST_REDIRECTS = 20
 
 
-async def download(url: str, file: Path, environment: Mapping[str, str], report: Report) -> None:
-    async def require_https(request: httpx.Request) -> None:
-        # Plain HTTP is for a server on this machine that the user named, never for one that a redirect names.
-        if request.url.scheme != "https" and not (local and request.url.host in LOOPBACK_HOSTS):
-            raise Fault.INSECURE_URL.refusal(url)
-
+async def download(url: str, file: Path, limit: int, environment: Mapping[str, str], report: Report) -> None:
     report("connecting", None, None)
     try:
-        host = httpx.URL(url).host
-        local = host in LOOPBACK_HOSTS
+        transport = httpx.AsyncHTTPTransport(proxy=proxy_for(httpx.URL(url).host, environment))
         async with (
-            httpx.AsyncClient(
-                follow_redirects=True,
-                timeout=SILENCE_SECONDS,
-                event_hooks={"request": [require_https]},
-                transport=httpx.AsyncHTTPTransport(proxy=proxy_for(host, environment)),
-            ) as client,
-            client.stream("GET", url, headers={"accept-encoding": "identity"}) as response,
+            httpx.AsyncClient(timeout=SILENCE_SECONDS, transport=transport) as client,
+            contextlib.aclosing(await _follow(client, url)) as response,
         ):
             if not response.is_success:
                 raise Fault.DOWNLOAD_FAILED.refusal(url, reason=f"HTTP {response.status_code} {response.reason_phrase}")
-            await _save(response, url, file, report)
+            await _save(response, url, file, limit, report)
+    except httpx.TimeoutException as error:
+        raise Fault.DOWNLOAD_FAILED.refusal(url, reason=f"no answer for {SILENCE_SECONDS} seconds") from error
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise Fault.DOWNLOAD_FAILED.refusal(url, reason=str(error) or type(error).__name__) from error
 
 
-async def _save(response: httpx.Response, url: str, file: Path, report: Report) -> None:
+async def _follow(client: httpx.AsyncClient, url: str) -> httpx.Response:
+    """The client would follow redirects itself, but reads and expands the body of each, without bound."""
+    request = client.build_request("GET", url, headers={"accept-encoding": "identity"})
+    is_local = request.url.host in LOOPBACK_HOSTS
+    for _ in range(MOST_REDIRECTS + 1):
+        # Plain HTTP is for a server on this machine that the user named, never for one that a redirect names.
+        if request.url.scheme != "https" and not (is_local and request.url.host in LOOPBACK_HOSTS):
+            raise Fault.INSECURE_URL.refusal(url)
+        response = await client.send(request, stream=True)
+        if response.next_request is None:
+            return response
+        await response.aclose()
+        request = response.next_request
+    raise Fault.DOWNLOAD_FAILED.refusal(url, reason=f"more than {MOST_REDIRECTS} redirects")
+
+
+async def _save(response: httpx.Response, url: str, file: Path, limit: int, report: Report) -> None:
     total = int(response.headers.get("content-length", 0)) or None
     async with aiofiles.open(file, "wb") as output:
         async for chunk in response.aiter_raw():
-            if max(total or 0, response.num_bytes_downloaded) > ARCHIVE_PACKED_BYTES:
-                raise Fault.TOO_LARGE.refusal(url, limit=in_mib(ARCHIVE_PACKED_BYTES))
+            if max(total or 0, response.num_bytes_downloaded) > limit:
+                raise Fault.TOO_LARGE.refusal(url, limit=in_mib(limit))
             await output.write(chunk)
             report("downloading", response.num_bytes_downloaded, total)

@@ -11,10 +11,15 @@ from urllib.parse import quote
 import msgspec
 from semantic_version import NpmSpec, Version
 
+from dsh_loadout.system.limits import MIB
 from dsh_loadout.system.processes import answer_of
 from dsh_loadout.wire.problems import Fault
 
 ASKING_SECONDS = 20
+# A registry describes every version of a package in one document, which is read whole.
+DOCUMENT_BYTES = 64 * MIB
+# Each takes a while to compare with a range. Nightly builds bring a package to a few thousand.
+MOST_VERSIONS = 50_000
 _NAME = re.compile(r"(?:@\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 
@@ -54,6 +59,8 @@ def choose_release(document: bytes, wanted: str, package: str) -> Release:
         known = msgspec.json.decode(document, type=_Package)
         version = known.tags.get(wanted or "latest", wanted)
         if version not in known.versions:
+            if len(known.versions) > MOST_VERSIONS:
+                raise Fault.TOO_LARGE.refusal(package, limit=f"{MOST_VERSIONS:,} versions")
             version = str(NpmSpec(wanted or "*").select(map(Version, known.versions)))
         return known.versions[version].dist
     except (msgspec.DecodeError, ValueError, KeyError) as error:

@@ -2,10 +2,11 @@
 
 import asyncio
 import contextlib
+import math
 import ssl
 from collections.abc import AsyncIterator, Callable
 from contextvars import ContextVar
-from typing import Any, cast
+from typing import Any
 
 import anyio
 import httpx2
@@ -19,29 +20,40 @@ from dsh_loadout.system.environment import proxy_for
 from dsh_loadout.system.limits import MESSAGE_BYTES
 from dsh_loadout.wire.base import Transport
 
-_MCP_TYPES = ("application/json", "text/event-stream")
+_EVENTS = "text/event-stream"
+_MCP_TYPES = ("application/json", _EVENTS)
+_STREAMING = {"http": ("GET", "POST"), "sse": ("GET",)}
 
 # The SDK turns an HTTP error into a vague protocol error. It sends in the caller's context, so the status can go here.
 statuses: ContextVar[list[int]] = ContextVar("statuses")
 
 
 class _BoundedBody(httpx2.AsyncByteStream):
-    """The SDK bounds each event of a stream, but reads any other body whole."""
+    """Takes a response's body over, and expands it so that the limit is on what it comes to."""
 
-    def __init__(self, body: httpx2.AsyncByteStream, seen: Evidence) -> None:
-        self._body, self._seen = body, seen
+    def __init__(self, response: httpx2.Response, limit: float, seen: Evidence) -> None:
+        self._codings = response.headers.pop("content-encoding", "")
+        self._coded = httpx2.Response(200, headers={"content-encoding": self._codings}, stream=response.stream)
+        self._limit, self._seen = limit, seen
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
+        # One compression inside another can be worked at for hours without giving a byte to count.
+        if "," in self._codings:
+            raise httpx2.DecodingError("The body is compressed more than once")
         size = 0
-        async for chunk in self._body:
-            size += len(chunk)
-            if size > MESSAGE_BYTES:
-                self._seen.oversized = True
-                raise httpx2.ReadError("The body is too large")
-            yield chunk
+        async with contextlib.aclosing(self._coded.aiter_bytes()) as chunks:
+            async for chunk in chunks:
+                size += len(chunk)
+                if max(size, self._coded.num_bytes_downloaded) > self._limit:
+                    self._seen.oversized = True
+                    raise httpx2.ReadError("The body is too large")
+                yield chunk
+                if self._codings:
+                    # One read from the network can expand to many chunks, with no wait between them.
+                    await asyncio.sleep(0)
 
     async def aclose(self) -> None:
-        await self._body.aclose()
+        await self._coded.aclose()
 
 
 def http_client(launch: Launch, **options: Any) -> httpx2.AsyncClient:
@@ -65,8 +77,9 @@ async def remote_streams(
         if (token := request.headers.get("authorization", "").partition(" ")[2]) and token not in seen.secrets:
             seen.secrets.append(token)
         content_type = response.headers.get("content-type", "").lower()
-        if not content_type.startswith("text/event-stream"):
-            response.stream = _BoundedBody(cast("httpx2.AsyncByteStream", response.stream), seen)
+        # The SDK bounds each event of a stream that it expects, but reads any other body whole, whatever its type.
+        is_events = status == 200 and content_type.startswith(_EVENTS) and request.method in _STREAMING[transport]
+        response.stream = _BoundedBody(response, math.inf if is_events else MESSAGE_BYTES, seen)
         # A Streamable HTTP server need not offer its optional GET stream, nor let a session be deleted.
         if transport == "http" and request.method != "POST":
             return
