@@ -82,17 +82,28 @@ def test_toml_nested_to_the_limit_is_read():
 
 @pytest.mark.parametrize(
     ("matcher", "timeout", "code"),
-    [(r"^(\w+_?)+:$", 1, Fault.SLOW_PATTERN), ("a" * 20_000, 1, Fault.TOO_LARGE), ("", "inf", Fault.BAD_FIELD)],
-    ids=["a nested repeat", "a long matcher", "an endless timeout"],
+    [("(a", 1, Fault.BAD_FIELD), ("a" * 20_000, 1, Fault.TOO_LARGE), ("", "inf", Fault.BAD_FIELD)],
+    ids=["a malformed matcher", "a long matcher", "an endless timeout"],
 )
-def test_a_hook_that_could_hold_up_every_call_is_refused(matcher, timeout, code):
+def test_a_hook_that_cannot_be_used_is_refused(matcher, timeout, code):
     declaration = {"event": "PreToolUse", "matcher": matcher, "handler": {"command": "x", "timeout": timeout}}
     assert refusal_of(parse_hook, declaration, "file") is code
 
 
-@pytest.mark.parametrize("matcher", ["(mcp__.*)?db", "(Edit|mcp__.*)+", "[a-z]+(_[a-z]+)*"])
-def test_a_matcher_with_a_harmless_repeat_in_a_group_is_kept(matcher):
-    assert parse_hook({"event": "PreToolUse", "matcher": matcher, "handler": {"command": "x"}}, "").matcher == matcher
+@pytest.mark.parametrize(
+    ("matcher", "condition"),
+    [
+        pytest.param("^(a|a)*$", "", id="backtracking"),
+        pytest.param("((b{1000}){1000}){1000}", "", id="counted repeats"),
+        pytest.param("(" * 40 + "b" + ")+" * 40, "", id="nested repeats"),
+        pytest.param("(?x)((b{1 000}) {1 000}) {1 000}", "", id="repeats behind spaces"),
+        pytest.param("", f"Bash(*{'?' * 1000}b*)", id="a slow glob"),
+        pytest.param("", f"Bash({'[' * MANY})", id="a long glob"),
+    ],
+)
+def test_a_hook_whose_pattern_is_too_costly_to_run_sees_the_call(matcher, condition):
+    hook = parse_hook({"event": "PreToolUse", "matcher": matcher, "handler": {"command": "x", "if": condition}}, "")
+    assert hook.applies(["Bash", "a" * 60 + "!"], {"command": "b" + "a" * MANY})
 
 
 def test_text_that_opens_and_never_closes_is_read_to_its_end():

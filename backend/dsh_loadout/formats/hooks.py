@@ -1,15 +1,15 @@
-"""Claude Code's hook protocol: a handler's declaration, when it applies, and what its output means."""
+"""Claude Code's hook protocol: a handler's declaration, and what its output means."""
 
 import contextlib
-import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from functools import partial
 from typing import Annotated, Any, Literal, cast, get_args
 
 import msgspec
 from msgspec import Meta, Struct
 
+from dsh_loadout.formats.hook_matching import exact_names, matches, meets
+from dsh_loadout.formats.patterns import is_malformed
 from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.formats.values import read_field
 from dsh_loadout.wire.hooks import HookEvent, Verdict
@@ -23,11 +23,6 @@ _SHORTER_SECONDS = {"UserPromptSubmit": 30.0, "SessionEnd": 1.5}
 _ALIASES = {"userPromptSubmitted": "UserPromptSubmit", "beforeSubmitPrompt": "UserPromptSubmit"}
 _UNMATCHED = ("Stop", "UserPromptSubmit")
 _PLAIN_OUTPUT_IS_CONTEXT = ("SessionStart", "UserPromptSubmit")
-_EXACT = re.compile(r"[\w|]+")
-# Such as `(\w+_?)+`. On a tool's name it can take for ever, and the daemon would answer nobody meanwhile.
-_NESTED_REPEAT = re.compile(r"\((?:\?:)?(?:\\.|\[[^\]]*+\]|[^()])[*+][^()]*+\)++[*+{]")
-_RULE = re.compile(r"(\w+)(?:\((.*)\))?", re.DOTALL)
-_SUBJECTS = ("command", "file_path", "url", "pattern")
 _BLOCKING_EXIT = 2
 _DECISIONS: dict[str, Literal["none", "ask", "block"]] = {"deny": "block", "block": "block", "ask": "ask"}
 _STRENGTH = {"none": 0, "ask": 1, "block": 2}
@@ -46,28 +41,12 @@ class Hook(Struct, frozen=True):
     condition: str
 
     def exact_names(self) -> list[str] | None:
-        return self.matcher.split("|") if _EXACT.fullmatch(self.matcher) else None
+        return exact_names(self.matcher)
 
     def applies(self, names: Sequence[str], tool_input: Any) -> bool:
         """`names` are all that the event's subject is called."""
-        exact = self.exact_names()
-        matches = any(name in exact if exact else re.search(self.matcher, name) for name in names or [""])
-        return matches and (not self.condition or self._meets(names, tool_input))
-
-    def _meets(self, names: Sequence[str], tool_input: Any) -> bool:
-        """What cannot be told counts as met, since the hook may be a safeguard."""
-        rule = _RULE.fullmatch(self.condition)
-        if rule is None or self.event not in TOOL_EVENTS:
-            return rule is None
-        fields = tool_input if isinstance(tool_input, dict) else {}
-        subject = next((fields[key] for key in _SUBJECTS if isinstance(fields.get(key), str)), None)
-        if rule[1] not in names or not rule[2] or subject is None or "$(" in subject or "`" in subject:
-            return rule[1] in names
-        pattern = re.sub(r"[: ]\*$", "*", rule[2]).removeprefix("./")
-        if "command" not in fields:
-            return fnmatchcase(subject, pattern) or fnmatchcase(subject, f"*/{pattern}")
-        parts = (re.sub(r"^(?:\w+=\S* +)+", "", part.strip(" (")) for part in re.split(r"[;&|\n]+", subject))
-        return any(fnmatchcase(part, pattern) for part in (subject, *parts))
+        tools = names if self.event in TOOL_EVENTS else ()
+        return matches(self.matcher, tuple(names or [""])) and meets(self.condition, tools, tool_input)
 
 
 def parse_hook(declaration: dict[str, Any], origin: str) -> Hook:
@@ -104,12 +83,8 @@ def _checked_matcher(matcher: str, origin: str) -> str:
         return ""
     if len(matcher) > MATCHER_CHARACTERS:
         raise Refusal(Fault.TOO_LARGE.at(origin, limit=f"{MATCHER_CHARACTERS:,} characters in a matcher"), "matcher")
-    try:
-        re.compile(matcher)
-    except (re.error, RecursionError, OverflowError):
-        raise Refusal(Fault.BAD_FIELD.at(origin, field="matcher", expected="regular expression"), "matcher") from None
-    if nested := _NESTED_REPEAT.search(matcher):
-        raise Refusal(Fault.SLOW_PATTERN.at(origin, part=nested[0]), "matcher")
+    if not exact_names(matcher) and is_malformed(matcher):
+        raise Refusal(Fault.BAD_FIELD.at(origin, field="matcher", expected="regular expression"), "matcher")
     return matcher
 
 

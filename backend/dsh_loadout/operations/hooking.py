@@ -51,7 +51,11 @@ async def happened(console: Console, question: Happened, environment: Environmen
     awaited, verdicts = [], []
     for entry in (item for item in entries if item.resource.kind == "hooks"):
         hook = parse_hook(entry.resource.declaration, entry.id)
-        if hook.event != question.event or not hook.applies(names, said.get("tool_input")):
+        if hook.event != question.event:
+            continue
+        # Each matcher is bounded, but a suite can have any number of them.
+        await asyncio.sleep(0)
+        if not hook.applies(names, said.get("tool_input")):
             continue
         if not entry.is_still_sealed():
             verdicts.append(Verdict("ask", f"The hook {entry.name} has changed, and was not run.", "", False))

@@ -42,7 +42,6 @@ class Fault(StrEnum):
     MISSING_FIELD = "missing-field", "“{field}” is missing or empty.", "Add that field."
     UNCLOSED = "unclosed", "Its frontmatter is not between two lines of ---.", "Put one above it and one below."
     MISNAMED = "misnamed", "It is not read, because it is not called {name}.", "Rename it.", "warning"
-    SLOW_PATTERN = "slow-pattern", "“{part}” repeats a repeat, which can take for ever.", "Write it with one repeat."
     FILE_CHANGED = "file-changed", "It was changed by something else in the meantime.", "Look at it, then try again."
     FILE_LOCKED = "file-locked", "Another program is writing it.", "Try again in a moment."
 

@@ -12,7 +12,6 @@ const WORDING: Record<Fault, [string, string]> = {
   "missing-field": ["“{field}”缺失或为空。", "请补上该字段。"],
   unclosed: ["它的 frontmatter 没有写在两行 --- 之间。", "请在其上方和下方各写一行。"],
   misnamed: ["它的文件名不是 {name}，因此不会被读取。", "请重命名。"],
-  "slow-pattern": ["“{part}”嵌套了重复，匹配可能永远无法结束。", "请改为只用一层重复。"],
   "file-changed": ["它在此期间被其他程序改动了。", "请先查看，再重试。"],
   "file-locked": ["另一个程序正在写入它。", "请稍后重试。"],
   "path-escapes": ["路径“{path}”指向了所在文件夹之外。", "请联系作者将它放回文件夹内。"],
