@@ -15,10 +15,10 @@ class Guarded:
     def __init__(self, world, *, has_metadata=True, claims_to_be=None):
         self.valid, self.grants, self.registered, self._challenges = set(), [], [], {}
         self._has_metadata, self._claims_to_be = has_metadata, claims_to_be
-        self.origin = world.cleanup.enter_context(serving(lambda handler: self._respond(handler)))
+        self.origin = world.cleanup.enter_context(serving(lambda handler: self.respond(handler)))
         self.config = {"type": "http", "url": f"{self.origin}/team/mcp"}
 
-    def _respond(self, handler):
+    def respond(self, handler):
         address, body = urlsplit(handler.path), handler.rfile.read(int(handler.headers.get("content-length", 0)))
         issuer = f"{self.origin}/team/auth"
 

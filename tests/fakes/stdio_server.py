@@ -78,6 +78,8 @@ for line in sys.stdin:
         result |= {"serverInfo": {"name": "fake", "version": "1"}, "instructions": "Be brief with the fake."}
     elif method == "tools/list":
         result = list_tools(params.get("cursor"))
+    elif method.startswith("resources/"):
+        result = {"resources": [], "resourceTemplates": [], "contents": []}
     elif method != "tools/call":
         sys.exit(f"what is {method}?")
     elif params["name"] == "hang":

@@ -13,11 +13,15 @@ from hypothesis import strategies as st
 
 from dsh_loadout.web.page import STATIC
 from dsh_loadout.wire.base import API, KINDS
+from tests.fakes.oauth_server import Guarded
+from tests.faults.openings import STALLED_HOST, Openings
 from tests.rig.files import copy_market, pack, skill, write
 from tests.rig.servers import serving
 from tests.rig.waiting import eventually
 
 REQUESTS_PER_ROUTE = int(os.environ.get("REQUESTS_PER_ROUTE", 4))
+# With this many, every route accepts some request.
+LONG_RUN = 200
 ODD = [
     "",
     " ",
@@ -55,7 +59,12 @@ CONFIG_FIELDS = sorted({"disabled", "enabledTools", "disabledTools", "toolCallTi
 
 
 @pytest.fixture
-def confined(world):
+def guarded(world):
+    return Guarded(world)
+
+
+@pytest.fixture
+def confined(world, guarded):
     """Yields the requests that the fake which stands for every host has had."""
     requests = []
     for program in write(world.root / "bin", dict.fromkeys(["fake", "git", "sh", "bash", "npm", "dsh"], "")).iterdir():
@@ -63,8 +72,13 @@ def confined(world):
     world.environment |= {"PATH": str(world.root / "bin"), "TMPDIR": str(world.root)}
 
     def respond(request):
-        requests.append(request.headers["host"])
-        request.answer(404)
+        requests.append(host := request.headers["host"])
+        if host == STALLED_HOST:
+            request.rfile.read()
+        elif f"http://{host}" == guarded.origin:
+            guarded.respond(request)
+        else:
+            request.answer(404)
 
     with serving(respond) as address:
         script = Path(__file__).with_name("confined_daemon.py")
@@ -157,7 +171,7 @@ def steered(value, known, chance, field=""):
 
 
 @pytest.mark.timeout(180 + 5 * REQUESTS_PER_ROUTE)
-def test_no_generated_request_gets_a_server_error_or_leaves_a_traceback(world, confined, tmp_path_factory):
+def test_no_generated_request_gets_a_server_error_or_leaves_a_traceback(world, confined, guarded, tmp_path_factory):
     check_the_confinement(world, confined, tmp_path_factory.mktemp("outside"))
     # Only a long run comes upon these.
     for refusal in (
@@ -169,27 +183,44 @@ def test_no_generated_request_gets_a_server_error_or_leaves_a_traceback(world, c
     del document["paths"][f"{API}shutdown"]
     routes = [result.ok() for result in schemathesis.openapi.from_dict(document).get_all_operations()]
     chance, errors, accepted = random.Random(REQUESTS_PER_ROUTE), {}, set()
+    openings, unspent = Openings(world, guarded), {}
 
-    def send(case, known):
-        # The plain generated request goes too, now and then.
-        steer = (lambda value: steered(value, known, chance)) if chance.random() < 0.85 else (lambda value: value)
-        route = case.operation.path.removeprefix(API)
-        body = json.dumps(steer(case.body), default=lambda _: None) if case.operation.method == "post" else None
-        query = {name: str(value).encode(errors="replace").decode() for name, value in steer(case.query or {}).items()}
-        headers = {"content-type": "application/json"}
-        response = world.request(case.operation.method.upper(), route, headers, params=query, content=body)
+    def send(method, route, fields):
+        if method == "post":
+            options = {"content": json.dumps(fields, default=lambda _: None)}
+        else:
+            options = {"params": {name: str(value).encode(errors="replace").decode() for name, value in fields.items()}}
+        response = world.request(method.upper(), route, {"content-type": "application/json"}, **options)
         if response.is_server_error:
-            errors.setdefault(f"{route}: {response.json()['error']}", body or query)
+            errors.setdefault(f"{route}: {response.json()['error']}", options)
         if response.is_success:
             accepted.add(route)
+        return response
 
-    for number, route in enumerate(routes):
+    def send_generated(case, known):
+        method, route = case.operation.method, case.operation.path.removeprefix(API)
+        fields = case.body if method == "post" else case.query or {}
+        # The plain generated request goes too, now and then.
+        fields = steered(fields, known, chance) if chance.random() < 0.85 else fields
+        if route in unspent and isinstance(fields, dict) and chance.random() < 0.6:
+            fields = unspent[route] | dict(chance.sample(list(fields.items()), min(len(fields), chance.randint(1, 2))))
+        if send(method, route, fields).is_success and route in unspent:
+            unspent[route] = openings.request_for(route)
+
+    for number, operation in enumerate(routes):
+        route = operation.path.removeprefix(API)
         if number % max(1, 100 // REQUESTS_PER_ROUTE) == 0:
             everything = furnish(world)
-        cases = route.as_strategy()
-        if route.body or route.query:
-            cases = st.one_of(cases, cases, route.as_strategy(generation_mode=schemathesis.GenerationMode.NEGATIVE))
-        run = given(cases, st.just(for_route(everything, route.path.removeprefix(API))))(send)
+        if route in openings.by_route:
+            response = send(operation.method, route, openings.request_for(route))
+            assert response.is_success, (route, response.text)
+            unspent[route] = openings.request_for(route)
+        cases = operation.as_strategy()
+        if operation.body or operation.query:
+            negative = operation.as_strategy(generation_mode=schemathesis.GenerationMode.NEGATIVE)
+            cases = st.one_of(cases, cases, negative)
+        run = given(cases, st.just(for_route(everything, route)))(send_generated)
         settings(max_examples=REQUESTS_PER_ROUTE, phases=[Phase.generate])(run)()
     assert errors == {}
-    assert len(accepted) > len(routes) / 2
+    unreached = {operation.path.removeprefix(API) for operation in routes} - accepted
+    assert len(unreached) < (1 if REQUESTS_PER_ROUTE >= LONG_RUN else len(routes) / 2), unreached
