@@ -18,7 +18,6 @@ from dsh_loadout.state.console import Console
 from dsh_loadout.state.stored import Fetched, Source
 from dsh_loadout.system import git
 from dsh_loadout.system.archives import unpack
-from dsh_loadout.system.download import download
 from dsh_loadout.system.environment import scrub
 from dsh_loadout.system.reading import read_bytes
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -101,14 +100,16 @@ async def _fetch(console: Console, remote: Remote, environment: Environment, ope
 async def _archive(
     remote: Remote, work: Path, variables: Mapping[str, str], settings: Settings, operation: Operation
 ) -> Path:
+    # The HTTP client is slow to import, and most daemons never download anything.
+    from dsh_loadout.system import npm
+    from dsh_loadout.system.download import download
+
     file = work / "download"
 
     async def get(url: str) -> None:
         await download(_mirrored(url, settings), file, variables, operation.report)
 
     if remote.kind == "npm":
-        from dsh_loadout.system import npm
-
         address = await npm.package_address(remote.location, remote.registry, variables)
         await get(address)
         release = npm.choose_release(read_bytes(file, file.stat().st_size), remote.ref, remote.location)

@@ -106,7 +106,7 @@ class Console:
         await self.library.read_shelves()
         await self.library.load(self.file.state)
         self.state = self.file.state
-        self.history.settle(state=self.file.content)
+        self.history.settle(state=None if self.file.content == self.history.last_good_state() else self.file.content)
         self.read_link()
         self._read_new_workspaces()
         self.publish_catalog()

@@ -73,11 +73,8 @@ class _Follower:
             if old:
                 old.close()
             if reread:
-                self._mark(
-                    key,
-                    list(places.trees - (old.places.trees if old else set()))
-                    + list(places.files - (old.places.files if old else set())),
-                )
+                covered = old.places if old else Places()
+                self._mark(key, (places.trees - covered.trees) | (places.files - covered.files))
 
     def close(self) -> None:
         self._console.on_catalog = lambda: None
@@ -145,8 +142,8 @@ class _Follower:
         )
         files |= {path for path in paths if path and not any(is_inside(path, tree) for tree in real)}
         folders = [source.location for source in console.file.state.sources.values() if source.kind == "folder"]
-        projects = console.workspaces.projects
-        scripts = {path for project in projects.values() for path in project.scripts}
+        projects = console.workspaces.projects.keys() | console.workspaces.known(console.file.state)
+        scripts = {path for project in console.workspaces.projects.values() for path in project.scripts}
         return {
             PROJECTS: Places(
                 frozenset(f"{root}{os.sep}{tree}" for root in projects for tree in _PROJECT_TREES),

@@ -35,14 +35,10 @@ class Watch:
         self.stale = False
         self._changed = changed
         self._closed = threading.Event()
-        # Many workspaces make thousands of paths, which share most of their folders.
-        real: Callable[[str], str] = functools.cache(lambda path: _resolved(path, real))
+        # Many workspaces make thousands of paths, which share most of their folders, and most are not there.
+        reach: Callable[[str], _Reached] = functools.cache(lambda path: _reached(path, reach))
         nearest_folder = functools.cache(_nearest_folder)
-        written = places.trees | places.files
-        wanted = {
-            *map(real, written),
-            *(os.path.join(real(os.path.dirname(path)), os.path.basename(path)) for path in written),
-        }
+        wanted = {path for last in set(map(reach, places.trees | places.files)) for path in (last.step, last.real)}
         self._on_the_way: set[str] = set()
         for path in wanted:
             while path not in self._on_the_way:
@@ -50,7 +46,7 @@ class Watch:
                 path = os.path.dirname(path)
         # A watch on a file goes deaf when the file is replaced, so files are watched through their folders.
         parents = {nearest_folder(os.path.dirname(path)) for path in wanted}
-        self._trees = trees = [tree for tree in set(map(real, places.trees)) if os.path.isdir(tree)]
+        self._trees = trees = list({real for _, real, is_folder in map(reach, places.trees) if is_folder})
         notifiers = [
             RustNotify(list(folders), False, False, 0, recursive, True)
             for folders, recursive in ((trees, True), (parents, False))
@@ -81,13 +77,22 @@ class Watch:
         return False
 
 
-def _resolved(path: str, real: Callable[[str], str]) -> str:
-    """As `realpath`, with `real` for its folder."""
+class _Reached(NamedTuple):
+    """The last step that can be taken towards a path, and where that leads if it is a link."""
+
+    step: str
+    real: str
+    is_folder: bool
+
+
+def _reached(path: str, reach: Callable[[str], _Reached]) -> _Reached:
     folder, name = os.path.split(path)
-    if not name:
-        return os.path.realpath(path)
-    joined = os.path.join(real(folder), name)
-    return os.path.realpath(joined) if os.path.islink(joined) else joined
+    if name and not (parent := reach(folder)).is_folder:
+        return parent
+    step = os.path.join(parent.real, name) if name else path
+    if not os.path.lexists(step):
+        return _Reached(step, step, False)
+    return _Reached(step, os.path.realpath(step) if os.path.islink(step) else step, os.path.isdir(step))
 
 
 def _nearest_folder(path: str) -> str:

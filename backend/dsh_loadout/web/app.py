@@ -4,6 +4,7 @@ from typing import Any
 
 from litestar import Litestar, Request
 from litestar.di import Provide
+from litestar.plugins import PluginProtocol
 from litestar.types import ControllerRouterHandler
 
 from dsh_loadout.operations.signing_in import SignIns
@@ -57,6 +58,13 @@ ROUTES: list[ControllerRouterHandler] = [
 ]
 
 
+class _App(Litestar):
+    @staticmethod
+    def _get_default_plugins(plugins: list[PluginProtocol]) -> list[PluginProtocol]:
+        """Litestar's own would import Pydantic, which the MCP SDK installs and no route uses."""
+        return plugins
+
+
 async def _refuse_null_characters(request: Request[Any, Any, Any]) -> None:
     """No path or name can hold one, and the system's functions throw on it. A body's types refuse it for the body."""
     for name, value in request.query_params.multi_items():
@@ -66,7 +74,7 @@ async def _refuse_null_characters(request: Request[Any, Any, Any]) -> None:
 
 def create_app(console: Console, lifetime: Lifetime, sign_ins: SignIns) -> Litestar:
     """It trusts every request: serve it only from behind the guard."""
-    return Litestar(
+    return _App(
         [*ROUTES, sockets.live, sockets.bridge],
         path=API,
         dependencies={
