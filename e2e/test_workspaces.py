@@ -217,6 +217,9 @@ def test_a_rule_covers_subdirectories_and_only_new_sessions_and_follows_its_work
     assert started_with(changed) == (False, True)
     world.cli("workspace", "defaults", inner.parent, "--agent-preset", "ptc")
     assert started_with(web.session(inner)) == (True, False)
+    world.cli("stop")
+    assert [started_with(web.session(folder)) for folder in (inner, world.workspace)] == [(True, False), (True, True)]
+    eventually(lambda: world.get("harnesses"))
 
     def view():
         return next(view for view in world.json("workspace", "list") if view["id"] == created)

@@ -93,6 +93,12 @@ def test_a_third_partys_text_cannot_drive_the_terminal(world):
     assert "Clear ]0;title  flip" in world.cli("list", "skills")
 
 
+def test_a_variable_that_is_not_text_stops_no_command(world):
+    write(world.home.agents, {"skills/mine.md": skill("mine")})
+    done = world.run("disable", "skills", "mine", env=world.environment | {"LEGACY": b"caf\xe9"})
+    assert (done.stderr, world.rows("skills")["mine"]["enabled"]) == ("", False)
+
+
 def test_scan_reads_a_folder_and_its_archive_alike_and_leaves_no_trace(world):
     result = world.json("scan", MARKET)
     assert world.json("scan", pack(MARKET, world.root / "market")) == result

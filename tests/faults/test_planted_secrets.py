@@ -10,13 +10,14 @@ import pytest
 from click.testing import CliRunner
 
 from dsh_loadout.cli.main import cli
-from dsh_loadout.cli.output import print_problem
+from dsh_loadout.cli.output import print_problems
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.operations.settings import set_settings
 from dsh_loadout.web.page import STATIC
 from dsh_loadout.wire.base import API, KINDS
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.requests import SetSettings
+from dsh_loadout.wire.rows import DaemonRow
 from tests.faults import machine as m
 from tests.rig.files import pack, skill, write
 from tests.rig.servers import serving
@@ -90,7 +91,7 @@ class Witness:
         self.hear(" ".join(arguments[:2]), result.output)
         if isinstance(result.exception, Refusal):
             with runner.isolation() as streams:
-                print_problem(result.exception.problem)
+                print_problems(result.exception.problem)
                 sys.stderr.flush()
                 self.hear(" ".join(arguments[:2]), streams[2].getvalue().decode())
         else:
@@ -243,7 +244,7 @@ def test_no_planted_secret_is_in_anything_that_is_shown_logged_or_shared(world, 
 async def test_a_password_in_the_address_that_a_mirror_replaces_is_masked(tmp_path):
     async with m.started(tmp_path) as console:
         await set_settings(console, SetSettings(mirror_from="https://me:Zq9from@a.invalid/"))
-        assert console.pages.rows("daemon")[0].settings.mirror_from == "https://[redacted]@a.invalid/"
+        assert console.pages.rows(DaemonRow)[0].settings.mirror_from == "https://[redacted]@a.invalid/"
 
 
 @pytest.mark.parametrize(

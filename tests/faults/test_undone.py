@@ -9,7 +9,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from dsh_loadout.operations import authoring, presets, workspaces
+from dsh_loadout.operations import authoring, declaring_hooks, presets, workspaces
 from dsh_loadout.operations.settings import set_settings
 from dsh_loadout.wire import documents, hooks, requests
 from dsh_loadout.wire import workspaces as wire
@@ -24,7 +24,7 @@ def edit_skill(console, name):
 
 
 def add_hook(console, event):
-    return authoring.save_hook(console, hooks.SaveHook(event=event, matcher="", command="true"))
+    return declaring_hooks.save_hook(console, hooks.SaveHook(event=event, matcher="", command="true"))
 
 
 def add_preset(console):

@@ -61,6 +61,15 @@ def test_a_declaration_keeps_its_shape_and_references_and_loses_its_secrets():
     )
 
 
+@pytest.mark.parametrize("key", ["3f2b8c1e-5d4a-4e6f-9a7b-0c1d2e3f4a5b", "rk_live_51Hb8xQ2mZ0pL7vTn4cY9dKe"])
+@pytest.mark.parametrize("before", ["", "--account=", "WORKSPACE="])
+def test_an_argument_that_looks_like_a_key_is_masked_whatever_it_follows(before, key):
+    plain = ["-y", "@acme/server-postgres2@1.20.3", f"/srv/{key}", "a-long-name-with-1-digit-in-it", "sse"]
+    original = {"args": [*plain, before + key]}
+    assert redact_declaration(original) == {"args": [*plain, f"{before}[redacted]"]}
+    assert unredact({"args": [*plain, f"{before}[redacted]", "-v"]}, original) == {"args": [*original["args"], "-v"]}
+
+
 secrets = st.text("abcdefgh", min_size=1, max_size=8).map(lambda text: f"Zq9{text}X")
 prose = st.text("ab =:/-\n", max_size=12)
 PLACES = ["https://u:{}@h/", "https://h/?a=b&k={}", "Authorization: Bearer {}", "Cookie: a=b; c={}", "--my-token {}"]

@@ -70,3 +70,25 @@ def test_a_suites_language_server_is_changed_by_an_override_that_keeps_its_secre
     assert (config["env"], "planted" in world.home.state_file.read_text()) == ({"API_KEY": "[redacted]"}, True)
     world.post("lsp-servers/remove", id="py")
     assert (world.rows("lsp")["py"]["description"], (suite / ".lsp.json").read_bytes()) == ("absent", before)
+
+
+def test_what_was_chosen_for_a_hook_or_a_persona_follows_it_to_its_new_id(world):
+    write(world.home.agents, {"hooks.json": {"Stop": [{"command": "first"}]}, "agents/poet.md": "Rhyme."})
+    world.post("presets/create", name="Quiet")
+    places = [{"workspace": str(world.workspace)}, {"preset": "Quiet"}]
+    for place in places:
+        world.post("set-enabled", kind="hooks", names=["Stop"], enabled=False, **place)
+    world.post("hooks/save", id=world.rows("hooks")["Stop"]["id"], event="Stop", matcher="", command="second")
+    assert [world.get("selection", **place)["off"] for place in places] == [[world.rows("hooks")["Stop"]["id"]]] * 2
+
+    route = {"provider": "", "model": "small", "effort": ""}
+    world.post("personas/set-route", id="poet", route=route)
+    world.post("documents/save", kind="personas", id="personas:@user/poet", name="bard", text="Rhyme.")
+    assert world.get("persona", id="bard")["terms"]["route"] == route
+
+
+def test_a_language_server_is_a_user_of_its_secret_and_does_not_keep_the_old_value(world):
+    world.post("lsp-servers/add", name="py", config=PYTHON | {"env": {"KEY": "${DEMO_KEY}"}})
+    assert world.post("lsp-servers/restart", id="py")["diagnosis"]["problem"]["code"] == "missing-secret"
+    world.post("secrets/set", name="DEMO_KEY", value="planted")
+    assert (world.json("secret", "list")[0]["usedBy"], world.rows("lsp")["py"]["problems"]) == (["py"], [])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from dsh_loadout.formats.ids import without_source
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.formats.values import with_texts
@@ -34,7 +35,7 @@ def read_options(declared: Any) -> list[Option]:
 
 def secret_name(suite_id: str, key: str) -> str:
     """Where the store keeps a sensitive answer. The digest keeps two suites with alike names apart."""
-    return re.sub(r"[^A-Z0-9]", "_", f"SUITE_{suite_id.partition('/')[2]}_{key}_{digest([suite_id, key])[:6]}".upper())
+    return re.sub(r"[^A-Z0-9]", "_", f"SUITE_{without_source(suite_id)}_{key}_{digest([suite_id, key])[:6]}".upper())
 
 
 def check_answer(option: Option, answer: str) -> None:

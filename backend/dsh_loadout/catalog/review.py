@@ -10,9 +10,8 @@ from urllib.parse import urlsplit
 from dsh_loadout.catalog.documents import document_text
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.catalog.seals import words_of
-from dsh_loadout.formats.language_servers import parse_language_server
+from dsh_loadout.formats.language_servers import parse_declaration
 from dsh_loadout.formats.redaction import as_text, redact, secrets_in
-from dsh_loadout.formats.servers import parse_server
 from dsh_loadout.formats.values import texts_in
 from dsh_loadout.formats.variables import secret_references
 from dsh_loadout.formats.visibility import hidden_characters, made_visible
@@ -58,8 +57,7 @@ def command_lines(resource: Resource) -> list[str]:
 def secrets_asked(resource: Resource) -> list[Asked]:
     if resource.kind not in ("mcp", "lsp") or resource.problems:
         return []
-    written = resource.declaration
-    declaration = parse_server(written, "") if resource.kind == "mcp" else parse_language_server(written, "").process
+    declaration = parse_declaration(resource.kind, resource.declaration, "")
     goes_to = next(_hosts(declaration.url), None) or declaration.endpoint()
     return [Asked(name, resource.name, use.places, goes_to) for name, use in secret_references(declaration).items()]
 

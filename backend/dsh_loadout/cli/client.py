@@ -3,12 +3,14 @@
 import contextlib
 import http.client
 import os
+import re
 import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 from urllib.parse import urlencode
 
 import msgspec
+from msgspec.structs import replace
 
 from dsh_loadout import __version__
 from dsh_loadout.formats.names import version_key
@@ -19,6 +21,7 @@ from dsh_loadout.wire.base import API, Request
 from dsh_loadout.wire.discovery import DaemonRecord
 from dsh_loadout.wire.problems import Failure, Fault, Refusal
 from dsh_loadout.wire.replies import Done
+from dsh_loadout.wire.requests import FromCaller
 
 READ_SECONDS = 60
 CHANGE_SECONDS = 600
@@ -26,6 +29,7 @@ START_SECONDS = 30
 POLL_SECONDS = 0.01
 # How long a person has to click the address that we print.
 CODE_SECONDS = 600
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 Reply = TypeVar("Reply")
 
@@ -38,6 +42,11 @@ class Client:
         return self._call("GET", f"{route}?{urlencode(query)}", None, reply, READ_SECONDS)
 
     def post(self, route: str, body: Request | None, reply: type[Reply]) -> Reply:
+        """A request that may start something is given our variables."""
+        if isinstance(body, FromCaller):
+            # A variable that is not valid text cannot be sent.
+            variables = {name: value for name, value in os.environ.items() if not _UNDECODED.search(name + value)}
+            body = replace(body, environment=variables)
         return self._call("POST", route, msgspec.json.encode(body or {}), reply, CHANGE_SECONDS)
 
     def page_address(self) -> str:

@@ -7,7 +7,7 @@ import sys
 import click
 
 from dsh_loadout import __version__
-from dsh_loadout.cli.output import print_problem
+from dsh_loadout.cli.output import print_problems
 from dsh_loadout.wire.problems import Refusal
 
 # Each command, in the order of the help, and the module that has it.
@@ -74,7 +74,7 @@ def main() -> None:
     try:
         cli(prog_name="dsh-loadout")
     except Refusal as refusal:
-        print_problem(refusal.problem)
+        print_problems(refusal.problem)
         sys.exit(1)
     finally:
         # Spares the interpreter a last walk over every object.

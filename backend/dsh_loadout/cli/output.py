@@ -1,12 +1,14 @@
-"""Prints for people and for programs. A third party's text can never drive the terminal."""
+"""Prints for people and for programs, and asks. A third party's text can never drive the terminal."""
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 import click
 import msgspec
 
+from dsh_loadout.system.reading import decode
 from dsh_loadout.wire.problems import Fault, Problem
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
@@ -20,6 +22,8 @@ preset_option = click.option("--preset", metavar="NAME", help="Only in this pres
 
 # Control characters, and those that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+Row = TypeVar("Row")
 
 
 def say(text: str, *, err: bool = False) -> None:
@@ -42,9 +46,23 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     click.echo("\n".join([click.style(lines[0], bold=True), *lines[1:]]))
 
 
-def print_problem(problem: Problem) -> None:
-    say(f"{problem.severity}: {problem.location}: {problem.message}", err=True)
-    say(f"  {problem.hint}", err=True)
+def print_rows(
+    rows: Sequence[Row], header: Sequence[str], cells: Callable[[Row], Sequence[object]], as_json: bool
+) -> None:
+    if as_json:
+        print_json(rows)
+    else:
+        print_table(header, map(cells, rows))
+
+
+def print_problems(*problems: Problem) -> None:
+    for problem in problems:
+        say(f"{problem.severity}: {problem.location}: {problem.message}", err=True)
+        say(f"  {problem.hint}", err=True)
+
+
+def read_stdin() -> str:
+    return decode(sys.stdin.buffer.read(), "stdin")
 
 
 def approve(question: str, yes: bool) -> None:

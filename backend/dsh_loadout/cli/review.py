@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from dsh_loadout.cli.output import print_problem, say
+from dsh_loadout.cli.output import print_problems, say
 from dsh_loadout.wire.suites import Option, Review
 
 option_option = click.option(
@@ -23,8 +23,7 @@ def print_review(review: Review) -> None:
         say(f"  reaches: {', '.join(review.hosts)}")
     for asked in review.secrets:
         say(f"  is given: {asked.name}, which goes to {asked.goes_to}")
-    for finding in review.findings:
-        print_problem(finding)
+    print_problems(*review.findings)
 
 
 def parse_answers(given: tuple[str, ...], options: list[Option]) -> dict[str, str]:

@@ -44,3 +44,8 @@ def parse_language_server(config: dict[str, Any], origin: str) -> LanguageServer
         config.get("configuration", config.get("settings")),
         startup_ms / 1000,
     )
+
+
+def parse_declaration(kind: str, config: dict[str, Any], origin: str) -> Declaration:
+    """What a server of either kind starts or reaches."""
+    return parse_language_server(config, origin).process if kind == "lsp" else parse_server(config, origin)

@@ -4,7 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from dsh_loadout.formats.redaction import POSITIONS, SECRET_NAME, SHORTEST_UNNAMED_SECRET, as_text, is_secret_flag
+from dsh_loadout.formats.redaction import (
+    OPAQUE,
+    POSITIONS,
+    SECRET_NAME,
+    SHORTEST_UNNAMED_SECRET,
+    as_text,
+    is_secret_flag,
+)
 from dsh_loadout.formats.variables import REFERENCE
 
 _NEVER_FILLED_IN = ("type", "description", "enabledTools", "disabledTools", "bearer_token_env_var")
@@ -12,11 +19,6 @@ _SCHEME = re.compile(r"(?:Bearer|Basic|Token) +", re.IGNORECASE)
 _SETTING = re.compile(r"true|false|yes|no|none|[01]", re.IGNORECASE)
 # A path, an address, a media type, a list of options or a sentence.
 _PLAIN = re.compile(r"(?:[/~.]|[A-Za-z]:[\\/]|\w+://|--?[a-z]|[a-z]+/[a-z.+-]+(?:$|[,;])|.*\s).*", re.DOTALL)
-# What looks like a key wherever it stands, such as in an address's path.
-_OPAQUE = re.compile(
-    r"(?<![\w-])(?P<value>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[\w-]{0,40}?(?=[a-z]{0,40}\d)(?=\d{0,40}[a-z])[a-z0-9]{20}[\w-]*=*)",
-    re.IGNORECASE,
-)
 _WITH_DEFAULT = re.compile(r"((?:\w+ )?)\$\{\w+:-([^}]+)\}")
 _LABEL = re.compile(r"([\w.-]+)\W*$")
 
@@ -84,7 +86,7 @@ class Lifter:
         return (
             text
             if text.startswith(("/", "~", ".", "${"))
-            else _between_references(text, lambda part: _OPAQUE.sub(replace, part))
+            else _between_references(text, lambda part: OPAQUE.sub(replace, part))
         )
 
     def _name(self, server: str, label: str, value: str) -> str:

@@ -1,11 +1,15 @@
 """The shape of a team's `.dsh-loadout.lock`."""
 
+import os
+import re
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
+from dsh_loadout.formats.ids import USER, holder_of, make_id, parse_id, source_of, subject_of, without_kind
 from dsh_loadout.formats.jsonc import parse
+from dsh_loadout.formats.values import with_texts
 from dsh_loadout.wire.base import SourceKind
 from dsh_loadout.wire.problems import Fault
 
@@ -55,9 +59,31 @@ class Lock(_Part, frozen=True):
 
     def __post_init__(self) -> None:
         for key, suite in self.suites.items():
-            source = self.sources.get(key.partition("/")[0])
+            source = self.sources.get(source_of(key))
             if source is None or (source.kind == "folder") != (suite.commit is None):
                 raise ValueError(f"the suite {key} lacks its source or its commit")
+        for key in self.overrides:
+            if parse_id(key).kind not in ("mcp", "lsp") or parse_id(key).holder not in self.suites:
+                raise ValueError(f"{key} is no server of its suites")
+
+    def servers(self) -> dict[str, dict[str, Any]]:
+        """The declarations of the user's own servers and of the overrides, by id."""
+        own = {"mcp": self.mcp_servers, "lsp": self.lsp_servers}
+        return {make_id(kind, USER, name): own[kind][name] for kind in own for name in own[kind]} | self.overrides
+
+    def governs(self, switch: str) -> bool:
+        kind, holder, name = parse_id(subject_of(switch))
+        own = {"mcp": self.mcp_servers, "lsp": self.lsp_servers}.get(kind, {})
+        return name in own if holder == USER else holder_of(switch) in self.suites
+
+
+def server_kind(key: str) -> Literal["mcp", "lsp"]:
+    return "lsp" if parse_id(key).kind == "lsp" else "mcp"
+
+
+def server_label(key: str) -> str:
+    """The user's own goes by its name, and an override by its suite's too."""
+    return without_kind(key).removeprefix(f"{USER}/")
 
 
 def read_lock(text: str, path: str) -> Lock:
@@ -69,3 +95,24 @@ def read_lock(text: str, path: str) -> Lock:
 
 def lock_bytes(lock: Lock) -> bytes:
     return msgspec.json.format(msgspec.json.encode(lock, order="deterministic")) + b"\n"
+
+
+def with_variables(fields: dict[str, Any], root: str) -> dict[str, Any]:
+    """With variables in place of this person's folders."""
+
+    def change(text: str) -> str:
+        for variable, folder in _folders(root).items():
+            text = re.sub(rf"(?<![\w.-]){re.escape(folder)}(?![\w.-])", variable, text) if len(folder) > 1 else text
+        return text
+
+    return {name: with_texts(value, change) for name, value in fields.items()}
+
+
+def with_folders(text: str, root: str) -> str:
+    for variable, folder in _folders(root).items():
+        text = text.replace(variable, folder)
+    return text
+
+
+def _folders(root: str) -> dict[str, str]:
+    return {"${workspaceFolder}": root, "${HOME}": os.path.expanduser("~")}

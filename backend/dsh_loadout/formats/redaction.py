@@ -46,6 +46,12 @@ _KEY_IN_PATH = re.compile(
     r"(?<=/)(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{14,}(?=/(?:mcp|sse)$)"
     r"|(?=[\w-]{0,40}?[A-Za-z0-9]{24})(?=[\w-]*[A-Z])(?=[\w-]*[a-z])(?=(?:[A-Za-z_-]*\d){3})[\w-]+=*)(?=/|$)"
 )
+# What looks like a key wherever it stands, such as in an address's path.
+OPAQUE = re.compile(
+    r"(?<![\w-])(?P<value>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[\w-]{0,40}?(?=[a-z]{0,40}\d)(?=\d{0,40}[a-z])[a-z0-9]{20}[\w-]*=*)",
+    re.IGNORECASE,
+)
+_OPAQUE_ARGUMENT = re.compile(rf"(?:[\w.-]{{1,64}}=)?{OPAQUE.pattern}", re.IGNORECASE)
 _DEFAULT = re.compile(r"\$\{[\w.:]+:-([^}]+)\}")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=]{256,}")
 _MAPS_OF_SECRETS = {"env", "headers", "environment", "http_headers"}
@@ -155,12 +161,14 @@ def _unredact(edited: Any, original: Any, shown: Any, field: str) -> Any:
 
 
 def redact_arguments(arguments: list[str]) -> list[str]:
-    """An argument is also a secret when the one before it is a flag that says so."""
-    before = ["", *arguments]
-    return [
-        _mask(argument) if is_secret_flag(flag) and not argument.startswith("-") else redact(argument)
-        for flag, argument in zip(before, arguments, strict=False)
-    ]
+    """An argument is also a secret when it looks like a key, or the one before it is a flag that says so."""
+
+    def shown(flag: str, argument: str) -> str:
+        if is_secret_flag(flag) and not argument.startswith("-"):
+            return _mask(argument)
+        return _mask_value(key) if (key := _OPAQUE_ARGUMENT.fullmatch(argument)) else redact(argument)
+
+    return list(map(shown, ["", *arguments], arguments))
 
 
 def redact_declaration(value: Any, *, secret: bool = False) -> Any:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from msgspec import Struct
 
 from dsh_loadout.formats.placeholders import variables
 from dsh_loadout.formats.servers import Declaration
+from dsh_loadout.formats.values import texts_in
 
 # `${env:NAME}` and `${workspaceFolder}` are how editors write these, and declarations get pasted from there.
 # A default is bounded, or every `${A:-` that is never closed would be read to the end of the text.
@@ -40,6 +42,11 @@ def references(declaration: Declaration) -> dict[str, Reference]:
 def secret_references(declaration: Declaration) -> dict[str, Reference]:
     """Those that the user must supply, as opposed to the folders that we do."""
     return {name: item for name, item in references(declaration).items() if name not in PROJECT_NAMES | SUITE_NAMES}
+
+
+def names_in(value: Any) -> set[str]:
+    """In any JSON, so also in a declaration that is not valid."""
+    return {match[1] for text in texts_in(value) for match in REFERENCE.finditer(text)}
 
 
 def expand(declaration: Declaration, value_of: Callable[[str], str | None]) -> Declaration:

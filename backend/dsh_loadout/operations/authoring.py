@@ -1,30 +1,26 @@
-"""Creates, edits, renames and deletes the user's own skills, commands, personas and hooks."""
+"""Creates, edits, renames and deletes the user's own skills, commands and personas."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import yaml
-from msgspec.structs import replace
 
 from dsh_loadout.catalog.documents import SKILL_FILE, document_text, read_draft
-from dsh_loadout.catalog.hooks import hook_key
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.frontmatter import split
-from dsh_loadout.formats.hooks import parse_hook
+from dsh_loadout.formats.ids import USER, make_id
 from dsh_loadout.formats.names import COMMAND_NAME, SKILL_NAME, digest
-from dsh_loadout.formats.redaction import unredact
 from dsh_loadout.operations.commit import Change, commit
-from dsh_loadout.operations.editing import editing
+from dsh_loadout.operations.declaring_hooks import removing_hook
+from dsh_loadout.operations.lookup import users_own
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import USER, Entry
+from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.history import FileEdit
-from dsh_loadout.state.stored import State, without
+from dsh_loadout.state.stored import State, moved, without
 from dsh_loadout.system.limits import DOCUMENT_BYTES, in_mib
 from dsh_loadout.system.reading import decode, is_inside, read_bytes, read_if_present
 from dsh_loadout.wire.documents import CheckDocument, Draft, SaveDocument
-from dsh_loadout.wire.hooks import SaveHook
 from dsh_loadout.wire.problems import Fault, Problem, Refusal, has_error
 from dsh_loadout.wire.replies import Outcome
 
@@ -64,11 +60,10 @@ def check(request: CheckDocument) -> list[Problem]:
 
 
 async def save_document(console: Console, request: SaveDocument) -> Outcome:
-    operation = console.activity.begin("save-document")
-    operation.concerns([request.name])
+    operation = console.activity.begin("save-document", [request.name])
     if has_error(problems := check(request)):
         raise Refusal(problems[0], "name" if problems[0].location == "name" else "text")
-    key, folder = f"{request.kind}:{USER}/{request.name}", console.home.agents / _FOLDERS[request.kind]
+    key, folder = make_id(request.kind, USER, request.name), console.home.agents / _FOLDERS[request.kind]
     fresh = own_path(console, request.kind, request.name)
 
     def plan(state: State) -> Change:
@@ -78,8 +73,8 @@ async def save_document(console: Console, request: SaveDocument) -> Outcome:
         if request.id is None:
             original = _entry(console, request.copy_of) if request.copy_of else None
             copies = attachments(original.resource, fresh.parent, original.root) if original else ()
-            return Change(_moved(state, None, key), (*copies, FileEdit(str(fresh), None, request.text.encode())))
-        path = _own(console, request.id, request.kind).resource.path or ""
+            return Change(moved(state, None, key), (*copies, FileEdit(str(fresh), None, request.text.encode())))
+        path = users_own(console, request.id, request.kind).resource.path or ""
         before = read_bytes(path)
         written = decode(before, path, "utf-8")
         if request.revision not in (None, digest(written.removeprefix("\ufeff"))):
@@ -89,68 +84,24 @@ async def save_document(console: Console, request: SaveDocument) -> Outcome:
         # A skill's attachments stay with it, and a link's target where it is. Their frontmatter has the name.
         if is_new_name and request.kind != "skills" and is_inside(path, os.path.realpath(folder)):
             return Change(
-                _moved(state, request.id, key), (FileEdit(str(fresh), None, after), FileEdit(path, before, None))
+                moved(state, request.id, key), (FileEdit(str(fresh), None, after), FileEdit(path, before, None))
             )
         if read_draft(request.kind, Path(path).stem, request.text).name != request.name and is_new_name:
             raise Refusal(Fault.MISSING_FIELD.at(path, field="name"), "text")
-        return Change(_moved(state, request.id, key), (FileEdit(path, before, after),))
-
-    return await commit(console, operation, plan)
-
-
-async def save_hook(console: Console, request: SaveHook) -> Outcome:
-    operation = console.activity.begin("save-document")
-    operation.concerns([request.event])
-
-    def plan(state: State) -> Change:
-        old = _own(console, request.id, "hooks") if request.id else None
-        declared = old.resource.declaration if old else {"event": None, "matcher": "", "handler": {"type": "command"}}
-        if old and request.revision not in (None, digest(declared)):
-            raise Fault.FILE_CHANGED.refusal(old.resource.path)
-        kept = declared["handler"] if isinstance(declared["handler"], dict) else {}
-        timeout = request.timeout and (int(request.timeout) if request.timeout.is_integer() else request.timeout)
-        given = {
-            "command": unredact(request.command, kept.get("command"), "command"),
-            "timeout": timeout,
-            "async": request.is_async or None,
-        }
-        handler = {key: value for key, value in (kept | given).items() if value is not None}
-        declaration = {"event": request.event, "matcher": request.matcher, "handler": handler}
-        parse_hook(declaration, request.event)
-        key = f"hooks:{USER}/{hook_key(declaration)}"
-        if key != request.id and key in console.entries:
-            raise Refusal(Fault.DUPLICATE.at("command", name=console.entries[key].name), "command")
-        stays = (declared["event"], declared["matcher"]) == (request.event, request.matcher)
-
-        def change(events: dict[str, Any]) -> None:
-            if old:
-                _replace_handler(events, old, handler if stays else None)
-            if not stays:
-                groups = events.get(request.event, [])
-                group = ({"matcher": request.matcher} if request.matcher else {}) | {"hooks": [handler]}
-                events[request.event] = [*(groups if isinstance(groups, list) else [groups]), group]
-
-        plain = console.home.agents / "hooks.json"
-        path = (
-            Path(old.resource.path or "") if old else plain if plain.exists() else plain.with_name("hooks") / plain.name
-        )
-        return Change(_moved(state, request.id, key), (editing(path, "hooks", change),))
+        return Change(moved(state, request.id, key), (FileEdit(path, before, after),))
 
     return await commit(console, operation, plan)
 
 
 async def delete(console: Console, key: str) -> Outcome:
-    """A skill's attachments stay."""
+    """Also a hook. A skill's attachments stay."""
     operation = console.activity.begin("delete-document")
 
     def plan(state: State) -> Change:
-        entry = _own(console, key, *_FOLDERS, "hooks")
+        entry = users_own(console, key, *_FOLDERS, "hooks")
         path = entry.resource.path or ""
         operation.concerns([entry.name])
-        if entry.resource.kind == "hooks":
-            edit = editing(Path(path), "hooks", lambda events: _replace_handler(events, entry, None))
-        else:
-            edit = FileEdit(path, read_bytes(path), None)
+        edit = removing_hook(entry) if entry.resource.kind == "hooks" else FileEdit(path, read_bytes(path), None)
         return Change(without(state, ["switches", "routes"], key.__eq__), (edit,))
 
     return await commit(console, operation, plan)
@@ -160,22 +111,6 @@ def _entry(console: Console, key: str) -> Entry:
     if key not in console.entries:
         raise Fault.NOT_FOUND.refusal(key, name=key)
     return console.entries[key]
-
-
-def _own(console: Console, key: str, *kinds: str) -> Entry:
-    if key not in console.entries:
-        raise Fault.FILE_CHANGED.refusal(key)
-    if (entry := console.entries[key]).owner != "user" or entry.resource.kind not in kinds:
-        raise Fault.NOT_YOURS.refusal(entry.name)
-    return entry
-
-
-def _moved(state: State, old: str | None, new: str) -> State:
-    """What was off stays off under its new id, and what is new is on."""
-    if old == new:
-        return state
-    switches = without(state, ["switches"], {old, new}.__contains__).switches
-    return replace(state, switches=switches | ({new: state.switches[old]} if old and old in state.switches else {}))
 
 
 def own_path(console: Console, kind: str, name: str) -> Path:
@@ -202,21 +137,3 @@ def attachments(skill: Resource, target: Path, suite_folder: str | None = None) 
         # A deleted skill leaves its attachments.
         if read_if_present(copy) != content:
             yield FileEdit(str(copy), None, content, 0o700 if os.access(path, os.X_OK) else None)
-
-
-def _replace_handler(events: dict[str, Any], entry: Entry, handler: dict[str, Any] | None) -> None:
-    """The file, not our last reading of it, must have the handler."""
-    declared = entry.resource.declaration
-    groups = events.get(declared["event"])
-    for group in groups if isinstance(groups, list) else ():
-        is_group = isinstance(group, dict) and isinstance(group.get("hooks"), list)
-        holder: Any = group["hooks"] if is_group else groups
-        if declared["handler"] in holder and (not is_group or (group.get("matcher") or "") == declared["matcher"]):
-            at = holder.index(declared["handler"])
-            holder[at : at + 1] = [handler] if handler else []
-            if is_group and not holder:
-                events[declared["event"]].remove(group)
-            if not groups:
-                del events[declared["event"]]
-            return
-    raise Fault.FILE_CHANGED.refusal(entry.resource.path)

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from dsh_loadout.formats.content import text_of
+from dsh_loadout.formats.ids import tool_key
 from dsh_loadout.formats.placeholders import split_words
 from dsh_loadout.formats.redaction import mask_everywhere
 from dsh_loadout.harness.mcp_rows import native
@@ -15,7 +16,6 @@ from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.server_views import PROMPT_PREFIX, ServerView
 from dsh_loadout.state.servers import Caller
-from dsh_loadout.state.stored import tool_key
 from dsh_loadout.system.limits import DOCUMENT_BYTES
 from dsh_loadout.system.waiting import within
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -45,7 +45,7 @@ def handed_over(console: Console, server_id: str, caller: Caller) -> Json:
 async def render_prompt(console: Console, prompt_id: str, typed: str, caller: Caller) -> str:
     """Arguments are given in order, or as `name=value`. The last takes all that is left."""
     server_id, _, index = prompt_id.removeprefix(PROMPT_PREFIX).rpartition("#")
-    listing = console.views.of(_switched_on(console, server_id), console.state).listing
+    listing = console.view(_switched_on(console, server_id)).listing
     if listing is None or int(index) >= len(listing.prompts):
         raise Fault.NOT_FOUND.refusal(prompt_id, name=prompt_id)
     prompt, words = listing.prompts[int(index)], split_words(typed)
@@ -71,49 +71,45 @@ async def try_tool(console: Console, request: TryTool, link: Link | None = None)
 async def _try_tool(console: Console, request: TryTool, link: Link | None) -> Trial:
     entry = _switched_on(console, request.id)
     caller = Caller(request.environment, request.workspace)
-    if not console.views.of(entry, console.state).offers:
+    if not console.view(entry).offers:
         await console.servers.check(entry, caller)
         await console.bridges.confirm()
-    view = console.views.of(entry, console.state)
+    view = console.view(entry)
     tool = next((offer.plan for offer in view.offers if request.tool in (offer.plan.raw_name, offer.plan.name)), None)
     if tool is None:
         raise Fault.NOT_FOUND.refusal(request.tool, name=request.tool)
     _require_allowed(console, entry, tool.raw_name)
     if not (tool.read_only or request.confirmed):
         raise Refusal(Fault.UNCONFIRMED.at(request.tool, name=tool.raw_name), "confirmed")
-    link, started = (not entry.project and link) or _pipeline(console, view), time.perf_counter()
+    link, started = link if link and not entry.project else _pipeline(console, view), time.perf_counter()
     if link is None:
         params = {"name": tool.raw_name, "arguments": request.arguments}
-        return _trial(
-            console, view, caller, await console.servers.request(entry, caller, "tools/call", params), started, False
-        )
+        result = await console.servers.request(entry, caller, "tools/call", params)
+        return _trial(console, view, caller, result, started, through_harness=False)
     outcome = await link.run_tool(tool.name, request.arguments, request.workspace, view.server.patience_ms / 1000)
     own: Json = outcome.get("value") or {}
     # The pipeline's content is what the model would get, policies applied. Only media is missing from it.
     media = [block for block in own.get("content", []) if block.get("type") in ("image", "audio")]
     texts = [block for block in outcome.get("content", []) if block.get("type") == "text"]
     result = own | {"content": texts + media, "isError": bool(outcome.get("isError"))}
-    return _trial(console, view, caller, result, started, True)
+    return _trial(console, view, caller, result, started, through_harness=True)
 
 
 async def browse(console: Console, request: Browse) -> Trial:
     entry = _switched_on(console, request.id)
-    view, caller = console.views.of(entry, console.state), Caller(request.environment)
+    view, caller = console.view(entry), Caller(request.environment)
     params = dict(request.params)
     if params.pop("server", view.server.mount) != view.server.mount:
         raise Refusal(Fault.WRONG_SERVER.at("server", name=view.server.mount), "server")
     link, started = _pipeline(console, view), time.perf_counter()
     is_shared = link and link.mounts.shares_resources and (not view.is_ours or view.plan().has_resources)
     if link is None or not is_shared or request.method not in _SHARED_TOOLS:
-        return _trial(
-            console, view, caller, await console.servers.request(entry, caller, request.method, params), started, False
-        )
-    outcome = await link.run_tool(
-        _SHARED_TOOLS[request.method], params | {"server": view.server.mount}, None, view.server.patience_ms / 1000
-    )
-    return _trial(
-        console, view, caller, outcome if outcome.get("isError") else outcome.get("value") or {}, started, True
-    )
+        result = await console.servers.request(entry, caller, request.method, params)
+        return _trial(console, view, caller, result, started, through_harness=False)
+    arguments, seconds = params | {"server": view.server.mount}, view.server.patience_ms / 1000
+    outcome = await link.run_tool(_SHARED_TOOLS[request.method], arguments, None, seconds)
+    result = outcome if outcome.get("isError") else outcome.get("value") or {}
+    return _trial(console, view, caller, result, started, through_harness=True)
 
 
 def _switched_on(console: Console, name: str) -> Entry:
@@ -135,7 +131,7 @@ def _pipeline(console: Console, view: ServerView) -> Link | None:
 
 
 def _trial(
-    console: Console, view: ServerView, caller: Caller, result: Any, started: float, through_harness: bool
+    console: Console, view: ServerView, caller: Caller, result: Any, started: float, *, through_harness: bool
 ) -> Trial:
     milliseconds = round((time.perf_counter() - started) * 1000, 1)
     result = mask_everywhere(result, view.known_secrets(caller.environment))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dsh_loadout.formats.lockfile import LOCK_FILE
-from dsh_loadout.state import stored
+from dsh_loadout.state import key_edits
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit, Record
@@ -42,7 +42,7 @@ async def commit(console: Console, operation: Operation, plan: Callable[[State],
     async with console.writing:
         old = await writable_state(console)
         change = plan(old)
-        keys = stored.difference(old, change.state)
+        keys = key_edits.difference(old, change.state)
         files = [
             replace(edit, mode=mode_of(edit.path)) if edit.after is None else edit
             for edit in change.files
@@ -145,7 +145,7 @@ def _finish(console: Console, intent: Record) -> None:
         remove_unfinished(target.parent, {target.name, spare_of(target).name})
     for path in (shared := _shared_with_harness(console, intent)):
         release_abandoned(path)
-    has_keys = all(stored.value_of(console.file.state, edit) == edit.after for edit in intent.keys)
+    has_keys = all(key_edits.value_of(console.file.state, edit) == edit.after for edit in intent.keys)
     if has_keys and (intent.keys or all(_holds(edit.path, edit.after) for edit in intent.files)):
         _tidy(console, intent, is_done=True)
         console.history.conclude(_for_the_record(intent))

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from dsh_loadout.formats.ids import USER, make_id, subject_of, tool_key
 from dsh_loadout.formats.names import SERVER_KEY, digest, mount_name
 from dsh_loadout.formats.redaction import redact_declaration, unredact
 from dsh_loadout.formats.servers import Declaration, parse_server, refuse_unknown_fields
@@ -14,11 +15,11 @@ from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.editing import editing
 from dsh_loadout.operations.lookup import editable, find_server
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import USER, Entry
+from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.history import FileEdit
 from dsh_loadout.state.server_entries import STARTUP_MS, TOOL_CALL_MS, timeout_in_force
 from dsh_loadout.state.servers import on_behalf_of
-from dsh_loadout.state.stored import ServerPolicy, State, parse_tool_key, tool_key, without
+from dsh_loadout.state.stored import OFF, ServerPolicy, State, switched, without
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
@@ -34,7 +35,7 @@ def server_config(console: Console, name: str | None) -> ServerConfig:
     config = written_config(console, entry) if entry else {"type": "stdio", "command": ""}
     policy = state.policies.get(entry.id, ServerPolicy()) if entry else ServerPolicy()
     declared = entry.server.declaration if entry and entry.server else Declaration("stdio")
-    denied = console.views.of(entry, state).denied if entry and entry.server else ()
+    denied = console.view(entry).denied if entry and entry.server else ()
     return ServerConfig(
         kind="mcp",
         id=entry.id if entry else None,
@@ -60,8 +61,7 @@ def written_config(console: Console, entry: Entry) -> Json:
 
 
 async def add_server(console: Console, request: AddServer) -> Outcome:
-    operation = console.activity.begin("add-server")
-    operation.concerns([request.name])
+    operation = console.activity.begin("add-server", [request.name])
 
     def plan(state: State) -> Change:
         require_free_name(console, request.name)
@@ -81,7 +81,7 @@ def require_free_name(console: Console, name: str) -> None:
 
 def adding(console: Console, state: State, name: str, config: Json, policy: Policy) -> Change:
     insert = inserting(name, _typed(config), parse_server)
-    key = f"mcp:{USER}/{name}"
+    key = make_id("mcp", USER, name)
     return Change(with_policy(forgetting(state, key), key, policy), (_editing(console, insert),))
 
 
@@ -186,16 +186,12 @@ def with_policy(state: State, key: str, change: Policy, **more: Any) -> State:
     state = replace(state, policies=policies)
     if change.disabled_tools is UNSET:
         return state
-    switches = without(state, ["switches"], lambda name: _is_tool_of(name, key)).switches
-    return replace(state, switches=switches | {tool_key(key, tool): "off" for tool in change.disabled_tools or ()})
+    state = without(state, ["switches"], lambda switch: switch != key and subject_of(switch) == key)
+    return switched(state, (tool_key(key, tool) for tool in change.disabled_tools or ()), OFF)
 
 
 def forgetting(state: State, key: str) -> State:
-    return without(state, ["switches", "policies"], lambda name: name == key or _is_tool_of(name, key))
-
-
-def _is_tool_of(switch: str, server_id: str) -> bool:
-    return (tool := parse_tool_key(switch)) is not None and tool[0] == server_id
+    return without(state, ["switches", "policies"], lambda switch: subject_of(switch) == key)
 
 
 def _typed(config: Json) -> Json:

@@ -34,8 +34,7 @@ def server_config(console: Console, name: str | None) -> LanguageServerConfig:
 
 
 async def add_server(console: Console, request: AddLanguageServer) -> Outcome:
-    operation = console.activity.begin("add-server")
-    operation.concerns([request.name])
+    operation = console.activity.begin("add-server", [request.name])
     insert = inserting(request.name, unredact(request.config, {}), parse_language_server)
     return await commit(console, operation, lambda state: Change(state, _editing(console, insert)))
 
@@ -66,8 +65,7 @@ async def save_server(console: Console, request: SaveServer) -> Outcome:
 async def remove_server(console: Console, name: str) -> Outcome:
     """Of a suite's, it is the override that goes."""
     entry = editable(find_resource(console, "lsp", name))
-    operation = console.activity.begin("remove-server" if entry.owner == "user" else "reset-server")
-    operation.concerns([entry.name])
+    operation = console.activity.begin("remove-server" if entry.owner == "user" else "reset-server", [entry.name])
 
     def plan(state: State) -> Change:
         if entry.owner == "suite":

@@ -4,10 +4,9 @@ import bisect
 import functools
 
 from dsh_loadout.formats.selection import Selection, Sieve
-from dsh_loadout.operations.lookup import look_up
-from dsh_loadout.operations.selecting import change_selection, entries_named, entries_of, with_resources
-from dsh_loadout.operations.suites import installed_suites
-from dsh_loadout.operations.switches import resources_named, switch
+from dsh_loadout.operations.lookup import entries_named, installed_suites, look_up, resources_named
+from dsh_loadout.operations.selecting import change_selection, entries_of, with_resources
+from dsh_loadout.operations.switches import switch
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import USABLE

@@ -1,141 +1,92 @@
-"""Checks everything that commonly goes wrong, and repairs a patch file that stops the harness booting."""
+"""Checks everything that commonly goes wrong, and writes a report that is safe to share."""
 
 import asyncio
-import contextlib
 import os
 import platform
+from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
 from dsh_loadout import __version__
-from dsh_loadout.catalog.review import review
-from dsh_loadout.formats.patch_repair import boot_fault, repaired
 from dsh_loadout.formats.redaction import redact_problem
-from dsh_loadout.harness.link import read_patch
-from dsh_loadout.harness.mcp_rows import patch_files
 from dsh_loadout.harness.rivals import active_rivals
 from dsh_loadout.harness.runtime import harness_version
-from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.exporting import secret_names
-from dsh_loadout.operations.patching import back_up
+from dsh_loadout.operations.repairing import patch_problems
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.history import FileEdit
+from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import is_usable
-from dsh_loadout.state.servers import Environment
-from dsh_loadout.state.stored import State
+from dsh_loadout.state.reviews import review_for
+from dsh_loadout.state.servers import DEPENDS_ON_CALLER, Environment
 from dsh_loadout.state.workspaces import BY_PATH
-from dsh_loadout.system.home import shorten
-from dsh_loadout.system.reading import read_bytes
 from dsh_loadout.wire.doctor import Check, Checkup, Topic
 from dsh_loadout.wire.problems import Fault, Problem, Refusal, has_error
-from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.rows import DaemonRow, ResourceRow, SourceRow
 
 _CLASHES = (Fault.RENAMED, Fault.SHADOWED, Fault.MOUNT_TAKEN, Fault.DUPLICATE)
-# These are looked for afresh, with the caller's variables.
-_OF_THE_CALLER = (Fault.MISSING_SECRET, Fault.PROGRAM_MISSING)
 
 
 async def checkup(console: Console, given: Environment | None) -> Checkup:
     """It starts no server: a failing one is one whose last start failed."""
-    environment, tables = console.servers.environment(given), console.pages.tables
-    daemon = tables["daemon"]["daemon"]
-    assert isinstance(daemon, DaemonRow)
-    running = {
-        key: entry
-        for key, entry in console.entries.items()
-        if entry.resource.declaration and is_usable(entry, console.state.switches)
-    }
-    findings = (
-        await asyncio.to_thread(
-            review,
-            {key: entry.resource for key, entry in running.items() if entry.resource.kind in ("mcp", "lsp", "hooks")},
-            environment.get("PATH", os.defpath),
-        )
-    ).findings
-    rows = [
-        row for row in tables["resources"].values() if isinstance(row, ResourceRow) and row.problems and row.enabled
+    environment, (daemon,) = console.servers.environment(given), console.pages.rows(DaemonRow)
+    running = [
+        entry
+        for entry in console.entries.values()
+        if entry.resource.kind in ("mcp", "lsp", "hooks") and is_usable(entry, console.state.switches)
     ]
-    noted = [(row, problem) for row in rows for problem in row.problems if problem.code not in _OF_THE_CALLER]
-    patches = list(_patch_problems(console))
-    profiles = sorted({link.hello.profile for link in console.bridges.links.values()})
-    own = [problem for problem in daemon.problems if problem.location != str(console.home.patch_file)]
-    own += [problem for row in tables["sources"].values() if isinstance(row, SourceRow) for problem in row.problems]
-    missing = [
-        (
-            entry,
-            [
-                name
-                for name in secret_names(entry.resource.declaration)
-                if not (console.servers.secrets.values.get(name) or environment.get(name))
-            ],
-        )
-        for entry in running.values()
-        if entry.resource.kind in ("mcp", "lsp") and entry.owner != "harness"
-    ]
-    found: dict[Topic, tuple[str, list[Problem]]] = {
-        "harness": await _harness(console, environment),
-        "bridge": (
-            ", ".join(profiles),
-            [] if daemon.linked or profiles else [Fault.UNLINKED.at(console.home.patch_file)],
-        ),
-        "patches": ("", patches),
-        "files": (
-            "",
-            own
-            + [
-                problem
-                for row, problem in noted
-                if row.standing == "invalid" and row.owner == "user" and problem.code not in _CLASHES
-            ],
-        ),
-        "programs": ("", [problem for problem in findings if problem.code is Fault.NEEDS_PROGRAM]),
-        "secrets": (
-            "",
-            [
-                Fault.MISSING_SECRET.at(entry.name, names=", ".join(names), first=names[0])
-                for entry, names in missing
-                if names
-            ],
-        ),
-        "servers": (
-            "",
-            [
-                problem
-                for row, problem in noted
-                if (row.service or row.kind == "hooks") and row.standing != "invalid" and problem.code not in _CLASHES
-            ],
-        ),
-        "names": ("", [problem for _, problem in noted if problem.code in _CLASHES]),
-        "rules": ("", list(_rule_problems(console))),
-        "plugins": ("", active_rivals(console.home)),
+    version, without_harness = await _harness(console, environment)
+    profiles = ", ".join(sorted({link.hello.profile for link in console.bridges.links.values()}))
+    reviewed = await review_for(console, {entry.id: entry.resource for entry in running}, given)
+    noted = _noted_on_rows(console)
+    found: dict[Topic, list[Problem]] = {
+        "harness": without_harness,
+        "bridge": [] if daemon.linked or profiles else [Fault.UNLINKED.at(console.home.patch_file)],
+        "patches": list(patch_problems(console)),
+        "files": [
+            *(problem for problem in daemon.problems if problem.location != str(console.home.patch_file)),
+            *(problem for row in console.pages.rows(SourceRow) for problem in row.problems),
+            *noted["files"],
+        ],
+        "programs": [problem for problem in reviewed.findings if problem.code is Fault.NEEDS_PROGRAM],
+        "secrets": list(_missing_secrets(console, running, environment)),
+        "servers": noted["servers"],
+        "names": noted["names"],
+        "rules": list(_rule_problems(console)),
+        "plugins": active_rivals(console.home),
     }
     secrets = [
         *console.servers.secrets.values.values(),
-        *(secret for entry in running.values() if entry.server for secret in console.view(entry).known_secrets(given)),
+        *(secret for entry in running if entry.server for secret in console.view(entry).known_secrets(given)),
     ]
+    facts = {"harness": version, "bridge": profiles}
     checks = [
-        Check(topic, fact, [redact_problem(problem, secrets) for problem in problems])
-        for topic, (fact, problems) in found.items()
+        Check(topic, facts.get(topic, ""), [redact_problem(problem, secrets) for problem in problems])
+        for topic, problems in found.items()
     ]
     is_healthy = not any(has_error(check.problems) for check in checks)
-    return Checkup(is_healthy, any(problem.code is Fault.STOPS_BOOT for problem in patches), checks, _report(checks))
+    is_repairable = any(problem.code is Fault.STOPS_BOOT for problem in found["patches"])
+    return Checkup(is_healthy, is_repairable, checks, _report(checks))
 
 
-async def repair(console: Console) -> Outcome:
-    """It needs no harness. Each file is backed up first."""
-    operation = console.activity.begin("repair")
+def _noted_on_rows(console: Console) -> defaultdict[Topic, list[Problem]]:
+    """A third party's invalid file is not the user's to mend."""
+    noted: defaultdict[Topic, list[Problem]] = defaultdict(list)
+    for row in console.pages.rows(ResourceRow):
+        for problem in (each for each in row.problems if row.enabled and each.code not in DEPENDS_ON_CALLER):
+            if problem.code in _CLASHES:
+                noted["names"].append(problem)
+            elif row.standing == "invalid":
+                noted["files"] += [problem] if row.owner == "user" else []
+            elif row.service or row.kind == "hooks":
+                noted["servers"].append(problem)
+    return noted
 
-    def plan(state: State) -> Change:
-        broken = [(path, content) for path, content in _patches(console) if boot_fault(_text(content))]
-        operation.concerns([shorten(path) for path, _ in broken])
-        for _, content in broken:
-            back_up(console, content)
-        return Change(
-            state, tuple(FileEdit(str(path), content, repaired(_text(content)).encode()) for path, content in broken)
-        )
 
-    return await commit(console, operation, plan)
+def _missing_secrets(console: Console, running: list[Entry], environment: Environment) -> Iterator[Problem]:
+    stored = console.servers.secrets.values
+    for entry in (each for each in running if each.resource.kind != "hooks" and each.owner != "harness"):
+        wanted = secret_names(entry.resource.declaration)
+        if names := [name for name in wanted if not (stored.get(name) or environment.get(name))]:
+            yield Fault.MISSING_SECRET.at(entry.name, names=", ".join(names), first=names[0])
 
 
 async def _harness(console: Console, environment: Environment) -> tuple[str, list[Problem]]:
@@ -145,32 +96,6 @@ async def _harness(console: Console, environment: Environment) -> tuple[str, lis
         return await asyncio.to_thread(harness_version, environment), []
     except Refusal as refusal:
         return "", [refusal.problem]
-
-
-def _patches(console: Console) -> list[tuple[Path, bytes]]:
-    return [(path, read_bytes(path)) for path in patch_files(console.home) if path.exists()]
-
-
-def _text(content: bytes) -> str:
-    """As the harness reads it."""
-    return content.decode("utf-8-sig", "replace")
-
-
-def _patch_problems(console: Console) -> Iterator[Problem]:
-    try:
-        for path, content in _patches(console):
-            if reason := boot_fault(_text(content)):
-                yield Fault.STOPS_BOOT.at(path, reason=reason)
-            with contextlib.suppress(Refusal):
-                idle = {
-                    name
-                    for operation in read_patch(path).operations()
-                    for name in ("set", "remove")
-                    if name in operation
-                }
-                yield from (Fault.IDLE_OPERATION.at(path, name=name) for name in sorted(idle))
-    except Refusal as refusal:
-        yield refusal.problem
 
 
 def _rule_problems(console: Console) -> Iterator[Problem]:

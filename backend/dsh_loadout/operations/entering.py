@@ -11,7 +11,7 @@ from dsh_loadout.state.session_plans import session_plan
 from dsh_loadout.state.sessions import Copy, Session
 from dsh_loadout.state.situations import find_preset, own_entries, scoped
 from dsh_loadout.state.workspaces import Place, real_folder
-from dsh_loadout.wire.bridge import Defaulted, Defaults, Enter, Entered, Question
+from dsh_loadout.wire.bridge import Defaulted, Enter, Entered, Question
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.workspaces import Choice, ChoosePreset, SessionChoice
@@ -43,8 +43,10 @@ async def enter(console: Console, question: Enter) -> Entered:
         if not is_first:
             # Its subagents follow it.
             console.publish_workspaces()
-    if stored := session.active.selection if session.active else None if selection else session.scope:
-        selection = console.sessions.selection(stored)
+    if session.active:
+        selection = console.sessions.selection(session.active.selection)
+    elif selection is None and session.scope:
+        selection = console.sessions.selection(session.scope)
     # With no state to go by, we cannot know what a suite or a hook was to be.
     selection = selection if selection and console.file.known else NOTHING
     is_root, asking = key == question.session, question.session or ""
@@ -52,9 +54,7 @@ async def enter(console: Console, question: Enter) -> Entered:
     plan = session_plan(
         console, place, selection, None if session.active else session.problem, asking, role, is_root=is_root
     )
-    defaults = None
-    if question.moment == "new" and (found := console.workspaces.rule_for(place.cwd, console.state)):
-        defaults = Defaults(found[0], found[1].agent_preset, found[1].permission_preset)
+    defaults = console.workspaces.defaults_for(place.cwd, console.state) if question.moment == "new" else None
     revision = digest(plan)
     return Entered(revision, None if revision == question.revision else plan, defaults, is_first)
 

@@ -15,6 +15,7 @@ from dsh_loadout.formats.locations import Remote, is_git_address, is_on_this_mac
 from dsh_loadout.formats.names import digest
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
+from dsh_loadout.state.servers import Environment
 from dsh_loadout.state.stored import Fetched, Source
 from dsh_loadout.system import git
 from dsh_loadout.system.archives import unpack
@@ -25,8 +26,6 @@ from dsh_loadout.wire.rows import Settings
 
 REFUSED_ENTRIES_KEPT = 50
 
-Environment = Mapping[str, str] | None
-
 
 class _Checkout(NamedTuple):
     revision: str
@@ -35,7 +34,7 @@ class _Checkout(NamedTuple):
 
 
 async def fetch_source(
-    console: Console, source: Source, environment: Environment, operation: Operation, pin: str = ""
+    console: Console, source: Source, environment: Environment | None, operation: Operation, pin: str = ""
 ) -> Source:
     """Returns the source at its newest revision, or at the one that `pin` names. A folder needs no fetching."""
     if source.kind == "folder":
@@ -52,7 +51,7 @@ async def fetch_source(
 
 
 async def fetch_entry(
-    console: Console, remote: Remote, source: Source, environment: Environment, operation: Operation
+    console: Console, remote: Remote, source: Source, environment: Environment | None, operation: Operation
 ) -> Fetched:
     """`source` is the one whose catalog names it. Only a catalog on this machine may name anything here."""
     address = remote.registry if remote.kind == "npm" else remote.location
@@ -64,7 +63,7 @@ async def fetch_entry(
     return Fetched(digest(remote), checkout.revision, checkout.name, checkout.refused)
 
 
-async def _fetch(console: Console, remote: Remote, environment: Environment, operation: Operation) -> _Checkout:
+async def _fetch(console: Console, remote: Remote, environment: Environment | None, operation: Operation) -> _Checkout:
     home, settings = console.home, console.state.chosen
     variables = scrub(console.servers.environment(environment))
     if settings.proxy:

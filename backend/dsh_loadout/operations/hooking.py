@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import os
 from collections import deque
-from collections.abc import Coroutine
 from typing import Any
 
 from msgspec.structs import replace
@@ -24,6 +23,7 @@ from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.servers import Environment
 from dsh_loadout.system.environment import scrub
 from dsh_loadout.system.locks import is_running
+from dsh_loadout.system.waiting import in_background
 from dsh_loadout.wire.bridge import Happened
 from dsh_loadout.wire.hooks import HookDetail, HookRun, TryHook, Verdict
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -35,8 +35,6 @@ EXIT_CHECKS, EXIT_CHECK_SECONDS = 50, 0.1
 # Nothing waits for these, so they run on when the harness has gone.
 _UNAWAITED = ("SessionEnd", "PreCompact")
 _SUBJECT_FIELDS = ("source", "agent_type", "trigger", "reason")
-
-_background: set[asyncio.Task[Any]] = set()
 
 
 async def happened(console: Console, question: Happened, environment: Environment) -> Verdict:
@@ -59,7 +57,7 @@ async def happened(console: Console, question: Happened, environment: Environmen
         # From anywhere else, a project's `./check.sh` would be a script that nobody has approved.
         run = _run(console, entry, hook, said, environment, entry.project or cwd, place.project, hook.seconds)
         if hook.is_async or hook.event in _UNAWAITED:
-            _in_background(run)
+            in_background(run)
         else:
             awaited.append(run)
     return combined(verdicts + await asyncio.gather(*awaited))
@@ -69,15 +67,12 @@ def session_ended(console: Console, link: Link, session: str) -> None:
     async def tell() -> None:
         with contextlib.suppress(Refusal):
             if session in link.started:
-                await happened(
-                    console,
-                    Happened(0, session, link.started.pop(session), "SessionEnd", {"reason": "other"}),
-                    link.hello.environment,
-                )
+                ending = Happened(0, session, link.started.pop(session), "SessionEnd", {"reason": "other"})
+                await happened(console, ending, link.hello.environment)
         console.live.pop(session, None)
         link.sessions.discard(session)
 
-    _in_background(tell())
+    in_background(tell())
 
 
 def harness_left(console: Console, link: Link) -> None:
@@ -92,7 +87,7 @@ def harness_left(console: Console, link: Link) -> None:
             await asyncio.sleep(EXIT_CHECK_SECONDS)
 
     if link.sessions:
-        _in_background(watch())
+        in_background(watch())
 
 
 async def try_hook(console: Console, request: TryHook) -> HookRun:
@@ -101,16 +96,8 @@ async def try_hook(console: Console, request: TryHook) -> HookRun:
     if not entry.is_still_sealed():
         raise Fault.UNAPPROVED.refusal(entry.name)
     hook, folder = parse_hook(entry.resource.declaration, entry.id), entry.project or os.path.expanduser("~")
-    await _run(
-        console,
-        entry,
-        hook,
-        request.input,
-        console.servers.environment(request.environment),
-        folder,
-        folder,
-        min(hook.seconds, TRIAL_SECONDS),
-    )
+    environment, seconds = console.servers.environment(request.environment), min(hook.seconds, TRIAL_SECONDS)
+    await _run(console, entry, hook, request.input, environment, folder, folder, seconds)
     return console.hook_runs[entry.id][0]
 
 
@@ -137,11 +124,6 @@ def hook_detail(console: Console, name: str) -> HookDetail:
     )
 
 
-def _in_background(work: Coroutine[Any, Any, object]) -> None:
-    _background.add(task := asyncio.create_task(work))
-    task.add_done_callback(_background.discard)
-
-
 def _common(event: str, session: str, cwd: str) -> dict[str, Any]:
     return {
         "hook_event_name": event,
@@ -162,37 +144,42 @@ async def _run(
     project: str,
     seconds: float,
 ) -> Verdict:
-    stored, options = console.servers.secrets.values, console.suites[entry.holder].options if entry.root else []
-    answers = option_values(entry.holder, options, console.state.installs[entry.holder].options) if options else {}
-    answers |= {
-        item.key: stored.get(secret_name(entry.holder, item.key), item.default) for item in options if item.sensitive
-    }
+    """`said` is its input."""
+    answers = _answers(console, entry)
     names = {key: f"CLAUDE_PLUGIN_OPTION_{key.upper()}" for key in answers}
     command, *args = with_options(
         [hook.command, *(hook.args or ())], {key: f"${{{name}}}" for key, name in names.items()}
     )
     variables = placeholders.variables(entry.root, console.servers.data_folder(entry), project, None)
     environment = scrub(caller) | variables | {names[key]: value for key, value in answers.items()}
-    run = await run_hook(
-        replace(hook, command=command, args=None if hook.args is None else args),
-        entry.name,
-        said,
-        environment,
-        cwd,
-        seconds,
-    )
+    filled = replace(hook, command=command, args=None if hook.args is None else args)
+    run = await run_hook(filled, entry.name, said, environment, cwd, seconds)
+    _log(console, entry, run)
+    return run.verdict
 
+
+def _answers(console: Console, entry: Entry) -> dict[str, str]:
+    """To its suite's options, the sensitive ones too."""
+    if not entry.root:
+        return {}
+    options, stored = console.suites[entry.holder].options, console.servers.secrets.values
+    return option_values(entry.holder, options, console.state.installs[entry.holder].options) | {
+        item.key: stored.get(secret_name(entry.holder, item.key), item.default) for item in options if item.sensitive
+    }
+
+
+def _log(console: Console, entry: Entry, run: HookRun) -> None:
     def shown(text: str) -> str:
-        return (
-            text
-            and redact(text[: 2 * LOGGED_CHARACTERS], [*stored.values(), *secrets_in(entry.resource.declaration)])[
-                :LOGGED_CHARACTERS
-            ]
-        )
+        secrets = [*console.servers.secrets.values.values(), *secrets_in(entry.resource.declaration)]
+        # The last cut comes after the masking, or it could leave the first half of a secret.
+        return redact(text[: 2 * LOGGED_CHARACTERS], secrets)[:LOGGED_CHARACTERS]
 
-    verdict = replace(run.verdict, reason=shown(run.verdict.reason), context=shown(run.verdict.context))
+    stdout, stderr, reason, context = (
+        text and shown(text) for text in (run.stdout, run.stderr, run.verdict.reason, run.verdict.context)
+    )
     log = console.hook_runs.setdefault(entry.id, deque(maxlen=LOGGED_RUNS))
     was_failing = bool(log) and log[0].problem
-    log.appendleft(replace(run, stdout=shown(run.stdout), stderr=shown(run.stderr), verdict=verdict))
+    log.appendleft(
+        replace(run, stdout=stdout, stderr=stderr, verdict=replace(run.verdict, reason=reason, context=context))
+    )
     console.publish_hook_run(entry.id, is_news=bool(run.problem or was_failing))
-    return run.verdict

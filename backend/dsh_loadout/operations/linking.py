@@ -13,8 +13,7 @@ from dsh_loadout.wire.requests import SetLinked
 
 async def set_linked(console: Console, request: SetLinked) -> Outcome:
     path = console.home.patch_file
-    operation = console.activity.begin("link" if request.linked else "unlink")
-    operation.concerns([shorten(path)])
+    operation = console.activity.begin("link" if request.linked else "unlink", [shorten(path)])
 
     def plan(state: State) -> Change:
         before = read_if_present(path)

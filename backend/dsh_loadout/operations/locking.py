@@ -3,27 +3,37 @@
 import asyncio
 import os
 import re
-from collections.abc import Callable, Iterator
-from typing import Any, Literal
+
+from msgspec.structs import replace
 
 from dsh_loadout.catalog.contents import content_of
 from dsh_loadout.catalog.options import secret_name
-from dsh_loadout.formats.lockfile import LOCK_FILE, Lock, LockedSource, LockedSuite, lock_bytes, read_lock
+from dsh_loadout.formats.ids import source_of
+from dsh_loadout.formats.lockfile import (
+    LOCK_FILE,
+    Lock,
+    LockedSource,
+    LockedSuite,
+    lock_bytes,
+    read_lock,
+    server_kind,
+    server_label,
+    with_variables,
+)
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.formats.selection import Sieve
 from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.exporting import secret_names, without_secrets
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import USER, Entry
+from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.history import FileEdit
 from dsh_loadout.state.resolver import IN_SESSIONS
 from dsh_loadout.state.servers import Environment
 from dsh_loadout.state.situations import situation_of, verdicts
-from dsh_loadout.state.stored import Source, State, parse_tool_key, source_of
+from dsh_loadout.state.stored import Source, State
 from dsh_loadout.state.workspaces import real_folder
 from dsh_loadout.system.home import shorten
 from dsh_loadout.system.reading import decode, is_inside, read_bytes, read_if_present
-from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.moving import Difference, Drift, Reported
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import Json
@@ -44,30 +54,10 @@ def load_lock(path: str) -> Lock:
     return read_lock(decode(read_bytes(path), path), shorten(path))
 
 
-def servers_of(lock: Lock) -> Iterator[tuple[Kind, str, Json]]:
-    yield from (("mcp", name, config) for name, config in lock.mcp_servers.items())
-    yield from (("lsp", name, config) for name, config in lock.lsp_servers.items())
-
-
-def server_kind(key: str) -> Literal["mcp", "lsp"]:
-    return "lsp" if key.startswith("lsp:") else "mcp"
-
-
-def governed_by(lock: Lock) -> Callable[[str], bool]:
-    """Whether a switch or an override is of something that the lock has."""
-    servers = {f"{kind}:{USER}/{name}" for kind, name, _ in servers_of(lock)}
-
-    def is_governed(key: str) -> bool:
-        key = tool[0] if (tool := parse_tool_key(key)) else key
-        return key in servers or "/".join(re.sub(r"^\w+:|#.*", "", key).split("/")[:2]) in lock.suites
-
-    return is_governed
-
-
 async def write_lock(console: Console, workspace: str) -> Reported:
-    operation, path = console.activity.begin("lock"), lock_path(console, workspace)
-    root, before = os.path.dirname(path), console.state
-    operation.concerns([shorten(root)])
+    path, before = lock_path(console, workspace), console.state
+    root = os.path.dirname(path)
+    operation = console.activity.begin("lock", [shorten(root)])
     situation = situation_of(console, root, None)
     if situation.scope and situation.scope.problem:
         raise Refusal(situation.scope.problem)
@@ -104,29 +94,22 @@ async def drift(console: Console, workspace: str, environment: Environment | Non
 
 
 async def drift_from(console: Console, lock: Lock, path: str, environment: Environment | None) -> Drift:
-    state, root, is_governed = console.state, os.path.dirname(path), governed_by(lock)
+    state, root = console.state, os.path.dirname(path)
     contents = await _contents(console, [key for key in lock.suites if key in state.installs])
     differences = [
         Difference("suites", key, "different" if key in contents else "missing")
         for key, suite in lock.suites.items()
-        if contents.get(key) != suite.content or _portable(state.installs[key].options, root) != suite.options
+        if contents.get(key) != suite.content or with_variables(state.installs[key].options, root) != suite.options
     ]
-    wanted = {f"{kind}:{USER}/{name}": config for kind, name, config in servers_of(lock)} | lock.overrides
-    # A secret that is written out in the user's own file need not be in the store.
     at_hand = set(console.servers.secrets.values).union(console.servers.environment(environment))
-    for key, config in wanted.items():
+    for key, config in lock.servers().items():
         entry = console.shared_entries.get(key)
         if entry and entry.valid and _declared(console, entry, root) == config:
+            # A secret that is written out in the user's own file need not be in the store.
             at_hand |= set(secret_names(config)) - set(secret_names(entry.resource.declaration))
         else:
-            differences.append(
-                Difference(
-                    server_kind(key),
-                    key.partition(":")[2].removeprefix(f"{USER}/"),
-                    "different" if entry else "missing",
-                )
-            )
-    for key in sorted(filter(is_governed, state.switches.keys() | lock.switches.keys())):
+            differences.append(Difference(server_kind(key), server_label(key), "different" if entry else "missing"))
+    for key in sorted(filter(lock.governs, state.switches.keys() | lock.switches.keys())):
         if state.switches.get(key) != lock.switches.get(key):
             differences.append(Difference("switch", key, lock.switches.get(key) or "on"))
     return Drift(shorten(path), differences, [name for name in lock.secrets if name not in at_hand])
@@ -134,50 +117,36 @@ async def drift_from(console: Console, lock: Lock, path: str, environment: Envir
 
 async def _lock_of(console: Console, root: str, ids: list[str], used: list[Entry]) -> Lock:
     state, contents = console.state, await _contents(console, ids)
-    suites = {}
-    for order, key in enumerate(ids, 1):
-        install, is_remote = state.installs[key], key in state.fetched
-        if install.copy and contents[key] != install.content:
-            raise Fault.EDITED_COPY.refusal(key)
-        commit, remote = (
-            (state.sources[source_of(key)].revision, install.revision) if is_remote else (install.revision, None)
-        )
-        suites[key] = LockedSuite(contents[key], order, commit, remote, _portable(install.options, root))
-    servers = [
-        entry
-        for entry in used
-        if entry.resource.kind in ("mcp", "lsp") and (entry.owner == "user" or entry.holder in suites)
-    ]
-    own = {
-        kind: {
-            entry.name: _declared(console, entry, root)
-            for entry in servers
-            if (entry.owner, entry.resource.kind) == ("user", kind)
-        }
-        for kind in ("mcp", "lsp")
-    }
-    overrides = {
-        entry.id: _declared(console, entry, root)
-        for entry in servers
-        if entry.owner == "suite" and (policy := state.policies.get(entry.id)) and policy.override
-    }
     sources = {key: _shared(key, state.sources[key], root) for key in map(source_of, ids)}
-    asked = [
+    suites = {key: _locked(state, key, contents[key], order, root) for order, key in enumerate(ids, 1)}
+    own: dict[str, Json] = {"mcp": {}, "lsp": {}}
+    overrides, shipped = {}, []
+    for entry in (each for each in used if each.resource.kind in own):
+        if entry.owner == "user":
+            own[entry.resource.kind][entry.name] = _declared(console, entry, root)
+        elif entry.holder in suites and (policy := state.policies.get(entry.id)) and policy.override:
+            overrides[entry.id] = _declared(console, entry, root)
+        elif entry.holder in suites:
+            shipped.append(entry.resource.declaration)
+    asked = {
         secret_name(key, option.key)
         for key in ids
         for option in console.suites[key].options
         if option.sensitive and option.required
-    ]
-    secrets = secret_names(
-        [
-            own,
-            overrides,
-            [entry.resource.declaration for entry in servers if entry.id not in overrides and entry.owner == "suite"],
-        ]
-    )
-    is_governed = governed_by(Lock(1, sources, suites, own["mcp"], own["lsp"]))
-    switches = {key: position for key, position in state.switches.items() if is_governed(key)}
-    return Lock(1, sources, suites, own["mcp"], own["lsp"], overrides, switches, sorted({*secrets, *asked}))
+    }
+    lock = Lock(1, sources, suites, own["mcp"], own["lsp"], overrides)
+    switches = {key: position for key, position in state.switches.items() if lock.governs(key)}
+    return replace(lock, switches=switches, secrets=sorted(asked.union(secret_names([own, overrides, shipped]))))
+
+
+def _locked(state: State, key: str, content: str, order: int, root: str) -> LockedSuite:
+    install = state.installs[key]
+    if install.copy and content != install.content:
+        raise Fault.EDITED_COPY.refusal(key)
+    suite = LockedSuite(content, order, install.revision, None, with_variables(install.options, root))
+    if key in state.fetched:
+        return replace(suite, commit=state.sources[source_of(key)].revision, remote=install.revision)
+    return suite
 
 
 async def _contents(console: Console, ids: list[str]) -> dict[str, str]:
@@ -186,21 +155,7 @@ async def _contents(console: Console, ids: list[str]) -> dict[str, str]:
 
 
 def _declared(console: Console, entry: Entry, root: str) -> Json:
-    declared: Json = _portable(without_secrets(console, entry), root)
-    return declared
-
-
-def _portable(value: Any, root: str) -> Any:
-    """With variables in place of this person's folders."""
-    if isinstance(value, dict):
-        return {key: _portable(item, root) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_portable(item, root) for item in value]
-    for folder, variable in (
-        ((root, "${workspaceFolder}"), (os.path.expanduser("~"), "${HOME}")) if isinstance(value, str) else ()
-    ):
-        value = re.sub(rf"(?<![\w.-]){re.escape(folder)}(?![\w.-])", variable, value) if len(folder) > 1 else value
-    return value
+    return with_variables(without_secrets(console, entry), root)
 
 
 def _shared(key: str, source: Source, root: str) -> LockedSource:

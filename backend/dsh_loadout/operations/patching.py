@@ -36,8 +36,9 @@ def preview(console: Console, request: HarnessChange) -> HarnessPatch:
 
 
 async def write(console: Console, request: HarnessChange) -> Outcome:
-    operation = console.activity.begin("manage-server" if request.change == "manage" else "patch-harness")
-    operation.concerns([request.name])
+    operation = console.activity.begin(
+        "manage-server" if request.change == "manage" else "patch-harness", [request.name]
+    )
     path = console.home.patch_file
     patch: Json = {}
 

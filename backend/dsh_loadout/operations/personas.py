@@ -9,8 +9,8 @@ from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.entering import acting
 from dsh_loadout.operations.lookup import find_resource
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.details import render
 from dsh_loadout.state.entries import Entry
+from dsh_loadout.state.rendering import render
 from dsh_loadout.state.sessions import Session
 from dsh_loadout.state.stored import State, without
 from dsh_loadout.wire.bridge import Delegate, Render, Role
@@ -32,10 +32,8 @@ async def delegate(console: Console, question: Delegate) -> Role:
 
 
 def detail_of(console: Console, entry: Entry) -> PersonaDetail:
-    terms, route = (
-        persona_terms(Frontmatter(split(document_text(entry.resource))[0])),
-        console.state.routes.get(entry.id),
-    )
+    terms = persona_terms(Frontmatter(split(document_text(entry.resource))[0]))
+    route = console.state.routes.get(entry.id)
     return PersonaDetail(replace(terms, route=route or terms.route), route is not None)
 
 

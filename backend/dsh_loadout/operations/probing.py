@@ -5,21 +5,23 @@ import time
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.ids import USER
 from dsh_loadout.formats.redaction import unredact
 from dsh_loadout.operations.declaring import merged, written_config
 from dsh_loadout.operations.lookup import find_server, usable
 from dsh_loadout.services.mcp.model import Unreachable
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import USER, Entry
+from dsh_loadout.state.entries import Entry
+from dsh_loadout.state.resolver import is_usable
 from dsh_loadout.state.server_entries import make_server
 from dsh_loadout.state.servers import Caller
 from dsh_loadout.state.stored import ServerPolicy
-from dsh_loadout.system.waiting import within
-from dsh_loadout.wire.problems import Refusal
+from dsh_loadout.system.waiting import in_background, within
+from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import AboutServer, Diagnosis, Probe, TestServer
 
 # What a draft that is not yet any server is launched as.
-DRAFT = Entry("", "draft", "user", USER, "", Resource("mcp", "draft", "", None), [], True, 0, None, False, False)
+DRAFT = Entry("", "draft", "user", USER, "", Resource("mcp", "draft", "", None), [], valid=True)
 
 
 async def probe(console: Console, request: AboutServer) -> Probe:
@@ -35,6 +37,14 @@ async def probe(console: Console, request: AboutServer) -> Probe:
     except Unreachable as failure:
         return Probe(0, since(started), failure.diagnosis)
     return Probe(len(listing.tools), since(started), None)
+
+
+def probe_for_model(console: Console, name: str, environment: dict[str, str]) -> str:
+    entry = find_server(console, name)
+    if not console.state.chosen.probe_tool or not is_usable(entry, console.state.switches):
+        raise Fault.SERVER_OFF.refusal(name, name=name)
+    in_background(probe(console, AboutServer(entry.id, environment=environment)))
+    return "The probe has started. Its result is shown to the user, in the Extensions page."
 
 
 async def try_draft(console: Console, request: TestServer) -> Probe:

@@ -1,6 +1,9 @@
 """Sets and removes secrets. The history gets a secret's name and never its value, so neither can be undone."""
 
-from dsh_loadout.formats.variables import secret_references
+from collections import defaultdict
+from collections.abc import Iterable
+
+from dsh_loadout.formats.variables import names_in, secret_references
 from dsh_loadout.operations.commit import finish_earlier
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry
@@ -11,26 +14,40 @@ from dsh_loadout.wire.servers import SecretRow
 
 
 def list_secrets(console: Console) -> list[SecretRow]:
-    names = sorted(console.servers.secrets.values)
-    return [SecretRow(name, [entry.name for entry in users_of(console, name)]) for name in names]
+    users = _users(console)
+    return [SecretRow(name, [entry.name for entry in users[name]]) for name in sorted(console.servers.secrets.values)]
 
 
 async def set_secret(console: Console, name: str, value: str | None, environment: Environment | None) -> Outcome:
-    """None removes it. Each server that uses it is connected again."""
+    """None removes it."""
     if value is None and name not in console.servers.secrets.values:
         raise Fault.NOT_FOUND.refusal(name, name=name)
-    operation = console.activity.begin("remove-secret" if value is None else "set-secret")
-    operation.concerns([name])
+    operation = console.activity.begin("remove-secret" if value is None else "set-secret", [name])
     async with console.writing:
         await finish_earlier(console)
         console.servers.secrets.write({name: value})
-    for entry in users_of(console, name):
-        console.servers.recheck(entry.id, environment)
-    console.publish_daemon()
+    restart_users(console, [name], environment)
     row = console.activity.record(operation)
     return Outcome(True, await console.bridges.confirm(), row)
 
 
-def users_of(console: Console, name: str) -> list[Entry]:
-    entries = console.entries.values()
-    return [entry for entry in entries if entry.server and name in secret_references(entry.server.declaration)]
+def restart_users(console: Console, names: Iterable[str], environment: Environment | None) -> None:
+    """No server goes on with a secret's old value. A language server starts again when it is next asked."""
+    users = _users(console)
+    for entry in {entry.id: entry for name in names for entry in users[name]}.values():
+        if entry.server:
+            console.servers.recheck(entry.id, environment)
+        else:
+            console.languages.stop(entry.id)
+    console.publish_daemon()
+
+
+def _users(console: Console) -> defaultdict[str, list[Entry]]:
+    users = defaultdict(list)
+    for entry in console.entries.values():
+        if entry.server or entry.resource.kind == "lsp":
+            for name in (
+                secret_references(entry.server.declaration) if entry.server else names_in(entry.resource.declaration)
+            ):
+                users[name].append(entry)
+    return users

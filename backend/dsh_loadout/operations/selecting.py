@@ -18,15 +18,14 @@ from dsh_loadout.formats.selection import (
 )
 from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.editing import rewriting
-from dsh_loadout.operations.lookup import look_up
-from dsh_loadout.operations.suites import installed_suites
+from dsh_loadout.operations.lookup import entries_named, installed_suites, look_up
 from dsh_loadout.operations.switches import meant
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.situations import Situation, own_entries, situation_of
-from dsh_loadout.state.stored import OFF, ON_DEMAND, Folder, Position, State
+from dsh_loadout.state.stored import OFF, ON_DEMAND, KnownFolder, Position, State
 from dsh_loadout.system.home import shorten
-from dsh_loadout.wire.base import Kind, Mode
+from dsh_loadout.wire.base import Mode
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetEnabled
@@ -132,7 +131,7 @@ def _saved(state: State, situation: Situation, selection: Selection) -> Change:
     assert situation.place
     scope, root = situation.scope, situation.place.root
     if selection.hooks_off != situation.selection.hooks_off:
-        folder = replace(state.folders.get(root, Folder()), hooks_off=selection.hooks_off)
+        folder = replace(state.folders.get(root, KnownFolder()), hooks_off=selection.hooks_off)
         state = replace(state, folders=state.folders | {root: folder})
     if replace(selection, hooks_off=situation.selection.hooks_off) == situation.selection:
         return Change(state)
@@ -143,20 +142,6 @@ def _saved(state: State, situation: Situation, selection: Selection) -> Change:
 
 def entries_of(console: Console, situation: Situation) -> list[Entry]:
     return [*own_entries(console, situation.place), *console.shared_entries.values()]
-
-
-def entries_named(entries: list[Entry], kind: Kind, names: list[str]) -> list[Entry]:
-    """A selection goes by name, so of several with one name it matters only for a hook which is meant."""
-    by_id = {entry.id: entry for entry in entries if entry.resource.kind == kind}
-
-    def spellings() -> list[tuple[str, str]]:
-        if kind == "hooks":
-            return [(entry.name, key) for key, entry in by_id.items()]
-        called = {entry.called: key for key, entry in reversed(by_id.items())}
-        keyed = [(entry.name, key) for key, entry in by_id.items() if entry.name not in called]
-        return [*called.items(), *keyed, *((key.partition(":")[2], key) for key in by_id)]
-
-    return [by_id[key] for key in look_up(names, by_id, spellings)]
 
 
 def _with(selection: Selection, part: Part, names: list[str], on: bool) -> Selection:
@@ -210,4 +195,4 @@ def _with_tools(console: Console, entries: list[Entry], selection: Selection, na
 
 
 def _tools_of(console: Console, entry: Entry) -> list[str]:
-    return [offer.plan.name for offer in console.views.of(entry, console.state).offers]
+    return [offer.plan.name for offer in console.view(entry).offers]

@@ -12,8 +12,7 @@ from dsh_loadout.wire.requests import SetSettings
 
 async def set_settings(console: Console, request: SetSettings) -> Outcome:
     given = msgspec.to_builtins(request)
-    operation = console.activity.begin("change-settings")
-    operation.concerns(list(given))
+    operation = console.activity.begin("change-settings", list(given))
 
     def plan(state: State) -> Change:
         every = state.settings | given

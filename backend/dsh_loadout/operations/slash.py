@@ -1,5 +1,7 @@
 """`/mcp` in a conversation. Its answers are for the user; the harness does not send them to the model."""
 
+import contextlib
+
 from dsh_loadout.formats.content import parse_arguments, text_of
 from dsh_loadout.operations.calling import try_tool
 from dsh_loadout.operations.lookup import find_server, usable
@@ -24,23 +26,18 @@ async def answer(console: Console, link: Link, typed: str, cwd: str | None) -> s
     rows = [resource_row(entry, console.state, console.views) for entry in servers]
     if not name:
         return "\n".join([*map(_summary, rows), USAGE]) if rows else "No MCP servers are configured."
-    try:
-        entry = next((item for item in servers if item.project and item.called == name), None) or find_server(
-            console, name
-        )
-        if entry not in servers:
-            raise Fault.NOT_FOUND.refusal(name, name=name)
-    except Refusal as refusal:
-        raise Refusal(
-            Fault.NO_SUCH_SERVER.at(name, name=name, choices=", ".join(row.name for row in rows) or "none")
-        ) from refusal
+    entry = next((item for item in servers if item.project and item.called == name), None)
+    with contextlib.suppress(Refusal):
+        entry = entry or find_server(console, name)
+    if entry is None or entry not in servers:
+        raise Refusal(Fault.NO_SUCH_SERVER.at(name, name=name, choices=", ".join(row.name for row in rows) or "none"))
     row, environment = next(row for row in rows if row.id == entry.id), link.hello.environment
     if not verb:
         return _summary(row)
     if verb in ("enable", "disable"):
         await set_enabled(console, SetEnabled("mcp", [entry.id], verb == "enable", environment=environment))
         return f"{entry.name} is switched {'on' if verb == 'enable' else 'off'}."
-    view = console.views.of(usable(entry)[0], console.state)
+    view = console.view(usable(entry)[0])
     if verb == "tools":
         lines = [
             f"{item.name}{' (off)' * (item.denied or item.limited)}: {item.description}"

@@ -9,15 +9,16 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Market
+from dsh_loadout.formats.ids import holder_of, source_of
 from dsh_loadout.formats.locations import base_name, classify
 from dsh_loadout.formats.names import digest, slug
 from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.fetching import fetch_entry, fetch_source
-from dsh_loadout.operations.pruning import prune
+from dsh_loadout.operations.tracking import tracked
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.stored import Fetched, Source, State, source_of, without
+from dsh_loadout.state.stored import Fetched, Source, State, without
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import AddSource, EditSource, Named, RefreshSource, Tracked
@@ -33,19 +34,16 @@ async def add_source(console: Console, request: AddSource) -> Outcome:
     if request.id and not chosen:
         raise Refusal(Fault.BAD_NAME.at("id", name=request.id), "id")
     _require_new(console.state, source, chosen)
-    try:
-        with console.activity.track("add-source", [location], request.ticket) as operation:
-            source, name = await _fetch_and_read(console, source, request, operation)
+    async with tracked(console, "add-source", [location], request) as operation:
+        source, name = await _fetch_and_read(console, source, request, operation)
 
-            def plan(state: State) -> Change:
-                _require_new(state, source, chosen)
-                source_id = chosen or _free_id(state, name, slug(base_name(location)))
-                operation.concerns([source_id])
-                return Change(replace(state, sources=state.sources | {source_id: source}))
+        def plan(state: State) -> Change:
+            _require_new(state, source, chosen)
+            source_id = chosen or _free_id(state, name, slug(base_name(location)))
+            operation.concerns([source_id])
+            return Change(replace(state, sources=state.sources | {source_id: source}))
 
-            return await commit(console, operation, plan)
-    finally:
-        await prune(console)
+        return await commit(console, operation, plan)
 
 
 async def edit_source(console: Console, request: EditSource) -> Outcome:
@@ -90,11 +88,10 @@ async def _refresh_all(console: Console) -> None:
 
 async def remove_source(console: Console, request: Named) -> Outcome:
     """Its suites are uninstalled with it. A folder or archive of the user's is never deleted."""
-    operation = console.activity.begin("remove-source")
-    operation.concerns([request.id])
+    operation = console.activity.begin("remove-source", [request.id])
 
     def is_its(key: str) -> bool:
-        return source_of(key).rpartition(":")[2] == request.id
+        return source_of(holder_of(key)) == request.id
 
     def plan(state: State) -> Change:
         _existing(state, request.id)
@@ -122,30 +119,27 @@ def _as_described(source: Source) -> Source:
 
 async def _renew(console: Console, action: Action, source_id: str, source: Source, request: Tracked) -> Outcome:
     before = _as_described(console.state.sources[source_id])
-    try:
-        with console.activity.track(action, [source_id], request.ticket) as operation:
-            fresh, _ = await _fetch_and_read(console, source, request, operation)
-            # Held on to, because the library forgets what the state does not name whenever anything else changes.
-            market = await console.library.offers(fresh)
-            fetched = await _fetch_installed(console, source_id, fresh, market, request, operation)
-            remotes = {f"{source_id}/{name}": suite.remote for name, suite in market.suites.items()}
+    async with tracked(console, action, [source_id], request) as operation:
+        fresh, _ = await _fetch_and_read(console, source, request, operation)
+        # Held on to, because the library forgets what the state does not name whenever anything else changes.
+        market = await console.library.offers(fresh)
+        fetched = await _fetch_installed(console, source_id, fresh, market, request, operation)
+        remotes = {f"{source_id}/{name}": suite.remote for name, suite in market.suites.items()}
 
-            def is_outdated(key: str) -> bool:
-                return source_of(key) == source_id and digest(remotes.get(key)) != console.state.fetched[key].remote
+        def is_outdated(key: str) -> bool:
+            return source_of(key) == source_id and digest(remotes.get(key)) != console.state.fetched[key].remote
 
-            def plan(state: State) -> Change:
-                if _as_described(_existing(state, source_id)) != before:
-                    raise Fault.SOURCE_CHANGED.refusal(source_id)
-                kept = without(state, ["fetched"], is_outdated).fetched
-                new = replace(state, sources=state.sources | {source_id: fresh}, fetched=kept | fetched)
-                if new == state:
-                    # The state is as it was, but a folder may not be.
-                    console.publish_catalog()
-                return Change(new)
+        def plan(state: State) -> Change:
+            if _as_described(_existing(state, source_id)) != before:
+                raise Fault.SOURCE_CHANGED.refusal(source_id)
+            kept = without(state, ["fetched"], is_outdated).fetched
+            new = replace(state, sources=state.sources | {source_id: fresh}, fetched=kept | fetched)
+            if new == state:
+                # The state is as it was, but a folder may not be.
+                console.publish_catalog()
+            return Change(new)
 
-            return await commit(console, operation, plan)
-    finally:
-        await prune(console)
+        return await commit(console, operation, plan)
 
 
 async def _fetch_installed(

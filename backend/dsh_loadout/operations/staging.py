@@ -1,52 +1,66 @@
-"""Gets suites ready from sources that need not be in the state yet, so that all of it can be one operation."""
+"""Gets suites ready to install. Their sources need not be in the state yet, so all of it can be one operation."""
 
 import asyncio
+import os
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from dsh_loadout.catalog.contents import content_of
 from dsh_loadout.catalog.model import Suite
+from dsh_loadout.formats.ids import without_source
 from dsh_loadout.formats.names import digest
-from dsh_loadout.operations.fetching import Environment, fetch_entry
-from dsh_loadout.operations.suites import copy_suites
+from dsh_loadout.operations.fetching import fetch_entry
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import seals_of
+from dsh_loadout.state.servers import Environment
 from dsh_loadout.state.stored import Fetched, Install, Source, State
+from dsh_loadout.system.copying import copy_shares
 from dsh_loadout.wire.problems import Fault, Refusal
 
 
 class Staged(NamedTuple):
-    """One that is not `approved` is installed with nothing of it running yet."""
+    """`seals` are what installing it approves. With none, nothing of it runs yet."""
 
     suite: Suite
     revision: str | None
-    fetched: Fetched | None
-    approved: bool = True
+    seals: dict[str, str]
+    fetched: Fetched | None = None
+
+
+def as_offered(key: str, suite: Suite, revision: str | None) -> Staged:
+    if suite.folder is None:
+        raise Refusal(suite.problems[0])
+    return Staged(suite, revision, seals_of(key, suite, is_live=revision is None))
 
 
 async def stage(
-    console: Console, key: str, source: Source, environment: Environment, operation: Operation, pin: str = ""
+    console: Console, key: str, source: Source, environment: Environment | None, operation: Operation, pin: str = ""
 ) -> Staged:
     """`source` has been fetched. `pin` is for an entry that lives elsewhere."""
-    suite, fetched = (await console.library.offers(source)).suites.get(key.partition("/")[2]), None
+    suite = (await console.library.offers(source)).suites.get(without_source(key))
     if suite is None:
         raise Fault.NOT_FOUND.refusal(key, name=key)
-    if remote := suite.remote:
-        fetched = await fetch_entry(console, replace(remote, pin=pin or remote.pin), source, environment, operation)
-        fetched = replace(fetched, remote=digest(remote))
-        suite = console.library.read_fetched(suite, fetched)
-    if suite.folder is None:
-        raise Refusal(suite.problems[0])
-    return Staged(suite, fetched.revision if fetched else source.revision, fetched)
+    if (remote := suite.remote) is None:
+        return as_offered(key, suite, source.revision)
+    fetched = await fetch_entry(console, replace(remote, pin=pin or remote.pin), source, environment, operation)
+    fetched = replace(fetched, remote=digest(remote))
+    return as_offered(key, console.library.read_fetched(suite, fetched), fetched.revision)._replace(fetched=fetched)
 
 
 async def copied(console: Console, staged: dict[str, Staged], operation: Operation) -> dict[str, Install]:
-    suites, revisions = (
-        {key: item.suite for key, item in staged.items()},
-        {key: item.revision for key, item in staged.items()},
-    )
-    return await asyncio.to_thread(copy_suites, console, suites, revisions, operation)
+    """A suite that has no revision is read live, and gets no copy."""
+
+    def install(done: int, item: Staged) -> Install:
+        operation.report("copying", done, len(staged))
+        if item.revision is None:
+            return Install(0, None, None, item.suite.entry)
+        copy = f"{item.suite.name[:64]}-{os.urandom(4).hex()}"
+        copy_shares(item.suite.shares(), console.home.installed / copy)
+        return Install(0, item.revision, copy, item.suite.entry, content_of(item.suite))
+
+    return await asyncio.to_thread(lambda: {key: install(done, staged[key]) for done, key in enumerate(staged)})
 
 
 def with_installs(state: State, staged: dict[str, Staged], copies: dict[str, Install]) -> State:
@@ -57,8 +71,7 @@ def with_installs(state: State, staged: dict[str, Staged], copies: dict[str, Ins
         installs[key] = replace(
             copy, order=old.order if old else order, previous=replace(old, previous=None) if old and old.copy else None
         )
-        if item.approved:
-            approvals |= seals_of(key, item.suite, is_live=item.revision is None)
+        approvals |= item.seals
         if item.fetched:
             fetched[key] = item.fetched
     return replace(state, installs=installs, approvals=approvals, fetched=fetched)

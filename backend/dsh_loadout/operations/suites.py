@@ -1,26 +1,24 @@
 """Installs, updates, rolls back and uninstalls suites. An install is a copy of its own, which nothing else changes."""
 
 import asyncio
-import os
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from dsh_loadout.catalog.contents import content_of
 from dsh_loadout.catalog.model import Suite
 from dsh_loadout.catalog.options import check_answer, secret_name
+from dsh_loadout.formats.ids import source_of, without_source
 from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.fetching import fetch_entry
-from dsh_loadout.operations.lookup import look_up, look_up_suites
-from dsh_loadout.operations.pruning import prune
-from dsh_loadout.state import stored
-from dsh_loadout.state.activity import Operation
+from dsh_loadout.operations.lookup import installed_suites, look_up, look_up_suites
+from dsh_loadout.operations.secrets import restart_users
+from dsh_loadout.operations.staging import as_offered, copied, with_installs
+from dsh_loadout.operations.tracking import tracked
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import resource_id, seals_of
 from dsh_loadout.state.reviews import fingerprint
 from dsh_loadout.state.servers import on_behalf_of
-from dsh_loadout.state.stored import State, revision_of, source_of
-from dsh_loadout.system.copying import copy_shares
+from dsh_loadout.state.stored import OFF, State, revision_of, switched, without
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import AboutSuites, Configure, Install, Reviewed
@@ -30,21 +28,18 @@ from dsh_loadout.wire.rows import Action
 async def fetch_suites(console: Console, request: AboutSuites) -> Outcome:
     """Fetches remote entries, so that they can be reviewed."""
     ids = [key for key in look_up_suites(request.suites, console.suites) if console.suites[key].remote]
-    try:
-        with console.activity.track("fetch-suite", ids, request.ticket) as operation:
-            fetched = {}
-            for key in ids:
-                if (suite := console.library.offered.get(key)) and suite.remote:
-                    source = console.state.sources[source_of(key)]
-                    fetched[key] = await fetch_entry(console, suite.remote, source, request.environment, operation)
+    async with tracked(console, "fetch-suite", ids, request) as operation:
+        fetched = {}
+        for key in ids:
+            if (suite := console.library.offered.get(key)) and suite.remote:
+                source = console.state.sources[source_of(key)]
+                fetched[key] = await fetch_entry(console, suite.remote, source, request.environment, operation)
 
-            def plan(state: State) -> Change:
-                kept = {key: item for key, item in fetched.items() if source_of(key) in state.sources}
-                return Change(replace(state, fetched=state.fetched | kept))
+        def plan(state: State) -> Change:
+            kept = {key: item for key, item in fetched.items() if source_of(key) in state.sources}
+            return Change(replace(state, fetched=state.fetched | kept))
 
-            return await commit(console, operation, plan)
-    finally:
-        await prune(console)
+        return await commit(console, operation, plan)
 
 
 async def install(console: Console, request: Install) -> Outcome:
@@ -108,11 +103,7 @@ async def configure(console: Console, request: Configure) -> Outcome:
 
     with on_behalf_of(request.environment):
         outcome = await commit(console, operation, plan)
-    if secrets:
-        for entry in console.entries.values():
-            if entry.holder == key and entry.server:
-                console.servers.recheck(entry.id, request.environment)
-        console.publish_daemon()
+    restart_users(console, secrets, request.environment)
     if secrets and not outcome.operation:
         return Outcome(True, await console.bridges.confirm(), console.activity.record(operation))
     return outcome
@@ -125,90 +116,42 @@ async def uninstall(console: Console, request: AboutSuites) -> Outcome:
         ids = installed_suites(console, request.suites)
         operation.concerns(ids)
         # Its resources' switches stay, so that what was off is still off after a reinstall.
-        return Change(stored.without(state, ("installs", "switches"), set(ids).__contains__))
+        return Change(without(state, ("installs", "switches"), set(ids).__contains__))
 
     return await commit(console, operation, plan)
-
-
-def installed_suites(console: Console, names: list[str]) -> list[str]:
-    try:
-        return look_up_suites(names, console.state.installs)
-    except Refusal as refusal:
-        name = refusal.problem.location
-        if refusal.problem.code is Fault.NOT_FOUND and any(
-            name in (key, key.partition("/")[2]) for key in console.suites
-        ):
-            raise Fault.NOT_INSTALLED.refusal(name, name=name) from refusal
-        raise
 
 
 def _by_id(request: Install, ids: Iterable[str]) -> dict[str, Reviewed]:
     items = {item.id: item for item in request.suites}
     found = look_up_suites(items, ids)
-    return {key: items.get(key) or items[key.partition("/")[2]] for key in found}
+    return {key: items.get(key) or items[without_source(key)] for key in found}
 
 
 async def _take(console: Console, action: Action, wanted: dict[str, Reviewed], request: Install) -> Outcome:
     """Makes what the sources offer now the installed content."""
-    suites = {key: console.library.offered.get(key) or console.suites[key] for key in wanted}
-    revisions = {key: revision_of(console.state, key) for key in wanted}
-    approvals: dict[str, str] = {}
-    secrets: dict[str, str] = {}
-    left_out = []
-    for key, suite in suites.items():
-        if suite.folder is None:
-            raise Refusal(suite.problems[0])
-        if wanted[key].fingerprint not in (None, fingerprint(key, suite, revisions[key])):
+    staged, secrets, left_out = {}, dict[str, str](), []
+    for key, reviewed in wanted.items():
+        suite = console.library.offered.get(key) or console.suites[key]
+        item = staged[key] = as_offered(key, suite, revision_of(console.state, key))
+        if reviewed.fingerprint not in (None, fingerprint(item.revision, item.seals)):
             raise Fault.SOURCE_CHANGED.refusal(key)
-        approvals |= seals_of(key, suite, is_live=revisions[key] is None)
-        secrets |= _answers(console, key, suite, wanted[key].options)[1]
-        left_out += _parts(key, suite, wanted[key].leave_out)
-    try:
-        with (
-            console.activity.track(action, list(wanted), request.ticket) as operation,
-            on_behalf_of(request.environment),
-        ):
-            copies = await asyncio.to_thread(copy_suites, console, suites, revisions, operation)
+        secrets |= _answers(console, key, suite, reviewed.options)[1]
+        left_out += _parts(key, suite, reviewed.leave_out)
+    async with tracked(console, action, list(wanted), request) as operation:
+        copies = await copied(console, staged, operation)
 
-            def plan(state: State) -> Change:
-                installs, last = dict(state.installs), max((item.order for item in state.installs.values()), default=0)
-                for order, (key, item) in enumerate(copies.items(), last + 1):
-                    old = installs.get(key)
-                    if source_of(key) not in state.sources or revision_of(state, key) != item.revision:
-                        raise Fault.SOURCE_CHANGED.refusal(key)
-                    if bool(old) == (action == "update"):
-                        previous = replace(old, previous=None) if old and old.copy else None
-                        # Worked out again, because it may have been configured meanwhile.
-                        options, _ = _answers(console, key, suites[key], wanted[key].options)
-                        installs[key] = replace(
-                            item, order=old.order if old else order, options=options, previous=previous
-                        )
-                return Change(
-                    replace(
-                        state,
-                        installs=installs,
-                        approvals=state.approvals | approvals,
-                        switches=state.switches | dict.fromkeys(left_out, stored.OFF),
-                    ),
-                    secrets=secrets,
-                )
+        def plan(state: State) -> Change:
+            installs = {}
+            for key, copy in copies.items():
+                if source_of(key) not in state.sources or revision_of(state, key) != copy.revision:
+                    raise Fault.SOURCE_CHANGED.refusal(key)
+                # It may have been installed, uninstalled or configured meanwhile.
+                if (key in state.installs) == (action == "update"):
+                    options, _ = _answers(console, key, staged[key].suite, wanted[key].options)
+                    installs[key] = replace(copy, options=options)
+            return Change(switched(with_installs(state, staged, installs), left_out, OFF), secrets=secrets)
 
-            return await commit(console, operation, plan)
-    finally:
-        await prune(console)
-
-
-def copy_suites(
-    console: Console, suites: dict[str, Suite], revisions: dict[str, str | None], operation: Operation
-) -> dict[str, stored.Install]:
-    installs = {}
-    for done, (key, suite) in enumerate(suites.items()):
-        operation.report("copying", done, len(suites))
-        copy = revisions[key] and f"{suite.name[:64]}-{os.urandom(4).hex()}"
-        if copy:
-            copy_shares(suite.shares(), console.home.installed / copy)
-        installs[key] = stored.Install(0, revisions[key], copy, suite.entry, content_of(suite) if copy else "")
-    return installs
+        return await commit(console, operation, plan)
 
 
 def _parts(suite_id: str, suite: Suite, names: list[str]) -> list[str]:
@@ -232,7 +175,10 @@ def _answers(
         answer = given.get(key, earlier.get(key, "")).strip()
         if answer:
             check_answer(option, answer)
-            (sensitive if option.sensitive else plain)[name if option.sensitive else key] = answer
+            if option.sensitive:
+                sensitive[name] = answer
+            else:
+                plain[key] = answer
         elif option.required and not option.default and name not in console.servers.secrets.values:
             raise Refusal(Fault.OPTION_NEEDED.at(suite_id, title=option.title, key=key), key)
     return plain, sensitive

@@ -2,18 +2,14 @@
 
 from collections.abc import Callable, Iterable
 
-from msgspec.structs import replace
-
+from dsh_loadout.formats.ids import USER, USERS_SUITE, kind_key, make_id, tool_key
 from dsh_loadout.formats.names import tool_name
 from dsh_loadout.operations.commit import Change, commit
-from dsh_loadout.operations.lookup import find_server, look_up, ours, usable
-from dsh_loadout.operations.suites import installed_suites
+from dsh_loadout.operations.lookup import find_server, installed_suites, look_up, ours, resources_named, usable
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import USER, Entry
-from dsh_loadout.state.server_entries import USERS_SUITE
+from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.servers import on_behalf_of
-from dsh_loadout.state.stored import OFF, Position, State, kind_key, tool_key, without
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.state.stored import OFF, Position, State, switched, without
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetEnabled
@@ -43,7 +39,7 @@ async def set_enabled(console: Console, request: SetEnabled) -> Outcome:
 async def set_tool(console: Console, request: SetTool) -> Outcome:
     def find() -> dict[str, str]:
         holder = USER if request.suite_id == USERS_SUITE else request.suite_id
-        entry, server = usable(ours(find_server(console, f"mcp:{holder}/{request.server_key}")))
+        entry, server = usable(ours(find_server(console, make_id("mcp", holder, request.server_key))))
         return {tool_key(entry.id, request.tool): tool_name(server.mount, request.tool)}
 
     return await switch(console, find, None if request.enabled else OFF)
@@ -58,7 +54,7 @@ async def switch(console: Console, find: Callable[[], dict[str, str]], position:
         operation.concerns(list(flipped.values()))
         if position is None:
             return Change(without(state, ["switches"], flipped.__contains__))
-        return Change(replace(state, switches=state.switches | dict.fromkeys(flipped, position)))
+        return Change(switched(state, flipped, position))
 
     return await commit(console, operation, plan)
 
@@ -79,26 +75,7 @@ def _tools(console: Console, names: list[str]) -> dict[str, str]:
     keys = {}
     for entry in console.shared_entries.values():
         if entry.server and entry.owner != "harness" and not entry.shadowed:
-            view = console.views.of(entry, console.state)
+            view = console.view(entry)
             for tool in view.denied.union(offer.plan.raw_name for offer in view.offers):
                 keys[tool_name(entry.server.mount, tool)] = tool_key(entry.id, tool)
     return {keys[name]: name for name in look_up(names, keys, list)}
-
-
-def resources_named(console: Console, kind: Kind, names: list[str]) -> list[str]:
-    if kind == "mcp":
-        return [ours(find_server(console, name)).id for name in names]
-    entries = console.entries
-    ids = {name for name in names if name in entries and entries[name].resource.kind == kind}
-
-    def spellings() -> list[tuple[str, str]]:
-        of_kind = [entry for entry in console.shared_entries.values() if entry.resource.kind == kind]
-        # The name that a session knows means the one that the session has.
-        if kind in ("hooks", "lsp"):
-            return [(name, entry.id) for entry in of_kind for name in (entry.name, entry.id.partition(":")[2])]
-        usable = {entry.name: entry.id for entry in of_kind} | {
-            entry.name: entry.id for entry in of_kind if entry.valid and not entry.shadowed
-        }
-        return [*usable.items(), *((entry.id.partition(":")[2], entry.id) for entry in of_kind)]
-
-    return look_up(names, ids, spellings)

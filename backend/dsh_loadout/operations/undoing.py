@@ -8,12 +8,13 @@ import time
 
 from msgspec.structs import replace
 
-from dsh_loadout.formats.variables import REFERENCE
+from dsh_loadout.formats.ids import source_of
+from dsh_loadout.formats.variables import names_in
 from dsh_loadout.operations.commit import UNCHANGED, carry_out, writable_state
-from dsh_loadout.state import stored
+from dsh_loadout.state import key_edits
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit, Record
-from dsh_loadout.state.stored import KeyEdit, source_of
+from dsh_loadout.state.key_edits import KeyEdit
 from dsh_loadout.system.home import shorten
 from dsh_loadout.system.reading import read_if_present
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -25,10 +26,10 @@ async def undo(console: Console, request: Undo) -> Outcome:
     async with console.writing:
         state = await writable_state(console)
         record = _undoable(console, request.id)
-        changed = [edit.key for edit in record.keys if stored.value_of(state, edit) != edit.after]
+        changed = [edit.key for edit in record.keys if key_edits.value_of(state, edit) != edit.after]
         changed += [shorten(edit.path) for edit in record.files if read_if_present(edit.path) != edit.after]
         keys = [KeyEdit(edit.section, edit.key, edit.after, edit.before) for edit in record.keys]
-        earlier = stored.edited(state, keys)
+        earlier = key_edits.edited(state, keys)
         # A suite cannot outlive its source.
         changed += [source_of(key) for key in earlier.installs if source_of(key) not in earlier.sources]
         if changed:
@@ -59,8 +60,7 @@ async def restore(console: Console) -> Outcome:
         except OSError as error:
             raise Fault.UNWRITABLE.refusal(aside, reason=error.strerror) from error
         file.write(file.state)
-        operation = console.activity.begin("restore")
-        operation.concerns([shorten(aside)])
+        operation = console.activity.begin("restore", [shorten(aside)])
         row = console.activity.record(operation)
         console.publish_daemon()
     return Outcome(True, await console.bridges.confirm(), row)
@@ -86,8 +86,7 @@ def forget_secrets(console: Console) -> None:
         later = [each for each in records if each.row.at > record.row.at]
         wanted = {name for each in later if each.row.action == "set-secret" for name in each.row.subjects}
         wanted |= {name for each in later if each.row.undoable for name in each.secrets}
-        declarations = [entry.resource.declaration for entry in console.entries.values()]
-        wanted |= {match[1] for match in REFERENCE.finditer(str(declarations))}
+        wanted |= names_in([entry.resource.declaration for entry in console.entries.values()])
         with contextlib.suppress(Refusal):
             console.servers.secrets.write({name: None for name in record.secrets if name not in wanted})
             console.history.settle(Record(record.row))

@@ -9,7 +9,7 @@ from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.loadouts import trust_review
 from dsh_loadout.state.servers import on_behalf_of
-from dsh_loadout.state.stored import Folder, Rule, State, without
+from dsh_loadout.state.stored import KnownFolder, Rule, State, without
 from dsh_loadout.state.workspaces import BY_PATH, real_folder
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.bridge import ReportedWorkspace
@@ -21,11 +21,11 @@ FULL_ACCESS = "danger-full-access"
 
 
 async def add_workspace(console: Console, folder: str) -> Outcome:
-    path, operation = real_folder(folder), console.activity.begin("add-workspace")
-    operation.concerns([shorten(path)])
+    path = real_folder(folder)
+    operation = console.activity.begin("add-workspace", [shorten(path)])
 
     def plan(state: State) -> Change:
-        folder = replace(state.folders.get(path, Folder()), added=True)
+        folder = replace(state.folders.get(path, KnownFolder()), added=True)
         return Change(replace(state, folders=state.folders | {path: folder}))
 
     return await commit(console, operation, plan)
@@ -33,8 +33,8 @@ async def add_workspace(console: Console, folder: str) -> Outcome:
 
 async def remove_workspace(console: Console, folder: str) -> Outcome:
     """We forget its trust, its hook switches and its rule. Its files stay."""
-    path, operation = os.path.realpath(folder), console.activity.begin("remove-workspace")
-    operation.concerns([shorten(path)])
+    path = os.path.realpath(folder)
+    operation = console.activity.begin("remove-workspace", [shorten(path)])
 
     def plan(state: State) -> Change:
         return Change(
@@ -59,7 +59,7 @@ async def set_trust(console: Console, request: SetTrust) -> Outcome:
         seals = {
             key: entry.seal for key, entry in console.project_entries[root].items() if entry.seal and request.trusted
         }
-        folder = replace(state.folders.get(root, Folder()), trusted=request.trusted)
+        folder = replace(state.folders.get(root, KnownFolder()), trusted=request.trusted)
         return Change(replace(state, folders=state.folders | {root: folder}, approvals=state.approvals | seals))
 
     with on_behalf_of(request.environment):

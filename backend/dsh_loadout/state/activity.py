@@ -68,16 +68,17 @@ class Activity:
         self._history, self._pages = history, pages
         self._ids = itertools.count(history.last_id() + 1)
 
-    def begin(self, action: Action, ticket: str | None = None) -> Operation:
+    def begin(self, action: Action, subjects: Sequence[str] = (), ticket: str | None = None) -> Operation:
         """An operation that is over too soon to be watched. It shows only once it has changed something."""
         row = OperationRow(str(next(self._ids)), action, [], 0, time.time(), "running", None, None, False, ticket)
-        return Operation(row, self.publish)
+        operation = Operation(row, self.publish)
+        operation.concerns(subjects)
+        return operation
 
     @contextlib.contextmanager
     def track(self, action: Action, subjects: Sequence[str], ticket: str | None) -> Iterator[Operation]:
         """An operation that shows while it runs, can be cancelled, and is recorded even if it fails."""
-        operation = self.begin(action, ticket)
-        operation.concerns(subjects)
+        operation = self.begin(action, subjects, ticket)
         self.running[operation.row.id] = operation
         self.publish()
         try:

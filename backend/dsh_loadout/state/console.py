@@ -1,16 +1,15 @@
 """All that one daemon knows. Data flows one way through here: files, library, entries, rows, clients."""
 
 import asyncio
-import contextlib
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from dsh_loadout import __version__
 from dsh_loadout.catalog.model import Suite
+from dsh_loadout.formats.ids import subject_of
 from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.harness.link import is_loadable, linked_row
 from dsh_loadout.harness.mcp_rows import OwnRow, read_rows
@@ -19,24 +18,25 @@ from dsh_loadout.state.acting import ACTING_KINDS, hook_gates
 from dsh_loadout.state.activity import Activity
 from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.demand import Item
-from dsh_loadout.state.entries import Entry, name_entries, name_project, resource_id
+from dsh_loadout.state.entries import Entry, resource_id
 from dsh_loadout.state.finder import Finder
 from dsh_loadout.state.foreign import foreign_servers
 from dsh_loadout.state.history import History
 from dsh_loadout.state.hub import Hub
 from dsh_loadout.state.language_servers import LanguageServers
 from dsh_loadout.state.library import Library
-from dsh_loadout.state.resolver import standing_of
+from dsh_loadout.state.naming import name_entries, name_project
+from dsh_loadout.state.resolver import is_usable
 from dsh_loadout.state.scopes import Scopes
 from dsh_loadout.state.server_views import ServerView, ServerViews
 from dsh_loadout.state.servers import Servers
 from dsh_loadout.state.sessions import Sessions
 from dsh_loadout.state.statefile import StateFile
-from dsh_loadout.state.stored import EMPTY, ON_DEMAND, State, parse_tool_key
+from dsh_loadout.state.stored import EMPTY, ON_DEMAND, State
 from dsh_loadout.state.usage import UsageLog
 from dsh_loadout.state.workspaces import Place, Workspaces
+from dsh_loadout.system.caches import recall, remember
 from dsh_loadout.system.home import Home, shorten
-from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.bridge import Epoch, HiddenSkill, Plan
 from dsh_loadout.wire.hooks import HookRun
 from dsh_loadout.wire.live import Changes
@@ -95,12 +95,8 @@ class Console:
         self.on_catalog: Callable[[], None] = lambda: None
         self._link: tuple[bool, list[Problem]] = (False, [])
         self._scans = self._selections = self._hook_runs = 0
-        self._guarded: bytes | None = None
         self._unapproved: set[str] = set()
         self._own_rows: dict[str, OwnRow] = {}
-        self._hidden: list[str] = []
-        with contextlib.suppress(OSError, msgspec.DecodeError):
-            self._hidden = msgspec.json.decode(home.hidden_file.read_bytes(), type=list[str])
 
     async def open(self) -> None:
         await self.library.read_shelves()
@@ -126,13 +122,7 @@ class Console:
         if old is state:
             return
         if replace(old, switches=state.switches) == state:
-            flipped = {key for key, _ in old.switches.items() ^ state.switches.items()}
-            self._publish_some(
-                {
-                    tool[0] if (tool := parse_tool_key(key)) else key if key in self.entries else key.partition("#")[0]
-                    for key in flipped
-                }
-            )
+            self._publish_some({subject_of(key) for key, _ in old.switches.items() ^ state.switches.items()})
         elif replace(old, rules=state.rules, presets=state.presets) == state:
             self.publish_workspaces()
         else:
@@ -211,9 +201,10 @@ class Console:
         """Pages, and with `for_sessions` bridges too, ask again for what they show of workspaces and sessions."""
         self._selections += 1
         self.publish_daemon()
+        if self.file.known:
+            self._keep_for_bridges()
         if for_sessions:
             self.languages.follow(self.entries, self.state)
-            self._keep_guarded()
             self.plans.publish(epoch={"epoch": Epoch("epoch", self._selections)})
 
     def note_scan(self) -> None:
@@ -278,19 +269,12 @@ class Console:
         if key in self.entries:
             self.pages.patch(resources={key: self._row(self.entries[key])})
 
-    def _keep_guarded(self) -> None:
-        """A harness that cannot reach us reads which calls a hook might have checked, and asks before each."""
+    def _keep_for_bridges(self) -> None:
+        """A harness that cannot reach us applies these rules, and asks before each call that a hook might check."""
         entries = [*self.actors, *(entry for own in self.project_entries.values() for entry in own.values())]
-        hooks = (
-            entry
-            for entry in entries
-            if entry.resource.kind == "hooks" and standing_of(entry, self.state.switches) == "on"
-        )
-        content = msgspec.json.encode(hook_gates(hooks).get("PreToolUse"))
-        if content != self._guarded and self.file.known:
-            with contextlib.suppress(Refusal):
-                write_atomically(self.home.guarded_file, content, durable=False)
-                self._guarded = content
+        hooks = (entry for entry in entries if entry.resource.kind == "hooks" and is_usable(entry, self.state.switches))
+        remember(self.home.guarded_file, hook_gates(hooks).get("PreToolUse"))
+        remember(self.home.rules_file, self.workspaces.defaults(self.state))
 
     def _read_new_workspaces(self) -> None:
         for root in self.workspaces.known(self.state).keys() - self.workspaces.projects.keys():
@@ -338,15 +322,13 @@ class Console:
             self.publish_workspaces()
 
     def _publish_plan(self, plan: tables.PlanTables) -> None:
-        if not self.file.known:
+        if self.file.known:
+            # A harness that starts while the daemon cannot be reached reads this.
+            remember(self.home.hidden_file, sorted(plan["hidden"]))
+        else:
             # With no state to go by, what was off stays off.
             plan = {table: {} for table in plan}
-            plan["hidden"] = {name: HiddenSkill(name) for name in self._hidden}
-        if (hidden := sorted(plan["hidden"])) != self._hidden:
-            # A harness that starts while the daemon cannot be reached reads this.
-            with contextlib.suppress(Refusal):
-                write_atomically(self.home.hidden_file, msgspec.json.encode(hidden), durable=False)
-                self._hidden = hidden
+            plan["hidden"] = {name: HiddenSkill(name) for name in recall(self.home.hidden_file, list[str], [])}
         self.plans.publish(**plan)
 
     def _watch_problem(self, key: str) -> list[Problem]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from dsh_loadout.formats.ids import without_source
 from dsh_loadout.formats.selection import Sieve
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.server_views import ServerView
@@ -95,7 +96,7 @@ class Deferred(NamedTuple):
 
 
 def topic_of(entry: Entry) -> str:
-    return entry.holder.rpartition("/")[2] if entry.owner == "suite" else entry.name
+    return without_source(entry.holder) if entry.owner == "suite" else entry.name
 
 
 def summarised(items: list[Item], readable: list[str]) -> Deferred:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dsh_loadout.formats.ids import without_source
 from dsh_loadout.formats.terms import is_ideographic, terms
 from dsh_loadout.state.demand import Item
 from dsh_loadout.state.entries import Entry
@@ -86,7 +87,7 @@ class Finder:
 
 def _documents(entries: dict[str, Entry], servers: list[Entry], offers: list[list[Offer]]) -> list[Searchable]:
     documents = [
-        Searchable(key, entry.name, entry.resource.description, entry.holder.rpartition("/")[2] if entry.root else "")
+        Searchable(key, entry.name, entry.resource.description, without_source(entry.holder) if entry.root else "")
         for key, entry in entries.items()
     ]
     for entry, offered in zip(servers, offers, strict=True):

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from dsh_loadout.state.stored import KeyEdit
+from dsh_loadout.state.key_edits import KeyEdit
 from dsh_loadout.system.database import open_database
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.rows import OperationRow

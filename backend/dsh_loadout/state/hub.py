@@ -6,13 +6,14 @@ is ready for more, so a slow one costs no memory and still ends up correct.
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import msgspec
 
 from dsh_loadout.wire.live import RowKey
 from dsh_loadout.wire.rows import Row
 
+SomeRow = TypeVar("SomeRow", bound=Row)
 Table = Mapping[str, Row]
 Tables = Mapping[str, Table]
 # Builds a message from the revision, whether it is a snapshot, the changed rows and the dropped ones.
@@ -39,8 +40,8 @@ class Hub:
     def patch(self, **changed: Table) -> None:
         self.publish(**{name: {**self.tables.get(name, {}), **rows} for name, rows in changed.items()})
 
-    def rows(self, table: str) -> list[Row]:
-        return list(self.tables[table].values())
+    def rows(self, shape: type[SomeRow]) -> list[SomeRow]:
+        return cast("list[SomeRow]", list(self.tables[str(shape.__struct_config__.tag)].values()))
 
     async def follow(self, only: frozenset[str] | None = None) -> AsyncGenerator[bytes, None]:
         """The first message is the snapshot. With `only`, other tables are left out."""

@@ -43,11 +43,12 @@ class LanguageServers:
                 self.stop(key)
 
     def stop(self, key: str, only: Site | None = None) -> None:
-        if only is None:
-            self._terms.pop(key, None)
-            self.last.pop(key, None)
         for place in [place for place in self._clients if place[0] == key and only in (None, place[1])]:
             self._clients.pop(place).task.cancel()
+        if only is None:
+            self._terms.pop(key, None)
+            if self.last.pop(key, None):
+                self._changed(key)
 
     def sites(self, key: str) -> list[Site]:
         return [site for each, site in self._clients if each == key]
@@ -67,10 +68,8 @@ class LanguageServers:
         return client
 
     def service(self, entry: Entry) -> Service:
-        last, clients = (
-            self.last.get(entry.id, Last()),
-            [self._clients[entry.id, site] for site in self.sites(entry.id)],
-        )
+        last = self.last.get(entry.id, Last())
+        clients = [self._clients[entry.id, site] for site in self.sites(entry.id)]
         health: Health = "failed" if last.diagnosis else "ready" if last.at else "unchecked"
         if clients:
             health = "connecting" if all(client.capabilities is None for client in clients) else "connected"

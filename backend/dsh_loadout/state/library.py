@@ -1,10 +1,8 @@
 """Remembers what each folder held when it was last read, so that only a changed one is read again."""
 
 import asyncio
-import contextlib
 import os
 
-import msgspec
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.contents import content_of
@@ -14,15 +12,16 @@ from dsh_loadout.catalog.market import read_market
 from dsh_loadout.catalog.model import Market, Shelf, Suite
 from dsh_loadout.catalog.resources import read_shelf
 from dsh_loadout.catalog.suites import describe, read_suite
+from dsh_loadout.formats.ids import source_of
 from dsh_loadout.formats.names import digest
 from dsh_loadout.state.scans import load_scans, save_scans, stamped
 from dsh_loadout.state.search import Index, Searchable
-from dsh_loadout.state.stored import Fetched, Install, Source, State, revision_of, source_of
+from dsh_loadout.state.stored import Fetched, Install, Source, State, revision_of
+from dsh_loadout.system.caches import recall, remember
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.progress import Report, unreported
-from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.bridge import Natives
-from dsh_loadout.wire.problems import UNPARSED, Fault, Problem, Refusal
+from dsh_loadout.wire.problems import UNPARSED, Fault, Problem
 
 # Not while the operation that caused it is still being answered.
 SAVE_SECONDS = 1
@@ -44,9 +43,7 @@ class Library:
         self.user = Shelf(str(home.agents), [], [])
         self.harness = Shelf(str(home.dsh), [], [])
         # Kept between runs, so that a harness's own skills can be switched while it is not running.
-        self.natives: dict[str, Natives] = {}
-        with contextlib.suppress(OSError, msgspec.DecodeError):
-            self.natives = msgspec.json.decode(home.natives_file.read_bytes(), type=dict[str, Natives])
+        self.natives = recall(home.natives_file, dict[str, Natives], {})
 
     def folder_of(self, source: Source) -> str:
         return str(self._home.checkouts / source.revision) if source.revision else source.location
@@ -130,8 +127,7 @@ class Library:
         if self.natives.get(profile) == natives:
             return False
         self.natives[profile] = natives
-        with contextlib.suppress(Refusal):
-            write_atomically(self._home.natives_file, msgspec.json.encode(self.natives), durable=False)
+        remember(self._home.natives_file, self.natives)
         return True
 
     def _save_soon(self) -> None:

@@ -11,7 +11,7 @@ from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import LEFT_OUT, is_selected, resolve
 from dsh_loadout.state.situations import Situation, ledger_of, own_entries, scoped, verdicts
-from dsh_loadout.state.stored import OFF, Folder
+from dsh_loadout.state.stored import OFF, KnownFolder
 from dsh_loadout.state.workspaces import Place
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.bridge import ReportedWorkspace
@@ -33,23 +33,24 @@ def explain(console: Console, situation: Situation) -> Loadout:
     preset = state.presets[situation.preset].name if situation.preset else None
     judged = verdicts(console, place, sieve, state.switches)
     cost, own = ledger_of(console, state.switches).bill(own_entries(console, place), sieve)
-    problems = _problems(console, situation)
-    base = Loadout(
-        place.cwd if place else None,
-        _file(situation),
-        preset,
-        [],
-        [],
-        own,
-        [],
-        cost.total(),
-        cost,
-        [],
-        [],
-        [],
-        problems,
+    names, included, excluded = resolve(
+        judged, sieve, lambda entry: console.view(entry).offered(), "preset" if preset else "scope"
     )
-    return resolve(judged, sieve, lambda entry: console.view(entry).offered(), base)
+    return Loadout(
+        workspace=place.cwd if place else None,
+        scope=_file(situation),
+        preset=preset,
+        skills=sorted(set(names["skills"])),
+        commands=sorted(set(names["commands"])),
+        tools=sorted(names["tools"] + own),
+        harness_tools=sorted(names["harness"]),
+        tokens=cost.total(),
+        cost=cost,
+        included=included["on"],
+        on_demand=included["on-demand"],
+        excluded=excluded,
+        problems=_problems(console, situation),
+    )
 
 
 def selection_view(console: Console, situation: Situation) -> SelectionView:
@@ -59,7 +60,7 @@ def selection_view(console: Console, situation: Situation) -> SelectionView:
     off += [suite for suite in state.installs if not sieve.admits("suites", suite)]
     for entry, _ in judged:
         if entry.server and entry.called in sieve.tools:
-            names = (offer.plan.name for offer in console.views.of(entry, state).offers)
+            names = (offer.plan.name for offer in console.view(entry).offers)
             off += [name for name in names if not sieve.admits_tool(entry.called, name)]
     own, ledger = own_entries(console, situation.place), ledger_of(console, state.switches)
     all_sent = {key: position for key, position in state.switches.items() if position == OFF}
@@ -128,7 +129,7 @@ def _workspace_view(
         title=workspace.title,
         gone=False,
         removable=workspace not in workspaces.reported.workspaces,
-        trusted=state.folders.get(place.project, Folder()).trusted,
+        trusted=state.folders.get(place.project, KnownFolder()).trusted,
         waiting=len(_waiting(console, place)),
         rule=_rule_view(console, rule) if rule else None,
         tokens=total(own_entries(console, place), situation.selection),

@@ -7,13 +7,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
+from dsh_loadout.formats.ids import kind_key
 from dsh_loadout.formats.selection import Sieve
 from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.stored import OFF, kind_key
+from dsh_loadout.state.stored import OFF
 from dsh_loadout.wire.rows import Standing
-from dsh_loadout.wire.workspaces import Excluded, Included, Loadout
+from dsh_loadout.wire.workspaces import Excluded, Included
 
 Switches = Mapping[str, str]
 
@@ -46,6 +45,14 @@ class Offered(NamedTuple):
     withheld: dict[str, str]
     instructions: int
     has_resources: bool
+
+
+class Resolved(NamedTuple):
+    """`names` has what is sent, by kind. Tools are under `tools`, or `harness` for its own servers'."""
+
+    names: Mapping[str, list[str]]
+    included: Mapping[Standing, list[Included]]
+    excluded: list[Excluded]
 
 
 def standing_of(entry: Entry, switches: Switches) -> Standing:
@@ -113,10 +120,9 @@ def judge(
 
 
 def resolve(
-    verdicts: list[tuple[Entry, Standing]], sieve: Sieve, offered_by: Callable[[Entry], Offered], base: Loadout
-) -> Loadout:
-    """`base` says whose loadout it is, what it costs, and which of our own tools it has."""
-    selection = "preset" if base.preset else "scope"
+    verdicts: list[tuple[Entry, Standing]], sieve: Sieve, offered_by: Callable[[Entry], Offered], selection: str
+) -> Resolved:
+    """`selection` is what the reasons are to call it."""
     winners = {(entry.resource.kind, entry.called): entry for entry, standing in verdicts if standing in IN_SESSIONS}
     losers = defaultdict(list)
     for entry, standing in verdicts:
@@ -154,16 +160,7 @@ def resolve(
                 entry.id, kind, entry.name, entry.owner, entry.origin, tokens, losers.get((kind, entry.called), [])
             )
         )
-    return replace(
-        base,
-        skills=sorted(set(names["skills"])),
-        commands=sorted(set(names["commands"])),
-        tools=sorted(names["tools"] + base.tools),
-        harness_tools=sorted(names["harness"]),
-        included=included["on"],
-        on_demand=included["on-demand"],
-        excluded=excluded,
-    )
+    return Resolved(names, included, excluded)
 
 
 def sent_tools(entry: Entry, offered: Offered, sieve: Sieve) -> dict[str, int]:

@@ -13,6 +13,7 @@ from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import MASK
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry, resource_id, seals_of, tokens_of
+from dsh_loadout.state.servers import Environment
 from dsh_loadout.state.stored import revision_of
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.problems import Fault
@@ -41,7 +42,7 @@ async def suite_detail(console: Console, suite_id: str) -> SuiteDetail:
         license=suite.license,
         layout=suite.layout,
         revision=revision if suite.folder else None,
-        fingerprint=fingerprint(suite_id, suite, revision),
+        fingerprint=fingerprint(revision, seals_of(suite_id, suite, is_live=revision is None)),
         folder=suite.folder and shorten(suite.folder),
         contents=[content(resource) for resource in suite.resources],
         options=_options(console, suite_id, suite),
@@ -71,13 +72,18 @@ async def update_review(console: Console, suite_id: str) -> UpdateReview:
         options=[option for option in _options(console, suite_id, new) if option.value is None],
         files=files,
         edited=bool(install.copy) and await asyncio.to_thread(content_of, old) != install.content,
-        fingerprint=fingerprint(suite_id, new, revision),
+        fingerprint=fingerprint(revision, seals),
     )
 
 
-def fingerprint(suite_id: str, suite: Suite, revision: str | None) -> str:
+def fingerprint(revision: str | None, seals: dict[str, str]) -> str:
     """Of what a review shows. A folder has no revision, so it covers what the suite would run too."""
-    return digest([revision, seals_of(suite_id, suite, is_live=revision is None)])
+    return digest([revision, seals])
+
+
+async def review_for(console: Console, resources: dict[str, Resource], given: Environment | None) -> Review:
+    """Programs are looked for on the caller's PATH."""
+    return await asyncio.to_thread(review, resources, console.servers.environment(given).get("PATH", os.defpath))
 
 
 async def _review(console: Console, suite_id: str, suite: Suite, resources: list[Resource]) -> Review:
@@ -86,7 +92,7 @@ async def _review(console: Console, suite_id: str, suite: Suite, resources: list
         resource_id(suite_id, item): replace(item, declaration=with_options(item.declaration, secrets))
         for item in resources
     }
-    return await asyncio.to_thread(review, by_id, console.servers.environment(None).get("PATH", os.defpath))
+    return await review_for(console, by_id, None)
 
 
 def _options(console: Console, suite_id: str, suite: Suite) -> list[Option]:

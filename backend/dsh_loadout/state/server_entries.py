@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.ids import without_source
 from dsh_loadout.formats.names import digest, mount_name
 from dsh_loadout.formats.servers import Declaration, parse_server
 from dsh_loadout.formats.variables import PROJECT_NAMES, references
@@ -14,8 +15,6 @@ from dsh_loadout.wire.servers import Json, TimeoutInForce
 
 TOOL_CALL_MS = 60_000
 STARTUP_MS = 30_000
-# What the public routes call the user's servers.
-USERS_SUITE = "@user-mcp/user-mcp"
 
 
 class Server(Struct, frozen=True):
@@ -75,7 +74,7 @@ def server_of(
     is_overridden = owner == "suite" and policy.override is not None
     if resource.problems and not is_overridden:
         return resource, None
-    suite = holder.partition("/")[2] if owner == "suite" else None
+    suite = without_source(holder) if owner == "suite" else None
     mount = resource.name if owner == "harness" else mount_name(suite, resource.name)
     config = policy.override if is_overridden else resource.declaration
     try:

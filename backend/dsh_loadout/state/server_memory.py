@@ -1,6 +1,5 @@
 """What is known of one server from the last time it was reached. It outlasts the daemon, so sessions need not wait."""
 
-import contextlib
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -13,8 +12,7 @@ from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import mask_everywhere
 from dsh_loadout.services.mcp.model import Launch, Listing, Tool, Way
 from dsh_loadout.services.mcp.pool import Observer
-from dsh_loadout.system.writing import write_atomically
-from dsh_loadout.wire.problems import Refusal
+from dsh_loadout.system.caches import recall, remember
 from dsh_loadout.wire.servers import Diagnosis
 
 # Names and schemas must stay exactly as the server has them.
@@ -41,11 +39,8 @@ class Memory(Observer):
     def __init__(self, file: Path, changed: Callable[[], None]) -> None:
         self.file = file
         self.version = 0
-        self.known = Remembered()
-        self.changed_tools: set[str] = set()
         self._changed = changed
-        with contextlib.suppress(OSError, msgspec.DecodeError):
-            self._adopt(msgspec.json.decode(file.read_bytes(), type=Remembered))
+        self._adopt(recall(file, Remembered, Remembered()))
 
     def expect(self, revision: str) -> None:
         if revision != self.known.revision:
@@ -76,8 +71,7 @@ class Memory(Observer):
 
     def _store(self, known: Remembered) -> None:
         self._adopt(known)
-        with contextlib.suppress(Refusal):
-            write_atomically(self.file, msgspec.json.encode(known), durable=False)
+        remember(self.file, known)
         self.changed()
 
     def _adopt(self, known: Remembered) -> None:

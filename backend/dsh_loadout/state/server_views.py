@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from dsh_loadout.formats import schemas
+from dsh_loadout.formats.ids import parse_tool_key
 from dsh_loadout.formats.names import digest, slug, tool_name
 from dsh_loadout.formats.redaction import secrets_in
 from dsh_loadout.formats.variables import secret_references
@@ -19,7 +20,7 @@ from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import Offered
 from dsh_loadout.state.server_entries import Server
 from dsh_loadout.state.servers import Environment, Servers
-from dsh_loadout.state.stored import State, parse_tool_key
+from dsh_loadout.state.stored import State
 from dsh_loadout.state.usage import UsageLog
 from dsh_loadout.wire.bridge import Mounts, PromptPlan, ServerPlan, ToolPlan
 from dsh_loadout.wire.problems import Problem
@@ -47,7 +48,7 @@ class ServerView:
         self._servers, self._links = views.servers, views.bridges.links.values()
         self._usage = views.usage
         self.is_handed_over = self.server.is_handed_over
-        self.is_ours = entry.owner != "harness" and not self.is_handed_over
+        self.is_ours = entry.is_connected_by_us
         self._report = None if self.is_ours else views.bridges.report_on(self.server.mount, self.is_handed_over)
         self.has_resources = bool(self.listing and self.listing.has_resources) if self.is_ours else bool(self._report)
         self.offers = _observed(self._report, self.server.mount) or views.offers(

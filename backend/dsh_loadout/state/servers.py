@@ -34,7 +34,7 @@ CHECKS_AT_ONCE = 8
 # A server that has never worked is tried again when a harness connects, but not for each of a burst of short runs.
 RECHECK_SECONDS = 60
 # These fail at once, and may not fail with the next caller's variables.
-_DEPENDS_ON_CALLER = (Fault.MISSING_SECRET, Fault.PROGRAM_MISSING)
+DEPENDS_ON_CALLER = (Fault.MISSING_SECRET, Fault.PROGRAM_MISSING)
 
 Environment = Mapping[str, str]
 _commanding: ContextVar[Environment | None] = ContextVar("commanding", default=None)
@@ -84,8 +84,7 @@ class Servers:
             assert entry.server
             if key not in self.memories:
                 self.memories[key] = Memory(self._home.listings / f"{digest(key)}.json", partial(self._changed, key))
-            is_ours = entry.owner != "harness" and not entry.server.is_handed_over
-            is_wanted = may_start and is_ours and is_usable(entry, state.switches)
+            is_wanted = may_start and entry.is_connected_by_us and is_usable(entry, state.switches)
             self._wanted.pop(key, None)
             if is_wanted:
                 self._wanted[key] = entry
@@ -108,7 +107,7 @@ class Servers:
         for key, entry in self._wanted.items():
             known = self.memories[key].known
             if known.diagnosis and not known.listing and key not in self._checks:
-                is_quick = known.diagnosis.problem.code in _DEPENDS_ON_CALLER
+                is_quick = known.diagnosis.problem.code in DEPENDS_ON_CALLER
                 if is_quick or time.time() - (known.checked_at or 0) > RECHECK_SECONDS:
                     self._check_soon(entry, environment, is_awaited=is_quick)
                     self.memories[key].changed()

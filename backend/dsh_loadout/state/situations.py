@@ -10,7 +10,7 @@ from dsh_loadout.state.costs import Ledger
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import Switches, judge
 from dsh_loadout.state.scopes import Scope
-from dsh_loadout.state.stored import Folder, State
+from dsh_loadout.state.stored import KnownFolder, State
 from dsh_loadout.state.workspaces import Place, real_folder
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.rows import Standing
@@ -36,7 +36,7 @@ def situation_of(console: Console, workspace: str | None, preset: str | None) ->
 
 def scoped(console: Console, place: Place) -> Situation:
     scope = console.scopes.nearest(place.cwd, place.root)
-    hooks_off = console.state.folders.get(place.root, Folder()).hooks_off
+    hooks_off = console.state.folders.get(place.root, KnownFolder()).hooks_off
     return Situation(_spelled_out(console, replace(scope.selection, hooks_off=hooks_off)), place, scope)
 
 

@@ -1,13 +1,13 @@
-"""The shape of `state.json`, and the difference between two states."""
+"""The shape of `state.json`."""
 
 from collections.abc import Callable, Iterable
-from typing import Annotated, Any, Literal
-from urllib.parse import quote, unquote
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from dsh_loadout.formats.ids import source_of
 from dsh_loadout.formats.selection import Selection
 from dsh_loadout.wire.base import SourceKind
 from dsh_loadout.wire.documents import Route
@@ -18,10 +18,10 @@ FORMAT = 1
 DEFAULT_SETTINGS: dict[str, Any] = msgspec.to_builtins(
     Settings("daemon", False, True, 10_000, 0, "", "", "", 0, 0, 60_000, False)
 )
+Value = TypeVar("Value")
 Position = Literal["off", "on-demand"]
 OFF: Position = "off"
 ON_DEMAND: Position = "on-demand"
-_TOOL_PREFIX = "tools:"
 
 # These name folders that we delete, so they can never be paths.
 FolderName = Annotated[str, Meta(pattern=r"^[\w@-]+$")]
@@ -76,7 +76,7 @@ class ServerPolicy(Stored, frozen=True, omit_defaults=True):
     override: dict[str, Any] | None = None
 
 
-class Folder(Stored, frozen=True, omit_defaults=True):
+class KnownFolder(Stored, frozen=True, omit_defaults=True):
     """What a workspace's own files must have no say in. One that was `added` by hand is a workspace's root."""
 
     added: bool = False
@@ -114,7 +114,7 @@ class State(Stored, frozen=True):
     policies: dict[str, ServerPolicy] = {}
     approvals: dict[str, str] = {}
     settings: dict[str, Any] = {}
-    folders: dict[str, Folder] = {}
+    folders: dict[str, KnownFolder] = {}
     rules: dict[str, Rule] = {}
     presets: dict[str, Preset] = {}
     routes: dict[str, Route] = {}
@@ -128,37 +128,11 @@ class State(Stored, frozen=True):
 
 
 EMPTY = State(FORMAT)
-_SECTIONS: dict[str, Any] = {
-    "sources": Source,
-    "installs": Install,
-    "fetched": Fetched,
-    "switches": str,
-    "policies": ServerPolicy,
-    "approvals": str,
-    "settings": Any,
-    "folders": Folder,
-    "rules": Rule,
-    "presets": Preset,
-    "routes": Route,
-}
-
-
-class KeyEdit(Struct, frozen=True, array_like=True):
-    """One key's value before and after, as plain JSON. None means that it is absent."""
-
-    section: str
-    key: str
-    before: Any
-    after: Any
 
 
 def encode(state: State) -> bytes:
     """Equal states give equal bytes, so undoing a change restores the file exactly."""
     return msgspec.json.format(msgspec.json.encode(state, order="deterministic")) + b"\n"
-
-
-def source_of(suite_id: str) -> str:
-    return suite_id.partition("/")[0]
 
 
 def revision_of(state: State, suite_id: str) -> str | None:
@@ -168,51 +142,33 @@ def revision_of(state: State, suite_id: str) -> str | None:
     return state.sources[source_of(suite_id)].revision
 
 
-def kind_key(suite_id: str, kind: str) -> str:
-    """A suite's switch for all its resources of one kind."""
-    return f"{suite_id}#{kind}"
-
-
-def tool_key(server_id: str, tool: str) -> str:
-    """It holds the server's own name for the tool, so it matches whatever the model's name for it turns out to be."""
-    return f"{_TOOL_PREFIX}{server_id}#{quote(tool, safe='')}"
-
-
-def parse_tool_key(key: str) -> tuple[str, str] | None:
-    if not key.startswith(_TOOL_PREFIX):
-        return None
-    server_id, _, tool = key.removeprefix(_TOOL_PREFIX).rpartition("#")
-    return server_id, unquote(tool)
-
-
 def without(state: State, sections: Iterable[str], is_gone: Callable[[str], bool]) -> State:
     kept = {name: {key: value for key, value in getattr(state, name).items() if not is_gone(key)} for name in sections}
     return replace(state, **kept)
 
 
-def difference(old: State, new: State) -> list[KeyEdit]:
-    edits = []
-    for section in _SECTIONS:
-        before, after = getattr(old, section), getattr(new, section)
-        for key in () if before is after else sorted(before.keys() | after.keys()):
-            if before.get(key) != after.get(key):
-                edits.append(KeyEdit(section, key, _plain(before.get(key)), _plain(after.get(key))))
-    return edits
+def switched(state: State, keys: Iterable[str], position: Position) -> State:
+    return replace(state, switches=state.switches | dict.fromkeys(keys, position))
 
 
-def value_of(state: State, edit: KeyEdit) -> Any:
-    return _plain(getattr(state, edit.section).get(edit.key))
+def moved(state: State, old: str | None, new: str) -> State:
+    """For a resource whose id changes: all that was chosen for it goes along. One that is new has nothing chosen."""
+    if old == new:
+        return state
 
+    def rekeyed(section: dict[str, Value]) -> dict[str, Value]:
+        return {new if key == old else key: value for key, value in section.items() if key != new}
 
-def edited(state: State, edits: list[KeyEdit]) -> State:
-    sections = {section: dict(getattr(state, section)) for section in {edit.section for edit in edits}}
-    for edit in edits:
-        if edit.after is None:
-            sections[edit.section].pop(edit.key, None)
-        else:
-            sections[edit.section][edit.key] = msgspec.convert(edit.after, _SECTIONS[edit.section])
-    return replace(state, **sections)
+    def renamed(hooks: list[str]) -> list[str]:
+        return [new if key == old else key for key in hooks if key != new]
 
-
-def _plain(value: Any) -> Any:
-    return msgspec.to_builtins(value)
+    return replace(
+        state,
+        switches=rekeyed(state.switches),
+        routes=rekeyed(state.routes),
+        folders={path: replace(each, hooks_off=renamed(each.hooks_off)) for path, each in state.folders.items()},
+        presets={
+            key: Preset(each.name, replace(each.selection, hooks_off=renamed(each.selection.hooks_off)))
+            for key, each in state.presets.items()
+        },
+    )

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Market, Suite
+from dsh_loadout.formats.ids import USERS_SUITE, kind_key, source_of, without_source
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.state.entries import Entry, tokens_of
 from dsh_loadout.state.hub import Tables
 from dsh_loadout.state.resolver import IN_SESSIONS, SWITCHED_OFF, USABLE, standing_of
-from dsh_loadout.state.server_entries import USERS_SUITE
 from dsh_loadout.state.server_views import PROMPT_PREFIX, ServerView, ServerViews
-from dsh_loadout.state.stored import OFF, ON_DEMAND, Source, State, kind_key, source_of
+from dsh_loadout.state.stored import OFF, ON_DEMAND, Source, State
 from dsh_loadout.wire.base import KINDS
 from dsh_loadout.wire.bridge import CommandPlan, Feature, HiddenSkill, SkillPlan
 from dsh_loadout.wire.problems import Fault, Problem
@@ -37,7 +37,7 @@ def suite_row(suite_id: str, suite: Suite, state: State, has_update: bool, serve
     installed = suite_id in state.installs
     return SuiteRow(
         id=suite_id,
-        name=suite_id.partition("/")[2],
+        name=without_source(suite_id),
         description=suite.description,
         owner="suite",
         enabled=installed and suite_id not in state.switches,

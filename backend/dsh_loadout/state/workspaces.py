@@ -1,21 +1,19 @@
 """The workspaces that we know of, the one that a folder belongs to, and what their projects declare."""
 
-import contextlib
 import os
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.project import Project, read_project
 from dsh_loadout.harness.conventions import project_root
 from dsh_loadout.state.scopes import SCOPE_FILE
-from dsh_loadout.state.stored import Rule, State
+from dsh_loadout.state.stored import State
+from dsh_loadout.system.caches import recall, remember
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.reading import is_inside
-from dsh_loadout.system.writing import write_atomically
-from dsh_loadout.wire.bridge import Places, ReportedWorkspace
+from dsh_loadout.wire.bridge import Defaults, Places, ReportedWorkspace
 from dsh_loadout.wire.problems import UNPARSED, Fault, Problem, Refusal
 
 # The id of a workspace that no harness has is this and then its path.
@@ -43,17 +41,14 @@ class Workspaces:
         self.projects: dict[str, Project] = {}
         self.failures: dict[str, list[Problem]] = {}
         # Kept between runs, so that every profile and the command line see the same workspaces.
-        self.reported = Places([], [], [], [])
-        with contextlib.suppress(OSError, msgspec.DecodeError):
-            self.reported = msgspec.json.decode(home.workspaces_file.read_bytes(), type=Places)
+        self.reported = recall(home.workspaces_file, Places, Places([], [], [], []))
 
     def learn(self, places: Places) -> bool:
         """Returns whether the report is news."""
         if places == self.reported:
             return False
         self.reported = places
-        with contextlib.suppress(Refusal):
-            write_atomically(self._home.workspaces_file, msgspec.json.encode(places), durable=False)
+        remember(self._home.workspaces_file, places)
         return True
 
     def known(self, state: State) -> dict[str, ReportedWorkspace]:
@@ -68,15 +63,11 @@ class Workspaces:
         cwd = os.path.realpath(folder)
         native = str(project_root(cwd))
         in_repository = os.path.exists(os.path.join(native, ".git"))
-        reported, around = (
-            {workspace.path for workspace in self.reported.workspaces},
-            [cwd, *map(str, Path(cwd).parents)],
-        )
-        root = next(
-            (path for path in around if path in reported or (path in state.folders and state.folders[path].added)), None
-        )
+        roots = {workspace.path for workspace in self.reported.workspaces}
+        roots.update(path for path, known in state.folders.items() if known.added)
+        root = next((path for path in _upwards(cwd) if path in roots), None)
         if root is None:
-            around = [] if in_repository else around
+            around = [] if in_repository else _upwards(cwd)
             marked = (
                 path for path in around if path in state.folders or os.path.lexists(os.path.join(path, SCOPE_FILE))
             )
@@ -87,13 +78,18 @@ class Workspaces:
     def rule_of(self, workspace: ReportedWorkspace, state: State) -> str | None:
         return next((key for key in (workspace.id, BY_PATH + workspace.path) if key in state.rules), None)
 
-    def rule_for(self, cwd: str, state: State) -> tuple[str, Rule] | None:
-        """The most specific one. A rule whose workspace is gone covers nothing."""
-        around = [workspace for path, workspace in self.known(state).items() if is_inside(cwd, path)]
-        for workspace in sorted(around, key=lambda workspace: -len(workspace.path)):
-            if key := self.rule_of(workspace, state):
-                return key, state.rules[key]
-        return None
+    def defaults(self, state: State) -> dict[str, Defaults]:
+        """By path. A rule whose workspace is gone covers nothing."""
+        return {
+            path: Defaults(key, state.rules[key].agent_preset, state.rules[key].permission_preset)
+            for path, workspace in (self.known(state).items() if state.rules else ())
+            if (key := self.rule_of(workspace, state))
+        }
+
+    def defaults_for(self, cwd: str, state: State) -> Defaults | None:
+        """The most specific."""
+        by_path = self.defaults(state)
+        return next((by_path[path] for path in _upwards(cwd) if path in by_path), None)
 
     def read(self, root: str) -> bool:
         """Returns whether the project is new, or has changed. A file that is mid-edit keeps what it last declared."""
@@ -111,3 +107,7 @@ def real_folder(folder: str) -> str:
     if not (os.path.isabs(path) and os.path.isdir(path)):
         raise Refusal(Fault.NO_SUCH_FOLDER.at(folder, path=folder), "workspace")
     return os.path.realpath(path)
+
+
+def _upwards(folder: str) -> list[str]:
+    return [folder, *map(str, Path(folder).parents)]

@@ -27,6 +27,7 @@ class Home:
         self.workspaces_file = self.root / "workspaces.json"
         self.refreshed_file = self.root / "refreshed"
         self.guarded_file = self.root / "guarded.json"
+        self.rules_file = self.root / "rules.json"
         self.natives_file = self.root / "natives.json"
         self.scans_file = self.root / "scans.cache"
         self.hidden_file = self.root / "hidden.json"

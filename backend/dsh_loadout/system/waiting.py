@@ -1,10 +1,14 @@
-"""A limit on a wait, which ends in a refusal."""
+"""Work that is waited for within a limit, and work that is not waited for."""
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
+from typing import Any
 
-from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.problems import Fault, Refusal
+
+# The event loop holds a task only weakly.
+_background: set[asyncio.Task[Any]] = set()
 
 
 @contextlib.asynccontextmanager
@@ -15,3 +19,15 @@ async def within(milliseconds: int, name: str) -> AsyncIterator[None]:
             yield
     except TimeoutError:
         raise Fault.TIMED_OUT.refusal(name, seconds=f"{milliseconds / 1000:g}") from None
+
+
+def in_background(work: Coroutine[Any, Any, object]) -> None:
+    """A refusal has nobody to go to, so the work must have recorded it."""
+
+    def ended(task: asyncio.Task[Any]) -> None:
+        _background.remove(task)
+        with contextlib.suppress(Refusal, asyncio.CancelledError):
+            task.result()
+
+    _background.add(task := asyncio.create_task(work))
+    task.add_done_callback(ended)

@@ -45,10 +45,12 @@ class Watch:
                 self._on_the_way.add(path)
                 path = os.path.dirname(path)
         # A watch on a file goes deaf when the file is replaced, so files are watched through their folders.
-        parents = {nearest_folder(os.path.dirname(path)) for path in wanted}
-        self._trees = trees = list({real for _, real, is_folder in map(reach, places.trees) if is_folder})
+        parents = list(filter(os.path.isdir, {nearest_folder(os.path.dirname(path)) for path in wanted}))
+        self._trees = trees = list(
+            {last.real for last in map(reach, places.trees) if last.is_there and os.path.isdir(last.real)}
+        )
         notifiers = [
-            RustNotify(list(folders), False, False, 0, recursive, True)
+            RustNotify(folders, False, False, 0, recursive, True)
             for folders, recursive in ((trees, True), (parents, False))
             if folders
         ]
@@ -82,20 +84,21 @@ class _Reached(NamedTuple):
 
     step: str
     real: str
-    is_folder: bool
+    is_there: bool
 
 
 def _reached(path: str, reach: Callable[[str], _Reached]) -> _Reached:
     folder, name = os.path.split(path)
-    if name and not (parent := reach(folder)).is_folder:
+    if name and not (parent := reach(folder)).is_there:
         return parent
     step = os.path.join(parent.real, name) if name else path
     if not os.path.lexists(step):
         return _Reached(step, step, False)
-    return _Reached(step, os.path.realpath(step) if os.path.islink(step) else step, os.path.isdir(step))
+    return _Reached(step, os.path.realpath(step) if os.path.islink(step) else step, True)
 
 
 def _nearest_folder(path: str) -> str:
-    while not os.path.isdir(path):
+    """Or a root that is not there, such as a drive's."""
+    while not os.path.isdir(path) and path != os.path.dirname(path):
         path = os.path.dirname(path)
     return path

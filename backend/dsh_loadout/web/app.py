@@ -4,8 +4,8 @@ from typing import Any
 
 from litestar import Litestar, Request
 from litestar.di import Provide
+from litestar.handlers import HTTPRouteHandler
 from litestar.plugins import PluginProtocol
-from litestar.types import ControllerRouterHandler
 
 from dsh_loadout.operations.signing_in import SignIns
 from dsh_loadout.state.console import Console
@@ -34,7 +34,7 @@ from dsh_loadout.web.routes import (
 from dsh_loadout.wire.base import API
 from dsh_loadout.wire.problems import Fault, Refusal
 
-ROUTES: list[ControllerRouterHandler] = [
+ROUTES = [
     route
     for noun in (
         sources,
@@ -54,7 +54,8 @@ ROUTES: list[ControllerRouterHandler] = [
         harnesses,
         daemon,
     )
-    for route in noun.ROUTES
+    for route in vars(noun).values()
+    if isinstance(route, HTTPRouteHandler)
 ]
 
 

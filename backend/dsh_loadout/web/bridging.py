@@ -11,21 +11,17 @@ import msgspec
 from dsh_loadout.formats.redaction import redact_problem
 from dsh_loadout.operations import calling, entering, finding, hooking, languages, personas, slash
 from dsh_loadout.operations.counting import count_use
-from dsh_loadout.operations.lookup import find_server
-from dsh_loadout.operations.probing import probe
+from dsh_loadout.operations.probing import probe_for_model
 from dsh_loadout.state.bridges import NO_MOUNTS, Link
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.details import render
-from dsh_loadout.state.resolver import is_usable
+from dsh_loadout.state.rendering import render
 from dsh_loadout.state.server_views import PROMPT_PREFIX
 from dsh_loadout.state.servers import Caller
 from dsh_loadout.wire import bridge
 from dsh_loadout.wire.bridge import Answer, Asked, FromBridge, Mounts
 from dsh_loadout.wire.problems import Fault, Refusal
-from dsh_loadout.wire.servers import AboutServer
 
 _decoder: msgspec.json.Decoder[FromBridge] = msgspec.json.Decoder(FromBridge)
-_background: set[asyncio.Task[Any]] = set()
 
 log = logging.getLogger(__name__)
 
@@ -124,15 +120,4 @@ async def _answer(console: Console, link: Link, question: Asked) -> Any:
         return calling.handed_over(console, question.id, caller)
     if isinstance(question, bridge.Slash):
         return await slash.answer(console, link, question.input, question.cwd)
-    entry = find_server(console, question.name)
-    if not console.state.chosen.probe_tool or not is_usable(entry, console.state.switches):
-        raise Fault.SERVER_OFF.refusal(question.name, name=question.name)
-
-    async def probe_quietly() -> None:
-        with contextlib.suppress(Refusal):
-            await probe(console, AboutServer(entry.id, environment=link.hello.environment))
-
-    task = asyncio.create_task(probe_quietly())
-    _background.add(task)
-    task.add_done_callback(_background.discard)
-    return "The probe has started. Its result is shown to the user, in the Extensions page."
+    return probe_for_model(console, question.name, link.hello.environment)

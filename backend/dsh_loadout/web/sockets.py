@@ -11,7 +11,7 @@ from litestar import WebSocket, websocket
 from litestar.exceptions import WebSocketDisconnect
 
 from dsh_loadout.web.bridging import converse
-from dsh_loadout.web.injection import TheConsole, TheLifetime
+from dsh_loadout.web.routing import TheConsole, TheLifetime
 from dsh_loadout.wire.bridge import Bye, Hello
 
 PROTOCOL = "loadout"

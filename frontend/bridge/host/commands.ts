@@ -1,7 +1,8 @@
 /** Makes our commands callable: from the slash menu, and in profiles that have none, from the start of a message. */
 import { randomUUID } from "node:crypto";
 import type { CommandPlan, PromptPlan } from "../../src/wire/schema";
-import { type Daemon, placeOf, SLOW_MS } from "./daemon";
+import { isSubagent, placeOf } from "./agents";
+import { type Daemon, SLOW_MS } from "./daemon";
 import type { Agent, Context, Message, With } from "./harness";
 import { Registries, Registry, type Wanted } from "./registry";
 import { render } from "./rendering";
@@ -85,7 +86,7 @@ export function provideCommands(
           .map((command) => [command.name, { terms: command, register: () => register(scope, command) }]),
       );
     // No session can hide a global command, so one that any session leaves out is given to each of the others.
-    const agents = sessions.agents().filter(({ session }) => session.header.origin !== "subagent");
+    const agents = sessions.agents().filter((agent) => !isSubagent(agent));
     const views = agents.map((agent) => sessions.of(agent));
     const { true: common = [], false: contested = [] } = Object.groupBy(
       planned(),
@@ -105,7 +106,7 @@ export function provideCommands(
   async function expandTyped(message: Message, agent: Agent): Promise<Message> {
     const [first, ...rest] = message.content;
     // What a subagent is told was written by the model, and commands are the user's.
-    const isUsers = message.source.kind === "user" && agent.session.header.origin !== "subagent";
+    const isUsers = message.source.kind === "user" && !isSubagent(agent);
     const [, name, input = ""] = (isUsers && !expanded.delete(message.id) && first?.text?.match(TYPED_COMMAND)) || [];
     const view = sessions.of(agent);
     const command =

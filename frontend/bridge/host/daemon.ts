@@ -1,10 +1,10 @@
 /** The daemon as the rest of the bridge sees it: a plan that changes, and answers to questions. */
 import type * as wire from "../../src/wire/schema";
 import { Dialer, type Line } from "./dialer";
-import type { Agent, Context } from "./harness";
 import type { Home } from "./home";
 import { TABLES, Tables } from "./plan";
 import { reasonOf, safely, warn } from "./safely";
+import { within } from "./waiting";
 
 /** The most that a session waits for a daemon that is starting, restarting or hung. */
 const PATIENCE_MS = 5000;
@@ -12,7 +12,6 @@ const PATIENCE_MS = 5000;
 const FIRST_LISTING_MS = 15_000;
 /** For what the daemon bounds by a server's own timeouts. */
 export const SLOW_MS = 600_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const UNREACHABLE = "dsh-loadout is not running. Start it with `dsh-loadout serve`.";
 
 type Asked =
@@ -195,18 +194,4 @@ export class Daemon implements Line {
     this.arrival = Promise.withResolvers();
     waiting.resolve(this.arrival.promise);
   }
-}
-
-/** Which session a question is for, and where that session works. */
-export function placeOf(ctx: Context, agent: Agent | undefined): { session: string | null; cwd: string | null } {
-  const cwd = agent && (ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd);
-  return { session: agent?.id ?? null, cwd: cwd ?? null };
-}
-
-export async function within<Result>(milliseconds: number, work: Promise<Result>): Promise<Result | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const timeout = new Promise<undefined>((resolve) => {
-    timer = setTimeout(() => resolve(undefined), Math.min(milliseconds, LONGEST_TIMER_MS));
-  });
-  return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
 }

@@ -1,8 +1,9 @@
 /** Mounts our servers on the harness's own MCP client, for users who have chosen that backend. */
 import type { ServerPlan } from "../../src/wire/schema";
-import { type Daemon, within } from "./daemon";
+import type { Daemon } from "./daemon";
 import type { Fiber, With } from "./harness";
 import { reasonOf, warn } from "./safely";
+import { within } from "./waiting";
 
 const FIRST_MOUNT_MS = 30_000;
 

@@ -1,8 +1,8 @@
 /** The daemon's files, as far as a bridge reads and writes them. */
 import { createHash, randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { ClientRecord, DaemonRecord, Gate } from "../../src/wire/schema";
+import type { ClientRecord, DaemonRecord, Defaults, Gate } from "../../src/wire/schema";
 
 export class Home {
   readonly dsh: string;
@@ -39,9 +39,16 @@ export class Home {
 
   /** Whether any of these sessions had a scope or a preset, or any folder from `cwd` up has a scope file. */
   mayBeNarrowed(sessions: string[], cwd: string): boolean {
-    const hasScope = (folder: string): boolean =>
-      existsSync(join(folder, ".dsh-scope.json")) || (dirname(folder) !== folder && hasScope(dirname(folder)));
-    return sessions.some((id) => existsSync(join(this.root, "narrowed", hashOf(id)))) || hasScope(cwd);
+    const hasScope = (folder: string) => existsSync(join(folder, ".dsh-scope.json"));
+    return sessions.some((id) => existsSync(join(this.root, "narrowed", hashOf(id)))) || upwards(cwd).some(hasScope);
+  }
+
+  /** The most specific of the rules that were in force when the daemon last ran. */
+  defaults(cwd: string): Defaults | undefined {
+    const rules = this.read("rules.json") as Record<string, Defaults> | null | undefined;
+    return upwards(realpathSync(cwd))
+      .map((folder) => rules?.[folder])
+      .find(Boolean);
   }
 
   issue(seconds: number, terms: Omit<ClientRecord, "expires">): string {
@@ -74,3 +81,4 @@ export class Home {
 }
 
 const hashOf = (text: string) => createHash("sha256").update(text).digest("hex");
+const upwards = (folder: string): string[] => [folder, ...(dirname(folder) === folder ? [] : upwards(dirname(folder)))];

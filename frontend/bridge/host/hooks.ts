@@ -1,7 +1,8 @@
 /** Tells the daemon of each event that a session has a hook for, and carries out the verdict. */
 import { randomUUID } from "node:crypto";
 import type { Happened, Verdict } from "../../src/wire/schema";
-import { type Daemon, placeOf } from "./daemon";
+import { isSubagent, placeOf } from "./agents";
+import type { Daemon } from "./daemon";
 import type { Agent, Block, Context, Execution, Message } from "./harness";
 import { reasonOf, safely, warn } from "./safely";
 import type { Sessions } from "./sessions";
@@ -19,7 +20,6 @@ interface Turn {
 }
 
 const textOf = (blocks: Block[]) => blocks.map(({ text }) => text ?? "").join("\n");
-const isSubagent = (agent: Agent) => agent.session.header.origin === "subagent";
 const messageOf = (text: string): Message => ({
   id: randomUUID(),
   role: "user",

@@ -1,5 +1,6 @@
 /** Forwards a call of the `lsp` tool, with the sandbox that its server is to run in. */
-import { type Daemon, placeOf, SLOW_MS } from "./daemon";
+import { placeOf } from "./agents";
+import { type Daemon, SLOW_MS } from "./daemon";
 import type { Agent, Context, Execution } from "./harness";
 
 export async function askLanguageServer(

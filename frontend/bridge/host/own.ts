@@ -1,6 +1,7 @@
-/** Our own tools. The daemon writes what the model is told of each; here is what a call does. */
+/** Our own tools. The daemon writes what the model is told of a session's; here is what a call does. */
 import type { DirectCall, OwnTool } from "../../src/wire/schema";
-import { type Daemon, placeOf, SLOW_MS } from "./daemon";
+import { placeOf } from "./agents";
+import { type Daemon, SLOW_MS } from "./daemon";
 import type { Agent, Block, Execution, With } from "./harness";
 import { askLanguageServer } from "./languages";
 import { delegate } from "./personas";
@@ -9,7 +10,7 @@ import { FIND, USE } from "./view";
 
 type Input = Record<string, unknown>;
 
-export const AS_TEXT = {
+const AS_TEXT = {
   schema: { type: "string" },
   render: (_input: unknown, text: string) => [{ type: "text", text }],
 };
@@ -57,4 +58,19 @@ function using(ctx: With<"tools">, daemon: Daemon, sessions: Sessions, agent: Ag
     render: (_input: unknown, value: unknown) => AS_TEXT.render(_input, JSON.stringify(value)),
   };
   return { output, execute, isConcurrencySafe, projectContent: (call: Execution) => contents.get(call) };
+}
+
+export function probeTool(daemon: Daemon) {
+  return {
+    name: "mcp_probe",
+    description: "Start a background check of an MCP server's connection. The result is shown to the user, not to you.",
+    parameters: {
+      type: "object",
+      properties: { server: { type: "string", description: "The server's name, as in its tools' names." } },
+      required: ["server"],
+    },
+    output: AS_TEXT,
+    execute: (input: { server?: unknown }) =>
+      daemon.text({ type: "start-probe", name: String(input.server), session: null, cwd: null }),
+  };
 }

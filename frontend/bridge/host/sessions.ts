@@ -1,5 +1,6 @@
 /** Keeps each live session's view up to date, and tells the daemon of the requests at which it locks or changes. */
 import type { Enter, Entered, Role } from "../../src/wire/schema";
+import { isSubagent } from "./agents";
 import type { Daemon } from "./daemon";
 import { applyDefaults } from "./defaults";
 import type { Agent, StepListener, With } from "./harness";
@@ -110,9 +111,11 @@ export class Sessions {
     const held = this.hold(agent);
     held.asking = Promise.all([held.asking, after])
       .then(() => this.ask(agent, held, moment))
-      .catch((error) => {
+      .catch(async () => {
         if (held.revision === null) this.show(agent, held, this.guess(agent));
-        if (moment === "new") warn(`no workspace defaults were applied: ${reasonOf(error)}`);
+        const defaults = moment === "new" && this.home.defaults(agent.session.header.cwd ?? process.cwd());
+        for (const [name, reason] of Object.entries(defaults ? await applyDefaults(this.ctx, agent, defaults) : {}))
+          warn(`the workspace's default ${name} could not be applied: ${reason}`);
       })
       .catch((error) => warn(`could not prepare a session: ${reasonOf(error)}`));
     return held.asking;
@@ -123,8 +126,8 @@ export class Sessions {
     // Only a session with nothing to go by waits for a daemon that is restarting.
     if (!daemon.isConnected && (held.revision !== null || !daemon.hasConnected))
       throw new Error("the daemon is not running");
-    const { cwd = process.cwd(), parentSession = null, origin } = agent.session.header;
-    const question = { session: agent.id, cwd, moment, parent: parentSession, isSubagent: origin === "subagent" };
+    const { cwd = process.cwd(), parentSession = null } = agent.session.header;
+    const question = { session: agent.id, cwd, moment, parent: parentSession, isSubagent: isSubagent(agent) };
     const isHurried = held.revision !== null && (held.isLocked || moment === "other");
     const answer = await daemon.ask(
       { type: "enter", ...question, revision: held.revision },

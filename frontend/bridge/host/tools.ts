@@ -1,14 +1,15 @@
 /** Gives sessions our servers' tools, instructions and resources. Each call is forwarded to the daemon. */
-import { randomUUID } from "node:crypto";
 import type { Forward, ServerPlan, ToolPlan } from "../../src/wire/schema";
-import { type Daemon, placeOf } from "./daemon";
+import { placeOf } from "./agents";
+import type { Daemon } from "./daemon";
 import type { Handovers } from "./handover";
 import type { Agent, Assembly, Execution, McpClient, With } from "./harness";
 import { Narrowing, RESOURCE_TOOLS } from "./narrowing";
-import { AS_TEXT, ownTool } from "./own";
+import { ownTool, probeTool } from "./own";
 import { Registries, Registry, type Wanted } from "./registry";
-import { reasonOf } from "./safely";
 import type { Sessions } from "./sessions";
+import { runTrials } from "./trials";
+import type { View } from "./view";
 
 /** Beyond a server's own timeouts, so that the daemon's account of a timeout arrives before ours. */
 const MARGIN_MS = 5000;
@@ -21,7 +22,7 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
   const shared = new Registry();
   const perSession = new Registries(ctx);
   const narrowing = new Narrowing(ctx, daemon, sessions);
-  const trialFolders = new Map<string, string | null>();
+  const trialFolders = runTrials(ctx, daemon);
   let client: McpClient | undefined;
   let changes = 0;
   /** For each session, how many changes there had been when we last had its request assembled again. */
@@ -90,53 +91,61 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
     if (shared.update(wanted)) changes++;
   }
 
+  function* ownTools(agent: Agent, view: View): Generator<[string, Wanted]> {
+    for (const tool of view.ownTools) {
+      const { name, guide, onDemand } = tool;
+      const isTaken = ctx.tools.get(name, sessions.presetOf(agent));
+      if (!view.roleAllows(name) || isTaken || (onDemand && !sessions.loans.has(agent, "tool", name))) continue;
+      const register = () => agent.ctx.get("tools")?.register(ownTool(ctx, daemon, sessions, agent, tool));
+      yield [name, { terms: tool.description, register }];
+      if (guide) yield sectionIn(agent.ctx, `dsh-loadout:${name}`, guide);
+    }
+  }
+
+  /** One keyword that PTC does not know would turn all of a tool's arguments into `unknown`. */
+  function* plainerTools(agent: Agent, view: View): Generator<[string, Wanted]> {
+    for (const server of daemon.plan.servers.values()) {
+      if (!view.shares(server.mount) || view.serversOnDemand.has(server.mount)) continue;
+      for (const tool of server.tools) {
+        const isGiven = shared.has(tool.name) && view.admitsTool(server.mount, tool.name) && view.roleAllows(tool.name);
+        if (!tool.plainSchema || !isGiven) continue;
+        const [name, { terms, register }] = toolIn(agent.ctx, server, tool, tool.plainSchema);
+        // A session's own registration would get round whatever else hides the shared one from it.
+        const isVisible = () => ctx.tools.get(name, agent) === ctx.tools.get(name, undefined);
+        yield [name, { terms, register: () => (isVisible() ? register() : undefined) }];
+      }
+    }
+  }
+
+  function* projectServers(agent: Agent, view: View, isPtc: boolean): Generator<[string, Wanted]> {
+    const isReading = RESOURCE_TOOLS.some((name) => sessions.loans.has(agent, "tool", name));
+    for (const server of view.own.servers.values()) {
+      for (const tool of server.tools) {
+        if (narrowing.gives(agent, view, server.mount, tool.name) && view.roleAllows(tool.name))
+          yield toolIn(agent.ctx, server, tool, (isPtc && tool.plainSchema) || tool.inputSchema);
+      }
+      const hasResources = server.hasResources && (isReading || !view.serversOnDemand.has(server.mount));
+      yield* besideTools(agent.ctx, { ...server, hasResources });
+    }
+  }
+
   /** Returns whether anything changed. */
   function updateSession(agent: Agent, assembly: Assembly): boolean {
     assemblies.set(agent, assembly);
     const view = sessions.of(agent);
     const deny = narrowing.denied(agent, view, assembly);
+    const isPtc = ctx.tools.modeFor(agent) !== "native";
     const wanted: [string, Wanted][] = [];
     if (deny.length > 0)
       wanted.push(["a restriction", { terms: deny, register: () => agent.ctx.get("tools")?.restrict({ deny }) }]);
     if (view.notice) wanted.push(sectionIn(agent.ctx, "dsh-loadout:notice", `Tell the user, once: ${view.notice}`));
     if (view.role) wanted.push(sectionIn(agent.ctx, "deployment:persona-prefix", view.role.instructions, 0));
-    const isLent = (name: string) => sessions.loans.has(agent, "tool", name);
-    for (const tool of view.ownTools) {
-      const { name, guide, onDemand } = tool;
-      if (!view.roleAllows(name) || ctx.tools.get(name, sessions.presetOf(agent)) || (onDemand && !isLent(name)))
-        continue;
-      const register = () => agent.ctx.get("tools")?.register(ownTool(ctx, daemon, sessions, agent, tool));
-      wanted.push([name, { terms: tool.description, register }]);
-      if (guide) wanted.push(sectionIn(agent.ctx, `dsh-loadout:${name}`, guide));
-    }
-    // One keyword that PTC does not know would turn all of a tool's arguments into `unknown`.
-    const isPtc = ctx.tools.modeFor(agent) !== "native";
-    for (const server of isPtc ? daemon.plan.servers.values() : []) {
-      for (const tool of view.shares(server.mount) && !view.serversOnDemand.has(server.mount) ? server.tools : []) {
-        if (
-          !tool.plainSchema ||
-          !shared.has(tool.name) ||
-          !view.admitsTool(server.mount, tool.name) ||
-          !view.roleAllows(tool.name)
-        )
-          continue;
-        const [name, { terms, register }] = toolIn(agent.ctx, server, tool, tool.plainSchema);
-        // A session's own registration would get round whatever else hides the shared one from it.
-        const isVisible = () => ctx.tools.get(name, agent) === ctx.tools.get(name, undefined);
-        wanted.push([name, { terms, register: () => (isVisible() ? register() : undefined) }]);
-      }
-    }
-    for (const server of view.own.servers.values()) {
-      const tools = server.tools.filter(
-        ({ name }) => narrowing.gives(agent, view, server.mount, name) && view.roleAllows(name),
-      );
-      const isReadable = !view.serversOnDemand.has(server.mount) || RESOURCE_TOOLS.some(isLent);
-      wanted.push(
-        ...tools.map((tool) => toolIn(agent.ctx, server, tool, (isPtc && tool.plainSchema) || tool.inputSchema)),
-        ...besideTools(agent.ctx, { ...server, hasResources: server.hasResources && isReadable }),
-      );
-    }
-    return perSession.of(agent).update(new Map(wanted));
+    const tools = [
+      ...ownTools(agent, view),
+      ...(isPtc ? plainerTools(agent, view) : []),
+      ...projectServers(agent, view, isPtc),
+    ];
+    return perSession.of(agent).update(new Map([...wanted, ...tools]));
   }
 
   /** It is slow to load, and a harness with no servers never needs it. */
@@ -178,32 +187,5 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
   );
   ctx.on("agent/disposed", ({ agent }) => daemon.send({ type: "release", session: agent.id }));
 
-  daemon.runTool = async ({ name, arguments: input, cwd }, signal) => {
-    const callId = `trial-${randomUUID()}`;
-    trialFolders.set(callId, cwd);
-    try {
-      const { isError, content, value } = await ctx.tools.execute({ callId, name, arguments: input, signal });
-      return { isError, content, value };
-    } catch (error) {
-      return { isError: true, content: [{ type: "text", text: reasonOf(error) }] };
-    } finally {
-      trialFolders.delete(callId);
-    }
-  };
   return shared;
-}
-
-function probeTool(daemon: Daemon) {
-  return {
-    name: "mcp_probe",
-    description: "Start a background check of an MCP server's connection. The result is shown to the user, not to you.",
-    parameters: {
-      type: "object",
-      properties: { server: { type: "string", description: "The server's name, as in its tools' names." } },
-      required: ["server"],
-    },
-    output: AS_TEXT,
-    execute: (input: { server?: unknown }) =>
-      daemon.text({ type: "start-probe", name: String(input.server), session: null, cwd: null }),
-  };
 }

@@ -4,11 +4,11 @@ import contextlib
 
 import msgspec
 
+from dsh_loadout.formats.ids import USER, USERS_SUITE, make_id, without_source
 from dsh_loadout.formats.names import mount_name, slug
 from dsh_loadout.formats.selection import PARTS, Part, Selection
 from dsh_loadout.wire.base import Kind
 
-USERS_SERVERS = "@user-mcp/user-mcp"
 SURFACES: dict[str, Kind] = {
     "skills": "skills",
     "commands": "commands",
@@ -25,12 +25,12 @@ def suite_id(key: str) -> str:
 
 
 def server_id(suite_key: str, name: str) -> str:
-    return f"mcp:{'@user' if suite_key == USERS_SERVERS else suite_id(suite_key)}/{name}"
+    return make_id("mcp", USER if suite_key == USERS_SUITE else suite_id(suite_key), name)
 
 
 def language_server_id(key: str) -> str:
     holder, _, name = key.rpartition("/")
-    return f"lsp:{'@user' if holder == 'direct' else suite_id(holder)}/{name}"
+    return make_id("lsp", USER if holder == "direct" else suite_id(holder), name)
 
 
 def selection_of(enabled_ids: list[str]) -> tuple[Selection, list[str]]:
@@ -45,7 +45,7 @@ def selection_of(enabled_ids: list[str]) -> tuple[Selection, list[str]]:
         if suite and surface != "hooks":
             names["suites"].add(suite)
         if surface == "mcp":
-            names["mcp"].add(mount_name(suite and suite.partition("/")[2], parts[-1]))
+            names["mcp"].add(mount_name(suite and without_source(suite), parts[-1]))
         elif surface == "lsp":
             names["lsp"].add(parts[-1])
         elif surface in _DOCUMENTS:
@@ -66,4 +66,4 @@ def _parts(key: str) -> list[str]:
 
 def _suite_of(parts: list[str]) -> str | None:
     key = "/".join(parts[:2])
-    return suite_id(key) if len(parts) > 1 and key != USERS_SERVERS else None
+    return suite_id(key) if len(parts) > 1 and key != USERS_SUITE else None

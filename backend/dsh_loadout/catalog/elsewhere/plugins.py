@@ -11,6 +11,7 @@ from msgspec.structs import astuple
 
 from dsh_loadout.catalog.elsewhere import market_ids
 from dsh_loadout.catalog.elsewhere.finds import Finds, OldInstall, OldRule, OldSource, shaped
+from dsh_loadout.formats.ids import USERS_SUITE, source_of
 from dsh_loadout.formats.locations import classify
 from dsh_loadout.formats.names import slug
 from dsh_loadout.formats.yamlfile import parse_yaml
@@ -112,14 +113,14 @@ def _add_source(finds: Finds, source: _Source, checkouts: Path) -> None:
 
 def _add_install(finds: Finds, key: str, written: Any, origin: str) -> None:
     install, suite = shaped(written, _Install, origin), market_ids.suite_id(key)
-    if suite.partition("/")[0] not in finds.sources:
-        raise Fault.NOT_FOUND.refusal(origin, name=key.partition("/")[0])
+    if source_of(suite) not in finds.sources:
+        raise Fault.NOT_FOUND.refusal(origin, name=source_of(key))
     off = [kind for surface, kind in market_ids.SURFACES.items() if install.surfaces.get(surface) is False]
     finds.installs[suite] = OldInstall(install.enabled, off)
 
 
 def _find_server_overrides(finds: Finds, data: Path, suites: Iterable[str]) -> None:
-    for key in (*suites, market_ids.USERS_SERVERS):
+    for key in (*suites, USERS_SUITE):
         path = data / "overrides" / f"{re.sub(r'[^A-Za-z0-9_-]+', '_', key)}.json"
         for name, written in finds.object_in(path).items():
             if fields := finds.part(written, dict, f"{shorten(path)}: {name}"):

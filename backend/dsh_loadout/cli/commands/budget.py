@@ -1,4 +1,3 @@
-import os
 import time
 
 import click
@@ -9,7 +8,7 @@ from dsh_loadout.cli.output import (
     approve,
     json_option,
     preset_option,
-    print_json,
+    print_rows,
     print_table,
     say,
     workspace_option,
@@ -18,7 +17,7 @@ from dsh_loadout.cli.output import (
 from dsh_loadout.wire.budget import Found, Proposal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetOnDemand
-from dsh_loadout.wire.rows import ResourceRow, Usage
+from dsh_loadout.wire.rows import ResourceRow
 
 
 @click.command()
@@ -29,11 +28,7 @@ from dsh_loadout.wire.rows import ResourceRow, Usage
 def find(words: tuple[str, ...], workspace: str | None, limit: int, as_json: bool) -> None:
     """Search skills, personas and tools as the model does."""
     found = connect().get("find", list[Found], text=" ".join(words), workspace=workspace or "", limit=str(limit))
-    if as_json:
-        print_json(found)
-    else:
-        rows = ([item.name, item.kind, "on-demand" if item.on_demand else "on", item.description] for item in found)
-        print_table(["NAME", "KIND", "STATE", "DESCRIPTION"], rows)
+    print_rows(found, ["NAME", "KIND", "STATE", "DESCRIPTION"], _found_cells, as_json)
 
 
 @click.command()
@@ -56,7 +51,7 @@ def fit(tokens: int, workspace: str | None, preset: str | None, yes: bool) -> No
     )
     say(f"From about {before:,} tokens to about {after:,}{'' if proposal.fits else ', which is the least it can be'}.")
     approve("Put these on demand?", yes)
-    request = SetOnDemand([move.id for move in proposal.moves], None, workspace, preset, environment=dict(os.environ))
+    request = SetOnDemand([move.id for move in proposal.moves], None, workspace, preset)
     print_outcome(client.post("set-on-demand", request, Outcome))
 
 
@@ -65,26 +60,16 @@ def fit(tokens: int, workspace: str | None, preset: str | None, yes: bool) -> No
 def usage(as_json: bool) -> None:
     """List what sessions have used, the most used first."""
     rows = connect().get("usage", list[ResourceRow])
-    if as_json:
-        print_json(rows)
-    else:
-        print_table(
-            ["NAME", "KIND", "TOKENS", "USES", "LAST", "FAILED", "MEAN"],
-            (_cells(row, row.usage) for row in rows if row.usage),
-        )
+    print_rows(rows, ["NAME", "KIND", "TOKENS", "USES", "LAST", "FAILED", "MEAN"], _used_cells, as_json)
 
 
-def _cells(row: ResourceRow, used: Usage) -> list[object]:
-    calls = (
-        [f"{used.failures / used.count:.0%}", f"{used.milliseconds / used.count:,.0f} ms"]
-        if row.kind == "mcp"
-        else ["", ""]
-    )
-    return [
-        row.name,
-        row.kind,
-        row.tokens,
-        used.count,
-        time.strftime("%Y-%m-%d %H:%M", time.localtime(used.last)),
-        *calls,
-    ]
+def _found_cells(item: Found) -> list[object]:
+    return [item.name, item.kind, "on-demand" if item.on_demand else "on", item.description]
+
+
+def _used_cells(row: ResourceRow) -> list[object]:
+    used = row.usage
+    assert used
+    last = time.strftime("%Y-%m-%d %H:%M", time.localtime(used.last))
+    calls = [f"{used.failures / used.count:.0%}", f"{used.milliseconds / used.count:,.0f} ms"]
+    return [row.name, row.kind, row.tokens, used.count, last, *(calls if row.kind == "mcp" else ["", ""])]

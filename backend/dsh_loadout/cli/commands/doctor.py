@@ -1,4 +1,3 @@
-import os
 import sys
 
 import click
@@ -17,7 +16,7 @@ from dsh_loadout.wire.requests import FromCaller
 @yes_option
 def doctor(repair: bool, as_json: bool, yes: bool) -> None:
     """Check everything, and print a report that is safe to share. It exits with 1 on an error."""
-    client, request = connect(), FromCaller(environment=dict(os.environ))
+    client, request = connect(), FromCaller()
     checkup = client.post("doctor", request, Checkup)
     if repair and checkup.repairable:
         approve("Comment out what the harness cannot read? The files are backed up, and this can be undone.", yes)

@@ -3,7 +3,7 @@ import os
 import click
 
 from dsh_loadout.cli.client import connect
-from dsh_loadout.cli.output import counted, json_option, print_json, print_problem, print_table, say
+from dsh_loadout.cli.output import counted, json_option, print_json, print_problems, print_table, say
 from dsh_loadout.wire.workspaces import Loadout
 
 
@@ -34,8 +34,7 @@ def explain(folder: str, preset: str | None, as_json: bool) -> None:
     for item in loadout.included:
         if item.shadows:
             say(f"{item.name} comes from {item.origin}, and shadows that of {', '.join(item.shadows)}.")
-    for problem in loadout.problems:
-        print_problem(problem)
+    print_problems(*loadout.problems)
     if loadout.excluded:
         say("")
         print_table(["LEFT OUT", "KIND", "WHY"], ([item.name, item.kind, item.reason] for item in loadout.excluded))

@@ -4,7 +4,7 @@ import click
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import describe, print_outcome
-from dsh_loadout.cli.output import json_option, print_json, print_table
+from dsh_loadout.cli.output import json_option, print_rows
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Undo
 from dsh_loadout.wire.rows import OperationRow
@@ -14,11 +14,7 @@ from dsh_loadout.wire.rows import OperationRow
 @json_option
 def history(as_json: bool) -> None:
     """List recent operations, newest first."""
-    rows = connect().get("operations", list[OperationRow])
-    if as_json:
-        print_json(rows)
-    else:
-        print_table(["ID", "WHEN", "RESULT", "OPERATION"], map(_cells, rows))
+    print_rows(connect().get("operations", list[OperationRow]), ["ID", "WHEN", "RESULT", "OPERATION"], _cells, as_json)
 
 
 @click.command()

@@ -12,13 +12,13 @@ from dsh_loadout.cli.output import (
     counted,
     json_option,
     print_json,
-    print_problem,
+    print_problems,
     print_table,
+    read_stdin,
     say,
     yes_option,
 )
 from dsh_loadout.cli.progress import with_progress
-from dsh_loadout.system.reading import decode
 from dsh_loadout.wire.moving import Client, Decision, Exported, Import, ImportItem, ImportPreview, Reported
 
 CLIENTS: tuple[Client, ...] = get_args(Client)
@@ -44,7 +44,7 @@ def run_import(
     origin: str | None, workspace: str | None, on_clash: Decision | None, dry_run: bool, as_json: bool, yes: bool
 ) -> None:
     """Show what other tools have, then import it. By default it looks everywhere; a FILE of - is stdin."""
-    client, request = connect(), Import(workspace=workspace, environment=dict(os.environ), **_from(origin))
+    client, request = connect(), Import(workspace=workspace, **_from(origin))
     preview = client.post("import/preview", request, ImportPreview)
     wanted = [item for item in preview.items if item.status != "same"]
     if not as_json:
@@ -58,8 +58,7 @@ def run_import(
         client, "import", replace(request, choices=choices, fingerprint=preview.fingerprint), Reported
     )
     print_json(outcome) if as_json else print_outcome(outcome)
-    for problem in (each for each in outcome.problems if each not in preview.problems):
-        print_problem(problem)
+    print_problems(*(each for each in outcome.problems if each not in preview.problems))
 
 
 @click.command()
@@ -76,7 +75,7 @@ def _from(origin: str | None) -> dict[str, Any]:
     if origin is None:
         return {}
     if origin == "-":
-        return {"text": decode(sys.stdin.buffer.read(), "stdin")}
+        return {"text": read_stdin()}
     if (name := _SPELLINGS.get(origin.lower(), origin.lower())) in CLIENTS:
         return {"clients": [name]}
     if not os.path.exists(origin):
@@ -93,8 +92,7 @@ def _print_preview(preview: ImportPreview) -> None:
     wanted = [item for item in preview.items if item.status != "same"]
     if secrets := sum(item.secrets for item in wanted):
         say(f"{counted(secrets, 'secret')} will move into the secret store.")
-    for problem in [*(note for item in wanted for note in item.notes), *preview.problems]:
-        print_problem(problem)
+    print_problems(*(note for item in wanted for note in item.notes), *preview.problems)
 
 
 def _decide(item: ImportItem, given: Decision | None, yes: bool) -> Decision:

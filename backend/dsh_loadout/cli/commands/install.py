@@ -1,10 +1,8 @@
-import os
-
 import click
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
-from dsh_loadout.cli.output import approve, counted, needless_yes, print_problem, say, yes_option
+from dsh_loadout.cli.output import approve, counted, needless_yes, print_problems, say, yes_option
 from dsh_loadout.cli.progress import post_tracked
 from dsh_loadout.cli.review import answers_for, option_option, parse_answers, print_review
 from dsh_loadout.wire.base import KINDS
@@ -23,10 +21,10 @@ suites_argument = click.argument("suites", nargs=-1, required=True, metavar="SOU
 @yes_option
 def install(suites: tuple[str, ...], without: tuple[str, ...], given: tuple[str, ...], yes: bool) -> None:
     """Show what suites bring, then install them. One that lives elsewhere is fetched first."""
-    client, environment = connect(), dict(os.environ)
+    client = connect()
     details = [client.get("suite", SuiteDetail, id=suite) for suite in suites]
     if remote := [detail.row.id for detail in details if detail.row.remote and not detail.row.installed]:
-        post_tracked(client, "suites/fetch", AboutSuites(remote, environment=environment))
+        post_tracked(client, "suites/fetch", AboutSuites(remote))
         details = [client.get("suite", SuiteDetail, id=suite) for suite in suites]
     parts = [
         (detail.row.id, item.id, (item.name, f"{item.kind}:{item.name}"))
@@ -50,7 +48,7 @@ def install(suites: tuple[str, ...], without: tuple[str, ...], given: tuple[str,
         )
         for detail in details
     ]
-    print_outcome(post_tracked(client, "install", Install(reviewed, environment=environment)))
+    print_outcome(post_tracked(client, "install", Install(reviewed)))
 
 
 @click.command()
@@ -84,7 +82,7 @@ def update(suites: tuple[str, ...], given: tuple[str, ...], yes: bool) -> None:
     reviewed = [
         Reviewed(review.id, review.fingerprint, [], answers_for(review.options, answers, yes)) for review in reviews
     ]
-    print_outcome(post_tracked(client, "update", Install(reviewed, environment=dict(os.environ))))
+    print_outcome(post_tracked(client, "update", Install(reviewed)))
 
 
 @click.command()
@@ -92,7 +90,7 @@ def update(suites: tuple[str, ...], given: tuple[str, ...], yes: bool) -> None:
 @needless_yes
 def rollback(suites: tuple[str, ...]) -> None:
     """Go back to the copy from before the last update. It needs no network."""
-    print_outcome(connect().post("rollback", AboutSuites(list(suites), environment=dict(os.environ)), Outcome))
+    print_outcome(connect().post("rollback", AboutSuites(list(suites)), Outcome))
 
 
 @click.command()
@@ -103,7 +101,7 @@ def configure(suite: str, given: tuple[str, ...]) -> None:
     client = connect()
     options = client.get("suite", SuiteDetail, id=suite).options
     if given:
-        request = Configure(suite, parse_answers(given, options), environment=dict(os.environ))
+        request = Configure(suite, parse_answers(given, options))
         print_outcome(client.post("suites/configure", request, Outcome))
     for option in () if given else options:
         say(f"{option.key}={option.value or option.default}  {option.title}")
@@ -130,5 +128,4 @@ def _print_details(details: list[SuiteDetail]) -> None:
                 say(f"  {kind}: {', '.join(names)}")
         if not detail.row.installed:
             print_review(detail.review)
-            for problem in detail.row.problems + [problem for item in detail.contents for problem in item.problems]:
-                print_problem(problem)
+            print_problems(*detail.row.problems, *(each for item in detail.contents for each in item.problems))

@@ -3,7 +3,7 @@ from typing import get_args
 import click
 
 from dsh_loadout.cli.client import connect
-from dsh_loadout.cli.output import json_option, print_json, print_problem, print_table
+from dsh_loadout.cli.output import json_option, print_json, print_problems, print_table
 from dsh_loadout.wire.base import Listing
 from dsh_loadout.wire.rows import DaemonRow, ResourceRow, SuiteRow
 
@@ -28,8 +28,7 @@ def list_rows(kind: Listing, as_json: bool) -> None:
         )
         print_table(header, map(_cells, rows))
         problems += [problem for row in rows for problem in row.problems]
-    for problem in problems:
-        print_problem(problem)
+    print_problems(*problems)
 
 
 def _cells(row: SuiteRow | ResourceRow) -> list[object]:

@@ -13,12 +13,13 @@ from dsh_loadout.cli.output import (
     json_option,
     needless_yes,
     print_json,
-    print_problem,
-    print_table,
+    print_problems,
+    print_rows,
     say,
     yes_option,
 )
 from dsh_loadout.formats.content import parse_arguments, text_of
+from dsh_loadout.formats.ids import USER, make_id
 from dsh_loadout.wire.base import API
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
@@ -32,6 +33,7 @@ from dsh_loadout.wire.servers import (
     ServerDetail,
     SignIn,
     SignInPage,
+    ToolView,
     Trial,
     TryTool,
 )
@@ -70,9 +72,9 @@ def add(
         config["args"] = whole[1:]
     config |= {"env": _pairs(variables, "=", "--env"), "headers": _pairs(headers, ":", "--header")}
     client = connect()
-    request = AddServer(name, {key: value for key, value in config.items() if value}, environment=dict(os.environ))
+    request = AddServer(name, {key: value for key, value in config.items() if value})
     print_outcome(client.post("mcp-servers/add", request, Outcome))
-    _report(_probe(client, f"mcp:@user/{name}"))
+    _report(_probe(client, make_id("mcp", USER, name)))
 
 
 @mcp.command()
@@ -94,12 +96,7 @@ def tools(name: str, as_json: bool) -> None:
         if diagnosis := _probe(client, name).diagnosis:
             raise Refusal(diagnosis.problem)
         detail = client.get("mcp-server", ServerDetail, id=name)
-    if as_json:
-        print_json(detail.tools)
-        return
-    states = ["off" if tool.denied or tool.limited else "changed" if tool.changed else "on" for tool in detail.tools]
-    rows = ([tool.name, state, tool.tokens, tool.description] for tool, state in zip(detail.tools, states, strict=True))
-    print_table(["TOOL", "STATE", "TOKENS", "DESCRIPTION"], rows)
+    print_rows(detail.tools, ["TOOL", "STATE", "TOKENS", "DESCRIPTION"], _cells, as_json)
 
 
 @mcp.command()
@@ -125,9 +122,7 @@ def login(name: str, no_open: bool, yes: bool) -> None:
     again = bool(client.get("mcp-server", ServerDetail, id=name).signed_in)
     if again:
         approve(f"Drop the grant for {name} and sign in again?", yes)
-    request = SignIn(
-        name, f"{client.daemon.url}{API}oauth/callback", again, environment=dict(os.environ), ticket=ticket
-    )
+    request = SignIn(name, f"{client.daemon.url}{API}oauth/callback", again, ticket=ticket)
     page = client.post("oauth/begin", request, SignInPage)
     say(f"Sign in at {page.url}")
     if not no_open:
@@ -152,7 +147,7 @@ def login(name: str, no_open: bool, yes: bool) -> None:
 @needless_yes
 def call(name: str, tool: str, arguments: str, as_json: bool) -> None:
     """Call a tool. It exits with 1 if the tool reports an error."""
-    request = TryTool(name, tool, parse_arguments(arguments), True, os.getcwd(), environment=dict(os.environ))
+    request = TryTool(name, tool, parse_arguments(arguments), True, os.getcwd())
     trial = connect().post("mcp-servers/call", request, Trial)
     if trial.result is None:
         say("The result is too large, and was cut short.", err=True)
@@ -165,6 +160,11 @@ def call(name: str, tool: str, arguments: str, as_json: bool) -> None:
     sys.exit(trial.is_error)
 
 
+def _cells(tool: ToolView) -> list[object]:
+    state = "off" if tool.denied or tool.limited else "changed" if tool.changed else "on"
+    return [tool.name, state, tool.tokens, tool.description]
+
+
 def _pairs(written: tuple[str, ...], separator: str, option: str) -> dict[str, str]:
     if not all(separator in pair for pair in written):
         raise click.BadParameter(f"each must have a name, then {separator!r}, then a value", param_hint=option)
@@ -172,13 +172,13 @@ def _pairs(written: tuple[str, ...], separator: str, option: str) -> dict[str, s
 
 
 def _probe(client: Client, name: str) -> Probe:
-    return client.post("mcp-servers/probe", AboutServer(name, environment=dict(os.environ)), Probe)
+    return client.post("mcp-servers/probe", AboutServer(name), Probe)
 
 
 def _report(result: Probe) -> None:
     if result.diagnosis is None:
         say(f"It answered in {result.milliseconds} ms with {counted(result.tools, 'tool')}.")
         return
-    print_problem(result.diagnosis.problem)
+    print_problems(result.diagnosis.problem)
     for line in result.diagnosis.details.splitlines():
         say(f"  | {line}", err=True)

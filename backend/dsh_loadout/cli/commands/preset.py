@@ -1,11 +1,8 @@
-import sys
-
 import click
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
-from dsh_loadout.cli.output import json_option, needless_yes, print_json, print_table
-from dsh_loadout.system.reading import decode
+from dsh_loadout.cli.output import json_option, needless_yes, print_rows, read_stdin
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
 from dsh_loadout.wire.workspaces import CreatePreset, Overview, PresetText, RenamePreset, UsePreset
@@ -23,10 +20,7 @@ def preset() -> None:
 def list_presets(as_json: bool) -> None:
     """List the presets."""
     presets = connect().get("workspaces", Overview).presets
-    if as_json:
-        print_json(presets)
-    else:
-        print_table(["NAME", "TOKENS"], ([item.name, item.tokens] for item in presets))
+    print_rows(presets, ["NAME", "TOKENS"], lambda item: [item.name, item.tokens], as_json)
 
 
 @preset.command()
@@ -76,7 +70,7 @@ def copy(name: str) -> None:
 @needless_yes
 def paste(name: str | None) -> None:
     """Make a preset from the text, or the scope file, on stdin."""
-    request = CreatePreset(name, text=decode(sys.stdin.buffer.read(), "stdin"))
+    request = CreatePreset(name, text=read_stdin())
     print_outcome(connect().post("presets/create", request, Outcome))
 
 

@@ -5,7 +5,7 @@ from msgspec.structs import astuple, replace
 
 from dsh_loadout.catalog.market import read_market
 from dsh_loadout.catalog.model import Suite
-from dsh_loadout.cli.output import json_option, print_json, print_problem, print_table
+from dsh_loadout.cli.output import json_option, print_json, print_problems, print_table
 from dsh_loadout.system.progress import unreported
 from dsh_loadout.wire.base import KINDS
 from dsh_loadout.wire.problems import Problem, Refusal
@@ -30,8 +30,7 @@ def scan(location: str, as_json: bool) -> None:
     rows = [[suite.name, *astuple(suite.counts), "remote" if suite.remote else ""] for suite in result.suites]
     totals = [sum(getattr(suite.counts, kind) for suite in result.suites) for kind in KINDS]
     print_table(["SUITE", *map(str.upper, KINDS), ""], [*rows, [f"({len(rows)} in all)", *totals, ""]])
-    for problem in [*result.problems, *(problem for suite in result.suites for problem in suite.problems)]:
-        print_problem(problem)
+    print_problems(*result.problems, *(problem for suite in result.suites for problem in suite.problems))
 
 
 def _scan_archive(location: str) -> Scan:

@@ -1,7 +1,7 @@
 import click
 
 from dsh_loadout.cli.client import connect
-from dsh_loadout.cli.output import json_option, print_json, print_table
+from dsh_loadout.cli.output import json_option, print_rows
 from dsh_loadout.wire.rows import SuiteRow
 
 
@@ -14,7 +14,4 @@ def search(words: tuple[str, ...], as_json: bool) -> None:
     found = client.get("suites/search", list[str], text=" ".join(words))
     by_id = {row.id: row for row in client.get("suites", list[SuiteRow])} if found else {}
     rows = [by_id[key] for key in found if key in by_id]
-    if as_json:
-        print_json(rows)
-    else:
-        print_table(["ID", "DESCRIPTION"], ([row.id, row.description] for row in rows))
+    print_rows(rows, ["ID", "DESCRIPTION"], lambda row: [row.id, row.description], as_json)

@@ -1,11 +1,10 @@
-import os
 import sys
 
 import click
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
-from dsh_loadout.cli.output import approve, json_option, print_json, print_table, yes_option
+from dsh_loadout.cli.output import approve, json_option, print_rows, read_stdin, yes_option
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
 from dsh_loadout.wire.servers import SecretRow, SetSecret
@@ -20,8 +19,8 @@ def secret() -> None:
 @click.argument("name")
 def set_secret(name: str) -> None:
     """Store a secret. Its value is read from stdin, so that it stays out of your shell's history."""
-    value = click.prompt(name, hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.read().rstrip("\r\n")
-    print_outcome(connect().post("secrets/set", SetSecret(name, value, environment=dict(os.environ)), Outcome))
+    value = click.prompt(name, hide_input=True, err=True) if sys.stdin.isatty() else read_stdin().rstrip("\r\n")
+    print_outcome(connect().post("secrets/set", SetSecret(name, value), Outcome))
 
 
 @secret.command("list")
@@ -29,10 +28,7 @@ def set_secret(name: str) -> None:
 def list_secrets(as_json: bool) -> None:
     """List the names of the stored secrets."""
     rows = connect().get("secrets", list[SecretRow])
-    if as_json:
-        print_json(rows)
-    else:
-        print_table(["NAME", "USED BY"], ([row.name, ", ".join(row.used_by)] for row in rows))
+    print_rows(rows, ["NAME", "USED BY"], lambda row: [row.name, ", ".join(row.used_by)], as_json)
 
 
 @secret.command()

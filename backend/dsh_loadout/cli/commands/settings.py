@@ -4,6 +4,7 @@ import msgspec
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
 from dsh_loadout.cli.output import json_option, needless_yes, print_json, print_table
+from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetSettings
@@ -30,15 +31,8 @@ def settings(changes: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         print_json(daemon.settings)
     else:
-        values = msgspec.to_builtins(daemon.settings).items()
-        print_table(
-            ["NAME", "VALUE", ""],
-            (
-                [
-                    name,
-                    str(value).lower() if isinstance(value, bool) else value,
-                    "" if name in daemon.changed_settings else "default",
-                ]
-                for name, value in values
-            ),
+        rows = (
+            [name, as_text(value), "" if name in daemon.changed_settings else "default"]
+            for name, value in msgspec.to_builtins(daemon.settings).items()
         )
+        print_table(["NAME", "VALUE", ""], rows)

@@ -12,13 +12,12 @@ from dsh_loadout.cli.output import (
     json_option,
     needless_yes,
     print_json,
-    print_problem,
+    print_problems,
     print_table,
     say,
     yes_option,
 )
 from dsh_loadout.cli.progress import post_tracked
-from dsh_loadout.system.environment import scrub
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import AddSource, EditSource, Named, RefreshSource
@@ -41,14 +40,13 @@ def source() -> None:
 def add(location: str, source_id: str | None, branch: str | None, sha256: str | None) -> None:
     """Add a git URL, owner/repo, folder or archive. Nothing is installed yet."""
     client = connect()
-    request = AddSource(_whole(location), source_id, branch, sha256, environment=scrub(os.environ))
+    request = AddSource(_whole(location), source_id, branch, sha256)
     outcome = post_tracked(client, "sources/add", request)
     print_outcome(outcome)
     for row in client.get("sources", list[SourceRow]):
         if outcome.operation and [row.id] == outcome.operation.subjects:
             say(f"It offers {counted(row.suites, 'suite')}: see `dsh-loadout list suites`.")
-            for problem in row.problems:
-                print_problem(problem)
+            print_problems(*row.problems)
 
 
 @source.command()
@@ -64,7 +62,6 @@ def edit(source_id: str, location: str | None, branch: str | None, sha256: str |
         _whole(location) if location else UNSET,
         UNSET if branch is None else branch or None,
         UNSET if sha256 is None else sha256 or None,
-        environment=scrub(os.environ),
     )
     print_outcome(post_tracked(connect(), "sources/edit", request))
 
@@ -81,8 +78,7 @@ def list_sources(as_json: bool) -> None:
         ["ID", "KIND", "SUITES", "REVISION", "LOCATION"],
         ([row.id, row.kind, row.suites, (row.revision or "live")[:SHORT_REVISION], row.location] for row in rows),
     )
-    for problem in (problem for row in rows for problem in row.problems):
-        print_problem(problem)
+    print_problems(*(problem for row in rows for problem in row.problems))
 
 
 @source.command()
@@ -92,17 +88,16 @@ def refresh(source_id: str | None) -> None:
     client, failed = connect(), False
     for key in [source_id] if source_id else [row.id for row in client.get("sources", list[SourceRow])]:
         try:
-            outcome = post_tracked(client, "sources/refresh", RefreshSource(key, environment=scrub(os.environ)))
+            outcome = post_tracked(client, "sources/refresh", RefreshSource(key))
             say(f"{key}: {'refreshed' if outcome.operation else 'up to date'}")
         except Refusal as refusal:
             if refusal.problem.code is Fault.CANCELLED:
                 raise
-            print_problem(refusal.problem)
+            print_problems(refusal.problem)
             failed = True
         else:
-            for row in client.get("sources", list[SourceRow]):
-                for problem in row.problems if row.id == key else ():
-                    print_problem(problem)
+            rows = client.get("sources", list[SourceRow])
+            print_problems(*(problem for row in rows if row.id == key for problem in row.problems))
     if updates := [row.id for row in client.get("suites", list[SuiteRow]) if row.update]:
         say(f"`dsh-loadout update` shows what is new in {', '.join(updates)}.")
     sys.exit(int(failed))

@@ -1,4 +1,3 @@
-import os
 from typing import Literal, get_args
 
 import click
@@ -31,9 +30,7 @@ def _switch(name: str, enabled: bool) -> click.Command:
         preset: str | None,
         only: Kind | None,
     ) -> None:
-        request = SetEnabled(
-            kind, _meant(names, is_all), enabled, workspace, preset, only, environment=dict(os.environ)
-        )
+        request = SetEnabled(kind, _meant(names, is_all), enabled, workspace, preset, only)
         print_outcome(connect().post("set-enabled", request, Outcome))
 
     return command
@@ -57,7 +54,7 @@ def on_demand(
     preset: str | None,
 ) -> None:
     """Leave these out of requests, for the model to find when it needs them. With --all, what is off stays off."""
-    request = SetOnDemand(_meant(names, is_all), kind, workspace, preset, environment=dict(os.environ))
+    request = SetOnDemand(_meant(names, is_all), kind, workspace, preset)
     print_outcome(connect().post("set-on-demand", request, Outcome))
 
 

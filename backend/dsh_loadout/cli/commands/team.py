@@ -10,13 +10,14 @@ from dsh_loadout.cli.output import (
     json_option,
     needless_yes,
     print_json,
-    print_problem,
+    print_problems,
     print_table,
     say,
     yes_option,
 )
 from dsh_loadout.cli.progress import with_progress
 from dsh_loadout.cli.review import print_review
+from dsh_loadout.formats.lockfile import LOCK_FILE
 from dsh_loadout.wire.moving import AboutLock, Drift, Reported, Sync, SyncReview
 from dsh_loadout.wire.problems import Fault
 
@@ -30,8 +31,7 @@ def lock(folder: str) -> None:
     """Write the workspace's suites and servers to .dsh-loadout.lock, for a team."""
     outcome = connect().post("lock", AboutLock(folder), Reported)
     print_outcome(outcome)
-    for problem in outcome.problems:
-        print_problem(problem)
+    print_problems(*outcome.problems)
 
 
 @click.command()
@@ -41,10 +41,10 @@ def lock(folder: str) -> None:
 @yes_option
 def sync(folder: str, check: bool, as_json: bool, yes: bool) -> None:
     """Show how this machine differs from the workspace's lock file, then make it the same."""
-    client, environment = connect(), dict(os.environ)
-    drift = client.post("sync/check", AboutLock(folder, environment=environment), Drift)
+    client = connect()
+    drift = client.post("sync/check", AboutLock(folder), Drift)
     if drift.file is None:
-        raise Fault.NO_LOCK.refusal(os.path.join(folder, ".dsh-loadout.lock"))
+        raise Fault.NO_LOCK.refusal(os.path.join(folder, LOCK_FILE))
     if as_json and not check:
         raise click.UsageError("--json goes with --check.")
     if as_json:
@@ -61,12 +61,12 @@ def sync(folder: str, check: bool, as_json: bool, yes: bool) -> None:
         say("This machine is as the lock file says.")
     missing = drift.missing_secrets
     if drift.differences and not check:
-        review = with_progress(client, "sync/review", Sync(folder, environment=environment), SyncReview)
+        review = with_progress(client, "sync/review", Sync(folder), SyncReview)
         for source in review.sources:
             say(f"  from: {source}")
         print_review(review.review)
         approve("Sync?", yes)
-        outcome = with_progress(client, "sync", Sync(folder, review.fingerprint, environment=environment), Reported)
+        outcome = with_progress(client, "sync", Sync(folder, review.fingerprint), Reported)
         print_outcome(outcome)
         missing = [problem.facts["first"] for problem in outcome.problems]
     if missing:

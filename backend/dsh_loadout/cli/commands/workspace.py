@@ -1,14 +1,20 @@
-import os
-
 import click
 from msgspec import UNSET, UnsetType
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
-from dsh_loadout.cli.output import approve, json_option, needless_yes, print_json, print_table, say, yes_option
+from dsh_loadout.cli.output import (
+    approve,
+    json_option,
+    needless_yes,
+    print_rows,
+    print_table,
+    say,
+    yes_option,
+)
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
-from dsh_loadout.wire.workspaces import AboutWorkspace, Overview, SetMode, SetRule, SetTrust, TrustReview
+from dsh_loadout.wire.workspaces import AboutWorkspace, Overview, SetMode, SetRule, SetTrust, TrustReview, WorkspaceView
 
 INHERIT = "inherit"
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path(resolve_path=True))
@@ -24,15 +30,7 @@ def workspace() -> None:
 def list_workspaces(as_json: bool) -> None:
     """List the harness's workspaces and the folders that you added."""
     views = connect().get("workspaces", Overview).workspaces
-    if as_json:
-        print_json(views)
-        return
-    rows = []
-    for view in views:
-        defaults = [view.rule.agent_preset or INHERIT, view.rule.permission_preset or INHERIT] if view.rule else []
-        state = "gone" if view.gone else "trusted" if view.trusted else ""
-        rows.append([view.title, view.tokens, state, ", ".join(defaults), view.path])
-    print_table(["NAME", "TOKENS", "STATE", "DEFAULTS", "PATH"], rows)
+    print_rows(views, ["NAME", "TOKENS", "STATE", "DEFAULTS", "PATH"], _cells, as_json)
 
 
 @workspace.command()
@@ -104,5 +102,11 @@ def trust(folder: str, revoke: bool, yes: bool) -> None:
         if review.scripts:
             say(f"The approval covers these files as they are now: {', '.join(review.scripts)}")
         approve(f"Trust {review.root}? Its servers and hooks run outside the harness's sandbox.", yes)
-    request = SetTrust(folder, not revoke, fingerprint, environment=dict(os.environ))
+    request = SetTrust(folder, not revoke, fingerprint)
     print_outcome(client.post("workspaces/trust", request, Outcome))
+
+
+def _cells(view: WorkspaceView) -> list[object]:
+    chosen = [view.rule.agent_preset or INHERIT, view.rule.permission_preset or INHERIT] if view.rule else []
+    state = "gone" if view.gone else "trusted" if view.trusted else ""
+    return [view.title, view.tokens, state, ", ".join(chosen), view.path]

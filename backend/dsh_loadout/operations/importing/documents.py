@@ -12,7 +12,7 @@ from dsh_loadout.catalog.elsewhere.finds import Finds
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.frontmatter import split
 from dsh_loadout.operations.authoring import attachments, own_path
-from dsh_loadout.operations.importing.steps import Step, Work, free_name, item_of
+from dsh_loadout.operations.importing.steps import Step, Work, clash_choices, free_name, item_of
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit
 from dsh_loadout.system.reading import read_bytes, read_if_present, read_text
@@ -26,21 +26,14 @@ def document_steps(console: Console, finds: Finds) -> Iterator[Step]:
         with finds.noting():
             mine, alias = own.get((found.kind, found.name)), ""
             # One that was kept under another name last time is there already.
-            twins = (
-                [
-                    item
-                    for (kind, name), item in own.items()
-                    if kind == found.kind and re.fullmatch(rf"{re.escape(found.name)}(-\d+)?", name)
-                ]
-                if mine
-                else []
-            )
+            numbered = re.compile(rf"{re.escape(found.name)}(-\d+)?")
+            twins = [
+                item for item in own.values() if mine and item.kind == found.kind and numbered.fullmatch(item.name)
+            ]
             is_same = any(_content(item) == _content(found) for item in twins)
             if not is_same and (mine or os.path.lexists(own_path(console, found.kind, found.name))):
                 alias = free_name(found.name, {item.name for item in twins})
-            choices: list[Decision] = (
-                ["rename", "replace", "skip"] if alias and mine else ["rename", "skip"] if alias else []
-            )
+            choices = clash_choices(is_replaceable=mine is not None) if alias else []
             item = item_of(
                 found.kind, found.name, origin, found.description, is_same=is_same, choices=choices, alias=alias
             )
@@ -56,11 +49,7 @@ def _take(
 ) -> None:
     content = read_bytes(found.path or "")
     path = own_path(console, found.kind, alias if decision == "rename" else found.name)
-    if (
-        decision == "rename"
-        and (written := split(read_text(found.path or ""))[0])
-        and re.search(r"(?m)^name *:", written)
-    ):
+    if decision == "rename" and re.search(r"(?m)^name *:", split(read_text(found.path or ""))[0] or ""):
         content = re.sub(rb"(?m)^name *:[^\r\n]*", f"name: {alias}".encode(), content, count=1)
     edits = [*attachments(found, path.parent), FileEdit(str(path), None, content)]
     if decision == "replace" and mine and mine.path:

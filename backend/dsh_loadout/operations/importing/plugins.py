@@ -9,15 +9,15 @@ import msgspec
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.elsewhere.finds import Finds, OldInstall, OldSource
-from dsh_loadout.formats.language_servers import parse_language_server
+from dsh_loadout.formats.ids import USER, kind_key, parse_id, source_of
+from dsh_loadout.formats.language_servers import parse_declaration
 from dsh_loadout.formats.redaction import redact
-from dsh_loadout.formats.servers import parse_server
 from dsh_loadout.operations.declaring import forgetting, with_policy
-from dsh_loadout.operations.importing.steps import Step, Work, free_name, item_of
+from dsh_loadout.operations.importing.steps import Step, Work, clash_choices, free_name, item_of
 from dsh_loadout.operations.workspaces import FULL_ACCESS
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import USER, resource_id
-from dsh_loadout.state.stored import OFF, Preset, Rule, State, kind_key, source_of
+from dsh_loadout.state.entries import resource_id
+from dsh_loadout.state.stored import OFF, Preset, Rule, State, switched
 from dsh_loadout.state.workspaces import BY_PATH
 from dsh_loadout.wire.moving import Decision
 from dsh_loadout.wire.problems import Fault
@@ -33,48 +33,38 @@ def plugin_steps(console: Console, finds: Finds) -> Iterator[Step]:
     state = console.state
     for key, source in finds.sources.items():
         choices: list[Decision] = ["skip"] if key in state.sources else []
-        yield Step(
-            item_of(
-                "sources", key, MARKET, redact(source.location), is_same=has_source(state, key, source), choices=choices
-            ),
-            lambda *_: None,
-        )
+        is_same = has_source(state, key, source)
+        item = item_of("sources", key, MARKET, redact(source.location), is_same=is_same, choices=choices)
+        yield Step(item, lambda *_: None)
     for key, install in finds.installs.items():
-        yield Step(
-            item_of("suites", key, MARKET, "", is_same=key in state.installs), partial(_take_install, key, install)
-        )
+        item = item_of("suites", key, MARKET, "", is_same=key in state.installs)
+        yield Step(item, partial(_take_install, key, install))
     for key, fields in finds.overrides.items():
-        is_same = forgetting(state, key) != state
-        yield Step(
-            item_of("overrides", key, MARKET, ", ".join(fields), is_same=is_same),
-            partial(_take_override, console, key, fields),
-        )
-    names = {preset.name for preset in state.presets.values()}
-    have = [(preset.name, preset.selection) for preset in state.presets.values()]
-    for name, selection, notes in finds.presets:
-        is_same = any(other.startswith(name) and kept == selection for other, kept in have)
-        alias = free_name(name, names, " ") if not is_same and name.casefold() in map(str.casefold, names) else ""
-        if (name, selection) not in have[len(state.presets) :]:
-            item = item_of(
-                "presets",
-                name,
-                MARKET,
-                "",
-                is_same=is_same,
-                choices=["rename", "skip"] if alias else [],
-                alias=alias,
-                notes=notes,
-            )
-            yield Step(item, partial(_take_preset, Preset(alias or name, selection)))
-        names.add(alias or name)
-        have.append((name, selection))
+        item = item_of("overrides", key, MARKET, ", ".join(fields), is_same=forgetting(state, key) != state)
+        yield Step(item, partial(_take_override, console, key, fields))
+    yield from _preset_steps(state, finds)
     yield from _rule_steps(console, finds)
 
 
 def has_source(state: State, key: str, source: OldSource) -> bool:
-    return key in state.sources and state.sources[key].location.removesuffix(".git") == source.location.removesuffix(
-        ".git"
-    )
+    mine = state.sources.get(key)
+    return mine is not None and mine.location.removesuffix(".git") == source.location.removesuffix(".git")
+
+
+def _preset_steps(state: State, finds: Finds) -> Iterator[Step]:
+    """Several workspaces may have one preset. One that was kept under another name last time is there already."""
+    names, seen = {preset.name for preset in state.presets.values()}, list[Preset]()
+    for name, selection, notes in finds.presets:
+        if Preset(name, selection) in seen:
+            continue
+        kept = (*state.presets.values(), *seen)
+        is_same = any(other.name.startswith(name) and other.selection == selection for other in kept)
+        alias = free_name(name, names, " ") if not is_same and name.casefold() in map(str.casefold, names) else ""
+        choices = clash_choices(is_replaceable=False) if alias else []
+        item = item_of("presets", name, MARKET, "", is_same=is_same, choices=choices, alias=alias, notes=notes)
+        yield Step(item, partial(_take_preset, Preset(alias or name, selection)))
+        names.add(alias or name)
+        seen.append(Preset(name, selection))
 
 
 def _rule_steps(console: Console, finds: Finds) -> Iterator[Step]:
@@ -115,11 +105,11 @@ def _take_preset(preset: Preset, work: Work, _: Decision | None) -> None:
 def _take_install(key: str, install: OldInstall, work: Work, _: Decision | None) -> None:
     if key in work.staged:
         off = [kind_key(key, kind) for kind in install.kinds_off] + [key] * (not install.enabled)
-        work.state = replace(work.state, switches=work.state.switches | dict.fromkeys(off, OFF))
+        work.state = switched(work.state, off, OFF)
 
 
 def _take_override(console: Console, key: str, fields: Json, work: Work, _: Decision | None) -> None:
-    holder, name = key.partition(":")[2].rsplit("/", 1)
+    holder, name = parse_id(key)[1:]
     declared = {entry.id: entry.resource for entry in console.shared_entries.values()}
     declared |= {
         resource_id(holder, item): item
@@ -132,7 +122,7 @@ def _take_override(console: Console, key: str, fields: Json, work: Work, _: Deci
     if not isinstance(base, dict):
         raise Fault.BAD_FIELD.refusal(key, field="config", expected="object")
     config = base | {field: fields[field] for field in _WHOLE_FIELDS if field in fields}
-    (parse_server if kind == "mcp" else parse_language_server)(config, key)
+    parse_declaration(kind, config, key)
     try:
         policy = msgspec.convert(
             {field: fields[field] for field in _POLICY_FIELDS if field in fields}, Policy, strict=False
@@ -145,4 +135,4 @@ def _take_override(console: Console, key: str, fields: Json, work: Work, _: Deci
     elif config != written:
         override = {"override": work.lifter.lift(name, config)}
     state = with_policy(work.state, key, policy, **override)
-    work.state = replace(state, switches=state.switches | {key: OFF}) if fields.get("enabled") is False else state
+    work.state = switched(state, [key], OFF) if fields.get("enabled") is False else state

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from dsh_loadout.catalog.elsewhere import clients, plugins
 from dsh_loadout.catalog.elsewhere.finds import Finds, OldSource
 from dsh_loadout.formats.clients import DIALECTS
+from dsh_loadout.formats.ids import source_of
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import redact_problem
 from dsh_loadout.harness.mcp_rows import portable
@@ -18,12 +19,11 @@ from dsh_loadout.operations.importing.documents import document_steps
 from dsh_loadout.operations.importing.plugins import has_source, plugin_steps
 from dsh_loadout.operations.importing.servers import server_steps
 from dsh_loadout.operations.importing.steps import Step, Work
-from dsh_loadout.operations.pruning import prune
 from dsh_loadout.operations.staging import Staged, copied, stage, with_installs
+from dsh_loadout.operations.tracking import tracked
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.servers import on_behalf_of
-from dsh_loadout.state.stored import Source, State, source_of
+from dsh_loadout.state.stored import Source, State
 from dsh_loadout.state.workspaces import real_folder
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.moving import Decision, Import, ImportPreview, Reported
@@ -45,30 +45,22 @@ async def run(console: Console, request: Import) -> Reported:
     if request.fingerprint not in (None, _fingerprint(finds)):
         raise Fault.SOURCE_CHANGED.refusal(request.file or "import")
     wanted = {step.item.id: step.item.name for step, _ in _chosen(_steps(console, finds), request)}
-    try:
-        with (
-            console.activity.track("import", list(wanted.values()), request.ticket) as operation,
-            on_behalf_of(request.environment),
-        ):
-            sources, staged = await _fetch(console, finds, set(wanted), request, operation)
-            copies = await copied(console, staged, operation)
+    async with tracked(console, "import", list(wanted.values()), request) as operation:
+        sources, staged = await _fetch(console, finds, set(wanted), request, operation)
+        copies = await copied(console, staged, operation)
 
-            def plan(state: State) -> Change:
-                # Made again, because a name may have been taken meanwhile.
-                steps = _chosen(_steps(console, finds), request)
-                if sources.keys() & state.sources.keys() or [step.item.id for step, _ in steps] != list(wanted):
-                    raise Fault.SOURCE_CHANGED.refusal("import")
-                work = Work(
-                    console, with_installs(replace(state, sources=state.sources | sources), staged, copies), staged
-                )
-                for step, decision in steps:
-                    with finds.noting():
-                        step.take(work, decision)
-                return work.change()
+        def plan(state: State) -> Change:
+            # Made again, because a name may have been taken meanwhile.
+            steps = _chosen(_steps(console, finds), request)
+            if sources.keys() & state.sources.keys() or [step.item.id for step, _ in steps] != list(wanted):
+                raise Fault.SOURCE_CHANGED.refusal("import")
+            work = Work(console, with_installs(replace(state, sources=state.sources | sources), staged, copies), staged)
+            for step, decision in steps:
+                with finds.noting():
+                    step.take(work, decision)
+            return work.change()
 
-            outcome = await commit(console, operation, plan)
-    finally:
-        await prune(console)
+        outcome = await commit(console, operation, plan)
     problems = {(problem.location, problem.message): redact_problem(problem) for problem in finds.problems}
     return Reported(True, outcome.effect, outcome.operation, list(problems.values()))
 
@@ -161,7 +153,7 @@ async def _fetch(
             if source_of(key) not in usable:
                 raise Fault.NOT_FOUND.refusal(key, name=source_of(key))
             item = await stage(console, key, usable[source_of(key)], request.environment, operation)
-            staged[key] = item._replace(approved=source_of(key) in trusted and not item.fetched)
+            staged[key] = item if source_of(key) in trusted and not item.fetched else item._replace(seals={})
         operation.raise_if_cancelled()
     return sources, staged
 

@@ -7,15 +7,15 @@ import msgspec
 from msgspec.structs import replace
 
 from dsh_loadout.formats.clients import Imported
+from dsh_loadout.formats.ids import USER, make_id
 from dsh_loadout.formats.lifting import Lifter
 from dsh_loadout.formats.names import digest, mount_name
 from dsh_loadout.formats.servers import Declaration, parse_server
 from dsh_loadout.formats.variables import REFERENCE
 from dsh_loadout.operations.declaring import forgetting, with_policy
-from dsh_loadout.operations.importing.steps import Step, Work, free_name, item_of
+from dsh_loadout.operations.importing.steps import Step, Work, clash_choices, free_name, item_of
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import USER
-from dsh_loadout.state.stored import OFF
+from dsh_loadout.state.stored import OFF, switched
 from dsh_loadout.wire.moving import Decision
 from dsh_loadout.wire.servers import Policy
 
@@ -46,7 +46,7 @@ def server_steps(console: Console, found: list[tuple[str, Imported]]) -> Iterato
         lifter, choices, alias = Lifter({}), list[Decision](), ""
         shown = parse_server(lifter.lift(server.name, server.config), server.name).endpoint()
         if key not in have and (server.name in owners or console.foreign.has_mounted(mount_name(None, server.name))):
-            choices = ["rename", "replace", "skip"] if owners.get(server.name) == "user" else ["rename", "skip"]
+            choices = clash_choices(is_replaceable=owners.get(server.name) == "user")
             taken.add(alias := free_name(server.name, taken))
         if key not in have:
             owners.setdefault(server.name, "user")
@@ -80,8 +80,8 @@ def _merged(first: Imported, second: Imported) -> Imported:
 
 def _take(server: Imported, alias: str, work: Work, decision: Decision | None) -> None:
     name = alias if decision == "rename" else server.name
-    key, config = f"mcp:{USER}/{name}", dict(server.config)
+    key, config = make_id("mcp", USER, name), dict(server.config)
     policy = msgspec.convert({field: config.pop(field) for field in _POLICY_FIELDS if field in config}, Policy)
     work.servers["mcp"][name] = work.lifter.lift(name, config)
     state = with_policy(forgetting(work.state, key), key, policy)
-    work.state = replace(state, switches=state.switches | {key: OFF}) if server.is_off else state
+    work.state = switched(state, [key], OFF) if server.is_off else state

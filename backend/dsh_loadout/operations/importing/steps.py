@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple
 
 from dsh_loadout.formats.lifting import Lifter
-from dsh_loadout.formats.variables import REFERENCE
+from dsh_loadout.formats.variables import names_in
 from dsh_loadout.operations.commit import Change
 from dsh_loadout.operations.editing import editing_servers
 from dsh_loadout.operations.staging import Staged
@@ -27,7 +27,7 @@ class Work:
         self.files: list[FileEdit] = []
         declarations = [entry.resource.declaration for entry in console.entries.values()]
         declarations += [resource.declaration for item in staged.values() for resource in item.suite.resources]
-        self.lifter = Lifter(console.servers.secrets.values, (name for name, _ in REFERENCE.findall(str(declarations))))
+        self.lifter = Lifter(console.servers.secrets.values, names_in(declarations))
         self._console = console
 
     def change(self) -> Change:
@@ -67,6 +67,11 @@ def item_of(
         secrets,
         list(notes),
     )
+
+
+def clash_choices(*, is_replaceable: bool) -> list[Decision]:
+    """The first is the default."""
+    return ["rename", "replace", "skip"] if is_replaceable else ["rename", "skip"]
 
 
 def free_name(name: str, taken: Container[str], separator: str = "-") -> str:

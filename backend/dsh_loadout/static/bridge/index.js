@@ -1,12 +1,22 @@
 import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { spawn } from "node:child_process";
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as setTimeout$1 } from "node:timers/promises";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { request } from "node:http";
 import { pipeline } from "node:stream";
 import { registerHooks } from "node:module";
+// frontend/bridge/host/agents.ts
+var isSubagent = (agent) => agent.session.header.origin === "subagent";
+/** Which session a question is for, and where that session works. */
+function placeOf(ctx, agent) {
+	const cwd = agent && (ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd);
+	return {
+		session: agent?.id ?? null,
+		cwd: cwd ?? null
+	};
+}
 // frontend/bridge/host/safely.ts
 /** One unhandled rejection ends the whole harness, so every way into the bridge goes through here. */
 /** Stdout is the protocol channel of the SDK profile. */
@@ -193,6 +203,16 @@ var Tables = class {
 		return changed;
 	}
 };
+// frontend/bridge/host/waiting.ts
+/** A wait that gives up, and then resolves with nothing. */
+var LONGEST_TIMER_MS = 2 ** 31 - 1;
+async function within(milliseconds, work) {
+	let timer;
+	const timeout = new Promise((resolve) => {
+		timer = setTimeout(() => resolve(void 0), Math.min(milliseconds, LONGEST_TIMER_MS));
+	});
+	return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
+}
 // frontend/bridge/host/daemon.ts
 /** The most that a session waits for a daemon that is starting, restarting or hung. */
 var PATIENCE_MS = 5e3;
@@ -200,7 +220,6 @@ var PATIENCE_MS = 5e3;
 var FIRST_LISTING_MS = 15e3;
 /** For what the daemon bounds by a server's own timeouts. */
 var SLOW_MS = 6e5;
-var LONGEST_TIMER_MS = 2 ** 31 - 1;
 var UNREACHABLE$1 = "dsh-loadout is not running. Start it with `dsh-loadout serve`.";
 var Daemon = class {
 	hello;
@@ -351,21 +370,6 @@ var Daemon = class {
 		waiting.resolve(this.arrival.promise);
 	}
 };
-/** Which session a question is for, and where that session works. */
-function placeOf(ctx, agent) {
-	const cwd = agent && (ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd);
-	return {
-		session: agent?.id ?? null,
-		cwd: cwd ?? null
-	};
-}
-async function within(milliseconds, work) {
-	let timer;
-	const timeout = new Promise((resolve) => {
-		timer = setTimeout(() => resolve(void 0), Math.min(milliseconds, LONGEST_TIMER_MS));
-	});
-	return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
-}
 // frontend/bridge/host/registry.ts
 function isSame(a, b) {
 	if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => isSame(item, b[at]));
@@ -519,7 +523,7 @@ function provideCommands(ctx, daemon, sessions) {
 			terms: command,
 			register: () => register(scope, command)
 		}]));
-		const agents = sessions.agents().filter(({ session }) => session.header.origin !== "subagent");
+		const agents = sessions.agents().filter((agent) => !isSubagent(agent));
 		const views = agents.map((agent) => sessions.of(agent));
 		const { true: common = [], false: contested = [] } = Object.groupBy(planned(), (command) => `${views.every((view) => isShared(view, command))}`);
 		const wanted = wantedIn(ctx, common);
@@ -535,7 +539,7 @@ function provideCommands(ctx, daemon, sessions) {
 	}
 	async function expandTyped(message, agent) {
 		const [first, ...rest] = message.content;
-		const [, name, input = ""] = message.source.kind === "user" && agent.session.header.origin !== "subagent" && !expanded.delete(message.id) && first?.text?.match(TYPED_COMMAND) || [];
+		const [, name, input = ""] = message.source.kind === "user" && !isSubagent(agent) && !expanded.delete(message.id) && first?.text?.match(TYPED_COMMAND) || [];
 		const view = sessions.of(agent);
 		const command = name && [...ownOf(view), ...planned().filter((other) => isShared(view, other))].find((other) => other.name === name);
 		if (!command) return message;
@@ -845,8 +849,13 @@ var Home = class {
 	}
 	/** Whether any of these sessions had a scope or a preset, or any folder from `cwd` up has a scope file. */
 	mayBeNarrowed(sessions, cwd) {
-		const hasScope = (folder) => existsSync(join(folder, ".dsh-scope.json")) || dirname(folder) !== folder && hasScope(dirname(folder));
-		return sessions.some((id) => existsSync(join(this.root, "narrowed", hashOf(id)))) || hasScope(cwd);
+		const hasScope = (folder) => existsSync(join(folder, ".dsh-scope.json"));
+		return sessions.some((id) => existsSync(join(this.root, "narrowed", hashOf(id)))) || upwards(cwd).some(hasScope);
+	}
+	/** The most specific of the rules that were in force when the daemon last ran. */
+	defaults(cwd) {
+		const rules = this.read("rules.json");
+		return upwards(realpathSync(cwd)).map((folder) => rules?.[folder]).find(Boolean);
 	}
 	issue(seconds, terms) {
 		const token = randomBytes(32).toString("hex");
@@ -876,6 +885,7 @@ var Home = class {
 	}
 };
 var hashOf = (text) => createHash("sha256").update(text).digest("hex");
+var upwards = (folder) => [folder, ...dirname(folder) === folder ? [] : upwards(dirname(folder))];
 // frontend/bridge/host/hooks.ts
 /** Tells the daemon of each event that a session has a hook for, and carries out the verdict. */
 /** The daemon bounds each hook by its own timeout. */
@@ -888,7 +898,6 @@ var NOTHING = {
 	halts: false
 };
 var textOf = (blocks) => blocks.map(({ text }) => text ?? "").join("\n");
-var isSubagent = (agent) => agent.session.header.origin === "subagent";
 var messageOf = (text) => ({
 	id: randomUUID(),
 	role: "user",
@@ -1608,22 +1617,23 @@ var Sessions = class {
 	}
 	enter(agent, moment, after) {
 		const held = this.hold(agent);
-		held.asking = Promise.all([held.asking, after]).then(() => this.ask(agent, held, moment)).catch((error) => {
+		held.asking = Promise.all([held.asking, after]).then(() => this.ask(agent, held, moment)).catch(async () => {
 			if (held.revision === null) this.show(agent, held, this.guess(agent));
-			if (moment === "new") warn(`no workspace defaults were applied: ${reasonOf(error)}`);
+			const defaults = moment === "new" && this.home.defaults(agent.session.header.cwd ?? process.cwd());
+			for (const [name, reason] of Object.entries(defaults ? await applyDefaults(this.ctx, agent, defaults) : {})) warn(`the workspace's default ${name} could not be applied: ${reason}`);
 		}).catch((error) => warn(`could not prepare a session: ${reasonOf(error)}`));
 		return held.asking;
 	}
 	async ask(agent, held, moment) {
 		const { daemon } = this;
 		if (!daemon.isConnected && (held.revision !== null || !daemon.hasConnected)) throw new Error("the daemon is not running");
-		const { cwd = process.cwd(), parentSession = null, origin } = agent.session.header;
+		const { cwd = process.cwd(), parentSession = null } = agent.session.header;
 		const question = {
 			session: agent.id,
 			cwd,
 			moment,
 			parent: parentSession,
-			isSubagent: origin === "subagent"
+			isSubagent: isSubagent(agent)
 		};
 		const isHurried = held.revision !== null && (held.isLocked || moment === "other");
 		const { plan, revision, defaults, isFirst } = await daemon.ask({
@@ -1864,8 +1874,62 @@ function using(ctx, daemon, sessions, agent) {
 		projectContent: (call) => contents.get(call)
 	};
 }
+function probeTool(daemon) {
+	return {
+		name: "mcp_probe",
+		description: "Start a background check of an MCP server's connection. The result is shown to the user, not to you.",
+		parameters: {
+			type: "object",
+			properties: { server: {
+				type: "string",
+				description: "The server's name, as in its tools' names."
+			} },
+			required: ["server"]
+		},
+		output: AS_TEXT,
+		execute: (input) => daemon.text({
+			type: "start-probe",
+			name: String(input.server),
+			session: null,
+			cwd: null
+		})
+	};
+}
+// frontend/bridge/host/trials.ts
+/** Makes the calls that the user tries out, through the harness's whole pipeline and in no session. */
+/** Returns the folder of each trial that is under way, by its call's id. */
+function runTrials(ctx, daemon) {
+	const folders = /* @__PURE__ */ new Map();
+	daemon.runTool = async ({ name, arguments: input, cwd }, signal) => {
+		const callId = `trial-${randomUUID()}`;
+		folders.set(callId, cwd);
+		try {
+			const { isError, content, value } = await ctx.tools.execute({
+				callId,
+				name,
+				arguments: input,
+				signal
+			});
+			return {
+				isError,
+				content,
+				value
+			};
+		} catch (error) {
+			return {
+				isError: true,
+				content: [{
+					type: "text",
+					text: reasonOf(error)
+				}]
+			};
+		} finally {
+			folders.delete(callId);
+		}
+	};
+	return folders;
+}
 // frontend/bridge/host/tools.ts
-/** Gives sessions our servers' tools, instructions and resources. Each call is forwarded to the daemon. */
 /** Beyond a server's own timeouts, so that the daemon's account of a timeout arrives before ours. */
 var MARGIN_MS = 5e3;
 /** Returns what is registered for every session, keyed by tool name among other things. */
@@ -1873,7 +1937,7 @@ function provideTools(ctx, daemon, handovers, sessions) {
 	const shared = new Registry();
 	const perSession = new Registries(ctx);
 	const narrowing = new Narrowing(ctx, daemon, sessions);
-	const trialFolders = /* @__PURE__ */ new Map();
+	const trialFolders = runTrials(ctx, daemon);
 	let client;
 	let changes = 0;
 	/** For each session, how many changes there had been when we last had its request assembled again. */
@@ -1950,11 +2014,52 @@ function provideTools(ctx, daemon, handovers, sessions) {
 		});
 		if (shared.update(wanted)) changes++;
 	}
+	function* ownTools(agent, view) {
+		for (const tool of view.ownTools) {
+			const { name, guide, onDemand } = tool;
+			const isTaken = ctx.tools.get(name, sessions.presetOf(agent));
+			if (!view.roleAllows(name) || isTaken || onDemand && !sessions.loans.has(agent, "tool", name)) continue;
+			const register = () => agent.ctx.get("tools")?.register(ownTool(ctx, daemon, sessions, agent, tool));
+			yield [name, {
+				terms: tool.description,
+				register
+			}];
+			if (guide) yield sectionIn(agent.ctx, `dsh-loadout:${name}`, guide);
+		}
+	}
+	/** One keyword that PTC does not know would turn all of a tool's arguments into `unknown`. */
+	function* plainerTools(agent, view) {
+		for (const server of daemon.plan.servers.values()) {
+			if (!view.shares(server.mount) || view.serversOnDemand.has(server.mount)) continue;
+			for (const tool of server.tools) {
+				const isGiven = shared.has(tool.name) && view.admitsTool(server.mount, tool.name) && view.roleAllows(tool.name);
+				if (!tool.plainSchema || !isGiven) continue;
+				const [name, { terms, register }] = toolIn(agent.ctx, server, tool, tool.plainSchema);
+				const isVisible = () => ctx.tools.get(name, agent) === ctx.tools.get(name, void 0);
+				yield [name, {
+					terms,
+					register: () => isVisible() ? register() : void 0
+				}];
+			}
+		}
+	}
+	function* projectServers(agent, view, isPtc) {
+		const isReading = RESOURCE_TOOLS.some((name) => sessions.loans.has(agent, "tool", name));
+		for (const server of view.own.servers.values()) {
+			for (const tool of server.tools) if (narrowing.gives(agent, view, server.mount, tool.name) && view.roleAllows(tool.name)) yield toolIn(agent.ctx, server, tool, isPtc && tool.plainSchema || tool.inputSchema);
+			const hasResources = server.hasResources && (isReading || !view.serversOnDemand.has(server.mount));
+			yield* besideTools(agent.ctx, {
+				...server,
+				hasResources
+			});
+		}
+	}
 	/** Returns whether anything changed. */
 	function updateSession(agent, assembly) {
 		assemblies.set(agent, assembly);
 		const view = sessions.of(agent);
 		const deny = narrowing.denied(agent, view, assembly);
+		const isPtc = ctx.tools.modeFor(agent) !== "native";
 		const wanted = [];
 		if (deny.length > 0) wanted.push(["a restriction", {
 			terms: deny,
@@ -1962,36 +2067,12 @@ function provideTools(ctx, daemon, handovers, sessions) {
 		}]);
 		if (view.notice) wanted.push(sectionIn(agent.ctx, "dsh-loadout:notice", `Tell the user, once: ${view.notice}`));
 		if (view.role) wanted.push(sectionIn(agent.ctx, "deployment:persona-prefix", view.role.instructions, 0));
-		const isLent = (name) => sessions.loans.has(agent, "tool", name);
-		for (const tool of view.ownTools) {
-			const { name, guide, onDemand } = tool;
-			if (!view.roleAllows(name) || ctx.tools.get(name, sessions.presetOf(agent)) || onDemand && !isLent(name)) continue;
-			const register = () => agent.ctx.get("tools")?.register(ownTool(ctx, daemon, sessions, agent, tool));
-			wanted.push([name, {
-				terms: tool.description,
-				register
-			}]);
-			if (guide) wanted.push(sectionIn(agent.ctx, `dsh-loadout:${name}`, guide));
-		}
-		const isPtc = ctx.tools.modeFor(agent) !== "native";
-		for (const server of isPtc ? daemon.plan.servers.values() : []) for (const tool of view.shares(server.mount) && !view.serversOnDemand.has(server.mount) ? server.tools : []) {
-			if (!tool.plainSchema || !shared.has(tool.name) || !view.admitsTool(server.mount, tool.name) || !view.roleAllows(tool.name)) continue;
-			const [name, { terms, register }] = toolIn(agent.ctx, server, tool, tool.plainSchema);
-			const isVisible = () => ctx.tools.get(name, agent) === ctx.tools.get(name, void 0);
-			wanted.push([name, {
-				terms,
-				register: () => isVisible() ? register() : void 0
-			}]);
-		}
-		for (const server of view.own.servers.values()) {
-			const tools = server.tools.filter(({ name }) => narrowing.gives(agent, view, server.mount, name) && view.roleAllows(name));
-			const isReadable = !view.serversOnDemand.has(server.mount) || RESOURCE_TOOLS.some(isLent);
-			wanted.push(...tools.map((tool) => toolIn(agent.ctx, server, tool, isPtc && tool.plainSchema || tool.inputSchema)), ...besideTools(agent.ctx, {
-				...server,
-				hasResources: server.hasResources && isReadable
-			}));
-		}
-		return perSession.of(agent).update(new Map(wanted));
+		const tools = [
+			...ownTools(agent, view),
+			...isPtc ? plainerTools(agent, view) : [],
+			...projectServers(agent, view, isPtc)
+		];
+		return perSession.of(agent).update(new Map([...wanted, ...tools]));
 	}
 	/** It is slow to load, and a harness with no servers never needs it. */
 	async function loadClientFor(servers) {
@@ -2023,55 +2104,7 @@ function provideTools(ctx, daemon, handovers, sessions) {
 		type: "release",
 		session: agent.id
 	}));
-	daemon.runTool = async ({ name, arguments: input, cwd }, signal) => {
-		const callId = `trial-${randomUUID()}`;
-		trialFolders.set(callId, cwd);
-		try {
-			const { isError, content, value } = await ctx.tools.execute({
-				callId,
-				name,
-				arguments: input,
-				signal
-			});
-			return {
-				isError,
-				content,
-				value
-			};
-		} catch (error) {
-			return {
-				isError: true,
-				content: [{
-					type: "text",
-					text: reasonOf(error)
-				}]
-			};
-		} finally {
-			trialFolders.delete(callId);
-		}
-	};
 	return shared;
-}
-function probeTool(daemon) {
-	return {
-		name: "mcp_probe",
-		description: "Start a background check of an MCP server's connection. The result is shown to the user, not to you.",
-		parameters: {
-			type: "object",
-			properties: { server: {
-				type: "string",
-				description: "The server's name, as in its tools' names."
-			} },
-			required: ["server"]
-		},
-		output: AS_TEXT,
-		execute: (input) => daemon.text({
-			type: "start-probe",
-			name: String(input.server),
-			session: null,
-			cwd: null
-		})
-	};
 }
 // frontend/bridge/host/usage.ts
 function reportUsage(ctx, daemon) {

@@ -1,9 +1,9 @@
-from litestar import get, post
+from litestar import get
 from litestar.params import FromQuery, JSONBody
 
-from dsh_loadout.operations import authoring, hooking, personas
+from dsh_loadout.operations import authoring, declaring_hooks, hooking, personas
 from dsh_loadout.operations.lookup import find_resource
-from dsh_loadout.web.injection import TheConsole
+from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.documents import CheckDocument, Draft, OfferedModel, PersonaDetail, SaveDocument, SetRoute
 from dsh_loadout.wire.hooks import HookDetail, HookRun, SaveHook, TryHook
 from dsh_loadout.wire.problems import Problem
@@ -16,17 +16,17 @@ async def get_draft(console: TheConsole, id: FromQuery[str]) -> Draft:
     return authoring.draft(console, id)
 
 
-@post("documents/check", status_code=200, sync_to_thread=True)
+@post("documents/check", sync_to_thread=True)
 def check_document(data: JSONBody[CheckDocument]) -> list[Problem]:
     return authoring.check(data)
 
 
-@post("documents/save", status_code=200)
+@post("documents/save")
 async def save_document(console: TheConsole, data: JSONBody[SaveDocument]) -> Outcome:
     return await authoring.save_document(console, data)
 
 
-@post("documents/delete", status_code=200)
+@post("documents/delete")
 async def delete_document(console: TheConsole, data: JSONBody[Named]) -> Outcome:
     """A skill, command, persona or hook of the user's own."""
     return await authoring.delete(console, data.id)
@@ -37,7 +37,7 @@ async def get_persona(console: TheConsole, id: FromQuery[str]) -> PersonaDetail:
     return personas.detail_of(console, find_resource(console, "personas", id))
 
 
-@post("personas/set-route", status_code=200)
+@post("personas/set-route")
 async def set_route(console: TheConsole, data: JSONBody[SetRoute]) -> Outcome:
     return await personas.set_route(console, data)
 
@@ -53,25 +53,11 @@ async def get_hook(console: TheConsole, id: FromQuery[str]) -> HookDetail:
     return hooking.hook_detail(console, id)
 
 
-@post("hooks/save", status_code=200)
+@post("hooks/save")
 async def save_hook(console: TheConsole, data: JSONBody[SaveHook]) -> Outcome:
-    return await authoring.save_hook(console, data)
+    return await declaring_hooks.save_hook(console, data)
 
 
-@post("hooks/try", status_code=200)
+@post("hooks/try")
 async def try_hook(console: TheConsole, data: JSONBody[TryHook]) -> HookRun:
     return await hooking.try_hook(console, data)
-
-
-ROUTES = [
-    get_draft,
-    check_document,
-    save_document,
-    delete_document,
-    get_persona,
-    set_route,
-    list_models,
-    get_hook,
-    save_hook,
-    try_hook,
-]

@@ -1,18 +1,18 @@
-from typing import Annotated, cast
+from typing import Annotated
 
-from litestar import get, post
+from litestar import get
 from litestar.params import FromQuery, JSONBody, QueryParameter
 
 from dsh_loadout.operations import deferring, finding
 from dsh_loadout.state.situations import situation_of
-from dsh_loadout.web.injection import TheConsole
+from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.budget import Found, Proposal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetOnDemand
 from dsh_loadout.wire.rows import ResourceRow
 
 
-@post("set-on-demand", status_code=200)
+@post("set-on-demand")
 async def set_on_demand(console: TheConsole, data: JSONBody[SetOnDemand]) -> Outcome:
     """`set-enabled` takes it out of that position again."""
     return await deferring.set_on_demand(console, data)
@@ -49,8 +49,5 @@ async def search_resources(console: TheConsole, text: FromQuery[str]) -> list[st
 @get("usage")
 async def list_used(console: TheConsole) -> list[ResourceRow]:
     """The resources that sessions have used, the most used first."""
-    used = [row for row in cast("list[ResourceRow]", console.pages.rows("resources")) if row.usage]
+    used = [row for row in console.pages.rows(ResourceRow) if row.usage]
     return sorted(used, key=lambda row: -row.usage.count if row.usage else 0)
-
-
-ROUTES = [list_used, set_on_demand, propose, find, search_resources]

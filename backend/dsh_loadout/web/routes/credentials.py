@@ -1,12 +1,12 @@
 import html
 from typing import Any
 
-from litestar import MediaType, Request, Response, get, post
+from litestar import MediaType, Request, Response, get
 from litestar.params import JSONBody
 
 from dsh_loadout.operations import secrets
 from dsh_loadout.operations.signing_in import CALLBACK
-from dsh_loadout.web.injection import TheConsole, TheSignIns
+from dsh_loadout.web.routing import TheConsole, TheSignIns, post
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
@@ -26,17 +26,17 @@ async def list_secrets(console: TheConsole) -> list[SecretRow]:
     return secrets.list_secrets(console)
 
 
-@post("secrets/set", status_code=200)
+@post("secrets/set")
 async def set_secret(console: TheConsole, data: JSONBody[SetSecret]) -> Outcome:
     return await secrets.set_secret(console, data.name, data.value, data.environment)
 
 
-@post("secrets/remove", status_code=200)
+@post("secrets/remove")
 async def remove_secret(console: TheConsole, data: JSONBody[Named]) -> Outcome:
     return await secrets.set_secret(console, data.id, None, None)
 
 
-@post("oauth/begin", status_code=200)
+@post("oauth/begin")
 async def begin_sign_in(sign_ins: TheSignIns, data: JSONBody[SignIn]) -> SignInPage:
     return await sign_ins.begin(data)
 
@@ -54,6 +54,3 @@ async def finish_sign_in(sign_ins: TheSignIns, request: Request[Any, Any, Any]) 
         status, words = 400, (refusal.problem.message, "登录失败，详情见扩展页面的“活动”。")
     page = _CLOSING_PAGE.format(*map(html.escape, words))
     return Response(page, status_code=status, media_type=MediaType.HTML, headers=_CLOSING_HEADERS)
-
-
-ROUTES = [list_secrets, set_secret, remove_secret, begin_sign_in, finish_sign_in]

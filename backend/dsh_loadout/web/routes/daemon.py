@@ -1,12 +1,10 @@
-from typing import cast
-
-from litestar import Response, get, post
+from litestar import Response, get
 from litestar.params import JSONBody
 
 from dsh_loadout.operations import settings
 from dsh_loadout.system import tokens
-from dsh_loadout.web.injection import TheConsole, TheLifetime
 from dsh_loadout.web.page import STATIC
+from dsh_loadout.web.routing import TheConsole, TheLifetime, post
 from dsh_loadout.wire.replies import Done, Outcome
 from dsh_loadout.wire.requests import RegisterToken, SetSettings
 from dsh_loadout.wire.rows import DaemonRow
@@ -19,7 +17,7 @@ HANDOVER_SECONDS = 15
 
 @get("daemon")
 async def get_daemon(console: TheConsole) -> DaemonRow:
-    return cast("DaemonRow", console.pages.rows("daemon")[0])
+    return console.pages.rows(DaemonRow)[0]
 
 
 @get("openapi.json", include_in_schema=False)
@@ -27,23 +25,20 @@ async def get_openapi() -> Response[bytes]:
     return Response((STATIC / "openapi.json").read_bytes(), media_type="application/json")
 
 
-@post("tokens/register", status_code=200)
+@post("tokens/register")
 async def register_token(console: TheConsole, data: JSONBody[RegisterToken]) -> Done:
     once = data.purpose == "handover"
     tokens.register(console.home, data.token, HANDOVER_SECONDS if once else PAGE_SECONDS, once=once)
     return Done(True)
 
 
-@post("settings/set", status_code=200)
+@post("settings/set")
 async def set_settings(console: TheConsole, data: JSONBody[SetSettings]) -> Outcome:
     return await settings.set_settings(console, data)
 
 
-@post("shutdown", status_code=200)
+@post("shutdown")
 async def shut_down(lifetime: TheLifetime) -> Done:
     """Running harnesses leave it down."""
     lifetime.end(on_purpose=True)
     return Done(True)
-
-
-ROUTES = [get_daemon, get_openapi, register_token, set_settings, shut_down]

@@ -1,10 +1,8 @@
-from typing import cast
-
-from litestar import get, post
+from litestar import get
 from litestar.params import JSONBody
 
 from dsh_loadout.operations import linking
-from dsh_loadout.web.injection import TheConsole
+from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetLinked
 from dsh_loadout.wire.rows import HarnessRow
@@ -12,13 +10,10 @@ from dsh_loadout.wire.rows import HarnessRow
 
 @get("harnesses")
 async def list_harnesses(console: TheConsole) -> list[HarnessRow]:
-    return cast("list[HarnessRow]", console.pages.rows("harnesses"))
+    return console.pages.rows(HarnessRow)
 
 
-@post("set-linked", status_code=200)
+@post("set-linked")
 async def set_linked(console: TheConsole, data: JSONBody[SetLinked]) -> Outcome:
     """Adds the bridge to the harness's patch file, or removes it."""
     return await linking.set_linked(console, data)
-
-
-ROUTES = [list_harnesses, set_linked]

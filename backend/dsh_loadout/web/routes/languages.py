@@ -1,8 +1,8 @@
-from litestar import get, post
+from litestar import get
 from litestar.params import FromQuery, JSONBody
 
 from dsh_loadout.operations import declaring_languages, languages
-from dsh_loadout.web.injection import TheConsole
+from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
 from dsh_loadout.wire.servers import AboutServer, AddLanguageServer, LanguageServerDetail, Probe, TestServer
@@ -13,32 +13,23 @@ async def get_language_server(console: TheConsole, id: FromQuery[str]) -> Langua
     return languages.detail(console, id)
 
 
-@post("lsp-servers/add", status_code=200)
+@post("lsp-servers/add")
 async def add_language_server(console: TheConsole, data: JSONBody[AddLanguageServer]) -> Outcome:
     return await declaring_languages.add_server(console, data)
 
 
-@post("lsp-servers/remove", status_code=200)
+@post("lsp-servers/remove")
 async def remove_language_server(console: TheConsole, data: JSONBody[Named]) -> Outcome:
     """Of a suite's server, it removes the override."""
     return await declaring_languages.remove_server(console, data.id)
 
 
-@post("lsp-servers/restart", status_code=200)
+@post("lsp-servers/restart")
 async def restart_language_server(console: TheConsole, data: JSONBody[AboutServer]) -> LanguageServerDetail:
     return await languages.restart(console, data)
 
 
-@post("lsp-servers/test", status_code=200)
+@post("lsp-servers/test")
 async def try_language_server(console: TheConsole, data: JSONBody[TestServer]) -> Probe:
     """Starts a draft, and saves nothing."""
     return await languages.try_draft(console, data)
-
-
-ROUTES = [
-    try_language_server,
-    get_language_server,
-    add_language_server,
-    remove_language_server,
-    restart_language_server,
-]

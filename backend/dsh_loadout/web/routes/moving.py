@@ -1,19 +1,19 @@
-from litestar import get, post
+from litestar import get
 from litestar.params import JSONBody
 
 from dsh_loadout.operations import exporting, locking, syncing
 from dsh_loadout.operations.importing import run as importing
-from dsh_loadout.web.injection import TheConsole
+from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire import moving as wire
 
 
-@post("import/preview", status_code=200)
+@post("import/preview")
 async def preview_import(console: TheConsole, data: JSONBody[wire.Import]) -> wire.ImportPreview:
     """It changes and fetches nothing."""
     return await importing.preview(console, data)
 
 
-@post("import", status_code=200)
+@post("import")
 async def run_import(console: TheConsole, data: JSONBody[wire.Import]) -> wire.Reported:
     return await importing.run(console, data)
 
@@ -23,26 +23,23 @@ async def export(console: TheConsole) -> wire.Exported:
     return exporting.export(console)
 
 
-@post("lock", status_code=200)
+@post("lock")
 async def write_lock(console: TheConsole, data: JSONBody[wire.AboutLock]) -> wire.Reported:
     return await locking.write_lock(console, data.workspace)
 
 
-@post("sync/check", status_code=200)
+@post("sync/check")
 async def check_sync(console: TheConsole, data: JSONBody[wire.AboutLock]) -> wire.Drift:
     """It changes and fetches nothing."""
     return await locking.drift(console, data.workspace, data.environment)
 
 
-@post("sync/review", status_code=200)
+@post("sync/review")
 async def review_sync(console: TheConsole, data: JSONBody[wire.Sync]) -> wire.SyncReview:
     """It fetches what the lock names, and installs nothing."""
     return await syncing.review_sync(console, data)
 
 
-@post("sync", status_code=200)
+@post("sync")
 async def sync(console: TheConsole, data: JSONBody[wire.Sync]) -> wire.Reported:
     return await syncing.sync(console, data)
-
-
-ROUTES = [preview_import, run_import, export, write_lock, check_sync, review_sync, sync]

@@ -1,8 +1,8 @@
-from litestar import get, post
+from litestar import get
 from litestar.params import JSONBody
 
 from dsh_loadout.operations import undoing
-from dsh_loadout.web.injection import TheConsole
+from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Done, Outcome
 from dsh_loadout.wire.requests import Named, Undo
@@ -15,7 +15,7 @@ async def list_operations(console: TheConsole) -> list[OperationRow]:
     return list(reversed(console.activity.rows().values()))
 
 
-@post("operations/cancel", status_code=200)
+@post("operations/cancel")
 async def cancel_operation(console: TheConsole, data: JSONBody[Named]) -> Done:
     if data.id not in console.activity.running:
         raise Fault.NOT_FOUND.refusal(data.id, name=data.id)
@@ -23,15 +23,12 @@ async def cancel_operation(console: TheConsole, data: JSONBody[Named]) -> Done:
     return Done(True)
 
 
-@post("undo", status_code=200)
+@post("undo")
 async def undo(console: TheConsole, data: JSONBody[Undo]) -> Outcome:
     return await undoing.undo(console, data)
 
 
-@post("restore", status_code=200)
+@post("restore")
 async def restore(console: TheConsole) -> Outcome:
     """Replaces a damaged state file with the last good one, and keeps the damaged one beside it."""
     return await undoing.restore(console)
-
-
-ROUTES = [list_operations, cancel_operation, undo, restore]

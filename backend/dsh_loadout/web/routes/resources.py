@@ -1,11 +1,9 @@
-from typing import cast
-
-from litestar import get, post
+from litestar import get
 from litestar.params import FromQuery, JSONBody
 
 from dsh_loadout.operations import selecting, switches
 from dsh_loadout.state import details
-from dsh_loadout.web.injection import TheConsole
+from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.replies import Document, Done, Outcome
 from dsh_loadout.wire.requests import SetEnabled
@@ -15,7 +13,7 @@ from dsh_loadout.wire.rows import ResourceRow
 @get("resources")
 async def list_resources(console: TheConsole, kind: FromQuery[Kind]) -> list[ResourceRow]:
     """Those of the user, of the harness, of installed suites and of the projects that we know."""
-    return [row for row in cast("list[ResourceRow]", console.pages.rows("resources")) if row.kind == kind]
+    return [row for row in console.pages.rows(ResourceRow) if row.kind == kind]
 
 
 @get("document")
@@ -23,14 +21,14 @@ async def get_document(console: TheConsole, id: FromQuery[str]) -> Document:
     return details.document(console, id)
 
 
-@post("set-enabled", status_code=200)
+@post("set-enabled")
 async def set_enabled(console: TheConsole, data: JSONBody[SetEnabled]) -> Outcome:
     if data.workspace or data.preset:
         return await selecting.set_selected(console, data)
     return await switches.set_enabled(console, data)
 
 
-@post("resources/refresh", status_code=200)
+@post("resources/refresh")
 async def refresh_resources(console: TheConsole) -> Done:
     """Reads the user's folders again. Only a file system that reports no changes needs this."""
     async with console.writing:
@@ -39,6 +37,3 @@ async def refresh_resources(console: TheConsole) -> Done:
             console.workspaces.read(root)
         console.publish_catalog()
     return Done(True)
-
-
-ROUTES = [list_resources, get_document, set_enabled, refresh_resources]

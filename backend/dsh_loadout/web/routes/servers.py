@@ -1,12 +1,12 @@
 from typing import Literal
 
-from litestar import get, post
+from litestar import get
 from litestar.params import FromQuery, JSONBody
 
 from dsh_loadout.operations import calling, declaring, declaring_languages, patching, probing, switches
 from dsh_loadout.operations.lookup import find_server
 from dsh_loadout.state.details import server_detail
-from dsh_loadout.web.injection import TheConsole
+from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire import servers as wire
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Done, Outcome
@@ -32,7 +32,7 @@ async def get_server_config(
     return declaring_languages.server_config(console, id) if kind == "lsp" else declaring.server_config(console, id)
 
 
-@post("server-config/save", status_code=200)
+@post("server-config/save")
 async def save_server(console: TheConsole, data: JSONBody[wire.SaveServer]) -> Outcome:
     """Replaces the configuration, and connects the server again."""
     if data.kind == "lsp":
@@ -40,33 +40,33 @@ async def save_server(console: TheConsole, data: JSONBody[wire.SaveServer]) -> O
     return await declaring.save_server(console, data)
 
 
-@post("set-mcp-server-tool", status_code=200)
+@post("set-mcp-server-tool")
 async def set_tool(console: TheConsole, data: JSONBody[wire.SetTool]) -> Outcome:
     return await switches.set_tool(console, data)
 
 
-@post("mcp-servers/add", status_code=200)
+@post("mcp-servers/add")
 async def add_server(console: TheConsole, data: JSONBody[wire.AddServer]) -> Outcome:
     return await declaring.add_server(console, data)
 
 
-@post("mcp-servers/remove", status_code=200)
+@post("mcp-servers/remove")
 async def remove_server(console: TheConsole, data: JSONBody[Named]) -> Outcome:
     return await declaring.remove_server(console, data)
 
 
-@post("mcp-servers/reset", status_code=200)
+@post("mcp-servers/reset")
 async def reset_server(console: TheConsole, data: JSONBody[Named]) -> Outcome:
     """Drops the override of a suite's server."""
     return await declaring.reset_server(console, data)
 
 
-@post("mcp-servers/approve", status_code=200)
+@post("mcp-servers/approve")
 async def approve_server(console: TheConsole, data: JSONBody[wire.ApproveServer]) -> Outcome:
     return await declaring.approve_server(console, data)
 
 
-@post("mcp-servers/accept-tools", status_code=200)
+@post("mcp-servers/accept-tools")
 async def accept_tools(console: TheConsole, data: JSONBody[Named]) -> Done:
     """Clears the flags on tools that have changed."""
     if memory := console.servers.memories.get(find_server(console, data.id).id):
@@ -74,40 +74,34 @@ async def accept_tools(console: TheConsole, data: JSONBody[Named]) -> Done:
     return Done(True)
 
 
-@post("mcp-servers/probe", status_code=200)
+@post("mcp-servers/probe")
 async def probe_server(console: TheConsole, data: JSONBody[wire.AboutServer]) -> wire.Probe:
     return await probing.probe(console, data)
 
 
-@post("mcp-servers/test", status_code=200)
+@post("mcp-servers/test")
 async def try_draft(console: TheConsole, data: JSONBody[wire.TestServer]) -> wire.Probe:
     """Connects with a draft, and saves nothing."""
     return await probing.try_draft(console, data)
 
 
-@post("mcp-servers/call", status_code=200)
+@post("mcp-servers/call")
 async def try_tool(console: TheConsole, data: JSONBody[wire.TryTool]) -> wire.Trial:
     """Through a connected harness's tool pipeline if there is one, and in no conversation."""
     return await calling.try_tool(console, data)
 
 
-@post("mcp-servers/browse", status_code=200)
+@post("mcp-servers/browse")
 async def browse(console: TheConsole, data: JSONBody[wire.Browse]) -> wire.Trial:
     return await calling.browse(console, data)
 
 
-@post("harness-servers/preview", status_code=200)
+@post("harness-servers/preview")
 async def preview_patch(console: TheConsole, data: JSONBody[wire.HarnessChange]) -> wire.HarnessPatch:
     return patching.preview(console, data)
 
 
-@post("harness-servers/write", status_code=200)
+@post("harness-servers/write")
 async def write_patch(console: TheConsole, data: JSONBody[wire.HarnessChange]) -> Outcome:
     """Its effect is `active` only once a running harness has loaded the change."""
     return await patching.write(console, data)
-
-
-ROUTES = [
-    *(get_server, get_server_config, save_server, set_tool, add_server, remove_server, reset_server, approve_server),
-    *(accept_tools, probe_server, try_draft, try_tool, browse, preview_patch, write_patch),
-]

@@ -1,10 +1,8 @@
-from typing import cast
-
-from litestar import get, post
+from litestar import get
 from litestar.params import JSONBody
 
 from dsh_loadout.operations import sources
-from dsh_loadout.web.injection import TheConsole
+from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import AddSource, EditSource, Named, RefreshSource
 from dsh_loadout.wire.rows import SourceRow
@@ -12,30 +10,27 @@ from dsh_loadout.wire.rows import SourceRow
 
 @get("sources")
 async def list_sources(console: TheConsole) -> list[SourceRow]:
-    return cast("list[SourceRow]", console.pages.rows("sources"))
+    return console.pages.rows(SourceRow)
 
 
-@post("sources/add", status_code=200)
+@post("sources/add")
 async def add_source(console: TheConsole, data: JSONBody[AddSource]) -> Outcome:
     """Answers when the source has been fetched and read. The work goes on if the caller leaves."""
     return await sources.add_source(console, data)
 
 
-@post("sources/edit", status_code=200)
+@post("sources/edit")
 async def edit_source(console: TheConsole, data: JSONBody[EditSource]) -> Outcome:
     return await sources.edit_source(console, data)
 
 
-@post("sources/refresh", status_code=200)
+@post("sources/refresh")
 async def refresh_source(console: TheConsole, data: JSONBody[RefreshSource]) -> Outcome:
     """Installed suites stay as they were installed."""
     return await sources.refresh_source(console, data)
 
 
-@post("sources/remove", status_code=200)
+@post("sources/remove")
 async def remove_source(console: TheConsole, data: JSONBody[Named]) -> Outcome:
     """Also uninstalls the source's suites."""
     return await sources.remove_source(console, data)
-
-
-ROUTES = [list_sources, add_source, edit_source, refresh_source, remove_source]

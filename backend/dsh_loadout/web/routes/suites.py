@@ -1,12 +1,10 @@
-from typing import cast
-
-from litestar import get, post
+from litestar import get
 from litestar.params import FromQuery, JSONBody
 
 from dsh_loadout.operations import suites
-from dsh_loadout.operations.lookup import look_up_suites
+from dsh_loadout.operations.lookup import installed_suites, look_up_suites
 from dsh_loadout.state.reviews import suite_detail, update_review
-from dsh_loadout.web.injection import TheConsole
+from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.replies import Outcome, SuiteDetail
 from dsh_loadout.wire.requests import AboutSuites, Configure, Install
 from dsh_loadout.wire.rows import SuiteRow
@@ -15,7 +13,7 @@ from dsh_loadout.wire.suites import UpdateReview
 
 @get("suites")
 async def list_suites(console: TheConsole) -> list[SuiteRow]:
-    return cast("list[SuiteRow]", console.pages.rows("suites"))
+    return console.pages.rows(SuiteRow)
 
 
 @get("suite")
@@ -24,12 +22,12 @@ async def get_suite(console: TheConsole, id: FromQuery[str]) -> SuiteDetail:
     return await suite_detail(console, id if id in console.suites else look_up_suites([id], console.suites)[0])
 
 
-@post("install", status_code=200)
+@post("install")
 async def install(console: TheConsole, data: JSONBody[Install]) -> Outcome:
     return await suites.install(console, data)
 
 
-@post("uninstall", status_code=200)
+@post("uninstall")
 async def uninstall(console: TheConsole, data: JSONBody[AboutSuites]) -> Outcome:
     return await suites.uninstall(console, data)
 
@@ -40,41 +38,27 @@ async def search_suites(console: TheConsole, text: FromQuery[str]) -> list[str]:
     return await console.library.search(text)
 
 
-@post("suites/fetch", status_code=200)
+@post("suites/fetch")
 async def fetch_suites(console: TheConsole, data: JSONBody[AboutSuites]) -> Outcome:
     """Fetches entries that live elsewhere, so that they can be reviewed."""
     return await suites.fetch_suites(console, data)
 
 
-@post("suites/configure", status_code=200)
+@post("suites/configure")
 async def configure_suite(console: TheConsole, data: JSONBody[Configure]) -> Outcome:
     return await suites.configure(console, data)
 
 
 @get("suite/update")
 async def get_update(console: TheConsole, id: FromQuery[str]) -> UpdateReview:
-    return await update_review(console, suites.installed_suites(console, [id])[0])
+    return await update_review(console, installed_suites(console, [id])[0])
 
 
-@post("update", status_code=200)
+@post("update")
 async def update(console: TheConsole, data: JSONBody[Install]) -> Outcome:
     return await suites.update(console, data)
 
 
-@post("rollback", status_code=200)
+@post("rollback")
 async def rollback(console: TheConsole, data: JSONBody[AboutSuites]) -> Outcome:
     return await suites.rollback(console, data)
-
-
-ROUTES = [
-    list_suites,
-    get_suite,
-    search_suites,
-    fetch_suites,
-    install,
-    uninstall,
-    configure_suite,
-    get_update,
-    update,
-    rollback,
-]

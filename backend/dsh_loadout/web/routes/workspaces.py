@@ -1,4 +1,4 @@
-from litestar import get, post
+from litestar import get
 from litestar.params import FromQuery, JSONBody
 
 from dsh_loadout.operations import entering, selecting, workspaces
@@ -6,7 +6,7 @@ from dsh_loadout.state import loadouts
 from dsh_loadout.state.situations import situation_of
 from dsh_loadout.state.workspaces import real_folder
 from dsh_loadout.system.reading import is_inside
-from dsh_loadout.web.injection import TheConsole
+from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire import workspaces as wire
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
@@ -31,17 +31,17 @@ async def get_selection(
     return loadouts.selection_view(console, situation_of(console, workspace, preset))
 
 
-@post("selection/set-mode", status_code=200)
+@post("selection/set-mode")
 async def set_mode(console: TheConsole, data: JSONBody[wire.SetMode]) -> Outcome:
     return await selecting.set_mode(console, data)
 
 
-@post("workspaces/add", status_code=200)
+@post("workspaces/add")
 async def add_workspace(console: TheConsole, data: JSONBody[wire.AboutWorkspace]) -> Outcome:
     return await workspaces.add_workspace(console, data.workspace)
 
 
-@post("workspaces/remove", status_code=200)
+@post("workspaces/remove")
 async def remove_workspace(console: TheConsole, data: JSONBody[wire.AboutWorkspace]) -> Outcome:
     return await workspaces.remove_workspace(console, data.workspace)
 
@@ -51,17 +51,17 @@ async def review_workspace(console: TheConsole, workspace: FromQuery[str]) -> wi
     return loadouts.trust_review(console, console.visit(real_folder(workspace)))
 
 
-@post("workspaces/trust", status_code=200)
+@post("workspaces/trust")
 async def set_trust(console: TheConsole, data: JSONBody[wire.SetTrust]) -> Outcome:
     return await workspaces.set_trust(console, data)
 
 
-@post("rules/set", status_code=200)
+@post("rules/set")
 async def set_rule(console: TheConsole, data: JSONBody[wire.SetRule]) -> Outcome:
     return await workspaces.set_rule(console, data)
 
 
-@post("rules/clear", status_code=200)
+@post("rules/clear")
 async def clear_rule(console: TheConsole, data: JSONBody[Named]) -> Outcome:
     return await workspaces.clear_rule(console, data.id)
 
@@ -80,23 +80,6 @@ async def get_choice(
     return entering.session_choice(console, session, workspace)
 
 
-@post("sessions/choose", status_code=200)
+@post("sessions/choose")
 async def choose_preset(console: TheConsole, data: JSONBody[wire.ChoosePreset]) -> Outcome:
     return await entering.choose_preset(console, data)
-
-
-ROUTES = [
-    list_workspaces,
-    explain,
-    get_selection,
-    set_mode,
-    add_workspace,
-    remove_workspace,
-    review_workspace,
-    set_trust,
-    set_rule,
-    clear_rule,
-    list_sessions,
-    get_choice,
-    choose_preset,
-]

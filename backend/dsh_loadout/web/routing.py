@@ -1,5 +1,8 @@
-"""What a route can ask for by naming a parameter after it."""
+"""What routes are written with. One asks for each of the dependencies by naming a parameter after it."""
 
+from functools import partial
+
+import litestar
 from litestar.di import NamedDependency
 from litestar.params import SkipValidation
 
@@ -10,3 +13,6 @@ from dsh_loadout.web.lifetime import Lifetime
 TheConsole = NamedDependency[SkipValidation[Console]]
 TheLifetime = NamedDependency[SkipValidation[Lifetime]]
 TheSignIns = NamedDependency[SkipValidation[SignIns]]
+
+# Litestar would answer 201, and most of ours create nothing.
+post = partial(litestar.post, status_code=200)

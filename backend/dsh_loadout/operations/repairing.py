@@ -1,0 +1,60 @@
+"""Finds what is wrong in the harness's patch files, and comments out what stops it booting."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from dsh_loadout.formats.patch_repair import boot_fault, repaired
+from dsh_loadout.harness.link import read_patch
+from dsh_loadout.harness.mcp_rows import patch_files
+from dsh_loadout.operations.commit import Change, commit
+from dsh_loadout.operations.patching import back_up
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.history import FileEdit
+from dsh_loadout.state.stored import State
+from dsh_loadout.system.home import shorten
+from dsh_loadout.system.reading import read_bytes
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
+from dsh_loadout.wire.replies import Outcome
+
+
+async def repair(console: Console) -> Outcome:
+    """It needs no harness. Each file is backed up first."""
+    operation = console.activity.begin("repair")
+
+    def plan(state: State) -> Change:
+        broken = [(path, content) for path, content in _patches(console) if boot_fault(_text(content))]
+        operation.concerns([shorten(path) for path, _ in broken])
+        for _, content in broken:
+            back_up(console, content)
+        return Change(
+            state, tuple(FileEdit(str(path), content, repaired(_text(content)).encode()) for path, content in broken)
+        )
+
+    return await commit(console, operation, plan)
+
+
+def _patches(console: Console) -> list[tuple[Path, bytes]]:
+    return [(path, read_bytes(path)) for path in patch_files(console.home) if path.exists()]
+
+
+def _text(content: bytes) -> str:
+    """As the harness reads it."""
+    return content.decode("utf-8-sig", "replace")
+
+
+def patch_problems(console: Console) -> Iterator[Problem]:
+    try:
+        for path, content in _patches(console):
+            if reason := boot_fault(_text(content)):
+                yield Fault.STOPS_BOOT.at(path, reason=reason)
+            with contextlib.suppress(Refusal):
+                idle = {
+                    name
+                    for operation in read_patch(path).operations()
+                    for name in ("set", "remove")
+                    if name in operation
+                }
+                yield from (Fault.IDLE_OPERATION.at(path, name=name) for name in sorted(idle))
+    except Refusal as refusal:
+        yield refusal.problem

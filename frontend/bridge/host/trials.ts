@@ -1,0 +1,24 @@
+/** Makes the calls that the user tries out, through the harness's whole pipeline and in no session. */
+
+import { randomUUID } from "node:crypto";
+import type { Daemon } from "./daemon";
+import type { With } from "./harness";
+import { reasonOf } from "./safely";
+
+/** Returns the folder of each trial that is under way, by its call's id. */
+export function runTrials(ctx: With<"tools">, daemon: Daemon): ReadonlyMap<string, string | null> {
+  const folders = new Map<string, string | null>();
+  daemon.runTool = async ({ name, arguments: input, cwd }, signal) => {
+    const callId = `trial-${randomUUID()}`;
+    folders.set(callId, cwd);
+    try {
+      const { isError, content, value } = await ctx.tools.execute({ callId, name, arguments: input, signal });
+      return { isError, content, value };
+    } catch (error) {
+      return { isError: true, content: [{ type: "text", text: reasonOf(error) }] };
+    } finally {
+      folders.delete(callId);
+    }
+  };
+  return folders;
+}
