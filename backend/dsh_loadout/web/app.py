@@ -4,7 +4,8 @@ from typing import Any
 
 from litestar import Litestar, Request
 from litestar.di import Provide
-from litestar.types import ControllerRouterHandler
+from litestar.handlers import HTTPRouteHandler
+from litestar.plugins import PluginProtocol
 
 from dsh_loadout.operations.signing_in import SignIns
 from dsh_loadout.state.console import Console
@@ -33,7 +34,7 @@ from dsh_loadout.web.routes import (
 from dsh_loadout.wire.base import API
 from dsh_loadout.wire.problems import Fault, Refusal
 
-ROUTES: list[ControllerRouterHandler] = [
+ROUTES = [
     route
     for noun in (
         sources,
@@ -53,8 +54,16 @@ ROUTES: list[ControllerRouterHandler] = [
         harnesses,
         daemon,
     )
-    for route in noun.ROUTES
+    for route in vars(noun).values()
+    if isinstance(route, HTTPRouteHandler)
 ]
+
+
+class _App(Litestar):
+    @staticmethod
+    def _get_default_plugins(plugins: list[PluginProtocol]) -> list[PluginProtocol]:
+        """Litestar's own would import Pydantic, which the MCP SDK installs and no route uses."""
+        return plugins
 
 
 async def _refuse_null_characters(request: Request[Any, Any, Any]) -> None:
@@ -66,7 +75,7 @@ async def _refuse_null_characters(request: Request[Any, Any, Any]) -> None:
 
 def create_app(console: Console, lifetime: Lifetime, sign_ins: SignIns) -> Litestar:
     """It trusts every request: serve it only from behind the guard."""
-    return Litestar(
+    return _App(
         [*ROUTES, sockets.live, sockets.bridge],
         path=API,
         dependencies={
