@@ -7,7 +7,7 @@ import os
 
 import pytest
 
-from dsh_loadout.system import locks
+from dsh_loadout.system import sibling_locks
 from dsh_loadout.wire.problems import Fault, Refusal
 from tests.faults import machine as m
 from tests.faults.disk import image_of, interposed, no_space, restore
@@ -72,7 +72,7 @@ class Trial:
 
 @pytest.fixture(params=WRITES)
 async def trial(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(locks, "SIBLING_WAIT_SECONDS", 0)
+    monkeypatch.setattr(sibling_locks, "SIBLING_WAIT_SECONDS", 0)
     with interposed() as disk:
         made = Trial(m.furnish(tmp_path.resolve() / "machine"), disk, WRITES[request.param])
         await made.rehearse()

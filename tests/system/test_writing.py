@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from dsh_loadout.system import locks
+from dsh_loadout.system import sibling_locks
 from dsh_loadout.system.spares import keep_spare, spare_of
 from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -35,16 +35,16 @@ def test_a_full_disk_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
 
 
 def test_the_harnesss_lock_is_respected_while_its_holder_lives(tmp_path, monkeypatch):
-    monkeypatch.setattr(locks, "SIBLING_WAIT_SECONDS", 0)
+    monkeypatch.setattr(sibling_locks, "SIBLING_WAIT_SECONDS", 0)
     (tmp_path / "file.lock").write_text(f"{os.getppid()}\n")
-    with pytest.raises(Refusal) as caught, locks.sibling_lock(tmp_path / "file"):
+    with pytest.raises(Refusal) as caught, sibling_locks.sibling_lock(tmp_path / "file"):
         pass
     assert (caught.value.problem.code, os.listdir(tmp_path)) == (Fault.FILE_LOCKED, ["file.lock"])
 
 
 def test_a_dead_holders_lock_is_taken_over_and_none_is_left(tmp_path):
     (tmp_path / "file.lock").write_text(f"{2**31 - 1}\n")
-    with locks.sibling_lock(tmp_path / "file"):
+    with sibling_locks.sibling_lock(tmp_path / "file"):
         assert (tmp_path / "file.lock").read_text() == f"{os.getpid()}\n"
     assert os.listdir(tmp_path) == []
 

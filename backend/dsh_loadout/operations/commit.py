@@ -19,8 +19,8 @@ from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit, Record
 from dsh_loadout.state.scopes import SCOPE_FILE
 from dsh_loadout.state.stored import State
-from dsh_loadout.system.locks import release_abandoned, sibling_lock
 from dsh_loadout.system.reading import is_inside, read_if_present
+from dsh_loadout.system.sibling_locks import release_abandoned, sibling_lock
 from dsh_loadout.system.spares import drop_spare, keep_spare, put_back, spare_of
 from dsh_loadout.system.writing import mode_of, remove_unfinished, write_atomically
 from dsh_loadout.wire.problems import Fault, Refusal

@@ -9,13 +9,12 @@ import msgspec
 
 from dsh_loadout.formats.hooks import Hook, read_verdict
 from dsh_loadout.formats.variables import REFERENCE
+from dsh_loadout.services.last_words import LAST_WORDS_SECONDS
 from dsh_loadout.system.processes import child
 from dsh_loadout.wire.hooks import HookRun
 from dsh_loadout.wire.problems import Fault, Refusal
 
 OUTPUT_BYTES = 256 * 1024
-# Something that the hook started in a session of its own may hold its output open.
-LAST_WORDS_SECONDS = 0.2
 
 
 async def run_hook(
@@ -41,6 +40,7 @@ async def run_hook(
             if not await process.ends_within(seconds):
                 raise Fault.TIMED_OUT.refusal(name, seconds=f"{seconds:g}")
             code = process.exited.result()
+            # Something that the hook has started may hold its output open.
             await asyncio.wait(readers, timeout=LAST_WORDS_SECONDS)
     except Refusal as refusal:
         problem = refusal.problem

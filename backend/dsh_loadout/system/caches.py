@@ -12,9 +12,10 @@ from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.problems import Refusal
 
 Value = TypeVar("Value")
+Fallback = TypeVar("Fallback")
 
 
-def recall(path: Path, shape: type[Value], otherwise: Value) -> Value:
+def recall(path: Path, shape: type[Value], otherwise: Fallback) -> Value | Fallback:
     try:
         return msgspec.json.decode(path.read_bytes(), type=shape)
     except (OSError, msgspec.DecodeError):

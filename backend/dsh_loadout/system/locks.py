@@ -1,16 +1,9 @@
-"""The lock that makes one daemon the only writer, and the one the harness uses for its own files."""
+"""The lock that makes one daemon the only writer, and whether a lock's holder lives."""
 
-import contextlib
 import os
 import sys
-import time
-from collections.abc import Iterator
 from pathlib import Path
 
-from dsh_loadout.wire.problems import Fault
-
-# As long as the harness itself waits.
-SIBLING_WAIT_SECONDS = 2.0
 RETRY_SECONDS = 0.01
 
 if sys.platform == "win32":
@@ -55,59 +48,3 @@ def is_locked(path: Path) -> bool:
     if descriptor is not None:
         os.close(descriptor)
     return descriptor is None
-
-
-@contextlib.contextmanager
-def sibling_lock(path: Path) -> Iterator[None]:
-    """The harness's protocol: whoever creates `<file>.lock`, holding their pid, may write the file."""
-    lock = _sibling(path)
-    deadline = time.monotonic() + SIBLING_WAIT_SECONDS
-    while not _claim(lock):
-        if time.monotonic() > deadline:
-            raise Fault.FILE_LOCKED.refusal(path)
-        time.sleep(RETRY_SECONDS)
-    try:
-        yield
-    finally:
-        # One that stays has our pid, and so is taken over.
-        with contextlib.suppress(OSError):
-            lock.unlink()
-
-
-def release_abandoned(path: Path) -> None:
-    """For a lock that a killed daemon was taking. Until the pid is in it, nobody else can tell that it is dead."""
-    lock = _sibling(path)
-    with contextlib.suppress(OSError):
-        if not lock.read_bytes() or _is_stale(lock):
-            lock.unlink()
-
-
-def _sibling(path: Path) -> Path:
-    return path.with_name(path.name + ".lock")
-
-
-def _is_stale(lock: Path) -> bool:
-    holder = lock.read_bytes().strip()
-    # We never wait for ourselves, and in a container each daemon may get the pid of the one before.
-    return holder.isdigit() and (int(holder) == os.getpid() or not is_running(int(holder)))
-
-
-def _claim(lock: Path) -> bool:
-    """Also takes over a lock whose holder is dead."""
-    with contextlib.suppress(OSError):
-        if _is_stale(lock):
-            lock.unlink()
-    is_ours = False
-    try:
-        lock.parent.mkdir(parents=True, exist_ok=True)
-        with lock.open("x") as file:
-            is_ours = True
-            file.write(f"{os.getpid()}\n")
-    except FileExistsError:
-        return False
-    except OSError as error:
-        if is_ours:
-            with contextlib.suppress(OSError):
-                lock.unlink()
-        raise Fault.UNWRITABLE.refusal(lock, reason=error.strerror) from error
-    return True

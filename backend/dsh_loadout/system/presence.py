@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from dsh_loadout import __version__
+from dsh_loadout.system.caches import recall
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.locks import RETRY_SECONDS, is_locked, try_lock
 from dsh_loadout.system.writing import write_atomically
@@ -103,10 +104,7 @@ def _bind(port: int) -> socket.socket:
 
 
 def _last_record(home: Home) -> DaemonRecord | None:
-    try:
-        return msgspec.json.decode(home.daemon_file.read_bytes(), type=DaemonRecord)
-    except (OSError, msgspec.DecodeError):
-        return None
+    return recall(home.daemon_file, DaemonRecord, None)
 
 
 def _publish(home: Home, record: DaemonRecord) -> None:

@@ -11,7 +11,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from dsh_loadout.services.lsp.client import Client, path_of
+from dsh_loadout.services.lsp.client import Client
+from dsh_loadout.services.lsp.documents import path_of
 from dsh_loadout.system.reading import is_inside, read_text
 from dsh_loadout.wire.problems import Fault, Refusal
 
@@ -21,6 +22,7 @@ DIAGNOSTICS_SECONDS = 10
 # A server may publish in several rounds, the first of them empty.
 QUIET_SECONDS = 0.7
 
+_NOTHING = "Nothing was found."
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _SEVERITIES = {1: "error", 2: "warning", 3: "note", 4: "hint"}
 _CAPABILITIES = {"symbols": "documentSymbol"}
@@ -38,53 +40,51 @@ async def answer(client: Client, query: Query, path: str) -> str:
     capabilities, method = await client.ready(), _CAPABILITIES.get(query.operation, query.operation)
     if query.operation != "diagnostics" and capabilities.get(f"{method}Provider") in (None, False):
         raise Fault.LSP_LACKS.refusal(client.launch.name, operation=query.operation)
-    lines, document = _LINE_END.split(client.show(path)), {"textDocument": {"uri": Path(path).as_uri()}}
-    lines_of = functools.cache(_lines)
-
-    def place(file: str, start: dict[str, int]) -> tuple[str, str]:
-        line = "".join(lines_of(file)[start["line"] : start["line"] + 1])
-        column = (
-            len(line.encode("utf-16-le")[: 2 * start["character"]].decode("utf-16-le", "ignore"))
-            if line
-            else start["character"]
-        )
-        shown = os.path.relpath(file, client.root) if is_inside(file, client.root) else file
-        return f"{shown}:{start['line'] + 1}:{column + 1}", line.strip()[:SHOWN_CHARACTERS]
-
+    text, document = client.documents.show(path), {"textDocument": {"uri": Path(path).as_uri()}}
+    places = _Places(client.root)
     if query.operation == "diagnostics":
         items = await _diagnostics(client, path, document, "diagnosticProvider" in capabilities)
-        found = [
-            ": ".join(
-                [
-                    place(path, item["range"]["start"])[0],
-                    _SEVERITIES.get(item.get("severity"), "error"),
-                    item["message"],
-                ]
-            )
-            for item in items
-        ]
-    elif query.operation == "symbols":
-        found = list(
-            _outline(
-                await client.request(f"textDocument/{method}", document) or [], lambda start: place(path, start)[0], ""
-            )
-        )
-    else:
-        more = {"context": {"includeDeclaration": True}} if method == "references" else {}
-        result = await client.request(f"textDocument/{method}", document | {"position": _position(query, lines)} | more)
-        if method == "hover":
-            return _hover_text(result["contents"] if result else "").strip() or "Nothing was found."
-        found = [
-            ": ".join(
-                place(
-                    path_of(item.get("targetUri") or item["uri"]),
-                    (item.get("targetSelectionRange") or item["range"])["start"],
-                )
-            )
-            for item in ([result] if isinstance(result, dict) else result or [])
-        ]
+        return _listed([_finding(item, places.name(path, item["range"]["start"])) for item in items])
+    if query.operation == "symbols":
+        symbols = await client.request(f"textDocument/{method}", document)
+        return _listed(list(_outline(symbols or [], functools.partial(places.name, path), "")))
+    more = {"context": {"includeDeclaration": True}} if method == "references" else {}
+    position = {"position": _position(query, _LINE_END.split(text))}
+    result = await client.request(f"textDocument/{method}", document | position | more)
+    if method == "hover":
+        return _hover_text(result["contents"] if result else "").strip() or _NOTHING
+    return _listed([places.quote(item) for item in ([result] if isinstance(result, dict) else result or [])])
+
+
+class _Places:
+    """Names places as the model counts them, reading each file once."""
+
+    def __init__(self, root: str) -> None:
+        self._root, self._lines = root, functools.cache(_lines)
+
+    def name(self, file: str, start: dict[str, int]) -> str:
+        line, column = self._line(file, start), start["character"]
+        if line:
+            column = len(line.encode("utf-16-le")[: 2 * column].decode("utf-16-le", "ignore"))
+        shown = os.path.relpath(file, self._root) if is_inside(file, self._root) else file
+        return f"{shown}:{start['line'] + 1}:{column + 1}"
+
+    def quote(self, location: dict[str, Any]) -> str:
+        file = path_of(location.get("targetUri") or location["uri"])
+        start = (location.get("targetSelectionRange") or location["range"])["start"]
+        return f"{self.name(file, start)}: {self._line(file, start).strip()[:SHOWN_CHARACTERS]}"
+
+    def _line(self, file: str, start: dict[str, int]) -> str:
+        return "".join(self._lines(file)[start["line"] : start["line"] + 1])
+
+
+def _finding(item: dict[str, Any], place: str) -> str:
+    return f"{place}: {_SEVERITIES.get(item.get('severity', 1), 'error')}: {item['message']}"
+
+
+def _listed(found: list[str]) -> str:
     left = [f"({len(found) - SHOWN_RESULTS} more)"] * (len(found) > SHOWN_RESULTS)
-    return "\n".join(found[:SHOWN_RESULTS] + left) or "Nothing was found."
+    return "\n".join(found[:SHOWN_RESULTS] + left) or _NOTHING
 
 
 def _position(query: Query, lines: list[str]) -> dict[str, int]:
@@ -104,14 +104,15 @@ def _position(query: Query, lines: list[str]) -> dict[str, int]:
 async def _diagnostics(client: Client, path: str, document: dict[str, Any], can_pull: bool) -> list[Any]:
     if can_pull:
         return list((await client.request("textDocument/diagnostic", document) or {}).get("items", []))
+    shown = client.documents
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(DIAGNOSTICS_SECONDS):
             while True:
-                client.published.clear()
-                await asyncio.wait_for(client.published.wait(), QUIET_SECONDS if path in client.diagnostics else None)
-    if path not in client.diagnostics:
+                shown.published.clear()
+                await asyncio.wait_for(shown.published.wait(), QUIET_SECONDS if path in shown.diagnostics else None)
+    if path not in shown.diagnostics:
         raise Fault.TIMED_OUT.refusal(client.launch.name, seconds=DIAGNOSTICS_SECONDS)
-    return client.diagnostics[path]
+    return shown.diagnostics[path]
 
 
 def _outline(symbols: list[Any], place: Callable[[dict[str, int]], str], indent: str) -> Iterator[str]:

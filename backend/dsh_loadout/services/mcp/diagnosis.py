@@ -13,6 +13,9 @@ from dsh_loadout.system.limits import MESSAGE_BYTES, in_mib
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Diagnosis
 
+# A chain of causes can be a loop.
+DEEPEST_CAUSE = 16
+
 _BY_STATUS = {401: Fault.HTTP_401, 403: Fault.HTTP_403, 404: Fault.HTTP_404, 429: Fault.HTTP_429}
 _NOT_THIS_TRANSPORT = (200, 400, 405, 406, 415)
 # Python's words for each, and Node's, since the harness's own client tells only its log.
@@ -38,6 +41,9 @@ class Evidence(Struct):
     timed_out_after: float | None = None
     was_connected: bool = False
     secrets: list[str] = []
+
+    def keep_stderr(self, text: str) -> None:
+        self.stderr = text
 
 
 def diagnose(name: str, declaration: Declaration, error: BaseException | None, seen: Evidence) -> Diagnosis:
@@ -89,7 +95,7 @@ def _recognise(name: str, declaration: Declaration, text: str, seen: Evidence) -
 
 def causes_of(error: BaseException | None, depth: int = 0) -> Iterator[BaseException]:
     """The SDK's failures come wrapped in nested groups, and the real reason is often a cause of a cause."""
-    if error is None or depth > 16:
+    if error is None or depth > DEEPEST_CAUSE:
         return
     if isinstance(error, BaseExceptionGroup):
         for inner in error.exceptions:

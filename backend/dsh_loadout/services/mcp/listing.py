@@ -33,13 +33,13 @@ async def read_listing(client: Client, name: str, way: Way) -> Listing:
     offers = client.server_capabilities
     warnings: list[Problem] = []
     found = await _read_all(client.list_tools, "tools", name, warnings) if offers.tools else []
-    tools = {tool.name: tool for tool in map(_tool, found) if tool}
-    if unusable := sum(_tool(item) is None for item in found):
+    usable = list(filter(None, map(_tool, found)))
+    if unusable := len(found) - len(usable):
         warnings.append(Fault.BAD_TOOL.at(name, count=unusable))
     prompts = await _read_all(client.list_prompts, "prompts", name, warnings) if offers.prompts else []
     software = client.server_info
     return Listing(
-        list(tools.values()),
+        list({tool.name: tool for tool in usable}.values()),
         list({prompt.name: prompt for prompt in map(_prompt, prompts) if prompt}.values()),
         offers.resources is not None,
         (client.instructions or "")[:INSTRUCTION_CHARACTERS].strip(),

@@ -151,9 +151,11 @@ class Slot:
 
     def _answer(self, outcome: Listing | Unreachable) -> None:
         waiting, self._waiting = self._waiting, []
-        for waiter in waiting:
-            if not waiter.done():
-                waiter.set_exception(outcome) if isinstance(outcome, Unreachable) else waiter.set_result(outcome)
+        for waiter in (each for each in waiting if not each.done()):
+            if isinstance(outcome, Unreachable):
+                waiter.set_exception(outcome)
+            else:
+                waiter.set_result(outcome)
 
     def _stopped(self) -> Diagnosis:
         return Diagnosis(Fault.CONNECTION_LOST.at(self.launch.name), "", None)

@@ -3,13 +3,12 @@
 import asyncio
 import importlib
 
-_MODULES = ("dsh_loadout.services.mcp.connection", "dsh_loadout.services.mcp.oauth")
 _loaded = False
 
 
 async def loaded() -> None:
     global _loaded
     if not _loaded:
-        for module in _MODULES:
-            await asyncio.to_thread(importlib.import_module, module)
+        # It imports every other module that needs the SDK.
+        await asyncio.to_thread(importlib.import_module, "dsh_loadout.services.mcp.connection")
         _loaded = True

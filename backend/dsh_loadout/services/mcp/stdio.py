@@ -13,13 +13,13 @@ from mcp.shared.message import SessionMessage
 from mcp.types import jsonrpc_message_adapter
 from pydantic import ValidationError
 
+from dsh_loadout.services.last_words import LAST_WORDS_SECONDS, follow_stderr
 from dsh_loadout.services.mcp.diagnosis import Evidence
 from dsh_loadout.services.mcp.model import Launch
 from dsh_loadout.system.limits import MESSAGE_BYTES, MIB
 from dsh_loadout.system.processes import Child, child, login_path
 
 CHUNK_BYTES = 256 * 1024
-STDERR_CHARACTERS = 8 * 1024
 NOISE_CHARACTERS = 4096
 # This much on stdout with no message between is a flood, and ends the server.
 FLOOD_BYTES = 2 * MIB
@@ -27,8 +27,6 @@ FLOOD_BYTES = 2 * MIB
 BURST_LINES = 32
 SECONDS_PER_LINE = 0.0005
 LONGEST_PAUSE_SECONDS = 0.1
-# What a dying process last wrote may reach us just after the news of its death.
-LAST_WORDS_SECONDS = 0.2
 
 Streams = tuple[Any, Any]
 
@@ -48,7 +46,7 @@ async def stdio_streams(launch: Launch, seen: Evidence, lost: Callable[[], None]
     with inbox, received, sent, outbox:
         async with child(command, environment, declaration.cwd, takes_input=True) as process:
             stdout = asyncio.create_task(_read_messages(process, inbox, seen))
-            stderr = asyncio.create_task(_keep_stderr(process, seen))
+            stderr = asyncio.create_task(follow_stderr(process.stderr, seen.keep_stderr))
 
             async def notice_the_end() -> None:
                 ends: list[asyncio.Future[Any]] = [stdout, process.exited]
@@ -111,12 +109,3 @@ async def _write_messages(process: Child, outbox: MemoryObjectReceiveStream[Sess
                 process.stdin.write(item.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
                 with contextlib.suppress(ConnectionError):
                     await process.stdin.drain()
-
-
-async def _keep_stderr(process: Child, seen: Evidence) -> None:
-    while chunk := await process.stderr.read(CHUNK_BYTES):
-        text = seen.stderr + chunk.decode(errors="replace")
-        # Cut at a line's end, since half a secret would no longer be recognised.
-        seen.stderr = text if len(text) <= STDERR_CHARACTERS else text[-STDERR_CHARACTERS:].partition("\n")[2]
-        if len(chunk) > STDERR_CHARACTERS:
-            await asyncio.sleep(LONGEST_PAUSE_SECONDS / 10)
