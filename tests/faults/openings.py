@@ -37,6 +37,7 @@ class Openings:
             "set-enabled": lambda name: {"kind": "skills", "names": [self._skill(name)], "enabled": False},
             "set-on-demand": lambda name: {"kind": "skills", "names": [self._skill(name)]},
             "suite/update": lambda name: {"id": self._outdated(name)},
+            "undo": lambda name: {"id": self._world.switch("skills", self._skill(name), False)["operation"]["id"]},
         }
 
     def request_for(self, route):
