@@ -74,13 +74,14 @@ _UNSEEN_BY_SESSIONS: tuple[Action, ...] = (
     "lock",
     "repair",
 )
+_SESSION_SETTINGS = {"mcpBackend", "probeTool"}
 # Their first subject is where the rest apply.
 _IN_A_PLACE: tuple[Action, ...] = ("enable-here", "disable-here", "on-demand-here", "set-mode", "use-preset")
 
 
 def describe(row: OperationRow) -> str:
     more = row.count - len(row.subjects)
-    subjects = ", ".join(row.subjects)
+    subjects = (" to " if row.action == "rename-preset" else ", ").join(row.subjects)
     if row.action in _IN_A_PLACE and len(row.subjects) > 1:
         subjects = f"{row.subjects[0]}: {', '.join(row.subjects[1:])}"
     return f"{_DEEDS[row.action]} {subjects}" + (f" and {more:,} more" if more else "")
@@ -94,5 +95,7 @@ def print_outcome(outcome: Outcome) -> None:
     say(f"{'Undone' if row.phase == 'undone' else 'Done'}: {describe(row)} (operation {row.id})")
     if row.action in (*_IN_A_PLACE, "set-rule", "clear-rule"):
         say("Saved. It applies to new sessions.")
+    elif row.action == "change-settings" and _SESSION_SETTINGS.isdisjoint(row.subjects):
+        say("Saved.")
     elif row.action not in _UNSEEN_BY_SESSIONS:
         say(_EFFECTS[outcome.effect])

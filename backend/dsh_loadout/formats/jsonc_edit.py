@@ -90,33 +90,36 @@ class _Editor:
         for key, member in reversed(members.items()):
             if key not in new:
                 return self._without(node, member)
-        for key, item in new.items():
-            if key not in members:
-                return self._with(node, key, item)
-            if (change := self._change(members[key].value, old[key], item)) is not None:
-                return change
-        return None
+        if added := {key: item for key, item in new.items() if key not in members}:
+            return self._with(node, added)
+        changes = (self._change(members[key].value, old[key], item) for key, item in new.items())
+        return next((change for change in changes if change is not None), None)
 
     def _replaced(self, node: _Node, value: Any) -> str:
         return self._text[: node.start] + self._pretty(value, self._indent_at(node.start)) + self._text[node.end :]
 
-    def _with(self, node: _Node, key: str | int, item: Any) -> str:
+    def _with(self, node: _Node, added: dict[Any, Any]) -> str:
+        """All at once, since an import may add hundreds."""
         text, newline = self._text, self._newline
-        label = f"{json.dumps(key, ensure_ascii=False)}: " if isinstance(key, str) else ""
+        labelled = [
+            (f"{json.dumps(key, ensure_ascii=False)}: " if isinstance(key, str) else "", item)
+            for key, item in added.items()
+        ]
+
+        def lines(indent: str) -> str:
+            return ",".join(f"{newline}{indent}{label}{self._pretty(item, indent)}" for label, item in labelled)
+
         if not node.members:
             outer, inside = self._indent_at(node.start), text[node.start + 1 : node.end - 1].rstrip()
-            entry = label + self._pretty(item, outer + self._step)
-            inside += f"{newline}{outer}{self._step}{entry}{newline}{outer}"
-            return text[: node.start + 1] + inside + text[node.end - 1 :]
+            return f"{text[: node.start + 1]}{inside}{lines(outer + self._step)}{newline}{outer}{text[node.end - 1 :]}"
         last = node.members[-1]
         after = last.value.end if last.comma is None else last.comma + 1
         separator, trailing = (",", "") if last.comma is None else ("", ",")
         rest = _LINE_END.match(text, after)
         if rest is None:
-            return f"{text[:after]}{separator} {label}{json.dumps(item, ensure_ascii=False)}{trailing}{text[after:]}"
-        indent = self._indent_at(last.start)
-        entry = f"{newline}{indent}{label}{self._pretty(item, indent)}{trailing}"
-        return f"{text[:after]}{separator}{rest[0]}{entry}{text[rest.end() :]}"
+            entries = ", ".join(label + json.dumps(item, ensure_ascii=False) for label, item in labelled)
+            return f"{text[:after]}{separator} {entries}{trailing}{text[after:]}"
+        return f"{text[:after]}{separator}{rest[0]}{lines(self._indent_at(last.start))}{trailing}{text[rest.end() :]}"
 
     def _without(self, node: _Node, member: _Member) -> str:
         text, start, end = self._text, member.start, member.value.end

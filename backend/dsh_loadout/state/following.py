@@ -20,6 +20,8 @@ from dsh_loadout.wire.problems import Fault
 # The other keys are the paths of folder sources.
 SHELVES, OWN_FILES, PROJECTS, REARM = "", "-", "+", "?"
 
+# Arming a watch stops the daemon while it walks the tree, and a project can have a link to the whole disk.
+PROJECT_TREE_FOLDERS = 1000
 _PROJECT_TREES = [*NATIVE_FOLDERS, *(folder for folders in DOCUMENT_FOLDERS.values() for folder in folders)]
 _PROJECT_FILES = [SCOPE_FILE, LOCK_FILE, *(section.file for section in SECTIONS)]
 
@@ -148,6 +150,7 @@ class _Follower:
             PROJECTS: Places(
                 frozenset(f"{root}{os.sep}{tree}" for root in projects for tree in _PROJECT_TREES),
                 frozenset(f"{root}{os.sep}{file}" for root in projects for file in _PROJECT_FILES) | scripts,
+                PROJECT_TREE_FOLDERS,
             ),
             SHELVES: Places(frozenset(trees), frozenset(files)),
             OWN_FILES: Places(files=frozenset(map(str, {home.state_file, home.web_patch_file, *patch_files(home)}))),

@@ -1,6 +1,7 @@
 """Tells when something changes in a set of places, including places that do not exist yet."""
 
 import functools
+import itertools
 import os
 import threading
 from collections.abc import Callable
@@ -18,10 +19,14 @@ _NOISE = (f"{os.sep}.git{os.sep}", f"{os.sep}node_modules{os.sep}", f"{os.sep}__
 
 
 class Places(NamedTuple):
-    """Folders with all that is in them, and single files."""
+    """Folders with all that is in them, and single files.
+
+    A tree with more than `most_folders` is watched only two levels deep, and not through its links.
+    """
 
     trees: frozenset[str] = frozenset()
     files: frozenset[str] = frozenset()
+    most_folders: int = 0
 
 
 class Watch:
@@ -45,13 +50,18 @@ class Watch:
                 self._on_the_way.add(path)
                 path = os.path.dirname(path)
         # A watch on a file goes deaf when the file is replaced, so files are watched through their folders.
-        parents = list(filter(os.path.isdir, {nearest_folder(os.path.dirname(path)) for path in wanted}))
-        self._trees = trees = list(
-            {last.real for last in map(reach, places.trees) if last.is_there and os.path.isdir(last.real)}
-        )
+        shallow = list(filter(os.path.isdir, {nearest_folder(os.path.dirname(path)) for path in wanted}))
+        self._trees = {last.real for last in map(reach, places.trees) if last.is_there and os.path.isdir(last.real)}
+        deep, most = [], places.most_folders
+        for tree in self._trees:
+            if most and next(itertools.islice(os.walk(tree, followlinks=True), most, None), None):
+                inside = (os.path.join(tree, name) for name in next(os.walk(tree))[1][:most])
+                shallow += [tree, *itertools.filterfalse(os.path.islink, inside)]
+            else:
+                deep.append(tree)
         notifiers = [
             RustNotify(folders, False, False, 0, recursive, True)
-            for folders, recursive in ((trees, True), (parents, False))
+            for folders, recursive in ((deep, True), (shallow, False))
             if folders
         ]
         self._threads = [threading.Thread(target=self._run, args=(notifier,)) for notifier in notifiers]

@@ -122,7 +122,8 @@ def uninstall(suites: tuple[str, ...], yes: bool) -> None:
 
 def _print_details(details: list[SuiteDetail]) -> None:
     for detail in details:
-        say(f"{detail.row.id} {detail.row.version}: about {counted(detail.row.tokens, 'token')} in each request")
+        title = f"{detail.row.id} {detail.row.version}".rstrip()
+        say(f"{title}: about {counted(detail.row.tokens, 'token')} in each request")
         for kind in KINDS:
             if names := [content.name for content in detail.contents if content.kind == kind]:
                 say(f"  {kind}: {', '.join(names)}")
