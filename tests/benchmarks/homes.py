@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from tests.benchmarks.measuring import fresh_world, medians, megabytes, ms, report, seconds
-from tests.benchmarks.workspaces import HELLO
+from tests.benchmarks.workspaces import APPLIED, HELLO
 from tests.rig.browser import chromium
 from tests.rig.files import generate_market, pack, skill, write
 from tests.rig.mcp import fake
@@ -177,6 +177,7 @@ def _changes(world):
 def _bridge(world):
     with world.socket("bridge") as socket:
         socket.send(json.dumps(HELLO))
+        socket.send(json.dumps(APPLIED))
 
         def ask(kind, **fields):
             socket.send(
@@ -194,12 +195,14 @@ def _bridge(world):
                 pass
 
         enter = partial(ask, "enter", moment="request", parent=None, isSubagent=False, revision=None)
-        times = medians(enter, partial(ask, "render", id="skills:large/suite-1/task-1-1", input=None))
+        load, switch = partial(ask, "render", id="skills:large/suite-1/task-1-1", input=None), _switcher(world)
+        times = medians(enter, load, before=switch)
         world.post("set-on-demand", names="all")
-        times += medians(enter)
-        world.post("undo")
+        times += medians(enter, before=switch) + medians(enter)
+        for kind in ("skills", "personas", "mcp"):
+            world.post("set-enabled", kind=kind, names="all", enabled=True)
     yield (
-        "On the bridge's socket: locking a session, loading a skill, and locking with all on demand",
+        "On the bridge's socket: locking a session, loading a skill, and with all on demand a first and a next one",
         ", ".join(map(ms, times)),
     )
 

@@ -13,6 +13,8 @@ from tests.rig.model import Model
 from tests.rig.waiting import eventually
 
 HELLO = {"type": "hello", "protocol": 1, "profile": "benchmark", "version": "0", "pid": 0, "environment": {}}
+# Confirms every plan to come, so that no change waits for a benchmark's socket.
+APPLIED = {"type": "applied", "revision": 2**31}
 
 
 def run(options):
@@ -36,6 +38,7 @@ def _measure(world, size):
 
     with world.socket("bridge") as socket:
         socket.send(json.dumps(HELLO))
+        socket.send(json.dumps(APPLIED))
 
         def lock():
             question = {"session": str(uuid.uuid4()), "cwd": folder, "parent": None, "isSubagent": False}
@@ -43,9 +46,9 @@ def _measure(world, size):
             while '"answer"' not in socket.recv()[:20]:
                 pass
 
-        report(
-            f"Resolving and locking a whitelist, on the bridge's socket, {size}", ms(*medians(lock, runs=21)), "20 ms"
-        )
+        # A switch before each, so that none is answered from the time before.
+        (taken,) = medians(lock, runs=21, before=lambda: world.switch("skills", "task-8-1", next(turns)))
+        report(f"Resolving and locking a whitelist, on the bridge's socket, {size}", ms(taken), "20 ms")
 
     world.cli("link")
     model, unscoped = Model(world), write(world.root / "unscoped", {".git/HEAD": ""})

@@ -3,8 +3,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.estimates import SKILL_CATALOG_TOKENS
 from dsh_loadout.formats.selection import Selection, Sieve
-from dsh_loadout.harness.conventions import SKILL_CATALOG_TOKENS
 from dsh_loadout.state.costs import Ledger
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import judge

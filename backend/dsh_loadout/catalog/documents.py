@@ -6,6 +6,7 @@ from typing import Any
 
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.estimates import skill_tokens
 from dsh_loadout.formats.frontmatter import Frontmatter, is_unclosed, split
 from dsh_loadout.formats.names import kebab, slug
 from dsh_loadout.formats.placeholders import inline_commands
@@ -139,10 +140,11 @@ def _document(
         model_invocable = flag("modelInvocable", default=True) and not hidden
         user_invocable = flag("user-invocable", "userInvocable", default=True)
     hint = str(fields.get("argumentHint") or front.text("argument-hint", "argumentHint")) if kind == "commands" else ""
+    name, description = name or fallback_name, description[:DESCRIPTION_CHARACTERS]
     return Resource(
         kind,
-        name or fallback_name,
-        description[:DESCRIPTION_CHARACTERS],
+        name,
+        description,
         path,
         problems,
         model_invocable,
@@ -151,4 +153,5 @@ def _document(
         hint=hint.strip()[:DESCRIPTION_CHARACTERS],
         inline=text if inline else None,
         declaration=None if kind == "personas" else inline_commands(body) or None,
+        tokens=skill_tokens(name, description) if kind != "commands" and model_invocable else 0,
     )

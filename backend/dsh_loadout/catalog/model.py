@@ -17,7 +17,7 @@ class Resource(Struct, frozen=True):
 
     A document's text is read when it is wanted, unless a manifest holds it `inline`. A `declaration` is
     what it would run: a document's inline commands, or another kind's fields. It may hold secrets;
-    `description` never does.
+    `description` never does. `tokens` is for a document that the model is told of, under that name.
     """
 
     kind: Kind
@@ -32,6 +32,7 @@ class Resource(Struct, frozen=True):
     inline: str | None = None
     declaration: Any = None
     key: str = ""
+    tokens: int = 0
 
 
 class Suite(Struct, frozen=True):

@@ -7,7 +7,7 @@ from dsh_loadout.formats.selection import EVERYTHING, NOTHING
 from dsh_loadout.state.console import Console, Live
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import is_usable
-from dsh_loadout.state.session_plans import session_plan
+from dsh_loadout.state.session_plans import Particulars, session_plan
 from dsh_loadout.state.sessions import Copy, Session
 from dsh_loadout.state.situations import find_preset, own_entries, scoped
 from dsh_loadout.state.workspaces import Place, real_folder
@@ -51,11 +51,9 @@ async def enter(console: Console, question: Enter) -> Entered:
     selection = selection if selection and console.file.known else NOTHING
     is_root, asking = key == question.session, question.session or ""
     role = None if is_root else (console.sessions.get(asking) or Session()).role
-    plan = session_plan(
-        console, place, selection, None if session.active else session.problem, asking, role, is_root=is_root
-    )
+    particulars = Particulars(selection, None if session.active else session.problem, role, is_root)
+    plan, revision, _ = session_plan(console, asking, place, particulars)
     defaults = console.workspaces.defaults_for(place.cwd, console.state) if question.moment == "new" else None
-    revision = digest(plan)
     return Entered(revision, None if revision == question.revision else plan, defaults, is_first)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from dsh_loadout.formats.estimates import catalog_line
 from dsh_loadout.formats.hooks import TOOL_EVENTS, parse_hook
 from dsh_loadout.formats.tool_names import tools_called
-from dsh_loadout.harness.conventions import catalog_line
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.language_servers import claims
 from dsh_loadout.wire.base import Kind

@@ -37,7 +37,7 @@ from dsh_loadout.state.usage import UsageLog
 from dsh_loadout.state.workspaces import Place, Workspaces
 from dsh_loadout.system.caches import recall, remember
 from dsh_loadout.system.home import Home, shorten
-from dsh_loadout.wire.bridge import Epoch, HiddenSkill, Plan
+from dsh_loadout.wire.bridge import Epoch, HiddenSkill, Plan, SessionPlan
 from dsh_loadout.wire.hooks import HookRun
 from dsh_loadout.wire.live import Changes
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
@@ -55,6 +55,12 @@ class Live(NamedTuple):
     may_defer: bool
     on_demand: dict[str, Item]
     readable: list[str]
+
+
+class Planned(NamedTuple):
+    plan: SessionPlan
+    revision: str
+    live: Live
 
 
 class Console:
@@ -81,6 +87,8 @@ class Console:
         self.hook_runs: dict[str, deque[HookRun]] = {}
         self.actors: list[Entry] = []
         self.live: dict[str, Live] = {}
+        # The sessions' plans as of one revision of the shared plan, which every change to them brings.
+        self.planned: tuple[int, dict[str, Planned]] = (-1, {})
         self.workspaces = Workspaces(home)
         self.sessions = Sessions(home)
         self.scopes = Scopes(self.sessions)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from dsh_loadout.formats.estimates import RESOURCE_TOOLS_TOKENS, SKILL_CATALOG_TOKENS, text_tokens, tool_tokens
 from dsh_loadout.formats.selection import Part, Sieve
-from dsh_loadout.harness.conventions import RESOURCE_TOOLS_TOKENS, SKILL_CATALOG_TOKENS, text_tokens, tool_tokens
 from dsh_loadout.state.acting import LSP, PERSONA, lsp_tools, persona_tool
 from dsh_loadout.state.demand import FIND, USE, Deferred, demand_tools, topic_of
 from dsh_loadout.state.entries import Entry

@@ -6,11 +6,9 @@ from msgspec import Struct
 
 from dsh_loadout.catalog.model import Resource, Suite
 from dsh_loadout.catalog.seals import seal_of
+from dsh_loadout.formats.estimates import skill_tokens
 from dsh_loadout.formats.ids import make_id
 from dsh_loadout.formats.names import digest
-from dsh_loadout.harness.conventions import (
-    skill_tokens,
-)
 from dsh_loadout.state.server_entries import Server
 from dsh_loadout.wire.base import Owner
 from dsh_loadout.wire.problems import Problem
@@ -83,5 +81,4 @@ def seals_of(suite_id: str, suite: Suite, *, is_live: bool) -> dict[str, str]:
 
 
 def tokens_of(resource: Resource, name: str) -> int:
-    is_sent = resource.kind in ("skills", "personas") and resource.model_invocable
-    return skill_tokens(name, resource.description) if is_sent else 0
+    return skill_tokens(name, resource.description) if resource.tokens and name != resource.name else resource.tokens

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from dsh_loadout.catalog.model import Resource, Shelf, Suite
 from dsh_loadout.catalog.options import option_values, with_options
 from dsh_loadout.catalog.project import Project
+from dsh_loadout.formats.estimates import skill_tokens
 from dsh_loadout.formats.ids import HARNESS, PROJECT, USER
 from dsh_loadout.formats.language_servers import parse_language_server
 from dsh_loadout.formats.names import COMMAND_NAME, kebab
@@ -125,7 +126,8 @@ class _Names:
 
     def add_reported(self, skill: NativeSkill) -> None:
         invocable = skill.model_invocable, skill.user_invocable
-        resource = Resource("skills", skill.name, skill.description, skill.path, [], *invocable)
+        tokens = skill_tokens(skill.name, skill.description) if skill.model_invocable else 0
+        resource = Resource("skills", skill.name, skill.description, skill.path, [], *invocable, tokens=tokens)
         self.add(resource, "harness", HARNESS, skill.source, reported=True)
 
     def add(

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import msgspec
 
 from dsh_loadout.formats import schemas
+from dsh_loadout.formats.estimates import instructions_tokens, tool_tokens
 from dsh_loadout.formats.ids import parse_tool_key
 from dsh_loadout.formats.names import digest, slug, tool_name
 from dsh_loadout.formats.redaction import secrets_in
 from dsh_loadout.formats.variables import secret_references
-from dsh_loadout.harness.conventions import instructions_tokens, tool_tokens
 from dsh_loadout.services.mcp.diagnosis import diagnose_log
 from dsh_loadout.services.mcp.launching import NEVER_SECRET
 from dsh_loadout.services.mcp.model import Listing, Prompt, Tool

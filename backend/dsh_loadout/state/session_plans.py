@@ -1,13 +1,15 @@
 """Tells a bridge how one session differs from the plan that all sessions share."""
 
 from collections import defaultdict
-from typing import cast
+from typing import NamedTuple, cast
 
+from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.selection import Part, Selection, Sieve
 from dsh_loadout.state import tables
 from dsh_loadout.state.acting import ACTING_KINDS, hook_gates, own_tools
-from dsh_loadout.state.console import Console, Live
+from dsh_loadout.state.console import Console, Live, Planned
 from dsh_loadout.state.demand import demand_tools, is_within, items_of, summarised
+from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import IN_SESSIONS, LEFT_OUT, USABLE, judge, standing_of
 from dsh_loadout.state.situations import own_entries
 from dsh_loadout.state.stored import ON_DEMAND
@@ -16,18 +18,31 @@ from dsh_loadout.wire.bridge import Gate, PlanRow, Role, SessionPlan
 from dsh_loadout.wire.problems import Problem
 
 
-def session_plan(
-    console: Console,
-    place: Place,
-    selection: Selection,
-    problem: Problem | None,
-    session: str,
-    role: Role | None,
-    *,
-    is_root: bool,
-) -> SessionPlan:
+class Particulars(NamedTuple):
+    """What sets one session's plan apart from another's, besides its place."""
+
+    selection: Selection
+    problem: Problem | None
+    role: Role | None
+    is_root: bool
+
+
+def session_plan(console: Console, session: str, place: Place, particulars: Particulars) -> Planned:
+    """After a change every live session asks again, and most are alike. Those share one answer."""
+    own, revision = own_entries(console, place), console.plans.revision
+    if console.planned[0] != revision:
+        console.planned = revision, {}
+    kept, key = console.planned[1], digest([particulars, [entry.id for entry in own]])
+    if key not in kept:
+        kept[key] = _planned(console, place, own, particulars)
+    console.live[session] = kept[key].live._replace(place=place)
+    return kept[key]
+
+
+def _planned(console: Console, place: Place, own: list[Entry], particulars: Particulars) -> Planned:
     """Its gates go by name, so that they also hold for what only the harness knows of, or gets later."""
-    sieve, state, own = Sieve(selection), console.state, own_entries(console, place)
+    selection, problem, role, is_root = particulars
+    sieve, state = Sieve(selection), console.state
     # Only a suite's switch leaves out a name that the lists would admit. Global switches are left aside, so that the
     # gates stay true whatever becomes of them.
     is_suite_out = any(not sieve.admits("suites", suite) for suite in state.installs)
@@ -60,10 +75,8 @@ def session_plan(
         if role and role.terms.allow is not None
         else [entry.called for entry in deferred if entry.server and console.view(entry).has_resources]
     )
-    console.live[session] = Live(
-        place, [entry.id for entry in acting], may_defer, {item.key: item for item in items}, with_resources
-    )
-    return SessionPlan(
+    live = Live(place, [entry.id for entry in acting], may_defer, {item.key: item for item in items}, with_resources)
+    plan = SessionPlan(
         skills=gate("skills"),
         commands=gate("commands"),
         servers=gate("mcp"),
@@ -85,3 +98,4 @@ def session_plan(
         skills_on_demand=[entry.name for entry in deferred if entry.resource.kind == "skills"],
         servers_on_demand=[entry.called for entry in deferred if entry.server],
     )
+    return Planned(plan, digest(plan), live)

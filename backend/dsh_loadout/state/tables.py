@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dsh_loadout.catalog.model import Market, Suite
 from dsh_loadout.formats.ids import USERS_SUITE, kind_key, source_of, without_source
 from dsh_loadout.formats.redaction import redact
-from dsh_loadout.state.entries import Entry, tokens_of
+from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.hub import Tables
 from dsh_loadout.state.resolver import IN_SESSIONS, SWITCHED_OFF, USABLE, standing_of
 from dsh_loadout.state.server_views import PROMPT_PREFIX, ServerView, ServerViews
@@ -55,8 +55,7 @@ def suite_row(suite_id: str, suite: Suite, state: State, has_update: bool, serve
         if installed and state.switches
         else [],
         counts=suite.counts(),
-        tokens=server_tokens
-        + sum(tokens_of(resource, resource.name) for resource in suite.resources if not resource.problems),
+        tokens=server_tokens + sum(resource.tokens for resource in suite.resources if not resource.problems),
     )
 
 
