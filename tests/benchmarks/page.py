@@ -1,11 +1,13 @@
 """The page, in Chromium."""
 
+import gzip
 import statistics
 
-from tests.benchmarks.measuring import fresh_world, ms, report
+from tests.benchmarks.measuring import BASELINES, fresh_world, ms, report
 from tests.rig.browser import card, chromium, open_tab
 from tests.rig.files import generate_market
 
+INSPECTOR_PAGE = "@modelcontextprotocol/inspector/clients/web/dist"
 SCRIPT_BYTES = """performance.getEntriesByType("resource")
     .filter(entry => entry.name.endsWith(".js")).reduce((sum, entry) => sum + entry.encodedBodySize, 0)"""
 NOW = "(performance.timeOrigin + performance.now())"
@@ -35,7 +37,9 @@ def run(options):
     with chromium() as browser:
         with fresh_world() as world:
             sizes = [_open(browser.new_context(locale=locale), world).evaluate(SCRIPT_BYTES) for locale in ("en", "zh")]
-            result = f"{sizes[0] / 1000:.1f} KB gzip; {sizes[1] / 1000:.1f} KB in Chinese"
+            result = f"{sizes[0] / 1000:.1f} KB gzip; {sizes[1] / 1000:.1f} KB in Chinese; "
+            (script,) = (BASELINES.parent / INSPECTOR_PAGE).glob("assets/index-*.js")
+            result += f"Inspector {len(gzip.compress(script.read_bytes())) / 1000:.0f} KB"
             report("Page script needed for the first view", result, "50 KB gzip")
         for suites, measure in ((1_200, _switching), (2_400, _searching)):
             with fresh_world() as world, browser.new_context(locale="en") as context:

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.rig.files import commit, copy_market, snapshot, write
+from tests.rig.files import commit, copy_market, skill, snapshot, write
 from tests.rig.mcp import fake
 
 
@@ -24,7 +24,7 @@ def test_the_markets_sources_installs_overrides_and_presets_import_offline_as_on
         },
     }
     ids = [
-        'skills:["Shop","release-kit","skill","deploy"]',
+        'skills:["Shop","release-kit","skills","deploy"]',
         "mcp:plugin:@user-mcp/user-mcp/mine",
         "hooks:Shop/services/Stop/0",
     ]
@@ -115,3 +115,36 @@ workspace-tools:
         (view["path"], view["rule"]["agentPreset"], view["rule"]["permissionPreset"])
         for view in world.json("workspace", "list")
     ] == [(str(world.workspace), "ptc", None)]
+
+
+def test_what_the_market_switched_off_or_routed_by_editing_its_checkout_comes_along(world):
+    old = world.home.dsh / "agent-plugins"
+    files = {"skills/one/SKILL.md": skill("one"), "skills/two/SKILL.md": skill("two"), "commands/go.md": skill("go")}
+    files |= {
+        "agents/poet.md": skill("poet", more="model: large\n"),
+        "agents/critic.md": skill("critic", more="model: large\n"),
+    }
+    commit(checkout := write(old / ".sources/kit", files | {".claude-plugin/plugin.json": {"name": "kit"}}))
+    edits = {
+        "skills/one/SKILL.md": skill("one", more="disable-model-invocation: true\nuser-invocable: false\n"),
+        "commands/go.md": skill("go", more="disabled: true\n"),
+        "agents/poet.md": skill("poet", more="model: small\n"),
+    }
+    write(checkout, edits)
+    write(
+        old,
+        {
+            "state.json": {
+                "sources": [{"id": "kit", "url": "https://kit.invalid/kit.git"}],
+                "installed": {"kit/kit": {"enabled": True}},
+            }
+        },
+    )
+    world.cli("import", "market", "--yes")
+    rows = world.rows("skills") | world.rows("commands")
+    assert {name: row["standing"] for name, row in rows.items()} == {"one": "off", "two": "on", "go": "off"}
+    personas = [world.get("persona", id=name) for name in ("poet", "critic")]
+    assert [(each["terms"]["route"]["model"], each["overridden"]) for each in personas] == [
+        ("small", True),
+        ("large", False),
+    ]

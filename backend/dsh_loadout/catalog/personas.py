@@ -2,7 +2,9 @@
 
 import re
 
-from dsh_loadout.formats.frontmatter import Frontmatter
+from dsh_loadout.catalog.documents import document_text
+from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.frontmatter import Frontmatter, split
 from dsh_loadout.formats.tool_names import tools_called
 from dsh_loadout.wire.documents import PersonaTerms, Route
 
@@ -19,7 +21,8 @@ _SETS = {
 }
 
 
-def persona_terms(front: Frontmatter) -> PersonaTerms:
+def persona_terms(persona: Resource) -> PersonaTerms:
+    front = Frontmatter(split(document_text(persona))[0])
     provider, model = front.text("provider"), front.text("model")
     if not provider and "/" in model:
         provider, _, model = model.partition("/")

@@ -2,9 +2,7 @@
 
 from msgspec.structs import replace
 
-from dsh_loadout.catalog.documents import document_text
 from dsh_loadout.catalog.personas import persona_terms
-from dsh_loadout.formats.frontmatter import Frontmatter, split
 from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.entering import acting
 from dsh_loadout.operations.lookup import find_resource
@@ -32,7 +30,7 @@ async def delegate(console: Console, question: Delegate) -> Role:
 
 
 def detail_of(console: Console, entry: Entry) -> PersonaDetail:
-    terms = persona_terms(Frontmatter(split(document_text(entry.resource))[0]))
+    terms = persona_terms(entry.resource)
     route = console.state.routes.get(entry.id)
     return PersonaDetail(replace(terms, route=route or terms.route), route is not None)
 

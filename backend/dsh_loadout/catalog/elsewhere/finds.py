@@ -13,7 +13,8 @@ from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.clients import Imported
 from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.formats.selection import Selection
-from dsh_loadout.wire.base import Kind, SourceKind
+from dsh_loadout.wire.base import SourceKind
+from dsh_loadout.wire.documents import Route
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Json
 
@@ -31,8 +32,10 @@ class OldSource(NamedTuple):
 
 
 class OldInstall(NamedTuple):
-    enabled: bool
-    kinds_off: list[Kind]
+    """`switches_off` are our keys for the suite, its kinds and its documents. `routes` goes by persona's id."""
+
+    switches_off: list[str]
+    routes: dict[str, Route]
 
 
 class OldRule(NamedTuple):

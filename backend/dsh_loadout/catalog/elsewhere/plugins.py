@@ -1,5 +1,6 @@
 """Reads what the market and workspace-tools plugins have stored in the harness's folder."""
 
+import functools
 import os
 import re
 from collections.abc import Iterable
@@ -9,9 +10,14 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from dsh_loadout.catalog.documents import document_text
 from dsh_loadout.catalog.elsewhere import market_ids
 from dsh_loadout.catalog.elsewhere.finds import Finds, OldInstall, OldRule, OldSource, shaped
-from dsh_loadout.formats.ids import USERS_SUITE, source_of
+from dsh_loadout.catalog.market import read_market
+from dsh_loadout.catalog.model import Suite
+from dsh_loadout.catalog.personas import persona_terms
+from dsh_loadout.formats.frontmatter import Frontmatter, split
+from dsh_loadout.formats.ids import USERS_SUITE, kind_key, make_id, source_of, without_source
 from dsh_loadout.formats.locations import classify
 from dsh_loadout.formats.names import slug
 from dsh_loadout.formats.yamlfile import parse_yaml
@@ -34,7 +40,7 @@ class _Source(Struct):
 
 
 class _Install(Struct):
-    enabled: bool = True
+    enabled: bool = False
     surfaces: dict[str, bool] = {}
 
 
@@ -60,9 +66,10 @@ def find_in_market(finds: Finds, dsh: Path, configured: list[Any]) -> None:
         with finds.noting():
             _add_source(finds, shaped(written, _Source, origin), root / ".sources")
     installed = finds.part(state.get("installed"), dict, origin)
+    running = functools.cache(lambda source: _suites_in(root / ".sources", source, finds))
     for key, written in installed.items():
         with finds.noting():
-            _add_install(finds, key, written, f"{origin}: {key}")
+            _add_install(finds, key, written, running(source_of(key)), f"{origin}: {key}")
     _find_server_overrides(finds, data, installed)
     _find_language_server_overrides(finds, data)
     _find_presets(finds, data)
@@ -111,12 +118,27 @@ def _add_source(finds: Finds, source: _Source, checkouts: Path) -> None:
     finds.sources.setdefault(slug(source.id) or "source", found)
 
 
-def _add_install(finds: Finds, key: str, written: Any, origin: str) -> None:
-    install, suite = shaped(written, _Install, origin), market_ids.suite_id(key)
-    if source_of(suite) not in finds.sources:
+def _suites_in(checkouts: Path, source_id: str, finds: Finds) -> dict[str, Suite]:
+    folder, source = checkouts / os.path.basename(source_id), finds.sources.get(slug(source_id))
+    return read_market(str(folder), source.location).suites if source and folder.is_dir() else {}
+
+
+def _add_install(finds: Finds, key: str, written: Any, running: dict[str, Suite], origin: str) -> None:
+    """The plugin keeps a document's switch, and a persona's model, by editing the file in its checkout."""
+    install, suite_id = shaped(written, _Install, origin), market_ids.suite_id(key)
+    if source_of(suite_id) not in finds.sources:
         raise Fault.NOT_FOUND.refusal(origin, name=source_of(key))
-    off = [kind for surface, kind in market_ids.SURFACES.items() if install.surfaces.get(surface) is False]
-    finds.installs[suite] = OldInstall(install.enabled, off)
+    kinds = [kind for surface, kind in market_ids.SURFACES.items() if install.surfaces.get(surface) is False]
+    off, routes = [kind_key(suite_id, kind) for kind in kinds] + [suite_id] * (not install.enabled), {}
+    suite = running.get(without_source(suite_id))
+    for item in suite.resources if suite else ():
+        if item.kind in ("skills", "commands", "personas") and not item.problems:
+            front, item_id = Frontmatter(split(document_text(item))[0]), make_id(item.kind, suite_id, item.name)
+            if front.flag("disabled", default=False) or not (item.model_invocable or item.user_invocable):
+                off.append(item_id)
+            if item.kind == "personas":
+                routes[item_id] = persona_terms(item).route
+    finds.installs[suite_id] = OldInstall(off, routes)
 
 
 def _find_server_overrides(finds: Finds, data: Path, suites: Iterable[str]) -> None:

@@ -9,7 +9,8 @@ import msgspec
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.elsewhere.finds import Finds, OldInstall, OldSource
-from dsh_loadout.formats.ids import USER, kind_key, parse_id, source_of
+from dsh_loadout.catalog.personas import persona_terms
+from dsh_loadout.formats.ids import USER, parse_id, source_of
 from dsh_loadout.formats.language_servers import parse_declaration
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.operations.declaring import forgetting, with_policy
@@ -103,9 +104,15 @@ def _take_preset(preset: Preset, work: Work, _: Decision | None) -> None:
 
 
 def _take_install(key: str, install: OldInstall, work: Work, _: Decision | None) -> None:
-    if key in work.staged:
-        off = [kind_key(key, kind) for kind in install.kinds_off] + [key] * (not install.enabled)
-        work.state = switched(work.state, off, OFF)
+    if key not in work.staged:
+        return
+    personas = {resource_id(key, item): item for item in work.staged[key].suite.resources if not item.problems}
+    chosen = {
+        name: route
+        for name, route in install.routes.items()
+        if name in personas and route != persona_terms(personas[name]).route
+    }
+    work.state = switched(replace(work.state, routes=work.state.routes | chosen), install.switches_off, OFF)
 
 
 def _take_override(console: Console, key: str, fields: Json, work: Work, _: Decision | None) -> None:
