@@ -1,3 +1,4 @@
+import "./Banners.css";
 import { t } from "../i18n";
 import { change } from "../live/changes";
 import { connection } from "../live/socket";

@@ -142,13 +142,9 @@ export const serversInEnglish = {
   write: "Write",
   writesForbidden: "A setting forbids writing it. Copy it in yourself.",
 
-  backend: "Connected by",
   backends: { daemon: "dsh-loadout", harness: "The harness's client" },
   backendNote:
     "The harness's own client has no OAuth, SSE, startup timeout, prompts or start on first use. It shows denied tools to the model, though calls to them are refused.",
-  probeTool: "Let the model start a probe, with the tool mcp_probe",
-  profileWrites: "Allow changes to the harness's own MCP rows",
-  loadTimeout: "Wait for the harness to load such a change",
   seconds: (count: number) => (count ? `${count} s` : "Do not wait"),
   secrets: "Secrets",
   noSecrets: "None are stored. A server asks for one when it needs it.",

@@ -26,13 +26,15 @@ export const IN_A_PLACE: OperationRow["action"][] = [
   "use-preset",
 ];
 
-export function deedOf({ action, subjects, count }: OperationRow): string {
+export function deedOf({ action, subjects: given, count }: OperationRow): string {
+  const labels: Record<string, string> = t().settings.names;
+  const subjects = action === "change-settings" ? given.map((name) => labels[name] ?? name) : given;
   const more = count - subjects.length;
   const [place = "", ...rest] = subjects;
   // A whole path would leave no room for what was changed there.
   const first = place.replace(/^[~/].*\/(?=.)/, "");
   const names = IN_A_PLACE.includes(action) && rest.length > 0 ? `${first}: ${t().list(rest)}` : t().list(subjects);
-  return `${t().actions[action]} ${names}${more > 0 ? t().andMore(more) : ""}`;
+  return `${t().actions[action]} ${names}${more > 0 ? t().andMore(more) : ""}`.replace("： ", "：");
 }
 
 /** The time alone for today, and the date too for any other day. */

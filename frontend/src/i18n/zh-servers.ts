@@ -134,12 +134,8 @@ export const serversInChinese: Strings["servers"] = {
   write: "写入",
   writesForbidden: "设置禁止写入，请自行复制。",
 
-  backend: "连接方式",
   backends: { daemon: "dsh-loadout", harness: "Harness 的客户端" },
   backendNote: `Harness 自带的客户端${LACKS}`,
-  probeTool: "允许模型通过 mcp_probe 工具发起探测",
-  profileWrites: "允许更改 Harness 自己的 MCP 配置行",
-  loadTimeout: "等待 Harness 加载此类更改",
   seconds: (count) => (count ? `${count} 秒` : "不等待"),
   secrets: "密钥",
   noSecrets: "还没有存储密钥。服务器需要时会提示你。",

@@ -1,3 +1,4 @@
+import "./BulkBar.css";
 import { t } from "../i18n";
 import { change } from "../live/changes";
 import { useTarget } from "../live/selection";

@@ -3,8 +3,7 @@ import type { Signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { t } from "../i18n";
-import { layout, textView } from "../live/preferences";
-import { canTranslate } from "../live/translation";
+import { layout } from "../live/preferences";
 import type { ResourceRow, SetEnabled, SuiteRow } from "../wire/schema";
 import { BulkBar } from "./BulkBar";
 import { Button } from "./Button";
@@ -14,6 +13,7 @@ import { SearchBox } from "./SearchBox";
 import { Segmented } from "./Segmented";
 import { Switch } from "./Switch";
 import { useFound } from "./useFound";
+import { ViewSwitches } from "./ViewSwitches";
 import { VirtualList } from "./VirtualList";
 
 export interface Filter<Row> {
@@ -121,32 +121,5 @@ export function Collection<Row extends ResourceRow | SuiteRow>(props: Props<Row>
         </Empty>
       )}
     </>
-  );
-}
-
-/** Their saved values are shared by every list. */
-function ViewSwitches() {
-  return (
-    <div class="toolbar-views row">
-      {" "}
-      {canTranslate.value && (
-        <Segmented
-          label={t().settings.textView}
-          options={t().settings.textViews}
-          value={textView.value}
-          onChange={(chosen) => {
-            textView.value = chosen;
-          }}
-        />
-      )}
-      <Segmented
-        label={t().layout}
-        options={t().layouts}
-        value={layout.value}
-        onChange={(chosen) => {
-          layout.value = chosen;
-        }}
-      />
-    </div>
   );
 }

@@ -1,7 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { t } from "../i18n";
-import { Button } from "./Button";
+import { Checkbox } from "./Checkbox";
 import { Dialog } from "./Dialog";
 
 interface Props {
@@ -18,35 +17,16 @@ interface Props {
 
 export function Confirm({ title, verb, acknowledgement, isHarmless, onConfirm, onClose, children }: Props) {
   const [isAcknowledged, setAcknowledged] = useState(!acknowledgement);
+  const confirm = async () => (await onConfirm()) && onClose();
   return (
     <Dialog
       title={title}
       size="confirm"
       onClose={onClose}
-      buttons={(close) => (
-        <>
-          <Button onClick={close}>{t().cancel}</Button>
-          <Button
-            look={isHarmless ? "primary" : "danger"}
-            disabled={!isAcknowledged}
-            onClick={async () => (await onConfirm()) && onClose()}
-          >
-            {verb}
-          </Button>
-        </>
-      )}
+      action={{ label: verb, look: isHarmless ? "primary" : "danger", run: isAcknowledged && confirm }}
     >
       {children}
-      {acknowledgement && (
-        <label class="row">
-          <input
-            type="checkbox"
-            checked={isAcknowledged}
-            onChange={(event) => setAcknowledged(event.currentTarget.checked)}
-          />
-          {acknowledgement}
-        </label>
-      )}
+      {acknowledgement && <Checkbox label={acknowledgement} isOn={isAcknowledged} onChange={setAcknowledged} />}
     </Dialog>
   );
 }

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { t } from "../i18n";
 import { holdRoute } from "../live/route";
-import { Button, CloseButton } from "./Button";
+import { Button, CloseButton, type Look } from "./Button";
 import { Modal } from "./Modal";
 import { Toasts } from "./Toasts";
 
@@ -19,15 +19,18 @@ interface Props {
   status?: ComponentChildren;
   /** Beside the buttons: what they will do. */
   note?: string;
-  buttons?(close: () => void): ComponentChildren;
+  buttons?: ComponentChildren;
+  /** What the dialog is there to do. It comes last, after a Cancel button, and is disabled while it has no `run`. */
+  action?: { label: string; look?: Look; run: false | undefined | (() => unknown) };
+  cancelLabel?: string;
   children?: ComponentChildren;
 }
 
-export function Dialog({ title, size, isDirty, onClose, control, status, note, buttons, children }: Props) {
+export function Dialog(props: Props) {
+  const { title, size, isDirty, onClose, control, status, note, buttons, action, cancelLabel, children } = props;
   const [isAsking, setAsking] = useState(false);
   const close = () => (isDirty ? setAsking(true) : onClose());
   useLayoutEffect(() => (isDirty ? holdRoute(() => setAsking(true)) : undefined), [isDirty]);
-  const footer = buttons?.(close);
   // A long text may have no control in it, and the keyboard must still be able to scroll it.
   const bodyTabIndex = size === "detail" || size === "form" ? 0 : undefined;
   return (
@@ -53,10 +56,18 @@ export function Dialog({ title, size, isDirty, onClose, control, status, note, b
                 {status}
               </div>
             )}
-            {footer && (
+            {(buttons || action) && (
               <footer class="row">
                 <span class="grows muted">{note}</span>
-                {footer}
+                {buttons}
+                {action && (
+                  <>
+                    <Button onClick={close}>{cancelLabel ?? t().cancel}</Button>
+                    <Button look={action.look ?? "primary"} disabled={!action.run} onClick={action.run || undefined}>
+                      {action.label}
+                    </Button>
+                  </>
+                )}
               </footer>
             )}
             {/* Outside the top dialog, their Undo could not be reached. */}
@@ -69,14 +80,8 @@ export function Dialog({ title, size, isDirty, onClose, control, status, note, b
           title={t().discardTitle}
           size="confirm"
           onClose={() => setAsking(false)}
-          buttons={(keep) => (
-            <>
-              <Button onClick={keep}>{t().keepEditing}</Button>
-              <Button look="danger" onClick={onClose}>
-                {t().discard}
-              </Button>
-            </>
-          )}
+          cancelLabel={t().keepEditing}
+          action={{ label: t().discard, look: "danger", run: onClose }}
         />
       )}
     </>

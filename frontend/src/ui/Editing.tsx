@@ -6,8 +6,7 @@ import { closeDialog } from "../live/route";
 import { Button } from "./Button";
 import { Dialog } from "./Dialog";
 import { RefusalBand } from "./Problems";
-import type { Test } from "./Status";
-import { TestResult } from "./Status";
+import { type Test, TestResult } from "./TestResult";
 
 type Attempt = (refused: (error: Refused) => void) => Promise<boolean>;
 
@@ -56,7 +55,7 @@ export function Editing(props: Props) {
         </>
       }
       onClose={closeDialog}
-      buttons={(close) => (
+      buttons={
         <>
           {remove && (
             <Button look="danger" onClick={() => attempt(remove.run)}>
@@ -64,17 +63,14 @@ export function Editing(props: Props) {
             </Button>
           )}
           {extra}
-          <Button onClick={close}>{t().cancel}</Button>
           {test && (
             <Button disabled={!test.run || test.isBusy} onClick={runTest}>
               {t().test}
             </Button>
           )}
-          <Button look="primary" disabled={!save} onClick={() => attempt(save)}>
-            {saveLabel ?? t().save}
-          </Button>
         </>
-      )}
+      }
+      action={{ label: saveLabel ?? t().save, run: save && (() => attempt(save)) }}
     >
       {children(refusal)}
     </Dialog>

@@ -1,4 +1,5 @@
 import "./Field.css";
+import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
 import type { Refused } from "../live/api";
 import { RefusalBand } from "./Problems";
@@ -66,4 +67,18 @@ export function Field({ label, hint, error, refusal, rows, options, isSecret, on
 export function FieldNote({ name, hint, error, refusal }: Notes) {
   if (refusal?.blames(name)) return <RefusalBand error={refusal} />;
   return error || hint ? <p class={error ? "field-error" : "muted"}>{error || hint}</p> : null;
+}
+
+/** A short form, which Enter in any of its boxes sends. A browser does that only where there is a submit button. */
+export function Fields({ onEnter, children }: { onEnter: false | (() => unknown); children: ComponentChildren }) {
+  function submit(event: Event): void {
+    event.preventDefault();
+    if (onEnter) onEnter();
+  }
+  return (
+    <form class="fields" onSubmit={submit}>
+      {children}
+      <button type="submit" hidden />
+    </form>
+  );
 }

@@ -13,7 +13,7 @@ export function TextDialog({ title, note, load }: { title: string; note: string;
       size="form"
       note={note}
       onClose={closeDialog}
-      buttons={() => value && <Copy text={value.text} look="primary" />}
+      buttons={value && <Copy text={value.text} look="primary" />}
     >
       {error ? <RefusalBand error={error} /> : <pre>{value?.text}</pre>}
     </Dialog>

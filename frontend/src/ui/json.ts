@@ -11,3 +11,10 @@ export function parsed(text: string): unknown {
     return undefined;
   }
 }
+
+/** The server in an editor's document, which must hold exactly one under `key`. */
+export function soleServer(document: unknown, key: string): [name: string, config: Json] | "notJson" | "oneServer" {
+  if (!isObject(document)) return "notJson";
+  const [server, ...others] = Object.entries(isObject(document[key]) ? document[key] : {});
+  return server && others.length === 0 && isObject(server[1]) ? [server[0], server[1]] : "oneServer";
+}

@@ -5,9 +5,8 @@ import { announce, change } from "../../live/changes";
 import { closeDialog } from "../../live/route";
 import { tables } from "../../live/tables";
 import { useSlowOperation } from "../../live/useLasting";
-import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
-import { Field } from "../../ui/Field";
+import { Field, Fields } from "../../ui/Field";
 import { RefusalBand } from "../../ui/Problems";
 import { Progress } from "../../ui/Progress";
 
@@ -38,9 +37,9 @@ export function AddSource({ given = "" }: { given?: string }) {
     [],
   );
 
-  async function submit(event: Event): Promise<void> {
-    event.preventDefault();
-    if (isSent) return;
+  const canSend = !isSent && draft.location.trim() !== "";
+
+  async function submit(): Promise<void> {
     setSent(true);
     setRefusal(undefined);
     const body = {
@@ -64,16 +63,10 @@ export function AddSource({ given = "" }: { given?: string }) {
       isDirty={!isSent && FIELDS.some((name) => draft[name] !== initial[name])}
       onClose={closeDialog}
       note={words.addNote}
-      buttons={(close) => (
-        <>
-          <Button onClick={close}>{running ? words.inBackground : t().cancel}</Button>
-          <Button look="primary" type="submit" form="add-source" disabled={isSent || !draft.location.trim()}>
-            {edited ? t().save : words.add}
-          </Button>
-        </>
-      )}
+      cancelLabel={running && words.inBackground}
+      action={{ label: edited ? t().save : words.add, run: canSend && submit }}
     >
-      <form id="add-source" class="fields" onSubmit={submit}>
+      <Fields onEnter={canSend && submit}>
         {fields.map((name) => (
           <Field
             key={name}
@@ -86,7 +79,7 @@ export function AddSource({ given = "" }: { given?: string }) {
             onChange={(value) => setDraft((earlier) => ({ ...earlier, [name]: value }))}
           />
         ))}
-      </form>
+      </Fields>
       {refusal && !fields.some((name) => refusal.blames(name)) && <RefusalBand error={refusal} />}
       {running && <Progress row={running} />}
     </Dialog>

@@ -1,20 +1,15 @@
 import { computed, signal } from "@preact/signals";
 import { t } from "../../i18n";
-import { contentsOf, progressOf, tokenCost } from "../../i18n/phrases";
 import { change } from "../../live/changes";
 import { hrefOf, navigate, route } from "../../live/route";
 import { tables } from "../../live/tables";
-import { useSlowOperation } from "../../live/useLasting";
 import { Button } from "../../ui/Button";
-import type { CardProps } from "../../ui/Card";
 import { Collection, EVERYTHING } from "../../ui/Collection";
 import { Empty } from "../../ui/Empty";
 import { lazily } from "../../ui/lazily";
-import { firstError } from "../../ui/Problems";
-import { Prose } from "../../ui/Prose";
 import type { SuiteRow } from "../../wire/schema";
 import { AddSource } from "./AddSource";
-import { standingOf } from "./standing";
+import { suiteCard } from "./suiteCard";
 
 const Sources = lazily(async () => (await import("./Sources")).Sources);
 const SuiteDetail = lazily(async () => (await import("./SuiteDetail")).SuiteDetail);
@@ -83,7 +78,7 @@ export function Market() {
           </>
         )}
         within={(row) => !source || row.source === source}
-        card={cardOf}
+        card={suiteCard}
         empty={<NoSuites />}
       />
       {item && !dialog && <SuiteDetail key={item} id={item} />}
@@ -153,29 +148,4 @@ function SourceFilter({ rows, value }: { rows: SuiteRow[]; value: string }) {
       ))}
     </select>
   );
-}
-
-function cardOf(row: SuiteRow): CardProps {
-  return {
-    ...standingOf(row),
-    name: row.name,
-    href: hrefOf({ item: row.id }),
-    tag: row.version,
-    description: <News row={row} />,
-    origin: [contentsOf(row.counts), row.source].filter(Boolean).join(" · "),
-    cost: tokenCost(row.tokens),
-    control: row.installable && (
-      <Button look="quiet" aria-label={t().market.installOf(row.name)} onClick={() => navigate({ item: row.id })}>
-        {t().market.install}
-      </Button>
-    ),
-  };
-}
-
-/** A card's text: how a fetch of the suite is going, or why it cannot be installed, or else its description. */
-function News({ row }: { row: SuiteRow }) {
-  const running = useSlowOperation(({ action, subjects }) => action === "fetch-suite" && subjects[0] === row.id);
-  if (running?.progress) return progressOf(running.progress);
-  const error = !row.installable && firstError(row.problems);
-  return error ? t().problem(error).message : <Prose text={row.description} />;
 }

@@ -85,7 +85,7 @@ function Report({ row }: { row: SuiteRow }) {
         isDirty={isAnswered}
         note={row.installed ? undefined : row.readable ? words.installNote : row.remote ? words.fetchNote : undefined}
         status={running ? <Progress row={running} /> : refusal && !isExplained && <RefusalBand error={refusal} />}
-        buttons={() => button}
+        buttons={button}
       >
         <Overview row={row} detail={detail} />
         {row.description && (

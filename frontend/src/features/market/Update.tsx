@@ -6,7 +6,6 @@ import { change } from "../../live/changes";
 import { navigate } from "../../live/route";
 import { useRead } from "../../live/useRead";
 import { Band } from "../../ui/Band";
-import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Disclosure } from "../../ui/Disclosure";
 import { Facts } from "../../ui/Facts";
@@ -34,11 +33,7 @@ export function Update({ id }: { id: string }) {
       isDirty={Object.keys(options).length > 0}
       onClose={close}
       status={failure && <RefusalBand error={failure} />}
-      buttons={() => (
-        <Button look="primary" disabled={!update} onClick={take}>
-          {words.update}
-        </Button>
-      )}
+      action={{ label: words.update, run: update && take }}
     >
       {update && (
         <>

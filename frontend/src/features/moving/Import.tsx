@@ -7,7 +7,6 @@ import { ask } from "../../live/api";
 import { outcomeOf } from "../../live/changes";
 import { closeDialog } from "../../live/route";
 import { useRead } from "../../live/useRead";
-import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
 import { Paged } from "../../ui/Paged";
@@ -66,14 +65,7 @@ export function Import() {
       isDirty={typed !== ""}
       onClose={closeDialog}
       status={complaint && <RefusalBand error={complaint} />}
-      buttons={(cancel) => (
-        <>
-          <Button onClick={cancel}>{t().cancel}</Button>
-          <Button look="primary" disabled={count === 0} onClick={run}>
-            {words.importCount(count)}
-          </Button>
-        </>
-      )}
+      action={{ label: words.importCount(count), run: count > 0 && run }}
     >
       <div class="row">
         <Segmented

@@ -3,6 +3,7 @@ import { t } from "../../i18n";
 import { get } from "../../live/api";
 import { change } from "../../live/changes";
 import { daemon } from "../../live/tables";
+import { Checkbox } from "../../ui/Checkbox";
 import { Editing } from "../../ui/Editing";
 import { Field } from "../../ui/Field";
 import { ReadOnce } from "../../ui/ReadOnce";
@@ -67,14 +68,11 @@ function Form({ id, hook }: { id?: string; hook: HookDetail | null }) {
               onChange={(value) => setDraft({ ...draft, [name]: value })}
             />
           ))}
-          <label class="row">
-            <input
-              type="checkbox"
-              checked={draft.isAsync}
-              onChange={() => setDraft({ ...draft, isAsync: !draft.isAsync })}
-            />
-            {words.isAsync}
-          </label>
+          <Checkbox
+            label={words.isAsync}
+            isOn={draft.isAsync}
+            onChange={(isAsync) => setDraft({ ...draft, isAsync })}
+          />
         </>
       )}
     </Editing>

@@ -7,11 +7,12 @@ import { useCall } from "../../live/useCall";
 import { Editing } from "../../ui/Editing";
 import { Field } from "../../ui/Field";
 import { JsonEditor } from "../../ui/JsonEditor";
+import { parsed, soleServer } from "../../ui/json";
 import { NotationSwitch } from "../../ui/NotationSwitch";
 import { pastedServer } from "../../ui/pasting";
 import { ReadOnce } from "../../ui/ReadOnce";
 import type { LanguageServerConfig } from "../../wire/schema";
-import { FIELDS, fromDocument, NOTATIONS, type Notation, PAIRS, withTyped } from "./languageDraft";
+import { FIELDS, NOTATIONS, type Notation, PAIRS, withTyped } from "./languageDraft";
 
 export function LanguageEditor({ id }: { id?: string }) {
   const load = () => get("server-config", { kind: "lsp", ...(id ? { id } : { create: true }) });
@@ -30,7 +31,7 @@ function Form({ given }: { given: LanguageServerConfig }) {
   const test = useCall("lsp-servers/test");
 
   const { config: formConfig, invalid } = withTyped(form.base, form.typed);
-  const read = json === undefined ? undefined : fromDocument(json);
+  const read = json === undefined ? undefined : soleServer(parsed(json), "lspServers");
   const [name, config] = Array.isArray(read) ? read : [form.name, formConfig];
   const faults = { notJson: t().notJson, oneServer: words.oneLanguageServer };
   const unreadable = typeof read === "string" ? faults[read] : id && name !== key ? t().servers.fixedName : undefined;

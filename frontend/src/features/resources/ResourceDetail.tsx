@@ -25,7 +25,7 @@ export function ResourceDetail({ id }: { id: string }) {
       size="detail"
       onClose={closeDialog}
       control={row.switchable && <Switch row={row} />}
-      buttons={() =>
+      buttons={
         row.kind !== "lsp" &&
         row.owner !== "harness" && (
           <>

@@ -31,15 +31,8 @@ function Form({ id, persona: { terms, overridden } }: { id: string; persona: Per
       note={words.overrideNote}
       isDirty={isDirty}
       onClose={closeDialog}
-      buttons={(close) => (
-        <>
-          {overridden && <Button onClick={() => save(null)}>{words.dropOverride}</Button>}
-          <Button onClick={close}>{t().cancel}</Button>
-          <Button look="primary" disabled={!isDirty} onClick={() => save(draft)}>
-            {t().save}
-          </Button>
-        </>
-      )}
+      buttons={overridden && <Button onClick={() => save(null)}>{words.dropOverride}</Button>}
+      action={{ label: t().save, run: isDirty && (() => save(draft)) }}
     >
       <RouteFields route={draft} onChange={setDraft} />
     </Dialog>

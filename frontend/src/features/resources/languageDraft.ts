@@ -1,5 +1,3 @@
-/** A language server as it is being edited: what is typed in each box, or one JSON document. */
-import { isObject, parsed } from "../../ui/json";
 import type { Json } from "../../wire/words";
 
 /** How a field's value is written in its box, and read back. Reading throws on what is not valid. */
@@ -49,11 +47,4 @@ export function withTyped(base: Json, typed: Record<string, string>) {
     }
   });
   return { config, invalid };
-}
-
-export function fromDocument(text: string): [name: string, config: Json] | "notJson" | "oneServer" {
-  const document = parsed(text);
-  if (!isObject(document)) return "notJson";
-  const [server, ...others] = Object.entries(isObject(document.lspServers) ? document.lspServers : {});
-  return server && others.length === 0 && isObject(server[1]) ? [server[0], server[1]] : "oneServer";
 }

@@ -7,7 +7,7 @@ import { isObject } from "../../ui/json";
 import type { PromptView, ServerDetail } from "../../wire/schema";
 import type { Json } from "../../wire/words";
 import { ArgumentsForm } from "./ArgumentsForm";
-import { Result } from "./Trial";
+import { Result } from "./Result";
 import { expand, variablesOf } from "./uriTemplate";
 
 const LISTS = [

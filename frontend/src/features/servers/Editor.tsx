@@ -6,6 +6,7 @@ import { closeDialog } from "../../live/route";
 import { daemon, tables } from "../../live/tables";
 import { useCall } from "../../live/useCall";
 import { Button } from "../../ui/Button";
+import { Checkbox } from "../../ui/Checkbox";
 import { Confirm } from "../../ui/Confirm";
 import { Editing } from "../../ui/Editing";
 import { JsonEditor } from "../../ui/JsonEditor";
@@ -102,16 +103,7 @@ function Drafting({ stored }: { stored: ServerConfig }) {
         {(refusal) =>
           json === undefined ? (
             <ServerForm draft={draft} stored={stored} isHarnessRow={isHarnessRow} refusal={refusal} onChange={setDraft}>
-              {!id && (
-                <label class="row">
-                  <input
-                    type="checkbox"
-                    checked={isHarnessRow}
-                    onChange={(event) => setHarnessRow(event.currentTarget.checked)}
-                  />
-                  {words.asHarnessRow}
-                </label>
-              )}
+              {!id && <Checkbox label={words.asHarnessRow} isOn={isHarnessRow} onChange={setHarnessRow} />}
             </ServerForm>
           ) : (
             <JsonEditor value={json} onChange={setJson} />

@@ -1,3 +1,4 @@
+import "./Pairs.css";
 import { t } from "../../i18n";
 import type { Refused } from "../../live/api";
 import { Button, CloseButton } from "../../ui/Button";

@@ -1,3 +1,4 @@
+import "./SecretInput.css";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";

@@ -14,7 +14,7 @@ import { Switch } from "../../ui/Switch";
 import type { Credential, ServerDetail as Detail, ResourceRow } from "../../wire/schema";
 import { isUsable } from "../../wire/words";
 import { Browser } from "./Browser";
-import { HarnessActions } from "./HarnessPatch";
+import { HarnessActions } from "./HarnessActions";
 import { StatusBand } from "./StatusBand";
 import { Tools } from "./Tools";
 
@@ -34,7 +34,7 @@ export function ServerDetail({ row }: { row: ResourceRow }) {
       size="detail"
       onClose={closeDialog}
       control={row.switchable && <Switch row={row} />}
-      buttons={() => row.owner === "harness" && <HarnessActions row={row} />}
+      buttons={row.owner === "harness" && <HarnessActions row={row} />}
     >
       <StatusBand row={row} detail={detail} />
       <Problems problems={row.problems.filter(({ severity }) => severity === "warning")} />

@@ -1,3 +1,4 @@
+import "./ServerForm.css";
 import type { ComponentChildren } from "preact";
 import { t } from "../../i18n";
 import type { Refused } from "../../live/api";

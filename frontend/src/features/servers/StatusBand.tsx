@@ -4,13 +4,10 @@ import { change } from "../../live/changes";
 import { apiAddress } from "../../live/place";
 import { navigate } from "../../live/route";
 import { useCall } from "../../live/useCall";
-import { useSlowOperation } from "../../live/useLasting";
 import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Confirm";
-import { healthOf } from "../../ui/health";
+import { HealthBand } from "../../ui/HealthBand";
 import { firstError, RefusalBand } from "../../ui/Problems";
-import { Progress } from "../../ui/Progress";
-import { Details, Explanation } from "../../ui/Status";
 import type { ResourceRow, ServerDetail } from "../../wire/schema";
 import { isUsable } from "../../wire/words";
 import { SecretInput } from "./SecretInput";
@@ -18,13 +15,11 @@ import { SecretInput } from "./SecretInput";
 /** The whole state of a server, with the one action that fits it. */
 export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerDetail }) {
   const words = t().servers;
-  const { tone, state, facts } = healthOf(row);
   const problem = firstError(row.problems);
   const probe = useCall("mcp-servers/probe");
   const signIn = useCall("oauth/begin");
   const [wasRetry, setRetry] = useState(false);
   const [isAsking, setAsking] = useState(false);
-  const running = useSlowOperation(({ action, subjects }) => action === "probe" && subjects[0] === row.name);
 
   async function beginSignIn(again: boolean): Promise<boolean> {
     // A browser opens a tab only in direct answer to a click, so it is opened before its address is known.
@@ -67,22 +62,25 @@ export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerD
     probe.value && (wasRetry ? (probe.value.diagnosis ? words.notReconnected : words.reconnected) : undefined);
   const diagnosis = (isUsable(row) && detail?.diagnosis) || probe.value?.diagnosis;
   const told = problem ?? probe.value?.diagnosis?.problem;
+  const actions = (
+    <>
+      {detail?.signedIn && problem?.code !== "sign-in-needed" && (
+        <Button look="quiet" onClick={() => setAsking(true)}>
+          {words.reauthorize}
+        </Button>
+      )}
+      {action()}
+    </>
+  );
   return (
-    <section class="status-band stack" data-tone={tone} aria-label={t().resources.state}>
-      <div class="row">
-        <span class="dot" />
-        <strong>{state}</strong>
-        {row.service && <span class="tag">{row.service.transport}</span>}
-        <span class="grows muted">{[...facts, ending].filter(Boolean).join(" · ")}</span>
-        {detail?.signedIn && problem?.code !== "sign-in-needed" && (
-          <Button look="quiet" onClick={() => setAsking(true)}>
-            {words.reauthorize}
-          </Button>
-        )}
-        {action()}
-      </div>
-      {running && <Progress row={running} />}
-      {told && <Explanation problem={told} />}
+    <HealthBand
+      row={row}
+      tag={row.service?.transport}
+      ending={ending}
+      problem={told}
+      diagnosis={diagnosis}
+      actions={actions}
+    >
       {probe.value && !wasRetry && !probe.value.diagnosis && (
         <p>{words.answered(probe.value.tools, probe.value.milliseconds)}</p>
       )}
@@ -96,8 +94,6 @@ export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerD
       {[probe.error, signIn.error].map(
         (error) => error && !error.is("cancelled") && <RefusalBand key={error} error={error} />,
       )}
-      <code class="muted">{row.description}</code>
-      {told && diagnosis && <Details diagnosis={diagnosis} />}
       {isAsking && (
         <Confirm
           title={words.reauthorizeTitle(row.name)}
@@ -108,6 +104,6 @@ export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerD
           <p>{words.reauthorizeNote}</p>
         </Confirm>
       )}
-    </section>
+    </HealthBand>
   );
 }

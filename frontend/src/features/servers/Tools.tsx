@@ -1,3 +1,4 @@
+import "./Tools.css";
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";
 import { momentOf, tokenCost, usageOf } from "../../i18n/phrases";
@@ -7,7 +8,7 @@ import { Button } from "../../ui/Button";
 import { Prose } from "../../ui/Prose";
 import type { ResourceRow, ServerDetail, ToolView } from "../../wire/schema";
 import { isUsable } from "../../wire/words";
-import { ToolTrial } from "./Trial";
+import { ToolTrial } from "./ToolTrial";
 
 const ROWS_AT_FIRST = 8;
 const ROWS_AT_A_TIME = 200;

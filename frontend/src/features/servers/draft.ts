@@ -1,6 +1,6 @@
 /** A server as it is being edited, and its two faces: the form's fields and one JSON document. */
 
-import { isObject, parsed } from "../../ui/json";
+import { isObject, parsed, soleServer } from "../../ui/json";
 import type { Pair } from "../../ui/pasting";
 import type { Policy, ServerConfig, Service } from "../../wire/schema";
 import type { Json } from "../../wire/words";
@@ -127,13 +127,12 @@ export function documentOf(draft: Draft): string {
 
 export function fromDocument(text: string): Draft | "notJson" | "oneServer" {
   const document = parsed(text);
-  if (!isObject(document)) return "notJson";
-  const [server, ...others] = Object.entries(isObject(document.mcpServers) ? document.mcpServers : {});
-  if (!server || others.length > 0 || !isObject(server[1])) return "oneServer";
-  const block = document[POLICY_KEY];
+  const server = soleServer(document, "mcpServers");
+  if (typeof server === "string") return server;
+  const block = (document as Json)[POLICY_KEY];
   // It is the one server's policy, whatever name it was left under.
   const [policy] = Object.values(isObject(block) && isObject(block.mcpServers) ? block.mcpServers : {});
-  return draftOf(server[0], server[1], isObject(policy) ? policy : {});
+  return draftOf(...server, isObject(policy) ? policy : {});
 }
 
 function isTimeout(text: string): boolean {

@@ -10,38 +10,22 @@ export function ServerSettings({ settings }: { settings: Settings }) {
   return (
     <section class="stack">
       <h2>{t().tabs.mcp}</h2>
-      <Setting name="mcpBackend" label={words.backend}>
+      <Setting name="mcpBackend">
         <Segmented
-          label={words.backend}
+          label={t().settings.names.mcpBackend}
           options={words.backends}
           value={settings.mcpBackend}
           onChange={(mcpBackend) => set({ mcpBackend })}
         />
       </Setting>
       <p class="muted">{words.backendNote}</p>
-      <Flag name="probeTool" label={words.probeTool} />
-      <Flag name="profileWrites" label={words.profileWrites} />
-      <Amount
-        name="loadTimeoutMs"
-        label={words.loadTimeout}
-        usual={[0, 3000, 10_000, 30_000]}
-        say={(ms) => words.seconds(ms / 1000)}
-      />
+      <Flag name="probeTool" />
+      <Flag name="profileWrites" />
+      <Amount name="loadTimeoutMs" usual={[0, 3000, 10_000, 30_000]} say={(ms) => words.seconds(ms / 1000)} />
       {(["probeTimeoutMs", "trialTimeoutMs"] as const).map((name) => (
-        <Amount
-          key={name}
-          name={name}
-          label={t().settings[name]}
-          usual={LIMITS_MS}
-          say={(ms) => t().settings.limit(ms / 1000)}
-        />
+        <Amount key={name} name={name} usual={LIMITS_MS} say={(ms) => t().settings.limit(ms / 1000)} />
       ))}
-      <Amount
-        name="trialCharacters"
-        label={t().settings.trialCharacters}
-        usual={[10_000, 60_000, 500_000]}
-        say={t().settings.characters}
-      />
+      <Amount name="trialCharacters" usual={[10_000, 60_000, 500_000]} say={t().settings.characters} />
     </section>
   );
 }

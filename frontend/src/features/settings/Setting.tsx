@@ -26,47 +26,33 @@ export function Row({ label, reset, children }: { label: string; reset?: () => u
   );
 }
 
-export function Setting({
-  name,
-  label,
-  children,
-}: {
-  name: keyof Settings;
-  label: string;
-  children: ComponentChildren;
-}) {
+export function Setting({ name, children }: { name: keyof Settings; children: ComponentChildren }) {
   const isChanged = daemon.value?.changedSettings.includes(name);
   return (
-    <Row label={label} reset={isChanged ? () => set({ [name]: null }) : undefined}>
+    <Row label={t().settings.names[name]} reset={isChanged ? () => set({ [name]: null }) : undefined}>
       {children}
     </Row>
   );
 }
 
-export function Flag({ name, label }: { name: Named<boolean>; label: string }) {
+export function Flag({ name }: { name: Named<boolean> }) {
   const isOn = daemon.value?.settings[name] ?? false;
   return (
-    <Setting name={name} label={label}>
-      <Toggle label={label} isOn={isOn} onClick={() => set({ [name]: !isOn })} />
+    <Setting name={name}>
+      <Toggle label={t().settings.names[name]} isOn={isOn} onClick={() => set({ [name]: !isOn })} />
     </Setting>
   );
 }
 
-export function Amount({
-  name,
-  label,
-  usual,
-  say,
-}: {
-  name: Named<number>;
-  label: string;
-  usual: number[];
-  say(value: number): string;
-}) {
+export function Amount({ name, usual, say }: { name: Named<number>; usual: number[]; say(value: number): string }) {
   const value = daemon.value?.settings[name] ?? 0;
   return (
-    <Setting name={name} label={label}>
-      <select aria-label={label} value={value} onChange={(event) => set({ [name]: Number(event.currentTarget.value) })}>
+    <Setting name={name}>
+      <select
+        aria-label={t().settings.names[name]}
+        value={value}
+        onChange={(event) => set({ [name]: Number(event.currentTarget.value) })}
+      >
         {[...new Set([...usual, value])].map((each) => (
           <option key={each} value={each}>
             {say(each)}

@@ -22,14 +22,14 @@ export function SourceSettings({ settings }: { settings: Settings }) {
   return (
     <section class="stack">
       <h2>{words.sources}</h2>
-      <Amount name="refreshHours" label={words.background} usual={HOURS} say={words.every} />
+      <Amount name="refreshHours" usual={HOURS} say={words.every} />
       {ADDRESSES.map((name) => (
-        <Setting key={name} name={name} label={words[name]}>
+        <Setting key={name} name={name}>
           <input
             type="text"
             autocomplete="off"
             spellcheck={false}
-            aria-label={words[name]}
+            aria-label={t().settings.names[name]}
             aria-invalid={refusal?.blames(name)}
             value={draft[name] ?? settings[name]}
             onInput={(event) => setDraft({ ...draft, [name]: event.currentTarget.value.trim() })}

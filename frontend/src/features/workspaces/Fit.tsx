@@ -6,7 +6,6 @@ import { change } from "../../live/changes";
 import { closeDialog } from "../../live/route";
 import type { Target } from "../../live/selection";
 import { useRead } from "../../live/useRead";
-import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
 import { Paged } from "../../ui/Paged";
@@ -33,14 +32,7 @@ export function Fit({ target, total }: { target: Target; total: number }) {
       size="form"
       note={words.fitNote}
       onClose={closeDialog}
-      buttons={(close) => (
-        <>
-          <Button onClick={close}>{t().cancel}</Button>
-          <Button look="primary" disabled={names.length === 0} onClick={apply}>
-            {words.apply}
-          </Button>
-        </>
-      )}
+      action={{ label: words.apply, run: names.length > 0 && apply }}
     >
       <Field
         name="tokens"

@@ -6,8 +6,9 @@ import { Button } from "../../ui/Button";
 import { Facts } from "../../ui/Facts";
 import { View } from "../../ui/View";
 import type { Overview, WorkspaceView } from "../../wire/schema";
-import { ShortForm, workspaceQuestion } from "./forms";
+import { workspaceQuestion } from "./forms";
 import { FULL_ACCESS } from "./Rule";
+import { ShortForm } from "./ShortForm";
 
 interface Props {
   workspace: WorkspaceView;

@@ -7,8 +7,9 @@ import { TextDialog } from "../../ui/TextDialog";
 import { View } from "../../ui/View";
 import type { Overview, PresetView } from "../../wire/schema";
 import { Explanation } from "./Explanation";
-import { NewPreset, ShortForm, workspaceQuestion } from "./forms";
+import { NewPreset, workspaceQuestion } from "./forms";
 import { SelectionEditor } from "./SelectionEditor";
+import { ShortForm } from "./ShortForm";
 
 const DIALOGS = ["explain", "use", "rename", "duplicate", "copy"] as const;
 

@@ -4,7 +4,6 @@ import { change } from "../../live/changes";
 import { closeDialog } from "../../live/route";
 import { daemon } from "../../live/tables";
 import { useRead } from "../../live/useRead";
-import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Disclosure } from "../../ui/Disclosure";
 import { Facts } from "../../ui/Facts";
@@ -23,14 +22,7 @@ export function Trust({ workspace }: { workspace: string }) {
       size="detail"
       note={words.trustNote}
       onClose={closeDialog}
-      buttons={(close) => (
-        <>
-          <Button onClick={close}>{t().cancel}</Button>
-          <Button look="primary" disabled={!review} onClick={trust}>
-            {words.trust}
-          </Button>
-        </>
-      )}
+      action={{ label: words.trust, run: review && trust }}
     >
       {error && <RefusalBand error={error} />}
       <Facts

@@ -10,7 +10,8 @@ import { Explanation } from "./Explanation";
 import { NewPreset } from "./forms";
 import { Rule } from "./Rule";
 import { SelectionEditor } from "./SelectionEditor";
-import { DriftBand, Share, Sync } from "./Team";
+import { Share } from "./Share";
+import { DriftBand, Sync } from "./Sync";
 import { Trust } from "./Trust";
 
 interface Props {

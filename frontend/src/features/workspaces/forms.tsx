@@ -1,87 +1,16 @@
-/** The short forms of the Workspaces view. Each asks for one or two things and makes one change. */
+/** The forms and the question that several parts of the Workspaces view ask. */
 
-import { useState } from "preact/hooks";
 import { t } from "../../i18n";
-import type { Refused } from "../../live/api";
 import { change } from "../../live/changes";
-import { closeDialog, navigate } from "../../live/route";
-import { Button } from "../../ui/Button";
-import { Dialog } from "../../ui/Dialog";
-import { Field } from "../../ui/Field";
-import { RefusalBand } from "../../ui/Problems";
 import type { CreatePreset, WorkspaceView } from "../../wire/schema";
-
-interface Question {
-  name: string;
-  label: string;
-  hint?: string;
-  rows?: number;
-  options?: { value: string; label: string }[];
-  initial?: string;
-}
-
-interface Props {
-  title: string;
-  note?: string;
-  questions: Question[];
-  /** Resolves to whether it was done. */
-  submit(answers: string[], refused: (error: Refused) => void): Promise<boolean>;
-  /** What to show afterwards. */
-  shows?(answers: string[]): string | undefined;
-}
-
-export function ShortForm({ title, note, questions, submit, shows }: Props) {
-  const initial = questions.map((question) => question.initial ?? question.options?.[0]?.value ?? "");
-  const [answers, setAnswers] = useState(initial);
-  const [refusal, setRefusal] = useState<Refused>();
-  const trimmed = answers.map((answer) => answer.trim());
-  const isBlank = trimmed.every((answer) => !answer);
-  const send = async () =>
-    !isBlank && (await submit(trimmed, setRefusal)) && navigate({ of: shows?.(trimmed) || undefined });
-  return (
-    <Dialog
-      title={title}
-      size="form"
-      note={note}
-      isDirty={answers.some((answer, at) => answer !== initial[at])}
-      onClose={closeDialog}
-      status={refusal && !questions.some(({ name }) => refusal.blames(name)) && <RefusalBand error={refusal} />}
-      buttons={(close) => (
-        <>
-          <Button onClick={close}>{t().cancel}</Button>
-          <Button look="primary" disabled={isBlank} onClick={send}>
-            {t().save}
-          </Button>
-        </>
-      )}
-    >
-      <form
-        class="fields"
-        onSubmit={(event) => {
-          event.preventDefault();
-          void send();
-        }}
-      >
-        {questions.map(({ initial: _, ...question }, at) => (
-          <Field
-            key={question.name}
-            {...question}
-            autofocus={at === 0}
-            value={answers[at] ?? ""}
-            refusal={refusal}
-            onChange={(value) => setAnswers(answers.with(at, value))}
-          />
-        ))}
-      </form>
-    </Dialog>
-  );
-}
+import { type Question, ShortForm } from "./ShortForm";
 
 export function AddFolder() {
   const words = t().workspaces;
   return (
     <ShortForm
       title={words.addFolder}
+      verb={t().market.add}
       questions={[{ name: "workspace", label: t().market.folder, hint: words.folderHint }]}
       submit={([workspace = ""], refused) => change("workspaces/add", { workspace }, refused)}
       shows={([path]) => path}

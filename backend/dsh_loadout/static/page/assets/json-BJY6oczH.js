@@ -1,0 +1,1 @@
+var e=e=>typeof e==`object`&&!!e&&!Array.isArray(e);function t(e){try{return JSON.parse(e)}catch{}}function n(t,n){if(!e(t))return`notJson`;let[r,...i]=Object.entries(e(t[n])?t[n]:{});return r&&i.length===0&&e(r[1])?[r[0],r[1]]:`oneServer`}export{t as n,n as r,e as t};

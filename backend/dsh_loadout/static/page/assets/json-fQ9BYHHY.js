@@ -1,1 +1,0 @@
-var e=e=>typeof e==`object`&&!!e&&!Array.isArray(e);function t(e){try{return JSON.parse(e)}catch{}}export{t as n,e as t};

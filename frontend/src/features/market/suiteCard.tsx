@@ -1,0 +1,35 @@
+import { t } from "../../i18n";
+import { contentsOf, progressOf, tokenCost } from "../../i18n/phrases";
+import { hrefOf, navigate } from "../../live/route";
+import { useSlowOperation } from "../../live/useLasting";
+import { Button } from "../../ui/Button";
+import type { CardProps } from "../../ui/Card";
+import { firstError } from "../../ui/Problems";
+import { Prose } from "../../ui/Prose";
+import type { SuiteRow } from "../../wire/schema";
+import { standingOf } from "./standing";
+
+export function suiteCard(row: SuiteRow): CardProps {
+  return {
+    ...standingOf(row),
+    name: row.name,
+    href: hrefOf({ item: row.id }),
+    tag: row.version,
+    description: <News row={row} />,
+    origin: [contentsOf(row.counts), row.source].filter(Boolean).join(" · "),
+    cost: tokenCost(row.tokens),
+    control: row.installable && (
+      <Button look="quiet" aria-label={t().market.installOf(row.name)} onClick={() => navigate({ item: row.id })}>
+        {t().market.install}
+      </Button>
+    ),
+  };
+}
+
+/** A card's text: how a fetch of the suite is going, or why it cannot be installed, or else its description. */
+function News({ row }: { row: SuiteRow }) {
+  const running = useSlowOperation(({ action, subjects }) => action === "fetch-suite" && subjects[0] === row.id);
+  if (running?.progress) return progressOf(running.progress);
+  const error = !row.installable && firstError(row.problems);
+  return error ? t().problem(error).message : <Prose text={row.description} />;
+}

@@ -1,0 +1,29 @@
+import { t } from "../i18n";
+import type { Diagnosis, Problem } from "../wire/schema";
+import { Copy } from "./Copy";
+import { Disclosure } from "./Disclosure";
+import { Sentence } from "./Sentence";
+
+export function Explanation({ problem }: { problem: Problem }) {
+  const { message, hint } = t().problem(problem);
+  // For these two the next step is the control right beside the sentence.
+  const isAtHand = problem.code === "missing-secret" || problem.code === "sign-in-needed";
+  return (
+    <div>
+      <p>{message}</p>
+      {!isAtHand && <Sentence class="muted" text={hint} />}
+    </div>
+  );
+}
+
+export function Details({ diagnosis }: { diagnosis: Diagnosis }) {
+  if (!diagnosis.details) return null;
+  return (
+    <Disclosure summary={t().servers.details}>
+      <pre>{diagnosis.details}</pre>
+      <div>
+        <Copy text={`${diagnosis.problem.message}\n${diagnosis.details}`} />
+      </div>
+    </Disclosure>
+  );
+}

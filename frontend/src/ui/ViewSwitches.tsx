@@ -1,0 +1,30 @@
+import { t } from "../i18n";
+import { layout, textView } from "../live/preferences";
+import { canTranslate } from "../live/translation";
+import { Segmented } from "./Segmented";
+
+/** Their saved values are shared by every list. */
+export function ViewSwitches() {
+  return (
+    <div class="toolbar-views row">
+      {canTranslate.value && (
+        <Segmented
+          label={t().settings.textView}
+          options={t().settings.textViews}
+          value={textView.value}
+          onChange={(chosen) => {
+            textView.value = chosen;
+          }}
+        />
+      )}
+      <Segmented
+        label={t().layout}
+        options={t().layouts}
+        value={layout.value}
+        onChange={(chosen) => {
+          layout.value = chosen;
+        }}
+      />
+    </div>
+  );
+}
