@@ -31,6 +31,7 @@ def test_a_skill_is_written_checked_previewed_renamed_and_never_saved_over_an_ou
     expect(button(page, "Save")).to_be_disabled()
     write_source(page, "---\nname: notes\n# mine\ndescription: Use when: asked\ntheirs: 1\n---\n# Heading")
     expect(dialog).to_contain_text("Line 4 is not YAML")
+    expect(dialog.locator(".cm-line").get_by_text("Heading")).to_have_css("font-weight", "700")
     button(page, "Preview").click()
     expect(dialog.get_by_role("heading", name="Heading")).to_be_visible()
     button(page, "Save").click()
@@ -135,7 +136,7 @@ def test_a_language_server_is_added_explained_when_it_fails_and_mended(world, pa
     button(page, "Save").click()
     card(page, "second").get_by_role("link").click()
     band = page.get_by_role("region", name="State")
-    button(band, "Restart").click()
+    button(band, "Probe").click()
     expect(band).to_contain_text("It exited with code 1 while starting.")
     band.get_by_text("Diagnostic details").click()
     expect(band).to_contain_text("postgres://[redacted]@")
@@ -146,7 +147,7 @@ def test_a_language_server_is_added_explained_when_it_fails_and_mended(world, pa
     page.get_by_label("Arguments").fill("")
     button(page, "Save").click()
     card(page, "second").get_by_role("link").click()
-    button(band, "Restart").click()
+    band.get_by_role("button").first.click()
     expect(band).to_contain_text("Ready")
     assert json.loads((world.home.agents / "lsp.json").read_text())["lspServers"]["second"]["extensionToLanguage"] == {
         ".py": "python",
@@ -161,6 +162,11 @@ def test_a_language_server_is_pasted_tested_and_edited_as_one_document(world, pa
         PASTE, json.dumps({"lspServers": {"py": PYTHON | {"note": "kept"}}})
     )
     expect(name_box(page)).to_have_value("py")
+    for label in ("Environment", "Initialization options", "Configuration"):
+        page.get_by_label(label).fill("{")
+        expect(button(page, "Save")).to_be_disabled()
+        page.get_by_label(label).fill("")
+    page.get_by_label("Configuration").fill('{"pylsp": {}}')
     button(page, "Test").click()
     expect(page.get_by_role("dialog")).to_contain_text("It started and answered in")
     button(page, "JSON").click()
@@ -178,7 +184,7 @@ def test_a_language_server_is_pasted_tested_and_edited_as_one_document(world, pa
     button(page, "Save").click()
     card(page, "py").wait_for()
     saved = json.loads((world.home.agents / "lsp.json").read_text())["lspServers"]
-    assert saved == {"py": PYTHON | {"command": "pylsp", "note": "kept"}}
+    assert saved == {"py": PYTHON | {"command": "pylsp", "note": "kept", "configuration": {"pylsp": {}}}}
 
 
 def test_a_suites_persona_is_given_a_model_in_an_editor_and_its_detail_reports_it(world, page):

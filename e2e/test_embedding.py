@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.rig.accessibility import violations_in
 from tests.rig.browser import ANY_ROUTE, card, open_settings_section
 from tests.rig.harness import Web
 
@@ -72,6 +73,8 @@ def test_the_frame_recovers_by_itself_when_the_daemon_is_killed(world, page, pro
 def test_a_browser_that_logged_in_before_the_bridge_was_there_is_told_how_to_get_in(context, page, web, provoked):
     provoked += [ANY_ROUTE]
     context.clear_cookies(name=next(cookie["name"] for cookie in context.cookies() if "loadout" in cookie["name"]))
-    expect(open_settings_section(page).get_by_text("dsh web", exact=True)).to_be_visible()
+    frame = open_settings_section(page)
+    expect(frame.get_by_text("dsh web", exact=True)).to_be_visible()
+    assert violations_in(frame.locator("body")) == []
     page.goto(web.address)
     expect(card(open_settings_section(page), "release-kit")).to_be_visible()

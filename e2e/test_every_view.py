@@ -1,10 +1,12 @@
 """What holds for every view, detail and editor."""
 
+import json
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
 from tests.rig.accessibility import violations_in
+from tests.rig.browser import button
 from tests.rig.files import commit, skill, write
 from tests.rig.languages import PYTHON
 from tests.rig.mcp import fake
@@ -29,6 +31,14 @@ IS_SETTLED = """async () => {
     }
     return true;
 }"""
+
+
+def leave_a_rule_behind(world):
+    """Of a workspace that a harness once had."""
+    state = json.loads(world.home.state_file.read_text())
+    state["rules"] = {"left": {"path": str(world.root / "old shop"), "title": "old shop", "agentPreset": "ptc"}}
+    world.home.state_file.write_text(json.dumps(state))
+    eventually(lambda: any(workspace["gone"] for workspace in world.get("workspaces")["workspaces"]))
 
 
 def furnish(world):
@@ -61,6 +71,10 @@ def furnish(world):
     world.post("lock", workspace=str(world.workspace))
     world.post("uninstall", suites=["site-kit"])
     world.post("presets/create", name="Review only")
+    leave_a_rule_behind(world)
+    row = {"id": "row", "name": "@deepseek-ai/dsh-mcp-client", "config": {"serverName": "native", **fake()}}
+    write(world.home.dsh, {"cordis.patch.yml": [{"insert": [row]}], "profiles/web/cordis.patch.yml": "- id: [\n"})
+    native = eventually(lambda: world.rows("mcp").get("native"))["id"]
 
     def at(path, **query):
         return f"#/{path}?{urlencode(query)}"
@@ -81,6 +95,10 @@ def furnish(world):
         *(at("workspaces/mcp", dialog=dialog) for dialog in ("explain", "fit", "trust", "share", "sync", "new")),
         at("workspaces/market", of="Review only"),
         *(at("workspaces/market", of="Review only", dialog=dialog) for dialog in ("use", "copy")),
+        at("workspaces/skills", of="left"),
+        at("workspaces/skills", of="left", dialog="move"),
+        at("library/mcp", item=native),
+        at("library/mcp", item=native, dialog="edit"),
         at("activity"),
         at("activity", item="1"),
         at("settings"),
@@ -99,14 +117,22 @@ def visit(page, address):
         eventually(lambda: page.evaluate(IS_SETTLED))
 
 
+def faults_in(page):
+    found = violations_in(page.locator("body"))
+    for width in (390, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        found += page.evaluate(f"new Promise(requestAnimationFrame).then({SIDEWAYS})")
+    return [f"{page.url} {fault}" for fault in found]
+
+
 def test_no_view_has_a_serious_accessibility_fault_in_either_theme_or_scrolls_sideways(world, page):
     addresses, faults = furnish(world), []
     page.evaluate(COUNT_REQUESTS)
     for address in addresses:
         visit(page, address)
-        found = violations_in(page.locator("body"))
-        for width in (390, 1280):
-            page.set_viewport_size({"width": width, "height": 800})
-            found += page.evaluate(f"new Promise(requestAnimationFrame).then({SIDEWAYS})")
-        faults += [f"{address} {fault}" for fault in found]
+        faults += faults_in(page)
+    visit(page, "#/settings")
+    button(page, "Repair").press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("Done · Repair")
+    faults += faults_in(page)
     assert not faults, "\n".join(faults)

@@ -3,7 +3,6 @@
 import re
 import threading
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.rig.accessibility import violations_in
@@ -13,6 +12,7 @@ from tests.rig.mcp import fake
 from tests.rig.servers import serving
 
 TABS = ["Market", "Skills", "Commands", "Personas", "MCP", "LSP", "Hooks"]
+IS_CUT = "text => text.scrollWidth > text.clientWidth"
 
 
 def test_an_address_works_once_yet_a_reload_and_a_second_tab_get_in_and_no_token_is_stored(world, browser, context):
@@ -32,6 +32,7 @@ def test_an_address_works_once_yet_a_reload_and_a_second_tab_get_in_and_no_token
         stranger = elsewhere.new_page()
         stranger.goto(address)
         expect(stranger.get_by_text("This page needs a fresh address")).to_be_visible()
+        assert violations_in(stranger.locator("body")) == []
         stranger.goto(world.page_address())
         expect(stranger.get_by_text("No sources yet")).to_be_visible()
 
@@ -151,8 +152,16 @@ def test_a_detail_has_its_own_address_and_follows_its_file(world, page):
     expect(detail.locator("pre")).to_have_text("name: mine\ndescription: Does one thing.")
     write(world.home.agents, {"skills/mine.md": skill("mine", body="Second draft.")})
     expect(detail).to_contain_text("Second draft.")
+    expect(detail).to_contain_text(re.compile("StateOn.*Does one thing.*name: mine.*Second draft", re.DOTALL))
+    short = detail.bounding_box()["height"]
+    write(world.home.agents, {"skills/mine.md": skill("mine", "Goes on. " * 60, "Third draft.")})
+    expect(detail).to_contain_text("Third draft.")
+    assert detail.bounding_box()["height"] > short
     page.go_back()
     expect(detail).to_be_hidden()
+    expect(card(page, "mine").get_by_text("Goes on.")).to_have_css("height", "40px")
+    button(page, "Refresh").click()
+    expect(page.get_by_text("Your folders were read again.")).to_be_visible()
 
 
 def test_a_third_partys_markup_stays_text_and_fetches_nothing(world, page):
@@ -202,6 +211,7 @@ def test_a_slow_change_is_covered_by_one_overlay_that_gives_the_focus_back(world
     expect(overlay).to_have_count(0)
     expect(switch).to_be_focused()
     expect(switch).not_to_be_checked()
+    expect(page.get_by_role("status")).to_contain_text("It applies when a harness connects.")
 
 
 def test_personas_language_servers_and_hooks_each_have_their_own_switch(world, page):
@@ -224,29 +234,33 @@ def test_a_damaged_state_file_is_reported_in_the_users_language_and_restored_wit
     world.install("release-kit")
     page.get_by_role("link", name="Settings").click()
     page.get_by_role("button", name="简体中文").click()
+    page.get_by_label("在后台检查更新").select_option("6")
+    expect(page.get_by_role("status")).to_contain_text("更改设置：在后台检查更新")
     world.home.state_file.write_text("{")
-    expect(page.get_by_role("alert")).to_contain_text("状态文件已损坏")
+    expect(page.get_by_role("alert")).to_contain_text("状态文件已损坏，因此拒绝更改：第 1 行无法解析")
     page.get_by_role("button", name="恢复到上一个完好状态").click()
     expect(page.get_by_role("alert")).to_be_empty()
     assert "release-kit" in world.home.state_file.read_text()
 
 
-@pytest.mark.parametrize("width", [1280, 564, 390])
-def test_nothing_scrolls_sideways_and_the_chosen_layout_holds_for_every_tab(world, page, width):
+def test_a_list_fits_each_width_and_the_chosen_layout_holds_for_every_tab(world, page):
     world.install("release-kit")
-    page.set_viewport_size({"width": width, "height": 720})
     page.get_by_role("button", name="List").click()
     page.reload()
-    for tab in ("Market", "Skills", "Commands"):
-        open_tab(page, tab)
-        expect(page.get_by_role("button", name="List")).to_have_attribute("aria-pressed", "true")
-        assert page.evaluate(
-            "[...document.querySelectorAll('body *')].every(e => e.getBoundingClientRect().right <= innerWidth)"
-        )
-    open_tab(page, "Skills")
-    assert card(page, "changelog").get_by_role("link").evaluate("name => name.scrollWidth <= name.clientWidth")
-    page.get_by_role("article").first.click()
-    assert page.get_by_role("dialog").bounding_box()["width"] == min(880, width - 16)
+    for width in (1280, 564, 390):
+        page.set_viewport_size({"width": width, "height": 720})
+        for tab in ("Market", "Commands", "Skills"):
+            open_tab(page, tab)
+            expect(page.get_by_role("button", name="List")).to_have_attribute("aria-pressed", "true")
+            assert page.evaluate(
+                "[...document.querySelectorAll('body *')].every(e => e.getBoundingClientRect().right <= innerWidth)"
+            )
+        assert not card(page, "changelog").get_by_role("link").evaluate(IS_CUT)
+        card(page, "changelog").get_by_role("link").click()
+        assert page.get_by_role("dialog").bounding_box()["width"] == min(880, width - 16)
+        page.keyboard.press("Escape")
+    expect(longest := page.get_by_title("Commands")).to_have_css("text-overflow", "ellipsis")
+    assert longest.evaluate(IS_CUT)
 
 
 def test_the_frame_and_the_dialogs_have_their_sizes_and_each_empty_list_offers_a_next_step(page):

@@ -1,6 +1,9 @@
 """The MCP tab, its editor and its detail."""
 
 import json
+import re
+import shutil
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -11,6 +14,12 @@ from tests.rig.browser import PASTE, button, card, code_in, open_settings_sectio
 from tests.rig.files import write
 from tests.rig.harness import Web
 from tests.rig.mcp import EVERYTHING, fake
+
+REFUSING = """import json
+while True:
+    asked = json.loads(input())
+    print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], "error": {"code": 7, "message": "Out of ink"}}), flush=True)
+"""
 
 
 @pytest.fixture
@@ -28,6 +37,11 @@ def saved(world):
     return json.loads((world.home.agents / "mcp.json").read_text())["mcpServers"]
 
 
+def timeouts(world):
+    policy = world.get("server-config", kind="mcp", id="one")["policy"]
+    return [policy[name]["user"] for name in ("toolCallTimeoutMs", "startupTimeoutMs")]
+
+
 def test_a_server_broken_in_three_ways_says_each_cause_and_is_mended_from_the_page(world, tab):
     button(tab, "Add server").click()
     tab.get_by_label("Name", exact=True).fill("one")
@@ -43,10 +57,15 @@ def test_a_server_broken_in_three_ways_says_each_cause_and_is_mended_from_the_pa
 
     card(tab, "one").click()
     band = tab.get_by_role("region", name="State")
+    expect(tab.get_by_role("region", name="Credentials")).to_contain_text("DEMO_KEYused in the environmentMissing")
     band.get_by_label("Value of DEMO_KEY").fill("planted-value")
     button(band, "Set").click()
     expect(band).to_contain_text("It exited with code 1 while starting.")
+    rail = card(tab, "one").evaluate("card => getComputedStyle(card, '::before').backgroundColor")
+    assert rail == "rgb(236, 19, 19)"
+    expect(band).to_have_css("border-left-color", rail)
     band.get_by_text("Diagnostic details").click()
+    expect(band.locator("pre")).to_contain_text("exit code 1")
     expect(band.locator("pre")).to_contain_text("cannot reach postgres://[redacted]@db.invalid/shop as [redacted]")
     expect(tab.get_by_role("dialog")).to_contain_text("The list of tools needs a live connection.")
     expect(tab.get_by_role("region", name="Credentials")).to_contain_text("Configured")
@@ -72,6 +91,8 @@ def test_the_editors_two_views_hold_one_document_and_what_is_wrong_blocks_save(w
     tab.get_by_text("Advanced").click()
     timeout = tab.get_by_label("Tool call timeout (ms)")
     expect(timeout).to_have_attribute("placeholder", "60000")
+    expect(save).to_be_in_viewport()
+    assert editor.locator(".dialog-body").evaluate("body => body.scrollTop") > 0
     timeout.fill("0")
     expect(save).to_be_disabled()
     timeout.fill("5000")
@@ -94,7 +115,13 @@ def test_the_editors_two_views_hold_one_document_and_what_is_wrong_blocks_save(w
     save.click()
     expect(editor).to_be_hidden()
     assert saved(world) == {"one": fake(theirs={"kept": True}, env={"KEY": "planted"})}
-    assert world.get("server-config", kind="mcp", id="one")["policy"]["toolCallTimeoutMs"]["user"] == 5000
+    assert timeouts(world) == [5000, None]
+    edit(tab, "one")
+    tab.get_by_text("Advanced").click()
+    timeout.fill("")
+    save.click()
+    expect(editor).to_be_hidden()
+    assert timeouts(world) == [None, None]
     edit(tab, "one")
     button(tab, "Delete").click()
     button(tab, "Delete").click()
@@ -203,6 +230,7 @@ def test_a_row_of_the_harnesss_is_read_only_and_changed_through_its_fragment(wor
     expect(tab.get_by_label("Allow echo")).to_be_disabled()
     button(tab, "Disable its row").click()
     expect(tab.get_by_role("dialog").last.locator("pre")).to_have_text('- id: "row" disabled: true')
+    assert violations_in(tab.locator("body")) == []
     button(tab, "Write").click()
     expect(tab.get_by_text("Saved, not yet loaded")).to_be_visible()
     expect(button(tab, "Enable its row")).to_be_visible()
@@ -224,7 +252,7 @@ def test_the_backend_is_a_setting_and_the_page_says_what_it_gives_up(world, tab)
     button(tab, "Clear the stored value").click()
     button(tab, "Save").click()
     expect(tab.get_by_role("dialog")).to_be_hidden()
-    assert world.get("server-config", kind="mcp", id="one")["policy"]["startupTimeoutMs"]["user"] is None
+    assert timeouts(world) == [None, None]
 
 
 def test_the_detail_keeps_a_dropped_denied_tool_names_the_suite_that_limits_one_and_counts_the_rest(world, tab):
@@ -240,3 +268,37 @@ def test_the_detail_keeps_a_dropped_denied_tool_names_the_suite_that_limits_one_
     expect(tab.get_by_role("dialog", name="my.notes")).to_contain_text(f"Mounted as{row['service']['mount']}")
     button(tab, "Show 4 more").click()
     expect(tools.last).to_have_text("droppedDenied, and no longer offered")
+
+
+def test_a_key_that_we_do_not_know_is_refused_in_a_suites_file_and_in_its_editor(world, tab, provoked):
+    provoked += ["server-config/save"]
+    servers = {"odd": fake(colour="red"), "plain": fake(env={"FAKE_TOOLS": "8"})}
+    files = {
+        ".claude-plugin/plugin.json": {"name": "kit", "mcpServers": "./mcp.json"},
+        "mcp.json": {"mcpServers": servers},
+    }
+    world.install("kit", source=write(world.root / "kit", files))
+    expect(card(tab, "odd")).to_contain_text("“colour” means nothing in a suite's server.")
+    expect(card(tab, "odd").get_by_role("switch")).to_have_count(0)
+    edit(tab, "plain")
+    button(tab, "JSON").click()
+    tab.get_by_label("Declaration").fill(json.dumps({"mcpServers": {"plain": fake(size=2)}}))
+    button(tab, "Save").click()
+    expect(tab.get_by_role("dialog")).to_contain_text("“size” means nothing in a suite's server.")
+    button(tab, "Cancel").click()
+    button(tab, "Discard").click()
+    card(tab, "plain").click()
+    expect(tab.get_by_role("region", name="Tools").get_by_role("checkbox")).to_have_count(8)
+    expect(tab.get_by_label("Filter tools")).to_have_count(0)
+
+
+def test_a_failure_that_we_cannot_classify_is_shown_as_recorded_and_a_retry_says_that_it_reconnected(world, tab):
+    script = write(world.root, {"server.py": REFUSING}) / "server.py"
+    world.add_server("one", {"command": sys.executable, "args": ["-S", str(script)]})
+    card(tab, "one").click()
+    band = tab.get_by_role("region", name="State")
+    expect(band).to_contain_text(re.compile("It failed: .*Out of ink"))
+    shutil.copy(fake()["args"][1], script)
+    button(band, "Retry").click()
+    expect(band).to_contain_text("the retry reconnected")
+    expect(band).not_to_contain_text("It answered in")

@@ -26,9 +26,11 @@ export function App() {
   const isSlowToStart = useLasting(connection.value === "connecting" ? "connecting" : undefined);
   if (connection.value === "locked") {
     return (
-      <Empty title={t().lockedTitle} hint={isProxied ? t().lockedInHarness : t().lockedAlone}>
-        <pre>{isProxied ? "dsh web" : "dsh-loadout serve"}</pre>
-      </Empty>
+      <main>
+        <Empty title={t().lockedTitle} hint={isProxied ? t().lockedInHarness : t().lockedAlone}>
+          <pre>{isProxied ? "dsh web" : "dsh-loadout serve"}</pre>
+        </Empty>
+      </main>
     );
   }
   return (

@@ -14,7 +14,7 @@ export const marketInEnglish = {
   noSuites: "Your sources offer no suites",
   emptyHint: "A source is a git repository, a folder or an archive that offers suites.",
   location: "Location",
-  locationHint: "A git URL, owner/repo, or the full path or HTTPS address of an archive, or a folder's full path.",
+  locationHint: "A git URL or owner/repo, a folder's full path, or an archive's full path or HTTPS address.",
   id: "Name (optional)",
   idHint: "By default, what the source calls itself.",
   branch: "Branch or tag (optional)",

@@ -48,6 +48,7 @@ export const movingInEnglish = {
   doctor: "Health",
   check: "Check again",
   copyReport: "Copy the report",
+  repairNote: "The file is backed up, and what cannot be read becomes a comment.",
   repair: "Repair",
   verdicts: { good: "Fine", warn: "Warning", bad: "Problem" },
   topics: {

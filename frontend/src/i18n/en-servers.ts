@@ -76,7 +76,6 @@ export const serversInEnglish = {
   templates: "Resource templates",
   read: "Read",
   nextPage: "Next page",
-  nothing: "There are none.",
 
   results: { rendered: "Rendered", raw: "Raw" },
   result: "Result",
@@ -138,6 +137,8 @@ export const serversInEnglish = {
     manage: "Manage here",
   } satisfies Record<HarnessChange["change"], string>,
   patchNote: (file: string) => `This is appended to ${file}, which is backed up first. Secrets are masked only here.`,
+  harnessOwns: "The harness connects it, from a row in its own configuration.",
+  savesPatch: "You see the change to the harness's file before it is written.",
   manageNote: "The server is added to your mcp.json, and this disables the harness's row, in one step.",
   write: "Write",
   writesForbidden: "A setting forbids writing it. Copy it in yourself.",

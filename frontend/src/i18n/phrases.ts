@@ -66,9 +66,8 @@ export const shortRevision = (revision?: string | null) => revision?.slice(0, 12
 export const kindOf = (kind: Kind | keyof Strings["moving"]["kinds"]) => ({ ...t().tabs, ...t().moving.kinds })[kind];
 
 export function progressOf({ step, done, total }: Progress): string {
-  const isBytes = step === "downloading" || step === "unpacking";
-  const amounts = [done, total].flatMap((amount) =>
-    amount === null ? [] : isBytes ? (amount / 1e6).toFixed(1) : amount,
-  );
-  return `${t().steps[step]} ${amounts.join(" / ")}${isBytes ? " MB" : ""}`.trim();
+  const amounts = [done, total].filter((amount) => amount !== null);
+  const isBytes = amounts.length > 0 && (step === "downloading" || step === "unpacking");
+  const [unit, size, digits] = !isBytes ? ["", 1, 0] : Math.max(...amounts) < 1e6 ? ["kB", 1e3, 0] : ["MB", 1e6, 1];
+  return `${t().steps[step]} ${amounts.map((amount) => (amount / size).toFixed(digits)).join(" / ")} ${unit}`.trim();
 }

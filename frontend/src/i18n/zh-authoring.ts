@@ -9,6 +9,7 @@ export const authoringInChinese: Strings["authoring"] = {
   model: "模型",
   effort: "推理强度",
   parents: "沿用父会话",
+  noModels: "连接 Harness 后会列出可选的模型。",
   allowed: "仅限这些工具",
   denied: "禁用这些工具",
   chooseModel: "选择模型",

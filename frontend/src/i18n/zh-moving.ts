@@ -35,6 +35,7 @@ export const movingInChinese: Strings["moving"] = {
   doctor: "健康检查",
   check: "重新检查",
   copyReport: "复制报告",
+  repairNote: "会先备份该文件，再把无法读取的部分改为注释。",
   repair: "修复",
   verdicts: { good: "正常", warn: "警告", bad: "有问题" },
   topics: {

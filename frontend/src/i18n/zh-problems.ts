@@ -1,14 +1,15 @@
 /** The daemon's problems in Chinese: the sentence, then the next step. `{name}` is one of the problem's facts. */
+import { signal } from "@preact/signals";
 import type { Fault, Problem } from "../wire/schema";
 
 const WORDING: Record<Fault, [string, string]> = {
   unreadable: ["无法读取：{reason}。", "请确认它存在且你有读取权限。"],
   unwritable: ["无法写入：{reason}。", "请检查权限和剩余空间。"],
   "not-text": ["不是 UTF-8 文本。", "请以 UTF-8 编码保存。"],
-  "too-large": ["超出了 {limit} 的上限。", "请将它缩小。"],
+  "too-large": ["超出了上限：{limit}。", "请将它缩小。"],
   "too-deep": ["嵌套超过了 {limit} 层。", "请减少嵌套。"],
   "bad-syntax": ["第 {line} 行无法解析：{reason}。", "请修正该行。"],
-  "bad-field": ["“{field}”的类型必须是 {expected}。", "请修正该字段。"],
+  "bad-field": ["“{field}”的类型必须是{expected}。", "请修正该字段。"],
   "missing-field": ["“{field}”缺失或为空。", "请补上该字段。"],
   unclosed: ["它的 frontmatter 没有写在两行 --- 之间。", "请在其上方和下方各写一行。"],
   misnamed: ["它的文件名不是 {name}，因此不会被读取。", "请重命名。"],
@@ -156,8 +157,22 @@ const WORDING: Record<Fault, [string, string]> = {
   "needs-approval": ["此操作需要你的确认，但当前没有终端。", "请加上 --yes。"],
 };
 
+const phrasebook = signal<typeof import("./zh-facts")>();
+
+/** Their script comes with the first problem that is shown. Until then, and if it cannot come, a fact is as given. */
+function factInChinese(name: string, fact: string): string {
+  if (phrasebook.value) return phrasebook.value.translateFact(name, fact, WORDING);
+  import("./zh-facts").then(
+    (loaded) => {
+      phrasebook.value = loaded;
+    },
+    () => {},
+  );
+  return fact;
+}
+
 export function problemInChinese({ code, facts, message, hint }: Problem): { message: string; hint: string } {
-  const fill = (text: string) => text.replace(/\{(\w+)\}/g, (_, name) => facts[name] ?? "");
+  const fill = (text: string) => text.replace(/\{(\w+)\}/g, (_, name) => factInChinese(name, facts[name] ?? ""));
   // A daemon that is newer than this page may know more codes.
   const wording: [string, string] | undefined = WORDING[code];
   return wording ? { message: fill(wording[0]), hint: fill(wording[1]) } : { message, hint };

@@ -68,7 +68,6 @@ export const serversInChinese: Strings["servers"] = {
   templates: "资源模板",
   read: "读取",
   nextPage: "下一页",
-  nothing: "没有内容。",
 
   results: { rendered: "渲染", raw: "原始" },
   result: "结果",
@@ -130,6 +129,8 @@ export const serversInChinese: Strings["servers"] = {
     manage: "在这里接管",
   },
   patchNote: (file) => `以下内容会追加到 ${file}，写入前先备份。密钥只在这里被遮盖。`,
+  harnessOwns: "它由 Harness 根据自己配置中的一行来连接。",
+  savesPatch: "写入 Harness 的文件之前，会先显示改动内容。",
   manageNote: "该服务器会加入你的 mcp.json，同时用以下内容停用 Harness 的配置行，一步完成。",
   write: "写入",
   writesForbidden: "设置禁止写入，请自行复制。",

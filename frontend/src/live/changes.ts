@@ -1,7 +1,7 @@
 /** How the page changes anything: once at a time, under the overlay if it is slow, and with a word on how it ended. */
 import { type Body, type PostReply, type Posts, post, Refused } from "./api";
 import { notify } from "./notices";
-import { changing } from "./waiting";
+import { changing, reading } from "./waiting";
 
 /** Their progress shows in place, and the page stays usable meanwhile. */
 const IN_BACKGROUND: ReadonlySet<keyof Posts> = new Set([
@@ -33,7 +33,7 @@ export async function outcomeOf<Route extends keyof Posts>(
   if (underWay.has(key)) return undefined;
   underWay.add(key);
   try {
-    const reply = await (IN_BACKGROUND.has(route) ? post(route, body) : changing.during(() => post(route, body)));
+    const reply = await (IN_BACKGROUND.has(route) ? post(route, body) : covered(() => post(route, body)));
     if ("effect" in reply) notify(reply);
     return reply;
   } catch (error) {
@@ -43,6 +43,16 @@ export async function outcomeOf<Route extends keyof Posts>(
   } finally {
     underWay.delete(key);
   }
+}
+
+/** An overlay that is up stays until what the change made stale has been read again, so it never uncovers old rows. */
+function covered<Result>(work: () => Promise<Result>): Promise<Result> {
+  return changing.during(async () => {
+    const refreshed = reading.mark();
+    const result = await work();
+    if (changing.stage.value !== "quiet") await refreshed();
+    return result;
+  });
 }
 
 export function announce(error: Refused): void {

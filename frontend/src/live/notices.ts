@@ -5,7 +5,8 @@ import type { Refused } from "./api";
 
 const MOST_AT_ONCE = 3;
 
-export type Notice = Outcome | Refused;
+/** `reread`: the folders were read again, which is no operation. */
+export type Notice = Outcome | Refused | "reread";
 
 export const notices = signal<Notice[]>([]);
 

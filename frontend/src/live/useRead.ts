@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Refused } from "./api";
 import { connection } from "./socket";
 import { reading } from "./waiting";
@@ -12,7 +12,8 @@ interface Read<Value> {
 export function useRead<Value>(load: () => Promise<Value>, version: unknown): Read<Value> {
   const [read, setRead] = useState<Read<Value>>({});
   const isLive = connection.value === "live";
-  useEffect(() => {
+  // Not after the paint: a change that ends within the frame must find its refresh already under way.
+  useLayoutEffect(() => {
     let isWanted = true;
     if (isLive) {
       reading.during(load).then(

@@ -6,25 +6,37 @@ const OVERDUE_MS = 20_000;
 
 export class Waiting {
   readonly stage = signal<"quiet" | "shown" | "overdue">("quiet");
-  private count = 0;
+  private readonly underWay = new Set<Promise<unknown>>();
   private timers: ReturnType<typeof setTimeout>[] = [];
 
   /** Overlapping and nested work is one wait, which ends when the last of it settles. */
   async during<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.count++ === 0) {
+    if (this.underWay.size === 0) {
       this.timers = [
         setTimeout(() => this.reach("shown"), FEEDBACK_MS),
         setTimeout(() => this.reach("overdue"), OVERDUE_MS),
       ];
     }
+    const result = Promise.resolve().then(work);
+    this.underWay.add(result);
     try {
-      return await work();
+      return await result;
     } finally {
-      if (--this.count === 0) {
+      this.underWay.delete(result);
+      if (this.underWay.size === 0) {
         this.timers.forEach(clearTimeout);
         this.reach("quiet");
       }
     }
+  }
+
+  /** Returns a way to wait for the work that begins from now on. */
+  mark(): () => Promise<void> {
+    const earlier = new Set(this.underWay);
+    return async () => {
+      const later = () => [...this.underWay].filter((work) => !earlier.has(work));
+      while (later().length > 0) await Promise.allSettled(later());
+    };
   }
 
   private reach(stage: typeof this.stage.value): void {

@@ -76,7 +76,13 @@ export function Collection<Row extends ResourceRow | SuiteRow>(props: Props<Row>
       setSelected(next);
     };
     const box = (
-      <input type="checkbox" aria-label={t().select(row.name)} checked={selected.has(row.id)} onChange={toggle} />
+      <input
+        type="checkbox"
+        aria-label={t().select(row.name)}
+        title={t().select(row.name)}
+        checked={selected.has(row.id)}
+        onChange={toggle}
+      />
     );
     return <Card {...base} control={<Switch row={row} />} actions={[base.actions, box]} />;
   }

@@ -65,7 +65,7 @@ export function Field({ label, hint, error, refusal, rows, options, isSecret, on
 }
 
 export function FieldNote({ name, hint, error, refusal }: Notes) {
-  if (refusal?.blames(name)) return <RefusalBand error={refusal} />;
+  if (refusal?.blames(name)) return <RefusalBand error={refusal} field={name} />;
   return error || hint ? <p class={error ? "field-error" : "muted"}>{error || hint}</p> : null;
 }
 

@@ -16,19 +16,27 @@ export function Problems({ problems }: { problems: Problem[] }) {
   );
 }
 
-export function ProblemBand({ problem, actions }: { problem: Problem; actions?: ComponentChildren }) {
+interface Props {
+  problem: Problem;
+  /** The field that it stands beside, which it then need not name. */
+  field?: string;
+  actions?: ComponentChildren;
+}
+
+export function ProblemBand({ problem, field, actions }: Props) {
   const { message, hint } = t().problem(problem);
   return (
     <Band tone={problem.severity === "error" ? "bad" : "warn"} actions={actions}>
+      {/* It comes first, because it is what the sentence calls "it". */}
+      {problem.location && problem.location !== field && <code class="muted">{problem.location}</code>}
       <p>{message}</p>
       <Sentence class="muted" text={hint} />
-      <code class="muted">{problem.location}</code>
     </Band>
   );
 }
 
-export function RefusalBand({ error: { failure } }: { error: Refused }) {
-  if (typeof failure !== "string") return <ProblemBand problem={failure.problem} />;
+export function RefusalBand({ error: { failure }, field }: { error: Refused; field?: string }) {
+  if (typeof failure !== "string") return <ProblemBand problem={failure.problem} field={field} />;
   return (
     <Band tone="bad">
       <p>{t()[failure].message}</p>

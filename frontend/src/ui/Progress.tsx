@@ -11,7 +11,11 @@ export function Progress({ row }: { row: OperationRow }) {
   return (
     <div class="progress row muted">
       <span class="clipped">{progress ? progressOf(progress) : t().phases.running}</span>
-      {progress?.total ? <progress value={progress.done ?? 0} max={progress.total} /> : <span class="grows" />}
+      {progress?.total ? (
+        <progress aria-label={t().steps[progress.step]} value={progress.done ?? 0} max={progress.total} />
+      ) : (
+        <span class="grows" />
+      )}
       <Cancel row={row} />
     </div>
   );

@@ -53,7 +53,7 @@ function OperationCard({ row }: { row: OperationRow }) {
       href={hrefOf({ item: row.id })}
       tone={TONES[row.phase]}
       state={t().phases[row.phase]}
-      description={[timeOf(row), news].filter(Boolean).join(" · ")}
+      description={[news, timeOf(row)].filter(Boolean).join(" · ")}
       origin={`#${row.id}`}
       control={row.phase === "running" ? <Cancel row={row} /> : row.undoable && <Undo row={row} />}
     />

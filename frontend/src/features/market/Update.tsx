@@ -24,7 +24,7 @@ export function Update({ id }: { id: string }) {
   const close = () => navigate({ item: id });
   const take = async () =>
     (await change("update", { suites: [{ id, fingerprint: update?.fingerprint, options }] }, setRefusal)) && close();
-  const failure = error ?? refusal;
+  const failure = error ?? (update?.options.some(({ key }) => refusal?.blames(key)) ? undefined : refusal);
   return (
     <Dialog
       title={words.updateTitle(id)}
@@ -40,7 +40,7 @@ export function Update({ id }: { id: string }) {
           <Facts facts={[[words.version, [...new Set([update.fromVersion, update.toVersion])].join(" → ")]]} />
           {update.edited && <Band tone="warn">{words.edited}</Band>}
           <Review review={update.review} />
-          <Options options={update.options} answers={options} onChange={setOptions} />
+          <Options options={update.options} answers={options} refusal={refusal} onChange={setOptions} />
           <div>
             {update.files.map(({ path, status, executable, diff }, index) => (
               <Disclosure

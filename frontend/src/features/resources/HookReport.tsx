@@ -28,6 +28,7 @@ export function HookReport({ row: { id } }: { row: ResourceRow }) {
         facts={[
           [words.event, hook.event],
           [words.matcher, hook.matcher],
+          [words.command, <code key="command">{hook.command}</code>],
         ]}
       />
       <Disclosure summary={words.dryRun}>

@@ -12,6 +12,8 @@ export function LanguageReport({ row }: { row: ResourceRow }) {
   const words = t().authoring;
   const { value } = useRead(() => get("lsp-server", { id: row.id }), row);
   const restart = useCall("lsp-servers/restart");
+  const health = row.service?.health;
+  const verb = health === "connected" ? words.restart : health === "failed" ? t().servers.retry : t().servers.probe;
   const extensions = value?.extensions.map((each) => (value.lost[each] ? words.lostTo(each, value.lost[each]) : each));
   return (
     <>
@@ -21,7 +23,7 @@ export function LanguageReport({ row }: { row: ResourceRow }) {
         diagnosis={value?.diagnosis}
         actions={
           <Button disabled={row.standing !== "on" || restart.isBusy} onClick={() => restart.run({ id: row.id })}>
-            {words.restart}
+            {verb}
           </Button>
         }
       >

@@ -48,7 +48,7 @@ export function ResourceDetail({ id }: { id: string }) {
           [t().budget.usage, row.kind !== "hooks" && row.kind !== "lsp" && usageOf(row.usage)],
         ]}
       />
-      {!row.service && row.description && (
+      {!row.service && row.kind !== "hooks" && row.description && (
         <p>
           <Description of={row} />
         </p>

@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { t } from "../../i18n";
 import { change } from "../../live/changes";
+import { notify } from "../../live/notices";
 import { route } from "../../live/route";
 import { daemon, resourcesByKind, tables } from "../../live/tables";
 import { Button } from "../../ui/Button";
@@ -33,7 +34,7 @@ const RouteEditor = lazily(async () => (await import("./RouteEditor")).RouteEdit
 export function ResourceActions({ kind }: { kind: Kind }) {
   return (
     <>
-      <Button onClick={() => change("resources/refresh", {})}>{t().refresh}</Button>
+      <Button onClick={async () => (await change("resources/refresh", {})) && notify("reread")}>{t().refresh}</Button>
       <CreateButton kind={kind} />
     </>
   );

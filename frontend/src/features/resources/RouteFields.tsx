@@ -1,6 +1,6 @@
 import { t } from "../../i18n";
 import { get } from "../../live/api";
-import { daemon } from "../../live/tables";
+import { daemon, tables } from "../../live/tables";
 import { useRead } from "../../live/useRead";
 import { Band } from "../../ui/Band";
 import { Field } from "../../ui/Field";
@@ -37,6 +37,7 @@ export function RouteFields({ route, onChange }: { route: Route; onChange(route:
         )}
         {field("effort", chosen?.efforts ?? [], (effort) => ({ ...route, effort }))}
       </div>
+      {tables.harnesses.value.size === 0 && <p class="muted">{words.noModels}</p>}
       {route.model && !chosen && models.length > 0 && <Band tone="warn">{words.fallsBack(route.model)}</Band>}
     </>
   );

@@ -74,7 +74,7 @@ function Listing({ id, list }: { id: string; list: (typeof LISTS)[number] }) {
   if (!Array.isArray(items)) return <Result {...call} />;
   return (
     <div>
-      {items.length === 0 && <p class="muted">{t().servers.nothing}</p>}
+      {items.length === 0 && <p class="muted">{t().none}</p>}
       {items.filter(isObject).map(({ name, uri, uriTemplate }) => (
         <Disclosure
           key={uri ?? uriTemplate}

@@ -82,7 +82,7 @@ function Drafting({ stored }: { stored: ServerConfig }) {
         fields={json === undefined ? FORM_FIELDS : []}
         control={<NotationSwitch isJson={json !== undefined} onChange={show} />}
         status={jsonError && <p class="field-error">{jsonError}</p>}
-        note={isHarnessRow ? undefined : note}
+        note={isHarnessRow ? words.savesPatch : note}
         test={{
           ...test,
           run: isBlocked ? undefined : () => test.run({ id, config, policy }),

@@ -32,6 +32,7 @@ export function ServerDetail({ row }: { row: ResourceRow }) {
     <Dialog
       title={row.name}
       size="detail"
+      note={row.owner === "harness" ? words.harnessOwns : undefined}
       onClose={closeDialog}
       control={row.switchable && <Switch row={row} />}
       buttons={row.owner === "harness" && <HarnessActions row={row} />}

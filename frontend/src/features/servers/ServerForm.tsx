@@ -74,6 +74,7 @@ export function ServerForm({ draft, stored, isHarnessRow, refusal, onChange, chi
       )}
       <Field {...text("name")} disabled={!isNew} autofocus={isNew} onPaste={onPaste} />
       <div class="field">
+        <span aria-hidden="true">{words.transport}</span>
         <div class="row">
           <Segmented
             label={words.transport}

@@ -39,10 +39,11 @@ export function Doctor() {
             <Disclosure key={topic} summary={summary} startsOpen={tone === "bad"}>
               <Problems problems={problems} />
               {topic === "patches" && value.repairable && (
-                <div>
+                <div class="row">
                   <Button look="primary" onClick={() => change("doctor/repair", {})}>
                     {words.repair}
                   </Button>
+                  <span class="muted">{words.repairNote}</span>
                 </div>
               )}
             </Disclosure>

@@ -4,6 +4,7 @@ import { momentOf, tokenCost } from "../../i18n/phrases";
 import { get } from "../../live/api";
 import { closeDialog } from "../../live/route";
 import type { Target } from "../../live/selection";
+import { tables } from "../../live/tables";
 import { useRead } from "../../live/useRead";
 import { Dialog } from "../../ui/Dialog";
 import { Disclosure } from "../../ui/Disclosure";
@@ -21,13 +22,14 @@ export function Explanation({ target }: { target: Target }) {
   const { value: loadout, error } = useRead(() => get("explain", target), version);
   const { workspace } = target;
   const { value: sessions = [] } = useRead(async () => (workspace ? get("sessions", { workspace }) : []), version);
-  const [shown, show] = useState("included");
+  const [shown, show] = useState<"included" | "onDemand" | "excluded" | "sessions">("included");
+  const listed = shown === "sessions" ? sessions : loadout?.[shown];
   const parts = {
     included: `${words.included} ${loadout?.included.length ?? ""}`,
     onDemand: `${t().budget.onDemand} ${loadout?.onDemand.length ?? ""}`,
     excluded: `${words.excluded} ${loadout?.excluded.length ?? ""}`,
     ...(workspace && { sessions: `${words.sessions} ${sessions.length}` }),
-  } as Record<string, string>;
+  } as Record<typeof shown, string>;
   const line = ({ id, name, kind }: Included | Excluded, note: string, end: string) => (
     <Listed key={`${id} ${name}`} name={name} kind={kind} note={note} end={end} />
   );
@@ -44,8 +46,9 @@ export function Explanation({ target }: { target: Target }) {
       <div class="row">
         <Segmented label={words.explain} options={parts} value={shown} onChange={(part) => show(part)} />
       </div>
+      {listed?.length === 0 && <p class="muted">{t().none}</p>}
       {(shown === "included" || shown === "onDemand") && (
-        <Paged rows={loadout?.[shown] ?? []}>
+        <Paged rows={loadout?.[shown].toSorted((a, b) => b.tokens - a.tokens) ?? []}>
           {(item) =>
             line(
               item,
@@ -56,11 +59,7 @@ export function Explanation({ target }: { target: Target }) {
         </Paged>
       )}
       {shown === "excluded" && (
-        <Paged rows={loadout?.excluded ?? []}>
-          {(item) =>
-            line(item, t().locale === "en" ? item.reason : t().standings[item.standing], t().owners[item.owner])
-          }
-        </Paged>
+        <Paged rows={loadout?.excluded ?? []}>{(item) => line(item, reasonOf(item), t().owners[item.owner])}</Paged>
       )}
       {shown === "sessions" && (
         <div>
@@ -80,4 +79,11 @@ export function Explanation({ target }: { target: Target }) {
       )}
     </Dialog>
   );
+}
+
+/** The daemon's reason is English. Any other language says it from the row's problem or its standing. */
+function reasonOf({ id, standing, reason }: Excluded): string {
+  if (t().locale === "en") return reason;
+  const problem = (standing === "invalid" || standing === "shadowed") && tables.resources.value.get(id)?.problems[0];
+  return problem ? t().problem(problem).message : t().standings[standing];
 }

@@ -23,7 +23,7 @@ export function PresetPane({ preset: { id, name }, overview }: { preset: PresetV
     </Button>
   ));
   const remove = (
-    <Button key="delete" onClick={() => change("presets/delete", { id })}>
+    <Button key="delete" look="danger" onClick={() => change("presets/delete", { id })}>
       {t().delete}
     </Button>
   );

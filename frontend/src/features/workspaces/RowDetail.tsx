@@ -26,8 +26,8 @@ export function RowDetail({ row, off }: Props<ResourceRow | SuiteRow>) {
         ];
   return (
     <>
-      <p class="wraps">{row.table === "suites" ? <Prose text={row.description} /> : <Description of={row} />}</p>
       <Facts facts={facts} />
+      <p class="wraps">{row.table === "suites" ? <Prose text={row.description} /> : <Description of={row} />}</p>
       <Problems problems={row.problems} />
       {row.table === "resources" && row.kind === "mcp" && row.service && <Tools row={row} off={off} />}
     </>

@@ -7,6 +7,7 @@ import { useRead } from "../../live/useRead";
 import { Button } from "../../ui/Button";
 import { Empty } from "../../ui/Empty";
 import { RefusalBand } from "../../ui/Problems";
+import { View } from "../../ui/View";
 import { AddFolder, NewPreset } from "./forms";
 import { GonePane } from "./GonePane";
 import { PresetPane } from "./PresetPane";
@@ -54,11 +55,13 @@ export function Workspaces() {
         </div>
       </nav>
       {!current ? (
-        <Empty title={words.empty} hint={words.emptyHint}>
-          <Button look="primary" onClick={() => navigate({ dialog: "add" })}>
-            {words.addFolder}
-          </Button>
-        </Empty>
+        <View title={t().views.workspaces}>
+          <Empty title={words.empty} hint={words.emptyHint}>
+            <Button look="primary" onClick={() => navigate({ dialog: "add" })}>
+              {words.addFolder}
+            </Button>
+          </Empty>
+        </View>
       ) : "name" in current ? (
         <PresetPane key={current.id} preset={current} overview={overview} />
       ) : current.gone ? (

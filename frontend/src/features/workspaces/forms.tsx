@@ -38,5 +38,10 @@ export function workspaceQuestion(workspaces: WorkspaceView[]): Question {
   const options = workspaces
     .filter(({ gone }) => !gone)
     .map(({ path, title }) => ({ value: path, label: `${title} · ${path}` }));
-  return { name: "workspace", label: t().workspaces.workspace, options };
+  return {
+    name: "workspace",
+    label: t().workspaces.workspace,
+    options,
+    hint: options.length === 0 ? t().workspaces.emptyHint : undefined,
+  };
 }

@@ -1,0 +1,1 @@
+import{t}from"./jsxRuntime-CO7QeWtr.js";function e({label:e,isOn:n,onChange:r}){return t(`label`,{class:`row`,children:[t(`input`,{type:`checkbox`,checked:n,onChange:t=>r(t.currentTarget.checked)}),e]})}export{e as t};

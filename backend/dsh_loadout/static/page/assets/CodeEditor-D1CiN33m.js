@@ -1,0 +1,1 @@
+export{t as CodeEditor}from"./CodeEditor-593kYLg5.js";

@@ -1,1 +1,0 @@
-export{t as CodeEditor}from"./CodeEditor-rgjHOfF2.js";

@@ -1,1 +1,0 @@
-import{s,t}from"./jsxRuntime-BzlykMd7.js";import{Z as n,m as r}from"./Problems-CnIncOnN.js";function i({text:i,label:a,look:o=`quiet`}){let[e,c]=s();return navigator.clipboard?t(r,{look:o,onClick:()=>navigator.clipboard.writeText(i).then(()=>c(i)),children:[a??n().copy,e===i&&t(`span`,{"aria-hidden":`true`,children:` ✓`})]}):null}export{i as t};

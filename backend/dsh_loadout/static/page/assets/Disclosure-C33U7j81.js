@@ -1,1 +1,0 @@
-import{s,t}from"./jsxRuntime-BzlykMd7.js";function n({summary:n,isForcedOpen:r,startsOpen:i=!1,children:a}){let[o,e]=s(i),c=o||r;return t(`details`,{class:`disclosure`,open:c,onToggle:s=>e(s.currentTarget.open),children:[t(`summary`,{class:`row`,children:n}),c&&t(`div`,{class:`stack`,children:a})]})}export{n as t};

@@ -1,0 +1,1 @@
+import{o}from"./hooks-Cd69fFS3.js";import{t}from"./jsxRuntime-CO7QeWtr.js";function n({summary:n,isForcedOpen:r,startsOpen:i=!1,children:a}){let[e,s]=o(i),c=e||r;return t(`details`,{class:`disclosure`,open:c,onToggle:o=>s(o.currentTarget.open),children:[t(`summary`,{class:`row`,children:n}),c&&t(`div`,{class:`stack`,children:a})]})}export{n as t};

@@ -1,1 +1,0 @@
-import{t}from"./jsxRuntime-BzlykMd7.js";function e({title:e,hint:n,children:r}){return t(`div`,{class:`empty stack`,children:[t(`h2`,{children:e}),n&&t(`p`,{class:`muted`,children:n}),r]})}export{e as t};

@@ -1,0 +1,1 @@
+import{t}from"./jsxRuntime-CO7QeWtr.js";function e({title:e,hint:n,children:r}){return t(`div`,{class:`empty stack`,children:[t(`h2`,{children:e}),n&&t(`p`,{class:`muted`,children:n}),r]})}export{e as t};

@@ -1,1 +1,0 @@
-import{l as e,t}from"./jsxRuntime-BzlykMd7.js";function n({facts:n}){return t(`dl`,{class:`facts`,children:n.filter(([,e])=>e).map(([n,r])=>t(e,{children:[t(`dt`,{children:n}),t(`dd`,{children:r})]},n))})}export{n as t};

@@ -1,0 +1,1 @@
+import{c as e}from"./hooks-Cd69fFS3.js";import{t}from"./jsxRuntime-CO7QeWtr.js";function n({facts:n}){return t(`dl`,{class:`facts`,children:n.filter(([,e])=>e).map(([n,r])=>t(e,{children:[t(`dt`,{children:n}),t(`dd`,{children:r})]},n))})}export{n as t};

@@ -1,1 +1,0 @@
-import{Z as e,l as n}from"./Problems-CnIncOnN.js";import{t}from"./Dialog-BTBBwIj-.js";import{t as r}from"./jsxRuntime-BzlykMd7.js";function i({id:i}){return r(t,{title:i,size:`confirm`,onClose:n,children:r(`p`,{children:e().gone})})}export{i as t};

@@ -1,1 +1,0 @@
-import{s,t}from"./jsxRuntime-BzlykMd7.js";import{Z as n,m as r}from"./Problems-CnIncOnN.js";var i=100;function a({rows:a,children:o}){let[e,c]=s(i);return t(`div`,{class:`stack`,children:[a.slice(0,e).map(o),a.length>e&&t(r,{look:`quiet`,onClick:()=>c(e+i),children:n().more(a.length-e)})]})}export{a as t};

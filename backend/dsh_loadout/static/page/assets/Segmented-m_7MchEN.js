@@ -1,0 +1,1 @@
+import{t}from"./jsxRuntime-CO7QeWtr.js";function e({label:e,options:n,value:r,onChange:i}){return t(`fieldset`,{class:`segmented`,"aria-label":e,children:Object.keys(n).map(e=>t(`button`,{type:`button`,"aria-pressed":e===r,onClick:()=>i(e),children:n[e]},e))})}export{e as t};

@@ -1,1 +1,0 @@
-import{t}from"./jsxRuntime-BzlykMd7.js";function e({label:e,tabs:n}){return t(`nav`,{class:`tabs`,"aria-label":e,children:n.map(e=>t(`a`,{class:`clipped`,href:e.href,title:e.label,"aria-current":e.isCurrent?`page`:void 0,children:[e.label,` `,t(`small`,{children:e.count})]},e.label))})}export{e as t};

@@ -1,0 +1,1 @@
+import{f}from"./hooks-Cd69fFS3.js";var t=Symbol.for(`pv`),n=0;function r(r,i,a,o,s,c){i||={};var l,u,d=i;if(`ref`in d&&typeof r!=`function`)for(u in d={},i)u==`ref`?l=i[u]:d[u]=i[u];var e={type:r,props:d,key:a,ref:l,__k:null,__:null,__b:0,__e:null,__c:null,constructor:t,__v:--n,__i:-1,__u:0};return(s||c)&&(e.__source=s,e.__self=c),f.vnode&&f.vnode(e),e}export{r as t};

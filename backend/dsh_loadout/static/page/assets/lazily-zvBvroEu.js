@@ -1,1 +1,0 @@
-import{r,x as n}from"./Problems-CnIncOnN.js";import{t}from"./useRead-Bl0EgL7K.js";import{t as e}from"./jsxRuntime-BzlykMd7.js";function i(i){let a;async function o(){a??=await i().catch(()=>Promise.reject(new n(`unreachable`)))}return n=>{let{error:i}=t(o,void 0);return a?e(a,{...n}):i?e(r,{error:i}):null}}export{i as t};

@@ -1,1 +1,0 @@
-import{i,s as t}from"./jsxRuntime-BzlykMd7.js";import{w as n}from"./Problems-CnIncOnN.js";function r(r){let[e,a]=t({isBusy:!1}),o=i(!1);return{...e,run:async function(i){if(o.current)return;o.current=!0,a({isBusy:!0});let t=await n(r,i).then(i=>({value:i}),i=>({value:void 0,error:i}));return o.current=!1,a({isBusy:!1,...t}),t.value}}}export{r as t};

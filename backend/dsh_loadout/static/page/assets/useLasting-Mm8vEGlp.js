@@ -1,1 +1,0 @@
-import{c as e,s as t}from"./jsxRuntime-BzlykMd7.js";import{L as n}from"./Problems-CnIncOnN.js";function r(n){let[r,i]=t();return e(()=>{let e=setTimeout(()=>i(n),200);return()=>clearTimeout(e)},[n]),n!==void 0&&r===n}function i(e){let t=n.value.find(e);return r(t?.id)?t:void 0}export{i as n,r as t};
