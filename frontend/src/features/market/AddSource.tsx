@@ -56,6 +56,7 @@ export function AddSource({ given = "" }: { given?: string }) {
     if (isAdded && isOpen.current) closeDialog();
   }
 
+  const isUnplaced = refusal && !fields.some((name) => refusal.blames(name));
   return (
     <Dialog
       title={edited ? words.editSource(edited.id) : words.addSource}
@@ -63,6 +64,7 @@ export function AddSource({ given = "" }: { given?: string }) {
       isDirty={!isSent && FIELDS.some((name) => draft[name] !== initial[name])}
       onClose={closeDialog}
       note={words.addNote}
+      status={running ? <Progress row={running} /> : isUnplaced && <RefusalBand error={refusal} />}
       cancelLabel={running && words.inBackground}
       action={{ label: edited ? t().save : words.add, run: canSend && submit }}
     >
@@ -80,8 +82,6 @@ export function AddSource({ given = "" }: { given?: string }) {
           />
         ))}
       </Fields>
-      {refusal && !fields.some((name) => refusal.blames(name)) && <RefusalBand error={refusal} />}
-      {running && <Progress row={running} />}
     </Dialog>
   );
 }

@@ -12,7 +12,7 @@ import { Harness } from "./Harness";
 import { Moving } from "./Moving";
 import { Secrets } from "./Secrets";
 import { ServerSettings } from "./ServerSettings";
-import { Flag, Row } from "./Setting";
+import { Flag } from "./Setting";
 import { SourceSettings } from "./SourceSettings";
 
 export function Settings() {
@@ -34,11 +34,12 @@ export function Settings() {
         <section class="stack">
           <h2>{words.translation}</h2>
           <Flag name="translation" />
-          <Row label={words.translateNote}>
+          <p class="muted">{words.translateNote}</p>
+          <div>
             <Button onClick={async () => (await change("translations/clear", {})) && forgetTranslations()}>
               {words.forgetTranslations}
             </Button>
-          </Row>
+          </div>
         </section>
         <section class="stack">
           <h2>{words.about}</h2>
