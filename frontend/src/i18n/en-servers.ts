@@ -76,7 +76,6 @@ export const serversInEnglish = {
   templates: "Resource templates",
   read: "Read",
   nextPage: "Next page",
-  nothing: "There are none.",
 
   results: { rendered: "Rendered", raw: "Raw" },
   result: "Result",
@@ -138,17 +137,15 @@ export const serversInEnglish = {
     manage: "Manage here",
   } satisfies Record<HarnessChange["change"], string>,
   patchNote: (file: string) => `This is appended to ${file}, which is backed up first. Secrets are masked only here.`,
+  harnessOwns: "The harness connects it, from a row in its own configuration.",
+  savesPatch: "You see the change to the harness's file before it is written.",
   manageNote: "The server is added to your mcp.json, and this disables the harness's row, in one step.",
   write: "Write",
   writesForbidden: "A setting forbids writing it. Copy it in yourself.",
 
-  backend: "Connected by",
   backends: { daemon: "dsh-loadout", harness: "The harness's client" },
   backendNote:
     "The harness's own client has no OAuth, SSE, startup timeout, prompts or start on first use. It shows denied tools to the model, though calls to them are refused.",
-  probeTool: "Let the model start a probe, with the tool mcp_probe",
-  profileWrites: "Allow changes to the harness's own MCP rows",
-  loadTimeout: "Wait for the harness to load such a change",
   seconds: (count: number) => (count ? `${count} s` : "Do not wait"),
   secrets: "Secrets",
   noSecrets: "None are stored. A server asks for one when it needs it.",

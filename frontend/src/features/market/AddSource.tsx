@@ -5,9 +5,8 @@ import { announce, change } from "../../live/changes";
 import { closeDialog } from "../../live/route";
 import { tables } from "../../live/tables";
 import { useSlowOperation } from "../../live/useLasting";
-import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
-import { Field } from "../../ui/Field";
+import { Field, Fields } from "../../ui/Field";
 import { RefusalBand } from "../../ui/Problems";
 import { Progress } from "../../ui/Progress";
 
@@ -38,9 +37,9 @@ export function AddSource({ given = "" }: { given?: string }) {
     [],
   );
 
-  async function submit(event: Event): Promise<void> {
-    event.preventDefault();
-    if (isSent) return;
+  const canSend = !isSent && draft.location.trim() !== "";
+
+  async function submit(): Promise<void> {
     setSent(true);
     setRefusal(undefined);
     const body = {
@@ -57,6 +56,7 @@ export function AddSource({ given = "" }: { given?: string }) {
     if (isAdded && isOpen.current) closeDialog();
   }
 
+  const isUnplaced = refusal && !fields.some((name) => refusal.blames(name));
   return (
     <Dialog
       title={edited ? words.editSource(edited.id) : words.addSource}
@@ -64,16 +64,11 @@ export function AddSource({ given = "" }: { given?: string }) {
       isDirty={!isSent && FIELDS.some((name) => draft[name] !== initial[name])}
       onClose={closeDialog}
       note={words.addNote}
-      buttons={(close) => (
-        <>
-          <Button onClick={close}>{running ? words.inBackground : t().cancel}</Button>
-          <Button look="primary" type="submit" form="add-source" disabled={isSent || !draft.location.trim()}>
-            {edited ? t().save : words.add}
-          </Button>
-        </>
-      )}
+      status={running ? <Progress row={running} /> : isUnplaced && <RefusalBand error={refusal} />}
+      cancelLabel={running && words.inBackground}
+      action={{ label: edited ? t().save : words.add, run: canSend && submit }}
     >
-      <form id="add-source" class="fields" onSubmit={submit}>
+      <Fields onEnter={canSend && submit}>
         {fields.map((name) => (
           <Field
             key={name}
@@ -86,9 +81,7 @@ export function AddSource({ given = "" }: { given?: string }) {
             onChange={(value) => setDraft((earlier) => ({ ...earlier, [name]: value }))}
           />
         ))}
-      </form>
-      {refusal && !fields.some((name) => refusal.blames(name)) && <RefusalBand error={refusal} />}
-      {running && <Progress row={running} />}
+      </Fields>
     </Dialog>
   );
 }

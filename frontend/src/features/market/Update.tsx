@@ -6,7 +6,6 @@ import { change } from "../../live/changes";
 import { navigate } from "../../live/route";
 import { useRead } from "../../live/useRead";
 import { Band } from "../../ui/Band";
-import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Disclosure } from "../../ui/Disclosure";
 import { Facts } from "../../ui/Facts";
@@ -25,7 +24,7 @@ export function Update({ id }: { id: string }) {
   const close = () => navigate({ item: id });
   const take = async () =>
     (await change("update", { suites: [{ id, fingerprint: update?.fingerprint, options }] }, setRefusal)) && close();
-  const failure = error ?? refusal;
+  const failure = error ?? (update?.options.some(({ key }) => refusal?.blames(key)) ? undefined : refusal);
   return (
     <Dialog
       title={words.updateTitle(id)}
@@ -34,18 +33,14 @@ export function Update({ id }: { id: string }) {
       isDirty={Object.keys(options).length > 0}
       onClose={close}
       status={failure && <RefusalBand error={failure} />}
-      buttons={() => (
-        <Button look="primary" disabled={!update} onClick={take}>
-          {words.update}
-        </Button>
-      )}
+      action={{ label: words.update, run: update && take }}
     >
       {update && (
         <>
           <Facts facts={[[words.version, [...new Set([update.fromVersion, update.toVersion])].join(" → ")]]} />
           {update.edited && <Band tone="warn">{words.edited}</Band>}
           <Review review={update.review} />
-          <Options options={update.options} answers={options} onChange={setOptions} />
+          <Options options={update.options} answers={options} refusal={refusal} onChange={setOptions} />
           <div>
             {update.files.map(({ path, status, executable, diff }, index) => (
               <Disclosure

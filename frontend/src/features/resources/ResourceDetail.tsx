@@ -25,7 +25,7 @@ export function ResourceDetail({ id }: { id: string }) {
       size="detail"
       onClose={closeDialog}
       control={row.switchable && <Switch row={row} />}
-      buttons={() =>
+      buttons={
         row.kind !== "lsp" &&
         row.owner !== "harness" && (
           <>
@@ -48,7 +48,7 @@ export function ResourceDetail({ id }: { id: string }) {
           [t().budget.usage, row.kind !== "hooks" && row.kind !== "lsp" && usageOf(row.usage)],
         ]}
       />
-      {!row.service && row.description && (
+      {!row.service && row.kind !== "hooks" && row.description && (
         <p>
           <Description of={row} />
         </p>
