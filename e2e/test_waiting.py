@@ -88,6 +88,11 @@ def test_the_overlay_ignores_its_backdrop_heeds_reduced_motion_and_stays_until_a
     expect(switch).to_be_checked()
     refreshes = hold(page, "**/selection?*")
     changes, overlay = hold(page, "**/set-enabled"), page.get_by_role("dialog", name="Working…")
+
+    def is_still_there():
+        page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        return overlay.is_visible()
+
     switch.click()
     tip = overlay.locator(".overlay-tip")
     expect(tip).to_have_css("animation-name", "tip-in")
@@ -96,12 +101,15 @@ def test_the_overlay_ignores_its_backdrop_heeds_reduced_motion_and_stays_until_a
     expect(tip).to_have_css("animation-name", "none")
     expect(overlay.get_by_role("progressbar")).to_have_count(0)
     assert violations_in(page.locator("body")) == []
-    with page.expect_request("**/selection?*"):
-        saved = changes[0].fetch()
+    # The answer comes first, then the rows that it changed, then what is read because of those.
+    last = world.get("operations")[0]
+    operation = last | {"id": str(int(last["id"]) + 1), "action": "disable-here"}
     with page.expect_request_finished(lambda request: request.method == "POST"):
-        changes[0].fulfill(response=saved)
-    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    expect(overlay).to_be_visible()
+        changes[0].fulfill(json={"ok": True, "effect": "saved", "operation": operation})
+    assert is_still_there()
+    with page.expect_request("**/selection?*"):
+        world.post("set-enabled", **changes[0].request.post_data_json)
+    assert is_still_there()
     expect(switch).to_be_checked()
     page.route("**/selection?*", lambda route: route.continue_())
     for refresh in refreshes:
@@ -154,7 +162,7 @@ def test_a_fetch_counts_its_bytes_or_objects_on_its_card_and_in_activity_survive
     ]
     world.install(source=write(world.root / "shop", {"marketplace.json": {"name": "shop", "plugins": entries}}))
     counts = {
-        "packed": re.compile(r"Downloading [01]\.\d / 2\.4 MB"),
+        "packed": re.compile(r"Downloading 1\.2 / 2\.4 MB"),
         "cloned": re.compile(r"Receiving objects \d+ / 200"),
     }
     for name, count in counts.items():

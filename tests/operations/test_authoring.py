@@ -66,6 +66,7 @@ def test_a_suites_language_server_is_changed_by_an_override_that_keeps_its_secre
         ["extensionToLanguage"],
     )
     world.post("server-config/save", kind="lsp", id="py", config=config | PYTHON)
+    assert world.rows("lsp")["py"]["service"]["health"] == "unchecked"
     assert world.post("lsp-servers/restart", id="py")["diagnosis"] is None
     assert (config["env"], "planted" in world.home.state_file.read_text()) == ({"API_KEY": "[redacted]"}, True)
     world.post("lsp-servers/remove", id="py")

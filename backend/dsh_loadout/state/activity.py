@@ -23,7 +23,7 @@ class Operation:
         self.row = row
         self._changed = changed
         self._loop = asyncio.get_running_loop()
-        self._reported = 0.0
+        self._is_due = False
         self._cancelled = False
         self._wait: asyncio.Timeout | None = None
 
@@ -34,11 +34,11 @@ class Operation:
     def report(self, step: Step, done: int | None, total: int | None) -> None:
         """Safe in any thread. It is where work in a thread learns that it was cancelled."""
         self.raise_if_cancelled()
-        now = time.monotonic()
-        if now - self._reported > PROGRESS_SECONDS or not self.row.progress or self.row.progress.step != step:
-            self._reported = now
-            self.row = replace(self.row, progress=Progress(step, done, total))
-            self._loop.call_soon_threadsafe(self._changed)
+        is_new_step = not self.row.progress or self.row.progress.step != step
+        self.row = replace(self.row, progress=Progress(step, done, total))
+        if is_new_step or not self._is_due:
+            self._is_due = True
+            self._loop.call_soon_threadsafe(self._loop.call_later, 0 if is_new_step else PROGRESS_SECONDS, self._show)
 
     def cancel(self) -> None:
         if self._wait and not self._cancelled:
@@ -60,6 +60,10 @@ class Operation:
             raise
         finally:
             self._wait = None
+
+    def _show(self) -> None:
+        self._is_due = False
+        self._changed()
 
 
 class Activity:

@@ -11,6 +11,7 @@ from dsh_loadout.formats.ids import kind_key
 from dsh_loadout.formats.selection import Sieve
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.stored import OFF
+from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.rows import Standing
 from dsh_loadout.wire.workspaces import Excluded, Included
 
@@ -37,7 +38,7 @@ _REASONS: dict[Standing, str] = {
 class Offered(NamedTuple):
     """What a server that is on gives a session: tools with their costs, commands, and reasons for what it does not.
 
-    `instructions` is their cost.
+    `instructions` is their cost. `failure` is why it has no tools at all.
     """
 
     sent: dict[str, int]
@@ -45,6 +46,7 @@ class Offered(NamedTuple):
     withheld: dict[str, str]
     instructions: int
     has_resources: bool
+    failure: Problem | None
 
 
 class Resolved(NamedTuple):
@@ -135,8 +137,9 @@ def resolve(
         kind, tokens = entry.resource.kind, entry.tokens
         if standing not in USABLE:
             winner = winners[kind, entry.called].origin if (kind, entry.called) in winners else "another"
-            reason = _REASONS.get(standing, "").format(winner=winner, selection=selection) or entry.problems[0].message
-            excluded.append(Excluded(entry.id, kind, entry.name, entry.owner, standing, reason))
+            problem = entry.problems[0] if standing == "invalid" else None
+            reason = problem.message if problem else _REASONS[standing].format(winner=winner, selection=selection)
+            excluded.append(Excluded(entry.id, kind, entry.name, entry.owner, standing, reason, problem))
             continue
         if kind == "mcp":
             offered = offered_by(entry)
@@ -144,15 +147,7 @@ def resolve(
             names["harness" if entry.owner == "harness" else "tools"] += sent if standing == "on" else ()
             names["commands"] += offered.commands
             tokens = sum(sent.values()) + offered.instructions
-            left_out = _REASONS["left-out"].format(selection=selection)
-            excluded += [
-                Excluded(entry.id, kind, name, entry.owner, "off", why) for name, why in offered.withheld.items()
-            ]
-            excluded += [
-                Excluded(entry.id, kind, name, entry.owner, "left-out", left_out)
-                for name in offered.sent
-                if name not in sent
-            ]
+            excluded += _not_sent(entry, offered, sent, _REASONS["left-out"].format(selection=selection))
         elif standing == "on":
             names[kind].append(entry.name)
         included[standing].append(
@@ -167,3 +162,15 @@ def sent_tools(entry: Entry, offered: Offered, sieve: Sieve) -> dict[str, int]:
     if entry.called not in sieve.tools:
         return offered.sent
     return {name: tokens for name, tokens in offered.sent.items() if sieve.admits_tool(entry.called, name)}
+
+
+def _not_sent(server: Entry, offered: Offered, sent: dict[str, int], why_left_out: str) -> list[Excluded]:
+    def excluded(name: str, standing: Standing, reason: str, problem: Problem | None = None) -> Excluded:
+        return Excluded(server.id, "mcp", name, server.owner, standing, reason, problem)
+
+    if offered.failure:
+        return [excluded(server.name, "off", offered.failure.message, offered.failure)]
+    return [
+        *(excluded(name, "off", why) for name, why in offered.withheld.items()),
+        *(excluded(name, "left-out", why_left_out) for name in offered.sent if name not in sent),
+    ]

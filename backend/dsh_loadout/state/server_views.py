@@ -68,11 +68,9 @@ class ServerView:
             for offer in self.offers
             if offer.plan.name not in sent
         }
-        if not self.offers and (diagnosis := self.diagnosis()):
-            withheld[self.entry.name] = diagnosis.problem.message
-        return Offered(
-            sent, [prompt.name for prompt in self.prompts()], withheld, self._instructions(), self.has_resources
-        )
+        failure = diagnosis.problem if not self.offers and (diagnosis := self.diagnosis()) else None
+        commands = [prompt.name for prompt in self.prompts()]
+        return Offered(sent, commands, withheld, self._instructions(), self.has_resources, failure)
 
     def tokens(self) -> int:
         return sum(offer.tokens for offer in self.sent()) + self._instructions()

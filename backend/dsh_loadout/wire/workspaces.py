@@ -26,7 +26,7 @@ class Included(Wire, frozen=True):
 
 
 class Excluded(Wire, frozen=True):
-    """A single tool has its server's `id`, and its own `name`."""
+    """A single tool has its server's `id`, and its own `name`. `problem` is there when the reason is one."""
 
     id: str
     kind: Kind
@@ -34,6 +34,7 @@ class Excluded(Wire, frozen=True):
     owner: Owner
     standing: Standing
     reason: str
+    problem: Problem | None
 
 
 class Loadout(Wire, frozen=True):

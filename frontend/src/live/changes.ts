@@ -1,6 +1,10 @@
 /** How the page changes anything: once at a time, under the overlay if it is slow, and with a word on how it ended. */
+import { effect } from "@preact/signals";
+import type { Outcome } from "../wire/schema";
 import { type Body, type PostReply, type Posts, post, Refused } from "./api";
 import { notify } from "./notices";
+import { connection } from "./socket";
+import { tables } from "./tables";
 import { changing, reading } from "./waiting";
 
 /** Their progress shows in place, and the page stays usable meanwhile. */
@@ -46,13 +50,29 @@ export async function outcomeOf<Route extends keyof Posts>(
 }
 
 /** An overlay that is up stays until what the change made stale has been read again, so it never uncovers old rows. */
-function covered<Result>(work: () => Promise<Result>): Promise<Result> {
+function covered<Result extends object>(work: () => Promise<Result>): Promise<Result> {
   return changing.during(async () => {
     const refreshed = reading.mark();
     const result = await work();
-    if (changing.stage.value !== "quiet") await refreshed();
+    if (changing.stage.value === "quiet") return result;
+    await pushed((result as Partial<Outcome>).operation);
+    await refreshed();
     return result;
   });
+}
+
+/** An answer can overtake the rows that it changed. Its own row is the last of those. */
+async function pushed(operation: Outcome["operation"] | undefined): Promise<void> {
+  let stop = () => {};
+  await new Promise((resolve) => {
+    stop = effect(() => {
+      const phase = operation && tables.operations.value.get(operation.id)?.phase;
+      const isThere = !operation || phase === operation.phase || phase === "undone";
+      // The timer lets the new rows render, which is what starts their reads.
+      if (isThere || connection.value !== "live") setTimeout(resolve);
+    });
+  });
+  stop();
 }
 
 export function announce(error: Refused): void {

@@ -2153,6 +2153,7 @@ export interface components {
             /** @enum {string} */
             standing: "on" | "on-demand" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out";
             reason: string;
+            problem: components["schemas"]["Problem"] | null;
         };
         /** Exported */
         Exported: {

@@ -4,7 +4,6 @@ import { momentOf, tokenCost } from "../../i18n/phrases";
 import { get } from "../../live/api";
 import { closeDialog } from "../../live/route";
 import type { Target } from "../../live/selection";
-import { tables } from "../../live/tables";
 import { useRead } from "../../live/useRead";
 import { Dialog } from "../../ui/Dialog";
 import { Disclosure } from "../../ui/Disclosure";
@@ -81,9 +80,8 @@ export function Explanation({ target }: { target: Target }) {
   );
 }
 
-/** The daemon's reason is English. Any other language says it from the row's problem or its standing. */
-function reasonOf({ id, standing, reason }: Excluded): string {
+/** The daemon's reason is English. Any other language says it from the problem or the standing. */
+function reasonOf({ standing, reason, problem }: Excluded): string {
   if (t().locale === "en") return reason;
-  const problem = (standing === "invalid" || standing === "shadowed") && tables.resources.value.get(id)?.problems[0];
   return problem ? t().problem(problem).message : t().standings[standing];
 }

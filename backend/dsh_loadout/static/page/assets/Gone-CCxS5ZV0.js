@@ -1,1 +1,0 @@
-import{Q as e,l as n}from"./Problems-BQ57AonS.js";import{t}from"./Dialog-CDBvpbq-.js";import{t as r}from"./jsxRuntime-CO7QeWtr.js";function i({id:i}){return r(t,{title:i,size:`confirm`,onClose:n,children:r(`p`,{children:e().gone})})}export{i as t};

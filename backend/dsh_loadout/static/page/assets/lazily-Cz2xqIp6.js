@@ -1,1 +1,0 @@
-import{S as e,r}from"./Problems-BQ57AonS.js";import{t}from"./useRead-BWAp2b2S.js";import{t as n}from"./jsxRuntime-CO7QeWtr.js";function i(i){let a;async function o(){a??=await i().catch(()=>Promise.reject(new e(`unreachable`)))}return e=>{let{error:i}=t(o,void 0);return a?n(a,{...e}):i?n(r,{error:i}):null}}export{i as t};
