@@ -26,13 +26,15 @@ export const IN_A_PLACE: OperationRow["action"][] = [
   "use-preset",
 ];
 
-export function deedOf({ action, subjects, count }: OperationRow): string {
+export function deedOf({ action, subjects: given, count }: OperationRow): string {
+  const labels: Record<string, string> = t().settings.names;
+  const subjects = action === "change-settings" ? given.map((name) => labels[name] ?? name) : given;
   const more = count - subjects.length;
   const [place = "", ...rest] = subjects;
   // A whole path would leave no room for what was changed there.
   const first = place.replace(/^[~/].*\/(?=.)/, "");
   const names = IN_A_PLACE.includes(action) && rest.length > 0 ? `${first}: ${t().list(rest)}` : t().list(subjects);
-  return `${t().actions[action]} ${names}${more > 0 ? t().andMore(more) : ""}`;
+  return `${t().actions[action]} ${names}${more > 0 ? t().andMore(more) : ""}`.replace("： ", "：");
 }
 
 /** The time alone for today, and the date too for any other day. */
@@ -64,9 +66,8 @@ export const shortRevision = (revision?: string | null) => revision?.slice(0, 12
 export const kindOf = (kind: Kind | keyof Strings["moving"]["kinds"]) => ({ ...t().tabs, ...t().moving.kinds })[kind];
 
 export function progressOf({ step, done, total }: Progress): string {
-  const isBytes = step === "downloading" || step === "unpacking";
-  const amounts = [done, total].flatMap((amount) =>
-    amount === null ? [] : isBytes ? (amount / 1e6).toFixed(1) : amount,
-  );
-  return `${t().steps[step]} ${amounts.join(" / ")}${isBytes ? " MB" : ""}`.trim();
+  const amounts = [done, total].filter((amount) => amount !== null);
+  const isBytes = amounts.length > 0 && (step === "downloading" || step === "unpacking");
+  const [unit, size, digits] = !isBytes ? ["", 1, 0] : Math.max(...amounts) < 1e6 ? ["kB", 1e3, 0] : ["MB", 1e6, 1];
+  return `${t().steps[step]} ${amounts.map((amount) => (amount / size).toFixed(digits)).join(" / ")} ${unit}`.trim();
 }

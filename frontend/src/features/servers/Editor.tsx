@@ -6,6 +6,7 @@ import { closeDialog } from "../../live/route";
 import { daemon, tables } from "../../live/tables";
 import { useCall } from "../../live/useCall";
 import { Button } from "../../ui/Button";
+import { Checkbox } from "../../ui/Checkbox";
 import { Confirm } from "../../ui/Confirm";
 import { Editing } from "../../ui/Editing";
 import { JsonEditor } from "../../ui/JsonEditor";
@@ -81,7 +82,7 @@ function Drafting({ stored }: { stored: ServerConfig }) {
         fields={json === undefined ? FORM_FIELDS : []}
         control={<NotationSwitch isJson={json !== undefined} onChange={show} />}
         status={jsonError && <p class="field-error">{jsonError}</p>}
-        note={isHarnessRow ? undefined : note}
+        note={isHarnessRow ? words.savesPatch : note}
         test={{
           ...test,
           run: isBlocked ? undefined : () => test.run({ id, config, policy }),
@@ -102,16 +103,7 @@ function Drafting({ stored }: { stored: ServerConfig }) {
         {(refusal) =>
           json === undefined ? (
             <ServerForm draft={draft} stored={stored} isHarnessRow={isHarnessRow} refusal={refusal} onChange={setDraft}>
-              {!id && (
-                <label class="row">
-                  <input
-                    type="checkbox"
-                    checked={isHarnessRow}
-                    onChange={(event) => setHarnessRow(event.currentTarget.checked)}
-                  />
-                  {words.asHarnessRow}
-                </label>
-              )}
+              {!id && <Checkbox label={words.asHarnessRow} isOn={isHarnessRow} onChange={setHarnessRow} />}
             </ServerForm>
           ) : (
             <JsonEditor value={json} onChange={setJson} />

@@ -7,8 +7,9 @@ import { TextDialog } from "../../ui/TextDialog";
 import { View } from "../../ui/View";
 import type { Overview, PresetView } from "../../wire/schema";
 import { Explanation } from "./Explanation";
-import { NewPreset, ShortForm, workspaceQuestion } from "./forms";
+import { NewPreset, workspaceQuestion } from "./forms";
 import { SelectionEditor } from "./SelectionEditor";
+import { ShortForm } from "./ShortForm";
 
 const DIALOGS = ["explain", "use", "rename", "duplicate", "copy"] as const;
 
@@ -22,7 +23,7 @@ export function PresetPane({ preset: { id, name }, overview }: { preset: PresetV
     </Button>
   ));
   const remove = (
-    <Button key="delete" onClick={() => change("presets/delete", { id })}>
+    <Button key="delete" look="danger" onClick={() => change("presets/delete", { id })}>
       {t().delete}
     </Button>
   );
