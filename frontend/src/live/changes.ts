@@ -64,12 +64,11 @@ function covered<Result extends object>(work: () => Promise<Result>): Promise<Re
 /** An answer can overtake the rows that it changed. Its own row is the last of those. */
 async function pushed(operation: Outcome["operation"] | undefined): Promise<void> {
   let stop = () => {};
-  await new Promise((resolve) => {
+  await new Promise<void>((resolve) => {
     stop = effect(() => {
       const phase = operation && tables.operations.value.get(operation.id)?.phase;
       const isThere = !operation || phase === operation.phase || phase === "undone";
-      // The timer lets the new rows render, which is what starts their reads.
-      if (isThere || connection.value !== "live") setTimeout(resolve);
+      if (isThere || connection.value !== "live") resolve();
     });
   });
   stop();
