@@ -23,8 +23,9 @@ def private_folders(tmp_path, monkeypatch):
 @pytest.fixture
 def world(tmp_path, tmp_path_factory):
     made = World(tmp_path.resolve())
-    # Each harness then starts a little sooner than the first.
-    made.environment["NODE_COMPILE_CACHE"] = str(tmp_path_factory.getbasetemp() / "compiled")
+    # Each harness would otherwise compile its scripts, and unpack 84 MB, into its own home.
+    for variable in ("NODE_COMPILE_CACHE", "PKG_NATIVE_CACHE_PATH"):
+        made.environment[variable] = str(tmp_path_factory.getbasetemp() / "caches")
     with made.cleanup:
         yield made
     log = made.home.log_file
