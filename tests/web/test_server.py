@@ -1,6 +1,8 @@
 import asyncio
+import glob
 import json
 import socket
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,12 +11,17 @@ from websockets.asyncio.client import connect
 from dsh_loadout.web.lifetime import Lifetime
 from dsh_loadout.web.server import serve
 from dsh_loadout.wire.base import API
+from tests.rig.waiting import eventually
 
 
 def test_commands_that_start_at_once_share_one_daemon(world):
     with ThreadPoolExecutor() as pool:
         addresses = set(pool.map(lambda _: world.run("token").stderr, range(4)))
     assert addresses == {f"The API is at {world.daemon.url}{API}\n"}
+    # The others give up. One that was still starting would take over when the test ends the first.
+    mark = world.home.root / str(uuid.uuid4())
+    mark.touch()
+    eventually(lambda: len(glob.glob(f"/proc/[0-9]*/cwd/{mark.name}")) <= 1)
 
 
 def test_the_daemon_keeps_its_port_across_a_stop_and_a_kill(world):

@@ -12,7 +12,7 @@ from dsh_loadout.state.demand import Item
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.search import Index, Searchable
 from dsh_loadout.state.server_views import Offer, ServerView
-from dsh_loadout.system import embedding
+from dsh_loadout.system import embedding, model_files
 
 if TYPE_CHECKING:
     from dsh_loadout.state.meanings import Meanings
@@ -69,10 +69,10 @@ class Finder:
             self._entries, self._servers, self._offers = entries, servers, offers
 
     async def _refresh_meanings(self) -> None:
-        if not embedding.is_installed(self._model_folder):
+        if not model_files.is_installed(self._model_folder):
             self._model = None
             self._drop_meanings()
-        elif self._meanings is None and embedding.can_run():
+        elif self._meanings is None and model_files.can_run():
             from dsh_loadout.state.meanings import Meanings
 
             self._model = self._model or await asyncio.to_thread(embedding.Model, self._model_folder)

@@ -22,6 +22,10 @@ export const PHRASES: Record<string, Record<string, string>> = {
   limit: {
     "{count} characters in a matcher": "匹配器最多 {count} 个字符",
     "{count} characters repeated by aliases": "别名最多重复 {count} 个字符",
+    "{count} characters parsed in a repair": "一次修复最多解析 {count} 个字符",
+    "{size} KiB of YAML": "YAML 最大 {size} KiB",
+    "{count} YAML values": "{count} 个 YAML 值",
+    "{count} versions": "{count} 个版本",
     "{size} for its list of entries": "条目列表最大 {size}",
     "{count} files": "{count} 个文件",
     "{count} entries": "{count} 个条目",
@@ -55,6 +59,7 @@ export const PHRASES: Record<string, Record<string, string>> = {
     "Give its full path": "请给出完整路径",
     "{said} (found U+{character})": "{said}（此处是 U+{character}）",
     "an entry has a name that no file can have": "某个条目的名称不能用作文件名",
+    "more than {count} redirects": "重定向超过了 {count} 次。",
     "no answer for {seconds} seconds": "{seconds} 秒内没有响应。",
     "the registry has no version “{version}”": "仓库中没有版本“{version}”",
     "only an archive has a SHA-256": "只有压缩包才有 SHA-256",

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from dsh_loadout.cli.output import needless_yes, say
-from dsh_loadout.system import embedding
+from dsh_loadout.system import model_files
 from dsh_loadout.system.home import Home
 
 
@@ -19,7 +19,7 @@ def meaning(state: str, copy: Path | None) -> None:
     home = Home.from_environment()
     if state == "on":
         home.create()
-        embedding.install(home.model, copy)
+        model_files.install(home.model, copy)
     else:
         shutil.rmtree(home.model, ignore_errors=True)
     say(f"Searches now go by {'meaning and by words' if state == 'on' else 'words alone'}.")
