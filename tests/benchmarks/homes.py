@@ -44,14 +44,17 @@ VIEWS = {
     "workspaces/skills": "article",
     "workspaces/skills?dialog=fit": "dialog .token-bar",
     "workspaces/skills?dialog=explain": "dialog .tag",
-    "settings": ".dot + span",
+    "settings": "main .dot + span",
     "settings?dialog=import": "dialog article",
 }
 # From a change of address until the frame after its content is there.
 OPEN = """async ([address, wanted]) => {
-    const frame = () => new Promise(requestAnimationFrame);
-    location.hash = "#/activity";
-    while (document.querySelector(`main ${wanted}, dialog`)) await frame();
+    const deadline = performance.now() + 30_000;
+    const frame = async () => {
+        if (await new Promise(requestAnimationFrame) > deadline) throw new Error(`No ${wanted} at ${address}`);
+    };
+    location.hash = address.startsWith("settings") ? "#/activity" : "#/settings";
+    while (document.querySelector(`${wanted}, dialog`)) await frame();
     const start = performance.now();
     location.hash = "#/" + address;
     while (!document.querySelector(wanted)) await frame();
