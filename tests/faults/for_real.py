@@ -1,6 +1,6 @@
 """Each kind of write by a real daemon: killed at each of its system calls, and on a disk that is really full.
 
-It takes a quarter of an hour, and needs Linux and strace, so it runs only when it is named:
+It takes minutes, and needs Linux and strace, so it runs only when it is named:
 
     unshare -Urm scripts/test tests/faults/for_real.py
 """
