@@ -33,8 +33,9 @@ export class Refused extends Error {
     return typeof this.failure !== "string" && this.failure.code === code;
   }
 
-  blames(field: string): boolean {
-    return typeof this.failure !== "string" && this.failure.fields.some((item) => item.field === field);
+  /** Whether it is about any of these fields. */
+  blames(...fields: string[]): boolean {
+    return typeof this.failure !== "string" && this.failure.fields.some(({ field }) => fields.includes(field));
   }
 }
 

@@ -35,7 +35,7 @@ export function Editing(props: Props) {
   const [refused, setRefused] = useState<Refused>();
   const attempt = async (run?: Attempt) => (await run?.(setRefused)) && closeDialog();
   const refusal = refused ?? test?.error;
-  const isUnplaced = refusal && !fields.some((name) => refusal.blames(name));
+  const isUnplaced = refusal && !refusal.blames(...fields);
   function runTest(): void {
     setRefused(undefined);
     test?.run?.();

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -21,15 +22,17 @@ from dsh_loadout.wire.moving import Decision
 
 def document_steps(console: Console, finds: Finds) -> Iterator[Step]:
     own = {(item.kind, item.name): item for item in console.library.user.resources}
+    numbered = defaultdict(list)
+    for resource in own.values():
+        stem, _, number = resource.name.rpartition("-")
+        if number.isdecimal():
+            numbered[resource.kind, stem].append(resource)
     for origin, found in finds.documents:
         assert found.kind in ("skills", "commands", "personas")
         with finds.noting():
             mine, alias = own.get((found.kind, found.name)), ""
             # One that was kept under another name last time is there already.
-            numbered = re.compile(rf"{re.escape(found.name)}(-\d+)?")
-            twins = [
-                item for item in own.values() if mine and item.kind == found.kind and numbered.fullmatch(item.name)
-            ]
+            twins = [mine, *numbered[found.kind, found.name]] if mine else []
             is_same = any(_content(item) == _content(found) for item in twins)
             if not is_same and (mine or os.path.lexists(own_path(console, found.kind, found.name))):
                 alias = free_name(found.name, {item.name for item in twins})

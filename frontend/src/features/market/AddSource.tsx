@@ -56,7 +56,7 @@ export function AddSource({ given = "" }: { given?: string }) {
     if (isAdded && isOpen.current) closeDialog();
   }
 
-  const isUnplaced = refusal && !fields.some((name) => refusal.blames(name));
+  const isUnplaced = refusal && !refusal.blames(...fields);
   return (
     <Dialog
       title={edited ? words.editSource(edited.id) : words.addSource}

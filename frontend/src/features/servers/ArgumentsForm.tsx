@@ -3,7 +3,7 @@ import { t } from "../../i18n";
 import { Button } from "../../ui/Button";
 import { Field } from "../../ui/Field";
 import { isObject, parsed } from "../../ui/json";
-import { Segmented } from "../../ui/Segmented";
+import { NotationSwitch } from "../../ui/NotationSwitch";
 import type { Json } from "../../wire/words";
 import { argumentsOf, type Parameter, parametersOf, type Typed, typedOf } from "./arguments";
 
@@ -47,12 +47,7 @@ export function ArgumentsForm({ schema, verb, disabled, onSubmit }: Props) {
   return (
     <form class="stack" aria-label={t().input} onSubmit={submit}>
       <div class="row">
-        <Segmented
-          label={t().input}
-          options={t().notations}
-          value={json === undefined ? "form" : "json"}
-          onChange={show}
-        />
+        <NotationSwitch label={t().input} isJson={json !== undefined} onChange={show} />
         <span class="grows" />
         <Button look="primary" type="submit" disabled={disabled}>
           {verb}
