@@ -236,6 +236,7 @@ def test_a_damaged_state_file_is_reported_in_the_users_language_and_restored_wit
     page.get_by_role("button", name="简体中文").click()
     page.get_by_label("在后台检查更新").select_option("6")
     expect(page.get_by_role("status")).to_contain_text("更改设置：在后台检查更新")
+    expect(page.get_by_role("status")).not_to_contain_text("Harness")
     world.home.state_file.write_text("{")
     expect(page.get_by_role("alert")).to_contain_text("状态文件已损坏，因此拒绝更改：第 1 行无法解析")
     page.get_by_role("button", name="恢复到上一个完好状态").click()

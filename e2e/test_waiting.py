@@ -105,7 +105,7 @@ def test_the_overlay_ignores_its_backdrop_heeds_reduced_motion_and_stays_until_a
     last = world.get("operations")[0]
     operation = last | {"id": str(int(last["id"]) + 1), "action": "disable-here"}
     with page.expect_request_finished(lambda request: request.method == "POST"):
-        changes[0].fulfill(json={"ok": True, "effect": "saved", "operation": operation})
+        changes[0].fulfill(json={"ok": True, "effect": "saved", "sessions": "new", "operation": operation})
     assert is_still_there()
     with page.expect_request("**/selection?*"):
         world.post("set-enabled", **changes[0].request.post_data_json)

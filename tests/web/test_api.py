@@ -95,3 +95,15 @@ def test_a_change_is_not_called_active_until_the_harness_has_confirmed_it(world)
         outcome = pool.submit(world.switch, "skills", "deploy", False)
         socket.send(json.dumps({"type": "applied", "revision": json.loads(socket.recv())["revision"]}))
         assert outcome.result()["effect"] == "active"
+
+
+def test_a_change_says_which_sessions_it_reaches(world):
+    world.install("release-kit")
+    outcomes = [
+        world.switch("skills", "deploy", False),
+        world.post("settings/set", probeTool=True),
+        world.post("set-enabled", kind="skills", names=["rollback"], enabled=False, workspace=str(world.workspace)),
+        world.post("settings/set", refreshHours=6),
+        world.post("presets/create", name="Quiet"),
+    ]
+    assert [outcome["sessions"] for outcome in outcomes] == ["all", "all", "new", "none", "none"]

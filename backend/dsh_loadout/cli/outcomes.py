@@ -60,21 +60,6 @@ _EFFECTS: dict[Effect, str] = {
     "pending": "Saved. A harness has not confirmed it yet.",
     "saved": "Saved. It applies when a harness connects.",
 }
-_UNSEEN_BY_SESSIONS: tuple[Action, ...] = (
-    "add-source",
-    "refresh-source",
-    "edit-source",
-    "fetch-suite",
-    "link",
-    "unlink",
-    "add-workspace",
-    "create-preset",
-    "rename-preset",
-    "delete-preset",
-    "lock",
-    "repair",
-)
-_SESSION_SETTINGS = {"mcpBackend", "probeTool"}
 # Their first subject is where the rest apply.
 _IN_A_PLACE: tuple[Action, ...] = ("enable-here", "disable-here", "on-demand-here", "set-mode", "use-preset")
 
@@ -93,9 +78,9 @@ def print_outcome(outcome: Outcome) -> None:
         say("Nothing to change.")
         return
     say(f"{'Undone' if row.phase == 'undone' else 'Done'}: {describe(row)} (operation {row.id})")
-    if row.action in (*_IN_A_PLACE, "set-rule", "clear-rule"):
+    if outcome.sessions == "new":
         say("Saved. It applies to new sessions.")
-    elif row.action == "change-settings" and _SESSION_SETTINGS.isdisjoint(row.subjects):
-        say("Saved.")
-    elif row.action not in _UNSEEN_BY_SESSIONS:
+    elif outcome.sessions == "all":
         say(_EFFECTS[outcome.effect])
+    elif row.action == "change-settings":
+        say("Saved.")

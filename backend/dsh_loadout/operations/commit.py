@@ -13,6 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dsh_loadout.formats.lockfile import LOCK_FILE
+from dsh_loadout.operations.outcomes import UNCHANGED, confirmed
 from dsh_loadout.state import key_edits
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
@@ -25,8 +26,6 @@ from dsh_loadout.system.spares import drop_spare, keep_spare, put_back, spare_of
 from dsh_loadout.system.writing import mode_of, remove_unfinished, write_atomically
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
-
-UNCHANGED = Outcome(True, "unchanged", None)
 
 
 class Change(NamedTuple):
@@ -56,7 +55,7 @@ async def commit(console: Console, operation: Operation, plan: Callable[[State],
         added = [name for name in change.secrets if name not in console.servers.secrets.values]
         record = Record(replace(operation.row, phase="done", progress=None, undoable=True), keys, files, added)
         await carry_out(console, record, change.state, change.secrets)
-    return Outcome(True, await console.bridges.confirm(), record.row)
+    return await confirmed(console, record.row)
 
 
 async def writable_state(console: Console) -> State:

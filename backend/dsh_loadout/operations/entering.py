@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.selection import EVERYTHING, NOTHING
+from dsh_loadout.operations.outcomes import confirmed
 from dsh_loadout.state.console import Console, Live
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.resolver import is_usable
@@ -102,7 +103,7 @@ async def choose_preset(console: Console, request: ChoosePreset) -> Outcome:
         copy = Copy(key, preset.name, console.sessions.keep(preset.selection))
     _save(console, request.session, replace(console.sessions.get(request.session) or Session(), chosen=copy))
     console.publish_workspaces()
-    return Outcome(True, await console.bridges.confirm(), None)
+    return await confirmed(console, None)
 
 
 def _record(console: Console, question: Enter) -> tuple[str, Session]:

@@ -24,6 +24,7 @@ from dsh_loadout.formats.redaction import redact
 from dsh_loadout.formats.selection import Sieve
 from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.exporting import secret_names, without_secrets
+from dsh_loadout.operations.outcomes import reported
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.history import FileEdit
@@ -82,7 +83,7 @@ async def write_lock(console: Console, workspace: str) -> Reported:
     personal = [entry.name for entry in used if entry.owner == "user" and entry.resource.kind not in ("mcp", "lsp")]
     personal += [key for key, source in lock.sources.items() if source.location.startswith(("/", "~", "file:"))]
     problems = [Fault.NOT_SHARED.at(LOCK_FILE, names=", ".join(personal))] if personal else []
-    return Reported(True, outcome.effect, outcome.operation, problems)
+    return reported(outcome, problems)
 
 
 async def drift(console: Console, workspace: str, environment: Environment | None) -> Drift:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from dsh_loadout.formats.variables import names_in, secret_references
 from dsh_loadout.operations.commit import finish_earlier
+from dsh_loadout.operations.outcomes import confirmed
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.entries import Entry
 from dsh_loadout.state.servers import Environment
@@ -28,7 +29,7 @@ async def set_secret(console: Console, name: str, value: str | None, environment
         console.servers.secrets.write({name: value})
     restart_users(console, [name], environment)
     row = console.activity.record(operation)
-    return Outcome(True, await console.bridges.confirm(), row)
+    return await confirmed(console, row)
 
 
 def restart_users(console: Console, names: Iterable[str], environment: Environment | None) -> None:

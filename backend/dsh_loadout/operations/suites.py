@@ -11,6 +11,7 @@ from dsh_loadout.formats.ids import source_of, without_source
 from dsh_loadout.operations.commit import Change, commit
 from dsh_loadout.operations.fetching import fetch_entry
 from dsh_loadout.operations.lookup import installed_suites, look_up, look_up_suites
+from dsh_loadout.operations.outcomes import confirmed
 from dsh_loadout.operations.secrets import restart_users
 from dsh_loadout.operations.staging import as_offered, copied, with_installs
 from dsh_loadout.operations.tracking import tracked
@@ -105,7 +106,7 @@ async def configure(console: Console, request: Configure) -> Outcome:
         outcome = await commit(console, operation, plan)
     restart_users(console, secrets, request.environment)
     if secrets and not outcome.operation:
-        return Outcome(True, await console.bridges.confirm(), console.activity.record(operation))
+        return await confirmed(console, console.activity.record(operation))
     return outcome
 
 

@@ -20,6 +20,7 @@ from dsh_loadout.operations.declaring import with_policy
 from dsh_loadout.operations.editing import editing_servers
 from dsh_loadout.operations.fetching import fetch_source
 from dsh_loadout.operations.locking import drift_from, load_lock, lock_path
+from dsh_loadout.operations.outcomes import reported
 from dsh_loadout.operations.staging import Staged, copied, stage, with_installs
 from dsh_loadout.operations.tracking import tracked
 from dsh_loadout.state.activity import Operation
@@ -70,7 +71,7 @@ async def sync(console: Console, request: Sync) -> Reported:
         outcome = await commit(console, operation, lambda state: _plan(console, state, ready, copies))
     after = await drift_from(console, ready.lock, lock_path(console, request.workspace), request.environment)
     missing = [Fault.MISSING_SECRET.at(after.file, names=name, first=name) for name in after.missing_secrets]
-    return Reported(True, outcome.effect, outcome.operation, missing)
+    return reported(outcome, missing)
 
 
 def _plan(console: Console, state: State, ready: _Ready, copies: dict[str, Install]) -> Change:

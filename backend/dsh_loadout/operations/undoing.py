@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from dsh_loadout.formats.ids import source_of
 from dsh_loadout.formats.variables import names_in
-from dsh_loadout.operations.commit import UNCHANGED, carry_out, writable_state
+from dsh_loadout.operations.commit import carry_out, writable_state
+from dsh_loadout.operations.outcomes import UNCHANGED, confirmed
 from dsh_loadout.state import key_edits
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit, Record
@@ -38,7 +39,7 @@ async def undo(console: Console, request: Undo) -> Outcome:
         row = replace(record.row, phase="undone", undoable=False)
         await carry_out(console, Record(row, keys, files, record.secrets), earlier, {})
         forget_secrets(console)
-    return Outcome(True, await console.bridges.confirm(), row)
+    return await confirmed(console, row)
 
 
 async def restore(console: Console) -> Outcome:
@@ -63,7 +64,7 @@ async def restore(console: Console) -> Outcome:
         operation = console.activity.begin("restore", [shorten(aside)])
         row = console.activity.record(operation)
         console.publish_daemon()
-    return Outcome(True, await console.bridges.confirm(), row)
+    return await confirmed(console, row)
 
 
 def _undoable(console: Console, operation_id: str | None) -> Record:

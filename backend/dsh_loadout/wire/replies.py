@@ -9,6 +9,8 @@ from dsh_loadout.wire.suites import Option, Review
 
 # `active`: every connected harness has confirmed it. `pending`: one has not yet. `saved`: none is connected.
 Effect = Literal["active", "pending", "saved", "unchanged"]
+# Which sessions can notice a change.
+Reach = Literal["all", "new", "none"]
 
 
 class Done(Wire, frozen=True):
@@ -19,6 +21,7 @@ class Outcome(Done, frozen=True):
     """`operation` is null when there was nothing to change."""
 
     effect: Effect
+    sessions: Reach
     operation: OperationRow | None
 
 

@@ -18,7 +18,7 @@ export function contentsOf(counts: Counts): string {
 }
 
 /** Their first subject is where the rest apply. */
-export const IN_A_PLACE: OperationRow["action"][] = [
+const IN_A_PLACE: OperationRow["action"][] = [
   "enable-here",
   "disable-here",
   "on-demand-here",

@@ -55,7 +55,7 @@ function Said({ notice }: { notice: Notice }) {
         <RefusalBand error={notice} />
       </div>
     );
-  const { operation, effect } = notice;
+  const { operation } = notice;
   if (!operation) return <p class="grows">{t().effects.unchanged}</p>;
   return (
     <>
@@ -63,7 +63,7 @@ function Said({ notice }: { notice: Notice }) {
         <p class="toast-deed">
           <strong>{t().phases[operation.phase]}</strong> · {deedOf(operation)}
         </p>
-        <p class="muted">{effectOf(operation.action, effect)}</p>
+        <p class="muted">{effectOf(notice)}</p>
       </div>
       {operation.undoable && <Undo row={operation} />}
     </>

@@ -2536,6 +2536,8 @@ export interface components {
             ok: true;
             /** @enum {string} */
             effect: "active" | "pending" | "saved" | "unchanged";
+            /** @enum {string} */
+            sessions: "all" | "new" | "none";
             operation: components["schemas"]["OperationRow"] | null;
         };
         /** Overview */
@@ -2713,6 +2715,8 @@ export interface components {
             ok: true;
             /** @enum {string} */
             effect: "active" | "pending" | "saved" | "unchanged";
+            /** @enum {string} */
+            sessions: "all" | "new" | "none";
             operation: components["schemas"]["OperationRow"] | null;
             problems: components["schemas"]["Problem"][];
         };

@@ -19,6 +19,7 @@ from dsh_loadout.operations.importing.documents import document_steps
 from dsh_loadout.operations.importing.plugins import has_source, plugin_steps
 from dsh_loadout.operations.importing.servers import server_steps
 from dsh_loadout.operations.importing.steps import Step, Work
+from dsh_loadout.operations.outcomes import reported
 from dsh_loadout.operations.staging import Staged, copied, stage, with_installs
 from dsh_loadout.operations.tracking import tracked
 from dsh_loadout.state.activity import Operation
@@ -62,7 +63,7 @@ async def run(console: Console, request: Import) -> Reported:
 
         outcome = await commit(console, operation, plan)
     problems = {(problem.location, problem.message): redact_problem(problem) for problem in finds.problems}
-    return Reported(True, outcome.effect, outcome.operation, list(problems.values()))
+    return reported(outcome, list(problems.values()))
 
 
 def _look(console: Console, request: Import) -> Finds:

@@ -1,1 +1,0 @@
-import{X as e,l as n}from"./Problems-Da2hTh5D.js";import{t}from"./Dialog-8YFDm_Ew.js";import{t as r}from"./jsxRuntime-CO7QeWtr.js";function i({id:i}){return r(t,{title:i,size:`confirm`,onClose:n,children:r(`p`,{children:e().gone})})}export{i as t};
