@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import queue
+import shutil
 import signal
 import threading
 
@@ -194,5 +195,16 @@ def test_on_an_older_harness_the_bridge_does_nothing_and_says_why(world, model):
     export const apply = (ctx) => bridge.apply({{ get: (name) => (name === "loader" ? loader : ctx.get(name)) }});"""
     row = {"id": "older", "name": str(write(world.root, {"older.mjs": wrapper}) / "older.mjs")}
     write(world.home.dsh, {"cordis.patch.yml": [{"insert": [row]}]})
-    assert "needs dsh 0.2.1 or later, and this is 0.1.5-rc.1" in headless(world, model)[1]
+    assert "needs dsh 0.2.1, and this is 0.1.5-rc.1" in headless(world, model)[1]
+    assert not world.home.root.exists()
+
+
+def test_a_harness_outside_the_declared_range_skips_the_bridge_and_completes_its_turn(world, model):
+    """The harness that we have is put outside the range by moving the range."""
+    bridge = shutil.copytree(BRIDGE_FILE.parent, world.root / "bridge")
+    manifest = json.loads((bridge / "package.json").read_text())
+    assert manifest["engines"] == {"dsh": ">=0.2.1-rc.2 <0.2.2-0"}
+    write(bridge, {"package.json": manifest | {"engines": {"dsh": ">=0.2.0 <0.2.1-0"}}})
+    write(world.home.dsh, {"cordis.patch.yml": [{"insert": [bridge_row() | {"name": str(bridge / "index.js")}]}]})
+    assert ">=0.2.0 <0.2.1-0" in headless(world, model)[1]
     assert not world.home.root.exists()

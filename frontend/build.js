@@ -7,8 +7,14 @@ import { build } from "vite";
 const root = import.meta.dirname;
 const backend = resolve(root, "../backend/dsh_loadout");
 const output = resolve(process.argv[2] ?? `${backend}/static`);
-const version = readFileSync(`${backend}/__init__.py`, "utf8").match(/__version__ = "(.+)"/)[1];
-const shared = { root, configFile: false, logLevel: "warn", define: { VERSION: JSON.stringify(version) } };
+const constant = (file, name) => readFileSync(`${backend}/${file}`, "utf8").match(`${name} = "(.+)"`)[1];
+const version = constant("__init__.py", "__version__");
+const harness = (name) => constant("harness/runtime.py", name);
+const define = {
+  VERSION: JSON.stringify(version),
+  HARNESS_RELEASE: JSON.stringify(harness("HARNESS_RELEASE")),
+};
+const shared = { root, configFile: false, logLevel: "warn", define };
 
 await build({
   ...shared,
@@ -38,6 +44,8 @@ const manifest = {
   version,
   type: "module",
   exports: { ".": "./index.js", "./client": "./client.js", "./package.json": "./package.json" },
+  // A harness outside this range disables the bridge's row with a warning, and its turns go on.
+  engines: { dsh: `>=${harness("OLDEST_SUPPORTED")} <${harness("FIRST_UNSUPPORTED")}` },
   dsh: { client: { platform: "web" } },
 };
 writeFileSync(`${output}/bridge/package.json`, `${JSON.stringify(manifest, null, 2)}\n`);

@@ -49,3 +49,13 @@ def test_probes_and_trials_keep_to_their_limits_until_the_default_is_restored(wo
         ["probeTimeoutMs", "trialCharacters"],
         True,
     )
+
+
+def test_a_harness_that_would_skip_the_bridge_is_an_error(world):
+    world.cli("link")
+    programs = write(world.root / "programs", {"dsh": "#!/bin/sh\necho 0.2.2-rc.5\n"})
+    (programs / "dsh").chmod(0o755)
+    world.environment["PATH"] = f"{programs}:{world.environment['PATH']}"
+    done = world.run("doctor")
+    assert done.returncode == 1
+    assert "The bridge does not load in dsh 0.2.2-rc.5" in done.stdout

@@ -13,7 +13,6 @@ import msgspec
 from msgspec.structs import replace
 
 from dsh_loadout import __version__
-from dsh_loadout.formats.names import version_key
 from dsh_loadout.system import tokens
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.presence import LOOPBACK, find_daemon, port_of, start_daemon
@@ -86,9 +85,12 @@ def running(home: Home) -> Client | None:
     if record is None:
         return None
     client = Client(home, record)
-    if version_key(record.version) < version_key(__version__):
-        client.stop()
-        return None
+    if record.version != __version__:
+        from dsh_loadout.formats.versions import is_older  # Most commands find a daemon of their own version.
+
+        if is_older(record.version, __version__):
+            client.stop()
+            return None
     return client
 
 

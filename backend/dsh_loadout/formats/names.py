@@ -25,11 +25,6 @@ def slug(text: str) -> str:
     return _NOT_ID.sub("-", text.lower()).strip("-_")
 
 
-def version_key(version: str) -> tuple[int, ...]:
-    """Orders releases by their first three numbers. A release candidate counts as its release."""
-    return tuple(int(number) for number in re.findall(r"\d{1,18}", version)[:3])
-
-
 def mount_name(suite: str | None, key: str) -> str:
     """A server's part of its tools' names. `suite` is None for the user's own."""
     name = "__".join(

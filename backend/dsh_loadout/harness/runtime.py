@@ -1,4 +1,4 @@
-"""Finds a harness that is new enough for the bridge. It waits for an answer, so the daemon calls it in a thread."""
+"""Finds a harness that the bridge supports. It waits for an answer, so the daemon calls it in a thread."""
 
 import asyncio
 import importlib.metadata
@@ -8,11 +8,14 @@ import shutil
 import sys
 from collections.abc import Mapping
 
-from dsh_loadout.formats.names import version_key
+from dsh_loadout.formats.versions import is_older
 from dsh_loadout.system.processes import answer_of
-from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.problems import Fault, Problem
 
-OLDEST_HARNESS = "0.2.1"
+# The build copies these into the bridge. A harness outside the range refuses to load it.
+HARNESS_RELEASE = "0.2.1"
+OLDEST_SUPPORTED = "0.2.1-rc.2"
+FIRST_UNSUPPORTED = "0.2.2-0"
 VERSION_SECONDS = 20
 
 _RUNTIME_MODULE, _RUNTIME_PACKAGE = "deepseek_harness_runtime", "deepseek-harness-runtime-bin"
@@ -20,19 +23,31 @@ _versions: dict[tuple[str, int], str] = {}
 
 
 def harness_command(environment: Mapping[str, str]) -> list[str]:
-    """The user's own `dsh` if it will do, else the official runtime that the `harness` extra installs."""
+    """Returns the user's own `dsh` if it is supported, else the official runtime that the `harness` extra installs."""
     own = shutil.which("dsh", path=environment.get("PATH"))
-    if own and version_key(_version(own, environment)) >= version_key(OLDEST_HARNESS):
+    if own and _is_supported(_version(own, environment)):
         return [own]
     if importlib.util.find_spec(_RUNTIME_MODULE):
         return [sys.executable, "-P", "-c", f"from {_RUNTIME_MODULE} import main; main()"]
-    raise Fault.NO_HARNESS.refusal(own or "dsh", version=OLDEST_HARNESS)
+    raise Fault.NO_HARNESS.refusal(own or "dsh", version=HARNESS_RELEASE)
+
+
+def unsupported_harness(environment: Mapping[str, str]) -> Problem | None:
+    """Reports a `dsh` on PATH that would run without the bridge."""
+    own = shutil.which("dsh", path=environment.get("PATH"))
+    if own and (version := _version(own, environment).strip()) and not _is_supported(version):
+        return Fault.UNSUPPORTED_HARNESS.at(own, version=version, supported=HARNESS_RELEASE)
+    return None
 
 
 def harness_version(environment: Mapping[str, str]) -> str:
-    """Of the one that `up` would start."""
+    """Returns the version of the harness that `up` would start."""
     command = harness_command(environment)
     return _version(command[0], environment) if len(command) == 1 else importlib.metadata.version(_RUNTIME_PACKAGE)
+
+
+def _is_supported(version: str) -> bool:
+    return not is_older(version, OLDEST_SUPPORTED) and is_older(version, FIRST_UNSUPPORTED)
 
 
 def _version(program: str, environment: Mapping[str, str]) -> str:

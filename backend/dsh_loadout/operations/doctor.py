@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dsh_loadout import __version__
 from dsh_loadout.formats.redaction import redact_problem
 from dsh_loadout.harness.rivals import active_rivals
-from dsh_loadout.harness.runtime import harness_version
+from dsh_loadout.harness.runtime import harness_version, unsupported_harness
 from dsh_loadout.operations.exporting import secret_names
 from dsh_loadout.operations.repairing import patch_problems
 from dsh_loadout.state.console import Console
@@ -92,6 +92,8 @@ def _missing_secrets(console: Console, running: list[Entry], environment: Enviro
 async def _harness(console: Console, environment: Environment) -> tuple[str, list[Problem]]:
     if link := console.bridges.preferred():
         return link.hello.version, []
+    if problem := await asyncio.to_thread(unsupported_harness, environment):
+        return problem.facts["version"], [problem]
     try:
         return await asyncio.to_thread(harness_version, environment), []
     except Refusal as refusal:

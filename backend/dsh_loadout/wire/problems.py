@@ -328,8 +328,13 @@ class Fault(StrEnum):
     DAEMON_DOWN = "daemon-down", "The daemon is not answering: {reason}.", "Run `dsh-loadout serve` to see why."
     NO_HARNESS = (
         "no-harness",
-        "No harness of version {version} or later was found.",
+        "No harness of version {version} was found.",
         "Put `dsh` on PATH, or install this package with its `harness` extra.",
+    )
+    UNSUPPORTED_HARNESS = (
+        "unsupported-harness",
+        "The bridge does not load in dsh {version}, so its sessions get no extensions, scopes or hooks.",
+        "Use dsh {supported}. `dsh-loadout up` starts it if the `harness` extra is installed.",
     )
     NEEDS_APPROVAL = "needs-approval", "This needs your approval, and there is no terminal to ask on.", "Pass --yes."
 

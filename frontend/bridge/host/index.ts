@@ -22,7 +22,7 @@ import { provideSkills } from "./skills";
 import { provideTools } from "./tools";
 import { reportUsage } from "./usage";
 
-const OLDEST_HARNESS = "0.2.1";
+declare const HARNESS_RELEASE: string;
 
 export const name = "dsh-loadout";
 
@@ -31,8 +31,9 @@ export async function apply(ctx: Context, config?: { daemon?: string[] }): Promi
   try {
     const boot = await ctx.get("loader")?.import("@deepseek-ai/dsh-app-boot");
     const version = boot?.getDshRuntimeVersion?.() ?? "0";
-    if (version.localeCompare(OLDEST_HARNESS, "en", { numeric: true }) < 0) {
-      return warn(`doing nothing: it needs dsh ${OLDEST_HARNESS} or later, and this is ${version}.`);
+    // Older harnesses do not read the range in our package.json.
+    if (version.split("-")[0] !== HARNESS_RELEASE) {
+      return warn(`doing nothing: it needs dsh ${HARNESS_RELEASE}, and this is ${version}.`);
     }
     const profile = ctx.get("profileContext");
     // It is gone when the harness gave up booting while we loaded.

@@ -152,7 +152,11 @@ const WORDING: Record<Fault, [string, string]> = {
   internal: ["发生了意外错误：{reason}。", "详情见后台进程的日志。"],
   "port-taken": ["无法使用端口 {port}：{reason}。", "请换一个端口，或不指定端口。"],
   "daemon-down": ["后台进程没有响应：{reason}。", "请运行 `dsh-loadout serve` 查看原因。"],
-  "no-harness": ["找不到 {version} 或更高版本的 Harness。", "请将 `dsh` 加入 PATH，或安装 `harness` 附加依赖。"],
+  "no-harness": ["找不到 {version} 版本的 Harness。", "请将 `dsh` 加入 PATH，或安装 `harness` 附加依赖。"],
+  "unsupported-harness": [
+    "桥接插件无法在 dsh {version} 中加载，其会话不会获得扩展、范围或钩子。",
+    "请使用 dsh {supported}。安装 `harness` 附加依赖后，`dsh-loadout up` 会启动它。",
+  ],
   "needs-approval": ["此操作需要你的确认，但当前没有终端。", "请加上 --yes。"],
 };
 

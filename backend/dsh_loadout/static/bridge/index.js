@@ -2151,13 +2151,12 @@ function reportUsage(ctx, daemon) {
 *
 * It exports no `inject`, because the repair must run before the services that need it can exist.
 */
-var OLDEST_HARNESS = "0.2.1";
 var name = "dsh-loadout";
 /** `config.daemon` is the command line that starts the daemon. */
 async function apply(ctx, config) {
 	try {
 		const version = (await ctx.get("loader")?.import("@deepseek-ai/dsh-app-boot"))?.getDshRuntimeVersion?.() ?? "0";
-		if (version.localeCompare(OLDEST_HARNESS, "en", { numeric: true }) < 0) return warn(`doing nothing: it needs dsh ${OLDEST_HARNESS} or later, and this is ${version}.`);
+		if (version.split("-")[0] !== "0.2.1") return warn(`doing nothing: it needs dsh 0.2.1, and this is ${version}.`);
 		const profile = ctx.get("profileContext");
 		if (!profile) return;
 		const home = new Home(profile.home);
