@@ -4,7 +4,7 @@ import json
 
 from dsh_loadout.catalog.documents import document_text
 from dsh_loadout.catalog.market import read_market
-from dsh_loadout.catalog.personas import persona_terms
+from dsh_loadout.catalog.personas import persona_settings
 from dsh_loadout.formats.frontmatter import split
 from dsh_loadout.formats.names import tool_name
 from dsh_loadout.formats.schemas import as_object
@@ -39,7 +39,7 @@ def test_a_persona_with_a_colour_and_its_tools_in_one_string_gets_those_tools():
     )
     written = split(document_text(found))[0]
     assert "tools: Read, Grep\ncolor: blue" in written
-    assert (found.problems, persona_terms(found).allow) == ([], ["read", "read_image", "grep"])
+    assert (found.problems, persona_settings(found).allow) == ([], ["read", "read_image", "grep"])
 
 
 def test_a_name_of_sixty_five_characters_is_shortened_the_same_way_in_every_release():

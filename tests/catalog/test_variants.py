@@ -5,20 +5,20 @@ import json
 import pytest
 
 from dsh_loadout.catalog.documents import read_draft
-from dsh_loadout.catalog.elsewhere.clients import parse_document
-from dsh_loadout.catalog.elsewhere.finds import Finds
-from dsh_loadout.catalog.elsewhere.plugins import add_preset, find_rules
 from dsh_loadout.catalog.layouts import AGENTS_FOLDER
 from dsh_loadout.catalog.options import read_options
+from dsh_loadout.catalog.other_tools.clients import parse_document
+from dsh_loadout.catalog.other_tools.findings import Findings
+from dsh_loadout.catalog.other_tools.plugins import add_preset, find_rules
 from dsh_loadout.catalog.project import read_project
-from dsh_loadout.catalog.resources import read_shelf
+from dsh_loadout.catalog.resources import read_resource_folder
 from dsh_loadout.formats.clients import servers_in
 from dsh_loadout.formats.frontmatter import Frontmatter, split
 from dsh_loadout.formats.jsonc import parse
 from dsh_loadout.formats.language_servers import parse_language_server
 from dsh_loadout.formats.servers import OAuth, parse_server
 from dsh_loadout.harness.mcp_rows import read_rows
-from dsh_loadout.services.mcp.launching import fill_in
+from dsh_loadout.services.mcp.launch_variables import fill_in
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire.problems import Fault, Refusal
 from tests.rig.files import skill, write
@@ -65,7 +65,7 @@ def test_an_inline_block_saved_on_windows_runs_without_carriage_returns():
 
 
 def test_a_skill_file_in_lower_case_is_either_read_or_reported(tmp_path):
-    shelf = read_shelf(write(tmp_path, {"skills/tidy/skill.md": skill("tidy")}), AGENTS_FOLDER)
+    shelf = read_resource_folder(write(tmp_path, {"skills/tidy/skill.md": skill("tidy")}), AGENTS_FOLDER)
     ignores_case = (tmp_path / "skills/tidy/SKILL.md").exists()
     assert (len(shelf.resources), codes(shelf)) == ((1, []) if ignores_case else (0, [Fault.MISNAMED]))
 
@@ -82,7 +82,7 @@ def test_a_skill_file_in_lower_case_is_either_read_or_reported(tmp_path):
 def test_a_switch_written_as_text_is_obeyed_or_refused_by_every_kind(tmp_path, switch, expected):
     entry = LANGUAGE_SERVER | switch
     files = {"mcp.json": {"a": entry}, "lsp.json": {"a": entry}, "hooks.json": {"Stop": [entry]}}
-    found = read_shelf(write(tmp_path, files), AGENTS_FOLDER).resources
+    found = read_resource_folder(write(tmp_path, files), AGENTS_FOLDER).resources
     assert [(item.disabled, codes(item)) for item in found] == [expected] * 3
 
 
@@ -158,8 +158,8 @@ def test_a_projects_codex_server_keeps_its_timeout_and_headers_and_says_what_it_
 
 def test_a_null_in_a_workspace_rule_inherits_and_an_escaped_emoji_is_whole(tmp_path):
     rule = r'{path: /a, title: "\ud83d\ude80", agentPreset: ptc, permissionPreset: null}'
-    find_rules(finds := Finds(), write(tmp_path, {"settings.yaml": f"workspace-tools: {{rules: [{rule}]}}"}))
-    assert finds.rules == [("", "/a", "🚀", "ptc", "")]
+    find_rules(findings := Findings(), write(tmp_path, {"settings.yaml": f"workspace-tools: {{rules: [{rule}]}}"}))
+    assert findings.rules == [("", "/a", "🚀", "ptc", "")]
 
 
 def test_an_emoji_that_a_json_writer_put_in_the_patch_file_is_whole(tmp_path):
@@ -169,6 +169,6 @@ def test_an_emoji_that_a_json_writer_put_in_the_patch_file_is_whole(tmp_path):
 
 
 def test_an_old_presets_name_comes_in_as_one_printable_line():
-    add_preset(finds := Finds(), {"name": " Lean\0\nand mean", "enabledIds": ["market:Shop/Kit"]}, "file")
-    ((name, selection, _),) = finds.presets
+    add_preset(findings := Findings(), {"name": " Lean\0\nand mean", "enabledIds": ["market:Shop/Kit"]}, "file")
+    ((name, selection, _),) = findings.presets
     assert (name, selection.names["suites"]) == ("Lean and mean", ["shop/kit"])

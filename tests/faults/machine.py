@@ -5,24 +5,25 @@ import json
 import re
 
 from dsh_loadout.operations import (
-    authoring,
-    commit,
-    declaring,
-    linking,
-    locking,
-    patching,
-    selecting,
+    bridge_link,
+    documents,
+    harness_servers,
+    lock_file,
+    mcp_servers,
+    selections,
     sources,
     suites,
     switches,
-    syncing,
-    undoing,
+    writer,
 )
-from dsh_loadout.operations.importing import run as importing
-from dsh_loadout.operations.pruning import prune
+from dsh_loadout.operations import sync as syncs
+from dsh_loadout.operations import undo as undos
+from dsh_loadout.operations.imports import importer as importing
+from dsh_loadout.operations.unused_folders import prune
 from dsh_loadout.state.console import Console
 from dsh_loadout.system.home import Home
-from dsh_loadout.wire import documents, moving, requests, servers
+from dsh_loadout.wire import requests, servers, sharing
+from dsh_loadout.wire.documents import SaveDocument
 from tests.faults.disk import image_of
 from tests.rig.files import pack, skill, write
 
@@ -63,9 +64,9 @@ async def started(root):
     home.create()
     console = Console(home)
     with contextlib.closing(console.history), contextlib.closing(console.sessions), contextlib.closing(console.usage):
-        commit.recover(console)
+        writer.recover(console)
         await console.open()
-        undoing.forget_secrets(console)
+        undos.forget_secrets(console)
         await prune(console)
         try:
             yield console
@@ -101,37 +102,37 @@ def switch(console, name="mine", enabled=False, kind="skills"):
 
 def switch_here(console, name="mine", enabled=False):
     request = requests.SetEnabled("skills", [name], enabled, workspace=folder(console, "project"))
-    return selecting.set_selected(console, request)
+    return selections.set_selected(console, request)
 
 
 def add_server(console, name="new"):
-    return declaring.add_server(console, servers.AddServer(name, SERVER, servers.Policy(tool_call_timeout_ms=900)))
+    return mcp_servers.add_server(console, servers.AddServer(name, SERVER, servers.Policy(tool_call_timeout_ms=900)))
 
 
 def remove_server(console, name="old"):
-    return declaring.remove_server(console, requests.Named(name))
+    return mcp_servers.remove_server(console, requests.Named(name))
 
 
 def copy_skill(console, name="copy"):
-    request = documents.SaveDocument("skills", name, skill(name), copy_of="skills:@user/mine")
-    return authoring.save_document(console, request)
+    request = SaveDocument("skills", name, skill(name), copy_of="skills:@user/mine")
+    return documents.save_document(console, request)
 
 
 def rename_command(console, old="plan", new="think"):
-    return authoring.save_document(console, documents.SaveDocument("commands", new, "Go.", f"commands:@user/{old}"))
+    return documents.save_document(console, SaveDocument("commands", new, "Go.", f"commands:@user/{old}"))
 
 
 def delete(console, key="commands:@user/plan"):
-    return authoring.delete(console, key)
+    return documents.delete(console, key)
 
 
 def link(console, linked=True):
-    return linking.set_linked(console, requests.SetLinked(linked))
+    return bridge_link.set_linked(console, requests.SetLinked(linked))
 
 
 def patch_harness(console, change="disable"):
-    fragment = patching.preview(console, servers.HarnessChange(change, "theirs")).fragment
-    return patching.write(console, servers.HarnessChange(change, "theirs", fragment=fragment))
+    fragment = harness_servers.preview(console, servers.HarnessChange(change, "theirs")).fragment
+    return harness_servers.write(console, servers.HarnessChange(change, "theirs", fragment=fragment))
 
 
 def add_source(console):
@@ -160,16 +161,16 @@ def uninstall(console):
 
 def import_secrets(console):
     found = {"mcpServers": {"moved": SERVER | {"env": {"API_KEY": "a-value"}}}}
-    return importing.run(console, moving.Import(text=json.dumps(found)))
+    return importing.run(console, sharing.Import(text=json.dumps(found)))
 
 
 def lock(console):
-    return locking.write_lock(console, folder(console, "project"))
+    return lock_file.write_lock(console, folder(console, "project"))
 
 
 def sync(console):
-    return syncing.sync(console, moving.Sync(folder(console, "project")))
+    return syncs.sync(console, sharing.Sync(folder(console, "project")))
 
 
 def undo(console):
-    return undoing.undo(console, requests.Undo())
+    return undos.undo(console, requests.Undo())

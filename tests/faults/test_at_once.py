@@ -9,7 +9,7 @@ import httpx
 import pytest
 from websockets.asyncio.client import connect
 
-from dsh_loadout.operations import sources, staging
+from dsh_loadout.operations import installs, sources
 from dsh_loadout.web.lifetime import Lifetime
 from dsh_loadout.web.server import serve
 from dsh_loadout.wire import requests
@@ -130,8 +130,8 @@ async def test_a_refresh_survives_another_change_while_it_fetches_entries(consol
 
 
 async def test_undo_takes_the_operation_that_ended_last_also_after_a_restart(console, monkeypatch):
-    switched, copy = threading.Event(), staging.copy_shares
-    monkeypatch.setattr(staging, "copy_shares", lambda *given: switched.wait(PATIENCE_SECONDS) and copy(*given))
+    switched, copy = threading.Event(), installs.copy_shares
+    monkeypatch.setattr(installs, "copy_shares", lambda *given: switched.wait(PATIENCE_SECONDS) and copy(*given))
     install = asyncio.create_task(m.install(console))
     await asyncio.sleep(0)
     await m.switch(console)

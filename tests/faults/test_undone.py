@@ -9,10 +9,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from dsh_loadout.operations import authoring, declaring_hooks, presets, workspaces
+from dsh_loadout.operations import documents, hooks, presets, workspaces
 from dsh_loadout.operations.settings import set_settings
-from dsh_loadout.wire import documents, hooks, requests
+from dsh_loadout.wire import requests
 from dsh_loadout.wire import workspaces as wire
+from dsh_loadout.wire.documents import SaveDocument
+from dsh_loadout.wire.hooks import SaveHook
 from dsh_loadout.wire.problems import Fault, Refusal
 from tests.faults import machine as m
 from tests.faults.disk import interposed
@@ -20,11 +22,11 @@ from tests.rig.files import skill, write
 
 
 def edit_skill(console, name):
-    return authoring.save_document(console, documents.SaveDocument("skills", name, skill(name), "skills:@user/mine"))
+    return documents.save_document(console, SaveDocument("skills", name, skill(name), "skills:@user/mine"))
 
 
 def add_hook(console, event):
-    return declaring_hooks.save_hook(console, hooks.SaveHook(event=event, matcher="", command="true"))
+    return hooks.save_hook(console, SaveHook(event=event, matcher="", command="true"))
 
 
 def add_preset(console):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_loadout.catalog.seals import words_of
+from dsh_loadout.catalog.approval_hashes import words_of
 from dsh_loadout.formats import prose
 from dsh_loadout.formats.arguments import misfit
 from dsh_loadout.formats.clients import servers_in

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsh_loadout.operations import commit, linking, sources, suites, switches, undoing
+from dsh_loadout.operations import bridge_link, sources, suites, switches, writer
+from dsh_loadout.operations import undo as undos
 from dsh_loadout.state import history
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.statefile import StateFile
+from dsh_loadout.state.state_file import StateFile
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire import requests
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -27,7 +28,7 @@ async def opened(root):
     home.create()
     console = Console(home)
     with contextlib.closing(console.history):
-        commit.recover(console)
+        writer.recover(console)
         await console.open()
         yield console
 
@@ -52,11 +53,11 @@ def switch(console, name, enabled, kind="skills"):
 
 
 def link(console, linked=True):
-    return linking.set_linked(console, requests.SetLinked(linked))
+    return bridge_link.set_linked(console, requests.SetLinked(linked))
 
 
 def undo(console, outcome=None):
-    return undoing.undo(console, requests.Undo(outcome and outcome.operation.id))
+    return undos.undo(console, requests.Undo(outcome and outcome.operation.id))
 
 
 suite_names = st.sampled_from(["release-kit", "site-kit"])
@@ -142,13 +143,13 @@ class Killed(BaseException):
 async def link_and_switch(console):
     """One operation that spans two files."""
     edit = history.FileEdit(str(console.home.patch_file), PATCH, b"[]\n")
-    change = commit.Change(type(console.state)(1, switches={"skills:@user/mine": "off"}), (edit,))
-    return await commit.commit(console, console.activity.begin("link"), lambda state: change)
+    change = writer.Change(type(console.state)(1, switches={"skills:@user/mine": "off"}), (edit,))
+    return await writer.commit(console, console.activity.begin("link"), lambda state: change)
 
 
 @pytest.mark.parametrize(
     ("owner", "step", "is_done"),
-    [(commit, "write_atomically", False), (StateFile, "write", False), (history.History, "settle", True)],
+    [(writer, "write_atomically", False), (StateFile, "write", False), (history.History, "settle", True)],
 )
 async def test_after_a_crash_an_operation_is_all_there_or_not_at_all(console, tmp_path, owner, step, is_done):
     def die(*arguments, **options):

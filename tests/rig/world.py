@@ -12,8 +12,8 @@ import httpx
 from websockets.sync.client import connect
 
 from dsh_loadout.system import tokens
+from dsh_loadout.system.daemon_discovery import find_daemon
 from dsh_loadout.system.home import Home
-from dsh_loadout.system.presence import find_daemon
 from dsh_loadout.wire.base import API
 from tests.rig.files import MARKET
 from tests.rig.waiting import PATIENCE_SECONDS, eventually

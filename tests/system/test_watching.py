@@ -1,6 +1,6 @@
 import queue
 
-from dsh_loadout.system.watching import Places, Watch
+from dsh_loadout.system.watching import Watch, WatchedPaths
 from tests.rig.files import write
 from tests.rig.waiting import PATIENCE_SECONDS
 
@@ -12,7 +12,7 @@ def test_a_tree_that_a_link_makes_huge_is_watched_near_its_top_and_not_through_t
 
     def heard(most_folders):
         reports, paths = queue.Queue(), set()
-        watch = Watch(Places(frozenset({str(tree)}), most_folders=most_folders), reports.put)
+        watch = Watch(WatchedPaths(frozenset({str(tree)}), most_folders=most_folders), reports.put)
         try:
             write(far, {"0/file": "new"})
             write(tree, {"one/SKILL.md": "new"})

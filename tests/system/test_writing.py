@@ -4,7 +4,7 @@ import stat
 import pytest
 
 from dsh_loadout.system import sibling_locks
-from dsh_loadout.system.spares import keep_spare, spare_of
+from dsh_loadout.system.spare_files import keep_spare, spare_of
 from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.problems import Fault, Refusal
 

@@ -5,7 +5,7 @@ from msgspec import Struct
 from dsh_loadout.wire.base import Kind
 
 
-class Place(Struct, frozen=True):
+class KindPaths(Struct, frozen=True):
     """A kind's `defaults` are read unless the manifest declares that kind and its declaration `replaces` them."""
 
     defaults: tuple[str, ...]
@@ -27,7 +27,7 @@ class Layout(Struct, frozen=True):
     id: str
     manifests: tuple[str, ...]
     catalogs: tuple[str, ...]
-    places: dict[Kind, Place]
+    places: dict[Kind, KindPaths]
     dialect: Dialect = Dialect()
 
 
@@ -43,26 +43,26 @@ MANIFEST_KEYS: dict[Kind, str] = {
 NAMESPACE = "com.deepseek.harness"
 
 
-def _first_of(*files: str, replaces: bool = True) -> Place:
-    return Place(files, first_only=True, replaces=replaces)
+def _first_of(*files: str, replaces: bool = True) -> KindPaths:
+    return KindPaths(files, first_only=True, replaces=replaces)
 
 
-def _client(name: str, folder: str, places: dict[Kind, Place], dialect: Dialect | None = None) -> Layout:
+def _client(name: str, folder: str, places: dict[Kind, KindPaths], dialect: Dialect | None = None) -> Layout:
     return Layout(
         name, (f"{folder}/plugin.json",), (f"{folder}/marketplace.json",), _USUAL | places, dialect or Dialect()
     )
 
 
-_USUAL: dict[Kind, Place] = {
-    "skills": Place(("SKILL.md", "skills")),
-    "commands": Place(("commands",)),
-    "personas": Place(("agents",)),
+_USUAL: dict[Kind, KindPaths] = {
+    "skills": KindPaths(("SKILL.md", "skills")),
+    "commands": KindPaths(("commands",)),
+    "personas": KindPaths(("agents",)),
     "mcp": _first_of("mcp.json", ".mcp.json"),
     "lsp": _first_of(".lsp.json", "lsp.json"),
     "hooks": _first_of("hooks/hooks.json", "hooks.json"),
 }
-_ADDED_SKILLS = Place(("SKILL.md", "skills"), replaces=False)
-_GITHUB: dict[Kind, Place] = {
+_ADDED_SKILLS = KindPaths(("SKILL.md", "skills"), replaces=False)
+_GITHUB: dict[Kind, KindPaths] = {
     "mcp": _first_of(".mcp.json", ".github/mcp.json", "mcp.json"),
     "lsp": _first_of("lsp.json", ".github/lsp.json", "lsp-config/servers.json", ".lsp.json"),
 }
@@ -70,14 +70,14 @@ _GITHUB: dict[Kind, Place] = {
 # Its manifest is `ROOT_MANIFEST` with a known `$schema`. Without one, that file is read as Claude Code's.
 ROOT_MANIFEST = "plugin.json"
 AGENT_PLUGIN = Layout(
-    "agent-plugin-v1", (), (), {"skills": Place(("skills",)), "mcp": Place(("mcp.json",))}, Dialect(1)
+    "agent-plugin-v1", (), (), {"skills": KindPaths(("skills",)), "mcp": KindPaths(("mcp.json",))}, Dialect(1)
 )
 # Read only when the manifest opts in to our namespace.
-NAMESPACED: dict[Kind, Place] = {
-    "commands": Place((f"{NAMESPACE}/commands",)),
-    "personas": Place((f"{NAMESPACE}/agents",)),
-    "lsp": Place((f"{NAMESPACE}/lsp.json",)),
-    "hooks": Place((f"{NAMESPACE}/hooks/hooks.json",)),
+NAMESPACED: dict[Kind, KindPaths] = {
+    "commands": KindPaths((f"{NAMESPACE}/commands",)),
+    "personas": KindPaths((f"{NAMESPACE}/agents",)),
+    "lsp": KindPaths((f"{NAMESPACE}/lsp.json",)),
+    "hooks": KindPaths((f"{NAMESPACE}/hooks/hooks.json",)),
 }
 CLAUDE_CODE = _client(
     "claude-code",
@@ -87,7 +87,7 @@ CLAUDE_CODE = _client(
 COPILOT = _client("github-copilot", ".github/plugin", _GITHUB)
 SKILL_COLLECTION = Layout("skill-collection", (), ("marketplace.json",), _USUAL)
 # What belongs to no suite. It has only what its entry lists.
-LOOSE = Layout("skill-collection", (), (), {"skills": Place(()), "personas": Place(())})
+LOOSE = Layout("skill-collection", (), (), {"skills": KindPaths(()), "personas": KindPaths(())})
 
 # In order of precedence, after `AGENT_PLUGIN`. The last one needs no manifest.
 LAYOUTS = (
@@ -103,7 +103,7 @@ LAYOUTS = (
         "kimi",
         ("kimi.plugin.json", ".kimi-plugin/plugin.json"),
         (".kimi-plugin/marketplace.json",),
-        _USUAL | {"mcp": Place(()), "hooks": Place(())},
+        _USUAL | {"mcp": KindPaths(()), "hooks": KindPaths(())},
     ),
     Layout(
         "codex",
@@ -118,10 +118,10 @@ LAYOUTS = (
 )
 
 # The folders that are read where they stand, and belong to no suite.
-AGENTS_FOLDER: dict[Kind, Place] = _USUAL | {
-    "skills": Place(("skills",)),
-    "mcp": Place(("mcp.json",)),
-    "lsp": Place(("lsp.json",)),
-    "hooks": Place(("hooks/hooks.json", "hooks.json")),
+AGENTS_FOLDER: dict[Kind, KindPaths] = _USUAL | {
+    "skills": KindPaths(("skills",)),
+    "mcp": KindPaths(("mcp.json",)),
+    "lsp": KindPaths(("lsp.json",)),
+    "hooks": KindPaths(("hooks/hooks.json", "hooks.json")),
 }
-HARNESS_FOLDER: dict[Kind, Place] = {"skills": Place(("skills",))}
+HARNESS_FOLDER: dict[Kind, KindPaths] = {"skills": KindPaths(("skills",))}

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.documents import SKILL_FILE
-from dsh_loadout.catalog.entries import locate
+from dsh_loadout.catalog.entry_locations import locate
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.layouts import LAYOUTS, MANIFEST_KEYS
 from dsh_loadout.catalog.model import Market, Suite

@@ -77,7 +77,7 @@ class Market(Struct, frozen=True):
     problems: list[Problem]
 
 
-class Shelf(Struct, frozen=True):
+class ResourceFolder(Struct, frozen=True):
     """Resources that belong to no suite, from one `folder`."""
 
     folder: str

@@ -6,7 +6,7 @@ from dsh_loadout.catalog.documents import document_text
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.frontmatter import Frontmatter, split
 from dsh_loadout.formats.tool_names import tools_called
-from dsh_loadout.wire.documents import PersonaTerms, Route
+from dsh_loadout.wire.documents import PersonaSettings, Route
 
 _TOOL = re.compile(r"([\w*][\w*.:/-]*)(\([^)]*\)?)?")
 # Copilot's names for sets of tools.
@@ -21,7 +21,7 @@ _SETS = {
 }
 
 
-def persona_terms(persona: Resource) -> PersonaTerms:
+def persona_settings(persona: Resource) -> PersonaSettings:
     front = Frontmatter(split(document_text(persona))[0])
     provider, model = front.text("provider"), front.text("model")
     if not provider and "/" in model:
@@ -35,7 +35,7 @@ def persona_terms(persona: Resource) -> PersonaTerms:
     deny = [
         name for tool, _ in _TOOL.findall(front.text("disallowedTools", "disallowed-tools")) for name in _tools(tool)
     ]
-    return PersonaTerms(route, list(dict.fromkeys(allow)) if allowed else None, list(dict.fromkeys(deny)))
+    return PersonaSettings(route, list(dict.fromkeys(allow)) if allowed else None, list(dict.fromkeys(deny)))
 
 
 def _tools(written: str) -> list[str]:

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from dsh_loadout.catalog.approval_hashes import approval_hash_of, scripts_of
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.hooks import read_hooks
-from dsh_loadout.catalog.layouts import MANIFEST_KEYS, Place
+from dsh_loadout.catalog.layouts import MANIFEST_KEYS, KindPaths
 from dsh_loadout.catalog.model import Resource
-from dsh_loadout.catalog.resources import Declared, read_resources, read_shelf
-from dsh_loadout.catalog.seals import scripts_of, seal_of
+from dsh_loadout.catalog.resources import Declared, read_resource_folder, read_resources
 from dsh_loadout.catalog.servers import read_servers
-from dsh_loadout.formats.client_entries import Habits, with_our_fields
+from dsh_loadout.formats.client_entries import ClientQuirks, with_our_fields
 from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.formats.tomlfile import parse_toml
 from dsh_loadout.system.reading import read_text
@@ -63,13 +63,13 @@ SECTIONS = (
 
 
 class Project(Struct, frozen=True):
-    """`seals` has a digest for each resource that runs something, by kind and name. `scripts` are the files in them."""
+    """`approval_hashes` covers each resource that runs something, by kind and name, and the `scripts` that it names."""
 
     root: str
     native: list[Resource]
     others: list[Resource]
     problems: list[Problem]
-    seals: dict[tuple[Kind, str], str]
+    approval_hashes: dict[tuple[Kind, str], str]
     scripts: list[str]
 
 
@@ -77,13 +77,13 @@ def read_project(root: str) -> Project:
     """`root` has no symlink in it."""
     if not os.path.isdir(root):
         return Project(root, [], [], [], {}, [])
-    native = read_shelf(root, {"skills": Place(NATIVE_FOLDERS)})
+    native = read_resource_folder(root, {"skills": KindPaths(NATIVE_FOLDERS)})
     folder = Folder(root)
     documents = (
         resource
         for kind, places in DOCUMENT_FOLDERS.items()
         for place in places
-        for resource in read_resources(folder, {kind: Place((place,))}, Declared({}, ""))
+        for resource in read_resources(folder, {kind: KindPaths((place,))}, Declared({}, ""))
     )
     found = {(resource.kind, resource.name): resource for resource in native.resources}
     for resource in (*documents, *(item for section in SECTIONS for item in _read_section(folder, section))):
@@ -98,7 +98,7 @@ def read_project(root: str) -> Project:
         native.resources,
         others,
         native.problems + folder.problems,
-        {(resource.kind, resource.name): seal_of(root, resource.declaration) for resource in running},
+        {(resource.kind, resource.name): approval_hash_of(root, resource.declaration) for resource in running},
         sorted({path for resource in running for path in scripts_of(root, resource.declaration)}),
     )
 
@@ -127,7 +127,9 @@ def _load_codex(folder: Folder, path: str) -> dict[str, Any]:
         return document
     for name, entry in written.items():
         try:
-            servers[name], lost = with_our_fields(entry, Habits(), path) if isinstance(entry, dict) else (entry, [])
+            servers[name], lost = (
+                with_our_fields(entry, ClientQuirks(), path) if isinstance(entry, dict) else (entry, [])
+            )
             folder.problems += [Fault.NO_EQUIVALENT.at(f"{path}: {name}", field=field) for field in lost]
         except Refusal as refusal:
             folder.problems.append(refusal.problem)

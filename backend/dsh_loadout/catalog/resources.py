@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from dsh_loadout.catalog.documents import read_inline_commands, read_prompts, read_skills
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.hooks import read_hooks
-from dsh_loadout.catalog.layouts import MANIFEST_KEYS, Place
-from dsh_loadout.catalog.model import Resource, Shelf
+from dsh_loadout.catalog.layouts import MANIFEST_KEYS, KindPaths
+from dsh_loadout.catalog.model import Resource, ResourceFolder
 from dsh_loadout.catalog.servers import read_servers
 from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.wire.base import Kind
@@ -53,7 +53,7 @@ _READERS: dict[Kind, _Reader] = {
 }
 
 
-def read_resources(folder: Folder, places: dict[Kind, Place], declared: Declared) -> list[Resource]:
+def read_resources(folder: Folder, places: dict[Kind, KindPaths], declared: Declared) -> list[Resource]:
     found: dict[tuple[Kind, str], Resource] = {}
     for kind, place in places.items():
         for resource in _read_kind(folder, kind, place, declared):
@@ -64,12 +64,12 @@ def read_resources(folder: Folder, places: dict[Kind, Place], declared: Declared
     return list(found.values())
 
 
-def read_shelf(path: str | os.PathLike[str], places: dict[Kind, Place]) -> Shelf:
+def read_resource_folder(path: str | os.PathLike[str], places: dict[Kind, KindPaths]) -> ResourceFolder:
     folder = Folder(os.path.realpath(path), own=True)
-    return Shelf(os.fspath(path), read_resources(folder, places, Declared({}, "")), folder.problems)
+    return ResourceFolder(os.fspath(path), read_resources(folder, places, Declared({}, "")), folder.problems)
 
 
-def _read_kind(folder: Folder, kind: Kind, place: Place, declared: Declared) -> Iterator[Resource]:
+def _read_kind(folder: Folder, kind: Kind, place: KindPaths, declared: Declared) -> Iterator[Resource]:
     reader, key = _READERS[kind], MANIFEST_KEYS[kind]
     declaration = declared.fields.get(key)
     if declaration is None or not (place.replaces or declared.exclusive):

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
+from dsh_loadout.catalog.approval_hashes import words_of
 from dsh_loadout.catalog.documents import document_text
 from dsh_loadout.catalog.model import Resource
-from dsh_loadout.catalog.seals import words_of
 from dsh_loadout.formats.language_servers import parse_declaration
 from dsh_loadout.formats.redaction import as_text, redact, secrets_in
 from dsh_loadout.formats.values import texts_in
 from dsh_loadout.formats.variables import secret_references
 from dsh_loadout.formats.visibility import hidden_characters, made_visible
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
-from dsh_loadout.wire.suites import Asked, Review, Run
+from dsh_loadout.wire.suites import RequestedSecret, Review, Run
 
 _ADDRESS = re.compile(r"\b(?:https?|wss?)://[^\s\"'`<>]+")
 _PIPED = re.compile(
@@ -54,12 +54,15 @@ def command_lines(resource: Resource) -> list[str]:
     return [made_visible(redact(line, is_code=True)) for line in declaration or ()]
 
 
-def secrets_asked(resource: Resource) -> list[Asked]:
+def secrets_asked(resource: Resource) -> list[RequestedSecret]:
     if resource.kind not in ("mcp", "lsp") or resource.problems:
         return []
     declaration = parse_declaration(resource.kind, resource.declaration, "")
     goes_to = next(_hosts(declaration.url), None) or declaration.endpoint()
-    return [Asked(name, resource.name, use.places, goes_to) for name, use in secret_references(declaration).items()]
+    return [
+        RequestedSecret(name, resource.name, use.places, goes_to)
+        for name, use in secret_references(declaration).items()
+    ]
 
 
 def _hosts(declaration: Any) -> Iterator[str]:

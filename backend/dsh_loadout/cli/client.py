@@ -14,8 +14,8 @@ from msgspec.structs import replace
 
 from dsh_loadout import __version__
 from dsh_loadout.system import tokens
+from dsh_loadout.system.daemon_discovery import LOOPBACK, find_daemon, port_of, start_daemon
 from dsh_loadout.system.home import Home
-from dsh_loadout.system.presence import LOOPBACK, find_daemon, port_of, start_daemon
 from dsh_loadout.wire.base import API, Request
 from dsh_loadout.wire.discovery import DaemonRecord
 from dsh_loadout.wire.problems import Failure, Fault, Refusal

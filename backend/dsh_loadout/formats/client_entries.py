@@ -39,7 +39,7 @@ _VARIABLE = re.compile(r"\$\{[^{}]*\}|\{(?:env|file):[^{}]*\}|\$[A-Za-z_]\w*")
 _Seconds = Annotated[float, Meta(gt=0, lt=2**21)]
 
 
-class Habits(NamedTuple):
+class ClientQuirks(NamedTuple):
     """`timeout` is what a client's field of that name limits. With `bare_variables`, `$NAME` is a variable too."""
 
     timeout: str = ""
@@ -47,10 +47,10 @@ class Habits(NamedTuple):
     url_is_sse: bool = False
 
 
-def with_our_fields(entry: Json, habits: Habits, origin: str) -> tuple[Json, list[str]]:
+def with_our_fields(entry: Json, quirks: ClientQuirks, origin: str) -> tuple[Json, list[str]]:
     """Its fields under our names, and the names of those that we have none for."""
     entry = _with_plain_command(entry)
-    config: Json = {"type": "sse"} if habits.url_is_sse and "url" in entry and "httpUrl" not in entry else {}
+    config: Json = {"type": "sse"} if quirks.url_is_sse and "url" in entry and "httpUrl" not in entry else {}
     passed_on: dict[str, Json] = {}
     lost: list[str] = []
     for key, value in entry.items():
@@ -58,8 +58,8 @@ def with_our_fields(entry: Json, habits: Habits, origin: str) -> tuple[Json, lis
             continue
         if key in _IN_SECONDS and value:
             config[_IN_SECONDS[key]] = round(read_field(entry, key, _Seconds, "positive number", origin) * 1000)
-        elif key == "timeout" and habits.timeout and isinstance(value, int | float | str):
-            config[habits.timeout] = value
+        elif key == "timeout" and quirks.timeout and isinstance(value, int | float | str):
+            config[quirks.timeout] = value
         elif key == "env_vars" and isinstance(value, list):
             passed_on["env"] = {name: f"${{{name}:-}}" for name in value if isinstance(name, str)}
         elif key == "env_http_headers" and isinstance(value, dict):
@@ -79,7 +79,7 @@ def with_our_fields(entry: Json, habits: Habits, origin: str) -> tuple[Json, lis
     return config, lost
 
 
-def with_our_variables(config: Json, habits: Habits, input_defaults: Json) -> tuple[Json, list[str]]:
+def with_our_variables(config: Json, quirks: ClientQuirks, input_defaults: Json) -> tuple[Json, list[str]]:
     """With each variable written as `${NAME}`, and those that cannot be."""
     lost: list[str] = []
 
@@ -91,7 +91,7 @@ def with_our_variables(config: Json, habits: Habits, input_defaults: Json) -> tu
             name = written.removeprefix("${input:").removesuffix("}")
             return _input_reference(name, input_defaults.get(name))
         if not written.endswith("}"):
-            return f"${{{written[1:]}}}" if habits.bare_variables else written
+            return f"${{{written[1:]}}}" if quirks.bare_variables else written
         ours = re.sub(r"^\$?\{env:", "${", written)
         if not REFERENCE.fullmatch(ours):
             lost.append(written)

@@ -4,46 +4,50 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from dsh_loadout.formats.client_entries import Habits, with_our_fields, with_our_variables
+from dsh_loadout.formats.client_entries import ClientQuirks, with_our_fields, with_our_variables
 from dsh_loadout.formats.servers import parse_server
 from dsh_loadout.formats.values import is_switched_off
-from dsh_loadout.wire.moving import Client
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Json
+from dsh_loadout.wire.sharing import ImportClient
 
 
-class Dialect(NamedTuple):
+class ClientFormat(NamedTuple):
     """`places` may begin with a variable, as `$NAME|default`, or with `APPS`, where the system keeps settings."""
 
     title: str
     places: tuple[str, ...]
     in_project: tuple[str, ...] = ()
-    habits: Habits = Habits()
+    quirks: ClientQuirks = ClientQuirks()
 
 
 _CONFIG = "$XDG_CONFIG_HOME|.config"
-DIALECTS: dict[Client, Dialect] = {
-    "claude-code": Dialect(
-        "Claude Code", ("$CLAUDE_CONFIG_DIR|./.claude.json",), (".mcp.json",), Habits("toolCallTimeoutMs")
+CLIENT_FORMATS: dict[ImportClient, ClientFormat] = {
+    "claude-code": ClientFormat(
+        "Claude Code", ("$CLAUDE_CONFIG_DIR|./.claude.json",), (".mcp.json",), ClientQuirks("toolCallTimeoutMs")
     ),
-    "claude-desktop": Dialect("Claude Desktop", ("APPS/Claude/claude_desktop_config.json",)),
-    "cursor": Dialect("Cursor", (".cursor/mcp.json",), (".cursor/mcp.json",)),
-    "vscode": Dialect("VS Code", ("APPS/Code/User/mcp.json", "APPS/Code/User/settings.json"), (".vscode/mcp.json",)),
-    "codex": Dialect("Codex", ("$CODEX_HOME|.codex/config.toml",), (".codex/config.toml",)),
-    "gemini": Dialect(
+    "claude-desktop": ClientFormat("Claude Desktop", ("APPS/Claude/claude_desktop_config.json",)),
+    "cursor": ClientFormat("Cursor", (".cursor/mcp.json",), (".cursor/mcp.json",)),
+    "vscode": ClientFormat(
+        "VS Code", ("APPS/Code/User/mcp.json", "APPS/Code/User/settings.json"), (".vscode/mcp.json",)
+    ),
+    "codex": ClientFormat("Codex", ("$CODEX_HOME|.codex/config.toml",), (".codex/config.toml",)),
+    "gemini": ClientFormat(
         "Gemini CLI",
         (".gemini/settings.json",),
         (".gemini/settings.json",),
-        Habits("toolCallTimeoutMs", bare_variables=True, url_is_sse=True),
+        ClientQuirks("toolCallTimeoutMs", bare_variables=True, url_is_sse=True),
     ),
-    "copilot": Dialect("Copilot CLI", ("$COPILOT_HOME|.copilot/mcp-config.json",), (), Habits("toolCallTimeoutMs")),
-    "windsurf": Dialect("Windsurf", (".codeium/windsurf/mcp_config.json",)),
-    "zed": Dialect("Zed", (f"{_CONFIG}/zed/settings.json", "APPS/Zed/settings.json"), (".zed/settings.json",)),
-    "opencode": Dialect(
+    "copilot": ClientFormat(
+        "Copilot CLI", ("$COPILOT_HOME|.copilot/mcp-config.json",), (), ClientQuirks("toolCallTimeoutMs")
+    ),
+    "windsurf": ClientFormat("Windsurf", (".codeium/windsurf/mcp_config.json",)),
+    "zed": ClientFormat("Zed", (f"{_CONFIG}/zed/settings.json", "APPS/Zed/settings.json"), (".zed/settings.json",)),
+    "opencode": ClientFormat(
         "OpenCode",
         (f"{_CONFIG}/opencode/opencode.json", f"{_CONFIG}/opencode/opencode.jsonc"),
         ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"),
-        Habits("startupTimeoutMs"),
+        ClientQuirks("startupTimeoutMs"),
     ),
 }
 
@@ -61,7 +65,7 @@ class Imported(NamedTuple):
     notes: list[Problem]
 
 
-def servers_in(document: Json, client: Client | None, origin: str) -> Iterator[Imported | Problem]:
+def servers_in(document: Json, client: ImportClient | None, origin: str) -> Iterator[Imported | Problem]:
     """With no `client`, the document's own shape says whose it is."""
     container = next((key for key in _CONTAINERS if isinstance(_at(document, key), dict)), None)
     unwrapped = {} if client else _loose(document)
@@ -73,7 +77,7 @@ def servers_in(document: Json, client: Client | None, origin: str) -> Iterator[I
     input_defaults, admits = _input_defaults(document), _name_filter(document)
     for name, entry in entries.items():
         try:
-            server = _server(name, entry, DIALECTS[client].habits, input_defaults, f"{origin}: {name}")
+            server = _server(name, entry, CLIENT_FORMATS[client].quirks, input_defaults, f"{origin}: {name}")
             yield server if admits(name) else server._replace(is_off=True)
         except Refusal as refusal:
             yield refusal.problem
@@ -90,11 +94,11 @@ def _servers_of_projects(projects: Json, origin: str) -> Iterator[Imported | Pro
                 yield found
 
 
-def _server(name: str, entry: Any, habits: Habits, input_defaults: Json, origin: str) -> Imported:
+def _server(name: str, entry: Any, quirks: ClientQuirks, input_defaults: Json, origin: str) -> Imported:
     if not isinstance(entry, dict):
         raise Fault.BAD_FIELD.refusal(origin, field=name, expected="object")
-    config, lost_fields = with_our_fields(entry, habits, origin)
-    config, lost_variables = with_our_variables(config, habits, input_defaults)
+    config, lost_fields = with_our_fields(entry, quirks, origin)
+    config, lost_variables = with_our_variables(config, quirks, input_defaults)
     notes = [Fault.NO_EQUIVALENT.at(origin, field=lost) for lost in dict.fromkeys(lost_fields + lost_variables)]
     key = re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-_")[:60] or "server"
     return Imported(key, _as_understood(config, origin), is_switched_off(config, origin), notes)
@@ -118,7 +122,7 @@ def _as_understood(config: Json, origin: str) -> Json:
     return kept
 
 
-def _likely_client(container: str | None, entries: Json) -> Client:
+def _likely_client(container: str | None, entries: Json) -> ImportClient:
     if any(_has_any(entry, _GEMINIS_FIELDS) for entry in entries.values()):
         return "gemini"
     return "opencode" if container == "mcp" else "claude-code"

@@ -38,7 +38,7 @@ EVERYTHING = Selection()
 NOTHING = Selection("whitelist", {part: [] for part in PARTS})
 
 
-class Sieve:
+class SelectionFilter:
     """A selection, ready to be asked about many names."""
 
     def __init__(self, selection: Selection) -> None:
@@ -102,7 +102,7 @@ def with_selection(document: dict[str, Any], selection: Selection) -> dict[str, 
 
 def in_mode(selection: Selection, mode: Mode, known: Known, tools: Mapping[str, Iterable[str]]) -> Selection:
     """Gives the same of all that is `known`, with a list for every part. The mode then decides what comes later."""
-    sieve, lists_on = Sieve(selection), mode == "whitelist"
+    selection_filter, lists_on = SelectionFilter(selection), mode == "whitelist"
     if mode == "default":
         return replace(selection, mode=mode)
     # In the opposite mode a name that is not installed here would mean the opposite. Left out, it means the same.
@@ -114,12 +114,12 @@ def in_mode(selection: Selection, mode: Mode, known: Known, tools: Mapping[str, 
             continue
         here = set(known[part])
         unknown = [name for name in selection.names.get(part, []) if keeps_unknown and name not in here]
-        names[part] = unknown + sorted(name for name in here if sieve.admits(part, name) == lists_on)
+        names[part] = unknown + sorted(name for name in here if selection_filter.admits(part, name) == lists_on)
     if selection.mode == mode:
         return replace(selection, names=names)
     narrowed = {
-        mount: sorted(name for name in tools[mount] if sieve.admits_tool(mount, name) == lists_on)
-        for mount in sieve.tools
+        mount: sorted(name for name in tools[mount] if selection_filter.admits_tool(mount, name) == lists_on)
+        for mount in selection_filter.tools
         if mount in tools
     }
     return replace(selection, mode=mode, names=names, tools=narrowed)

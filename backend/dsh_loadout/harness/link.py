@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from dsh_loadout.harness.patches import NEW_FILE, edited, rows_in
-from dsh_loadout.system.presence import DAEMON_COMMAND
+from dsh_loadout.system.daemon_discovery import DAEMON_COMMAND
 from dsh_loadout.system.reading import read_if_present
 from dsh_loadout.wire.servers import Json
 

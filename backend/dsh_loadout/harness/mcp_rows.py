@@ -22,7 +22,7 @@ _VARIABLE = re.compile(r"process\.env\.(\w+)")
 _TEMPLATE = re.compile(r"`((?:[^`\\$]|\$\{process\.env\.\w+\})*)`")
 
 
-class OwnRow(Struct, frozen=True):
+class McpRow(Struct, frozen=True):
     """`config` is as written, and `path` is where; for a row that only a running harness told us of, that is None.
 
     `loaded` is its configuration as a running harness has evaluated it.
@@ -39,12 +39,12 @@ class OwnRow(Struct, frozen=True):
         return str(self.config.get("serverName") or self.id)
 
 
-def read_rows(home: Home) -> dict[str, OwnRow]:
-    rows: dict[str, OwnRow] = {}
+def read_rows(home: Home) -> dict[str, McpRow]:
+    rows: dict[str, McpRow] = {}
     for path, fields, is_inserted in written_rows(home):
         key = str(fields.get("id"))
         if is_inserted and fields.get("name") == CLIENT and isinstance(fields.get("id"), str):
-            rows[key] = _overridden(OwnRow(key, False, {}, str(path)), fields)
+            rows[key] = _overridden(McpRow(key, False, {}, str(path)), fields)
         elif not is_inserted and key in rows:
             rows[key] = _overridden(rows[key], fields)
     return rows
@@ -118,7 +118,7 @@ def is_loaded_as(written: object, loaded: object) -> bool:
     return isinstance(written, Expression) or written == loaded
 
 
-def _overridden(row: OwnRow, fields: Json) -> OwnRow:
+def _overridden(row: McpRow, fields: Json) -> McpRow:
     config = fields["config"] if isinstance(fields.get("config"), dict) else row.config
     return replace(row, config=config, disabled=fields.get("disabled", row.disabled) is True)
 

@@ -1,10 +1,10 @@
 """What a change answers with: whether the harnesses have it, and which sessions it reaches."""
 
 from dsh_loadout.state.console import Console
-from dsh_loadout.wire.moving import Reported
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.replies import Outcome, Reach
 from dsh_loadout.wire.rows import Action, OperationRow
+from dsh_loadout.wire.sharing import Reported
 
 UNCHANGED = Outcome(True, "unchanged", "none", None)
 

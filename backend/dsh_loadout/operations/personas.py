@@ -2,15 +2,15 @@
 
 from msgspec.structs import replace
 
-from dsh_loadout.catalog.personas import persona_terms
-from dsh_loadout.operations.commit import Change, commit
-from dsh_loadout.operations.entering import acting
-from dsh_loadout.operations.lookup import find_resource
+from dsh_loadout.catalog.personas import persona_settings
+from dsh_loadout.formats.stored_state import State, without
+from dsh_loadout.loadout.entries import Entry
+from dsh_loadout.operations.writer import Change, commit
+from dsh_loadout.sessions.lifecycle import acting
+from dsh_loadout.sessions.rendering import render
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.rendering import render
-from dsh_loadout.state.sessions import Session
-from dsh_loadout.state.stored import State, without
+from dsh_loadout.state.lookup import find_resource
+from dsh_loadout.state.session_store import SessionRecord
 from dsh_loadout.wire.bridge import Delegate, Render, Role
 from dsh_loadout.wire.documents import PersonaDetail, SetRoute
 from dsh_loadout.wire.problems import Fault
@@ -25,12 +25,12 @@ async def delegate(console: Console, question: Delegate) -> Role:
         raise Fault.NOT_FOUND.refusal(question.name, name=question.name)
     instructions = render(console, Render(0, question.session, question.cwd, entry.id, None)).text
     role = Role(entry.name, instructions, detail_of(console, entry).terms)
-    console.sessions.put(question.child, Session(root=question.session, role=role), is_narrowed=True)
+    console.sessions.put(question.child, SessionRecord(root=question.session, role=role), is_narrowed=True)
     return role
 
 
 def detail_of(console: Console, entry: Entry) -> PersonaDetail:
-    terms = persona_terms(entry.resource)
+    terms = persona_settings(entry.resource)
     route = console.state.routes.get(entry.id)
     return PersonaDetail(replace(terms, route=route or terms.route), route is not None)
 

@@ -7,13 +7,13 @@ import msgspec
 from msgspec.structs import replace
 
 from dsh_loadout.formats.jsonc import parse
-from dsh_loadout.formats.pasting import unwrapped
+from dsh_loadout.formats.pasted_text import unwrapped
 from dsh_loadout.formats.selection import Selection, read_selection, with_selection
-from dsh_loadout.operations.commit import Change, commit
-from dsh_loadout.operations.selecting import change_selection, spelled_out
+from dsh_loadout.formats.stored_state import Preset, State, without
+from dsh_loadout.operations.selections import change_selection, spelled_out
+from dsh_loadout.operations.writer import Change, commit
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.situations import Situation, find_preset, situation_of
-from dsh_loadout.state.stored import Preset, State, without
+from dsh_loadout.state.loadouts import SelectionContext, find_preset, situation_of
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.workspaces import CreatePreset, PresetName, RenamePreset, UsePreset
@@ -26,10 +26,10 @@ async def create_preset(console: Console, request: CreatePreset) -> Outcome:
         if request.text is not None:
             pasted, selection = _from_text(request.text)
         else:
-            situation = situation_of(console, request.workspace, request.preset)
-            if situation.scope and situation.scope.problem:
-                raise Refusal(situation.scope.problem)
-            pasted, selection = None, spelled_out(console, situation)
+            context = situation_of(console, request.workspace, request.preset)
+            if context.scope and context.scope.problem:
+                raise Refusal(context.scope.problem)
+            pasted, selection = None, spelled_out(console, context)
         name = _free_name(state, request.name or pasted)
         operation.concerns([name])
         return Change(replace(state, presets=state.presets | {secrets.token_hex(6): Preset(name, selection)}))
@@ -61,7 +61,7 @@ async def delete_preset(console: Console, name: str) -> Outcome:
 
 
 async def use_preset(console: Console, request: UsePreset) -> Outcome:
-    def change(situation: Situation) -> tuple[Selection, list[str]]:
+    def change(context: SelectionContext) -> tuple[Selection, list[str]]:
         preset = console.state.presets[find_preset(console.state, request.preset)]
         return preset.selection, [preset.name]
 

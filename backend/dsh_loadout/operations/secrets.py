@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from dsh_loadout.formats.variables import names_in, secret_references
-from dsh_loadout.operations.commit import finish_earlier
+from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.operations.outcomes import confirmed
+from dsh_loadout.operations.writer import finish_earlier
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.servers import Environment
+from dsh_loadout.state.mcp_servers import Environment
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.servers import SecretRow

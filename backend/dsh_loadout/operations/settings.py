@@ -3,9 +3,9 @@
 import msgspec
 from msgspec.structs import replace
 
-from dsh_loadout.operations.commit import Change, commit
+from dsh_loadout.formats.stored_state import DEFAULT_SETTINGS, State
+from dsh_loadout.operations.writer import Change, commit
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.stored import DEFAULT_SETTINGS, State
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetSettings
 

@@ -13,12 +13,12 @@ from dsh_loadout.formats.ids import holder_of, source_of
 from dsh_loadout.formats.locations import base_name, classify
 from dsh_loadout.formats.names import digest, slug
 from dsh_loadout.formats.redaction import redact, redact_problem
-from dsh_loadout.operations.commit import Change, commit
-from dsh_loadout.operations.fetching import fetch_entry, fetch_source
+from dsh_loadout.formats.stored_state import Fetched, Source, State, without
+from dsh_loadout.operations.checkouts import fetch_entry, fetch_source
 from dsh_loadout.operations.tracking import tracked
+from dsh_loadout.operations.writer import Change, commit
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.stored import Fetched, Source, State, without
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import AddSource, EditSource, Named, RefreshSource, Tracked

@@ -8,18 +8,18 @@ from msgspec.structs import replace
 from dsh_loadout.catalog.model import Suite
 from dsh_loadout.catalog.options import check_answer, secret_name
 from dsh_loadout.formats.ids import source_of, without_source
-from dsh_loadout.operations.commit import Change, commit
-from dsh_loadout.operations.fetching import fetch_entry
-from dsh_loadout.operations.lookup import installed_suites, look_up, look_up_suites
+from dsh_loadout.formats.stored_state import OFF, State, revision_of, with_switches, without
+from dsh_loadout.loadout.entries import approval_hashes_of, resource_id
+from dsh_loadout.operations.checkouts import fetch_entry
+from dsh_loadout.operations.installs import as_offered, copy_suites, with_installs
 from dsh_loadout.operations.outcomes import confirmed
 from dsh_loadout.operations.secrets import restart_users
-from dsh_loadout.operations.staging import as_offered, copied, with_installs
 from dsh_loadout.operations.tracking import tracked
+from dsh_loadout.operations.writer import Change, commit
+from dsh_loadout.queries.suites import fingerprint
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import resource_id, seals_of
-from dsh_loadout.state.reviews import fingerprint
-from dsh_loadout.state.servers import on_behalf_of
-from dsh_loadout.state.stored import OFF, State, revision_of, switched, without
+from dsh_loadout.state.lookup import installed_suites, look_up, look_up_suites
+from dsh_loadout.state.mcp_servers import on_behalf_of
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import AboutSuites, Configure, Install, Reviewed
@@ -81,7 +81,9 @@ async def rollback(console: Console, request: AboutSuites) -> Outcome:
             if suite.folder is None:
                 raise Refusal(suite.problems[0])
         approvals = {
-            name: seal for key, suite in suites.items() for name, seal in seals_of(key, suite, is_live=False).items()
+            name: approval_hash
+            for key, suite in suites.items()
+            for name, approval_hash in approval_hashes_of(key, suite, is_live=False).items()
         }
         return Change(replace(state, installs=state.installs | after, approvals=state.approvals | approvals))
 
@@ -134,12 +136,12 @@ async def _take(console: Console, action: Action, wanted: dict[str, Reviewed], r
     for key, reviewed in wanted.items():
         suite = console.library.offered.get(key) or console.suites[key]
         item = staged[key] = as_offered(key, suite, revision_of(console.state, key))
-        if reviewed.fingerprint not in (None, fingerprint(item.revision, item.seals)):
+        if reviewed.fingerprint not in (None, fingerprint(item.revision, item.approval_hashes)):
             raise Fault.SOURCE_CHANGED.refusal(key)
         secrets |= _answers(console, key, suite, reviewed.options)[1]
         left_out += _parts(key, suite, reviewed.leave_out)
     async with tracked(console, action, list(wanted), request) as operation:
-        copies = await copied(console, staged, operation)
+        copies = await copy_suites(console, staged, operation)
 
         def plan(state: State) -> Change:
             installs = {}
@@ -150,7 +152,7 @@ async def _take(console: Console, action: Action, wanted: dict[str, Reviewed], r
                 if (key in state.installs) == (action == "update"):
                     options, _ = _answers(console, key, staged[key].suite, wanted[key].options)
                     installs[key] = replace(copy, options=options)
-            return Change(switched(with_installs(state, staged, installs), left_out, OFF), secrets=secrets)
+            return Change(with_switches(with_installs(state, staged, installs), left_out, OFF), secrets=secrets)
 
         return await commit(console, operation, plan)
 

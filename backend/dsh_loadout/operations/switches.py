@@ -4,12 +4,19 @@ from collections.abc import Callable, Iterable
 
 from dsh_loadout.formats.ids import USER, USERS_SUITE, kind_key, make_id, tool_key
 from dsh_loadout.formats.names import tool_name
-from dsh_loadout.operations.commit import Change, commit
-from dsh_loadout.operations.lookup import find_server, installed_suites, look_up, ours, resources_named, usable
+from dsh_loadout.formats.stored_state import OFF, Position, State, with_switches, without
+from dsh_loadout.loadout.entries import Entry
+from dsh_loadout.operations.writer import Change, commit
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.servers import on_behalf_of
-from dsh_loadout.state.stored import OFF, Position, State, switched, without
+from dsh_loadout.state.lookup import (
+    find_server,
+    installed_suites,
+    look_up,
+    require_not_harness_owned,
+    require_server,
+    resources_named,
+)
+from dsh_loadout.state.mcp_servers import on_behalf_of
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetEnabled
@@ -21,7 +28,7 @@ _ACTIONS: dict[Position | None, Action] = {None: "enable", "off": "disable", "on
 
 async def set_enabled(console: Console, request: SetEnabled) -> Outcome:
     def find() -> dict[str, str]:
-        kind, names = request.kind, meant(console, request, console.shared_entries.values())
+        kind, names = request.kind, requested_names(console, request, console.shared_entries.values())
         if request.only and kind != "suites":
             raise Fault.BAD_REQUEST.refusal("only", reason="only suites have a switch for each kind")
         if kind == "suites" and request.only:
@@ -39,7 +46,9 @@ async def set_enabled(console: Console, request: SetEnabled) -> Outcome:
 async def set_tool(console: Console, request: SetTool) -> Outcome:
     def find() -> dict[str, str]:
         holder = USER if request.suite_id == USERS_SUITE else request.suite_id
-        entry, server = usable(ours(find_server(console, make_id("mcp", holder, request.server_key))))
+        entry, server = require_server(
+            require_not_harness_owned(find_server(console, make_id("mcp", holder, request.server_key)))
+        )
         return {tool_key(entry.id, request.tool): tool_name(server.mount, request.tool)}
 
     return await switch(console, find, None if request.enabled else OFF)
@@ -54,12 +63,12 @@ async def switch(console: Console, find: Callable[[], dict[str, str]], position:
         operation.concerns(list(flipped.values()))
         if position is None:
             return Change(without(state, ["switches"], flipped.__contains__))
-        return Change(switched(state, flipped, position))
+        return Change(with_switches(state, flipped, position))
 
     return await commit(console, operation, plan)
 
 
-def meant(console: Console, request: SetEnabled, entries: Iterable[Entry]) -> list[str]:
+def requested_names(console: Console, request: SetEnabled, entries: Iterable[Entry]) -> list[str]:
     if request.names != "all":
         return request.names
     if request.kind == "tools":

@@ -3,10 +3,10 @@
 import contextlib
 from collections.abc import AsyncIterator, Sequence
 
-from dsh_loadout.operations.pruning import prune
+from dsh_loadout.operations.unused_folders import prune
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.servers import on_behalf_of
+from dsh_loadout.state.mcp_servers import on_behalf_of
 from dsh_loadout.wire.requests import Tracked
 from dsh_loadout.wire.rows import Action
 

@@ -5,11 +5,11 @@ import os
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from dsh_loadout.operations.commit import Change, commit
+from dsh_loadout.formats.stored_state import KnownFolder, Rule, State, without
+from dsh_loadout.operations.writer import Change, commit
+from dsh_loadout.queries.loadouts import trust_review
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.loadouts import trust_review
-from dsh_loadout.state.servers import on_behalf_of
-from dsh_loadout.state.stored import KnownFolder, Rule, State, without
+from dsh_loadout.state.mcp_servers import on_behalf_of
 from dsh_loadout.state.workspaces import BY_PATH, real_folder
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.bridge import ReportedWorkspace
@@ -56,11 +56,15 @@ async def set_trust(console: Console, request: SetTrust) -> Outcome:
         if not request.trusted and root not in state.folders:
             return Change(state)
         state = _unapproved(state, console, root)
-        seals = {
-            key: entry.seal for key, entry in console.project_entries[root].items() if entry.seal and request.trusted
+        approval_hashes = {
+            key: entry.approval_hash
+            for key, entry in console.project_entries[root].items()
+            if entry.approval_hash and request.trusted
         }
         folder = replace(state.folders.get(root, KnownFolder()), trusted=request.trusted)
-        return Change(replace(state, folders=state.folders | {root: folder}, approvals=state.approvals | seals))
+        return Change(
+            replace(state, folders=state.folders | {root: folder}, approvals=state.approvals | approval_hashes)
+        )
 
     with on_behalf_of(request.environment):
         return await commit(console, operation, plan)

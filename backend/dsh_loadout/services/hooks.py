@@ -9,7 +9,7 @@ import msgspec
 
 from dsh_loadout.formats.hooks import Hook, read_verdict
 from dsh_loadout.formats.variables import REFERENCE
-from dsh_loadout.services.last_words import LAST_WORDS_SECONDS
+from dsh_loadout.services.stderr_tail import FINAL_OUTPUT_SECONDS
 from dsh_loadout.system.processes import child
 from dsh_loadout.wire.hooks import HookRun
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -41,7 +41,7 @@ async def run_hook(
                 raise Fault.TIMED_OUT.refusal(name, seconds=f"{seconds:g}")
             code = process.exited.result()
             # Something that the hook has started may hold its output open.
-            await asyncio.wait(readers, timeout=LAST_WORDS_SECONDS)
+            await asyncio.wait(readers, timeout=FINAL_OUTPUT_SECONDS)
     except Refusal as refusal:
         problem = refusal.problem
     finally:

@@ -20,7 +20,7 @@ NO_MOUNTS = Mounts([], [], {}, [], False)
 RELOADING_PROFILE = "web"
 
 
-class Link:
+class BridgeConnection:
     """One connected harness."""
 
     def __init__(self, key: str, hello: Hello, send: Callable[[object], Awaitable[None]]) -> None:
@@ -69,15 +69,15 @@ class Link:
 
 class Bridges:
     def __init__(self, pages: Hub, plans: Hub) -> None:
-        self.links: dict[str, Link] = {}
+        self.links: dict[str, BridgeConnection] = {}
         self._pages, self._plans = pages, plans
         self._moved = asyncio.Event()
         self._ids = itertools.count(1)
         self._publish()
 
     @contextlib.contextmanager
-    def connected(self, hello: Hello, send: Callable[[object], Awaitable[None]]) -> Iterator[Link]:
-        link = Link(str(next(self._ids)), hello, send)
+    def connected(self, hello: Hello, send: Callable[[object], Awaitable[None]]) -> Iterator[BridgeConnection]:
+        link = BridgeConnection(str(next(self._ids)), hello, send)
         self.links[link.key] = link
         self._publish()
         try:
@@ -87,7 +87,7 @@ class Bridges:
             link.hang_up()
             self._publish()
 
-    def preferred(self) -> Link | None:
+    def preferred(self) -> BridgeConnection | None:
         """A web profile if there is one, since the others may end at any moment."""
         return max(self.links.values(), key=lambda link: link.hello.profile == RELOADING_PROFILE, default=None)
 

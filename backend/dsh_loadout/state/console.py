@@ -11,31 +11,31 @@ from dsh_loadout import __version__
 from dsh_loadout.catalog.model import Suite
 from dsh_loadout.formats.ids import subject_of
 from dsh_loadout.formats.redaction import redact, redact_problem
+from dsh_loadout.formats.stored_state import EMPTY, ON_DEMAND, State
 from dsh_loadout.harness.link import is_loadable, linked_row
-from dsh_loadout.harness.mcp_rows import OwnRow, read_rows
-from dsh_loadout.state import tables
-from dsh_loadout.state.acting import ACTING_KINDS, hook_gates
+from dsh_loadout.harness.mcp_rows import McpRow, read_rows
+from dsh_loadout.loadout.builtin_tools import ACTING_KINDS, hook_filters
+from dsh_loadout.loadout.entries import Entry, resource_id
+from dsh_loadout.loadout.harness_servers import harness_servers_of
+from dsh_loadout.loadout.naming import name_entries, name_project
+from dsh_loadout.loadout.on_demand import OnDemandItem
+from dsh_loadout.loadout.resolver import is_usable
+from dsh_loadout.state import page_rows
 from dsh_loadout.state.activity import Activity
 from dsh_loadout.state.bridges import Bridges
-from dsh_loadout.state.demand import Item
-from dsh_loadout.state.entries import Entry, resource_id
-from dsh_loadout.state.finder import Finder
-from dsh_loadout.state.foreign import foreign_servers
 from dsh_loadout.state.history import History
 from dsh_loadout.state.hub import Hub
 from dsh_loadout.state.language_servers import LanguageServers
 from dsh_loadout.state.library import Library
-from dsh_loadout.state.naming import name_entries, name_project
-from dsh_loadout.state.resolver import is_usable
+from dsh_loadout.state.mcp_servers import McpServers
+from dsh_loadout.state.resource_search import ResourceSearch
 from dsh_loadout.state.scopes import Scopes
 from dsh_loadout.state.server_views import ServerView, ServerViews
-from dsh_loadout.state.servers import Servers
-from dsh_loadout.state.sessions import Sessions
-from dsh_loadout.state.statefile import StateFile
-from dsh_loadout.state.stored import EMPTY, ON_DEMAND, State
+from dsh_loadout.state.session_store import SessionStore
+from dsh_loadout.state.state_file import StateFile
 from dsh_loadout.state.usage import UsageLog
-from dsh_loadout.state.workspaces import Place, Workspaces
-from dsh_loadout.system.caches import recall, remember
+from dsh_loadout.state.workspaces import Location, Workspaces
+from dsh_loadout.system.caches import read_cache, write_cache
 from dsh_loadout.system.home import Home, shorten
 from dsh_loadout.wire.bridge import Epoch, HiddenSkill, Plan, SessionPlan
 from dsh_loadout.wire.hooks import HookRun
@@ -50,10 +50,10 @@ class Live(NamedTuple):
     With `may_defer`, any switch may change the latter. `readable` are the servers on demand that have resources.
     """
 
-    place: Place
+    place: Location
     acting: list[str]
     may_defer: bool
-    on_demand: dict[str, Item]
+    on_demand: dict[str, OnDemandItem]
     readable: list[str]
 
 
@@ -79,10 +79,10 @@ class Console:
         self.library = Library(home)
         self.activity = Activity(self.history, self.pages)
         self.bridges = Bridges(self.pages, self.plans)
-        self.servers = Servers(home, self.bridges, self._publish_server)
+        self.servers = McpServers(home, self.bridges, self._publish_server)
         self.usage = UsageLog(home, self._publish_row)
         self.views = ServerViews(self.servers, self.bridges, self.usage)
-        self.finder = Finder(home.model, lambda: self.entries, self.view)
+        self.finder = ResourceSearch(home.model, lambda: self.entries, self.view)
         self.languages = LanguageServers(self.servers, self._publish_row)
         self.hook_runs: dict[str, deque[HookRun]] = {}
         self.actors: list[Entry] = []
@@ -90,10 +90,10 @@ class Console:
         # The sessions' plans as of one revision of the shared plan, which every change to them brings.
         self.planned: tuple[int, dict[str, Planned]] = (-1, {})
         self.workspaces = Workspaces(home)
-        self.sessions = Sessions(home)
+        self.sessions = SessionStore(home)
         self.scopes = Scopes(self.sessions)
         self.state: State = EMPTY
-        self.foreign = foreign_servers({}, [])
+        self.foreign = harness_servers_of({}, [])
         self.suites: dict[str, Suite] = {}
         self.entries: dict[str, Entry] = {}
         self.shared_entries: dict[str, Entry] = {}
@@ -104,10 +104,10 @@ class Console:
         self._link: tuple[bool, list[Problem]] = (False, [])
         self._scans = self._selections = self._hook_runs = 0
         self._unapproved: set[str] = set()
-        self._own_rows: dict[str, OwnRow] = {}
+        self._own_rows: dict[str, McpRow] = {}
 
     async def open(self) -> None:
-        await self.library.read_shelves()
+        await self.library.read_user_folders()
         await self.library.load(self.file.state)
         self.state = self.file.state
         self.history.settle(state=None if self.file.content == self.history.last_good_state() else self.file.content)
@@ -160,7 +160,7 @@ class Console:
         self.suites = library.suites(state)
         in_order = sorted(state.installs, key=lambda key: state.installs[key].order)
         installed = [(key, self.suites[key]) for key in in_order]
-        self.foreign = foreign_servers(self._own_rows, (link.mounts for link in self.bridges.links.values()))
+        self.foreign = harness_servers_of(self._own_rows, (link.mounts for link in self.bridges.links.values()))
         self.shared_entries = name_entries(
             library.natives.values(), library.harness, library.user, installed, self.foreign, state
         )
@@ -169,7 +169,7 @@ class Console:
         self._name_projects(list(self.workspaces.projects))
         self.pages.publish(
             sources={
-                key: tables.source_row(
+                key: page_rows.source_row(
                     key,
                     source,
                     library.market(source),
@@ -180,10 +180,10 @@ class Console:
             suites={key: self.suite_row(key) for key in self.suites},
             resources={key: self._row(entry) for key, entry in self.entries.items()},
         )
-        self._publish_plan(tables.planned(self.shared_entries.values(), state, self.views, {}))
+        self._publish_plan(page_rows.planned(self.shared_entries.values(), state, self.views, {}))
         self.publish_workspaces()
 
-    def visit(self, folder: str, *, afresh: bool = True) -> Place:
+    def visit(self, folder: str, *, afresh: bool = True) -> Location:
         """Where a folder is, with its project read. From then on the project is followed."""
         place, workspaces = self.workspaces.place(folder, self.state), self.workspaces
         self.reread_projects(
@@ -258,11 +258,11 @@ class Console:
         suite = self.suites[key]
         servers = (self.entries.get(resource_id(key, item)) for item in suite.resources if item.kind == "mcp")
         tokens = sum(self.view(entry).tokens() for entry in servers if entry and entry.server)
-        return tables.suite_row(key, suite, self.state, self.has_update(key), tokens)
+        return page_rows.suite_row(key, suite, self.state, self.has_update(key), tokens)
 
     def _row(self, entry: Entry) -> ResourceRow:
-        row = tables.resource_row(entry, self.state, self.views)
-        if row.kind == "lsp" and row.standing == "on":
+        row = page_rows.resource_row(entry, self.state, self.views)
+        if row.kind == "lsp" and row.status == "on":
             diagnosis = last.diagnosis if (last := self.languages.last.get(entry.id)) else None
             return replace(
                 row,
@@ -281,8 +281,8 @@ class Console:
         """A harness that cannot reach us applies these rules, and asks before each call that a hook might check."""
         entries = [*self.actors, *(entry for own in self.project_entries.values() for entry in own.values())]
         hooks = (entry for entry in entries if entry.resource.kind == "hooks" and is_usable(entry, self.state.switches))
-        remember(self.home.guarded_file, hook_gates(hooks).get("PreToolUse"))
-        remember(self.home.rules_file, self.workspaces.defaults(self.state))
+        write_cache(self.home.guarded_file, hook_filters(hooks).get("PreToolUse"))
+        write_cache(self.home.rules_file, self.workspaces.defaults(self.state))
 
     def _read_new_workspaces(self) -> None:
         for root in self.workspaces.known(self.state).keys() - self.workspaces.projects.keys():
@@ -322,21 +322,21 @@ class Console:
             resources={entry.id: self._row(entry) for entry in touched},
         )
         shared = [entry for entry in touched if not entry.project]
-        self._publish_plan(tables.planned(shared, state, self.views, self.plans.tables))
+        self._publish_plan(page_rows.planned(shared, state, self.views, self.plans.tables))
         if any(live.may_defer for live in self.live.values()) or any(
             entry.project or entry.resource.kind in ACTING_KINDS or state.switches.get(entry.id) == ON_DEMAND
             for entry in touched
         ):
             self.publish_workspaces()
 
-    def _publish_plan(self, plan: tables.PlanTables) -> None:
+    def _publish_plan(self, plan: page_rows.PlanTables) -> None:
         if self.file.known:
             # A harness that starts while the daemon cannot be reached reads this.
-            remember(self.home.hidden_file, sorted(plan["hidden"]))
+            write_cache(self.home.hidden_file, sorted(plan["hidden"]))
         else:
             # With no state to go by, what was off stays off.
             plan = {table: {} for table in plan}
-            plan["hidden"] = {name: HiddenSkill(name) for name in recall(self.home.hidden_file, list[str], [])}
+            plan["hidden"] = {name: HiddenSkill(name) for name in read_cache(self.home.hidden_file, list[str], [])}
         self.plans.publish(**plan)
 
     def _watch_problem(self, key: str) -> list[Problem]:

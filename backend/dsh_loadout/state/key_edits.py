@@ -6,12 +6,21 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dsh_loadout.state.stored import Fetched, Install, KnownFolder, Preset, Rule, ServerPolicy, Source, State
+from dsh_loadout.formats.stored_state import (
+    Fetched,
+    Installation,
+    KnownFolder,
+    Preset,
+    Rule,
+    ServerPolicy,
+    Source,
+    State,
+)
 from dsh_loadout.wire.documents import Route
 
 _SECTIONS: dict[str, Any] = {
     "sources": Source,
-    "installs": Install,
+    "installs": Installation,
     "fetched": Fetched,
     "switches": str,
     "policies": ServerPolicy,

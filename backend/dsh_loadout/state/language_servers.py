@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from dsh_loadout.formats.language_servers import parse_language_server
-from dsh_loadout.services.lsp.client import Client, Site
-from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.resolver import standing_of
-from dsh_loadout.state.servers import Caller, Servers
-from dsh_loadout.state.stored import State
+from dsh_loadout.formats.stored_state import State
+from dsh_loadout.loadout.entries import Entry
+from dsh_loadout.loadout.resolver import status_of
+from dsh_loadout.services.lsp.client import LanguageClient, Site
+from dsh_loadout.state.mcp_servers import Caller, McpServers
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.rows import Health, Service
 from dsh_loadout.wire.servers import Diagnosis
@@ -19,7 +19,7 @@ from dsh_loadout.wire.servers import Diagnosis
 IDLE_SECONDS = 15 * 60
 
 
-class Last(NamedTuple):
+class LastRun(NamedTuple):
     """How a server's latest start or end went."""
 
     at: float | None = None
@@ -29,17 +29,17 @@ class Last(NamedTuple):
 class LanguageServers:
     """`changed` is told the id of each one whose state has changed."""
 
-    def __init__(self, servers: Servers, changed: Callable[[str], None]) -> None:
-        self.last: dict[str, Last] = {}
+    def __init__(self, servers: McpServers, changed: Callable[[str], None]) -> None:
+        self.last: dict[str, LastRun] = {}
         self._servers, self._changed = servers, changed
-        self._clients: dict[tuple[str, Site], Client] = {}
+        self._clients: dict[tuple[str, Site], LanguageClient] = {}
         self._idle: dict[tuple[str, Site], asyncio.TimerHandle] = {}
         self._terms: dict[str, object] = {}
 
     def follow(self, entries: dict[str, Entry], state: State) -> None:
         for key, terms in list(self._terms.items()):
             entry = entries.get(key)
-            if entry is None or standing_of(entry, state.switches) != "on" or _terms(entry) != terms:
+            if entry is None or status_of(entry, state.switches) != "on" or _terms(entry) != terms:
                 self.stop(key)
 
     def stop(self, key: str, only: Site | None = None) -> None:
@@ -53,7 +53,7 @@ class LanguageServers:
     def sites(self, key: str) -> list[Site]:
         return [site for each, site in self._clients if each == key]
 
-    async def client(self, entry: Entry, caller: Caller, site: Site) -> Client:
+    async def client(self, entry: Entry, caller: Caller, site: Site) -> LanguageClient:
         place = entry.id, site
         if place not in self._clients:
             self._start(entry, caller, site)
@@ -68,7 +68,7 @@ class LanguageServers:
         return client
 
     def service(self, entry: Entry) -> Service:
-        last = self.last.get(entry.id, Last())
+        last = self.last.get(entry.id, LastRun())
         clients = [self._clients[entry.id, site] for site in self.sites(entry.id)]
         health: Health = "failed" if last.diagnosis else "ready" if last.at else "unchecked"
         if clients:
@@ -97,15 +97,15 @@ class LanguageServers:
             else:
                 self._changed(entry.id)
 
-        client = self._clients[entry.id, site] = Client(server, launch, site, ended)
+        client = self._clients[entry.id, site] = LanguageClient(server, launch, site, ended)
         self._changed(entry.id)
 
     def _note(self, key: str, diagnosis: Diagnosis | None) -> None:
-        self.last[key] = Last(time.time(), diagnosis)
+        self.last[key] = LastRun(time.time(), diagnosis)
         self._changed(key)
 
 
-def claims(entries: Iterable[Entry]) -> dict[str, Entry]:
+def servers_by_extension(entries: Iterable[Entry]) -> dict[str, Entry]:
     """Which server gets each extension: the first that wants it."""
     winners: dict[str, Entry] = {}
     for entry in entries:

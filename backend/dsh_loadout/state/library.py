@@ -9,15 +9,15 @@ from dsh_loadout.catalog.contents import content_of
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.layouts import AGENTS_FOLDER, HARNESS_FOLDER
 from dsh_loadout.catalog.market import read_market
-from dsh_loadout.catalog.model import Market, Shelf, Suite
-from dsh_loadout.catalog.resources import read_shelf
+from dsh_loadout.catalog.model import Market, ResourceFolder, Suite
+from dsh_loadout.catalog.resources import read_resource_folder
 from dsh_loadout.catalog.suites import describe, read_suite
 from dsh_loadout.formats.ids import source_of
 from dsh_loadout.formats.names import digest
-from dsh_loadout.state.scans import load_scans, save_scans, stamped
-from dsh_loadout.state.search import Index, Searchable
-from dsh_loadout.state.stored import Fetched, Install, Source, State, revision_of
-from dsh_loadout.system.caches import recall, remember
+from dsh_loadout.formats.stored_state import Fetched, Installation, Source, State, revision_of
+from dsh_loadout.state.scan_cache import load_scans, save_scans, stamped
+from dsh_loadout.state.search_index import Searchable, SearchIndex
+from dsh_loadout.system.caches import read_cache, write_cache
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.progress import Report, unreported
 from dsh_loadout.wire.bridge import Natives
@@ -37,13 +37,13 @@ class Library:
         # The digests of what checkouts offer, which never change.
         self._contents: dict[tuple[str | None, str], str] = {}
         self._loaded: tuple[object, ...] = ()
-        self._index: Index | None = None
+        self._index: SearchIndex | None = None
         self.offered: dict[str, Suite] = {}
         self.updates: set[str] = set()
-        self.user = Shelf(str(home.agents), [], [])
-        self.harness = Shelf(str(home.dsh), [], [])
+        self.user = ResourceFolder(str(home.agents), [], [])
+        self.harness = ResourceFolder(str(home.dsh), [], [])
         # Kept between runs, so that a harness's own skills can be switched while it is not running.
-        self.natives = recall(home.natives_file, dict[str, Natives], {})
+        self.natives = read_cache(home.natives_file, dict[str, Natives], {})
 
     def folder_of(self, source: Source) -> str:
         return str(self._home.checkouts / source.revision) if source.revision else source.location
@@ -92,13 +92,13 @@ class Library:
         """Also of a source that is not in the state."""
         return self._markets.get(self._key(source)) or await self.read_source(source)
 
-    def read_copy(self, install: Install) -> Suite:
+    def read_copy(self, install: Installation) -> Suite:
         return read_suite(os.path.join(os.path.realpath(self._home.installed), install.copy or ""), install.entry)
 
     async def search(self, query: str) -> list[str]:
         index, offered = self._index, self.offered
         if index is None:
-            index = await asyncio.to_thread(Index, map(_searchable, offered.items()))
+            index = await asyncio.to_thread(SearchIndex, map(_searchable, offered.items()))
             self._index = index if offered is self.offered else None
         return index.matching(query)
 
@@ -114,9 +114,9 @@ class Library:
             self._save_soon()
         return market
 
-    async def read_shelves(self) -> None:
-        user = await asyncio.to_thread(read_shelf, self._home.agents, AGENTS_FOLDER)
-        harness = await asyncio.to_thread(read_shelf, self._home.dsh, HARNESS_FOLDER)
+    async def read_user_folders(self) -> None:
+        user = await asyncio.to_thread(read_resource_folder, self._home.agents, AGENTS_FOLDER)
+        harness = await asyncio.to_thread(read_resource_folder, self._home.dsh, HARNESS_FOLDER)
         # A file that is mid-edit keeps what it last declared.
         broken = {problem.location for problem in user.problems if problem.code in UNPARSED}
         kept = [resource for resource in self.user.resources if resource.path in broken]
@@ -127,7 +127,7 @@ class Library:
         if self.natives.get(profile) == natives:
             return False
         self.natives[profile] = natives
-        remember(self._home.natives_file, self.natives)
+        write_cache(self._home.natives_file, self.natives)
         return True
 
     def _save_soon(self) -> None:
@@ -182,7 +182,7 @@ class Library:
     def _content_key(self, suite: Suite) -> tuple[str | None, str]:
         return suite.folder, digest(suite.entry)
 
-    def _still_readable(self, state: State, key: str, install: Install, offered: Suite | None) -> Suite:
+    def _still_readable(self, state: State, key: str, install: Installation, offered: Suite | None) -> Suite:
         """A suite that is read live keeps its last good content while its manifest or catalog is mid-edit."""
         if offered and offered.folder:
             return offered

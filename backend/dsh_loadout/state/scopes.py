@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from dsh_loadout.formats.jsonc import parse
 from dsh_loadout.formats.selection import EVERYTHING, NOTHING, Selection, read_selection
-from dsh_loadout.state.sessions import Sessions
+from dsh_loadout.state.session_store import SessionStore
 from dsh_loadout.system.home import shorten
 from dsh_loadout.system.reading import decode, is_inside, read_bytes
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
@@ -29,7 +29,7 @@ class Scope(NamedTuple):
 
 
 class Scopes:
-    def __init__(self, sessions: Sessions) -> None:
+    def __init__(self, sessions: SessionStore) -> None:
         self._sessions = sessions
         self._read: dict[str, Scope] = {}
 

@@ -11,16 +11,16 @@ from dsh_loadout.formats.estimates import instructions_tokens, tool_tokens
 from dsh_loadout.formats.ids import parse_tool_key
 from dsh_loadout.formats.names import digest, slug, tool_name
 from dsh_loadout.formats.redaction import secrets_in
+from dsh_loadout.formats.stored_state import State
 from dsh_loadout.formats.variables import secret_references
+from dsh_loadout.loadout.entries import Entry
+from dsh_loadout.loadout.resolver import ServerOffer
+from dsh_loadout.loadout.servers import McpServer
 from dsh_loadout.services.mcp.diagnosis import diagnose_log
-from dsh_loadout.services.mcp.launching import NEVER_SECRET
+from dsh_loadout.services.mcp.launch_variables import NEVER_SECRET
 from dsh_loadout.services.mcp.model import Listing, Prompt, Tool
 from dsh_loadout.state.bridges import Bridges
-from dsh_loadout.state.entries import Entry
-from dsh_loadout.state.resolver import Offered
-from dsh_loadout.state.server_entries import Server
-from dsh_loadout.state.servers import Environment, Servers
-from dsh_loadout.state.stored import State
+from dsh_loadout.state.mcp_servers import Environment, McpServers
 from dsh_loadout.state.usage import UsageLog
 from dsh_loadout.wire.bridge import Mounts, PromptPlan, ServerPlan, ToolPlan
 from dsh_loadout.wire.problems import Problem
@@ -30,7 +30,7 @@ from dsh_loadout.wire.servers import Credential, Diagnosis, PromptView, ServerDe
 PROMPT_PREFIX = "prompt:"
 
 
-class Offer(NamedTuple):
+class PricedTool(NamedTuple):
     """A tool as it would be sent, and what that would cost."""
 
     plan: ToolPlan
@@ -41,10 +41,10 @@ class ServerView:
     def __init__(self, entry: Entry, denied: frozenset[str], views: "ServerViews") -> None:
         assert entry.server
         self.entry = entry
-        self.server: Server = entry.server
+        self.server: McpServer = entry.server
         self.denied = denied
-        self.memory = views.servers.memories[entry.id]
-        self.listing = self.memory.known.listing
+        self.cache = views.servers.caches[entry.id]
+        self.listing = self.cache.known.listing
         self._servers, self._links = views.servers, views.bridges.links.values()
         self._usage = views.usage
         self.is_handed_over = self.server.is_handed_over
@@ -58,10 +58,10 @@ class ServerView:
     def allows(self, tool: str) -> bool:
         return tool not in self.denied and not self.server.is_limited(tool)
 
-    def sent(self) -> list[Offer]:
+    def sent(self) -> list[PricedTool]:
         return [offer for offer in self.offers if not self.is_ours or self.allows(offer.plan.raw_name)]
 
-    def offered(self) -> Offered:
+    def offered(self) -> ServerOffer:
         sent = {offer.plan.name: offer.tokens for offer in self.sent()}
         withheld = {
             offer.plan.name: "You denied it." if offer.plan.raw_name in self.denied else "Its declaration excludes it."
@@ -70,14 +70,14 @@ class ServerView:
         }
         failure = diagnosis.problem if not self.offers and (diagnosis := self.diagnosis()) else None
         commands = [prompt.name for prompt in self.prompts()]
-        return Offered(sent, commands, withheld, self._instructions(), self.has_resources, failure)
+        return ServerOffer(sent, commands, withheld, self._instructions(), self.has_resources, failure)
 
     def tokens(self) -> int:
         return sum(offer.tokens for offer in self.sent()) + self._instructions()
 
     def diagnosis(self) -> Diagnosis | None:
         """For a server that the harness connects, a probe of ours says more than its log."""
-        own = self.memory.known.diagnosis
+        own = self.cache.known.diagnosis
         log = self._report.log.get(self.server.mount) if self._report else None
         if own is None and log:
             return diagnose_log(self.entry.name, self.server.declaration, log, self.known_secrets(None))
@@ -106,10 +106,10 @@ class ServerView:
             transport=self.server.declaration.transport,
             health=self._health({slot.phase for slot in slots}),
             tools=len(self.sent()),
-            changed_tools=len(self.memory.changed_tools),
-            checked_at=self.memory.known.checked_at,
+            changed_tools=len(self.cache.changed_tools),
+            checked_at=self.cache.known.checked_at,
             attempt=max((slot.retries for slot in slots if slot.phase == "reconnecting"), default=0),
-            version=self.memory.version,
+            version=self.cache.version,
         )
 
     def plan(self) -> ServerPlan:
@@ -163,7 +163,7 @@ class ServerView:
             software=listing.software if listing else "",
             protocol=listing.protocol if listing else "",
             instructions=listing.instructions if listing else "",
-            listed_at=self.memory.known.listed_at,
+            listed_at=self.cache.known.listed_at,
             tools=tools,
             prompts=[
                 PromptView(prompt.name, self._command(prompt), prompt.description, _schema_of(prompt))
@@ -173,7 +173,7 @@ class ServerView:
             credentials=[Credential(name, use.places, sources[name]) for name, use in uses.items()],
             signed_in=signed_in,
             diagnosis=self.diagnosis(),
-            revision=self.entry.seal or digest(server.config),
+            revision=self.entry.approval_hash or digest(server.config),
         )
 
     def _instructions(self) -> int:
@@ -191,7 +191,7 @@ class ServerView:
             return "failed"
         return "unloaded" if not self.is_ours else "ready" if self.listing else "unchecked"
 
-    def _tool_view(self, offer: Offer) -> ToolView:
+    def _tool_view(self, offer: PricedTool) -> ToolView:
         tool, raw = offer.plan, offer.plan.raw_name
         return ToolView(
             name=raw,
@@ -201,7 +201,7 @@ class ServerView:
             read_only=tool.read_only,
             denied=raw in self.denied,
             limited=self.server.is_limited(raw),
-            changed=raw in self.memory.changed_tools,
+            changed=raw in self.cache.changed_tools,
             gone=False,
             tokens=offer.tokens,
             usage=self._usage.of(self.entry.id, tool.name),
@@ -214,9 +214,9 @@ class ServerView:
 class ServerViews:
     """Makes views, and keeps the parts that are costly to work out for as long as they stay true."""
 
-    def __init__(self, servers: Servers, bridges: Bridges, usage: UsageLog) -> None:
+    def __init__(self, servers: McpServers, bridges: Bridges, usage: UsageLog) -> None:
         self.servers, self.bridges, self.usage = servers, bridges, usage
-        self._offers: dict[str, tuple[Listing, str, list[Offer]]] = {}
+        self._offers: dict[str, tuple[Listing, str, list[PricedTool]]] = {}
         self._denials: tuple[object, dict[str, set[str]]] = (None, {})
 
     def of(self, entry: Entry, state: State) -> ServerView:
@@ -227,7 +227,7 @@ class ServerViews:
             self._denials = state.switches, by_server
         return ServerView(entry, frozenset(self._denials[1].get(entry.id, ())), self)
 
-    def offers(self, key: str, listing: Listing | None, mount: str) -> list[Offer]:
+    def offers(self, key: str, listing: Listing | None, mount: str) -> list[PricedTool]:
         if listing is None:
             return []
         if (kept := self._offers.get(key)) is None or kept[0] is not listing or kept[1] != mount:
@@ -239,7 +239,7 @@ class ServerViews:
         return kept[2]
 
 
-def _offer(tool: Tool, name: str) -> Offer:
+def _offer(tool: Tool, name: str) -> PricedTool:
     plain = schemas.plain(tool.input_schema)
     plan = ToolPlan(
         name=name,
@@ -250,10 +250,10 @@ def _offer(tool: Tool, name: str) -> Offer:
         output_schema=tool.output_schema,
         read_only=tool.read_only,
     )
-    return Offer(plan, tool_tokens(name, tool.description, msgspec.json.encode(tool.input_schema)))
+    return PricedTool(plan, tool_tokens(name, tool.description, msgspec.json.encode(tool.input_schema)))
 
 
-def _observed(report: Mounts | None, mount: str) -> list[Offer]:
+def _observed(report: Mounts | None, mount: str) -> list[PricedTool]:
     if report is None:
         return []
     prefix = f"mcp__{mount}__"

@@ -7,20 +7,20 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.project import Project, read_project
+from dsh_loadout.formats.stored_state import State
 from dsh_loadout.harness.conventions import project_root
 from dsh_loadout.state.scopes import SCOPE_FILE
-from dsh_loadout.state.stored import State
-from dsh_loadout.system.caches import recall, remember
+from dsh_loadout.system.caches import read_cache, write_cache
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.reading import is_inside
-from dsh_loadout.wire.bridge import Defaults, Places, ReportedWorkspace
+from dsh_loadout.wire.bridge import Defaults, ReportedWorkspace, WorkspacesReport
 from dsh_loadout.wire.problems import UNPARSED, Fault, Problem, Refusal
 
 # The id of a workspace that no harness has is this and then its path.
 BY_PATH = "path:"
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """Where a session works. `root` is its workspace, and `project` the folder whose resources it gets.
 
     The harness takes its own project skills from `native`, which is the same but for a workspace that is not a
@@ -41,14 +41,14 @@ class Workspaces:
         self.projects: dict[str, Project] = {}
         self.failures: dict[str, list[Problem]] = {}
         # Kept between runs, so that every profile and the command line see the same workspaces.
-        self.reported = recall(home.workspaces_file, Places, Places([], [], [], []))
+        self.reported = read_cache(home.workspaces_file, WorkspacesReport, WorkspacesReport([], [], [], []))
 
-    def learn(self, places: Places) -> bool:
+    def learn(self, places: WorkspacesReport) -> bool:
         """Returns whether the report is news."""
         if places == self.reported:
             return False
         self.reported = places
-        remember(self._home.workspaces_file, places)
+        write_cache(self._home.workspaces_file, places)
         return True
 
     def known(self, state: State) -> dict[str, ReportedWorkspace]:
@@ -59,7 +59,7 @@ class Workspaces:
             known.setdefault(path, ReportedWorkspace(BY_PATH + path, path, os.path.basename(path) or path))
         return known
 
-    def place(self, folder: str, state: State) -> Place:
+    def place(self, folder: str, state: State) -> Location:
         cwd = os.path.realpath(folder)
         native = str(project_root(cwd))
         in_repository = os.path.exists(os.path.join(native, ".git"))
@@ -73,7 +73,7 @@ class Workspaces:
             )
             root = next(marked, native)
         # A repository inside a workspace is a project of its own, which the workspace's trust does not cover.
-        return Place(cwd, root, native if in_repository and is_inside(native, root) else root, native)
+        return Location(cwd, root, native if in_repository and is_inside(native, root) else root, native)
 
     def rule_of(self, workspace: ReportedWorkspace, state: State) -> str | None:
         return next((key for key in (workspace.id, BY_PATH + workspace.path) if key in state.rules), None)
@@ -96,8 +96,10 @@ class Workspaces:
         before, project = self.projects.get(root), read_project(root)
         broken = {problem.location for problem in project.problems if problem.code in UNPARSED}
         if before and (kept := [resource for resource in before.others if resource.path in broken]):
-            seals = before.seals | project.seals
-            project = replace(project, others=project.others + kept, seals=seals, scripts=before.scripts)
+            approval_hashes = before.approval_hashes | project.approval_hashes
+            project = replace(
+                project, others=project.others + kept, approval_hashes=approval_hashes, scripts=before.scripts
+            )
         self.projects[root] = project
         return project != before
 

@@ -40,7 +40,7 @@ _Kind = Literal["file", "symlink", "hardlink", "other"]
 _TAR_KINDS: dict[bytes, _Kind] = {tarfile.SYMTYPE: "symlink", tarfile.LNKTYPE: "hardlink"}
 
 
-class Entry(NamedTuple):
+class ArchiveEntry(NamedTuple):
     name: str
     kind: _Kind
     size: int
@@ -65,7 +65,7 @@ class BoundedFile(io.BufferedReader):
         return super().read(size)
 
 
-def read_entries(file: IO[bytes], archive: Path, advance: Callable[[], None]) -> Generator[Entry, None, None]:
+def read_entries(file: IO[bytes], archive: Path, advance: Callable[[], None]) -> Generator[ArchiveEntry, None, None]:
     """`advance` is called while it looks ahead, and may raise to cancel that."""
     is_zip = file.read(2) == b"PK"
     file.seek(0)
@@ -81,10 +81,10 @@ def read_entries(file: IO[bytes], archive: Path, advance: Callable[[], None]) ->
             opener = partial(tar.extractfile, item)
             # The library keeps every item until the end.
             item.pax_headers = {}
-            yield Entry(item.name, kind, item.size, bool(item.mode & stat.S_IXUSR), item.linkname, opener)
+            yield ArchiveEntry(item.name, kind, item.size, bool(item.mode & stat.S_IXUSR), item.linkname, opener)
 
 
-def _zip_entry(bundle: zipfile.ZipFile, item: zipfile.ZipInfo) -> Entry:
+def _zip_entry(bundle: zipfile.ZipFile, item: zipfile.ZipInfo) -> ArchiveEntry:
     if item.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
         # The library inflates these with no bound on memory.
         raise zipfile.BadZipFile("in a zip, only the usual compression (deflate) is read")
@@ -93,8 +93,10 @@ def _zip_entry(bundle: zipfile.ZipFile, item: zipfile.ZipInfo) -> Entry:
     opener = partial(bundle.open, item)
     if stat.S_ISLNK(mode):
         with opener() as link:
-            return Entry(name, "symlink", 0, False, os.fsdecode(link.read(limits.PATH_CHARACTERS)), opener)
-    return Entry(name, "other" if name.endswith("/") else "file", item.file_size, bool(mode & stat.S_IXUSR), "", opener)
+            return ArchiveEntry(name, "symlink", 0, False, os.fsdecode(link.read(limits.PATH_CHARACTERS)), opener)
+    return ArchiveEntry(
+        name, "other" if name.endswith("/") else "file", item.file_size, bool(mode & stat.S_IXUSR), "", opener
+    )
 
 
 def _survey_tar(stream: IO[bytes], archive: Path, advance: Callable[[], None]) -> None:

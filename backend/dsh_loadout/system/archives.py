@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from dsh_loadout.system import limits
-from dsh_loadout.system.archive_entries import BoundedFile, Entry, check_totals, read_entries
+from dsh_loadout.system.archive_entries import ArchiveEntry, BoundedFile, check_totals, read_entries
 from dsh_loadout.system.progress import Report
 from dsh_loadout.system.reading import is_inside
 from dsh_loadout.wire.problems import Fault, Problem
@@ -44,9 +44,9 @@ def unpack(archive: Path, folder: Path, report: Report) -> tuple[Path, list[Prob
     return _unwrap(Path(root)), [Fault.PATH_ESCAPES.at(archive.name, path=name) for name in refused]
 
 
-def _write(entries: Iterator[Entry], root: str, archive: Path, advance: Callable[[], None]) -> list[str]:
+def _write(entries: Iterator[ArchiveEntry], root: str, archive: Path, advance: Callable[[], None]) -> list[str]:
     refused: list[str] = []
-    symlinks: list[tuple[str, Entry]] = []
+    symlinks: list[tuple[str, ArchiveEntry]] = []
     unpacked = 0
     for count, entry in enumerate(entries, 1):
         _check_name(archive, entry)
@@ -67,7 +67,7 @@ def _write(entries: Iterator[Entry], root: str, archive: Path, advance: Callable
     return refused + _link(symlinks, root)
 
 
-def _check_name(archive: Path, entry: Entry) -> None:
+def _check_name(archive: Path, entry: ArchiveEntry) -> None:
     if entry.name.count("/") > limits.DOCUMENT_DEPTH:
         raise Fault.TOO_DEEP.refusal(archive, limit=limits.DOCUMENT_DEPTH)
     if "\0" in entry.name or max(len(entry.name), len(entry.target)) > limits.PATH_CHARACTERS:
@@ -86,9 +86,9 @@ def _write_file(path: str, content: IO[bytes] | None, executable: bool) -> None:
         shutil.copyfileobj(content, output)
 
 
-def _link(symlinks: list[tuple[str, Entry]], root: str) -> list[str]:
+def _link(symlinks: list[tuple[str, ArchiveEntry]], root: str) -> list[str]:
     """Links come last and never under another link, so nothing is ever written through one."""
-    made: list[tuple[str, Entry]] = []
+    made: list[tuple[str, ArchiveEntry]] = []
     refused = []
     for path, entry in symlinks:
         parent = os.path.dirname(path)

@@ -15,14 +15,14 @@ Value = TypeVar("Value")
 Fallback = TypeVar("Fallback")
 
 
-def recall(path: Path, shape: type[Value], otherwise: Fallback) -> Value | Fallback:
+def read_cache(path: Path, shape: type[Value], otherwise: Fallback) -> Value | Fallback:
     try:
         return msgspec.json.decode(path.read_bytes(), type=shape)
     except (OSError, msgspec.DecodeError):
         return otherwise
 
 
-def remember(path: Path, value: object) -> None:
+def write_cache(path: Path, value: object) -> None:
     content = msgspec.json.encode(value)
     with contextlib.suppress(Refusal):
         if read_if_present(path, sys.maxsize) != content:

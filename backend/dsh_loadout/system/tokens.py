@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from dsh_loadout.system.caches import recall
+from dsh_loadout.system.caches import read_cache
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.discovery import ClientRecord
@@ -54,5 +54,5 @@ def _entry(home: Home, token: str) -> Path:
 
 
 def _current(entry: Path) -> ClientRecord | None:
-    record = recall(entry, ClientRecord, None)
+    record = read_cache(entry, ClientRecord, None)
     return record if record and record.expires > time.time() else None

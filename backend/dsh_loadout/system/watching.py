@@ -18,7 +18,7 @@ LONGEST_BURST_MS = 500
 _NOISE = (f"{os.sep}.git{os.sep}", f"{os.sep}node_modules{os.sep}", f"{os.sep}__pycache__{os.sep}")
 
 
-class Places(NamedTuple):
+class WatchedPaths(NamedTuple):
     """Folders with all that is in them, and single files.
 
     A tree with more than `most_folders` is watched only two levels deep, and not through its links.
@@ -35,7 +35,7 @@ class Watch:
     A watch does not see into a tree that appears or is replaced later. It reports that, and is `stale` from then on.
     """
 
-    def __init__(self, places: Places, changed: Callable[[list[str]], None]) -> None:
+    def __init__(self, places: WatchedPaths, changed: Callable[[list[str]], None]) -> None:
         self.places = places
         self.stale = False
         self._changed = changed

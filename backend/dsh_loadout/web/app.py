@@ -7,25 +7,25 @@ from litestar.di import Provide
 from litestar.handlers import HTTPRouteHandler
 from litestar.plugins import PluginProtocol
 
-from dsh_loadout.operations.signing_in import SignIns
+from dsh_loadout.calls.sign_in import SignIns
 from dsh_loadout.state.console import Console
 from dsh_loadout.system.limits import REQUEST_BYTES
 from dsh_loadout.web import sockets
 from dsh_loadout.web.errors import on_error
 from dsh_loadout.web.lifetime import Lifetime
 from dsh_loadout.web.routes import (
-    authoring,
     budget,
     credentials,
     daemon,
     doctor,
+    documents,
     harnesses,
-    languages,
-    moving,
+    language_servers,
     operations,
     presets,
     resources,
     servers,
+    sharing,
     sources,
     suites,
     translation,
@@ -40,13 +40,13 @@ ROUTES = [
         sources,
         suites,
         resources,
-        authoring,
+        documents,
         servers,
-        languages,
+        language_servers,
         workspaces,
         presets,
         budget,
-        moving,
+        sharing,
         doctor,
         translation,
         credentials,

@@ -13,7 +13,7 @@ import msgspec
 from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Receive, Scope, Send
 
-from dsh_loadout.operations.signing_in import CALLBACK
+from dsh_loadout.calls.sign_in import CALLBACK
 from dsh_loadout.system import tokens
 from dsh_loadout.system.home import Home
 from dsh_loadout.web.errors import STATUSES, failure

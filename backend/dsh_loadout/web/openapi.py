@@ -12,7 +12,7 @@ from litestar.serialization import encode_json
 from dsh_loadout import __version__
 from dsh_loadout.web.app import ROUTES
 from dsh_loadout.wire.base import API
-from dsh_loadout.wire.bridge import DirectCall, Entered, FromBridge, Rendered, ToBridge
+from dsh_loadout.wire.bridge import DirectCall, FromBridge, Rendered, SessionPlanAnswer, ToBridge
 from dsh_loadout.wire.discovery import ClientRecord, DaemonRecord
 from dsh_loadout.wire.hooks import Verdict
 from dsh_loadout.wire.live import Changes
@@ -32,7 +32,7 @@ def _shapes() -> (
     | ToBridge
     | FromBridge
     | DirectCall
-    | Entered
+    | SessionPlanAnswer
     | Rendered
     | Verdict
     | DaemonRecord

@@ -6,7 +6,7 @@ import litestar
 from litestar.di import NamedDependency
 from litestar.params import SkipValidation
 
-from dsh_loadout.operations.signing_in import SignIns
+from dsh_loadout.calls.sign_in import SignIns
 from dsh_loadout.state.console import Console
 from dsh_loadout.web.lifetime import Lifetime
 

@@ -12,13 +12,13 @@ from logging.handlers import RotatingFileHandler
 
 import uvicorn
 
-from dsh_loadout.operations.commit import recover
-from dsh_loadout.operations.pruning import prune
-from dsh_loadout.operations.signing_in import SignIns
+from dsh_loadout.calls.sign_in import SignIns
+from dsh_loadout.daemon.watches import following
 from dsh_loadout.operations.sources import refresh_when_due
-from dsh_loadout.operations.undoing import forget_secrets
+from dsh_loadout.operations.undo import forget_secrets
+from dsh_loadout.operations.unused_folders import prune
+from dsh_loadout.operations.writer import recover
 from dsh_loadout.state.console import Console
-from dsh_loadout.state.following import following
 from dsh_loadout.system import tokens
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.limits import MESSAGE_BYTES, MIB

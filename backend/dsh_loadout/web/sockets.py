@@ -10,7 +10,7 @@ import msgspec
 from litestar import WebSocket, websocket
 from litestar.exceptions import WebSocketDisconnect
 
-from dsh_loadout.web.bridging import converse
+from dsh_loadout.web.bridge_messages import converse
 from dsh_loadout.web.routing import TheConsole, TheLifetime
 from dsh_loadout.wire.bridge import Bye, Hello
 

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from dsh_loadout.wire.base import Wire
 from dsh_loadout.wire.budget import ItemKind
-from dsh_loadout.wire.documents import OfferedModel, PersonaTerms
+from dsh_loadout.wire.documents import OfferedModel, PersonaSettings
 from dsh_loadout.wire.hooks import HookEvent
 from dsh_loadout.wire.live import RowKey
 from dsh_loadout.wire.problems import Problem
@@ -84,7 +84,7 @@ class Epoch(Row, frozen=True, tag="epoch"):
 PlanRow = SkillPlan | CommandPlan | PromptPlan | ServerPlan | Feature | HiddenSkill | Epoch
 
 
-class Gate(Wire, frozen=True):
+class NameFilter(Wire, frozen=True):
     """With `only`, it admits just these `names`. Without, it admits all but them."""
 
     only: bool
@@ -96,10 +96,10 @@ class Role(Wire, frozen=True):
 
     name: str
     instructions: str
-    terms: PersonaTerms
+    terms: PersonaSettings
 
 
-class OwnTool(Wire, frozen=True):
+class BuiltinTool(Wire, frozen=True):
     """One of our own tools. `guide` goes in the system prompt. One `onDemand` is there only while it is lent."""
 
     name: str
@@ -130,15 +130,15 @@ class SessionPlan(Wire, frozen=True):
     have any, each with the tools that it may concern. The skills and servers on demand go by name, and are not sent.
     """
 
-    skills: Gate
-    commands: Gate
-    servers: Gate
-    tools: dict[str, Gate]
+    skills: NameFilter
+    commands: NameFilter
+    servers: NameFilter
+    tools: dict[str, NameFilter]
     hidden: list[str]
     own: list[PlanRow]
     notice: str | None
-    hooks: dict[str, Gate]
-    own_tools: list[OwnTool]
+    hooks: dict[str, NameFilter]
+    own_tools: list[BuiltinTool]
     role: Role | None
     skills_on_demand: list[str]
     servers_on_demand: list[str]
@@ -150,8 +150,8 @@ class Defaults(Wire, frozen=True):
     permission_preset: str | None
 
 
-class Entered(Wire, frozen=True):
-    """Answers `Enter`. `plan` is null when the bridge has this `revision` already. `isFirst` says that it locked."""
+class SessionPlanAnswer(Wire, frozen=True):
+    """`plan` is null when the bridge has this `revision` already. `isFirst` says that this request locked the scope."""
 
     revision: str
     plan: SessionPlan | None
@@ -275,7 +275,7 @@ class ReportedWorkspace(Wire, frozen=True):
     title: str
 
 
-class Places(Wire, frozen=True, tag="places"):
+class WorkspacesReport(Wire, frozen=True, tag="places"):
     """The harness's workspaces, the presets that a session in one can start with, and its models."""
 
     workspaces: list[ReportedWorkspace]
@@ -284,7 +284,7 @@ class Places(Wire, frozen=True, tag="places"):
     models: list[OfferedModel]
 
 
-class Defaulted(Wire, frozen=True, tag="defaulted"):
+class DefaultsApplied(Wire, frozen=True, tag="defaulted"):
     """A rule was applied to a new session. `failures` has the reason for each preset that could not be."""
 
     rule: str
@@ -299,7 +299,7 @@ class FirstRequest(Wire, frozen=True, tag="first-request"):
     tools: list[str]
 
 
-class Used(Wire, frozen=True, tag="used"):
+class UsageReport(Wire, frozen=True, tag="used"):
     """A session has loaded a skill, delegated to a persona or called a server's tool."""
 
     session: str
@@ -309,7 +309,7 @@ class Used(Wire, frozen=True, tag="used"):
     failed: bool
 
 
-class Release(Wire, frozen=True, tag="release"):
+class SessionEnded(Wire, frozen=True, tag="release"):
     """A session has ended, so the servers that it used may stop."""
 
     session: str
@@ -323,7 +323,7 @@ class Question(Wire, frozen=True):
     cwd: str | None
 
 
-class Enter(Question, frozen=True, tag="enter"):
+class AskSessionPlan(Question, frozen=True, tag="enter"):
     """Asks for a session's plan. A `request` locks its scope, and a `new` root session is also told its defaults.
 
     `parent` is the session that it was forked from, or is a subagent of. `revision` is the plan that the bridge has.
@@ -335,7 +335,7 @@ class Enter(Question, frozen=True, tag="enter"):
     revision: str | None
 
 
-class Happened(Question, frozen=True, tag="happened"):
+class RunHooks(Question, frozen=True, tag="happened"):
     """Asks for the verdict of a session's hooks. `fields` are the event's own, with the harness's name for a tool."""
 
     event: HookEvent
@@ -397,7 +397,7 @@ class Handover(Question, frozen=True, tag="handover"):
     id: str
 
 
-class Slash(Question, frozen=True, tag="slash"):
+class McpCommand(Question, frozen=True, tag="slash"):
     """The user typed `/mcp` and then `input`. The answer is text for them."""
 
     input: str
@@ -409,8 +409,31 @@ class StartProbe(Question, frozen=True, tag="start-probe"):
     name: str
 
 
-Asked = Enter | Happened | Delegate | AskLanguageServer | Find | Use | Render | Forward | Handover | Slash | StartProbe
+AnyQuestion = (
+    AskSessionPlan
+    | RunHooks
+    | Delegate
+    | AskLanguageServer
+    | Find
+    | Use
+    | Render
+    | Forward
+    | Handover
+    | McpCommand
+    | StartProbe
+)
 ToBridge = Plan | Answer | RunTool | Complete | Cancel | Bye
 FromBridge = (
-    Hello | Applied | Natives | Mounts | Places | Defaulted | FirstRequest | Used | Release | Answer | Cancel | Asked
+    Hello
+    | Applied
+    | Natives
+    | Mounts
+    | WorkspacesReport
+    | DefaultsApplied
+    | FirstRequest
+    | UsageReport
+    | SessionEnded
+    | Answer
+    | Cancel
+    | AnyQuestion
 )

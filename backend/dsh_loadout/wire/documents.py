@@ -51,7 +51,7 @@ class OfferedModel(Wire, frozen=True):
     efforts: list[str]
 
 
-class PersonaTerms(Wire, frozen=True):
+class PersonaSettings(Wire, frozen=True):
     """Tools go by the harness's names, and a final `*` matches any ending. A null `allow` allows all."""
 
     route: Route
@@ -60,5 +60,5 @@ class PersonaTerms(Wire, frozen=True):
 
 
 class PersonaDetail(Wire, frozen=True):
-    terms: PersonaTerms
+    terms: PersonaSettings
     overridden: bool

@@ -2,11 +2,13 @@
 
 from typing import Literal
 
+from msgspec import field
+
 from dsh_loadout.wire.base import Kind, Owner, SourceKind, Transport, Wire
 from dsh_loadout.wire.problems import Problem
 
 # `manual`: only the user can call it. Only a scope or a preset leaves something out.
-Standing = Literal[
+Status = Literal[
     "on",
     "on-demand",
     "manual",
@@ -169,7 +171,7 @@ class ResourceRow(Row, frozen=True, tag="resources"):
     problems: list[Problem]
     kind: Kind
     origin: str
-    standing: Standing
+    status: Status = field(name="standing")
     switchable: bool
     tokens: int
     keywords: list[str]

@@ -28,7 +28,7 @@ class Run(Wire, frozen=True):
     command: str
 
 
-class Asked(Wire, frozen=True):
+class RequestedSecret(Wire, frozen=True):
     """A secret, the server that asks for it, the fields that it is put in, and the host or program that gets it."""
 
     name: str
@@ -40,7 +40,7 @@ class Asked(Wire, frozen=True):
 class Review(Wire, frozen=True):
     runs: list[Run]
     hosts: list[str]
-    secrets: list[Asked]
+    secrets: list[RequestedSecret]
     findings: list[Problem]
 
 

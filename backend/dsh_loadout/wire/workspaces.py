@@ -2,13 +2,13 @@
 
 from typing import Annotated, Literal
 
-from msgspec import UNSET, Meta, UnsetType
+from msgspec import UNSET, Meta, UnsetType, field
 
 from dsh_loadout.wire.base import Kind, Mode, Owner, Request, Wire
 from dsh_loadout.wire.budget import Cost
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.requests import FromCaller, Text
-from dsh_loadout.wire.rows import Standing
+from dsh_loadout.wire.rows import Status
 
 PresetName = Annotated[str, Meta(max_length=80, pattern=r"^[^\x00-\x1f]*[^\s\x00-\x1f][^\x00-\x1f]*$")]
 
@@ -32,7 +32,7 @@ class Excluded(Wire, frozen=True):
     kind: Kind
     name: str
     owner: Owner
-    standing: Standing
+    status: Status = field(name="standing")
     reason: str
     problem: Problem | None
 
@@ -70,7 +70,7 @@ class SelectionView(Wire, frozen=True):
     mode: Mode
     file: str | None
     off: list[str]
-    standings: dict[str, Standing]
+    statuses: dict[str, Status] = field(name="standings")
     own: list[str]
     on_demand: list[str]
     tokens: Cost

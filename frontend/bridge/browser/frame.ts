@@ -1,5 +1,5 @@
 /** The iframe that holds our page, and what passes between it and the harness's page. */
-import type { Appearance, FromFrame } from "../../src/wire/handover";
+import type { Appearance, FromFrame } from "../../src/wire/frameMessages";
 import type { Context, React } from "./harness";
 
 const FILL = { display: "block", width: "100%", height: "100%", border: 0 };

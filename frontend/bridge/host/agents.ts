@@ -1,6 +1,6 @@
 /** What several parts of the bridge need to know of a session. */
 
-import type { Agent, Context } from "./harness";
+import type { Agent, Context } from "./adapter/types";
 
 export const isSubagent = (agent: Agent) => agent.session.header.origin === "subagent";
 

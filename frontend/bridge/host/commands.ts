@@ -1,10 +1,10 @@
 /** Makes our commands callable: from the slash menu, and in profiles that have none, from the start of a message. */
 import { randomUUID } from "node:crypto";
 import type { CommandPlan, PromptPlan } from "../../src/wire/schema";
+import type { Agent, Context, Message, With } from "./adapter/types";
 import { isSubagent, placeOf } from "./agents";
 import { type Daemon, SLOW_MS } from "./daemon";
-import type { Agent, Context, Message, With } from "./harness";
-import { Registries, Registry, type Wanted } from "./registry";
+import { Registries, Registry, type Wanted } from "./registrations";
 import { render } from "./rendering";
 import { reasonOf, safely, warn } from "./safely";
 import type { Sessions } from "./sessions";

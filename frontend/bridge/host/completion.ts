@@ -1,6 +1,7 @@
 /** Lets the daemon ask the harness's default model, in no session. */
+
+import type { With } from "./adapter/types";
 import type { Daemon } from "./daemon";
-import type { With } from "./harness";
 import { reasonOf } from "./safely";
 
 const MOST_TOKENS = 8192;

@@ -1,6 +1,6 @@
 /** The daemon as the rest of the bridge sees it: a plan that changes, and answers to questions. */
 import type * as wire from "../../src/wire/schema";
-import { Dialer, type Line } from "./dialer";
+import { Connection, type Line } from "./connection";
 import type { Home } from "./home";
 import { TABLES, Tables } from "./plan";
 import { reasonOf, safely, warn } from "./safely";
@@ -15,19 +15,26 @@ export const SLOW_MS = 600_000;
 const UNREACHABLE = "dsh-loadout is not running. Start it with `dsh-loadout serve`.";
 
 type Asked =
-  | wire.Happened
+  | wire.RunHooks
   | wire.Delegate
   | wire.AskLanguageServer
   | wire.Find
   | wire.Use
-  | wire.Enter
+  | wire.AskSessionPlan
   | wire.Render
   | wire.Forward
   | wire.Handover
-  | wire.Slash
+  | wire.McpCommand
   | wire.StartProbe;
 type Question = Asked extends infer Each ? (Each extends Asked ? Omit<Each, "call"> : never) : never;
-type Report = wire.Natives | wire.Mounts | wire.Places | wire.Defaulted | wire.FirstRequest | wire.Used | wire.Release;
+type Report =
+  | wire.Natives
+  | wire.Mounts
+  | wire.WorkspacesReport
+  | wire.DefaultsApplied
+  | wire.FirstRequest
+  | wire.UsageReport
+  | wire.SessionEnded;
 type Told = wire.Hello | wire.Applied | Report | wire.Answer | wire.Cancel;
 type Listener = (changed: Set<string>) => unknown;
 
@@ -38,7 +45,7 @@ export class Daemon implements Line {
   complete: (request: wire.Complete, signal: AbortSignal) => Promise<unknown> = async () => ({ error: "it has none" });
   hasConnected = false;
   private link: { socket: WebSocket; url: string } | undefined;
-  private readonly dialer: Dialer;
+  private readonly connection: Connection;
   private readonly listeners = new Set<Listener>();
   private readonly calls = new Map<number, (reply: wire.Answer | undefined) => void>();
   private readonly running = new Map<number, AbortController>();
@@ -56,12 +63,12 @@ export class Daemon implements Line {
     private readonly hello: wire.Hello,
   ) {
     this.plan = new Tables(home.hidden());
-    this.dialer = new Dialer(home, command, this);
+    this.connection = new Connection(home, command, this);
   }
 
   start(): () => void {
-    safely("reach the daemon", () => this.dialer.run());
-    return () => this.dialer.end();
+    safely("reach the daemon", () => this.connection.run());
+    return () => this.connection.end();
   }
 
   get isConnected(): boolean {
@@ -91,7 +98,7 @@ export class Daemon implements Line {
 
   /** Where the daemon listens, after waiting for one that is on its way. */
   async address(): Promise<string | undefined> {
-    if (!this.dialer.leaveDown) await within(PATIENCE_MS, this.arrival.promise);
+    if (!this.connection.leaveDown) await within(PATIENCE_MS, this.arrival.promise);
     return this.link?.url;
   }
 
@@ -161,10 +168,10 @@ export class Daemon implements Line {
         this.running.get(message.call)?.abort();
       } else if (message.type === "bye" && message.reason === "protocol") {
         warn("the daemon is of another release. Restart the harness to use it.");
-        this.dialer.shun();
+        this.connection.shun();
         this.arrival.resolve();
       } else if (message.type === "bye") {
-        this.dialer.leaveDown = true;
+        this.connection.leaveDown = true;
       }
     });
   }

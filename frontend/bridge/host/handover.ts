@@ -1,7 +1,7 @@
 /** Mounts our servers on the harness's own MCP client, for users who have chosen that backend. */
 import type { ServerPlan } from "../../src/wire/schema";
+import type { Fiber, With } from "./adapter/types";
 import type { Daemon } from "./daemon";
-import type { Fiber, With } from "./harness";
 import { reasonOf, warn } from "./safely";
 import { within } from "./waiting";
 

@@ -2,7 +2,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { ClientRecord, DaemonRecord, Defaults, Gate } from "../../src/wire/schema";
+import type { ClientRecord, DaemonRecord, Defaults, NameFilter } from "../../src/wire/schema";
 
 export class Home {
   readonly dsh: string;
@@ -32,8 +32,8 @@ export class Home {
   }
 
   /** The tools that a hook checked when the daemon last ran. */
-  guarded(): Gate | undefined {
-    const gate = this.read("guarded.json") as Gate | null | undefined;
+  guarded(): NameFilter | undefined {
+    const gate = this.read("guarded.json") as NameFilter | null | undefined;
     return gate && Array.isArray(gate.names) ? gate : undefined;
   }
 

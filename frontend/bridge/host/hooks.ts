@@ -1,9 +1,9 @@
 /** Tells the daemon of each event that a session has a hook for, and carries out the verdict. */
 import { randomUUID } from "node:crypto";
-import type { Happened, Verdict } from "../../src/wire/schema";
+import type { RunHooks, Verdict } from "../../src/wire/schema";
+import type { Agent, Block, Context, Execution, Message } from "./adapter/types";
 import { isSubagent, placeOf } from "./agents";
 import type { Daemon } from "./daemon";
-import type { Agent, Block, Context, Execution, Message } from "./harness";
 import { reasonOf, safely, warn } from "./safely";
 import type { Sessions } from "./sessions";
 
@@ -41,8 +41,8 @@ export function forwardEvents(ctx: Context, daemon: Daemon, sessions: Sessions):
   /** It never rejects. A call that a hook could not check is left to the user. */
   async function tell(
     agent: Agent | undefined,
-    event: Happened["event"],
-    fields: Happened["fields"],
+    event: RunHooks["event"],
+    fields: RunHooks["fields"],
     signal?: AbortSignal,
   ): Promise<Verdict> {
     if (!agent || !sessions.of(agent).hasHook(event, String(fields.tool_name))) return NOTHING;

@@ -3,24 +3,25 @@
  *
  * It exports no `inject`, because the repair must run before the services that need it can exist.
  */
+
+import { repairPage } from "./adapter/pageRepair";
+import type { Context } from "./adapter/types";
 import { provideCommands } from "./commands";
 import { offerModel } from "./completion";
 import { Daemon } from "./daemon";
-import { reportPlaces } from "./defaults";
 import { handOver } from "./handover";
-import type { Context } from "./harness";
 import { Home } from "./home";
 import { forwardEvents } from "./hooks";
 import { joinLogins } from "./login";
 import { reportMounts } from "./mounts";
-import { reportNatives } from "./natives";
+import { reportNatives } from "./nativeResources";
 import { proxyPage } from "./proxy";
-import { repairPage } from "./repair";
 import { reasonOf, warn } from "./safely";
 import { Sessions } from "./sessions";
 import { provideSkills } from "./skills";
 import { provideTools } from "./tools";
 import { reportUsage } from "./usage";
+import { reportPlaces } from "./workspaceDefaults";
 
 declare const HARNESS_RELEASE: string;
 

@@ -1,9 +1,9 @@
 /** Tells the daemon about the MCP servers that it does not connect itself: their rows, their tools and their log. */
 import type { LoadedRow } from "../../src/wire/schema";
+import type { LogMessage, McpStatus, With } from "./adapter/types";
 import type { Daemon } from "./daemon";
 import type { Handovers } from "./handover";
-import type { LogMessage, McpStatus, With } from "./harness";
-import type { Registry } from "./registry";
+import type { Registry } from "./registrations";
 import { reporter } from "./reporter";
 import { safely } from "./safely";
 

@@ -1,6 +1,7 @@
 /** Takes from one session the servers and tools that its view leaves out, whoever has mounted them. */
+
+import type { Agent, Assembly, With } from "./adapter/types";
 import type { Daemon } from "./daemon";
-import type { Agent, Assembly, With } from "./harness";
 import { CLIENT } from "./mounts";
 import type { Sessions } from "./sessions";
 import type { View } from "./view";
@@ -45,13 +46,13 @@ export class Narrowing {
       return unwanted.length > 0 && this.isShared(agent, tools) ? unwanted : [];
     });
     if (this.readable(agent, view, assembly).length > 0) return denied;
-    const idle = RESOURCE_TOOLS.filter((name) => !this.sessions.loans.has(agent, "tool", name));
+    const idle = RESOURCE_TOOLS.filter((name) => !this.sessions.grants.has(agent, "tool", name));
     return [...denied, ...idle.filter((name) => this.names?.includes(name))];
   }
 
   /** Whether the session has this tool of a server at this moment. */
   gives(agent: Agent, view: View, mount: string, tool: string): boolean {
-    const isHeldBack = view.serversOnDemand.has(mount) && !this.sessions.loans.has(agent, "tool", tool);
+    const isHeldBack = view.serversOnDemand.has(mount) && !this.sessions.grants.has(agent, "tool", tool);
     return view.admitsTool(mount, tool) && !isHeldBack;
   }
 

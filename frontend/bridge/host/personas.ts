@@ -1,9 +1,9 @@
 /** Starts a child that plays a persona, on a model that the harness really has. */
 import { randomUUID } from "node:crypto";
 import type { OfferedModel, Role, Route } from "../../src/wire/schema";
+import type { Context, Execution } from "./adapter/types";
 import { placeOf } from "./agents";
 import type { Daemon } from "./daemon";
-import type { Context, Execution } from "./harness";
 import type { Sessions } from "./sessions";
 
 export async function offeredModels(ctx: Context): Promise<OfferedModel[]> {

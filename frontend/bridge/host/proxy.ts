@@ -1,9 +1,9 @@
 /** Serves the daemon's page on the harness's own origin, behind the harness's login. It lends no rights of its own. */
 import { request as forward, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from "node:http";
 import { type Duplex, pipeline } from "node:stream";
+import type { With } from "./adapter/types";
+import { API } from "./connection";
 import type { Daemon } from "./daemon";
-import { API } from "./dialer";
-import type { With } from "./harness";
 import type { Home } from "./home";
 import { tokenOf } from "./login";
 

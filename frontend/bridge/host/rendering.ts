@@ -1,8 +1,8 @@
 /** Gets a skill's or a command's text, and runs its inline commands under the session's own sandbox. */
 import type { Rendered } from "../../src/wire/schema";
+import type { Agent, Context } from "./adapter/types";
 import { placeOf } from "./agents";
 import type { Daemon } from "./daemon";
-import type { Agent, Context } from "./harness";
 
 const INLINE_MS = 30_000;
 const SHOWN_CHARACTERS = 2000;

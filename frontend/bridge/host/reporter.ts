@@ -1,7 +1,7 @@
 /** Tells the daemon one kind of fact: soon after it may have changed, only if it has, and again on each connection. */
-import type { Mounts, Natives, Places } from "../../src/wire/schema";
+import type { Mounts, Natives, WorkspacesReport } from "../../src/wire/schema";
+import type { Context } from "./adapter/types";
 import type { Daemon } from "./daemon";
-import type { Context } from "./harness";
 import { safely } from "./safely";
 
 const SETTLE_MS = 100;
@@ -10,7 +10,7 @@ const SETTLE_MS = 100;
 export function reporter(
   ctx: Context,
   daemon: Daemon,
-  survey: () => Promise<Natives | Mounts | Places | undefined>,
+  survey: () => Promise<Natives | Mounts | WorkspacesReport | undefined>,
 ): () => void {
   let isDue = false;
   let reported = "";

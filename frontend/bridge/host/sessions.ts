@@ -1,13 +1,13 @@
 /** Keeps each live session's view up to date, and tells the daemon of the requests at which it locks or changes. */
-import type { Enter, Entered, Role } from "../../src/wire/schema";
+import type { AskSessionPlan, Role, SessionPlanAnswer } from "../../src/wire/schema";
+import type { Agent, StepListener, With } from "./adapter/types";
 import { isSubagent } from "./agents";
 import type { Daemon } from "./daemon";
-import { applyDefaults } from "./defaults";
-import type { Agent, StepListener, With } from "./harness";
 import type { Home } from "./home";
-import { Loans } from "./loans";
+import { OnDemandGrants } from "./onDemandGrants";
 import { reasonOf, safely, warn } from "./safely";
 import { EVERYTHING, guessedView, View } from "./view";
+import { applyDefaults } from "./workspaceDefaults";
 
 /** A session that has a view to go by waits this long for a daemon that has hung. */
 const SHORT_PATIENCE_MS = 1500;
@@ -24,7 +24,7 @@ interface Held {
 }
 
 export class Sessions {
-  readonly loans = new Loans();
+  readonly grants = new OnDemandGrants();
   private readonly held = new Map<Agent, Held>();
   private readonly roles = new Map<string, Role>();
   private readonly listeners = new Set<(agent: Agent, before: View) => void>();
@@ -36,7 +36,7 @@ export class Sessions {
     /** The scope of a session's agent preset: all that it would have without what is registered for it alone. */
     readonly presetOf: (agent: Agent) => unknown,
   ) {
-    const greet = (agent: Agent, moment: Enter["moment"]) => this.enter(agent, moment, daemon.greeted());
+    const greet = (agent: Agent, moment: AskSessionPlan["moment"]) => this.enter(agent, moment, daemon.greeted());
     for (const agent of ctx.agents.list()) void greet(agent, "other");
     const listen = () =>
       ctx.on("agent/created", ({ agent, source }) =>
@@ -107,7 +107,7 @@ export class Sessions {
     return held;
   }
 
-  private enter(agent: Agent, moment: Enter["moment"], after?: Promise<unknown>): Promise<unknown> {
+  private enter(agent: Agent, moment: AskSessionPlan["moment"], after?: Promise<unknown>): Promise<unknown> {
     const held = this.hold(agent);
     held.asking = Promise.all([held.asking, after])
       .then(() => this.ask(agent, held, moment))
@@ -121,7 +121,7 @@ export class Sessions {
     return held.asking;
   }
 
-  private async ask(agent: Agent, held: Held, moment: Enter["moment"]): Promise<void> {
+  private async ask(agent: Agent, held: Held, moment: AskSessionPlan["moment"]): Promise<void> {
     const { daemon } = this;
     // Only a session with nothing to go by waits for a daemon that is restarting.
     if (!daemon.isConnected && (held.revision !== null || !daemon.hasConnected))
@@ -133,7 +133,7 @@ export class Sessions {
       { type: "enter", ...question, revision: held.revision },
       isHurried ? SHORT_PATIENCE_MS : undefined,
     );
-    const { plan, revision, defaults, isFirst } = answer as Entered;
+    const { plan, revision, defaults, isFirst } = answer as SessionPlanAnswer;
     if (plan) this.show(agent, held, new View(plan));
     held.revision = revision;
     held.isLocked ||= moment === "request";

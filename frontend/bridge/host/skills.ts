@@ -5,8 +5,8 @@
  * ours can beat it, so each agent also gets an overlay in the nearest layer of all.
  */
 import type { SkillPlan } from "../../src/wire/schema";
+import type { Agent, Candidate, Dispose, Lookup, Skill, SkillProvider, With } from "./adapter/types";
 import type { Daemon } from "./daemon";
-import type { Agent, Candidate, Dispose, Lookup, Skill, SkillProvider, With } from "./harness";
 import { render } from "./rendering";
 import { reasonOf, safely } from "./safely";
 import type { Sessions } from "./sessions";
@@ -40,7 +40,7 @@ export function provideSkills(ctx: With<"skills">, daemon: Daemon, sessions: Ses
           textOf,
           below,
           () => sessions.of(agent),
-          (name) => sessions.loans.has(agent, "skill", name),
+          (name) => sessions.grants.has(agent, "skill", name),
         ),
       );
       overlays.set(agent, dispose);
@@ -56,7 +56,7 @@ export function provideSkills(ctx: With<"skills">, daemon: Daemon, sessions: Ses
         (agent, before) => (before.narrowsSkills || sessions.of(agent).narrowsSkills) && control.invalidate(),
       ),
     );
-    ctx.effect(() => sessions.loans.onChange((_agent, kind) => kind === "skill" && control.invalidate()));
+    ctx.effect(() => sessions.grants.onChange((_agent, kind) => kind === "skill" && control.invalidate()));
     return {
       name: PROVIDER,
       async list() {

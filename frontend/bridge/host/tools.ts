@@ -1,12 +1,12 @@
 /** Gives sessions our servers' tools, instructions and resources. Each call is forwarded to the daemon. */
 import type { Forward, ServerPlan, ToolPlan } from "../../src/wire/schema";
+import type { Agent, Assembly, Execution, McpClient, With } from "./adapter/types";
 import { placeOf } from "./agents";
+import { ownTool, probeTool } from "./builtinTools";
 import type { Daemon } from "./daemon";
 import type { Handovers } from "./handover";
-import type { Agent, Assembly, Execution, McpClient, With } from "./harness";
 import { Narrowing, RESOURCE_TOOLS } from "./narrowing";
-import { ownTool, probeTool } from "./own";
-import { Registries, Registry, type Wanted } from "./registry";
+import { Registries, Registry, type Wanted } from "./registrations";
 import type { Sessions } from "./sessions";
 import { runTrials } from "./trials";
 import type { View } from "./view";
@@ -95,7 +95,7 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
     for (const tool of view.ownTools) {
       const { name, guide, onDemand } = tool;
       const isTaken = ctx.tools.get(name, sessions.presetOf(agent));
-      if (!view.roleAllows(name) || isTaken || (onDemand && !sessions.loans.has(agent, "tool", name))) continue;
+      if (!view.roleAllows(name) || isTaken || (onDemand && !sessions.grants.has(agent, "tool", name))) continue;
       const register = () => agent.ctx.get("tools")?.register(ownTool(ctx, daemon, sessions, agent, tool));
       yield [name, { terms: tool.description, register }];
       if (guide) yield sectionIn(agent.ctx, `dsh-loadout:${name}`, guide);
@@ -118,7 +118,7 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
   }
 
   function* projectServers(agent: Agent, view: View, isPtc: boolean): Generator<[string, Wanted]> {
-    const isReading = RESOURCE_TOOLS.some((name) => sessions.loans.has(agent, "tool", name));
+    const isReading = RESOURCE_TOOLS.some((name) => sessions.grants.has(agent, "tool", name));
     for (const server of view.own.servers.values()) {
       for (const tool of server.tools) {
         if (narrowing.gives(agent, view, server.mount, tool.name) && view.roleAllows(tool.name))
@@ -161,7 +161,7 @@ export function provideTools(ctx: Context, daemon: Daemon, handovers: Handovers,
     }),
   );
   ctx.effect(() =>
-    sessions.loans.onChange((agent, kind) => {
+    sessions.grants.onChange((agent, kind) => {
       const assembly = assemblies.get(agent);
       if (assembly && kind === "tool" && sessions.agents().includes(agent)) updateSession(agent, assembly);
     }),

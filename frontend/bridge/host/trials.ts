@@ -1,8 +1,8 @@
 /** Makes the calls that the user tries out, through the harness's whole pipeline and in no session. */
 
 import { randomUUID } from "node:crypto";
+import type { With } from "./adapter/types";
 import type { Daemon } from "./daemon";
-import type { With } from "./harness";
 import { reasonOf } from "./safely";
 
 /** Returns the folder of each trial that is under way, by its call's id. */

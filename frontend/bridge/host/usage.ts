@@ -1,6 +1,7 @@
 /** Tells the daemon what sessions use: a name, a duration, and whether it failed. */
+
+import type { Context } from "./adapter/types";
 import type { Daemon } from "./daemon";
-import type { Context } from "./harness";
 import { safely } from "./safely";
 
 export function reportUsage(ctx: Context, daemon: Daemon): void {

@@ -1,5 +1,5 @@
 /** One session's plan, ready to be asked what that session gets. */
-import type { Gate, OwnTool, Role, SessionPlan } from "../../src/wire/schema";
+import type { BuiltinTool, NameFilter, Role, SessionPlan } from "../../src/wire/schema";
 import { Tables } from "./plan";
 
 type Test = (name: string) => boolean;
@@ -21,7 +21,7 @@ export class View {
   readonly notice: string;
   readonly narrowsSkills: boolean;
   readonly narrowsTools: boolean;
-  readonly ownTools: OwnTool[];
+  readonly ownTools: BuiltinTool[];
   readonly role: Role | null;
   private readonly hooks: Map<string, Test>;
   private readonly tools: Map<string, Test>;
@@ -68,9 +68,9 @@ export class View {
   }
 }
 
-const narrows = ({ only, names }: Gate) => only || names.length > 0;
+const narrows = ({ only, names }: NameFilter) => only || names.length > 0;
 
-function testOf({ only, names }: Gate): Test {
+function testOf({ only, names }: NameFilter): Test {
   const listed = new Set(names);
   return (name) => listed.has(name) === only;
 }
@@ -79,7 +79,7 @@ const UNREACHABLE =
   "dsh-loadout is not running, so this session gets none of the skills and servers that its scope or preset governs.";
 
 /** For a session that the daemon has told us nothing about. `guarded` has the tools that a hook might check. */
-export function guessedView(isShut: boolean, guarded?: Gate, role: Role | null = null): View {
+export function guessedView(isShut: boolean, guarded?: NameFilter, role: Role | null = null): View {
   const gate = { only: isShut, names: [] };
   const hooks: SessionPlan["hooks"] = guarded ? { PreToolUse: guarded } : {};
   const notice = isShut ? UNREACHABLE : null;

@@ -18,7 +18,7 @@ const Workspaces = lazily(async () => (await import("../features/workspaces/Work
 const Capabilities = lazily(async () => (await import("../features/workspaces/Capabilities")).Capabilities);
 const Activity = lazily(async () => (await import("../features/activity/Activity")).Activity);
 const Settings = lazily(async () => (await import("../features/settings/Settings")).Settings);
-const Import = lazily(async () => (await import("../features/moving/Import")).Import);
+const Import = lazily(async () => (await import("../features/sharing/Import")).Import);
 const VIEWS = { library: Library, workspaces: Workspaces, activity: Activity, settings: Settings };
 
 export function App() {

@@ -1,7 +1,7 @@
 import { computed } from "@preact/signals";
 import { Market, MarketActions } from "../features/market/Market";
-import { FirstRun } from "../features/moving/FirstRun";
 import { ResourceActions, Resources } from "../features/resources/Resources";
+import { FirstRun } from "../features/sharing/FirstRun";
 import { t } from "../i18n";
 import { firstRun } from "../live/preferences";
 import { hrefOf, route, TABS } from "../live/route";

@@ -4,7 +4,7 @@ import { speak } from "../i18n";
 import { frame } from "../live/place";
 import { language, theme } from "../live/preferences";
 import tokens from "../ui/tokens.css?inline";
-import type { Appearance, FromFrame } from "../wire/handover";
+import type { Appearance, FromFrame } from "../wire/frameMessages";
 
 /** The page shows in its own colours if the harness has not answered by then. */
 const HANDOVER_MS = 500;

@@ -4,9 +4,9 @@ import { counted } from "./counted";
 import { authoringInEnglish } from "./en-authoring";
 import { budgetInEnglish } from "./en-budget";
 import { marketInEnglish } from "./en-market";
-import { movingInEnglish } from "./en-moving";
 import { serversInEnglish } from "./en-servers";
 import { settingsInEnglish } from "./en-settings";
+import { movingInEnglish } from "./en-sharing";
 import { workspacesInEnglish } from "./en-workspaces";
 
 type Words<Key extends string> = Record<Key, string>;

@@ -3,10 +3,10 @@ import type { Strings } from "./en";
 import { authoringInChinese } from "./zh-authoring";
 import { budgetInChinese } from "./zh-budget";
 import { marketInChinese } from "./zh-market";
-import { movingInChinese } from "./zh-moving";
 import { problemInChinese } from "./zh-problems";
 import { serversInChinese } from "./zh-servers";
 import { settingsInChinese } from "./zh-settings";
+import { movingInChinese } from "./zh-sharing";
 import { workspacesInChinese } from "./zh-workspaces";
 
 const NOUNS: Record<Kind, string> = {

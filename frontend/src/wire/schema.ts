@@ -1858,12 +1858,18 @@ export interface components {
             /** @constant */
             type: "lsp";
         };
-        /** Asked */
-        Asked: {
-            name: string;
-            server: string;
-            places: string[];
-            goesTo: string;
+        /** AskSessionPlan */
+        AskSessionPlan: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            /** @enum {string} */
+            moment: "new" | "request" | "other";
+            parent: string | null;
+            isSubagent: boolean;
+            revision: string | null;
+            /** @constant */
+            type: "enter";
         };
         /** Auth */
         Auth: {
@@ -1882,6 +1888,16 @@ export interface components {
             environment?: {
                 [key: string]: string;
             } | null;
+        };
+        /** BuiltinTool */
+        BuiltinTool: {
+            name: string;
+            description: string;
+            parameters: {
+                [key: string]: unknown;
+            };
+            guide: string;
+            onDemand: boolean;
         };
         /** Bye */
         Bye: {
@@ -2034,20 +2050,20 @@ export interface components {
             /** @constant */
             table: "daemon";
         };
-        /** Defaulted */
-        Defaulted: {
+        /** Defaults */
+        Defaults: {
+            rule: string;
+            agentPreset: string | null;
+            permissionPreset: string | null;
+        };
+        /** DefaultsApplied */
+        DefaultsApplied: {
             rule: string;
             failures: {
                 [key: string]: string;
             };
             /** @constant */
             type: "defaulted";
-        };
-        /** Defaults */
-        Defaults: {
-            rule: string;
-            agentPreset: string | null;
-            permissionPreset: string | null;
         };
         /** Delegate */
         Delegate: {
@@ -2114,26 +2130,6 @@ export interface components {
                 [key: string]: string;
             } | null;
             ticket?: string | null;
-        };
-        /** Enter */
-        Enter: {
-            call: number;
-            session: string | null;
-            cwd: string | null;
-            /** @enum {string} */
-            moment: "new" | "request" | "other";
-            parent: string | null;
-            isSubagent: boolean;
-            revision: string | null;
-            /** @constant */
-            type: "enter";
-        };
-        /** Entered */
-        Entered: {
-            revision: string;
-            plan: components["schemas"]["SessionPlan"] | null;
-            defaults: components["schemas"]["Defaults"] | null;
-            isFirst: boolean;
         };
         /** Epoch */
         Epoch: {
@@ -2243,11 +2239,6 @@ export interface components {
                 [key: string]: string;
             } | null;
         };
-        /** Gate */
-        Gate: {
-            only: boolean;
-            names: string[];
-        };
         /** Handover */
         Handover: {
             call: number;
@@ -2256,19 +2247,6 @@ export interface components {
             id: string;
             /** @constant */
             type: "handover";
-        };
-        /** Happened */
-        Happened: {
-            call: number;
-            session: string | null;
-            cwd: string | null;
-            /** @enum {string} */
-            event: "SessionStart" | "UserPromptSubmit" | "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "Stop" | "SubagentStart" | "SubagentStop" | "SessionEnd" | "PreCompact";
-            fields: {
-                [key: string]: unknown;
-            };
-            /** @constant */
-            type: "happened";
         };
         /** HarnessChange */
         HarnessChange: {
@@ -2447,6 +2425,15 @@ export interface components {
             excluded: components["schemas"]["Excluded"][];
             problems: components["schemas"]["Problem"][];
         };
+        /** McpCommand */
+        McpCommand: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            input: string;
+            /** @constant */
+            type: "slash";
+        };
         /** MountedTool */
         MountedTool: {
             name: string;
@@ -2475,6 +2462,11 @@ export interface components {
             name: string;
             tokens: number;
             usage: components["schemas"]["Usage"] | null;
+        };
+        /** NameFilter */
+        NameFilter: {
+            only: boolean;
+            names: string[];
         };
         /** Named */
         Named: {
@@ -2547,16 +2539,6 @@ export interface components {
             agentPresets: components["schemas"]["Choice"][];
             permissionPresets: components["schemas"]["Choice"][];
         };
-        /** OwnTool */
-        OwnTool: {
-            name: string;
-            description: string;
-            parameters: {
-                [key: string]: unknown;
-            };
-            guide: string;
-            onDemand: boolean;
-        };
         /** Passage */
         Passage: {
             original: string;
@@ -2564,23 +2546,14 @@ export interface components {
         };
         /** PersonaDetail */
         PersonaDetail: {
-            terms: components["schemas"]["PersonaTerms"];
+            terms: components["schemas"]["PersonaSettings"];
             overridden: boolean;
         };
-        /** PersonaTerms */
-        PersonaTerms: {
+        /** PersonaSettings */
+        PersonaSettings: {
             route: components["schemas"]["Route"];
             allow: string[] | null;
             deny: string[];
-        };
-        /** Places */
-        Places: {
-            workspaces: components["schemas"]["ReportedWorkspace"][];
-            agentPresets: components["schemas"]["Choice"][];
-            permissionPresets: components["schemas"]["Choice"][];
-            models: components["schemas"]["OfferedModel"][];
-            /** @constant */
-            type: "places";
         };
         /** Plan */
         Plan: {
@@ -2683,12 +2656,6 @@ export interface components {
             /** @enum {string} */
             purpose: "page" | "handover";
         };
-        /** Release */
-        Release: {
-            session: string;
-            /** @constant */
-            type: "release";
-        };
         /** RenamePreset */
         RenamePreset: {
             preset: string;
@@ -2726,6 +2693,13 @@ export interface components {
             path: string;
             title: string;
         };
+        /** RequestedSecret */
+        RequestedSecret: {
+            name: string;
+            server: string;
+            places: string[];
+            goesTo: string;
+        };
         /** ResourceRow */
         ResourceRow: {
             id: string;
@@ -2756,7 +2730,7 @@ export interface components {
         Review: {
             runs: components["schemas"]["Run"][];
             hosts: string[];
-            secrets: components["schemas"]["Asked"][];
+            secrets: components["schemas"]["RequestedSecret"][];
             findings: components["schemas"]["Problem"][];
         };
         /** Reviewable */
@@ -2782,7 +2756,7 @@ export interface components {
         Role: {
             name: string;
             instructions: string;
-            terms: components["schemas"]["PersonaTerms"];
+            terms: components["schemas"]["PersonaSettings"];
         };
         /** Route */
         Route: {
@@ -2808,6 +2782,19 @@ export interface components {
             kind: "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks";
             name: string;
             command: string;
+        };
+        /** RunHooks */
+        RunHooks: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            /** @enum {string} */
+            event: "SessionStart" | "UserPromptSubmit" | "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "Stop" | "SubagentStart" | "SubagentStop" | "SessionEnd" | "PreCompact";
+            fields: {
+                [key: string]: unknown;
+            };
+            /** @constant */
+            type: "happened";
         };
         /** RunTool */
         RunTool: {
@@ -2942,24 +2929,37 @@ export interface components {
             presets: components["schemas"]["Choice"][];
             problem: components["schemas"]["Problem"] | null;
         };
+        /** SessionEnded */
+        SessionEnded: {
+            session: string;
+            /** @constant */
+            type: "release";
+        };
         /** SessionPlan */
         SessionPlan: {
-            skills: components["schemas"]["Gate"];
-            commands: components["schemas"]["Gate"];
-            servers: components["schemas"]["Gate"];
+            skills: components["schemas"]["NameFilter"];
+            commands: components["schemas"]["NameFilter"];
+            servers: components["schemas"]["NameFilter"];
             tools: {
-                [key: string]: components["schemas"]["Gate"];
+                [key: string]: components["schemas"]["NameFilter"];
             };
             hidden: string[];
             own: (components["schemas"]["SkillPlan"] | components["schemas"]["CommandPlan"] | components["schemas"]["PromptPlan"] | components["schemas"]["ServerPlan"] | components["schemas"]["Feature"] | components["schemas"]["HiddenSkill"] | components["schemas"]["Epoch"])[];
             notice: string | null;
             hooks: {
-                [key: string]: components["schemas"]["Gate"];
+                [key: string]: components["schemas"]["NameFilter"];
             };
-            ownTools: components["schemas"]["OwnTool"][];
+            ownTools: components["schemas"]["BuiltinTool"][];
             role: components["schemas"]["Role"] | null;
             skillsOnDemand: string[];
             serversOnDemand: string[];
+        };
+        /** SessionPlanAnswer */
+        SessionPlanAnswer: {
+            revision: string;
+            plan: components["schemas"]["SessionPlan"] | null;
+            defaults: components["schemas"]["Defaults"] | null;
+            isFirst: boolean;
         };
         /** SessionView */
         SessionView: {
@@ -3101,15 +3101,6 @@ export interface components {
             native: boolean;
             /** @constant */
             table: "skills";
-        };
-        /** Slash */
-        Slash: {
-            call: number;
-            session: string | null;
-            cwd: string | null;
-            input: string;
-            /** @constant */
-            type: "slash";
         };
         /** SourceRow */
         SourceRow: {
@@ -3309,6 +3300,17 @@ export interface components {
             milliseconds: number;
             last: number;
         };
+        /** UsageReport */
+        UsageReport: {
+            session: string;
+            /** @enum {string} */
+            kind: "skills" | "personas" | "tools";
+            name: string;
+            milliseconds: number;
+            failed: boolean;
+            /** @constant */
+            type: "used";
+        };
         /** Use */
         Use: {
             call: number;
@@ -3324,17 +3326,6 @@ export interface components {
         UsePreset: {
             preset: string;
             workspace: string;
-        };
-        /** Used */
-        Used: {
-            session: string;
-            /** @enum {string} */
-            kind: "skills" | "personas" | "tools";
-            name: string;
-            milliseconds: number;
-            failed: boolean;
-            /** @constant */
-            type: "used";
         };
         /** Verdict */
         Verdict: {
@@ -3357,6 +3348,15 @@ export interface components {
             tokens: number;
             problems: components["schemas"]["Problem"][];
         };
+        /** WorkspacesReport */
+        WorkspacesReport: {
+            workspaces: components["schemas"]["ReportedWorkspace"][];
+            agentPresets: components["schemas"]["Choice"][];
+            permissionPresets: components["schemas"]["Choice"][];
+            models: components["schemas"]["OfferedModel"][];
+            /** @constant */
+            type: "places";
+        };
     };
     responses: never;
     parameters: never;
@@ -3375,9 +3375,10 @@ export type Answer = components['schemas']['Answer'];
 export type Applied = components['schemas']['Applied'];
 export type ApproveServer = components['schemas']['ApproveServer'];
 export type AskLanguageServer = components['schemas']['AskLanguageServer'];
-export type Asked = components['schemas']['Asked'];
+export type AskSessionPlan = components['schemas']['AskSessionPlan'];
 export type Auth = components['schemas']['Auth'];
 export type Browse = components['schemas']['Browse'];
+export type BuiltinTool = components['schemas']['BuiltinTool'];
 export type Bye = components['schemas']['Bye'];
 export type Cancel = components['schemas']['Cancel'];
 export type Changes = components['schemas']['Changes'];
@@ -3397,8 +3398,8 @@ export type CreatePreset = components['schemas']['CreatePreset'];
 export type Credential = components['schemas']['Credential'];
 export type DaemonRecord = components['schemas']['DaemonRecord'];
 export type DaemonRow = components['schemas']['DaemonRow'];
-export type Defaulted = components['schemas']['Defaulted'];
 export type Defaults = components['schemas']['Defaults'];
+export type DefaultsApplied = components['schemas']['DefaultsApplied'];
 export type Delegate = components['schemas']['Delegate'];
 export type Diagnosis = components['schemas']['Diagnosis'];
 export type Difference = components['schemas']['Difference'];
@@ -3408,8 +3409,6 @@ export type Done = components['schemas']['Done'];
 export type Draft = components['schemas']['Draft'];
 export type Drift = components['schemas']['Drift'];
 export type EditSource = components['schemas']['EditSource'];
-export type Enter = components['schemas']['Enter'];
-export type Entered = components['schemas']['Entered'];
 export type Epoch = components['schemas']['Epoch'];
 export type Excluded = components['schemas']['Excluded'];
 export type Exported = components['schemas']['Exported'];
@@ -3423,9 +3422,7 @@ export type FirstRequest = components['schemas']['FirstRequest'];
 export type Forward = components['schemas']['Forward'];
 export type Found = components['schemas']['Found'];
 export type FromCaller = components['schemas']['FromCaller'];
-export type Gate = components['schemas']['Gate'];
 export type Handover = components['schemas']['Handover'];
-export type Happened = components['schemas']['Happened'];
 export type HarnessChange = components['schemas']['HarnessChange'];
 export type HarnessPatch = components['schemas']['HarnessPatch'];
 export type HarnessRow = components['schemas']['HarnessRow'];
@@ -3443,9 +3440,11 @@ export type LanguageServerConfig = components['schemas']['LanguageServerConfig']
 export type LanguageServerDetail = components['schemas']['LanguageServerDetail'];
 export type LoadedRow = components['schemas']['LoadedRow'];
 export type Loadout = components['schemas']['Loadout'];
+export type McpCommand = components['schemas']['McpCommand'];
 export type MountedTool = components['schemas']['MountedTool'];
 export type Mounts = components['schemas']['Mounts'];
 export type Move = components['schemas']['Move'];
+export type NameFilter = components['schemas']['NameFilter'];
 export type Named = components['schemas']['Named'];
 export type NativeSkill = components['schemas']['NativeSkill'];
 export type Natives = components['schemas']['Natives'];
@@ -3454,11 +3453,9 @@ export type OperationRow = components['schemas']['OperationRow'];
 export type Option = components['schemas']['Option'];
 export type Outcome = components['schemas']['Outcome'];
 export type Overview = components['schemas']['Overview'];
-export type OwnTool = components['schemas']['OwnTool'];
 export type Passage = components['schemas']['Passage'];
 export type PersonaDetail = components['schemas']['PersonaDetail'];
-export type PersonaTerms = components['schemas']['PersonaTerms'];
-export type Places = components['schemas']['Places'];
+export type PersonaSettings = components['schemas']['PersonaSettings'];
 export type Plan = components['schemas']['Plan'];
 export type Policy = components['schemas']['Policy'];
 export type PolicyInForce = components['schemas']['PolicyInForce'];
@@ -3472,12 +3469,12 @@ export type PromptView = components['schemas']['PromptView'];
 export type Proposal = components['schemas']['Proposal'];
 export type RefreshSource = components['schemas']['RefreshSource'];
 export type RegisterToken = components['schemas']['RegisterToken'];
-export type Release = components['schemas']['Release'];
 export type RenamePreset = components['schemas']['RenamePreset'];
 export type Render = components['schemas']['Render'];
 export type Rendered = components['schemas']['Rendered'];
 export type Reported = components['schemas']['Reported'];
 export type ReportedWorkspace = components['schemas']['ReportedWorkspace'];
+export type RequestedSecret = components['schemas']['RequestedSecret'];
 export type ResourceRow = components['schemas']['ResourceRow'];
 export type Review = components['schemas']['Review'];
 export type Reviewable = components['schemas']['Reviewable'];
@@ -3487,6 +3484,7 @@ export type Route = components['schemas']['Route'];
 export type RowKey = components['schemas']['RowKey'];
 export type RuleView = components['schemas']['RuleView'];
 export type Run = components['schemas']['Run'];
+export type RunHooks = components['schemas']['RunHooks'];
 export type RunTool = components['schemas']['RunTool'];
 export type SaveDocument = components['schemas']['SaveDocument'];
 export type SaveHook = components['schemas']['SaveHook'];
@@ -3498,7 +3496,9 @@ export type ServerDetail = components['schemas']['ServerDetail'];
 export type ServerPlan = components['schemas']['ServerPlan'];
 export type Service = components['schemas']['Service'];
 export type SessionChoice = components['schemas']['SessionChoice'];
+export type SessionEnded = components['schemas']['SessionEnded'];
 export type SessionPlan = components['schemas']['SessionPlan'];
+export type SessionPlanAnswer = components['schemas']['SessionPlanAnswer'];
 export type SessionView = components['schemas']['SessionView'];
 export type SetEnabled = components['schemas']['SetEnabled'];
 export type SetLinked = components['schemas']['SetLinked'];
@@ -3514,7 +3514,6 @@ export type Settings = components['schemas']['Settings'];
 export type SignIn = components['schemas']['SignIn'];
 export type SignInPage = components['schemas']['SignInPage'];
 export type SkillPlan = components['schemas']['SkillPlan'];
-export type Slash = components['schemas']['Slash'];
 export type SourceRow = components['schemas']['SourceRow'];
 export type StartProbe = components['schemas']['StartProbe'];
 export type SuiteDetail = components['schemas']['SuiteDetail'];
@@ -3533,11 +3532,12 @@ export type TryTool = components['schemas']['TryTool'];
 export type Undo = components['schemas']['Undo'];
 export type UpdateReview = components['schemas']['UpdateReview'];
 export type Usage = components['schemas']['Usage'];
+export type UsageReport = components['schemas']['UsageReport'];
 export type Use = components['schemas']['Use'];
 export type UsePreset = components['schemas']['UsePreset'];
-export type Used = components['schemas']['Used'];
 export type Verdict = components['schemas']['Verdict'];
 export type WorkspaceView = components['schemas']['WorkspaceView'];
+export type WorkspacesReport = components['schemas']['WorkspacesReport'];
 export type $defs = Record<string, never>;
 export interface operations {
     list_sources: {

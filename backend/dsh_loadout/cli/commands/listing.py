@@ -35,7 +35,7 @@ def _cells(row: SuiteRow | ResourceRow) -> list[object]:
     if isinstance(row, ResourceRow):
         return [
             row.name,
-            row.service.health if row.service and row.standing == "on" else row.standing,
+            row.service.health if row.service and row.status == "on" else row.status,
             row.origin,
             row.description,
         ]

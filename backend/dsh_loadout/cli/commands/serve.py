@@ -2,9 +2,9 @@ import click
 
 from dsh_loadout.cli.client import Client, running
 from dsh_loadout.cli.output import say
-from dsh_loadout.system.claiming import claim, require_free
+from dsh_loadout.system.daemon_discovery import find_daemon, port_of
+from dsh_loadout.system.daemon_lock import claim, require_free
 from dsh_loadout.system.home import Home
-from dsh_loadout.system.presence import find_daemon, port_of
 from dsh_loadout.wire.problems import Fault
 
 port_option = click.option(

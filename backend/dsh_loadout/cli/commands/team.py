@@ -18,8 +18,8 @@ from dsh_loadout.cli.output import (
 from dsh_loadout.cli.progress import with_progress
 from dsh_loadout.cli.review import print_review
 from dsh_loadout.formats.lockfile import LOCK_FILE
-from dsh_loadout.wire.moving import AboutLock, Drift, Reported, Sync, SyncReview
 from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.sharing import AboutLock, Drift, Reported, Sync, SyncReview
 
 folder_argument = click.argument("folder", metavar="[DIR]", default=".", type=click.Path(resolve_path=True))
 

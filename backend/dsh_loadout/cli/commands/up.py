@@ -14,9 +14,9 @@ from dsh_loadout.cli.commands.serve import make_way, no_open_option, port_option
 from dsh_loadout.cli.output import say
 from dsh_loadout.harness.link import bridge_row, is_loadable, linked_row
 from dsh_loadout.harness.runtime import harness_command
-from dsh_loadout.system.claiming import require_free
+from dsh_loadout.system.daemon_discovery import find_daemon
+from dsh_loadout.system.daemon_lock import require_free
 from dsh_loadout.system.home import Home
-from dsh_loadout.system.presence import find_daemon
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetLinked

@@ -11,10 +11,10 @@ import msgspec
 
 from dsh_loadout.formats.language_servers import LanguageServer
 from dsh_loadout.formats.redaction import redact, redact_problem
-from dsh_loadout.services.last_words import LAST_WORDS_SECONDS, follow_stderr
 from dsh_loadout.services.lsp.documents import Documents
 from dsh_loadout.services.lsp.framing import framed, read_message
 from dsh_loadout.services.mcp.model import Launch
+from dsh_loadout.services.stderr_tail import FINAL_OUTPUT_SECONDS, follow_stderr
 from dsh_loadout.system.processes import GRACE_SECONDS, Child, child
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Diagnosis
@@ -48,7 +48,7 @@ class Site(NamedTuple):
     sandbox: tuple[str, ...] = ()
 
 
-class Client:
+class LanguageClient:
     """`ended` is told once, with the reason unless it was stopped."""
 
     def __init__(
@@ -111,7 +111,7 @@ class Client:
                     task.result()
                 await listening
                 code = process.exited.result() if await process.ends_within(GRACE_SECONDS) else None
-                await asyncio.wait([stderr], timeout=LAST_WORDS_SECONDS)
+                await asyncio.wait([stderr], timeout=FINAL_OUTPUT_SECONDS)
                 if code is None:
                     raise Fault.CONNECTION_LOST.refusal(name)
                 raise (Fault.CRASHED if self.capabilities is None else Fault.EXITED).refusal(name, code=code)

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from dsh_loadout.services.lsp.client import Client
+from dsh_loadout.services.lsp.client import LanguageClient
 from dsh_loadout.services.lsp.documents import path_of
 from dsh_loadout.system.reading import is_inside, read_text
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -36,7 +36,7 @@ class Query(Struct, frozen=True):
     symbol: str | None = None
 
 
-async def answer(client: Client, query: Query, path: str) -> str:
+async def answer(client: LanguageClient, query: Query, path: str) -> str:
     capabilities, method = await client.ready(), _CAPABILITIES.get(query.operation, query.operation)
     if query.operation != "diagnostics" and capabilities.get(f"{method}Provider") in (None, False):
         raise Fault.LSP_LACKS.refusal(client.launch.name, operation=query.operation)
@@ -101,7 +101,7 @@ def _position(query: Query, lines: list[str]) -> dict[str, int]:
     return {"line": query.line - 1, "character": len(line[:column].encode("utf-16-le")) // 2}
 
 
-async def _diagnostics(client: Client, path: str, document: dict[str, Any], can_pull: bool) -> list[Any]:
+async def _diagnostics(client: LanguageClient, path: str, document: dict[str, Any], can_pull: bool) -> list[Any]:
     if can_pull:
         return list((await client.request("textDocument/diagnostic", document) or {}).get("items", []))
     shown = client.documents

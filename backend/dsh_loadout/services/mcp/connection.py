@@ -19,7 +19,7 @@ from dsh_loadout import __version__
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.services.mcp.diagnosis import Evidence, causes_of, diagnose
 from dsh_loadout.services.mcp.listing import keep_raw_pages, read_listing
-from dsh_loadout.services.mcp.model import Launch, Listing, SessionForgotten, Unreachable, Way
+from dsh_loadout.services.mcp.model import ConnectionMode, Launch, Listing, SessionForgotten, Unreachable
 from dsh_loadout.services.mcp.oauth import Grants
 from dsh_loadout.services.mcp.remote import remote_streams, statuses
 from dsh_loadout.services.mcp.stdio import stdio_streams
@@ -27,7 +27,7 @@ from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.servers import Diagnosis, Json
 
 # Some old servers hang or exit on the question that finds new ones, and with a process we can afford to ask second.
-_WAYS: dict[str, list[Way]] = {
+_WAYS: dict[str, list[ConnectionMode]] = {
     "stdio": [("stdio", "legacy"), ("stdio", "auto")],
     "http": [("http", "auto"), ("sse", "legacy")],
     "sse": [("sse", "legacy"), ("http", "auto")],
@@ -53,12 +53,12 @@ class Connection:
     """`run` owns the SDK's contexts, which must be entered and left by one task and never cancelled from outside."""
 
     def __init__(
-        self, launch: Launch, grants: Grants, known_way: Way | None, listed: Callable[[Listing], None]
+        self, launch: Launch, grants: Grants, known_mode: ConnectionMode | None, listed: Callable[[Listing], None]
     ) -> None:
         self.launch = launch
         self.seen = Evidence(secrets=list(launch.secrets))
         self._grants, self._listed = grants, listed
-        self._ways = sorted(_WAYS[launch.declaration.transport], key=lambda way: way != known_way)
+        self._ways = sorted(_WAYS[launch.declaration.transport], key=lambda way: way != known_mode)
         self._client: Client | None = None
         self._protocol = ""
         self._scope = anyio.CancelScope()
@@ -131,7 +131,7 @@ class Connection:
         """From 2026 the protocol has no sessions, and uses those statuses for ordinary errors."""
         return self._protocol >= "2026"
 
-    async def _attempt(self, way: Way, deadline: float) -> None:
+    async def _attempt(self, way: ConnectionMode, deadline: float) -> None:
         self._scope = anyio.CancelScope(deadline=deadline)
         if self._is_stopped:
             return
@@ -152,7 +152,7 @@ class Connection:
         if self._scope.cancelled_caught and not (self._is_lost or self.seen.was_connected):
             self.seen.timed_out_after = self.launch.startup_seconds
 
-    async def _converse(self, transport: Any, way: Way) -> None:
+    async def _converse(self, transport: Any, way: ConnectionMode) -> None:
         client = Client(
             transport,
             mode=way[1],
@@ -185,7 +185,7 @@ class Connection:
                 await asyncio.sleep(RELIST_SECONDS)
             tasks.cancel_scope.cancel()
 
-    async def _list(self, client: Client, way: Way) -> Listing:
+    async def _list(self, client: Client, way: ConnectionMode) -> Listing:
         name, seen = self.launch.name, self.seen
         listing = await read_listing(client, name, way)
         warnings = [Fault.NOISE.at(name, line=redact(seen.noise, seen.secrets))] if seen.noise else []

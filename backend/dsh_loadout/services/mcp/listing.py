@@ -10,7 +10,7 @@ from mcp.types import METHOD_NOT_FOUND
 from pydantic import ValidationError
 
 from dsh_loadout.formats.schemas import as_object
-from dsh_loadout.services.mcp.model import Listing, Prompt, Tool, Way
+from dsh_loadout.services.mcp.model import ConnectionMode, Listing, Prompt, Tool
 from dsh_loadout.system.limits import TOOLS_PER_SERVER
 from dsh_loadout.wire.problems import Fault, Problem
 from dsh_loadout.wire.servers import Json
@@ -29,7 +29,7 @@ async def keep_raw_pages(message: Any, send: Callable[[Any], Awaitable[Json]]) -
     return page
 
 
-async def read_listing(client: Client, name: str, way: Way) -> Listing:
+async def read_listing(client: Client, name: str, way: ConnectionMode) -> Listing:
     offers = client.server_capabilities
     warnings: list[Problem] = []
     found = await _read_all(client.list_tools, "tools", name, warnings) if offers.tools else []

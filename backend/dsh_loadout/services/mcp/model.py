@@ -11,7 +11,7 @@ from dsh_loadout.wire.problems import Problem, Refusal
 from dsh_loadout.wire.servers import Diagnosis, Json
 
 # How to open the conversation: `legacy` shakes hands as old servers expect, and `auto` first asks for a newer protocol.
-Way = tuple[Transport, Literal["legacy", "auto"]]
+ConnectionMode = tuple[Transport, Literal["legacy", "auto"]]
 
 
 class Launch(Struct, frozen=True):
@@ -51,7 +51,7 @@ class Listing(Struct, frozen=True):
     instructions: str
     software: str
     protocol: str
-    way: Way
+    way: ConnectionMode
     warnings: list[Problem]
 
 

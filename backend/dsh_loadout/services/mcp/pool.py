@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from dsh_loadout.services.mcp import sdk
-from dsh_loadout.services.mcp.model import Launch, Listing, SessionForgotten, Unreachable, Way
+from dsh_loadout.services.mcp.model import ConnectionMode, Launch, Listing, SessionForgotten, Unreachable
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.servers import Diagnosis, Json
 
@@ -35,7 +35,7 @@ Phase = Literal["connecting", "connected", "reconnecting"]
 class Observer:
     """Hears what becomes of one server. This one does nothing about it."""
 
-    def known_way(self) -> Way | None:
+    def known_mode(self) -> ConnectionMode | None:
         return None
 
     def listed(self, listing: Listing, launch: Launch) -> None: ...
@@ -121,7 +121,7 @@ class Slot:
         has_worked = False
         while not self.is_stopped:
             started = time.monotonic()
-            self.connection = Connection(self.launch, grants, self._observer.known_way(), self._listed)
+            self.connection = Connection(self.launch, grants, self._observer.known_mode(), self._listed)
             diagnosis = await self.connection.run()
             if diagnosis is None:
                 break

@@ -13,9 +13,9 @@ from mcp.shared.message import SessionMessage
 from mcp.types import jsonrpc_message_adapter
 from pydantic import ValidationError
 
-from dsh_loadout.services.last_words import LAST_WORDS_SECONDS, follow_stderr
 from dsh_loadout.services.mcp.diagnosis import Evidence
 from dsh_loadout.services.mcp.model import Launch
+from dsh_loadout.services.stderr_tail import FINAL_OUTPUT_SECONDS, follow_stderr
 from dsh_loadout.system.limits import MESSAGE_BYTES, MIB
 from dsh_loadout.system.processes import Child, child, login_path
 
@@ -51,7 +51,7 @@ async def stdio_streams(launch: Launch, seen: Evidence, lost: Callable[[], None]
             async def notice_the_end() -> None:
                 ends: list[asyncio.Future[Any]] = [stdout, process.exited]
                 await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
-                await asyncio.wait([*ends, stderr], timeout=LAST_WORDS_SECONDS)
+                await asyncio.wait([*ends, stderr], timeout=FINAL_OUTPUT_SECONDS)
                 seen.exit_code = process.exited.result() if process.exited.done() else None
                 lost()
                 inbox.close()

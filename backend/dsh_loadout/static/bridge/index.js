@@ -1,3 +1,4 @@
+import { registerHooks } from "node:module";
 import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { spawn } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
@@ -6,7 +7,32 @@ import { setTimeout as setTimeout$1 } from "node:timers/promises";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { request } from "node:http";
 import { pipeline } from "node:stream";
-import { registerHooks } from "node:module";
+// frontend/bridge/host/adapter/pageRepair.ts
+/**
+* Makes the page of the 0.2.1rc2 wheel load. No file of the harness is changed.
+*
+* That build ships one package only nested under a sibling, so its workspace controller cannot import it and the page
+* shows nothing but "Failed to load plugins". Delete this file when that build no longer matters.
+*/
+var BROKEN_BUILD = "0.2.1-rc.2";
+var MISPLACED = "@deepseek-ai/dsh-host-directory-picker";
+async function repairPage(ctx, version) {
+	const controller = [...ctx.get("loader")?.entries() ?? []].find((entry) => entry.options.id === "workspace-controller");
+	if (version !== BROKEN_BUILD || !controller) return;
+	registerHooks({ resolve(specifier, context, next) {
+		if (specifier !== MISPLACED) return next(specifier, context);
+		try {
+			return next(specifier, context);
+		} catch {
+			return next(specifier, {
+				...context,
+				parentURL: next(`${MISPLACED}-browse`, context).url
+			});
+		}
+	} });
+	await controller.refresh().catch(() => {});
+	await controller.refresh();
+}
 // frontend/bridge/host/agents.ts
 var isSubagent = (agent) => agent.session.header.origin === "subagent";
 /** Which session a question is for, and where that session works. */
@@ -35,7 +61,7 @@ function safely(what, work) {
 		report(error);
 	}
 }
-// frontend/bridge/host/dialer.ts
+// frontend/bridge/host/connection.ts
 /** Keeps one socket open to the daemon, starting the daemon whenever it is absent and not stopped on purpose. */
 var API = "/api/agent-plugins/";
 var TOKEN_SECONDS = 60;
@@ -46,7 +72,7 @@ var WAITING_POLL_MS = 500;
 /** A daemon that keeps dying is started ever more rarely, and one that has stayed up is forgiven. */
 var SHORTEST_BACKOFF_MS = 1e3;
 var LONGEST_BACKOFF_MS = 3e4;
-var Dialer = class {
+var Connection = class {
 	home;
 	command;
 	line;
@@ -229,7 +255,7 @@ var Daemon = class {
 	complete = async () => ({ error: "it has none" });
 	hasConnected = false;
 	link;
-	dialer;
+	connection;
 	listeners = /* @__PURE__ */ new Set();
 	calls = /* @__PURE__ */ new Map();
 	running = /* @__PURE__ */ new Map();
@@ -243,11 +269,11 @@ var Daemon = class {
 	constructor(home, command, hello) {
 		this.hello = hello;
 		this.plan = new Tables(home.hidden());
-		this.dialer = new Dialer(home, command, this);
+		this.connection = new Connection(home, command, this);
 	}
 	start() {
-		safely("reach the daemon", () => this.dialer.run());
-		return () => this.dialer.end();
+		safely("reach the daemon", () => this.connection.run());
+		return () => this.connection.end();
 	}
 	get isConnected() {
 		return this.link !== void 0;
@@ -270,7 +296,7 @@ var Daemon = class {
 	}
 	/** Where the daemon listens, after waiting for one that is on its way. */
 	async address() {
-		if (!this.dialer.leaveDown) await within(PATIENCE_MS, this.arrival.promise);
+		if (!this.connection.leaveDown) await within(PATIENCE_MS, this.arrival.promise);
 		return this.link?.url;
 	}
 	/** `listener` is told which tables changed, at first all of them. A new connection also changes "connection". */
@@ -346,9 +372,9 @@ var Daemon = class {
 			} else if (message.type === "cancel") this.running.get(message.call)?.abort();
 			else if (message.type === "bye" && message.reason === "protocol") {
 				warn("the daemon is of another release. Restart the harness to use it.");
-				this.dialer.shun();
+				this.connection.shun();
 				this.arrival.resolve();
-			} else if (message.type === "bye") this.dialer.leaveDown = true;
+			} else if (message.type === "bye") this.connection.leaveDown = true;
 		});
 	}
 	closed() {
@@ -370,7 +396,7 @@ var Daemon = class {
 		waiting.resolve(this.arrival.promise);
 	}
 };
-// frontend/bridge/host/registry.ts
+// frontend/bridge/host/registrations.ts
 function isSame(a, b) {
 	if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => isSame(item, b[at]));
 	return a === b || JSON.stringify(a) === JSON.stringify(b);
@@ -608,150 +634,6 @@ function offerModel(ctx, daemon) {
 			return { error: reasonOf(error) };
 		}
 	};
-}
-// frontend/bridge/host/personas.ts
-/** Starts a child that plays a persona, on a model that the harness really has. */
-async function offeredModels(ctx) {
-	const llm = ctx.get("llm");
-	const models = [];
-	for (const { id: provider } of llm?.listProviders() ?? []) for (const { id } of await llm?.listModels(provider).catch(() => []) ?? []) {
-		const info = await llm?.resolveModelInfo(provider, id).catch(() => void 0);
-		models.push({
-			provider,
-			id,
-			efforts: info?.reasoning?.efforts.map((effort) => effort.id) ?? []
-		});
-	}
-	return models;
-}
-async function delegate(ctx, daemon, sessions, input, { agent: parent, signal }) {
-	const subagents = ctx.get("subagents");
-	if (!subagents || !parent) throw new Error("This harness cannot start a subagent.");
-	if (typeof input.prompt !== "string" || !input.prompt.trim()) throw new Error("Give the persona a prompt.");
-	const childId = randomUUID();
-	const role = await daemon.ask({
-		type: "delegate",
-		name: String(input.persona),
-		child: childId,
-		...placeOf(ctx, parent)
-	});
-	sessions.cast(childId, role);
-	const { options, note } = await routed(ctx, role.terms.route);
-	const isBackground = input.run_in_background === true;
-	const maxDepth = subagents.resolveMaxDepth(void 0);
-	const request = {
-		parent,
-		prompt: [{
-			type: "text",
-			text: input.prompt
-		}],
-		...options && { agentOptions: options },
-		...maxDepth !== void 0 && { maxDepth }
-	};
-	const child = await subagents.startActivation({
-		provider: "spawn",
-		label: role.name,
-		childId,
-		signal,
-		delivery: isBackground ? "parent" : "caller",
-		request
-	});
-	if (isBackground) return `${role.name} is working as the subagent ${childId}. You will be told when it has finished.${note}`;
-	try {
-		const { output, stopReason } = await child.result;
-		return (output.map(({ text }) => text ?? "").join("\n") || `It ended with no answer: ${JSON.stringify(stopReason)}`) + note;
-	} finally {
-		await child.dispose();
-	}
-}
-/** The harness accepts any model's name, and the request then fails. */
-async function routed(ctx, { provider, model, effort }) {
-	if (!model && !effort) return { note: "" };
-	const models = await offeredModels(ctx);
-	const found = models.find((each) => each.id === model && (!provider || each.provider === provider));
-	const hasEffort = (found ? [found] : models).some(({ efforts }) => efforts.includes(effort));
-	const missing = [model && !found && `the model ${model}`, effort && !hasEffort && `the effort ${effort}`].filter(Boolean);
-	return {
-		options: found || hasEffort ? {
-			...found && {
-				provider: found.provider,
-				model
-			},
-			...hasEffort && { reasoningEffort: effort }
-		} : void 0,
-		note: missing.length > 0 ? `\n\n(The harness lacks ${missing.join(" and ")}, so this session's was used.)` : ""
-	};
-}
-// frontend/bridge/host/reporter.ts
-var SETTLE_MS = 100;
-/** Returns the function to call when the fact may have changed. `survey` gives nothing while it cannot be sure. */
-function reporter(ctx, daemon, survey) {
-	let isDue = false;
-	let reported = "";
-	let isDisposed = false;
-	async function report() {
-		isDue = false;
-		const message = await survey();
-		if (!message || isDisposed || JSON.stringify(message) === reported) return;
-		reported = JSON.stringify(message);
-		daemon.send(message);
-	}
-	function reportSoon() {
-		if (isDisposed || isDue) return;
-		isDue = true;
-		setTimeout(() => isDisposed || safely("report to the daemon", report), SETTLE_MS).unref();
-	}
-	ctx.effect(() => daemon.follow((changed) => {
-		if (!changed.has("connection")) return;
-		reported = "";
-		reportSoon();
-	}));
-	ctx.effect(() => () => {
-		isDisposed = true;
-	});
-	reportSoon();
-	return reportSoon;
-}
-// frontend/bridge/host/defaults.ts
-function reportPlaces(ctx, daemon) {
-	const reportSoon = reporter(ctx, daemon, async () => {
-		await ctx.loader.await();
-		const agents = await ctx.get("agentPresets")?.list() ?? [];
-		const permissions = ctx.get("permissionPresets")?.catalog().options ?? [];
-		const choice = (id, name) => ({
-			id,
-			name: name ?? id
-		});
-		return {
-			type: "places",
-			models: await offeredModels(ctx),
-			workspaces: ctx.workspaceRegistry.list().map(({ id, path, title }) => ({
-				id,
-				path,
-				title
-			})),
-			agentPresets: agents.filter(({ broken }) => !broken).map(({ id, name }) => choice(id, name)),
-			permissionPresets: permissions.map(({ value, name }) => choice(value, name))
-		};
-	});
-	ctx.on("domain/changed", ({ domain }) => domain === "workspace" && reportSoon());
-	ctx.on("permission-presets/catalog-changed", reportSoon);
-	ctx.on("internal/status", reportSoon, { global: true });
-}
-/** Returns the reason for each preset that could not be applied. The other still is. */
-async function applyDefaults(ctx, agent, defaults) {
-	const failures = {};
-	async function attempt(name, apply) {
-		try {
-			if (name !== null) await apply(name);
-		} catch (error) {
-			failures[String(name)] = reasonOf(error);
-		}
-	}
-	const agents = ctx.get("agentPresets");
-	if (agents && (agent.session.header.agentPreset ?? agents.defaultId) === agents.defaultId) await attempt(defaults.agentPreset, (id) => agents.select(agent, id));
-	await attempt(defaults.permissionPreset, (name) => ctx.get("permissionPresets")?.set(agent.session, name));
-	return failures;
 }
 // frontend/bridge/host/handover.ts
 var FIRST_MOUNT_MS = 3e4;
@@ -1082,6 +964,36 @@ function addCookie(response, home) {
 function cookieName(home) {
 	return `dsh-loadout-${createHash("sha256").update(home.root).digest("hex").slice(0, 12)}`;
 }
+// frontend/bridge/host/reporter.ts
+var SETTLE_MS = 100;
+/** Returns the function to call when the fact may have changed. `survey` gives nothing while it cannot be sure. */
+function reporter(ctx, daemon, survey) {
+	let isDue = false;
+	let reported = "";
+	let isDisposed = false;
+	async function report() {
+		isDue = false;
+		const message = await survey();
+		if (!message || isDisposed || JSON.stringify(message) === reported) return;
+		reported = JSON.stringify(message);
+		daemon.send(message);
+	}
+	function reportSoon() {
+		if (isDisposed || isDue) return;
+		isDue = true;
+		setTimeout(() => isDisposed || safely("report to the daemon", report), SETTLE_MS).unref();
+	}
+	ctx.effect(() => daemon.follow((changed) => {
+		if (!changed.has("connection")) return;
+		reported = "";
+		reportSoon();
+	}));
+	ctx.effect(() => () => {
+		isDisposed = true;
+	});
+	reportSoon();
+	return reportSoon;
+}
 var [ACTIVE, FAILED] = [2, 3];
 var EVERY_LEVEL = 3;
 var LOG_LINE = /^mcp-client\(([\w-]+)\): (.*)/s;
@@ -1173,13 +1085,13 @@ function provideSkills(ctx, daemon, sessions) {
 			agent,
 			scope: sessions.presetOf(agent)
 		});
-		const dispose = agent.ctx.get("skills")?.registerProvider(() => overlay(ctx, daemon, textOf, below, () => sessions.of(agent), (name) => sessions.loans.has(agent, "skill", name)));
+		const dispose = agent.ctx.get("skills")?.registerProvider(() => overlay(ctx, daemon, textOf, below, () => sessions.of(agent), (name) => sessions.grants.has(agent, "skill", name)));
 		overlays.set(agent, dispose);
 	});
 	ctx.skills.registerProvider((control) => {
 		ctx.effect(() => daemon.follow((changed) => (changed.has("skills") || changed.has("hidden")) && control.invalidate()));
 		ctx.effect(() => sessions.onChange((agent, before) => (before.narrowsSkills || sessions.of(agent).narrowsSkills) && control.invalidate()));
-		ctx.effect(() => sessions.loans.onChange((_agent, kind) => kind === "skill" && control.invalidate()));
+		ctx.effect(() => sessions.grants.onChange((_agent, kind) => kind === "skill" && control.invalidate()));
 		return {
 			name: PROVIDER,
 			async list() {
@@ -1294,7 +1206,7 @@ async function load(textOf, candidate, lookup) {
 	};
 }
 var failureOf = (error) => `This skill could not be loaded. Tell the user why: ${reasonOf(error)}`;
-// frontend/bridge/host/natives.ts
+// frontend/bridge/host/nativeResources.ts
 function reportNatives(ctx, daemon, isOurs) {
 	const reportSoon = reporter(ctx, daemon, () => survey(ctx, isOurs));
 	ctx.on("skills/change", reportSoon);
@@ -1396,34 +1308,8 @@ function proxyPage(ctx, daemon, home) {
 		for (const socket of sockets) socket.destroy();
 	});
 }
-// frontend/bridge/host/repair.ts
-/**
-* Makes the page of the 0.2.1rc2 wheel load. No file of the harness is changed.
-*
-* That build ships one package only nested under a sibling, so its workspace controller cannot import it and the page
-* shows nothing but "Failed to load plugins". Delete this file when that build no longer matters.
-*/
-var BROKEN_BUILD = "0.2.1-rc.2";
-var MISPLACED = "@deepseek-ai/dsh-host-directory-picker";
-async function repairPage(ctx, version) {
-	const controller = [...ctx.get("loader")?.entries() ?? []].find((entry) => entry.options.id === "workspace-controller");
-	if (version !== BROKEN_BUILD || !controller) return;
-	registerHooks({ resolve(specifier, context, next) {
-		if (specifier !== MISPLACED) return next(specifier, context);
-		try {
-			return next(specifier, context);
-		} catch {
-			return next(specifier, {
-				...context,
-				parentURL: next(`${MISPLACED}-browse`, context).url
-			});
-		}
-	} });
-	await controller.refresh().catch(() => {});
-	await controller.refresh();
-}
-// frontend/bridge/host/loans.ts
-var Loans = class {
+// frontend/bridge/host/onDemandGrants.ts
+var OnDemandGrants = class {
 	open = /* @__PURE__ */ new Set();
 	listeners = /* @__PURE__ */ new Set();
 	has(agent, kind, name) {
@@ -1543,6 +1429,120 @@ function guessedView(isShut, guarded, role = null) {
 	});
 }
 var EVERYTHING = guessedView(false);
+// frontend/bridge/host/personas.ts
+/** Starts a child that plays a persona, on a model that the harness really has. */
+async function offeredModels(ctx) {
+	const llm = ctx.get("llm");
+	const models = [];
+	for (const { id: provider } of llm?.listProviders() ?? []) for (const { id } of await llm?.listModels(provider).catch(() => []) ?? []) {
+		const info = await llm?.resolveModelInfo(provider, id).catch(() => void 0);
+		models.push({
+			provider,
+			id,
+			efforts: info?.reasoning?.efforts.map((effort) => effort.id) ?? []
+		});
+	}
+	return models;
+}
+async function delegate(ctx, daemon, sessions, input, { agent: parent, signal }) {
+	const subagents = ctx.get("subagents");
+	if (!subagents || !parent) throw new Error("This harness cannot start a subagent.");
+	if (typeof input.prompt !== "string" || !input.prompt.trim()) throw new Error("Give the persona a prompt.");
+	const childId = randomUUID();
+	const role = await daemon.ask({
+		type: "delegate",
+		name: String(input.persona),
+		child: childId,
+		...placeOf(ctx, parent)
+	});
+	sessions.cast(childId, role);
+	const { options, note } = await routed(ctx, role.terms.route);
+	const isBackground = input.run_in_background === true;
+	const maxDepth = subagents.resolveMaxDepth(void 0);
+	const request = {
+		parent,
+		prompt: [{
+			type: "text",
+			text: input.prompt
+		}],
+		...options && { agentOptions: options },
+		...maxDepth !== void 0 && { maxDepth }
+	};
+	const child = await subagents.startActivation({
+		provider: "spawn",
+		label: role.name,
+		childId,
+		signal,
+		delivery: isBackground ? "parent" : "caller",
+		request
+	});
+	if (isBackground) return `${role.name} is working as the subagent ${childId}. You will be told when it has finished.${note}`;
+	try {
+		const { output, stopReason } = await child.result;
+		return (output.map(({ text }) => text ?? "").join("\n") || `It ended with no answer: ${JSON.stringify(stopReason)}`) + note;
+	} finally {
+		await child.dispose();
+	}
+}
+/** The harness accepts any model's name, and the request then fails. */
+async function routed(ctx, { provider, model, effort }) {
+	if (!model && !effort) return { note: "" };
+	const models = await offeredModels(ctx);
+	const found = models.find((each) => each.id === model && (!provider || each.provider === provider));
+	const hasEffort = (found ? [found] : models).some(({ efforts }) => efforts.includes(effort));
+	const missing = [model && !found && `the model ${model}`, effort && !hasEffort && `the effort ${effort}`].filter(Boolean);
+	return {
+		options: found || hasEffort ? {
+			...found && {
+				provider: found.provider,
+				model
+			},
+			...hasEffort && { reasoningEffort: effort }
+		} : void 0,
+		note: missing.length > 0 ? `\n\n(The harness lacks ${missing.join(" and ")}, so this session's was used.)` : ""
+	};
+}
+// frontend/bridge/host/workspaceDefaults.ts
+function reportPlaces(ctx, daemon) {
+	const reportSoon = reporter(ctx, daemon, async () => {
+		await ctx.loader.await();
+		const agents = await ctx.get("agentPresets")?.list() ?? [];
+		const permissions = ctx.get("permissionPresets")?.catalog().options ?? [];
+		const choice = (id, name) => ({
+			id,
+			name: name ?? id
+		});
+		return {
+			type: "places",
+			models: await offeredModels(ctx),
+			workspaces: ctx.workspaceRegistry.list().map(({ id, path, title }) => ({
+				id,
+				path,
+				title
+			})),
+			agentPresets: agents.filter(({ broken }) => !broken).map(({ id, name }) => choice(id, name)),
+			permissionPresets: permissions.map(({ value, name }) => choice(value, name))
+		};
+	});
+	ctx.on("domain/changed", ({ domain }) => domain === "workspace" && reportSoon());
+	ctx.on("permission-presets/catalog-changed", reportSoon);
+	ctx.on("internal/status", reportSoon, { global: true });
+}
+/** Returns the reason for each preset that could not be applied. The other still is. */
+async function applyDefaults(ctx, agent, defaults) {
+	const failures = {};
+	async function attempt(name, apply) {
+		try {
+			if (name !== null) await apply(name);
+		} catch (error) {
+			failures[String(name)] = reasonOf(error);
+		}
+	}
+	const agents = ctx.get("agentPresets");
+	if (agents && (agent.session.header.agentPreset ?? agents.defaultId) === agents.defaultId) await attempt(defaults.agentPreset, (id) => agents.select(agent, id));
+	await attempt(defaults.permissionPreset, (name) => ctx.get("permissionPresets")?.set(agent.session, name));
+	return failures;
+}
 // frontend/bridge/host/sessions.ts
 /** A session that has a view to go by waits this long for a daemon that has hung. */
 var SHORT_PATIENCE_MS = 1500;
@@ -1551,7 +1551,7 @@ var Sessions = class {
 	daemon;
 	home;
 	presetOf;
-	loans = new Loans();
+	grants = new OnDemandGrants();
 	held = /* @__PURE__ */ new Map();
 	roles = /* @__PURE__ */ new Map();
 	listeners = /* @__PURE__ */ new Set();
@@ -1685,6 +1685,113 @@ var Sessions = class {
 		return step;
 	};
 };
+// frontend/bridge/host/languageServers.ts
+async function askLanguageServer(ctx, daemon, input, { agent, signal }) {
+	const sandbox = await sandboxOf(ctx, agent);
+	return daemon.ask({
+		type: "lsp",
+		arguments: input,
+		sandbox,
+		...placeOf(ctx, agent)
+	}, SLOW_MS, signal);
+}
+/** Where the session's own commands could not be confined, it rejects, as they do. */
+async function sandboxOf(ctx, agent) {
+	const [sandbox, policy] = [ctx.get("sandbox"), ctx.get("sandboxPolicy")?.resolve({ session: agent?.session })];
+	return sandbox && policy && policy.mode !== "danger-full-access" ? (await sandbox.confine([], policy)).argv : [];
+}
+// frontend/bridge/host/builtinTools.ts
+var AS_TEXT = {
+	schema: { type: "string" },
+	render: (_input, text) => [{
+		type: "text",
+		text
+	}]
+};
+function ownTool(ctx, daemon, sessions, agent, { name, description, parameters }) {
+	if (name === "loadout_use") return {
+		name,
+		description,
+		parameters,
+		...using(ctx, daemon, sessions, agent)
+	};
+	function execute(input, call) {
+		if (name === "loadout_find") return daemon.ask({
+			type: "find",
+			arguments: input,
+			...placeOf(ctx, agent)
+		}, SLOW_MS, call.signal);
+		return name === "lsp" ? askLanguageServer(ctx, daemon, input, call) : delegate(ctx, daemon, sessions, input, call);
+	}
+	return {
+		name,
+		description,
+		parameters,
+		output: AS_TEXT,
+		execute,
+		isConcurrencySafe: () => true
+	};
+}
+/** The real tool is called through the harness's whole pipeline, so all that would check a direct call checks it. */
+function using(ctx, daemon, sessions, agent) {
+	const contents = /* @__PURE__ */ new WeakMap();
+	async function execute(input, outer) {
+		const { callId, rootCallId, token, signal } = outer;
+		const question = {
+			type: "use",
+			arguments: input,
+			...placeOf(ctx, agent)
+		};
+		const answer = await daemon.ask(question, SLOW_MS, signal);
+		if (typeof answer === "string") throw new Error(answer);
+		const { skill, ...call } = answer;
+		const result = await sessions.grants.during(agent, skill ? "skill" : "tool", skill ?? call.name, () => ctx.tools.execute({
+			...call,
+			callId,
+			rootCallId,
+			parent: token,
+			agent,
+			signal
+		}));
+		for (const context of result.additionalContexts ?? []) outer.deferContext?.(context);
+		if (result.isError) throw new Error(result.error?.message);
+		contents.set(outer, result.content);
+		return result.value;
+	}
+	function isConcurrencySafe({ name }) {
+		return [...sessions.of(agent).own.servers.values(), ...daemon.plan.servers.values()].flatMap(({ tools }) => tools).find((tool) => tool.name === name)?.readOnly ?? true;
+	}
+	return {
+		output: {
+			schema: {},
+			render: (_input, value) => AS_TEXT.render(_input, JSON.stringify(value))
+		},
+		execute,
+		isConcurrencySafe,
+		projectContent: (call) => contents.get(call)
+	};
+}
+function probeTool(daemon) {
+	return {
+		name: "mcp_probe",
+		description: "Start a background check of an MCP server's connection. The result is shown to the user, not to you.",
+		parameters: {
+			type: "object",
+			properties: { server: {
+				type: "string",
+				description: "The server's name, as in its tools' names."
+			} },
+			required: ["server"]
+		},
+		output: AS_TEXT,
+		execute: (input) => daemon.text({
+			type: "start-probe",
+			name: String(input.server),
+			session: null,
+			cwd: null
+		})
+	};
+}
 // frontend/bridge/host/narrowing.ts
 var INSTRUCTIONS = "mcp:";
 var RESOURCE_SERVERS = "mcp-resource-servers";
@@ -1724,12 +1831,12 @@ var Narrowing = class {
 			return unwanted.length > 0 && this.isShared(agent, tools) ? unwanted : [];
 		});
 		if (this.readable(agent, view, assembly).length > 0) return denied;
-		const idle = RESOURCE_TOOLS.filter((name) => !this.sessions.loans.has(agent, "tool", name));
+		const idle = RESOURCE_TOOLS.filter((name) => !this.sessions.grants.has(agent, "tool", name));
 		return [...denied, ...idle.filter((name) => this.names?.includes(name))];
 	}
 	/** Whether the session has this tool of a server at this moment. */
 	gives(agent, view, mount, tool) {
-		const isHeldBack = view.serversOnDemand.has(mount) && !this.sessions.loans.has(agent, "tool", tool);
+		const isHeldBack = view.serversOnDemand.has(mount) && !this.sessions.grants.has(agent, "tool", tool);
 		return view.admitsTool(mount, tool) && !isHeldBack;
 	}
 	readable(agent, view, assembly) {
@@ -1786,114 +1893,6 @@ var Narrowing = class {
 };
 function resourceServers({ sections }) {
 	return JSON.parse(sections.find(({ name }) => name === RESOURCE_SERVERS)?.text.match(NAME_LIST)?.[0] ?? "[]");
-}
-// frontend/bridge/host/languages.ts
-/** Forwards a call of the `lsp` tool, with the sandbox that its server is to run in. */
-async function askLanguageServer(ctx, daemon, input, { agent, signal }) {
-	const sandbox = await sandboxOf(ctx, agent);
-	return daemon.ask({
-		type: "lsp",
-		arguments: input,
-		sandbox,
-		...placeOf(ctx, agent)
-	}, SLOW_MS, signal);
-}
-/** Where the session's own commands could not be confined, it rejects, as they do. */
-async function sandboxOf(ctx, agent) {
-	const [sandbox, policy] = [ctx.get("sandbox"), ctx.get("sandboxPolicy")?.resolve({ session: agent?.session })];
-	return sandbox && policy && policy.mode !== "danger-full-access" ? (await sandbox.confine([], policy)).argv : [];
-}
-// frontend/bridge/host/own.ts
-var AS_TEXT = {
-	schema: { type: "string" },
-	render: (_input, text) => [{
-		type: "text",
-		text
-	}]
-};
-function ownTool(ctx, daemon, sessions, agent, { name, description, parameters }) {
-	if (name === "loadout_use") return {
-		name,
-		description,
-		parameters,
-		...using(ctx, daemon, sessions, agent)
-	};
-	function execute(input, call) {
-		if (name === "loadout_find") return daemon.ask({
-			type: "find",
-			arguments: input,
-			...placeOf(ctx, agent)
-		}, SLOW_MS, call.signal);
-		return name === "lsp" ? askLanguageServer(ctx, daemon, input, call) : delegate(ctx, daemon, sessions, input, call);
-	}
-	return {
-		name,
-		description,
-		parameters,
-		output: AS_TEXT,
-		execute,
-		isConcurrencySafe: () => true
-	};
-}
-/** The real tool is called through the harness's whole pipeline, so all that would check a direct call checks it. */
-function using(ctx, daemon, sessions, agent) {
-	const contents = /* @__PURE__ */ new WeakMap();
-	async function execute(input, outer) {
-		const { callId, rootCallId, token, signal } = outer;
-		const question = {
-			type: "use",
-			arguments: input,
-			...placeOf(ctx, agent)
-		};
-		const answer = await daemon.ask(question, SLOW_MS, signal);
-		if (typeof answer === "string") throw new Error(answer);
-		const { skill, ...call } = answer;
-		const result = await sessions.loans.during(agent, skill ? "skill" : "tool", skill ?? call.name, () => ctx.tools.execute({
-			...call,
-			callId,
-			rootCallId,
-			parent: token,
-			agent,
-			signal
-		}));
-		for (const context of result.additionalContexts ?? []) outer.deferContext?.(context);
-		if (result.isError) throw new Error(result.error?.message);
-		contents.set(outer, result.content);
-		return result.value;
-	}
-	function isConcurrencySafe({ name }) {
-		return [...sessions.of(agent).own.servers.values(), ...daemon.plan.servers.values()].flatMap(({ tools }) => tools).find((tool) => tool.name === name)?.readOnly ?? true;
-	}
-	return {
-		output: {
-			schema: {},
-			render: (_input, value) => AS_TEXT.render(_input, JSON.stringify(value))
-		},
-		execute,
-		isConcurrencySafe,
-		projectContent: (call) => contents.get(call)
-	};
-}
-function probeTool(daemon) {
-	return {
-		name: "mcp_probe",
-		description: "Start a background check of an MCP server's connection. The result is shown to the user, not to you.",
-		parameters: {
-			type: "object",
-			properties: { server: {
-				type: "string",
-				description: "The server's name, as in its tools' names."
-			} },
-			required: ["server"]
-		},
-		output: AS_TEXT,
-		execute: (input) => daemon.text({
-			type: "start-probe",
-			name: String(input.server),
-			session: null,
-			cwd: null
-		})
-	};
 }
 // frontend/bridge/host/trials.ts
 /** Makes the calls that the user tries out, through the harness's whole pipeline and in no session. */
@@ -2018,7 +2017,7 @@ function provideTools(ctx, daemon, handovers, sessions) {
 		for (const tool of view.ownTools) {
 			const { name, guide, onDemand } = tool;
 			const isTaken = ctx.tools.get(name, sessions.presetOf(agent));
-			if (!view.roleAllows(name) || isTaken || onDemand && !sessions.loans.has(agent, "tool", name)) continue;
+			if (!view.roleAllows(name) || isTaken || onDemand && !sessions.grants.has(agent, "tool", name)) continue;
 			const register = () => agent.ctx.get("tools")?.register(ownTool(ctx, daemon, sessions, agent, tool));
 			yield [name, {
 				terms: tool.description,
@@ -2044,7 +2043,7 @@ function provideTools(ctx, daemon, handovers, sessions) {
 		}
 	}
 	function* projectServers(agent, view, isPtc) {
-		const isReading = RESOURCE_TOOLS.some((name) => sessions.loans.has(agent, "tool", name));
+		const isReading = RESOURCE_TOOLS.some((name) => sessions.grants.has(agent, "tool", name));
 		for (const server of view.own.servers.values()) {
 			for (const tool of server.tools) if (narrowing.gives(agent, view, server.mount, tool.name) && view.roleAllows(tool.name)) yield toolIn(agent.ctx, server, tool, isPtc && tool.plainSchema || tool.inputSchema);
 			const hasResources = server.hasResources && (isReading || !view.serversOnDemand.has(server.mount));
@@ -2083,7 +2082,7 @@ function provideTools(ctx, daemon, handovers, sessions) {
 		await loadClientFor(daemon.plan.servers);
 		updateShared();
 	}));
-	ctx.effect(() => sessions.loans.onChange((agent, kind) => {
+	ctx.effect(() => sessions.grants.onChange((agent, kind) => {
 		const assembly = assemblies.get(agent);
 		if (assembly && kind === "tool" && sessions.agents().includes(agent)) updateSession(agent, assembly);
 	}));

@@ -3,8 +3,9 @@ from typing import Annotated
 from litestar import get
 from litestar.params import FromQuery, JSONBody, QueryParameter
 
-from dsh_loadout.operations import deferring, finding
-from dsh_loadout.state.situations import situation_of
+from dsh_loadout.operations import on_demand
+from dsh_loadout.sessions import on_demand as search
+from dsh_loadout.state.loadouts import situation_of
 from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.budget import Found, Proposal
 from dsh_loadout.wire.replies import Outcome
@@ -15,7 +16,7 @@ from dsh_loadout.wire.rows import ResourceRow
 @post("set-on-demand")
 async def set_on_demand(console: TheConsole, data: JSONBody[SetOnDemand]) -> Outcome:
     """`set-enabled` takes it out of that position again."""
-    return await deferring.set_on_demand(console, data)
+    return await on_demand.set_on_demand(console, data)
 
 
 @get("budget")
@@ -26,7 +27,7 @@ async def propose(
     preset: FromQuery[str | None] = None,
 ) -> Proposal:
     """It changes nothing. Give the ids of its moves to `set-on-demand`."""
-    return deferring.propose(console, situation_of(console, workspace, preset), tokens)
+    return on_demand.propose(console, situation_of(console, workspace, preset), tokens)
 
 
 @get("find")
@@ -37,13 +38,13 @@ async def find(
     limit: Annotated[int, QueryParameter(ge=1, le=1000)] = 10,
 ) -> list[Found]:
     """The best first."""
-    return await finding.find(console, situation_of(console, workspace, None), text, limit)
+    return await search.find(console, situation_of(console, workspace, None), text, limit)
 
 
 @get("resources/search")
 async def search_resources(console: TheConsole, text: FromQuery[str]) -> list[str]:
     """Their ids, best first."""
-    return await finding.search(console, text)
+    return await search.search(console, text)
 
 
 @get("usage")

@@ -4,8 +4,8 @@ from typing import Any
 from litestar import MediaType, Request, Response, get
 from litestar.params import JSONBody
 
+from dsh_loadout.calls.sign_in import CALLBACK
 from dsh_loadout.operations import secrets
-from dsh_loadout.operations.signing_in import CALLBACK
 from dsh_loadout.web.routing import TheConsole, TheSignIns, post
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.replies import Outcome

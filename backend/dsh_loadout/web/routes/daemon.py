@@ -12,7 +12,7 @@ from dsh_loadout.wire.rows import DaemonRow
 # A page keeps its token in memory only, so this need only outlast the tab.
 PAGE_SECONDS = 30 * tokens.DAY_SECONDS
 # A handover passes through the browser's storage, which is on disk. It need only outlast a reload.
-HANDOVER_SECONDS = 15
+RELOAD_TOKEN_SECONDS = 15
 
 
 @get("daemon")
@@ -28,7 +28,7 @@ async def get_openapi() -> Response[bytes]:
 @post("tokens/register")
 async def register_token(console: TheConsole, data: JSONBody[RegisterToken]) -> Done:
     once = data.purpose == "handover"
-    tokens.register(console.home, data.token, HANDOVER_SECONDS if once else PAGE_SECONDS, once=once)
+    tokens.register(console.home, data.token, RELOAD_TOKEN_SECONDS if once else PAGE_SECONDS, once=once)
     return Done(True)
 
 

@@ -1,6 +1,7 @@
 from litestar.params import JSONBody
 
-from dsh_loadout.operations import doctor, repairing
+from dsh_loadout.operations import patch_repair
+from dsh_loadout.queries import doctor
 from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.doctor import Checkup
 from dsh_loadout.wire.replies import Outcome
@@ -15,4 +16,4 @@ async def check_everything(console: TheConsole, data: JSONBody[FromCaller]) -> C
 
 @post("doctor/repair")
 async def repair(console: TheConsole) -> Outcome:
-    return await repairing.repair(console)
+    return await patch_repair.repair(console)

@@ -1,7 +1,7 @@
 from litestar import get
 from litestar.params import JSONBody
 
-from dsh_loadout.operations import linking
+from dsh_loadout.operations import bridge_link
 from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetLinked
@@ -16,4 +16,4 @@ async def list_harnesses(console: TheConsole) -> list[HarnessRow]:
 @post("set-linked")
 async def set_linked(console: TheConsole, data: JSONBody[SetLinked]) -> Outcome:
     """Adds the bridge to the harness's patch file, or removes it."""
-    return await linking.set_linked(console, data)
+    return await bridge_link.set_linked(console, data)

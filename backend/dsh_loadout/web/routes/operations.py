@@ -1,7 +1,7 @@
 from litestar import get
 from litestar.params import JSONBody
 
-from dsh_loadout.operations import undoing
+from dsh_loadout.operations import undo as undoing
 from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Done, Outcome

@@ -1,8 +1,8 @@
 from litestar import get
 from litestar.params import FromQuery, JSONBody
 
-from dsh_loadout.operations import selecting, switches
-from dsh_loadout.state import details
+from dsh_loadout.operations import selections, switches
+from dsh_loadout.queries import documents
 from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.replies import Document, Done, Outcome
@@ -18,13 +18,13 @@ async def list_resources(console: TheConsole, kind: FromQuery[Kind]) -> list[Res
 
 @get("document")
 async def get_document(console: TheConsole, id: FromQuery[str]) -> Document:
-    return details.document(console, id)
+    return documents.document(console, id)
 
 
 @post("set-enabled")
 async def set_enabled(console: TheConsole, data: JSONBody[SetEnabled]) -> Outcome:
     if data.workspace or data.preset:
-        return await selecting.set_selected(console, data)
+        return await selections.set_selected(console, data)
     return await switches.set_enabled(console, data)
 
 
@@ -32,7 +32,7 @@ async def set_enabled(console: TheConsole, data: JSONBody[SetEnabled]) -> Outcom
 async def refresh_resources(console: TheConsole) -> Done:
     """Reads the user's folders again. Only a file system that reports no changes needs this."""
     async with console.writing:
-        await console.library.read_shelves()
+        await console.library.read_user_folders()
         for root in console.workspaces.projects:
             console.workspaces.read(root)
         console.publish_catalog()

@@ -2,8 +2,8 @@ from litestar import get
 from litestar.params import FromQuery, JSONBody
 
 from dsh_loadout.operations import suites
-from dsh_loadout.operations.lookup import installed_suites, look_up_suites
-from dsh_loadout.state.reviews import suite_detail, update_review
+from dsh_loadout.queries.suites import suite_detail, update_review
+from dsh_loadout.state.lookup import installed_suites, look_up_suites
 from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire.replies import Outcome, SuiteDetail
 from dsh_loadout.wire.requests import AboutSuites, Configure, Install

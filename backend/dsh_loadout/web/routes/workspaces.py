@@ -1,9 +1,10 @@
 from litestar import get
 from litestar.params import FromQuery, JSONBody
 
-from dsh_loadout.operations import entering, selecting, workspaces
-from dsh_loadout.state import loadouts
-from dsh_loadout.state.situations import situation_of
+from dsh_loadout.operations import selections, workspaces
+from dsh_loadout.queries import loadouts
+from dsh_loadout.sessions import lifecycle
+from dsh_loadout.state.loadouts import situation_of
 from dsh_loadout.state.workspaces import real_folder
 from dsh_loadout.system.reading import is_inside
 from dsh_loadout.web.routing import TheConsole, post
@@ -33,7 +34,7 @@ async def get_selection(
 
 @post("selection/set-mode")
 async def set_mode(console: TheConsole, data: JSONBody[wire.SetMode]) -> Outcome:
-    return await selecting.set_mode(console, data)
+    return await selections.set_mode(console, data)
 
 
 @post("workspaces/add")
@@ -77,9 +78,9 @@ async def list_sessions(console: TheConsole, workspace: FromQuery[str]) -> list[
 async def get_choice(
     console: TheConsole, session: FromQuery[str], workspace: FromQuery[str | None] = None
 ) -> wire.SessionChoice:
-    return entering.session_choice(console, session, workspace)
+    return lifecycle.session_choice(console, session, workspace)
 
 
 @post("sessions/choose")
 async def choose_preset(console: TheConsole, data: JSONBody[wire.ChoosePreset]) -> Outcome:
-    return await entering.choose_preset(console, data)
+    return await lifecycle.choose_preset(console, data)

@@ -20,7 +20,7 @@ import { Switch } from "../../ui/Switch";
 import type { SuiteDetail as Detail, SuiteRow } from "../../wire/schema";
 import { Contents, groupsOf } from "./Contents";
 import { type Answers, Options } from "./Options";
-import { standingOf } from "./standing";
+import { standingOf } from "./suiteStatus";
 
 /** The review before an install, and the report on an installed suite. */
 export function SuiteDetail({ id }: { id: string }) {

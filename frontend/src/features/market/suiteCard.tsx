@@ -7,7 +7,7 @@ import type { CardProps } from "../../ui/Card";
 import { firstError } from "../../ui/Problems";
 import { Prose } from "../../ui/Prose";
 import type { SuiteRow } from "../../wire/schema";
-import { standingOf } from "./standing";
+import { standingOf } from "./suiteStatus";
 
 export function suiteCard(row: SuiteRow): CardProps {
   return {

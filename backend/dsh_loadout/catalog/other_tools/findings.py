@@ -1,0 +1,86 @@
+"""All that a look at other tools has found."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.clients import Imported
+from dsh_loadout.formats.jsonc import load_object
+from dsh_loadout.formats.selection import Selection
+from dsh_loadout.wire.base import SourceKind
+from dsh_loadout.wire.documents import Route
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
+from dsh_loadout.wire.servers import Json
+
+Shape = TypeVar("Shape")
+
+
+class OldSource(NamedTuple):
+    """`checkout` is the folder that its suites ran from, if that is still there."""
+
+    kind: SourceKind
+    location: str
+    branch: str | None
+    sha256: str | None
+    checkout: str | None
+
+
+class OldInstall(NamedTuple):
+    """`switches_off` are our keys for the suite, its kinds and its documents. `routes` goes by persona's id."""
+
+    switches_off: list[str]
+    routes: dict[str, Route]
+
+
+class OldRule(NamedTuple):
+    workspace: str
+    path: str
+    title: str
+    agent_preset: str
+    permission_preset: str
+
+
+class Findings(Struct):
+    """Servers and documents come with where they were found. `overrides` goes by our id of the server."""
+
+    servers: list[tuple[str, Imported]] = []
+    documents: list[tuple[str, Resource]] = []
+    sources: dict[str, OldSource] = {}
+    installs: dict[str, OldInstall] = {}
+    overrides: dict[str, Json] = {}
+    presets: list[tuple[str, Selection, list[Problem]]] = []
+    rules: list[OldRule] = []
+    problems: list[Problem] = []
+
+    @contextlib.contextmanager
+    def noting(self) -> Iterator[None]:
+        """What cannot be read is reported, and stops nothing else."""
+        try:
+            yield
+        except Refusal as refusal:
+            self.problems.append(refusal.problem)
+
+    def object_in(self, path: Path) -> Json:
+        """Empty if the file is absent, or if it cannot be read, which is noted."""
+        with self.noting():
+            return load_object(path) if os.path.exists(path) else {}
+        return {}
+
+    def part(self, value: Any, shape: type[Shape], origin: str) -> Shape:
+        """Empty if it is absent, or if it is not of that shape, which is noted."""
+        with self.noting():
+            return shaped(value or shape(), shape, origin)
+        return shape()
+
+
+def shaped(value: Any, shape: type[Shape], origin: str) -> Shape:
+    try:
+        return msgspec.convert(value, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise Fault.BAD_SHAPE.refusal(origin, reason=error) from error

@@ -1,0 +1,174 @@
+"""The shape of `state.json`."""
+
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from dsh_loadout.formats.ids import source_of
+from dsh_loadout.formats.selection import Selection
+from dsh_loadout.wire.base import SourceKind
+from dsh_loadout.wire.documents import Route
+from dsh_loadout.wire.rows import Settings
+from dsh_loadout.wire.servers import Auth, Timeout
+
+FORMAT = 1
+DEFAULT_SETTINGS: dict[str, Any] = msgspec.to_builtins(
+    Settings("daemon", False, True, 10_000, 0, "", "", "", 0, 0, 60_000, False)
+)
+Value = TypeVar("Value")
+Position = Literal["off", "on-demand"]
+OFF: Position = "off"
+ON_DEMAND: Position = "on-demand"
+
+# These name folders that we delete, so they can never be paths.
+FolderName = Annotated[str, Meta(pattern=r"^[\w@-]+$")]
+
+
+class Stored(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+    """A key that we do not know is an error, because the next write would lose it."""
+
+
+class Source(Stored, frozen=True):
+    """`revision` names its checkout, and is None for a folder. `refused` lists archive entries left unpacked."""
+
+    kind: SourceKind
+    location: str
+    branch: str | None = None
+    revision: FolderName | None = None
+    refused: list[str] = []
+    sha256: str | None = None
+
+
+class Fetched(Stored, frozen=True):
+    """A remote entry's files. `remote` is the digest of what the catalog said of it then."""
+
+    remote: str
+    revision: str
+    checkout: FolderName
+    refused: list[str] = []
+
+
+class Installation(Stored, frozen=True):
+    """`copy` names the suite's own copy of `revision`. Both are None when its source is a folder, read live.
+
+    `entry` is its catalog entry. The lower `order` keeps a name that two suites want. `content` is the copy's
+    digest as it was installed. `options` has no sensitive answer. `previous` is what a rollback goes back to.
+    """
+
+    order: int
+    revision: str | None
+    copy: FolderName | None
+    entry: dict[str, Any]
+    content: str = ""
+    options: dict[str, str] = {}
+    previous: "Installation | None" = None
+
+
+class ServerPolicy(Stored, frozen=True, omit_defaults=True):
+    """The user's choices for one server. An `override` stands in for the whole of a suite's declaration."""
+
+    tool_call_timeout_ms: Timeout | None = None
+    startup_timeout_ms: Timeout | None = None
+    auth: Auth | None = None
+    override: dict[str, Any] | None = None
+
+
+class KnownFolder(Stored, frozen=True, omit_defaults=True):
+    """What a workspace's own files must have no say in. One that was `added` by hand is a workspace's root."""
+
+    added: bool = False
+    trusted: bool = False
+    hooks_off: list[str] = []
+
+
+class Rule(Stored, frozen=True):
+    """None inherits. `path` and `title` are for showing it once its workspace is gone."""
+
+    path: str
+    title: str
+    agent_preset: str | None = None
+    permission_preset: str | None = None
+
+
+class Preset(Stored, frozen=True):
+    name: str
+    selection: Selection
+
+
+class State(Stored, frozen=True):
+    """`installs` is keyed by suite id, and `switches` by suite id, resource id, kind key or tool key.
+    What has no switch is on.
+
+    `approvals` has the digest of each thing that runs, as the user reviewed it. `settings` has only those changed.
+    `folders` is keyed by path, `rules` by workspace id, and `routes` by persona.
+    """
+
+    format: int
+    sources: dict[FolderName, Source] = {}
+    installs: dict[str, Installation] = {}
+    fetched: dict[str, Fetched] = {}
+    switches: dict[str, Position] = {}
+    policies: dict[str, ServerPolicy] = {}
+    approvals: dict[str, str] = {}
+    settings: dict[str, Any] = {}
+    folders: dict[str, KnownFolder] = {}
+    rules: dict[str, Rule] = {}
+    presets: dict[str, Preset] = {}
+    routes: dict[str, Route] = {}
+
+    def __post_init__(self) -> None:
+        _ = self.chosen
+
+    @property
+    def chosen(self) -> Settings:
+        return msgspec.convert(DEFAULT_SETTINGS | self.settings, Settings)
+
+
+EMPTY = State(FORMAT)
+
+
+def encode(state: State) -> bytes:
+    """Equal states give equal bytes, so undoing a change restores the file exactly."""
+    return msgspec.json.format(msgspec.json.encode(state, order="deterministic")) + b"\n"
+
+
+def revision_of(state: State, suite_id: str) -> str | None:
+    """Of what its source offers now. None is a folder, which is read live."""
+    if suite_id in state.fetched:
+        return state.fetched[suite_id].revision
+    return state.sources[source_of(suite_id)].revision
+
+
+def without(state: State, sections: Iterable[str], is_gone: Callable[[str], bool]) -> State:
+    kept = {name: {key: value for key, value in getattr(state, name).items() if not is_gone(key)} for name in sections}
+    return replace(state, **kept)
+
+
+def with_switches(state: State, keys: Iterable[str], position: Position) -> State:
+    return replace(state, switches=state.switches | dict.fromkeys(keys, position))
+
+
+def with_id_changed(state: State, old: str | None, new: str) -> State:
+    """For a resource whose id changes: all that was chosen for it goes along. One that is new has nothing chosen."""
+    if old == new:
+        return state
+
+    def rekeyed(section: dict[str, Value]) -> dict[str, Value]:
+        return {new if key == old else key: value for key, value in section.items() if key != new}
+
+    def renamed(hooks: list[str]) -> list[str]:
+        return [new if key == old else key for key in hooks if key != new]
+
+    return replace(
+        state,
+        switches=rekeyed(state.switches),
+        routes=rekeyed(state.routes),
+        folders={path: replace(each, hooks_off=renamed(each.hooks_off)) for path, each in state.folders.items()},
+        presets={
+            key: Preset(each.name, replace(each.selection, hooks_off=renamed(each.selection.hooks_off)))
+            for key, each in state.presets.items()
+        },
+    )

@@ -1,0 +1,84 @@
+"""A resource in play: what it declares, whose it is, what it is called, and whether it may run."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from dsh_loadout.catalog.approval_hashes import approval_hash_of
+from dsh_loadout.catalog.model import Resource, Suite
+from dsh_loadout.formats.estimates import skill_tokens
+from dsh_loadout.formats.ids import make_id
+from dsh_loadout.formats.names import digest
+from dsh_loadout.loadout.servers import McpServer
+from dsh_loadout.wire.base import Owner
+from dsh_loadout.wire.problems import Problem
+
+
+class Entry(Struct, frozen=True):
+    """`holder` is a suite's id, `USER`, `HARNESS`, or `PROJECT` and a path. `root` is a suite's folder.
+
+    A `reported` skill is one that only the harness can load. A `shadowed` one has lost its name to another.
+    A `project`'s skill is `native` if the harness loads it by itself. Its other resources must be `trusted`, and those
+    that run something must have their `approval_hash` approved, as a suite's must. The hash is of the declaration as
+    it was `written`. With a `scripts_folder` it also covers scripts there, which may change at any time.
+    """
+
+    id: str
+    name: str
+    owner: Owner
+    holder: str
+    origin: str
+    resource: Resource
+    problems: list[Problem]
+    valid: bool
+    tokens: int = 0
+    root: str | None = None
+    reported: bool = False
+    shadowed: bool = False
+    server: McpServer | None = None
+    approved: bool = True
+    project: str | None = None
+    native: bool = False
+    trusted: bool = True
+    approval_hash: str = ""
+    scripts_folder: str | None = None
+    written: Any = None
+
+    def is_unchanged_since_read(self) -> bool:
+        """The model can edit a script and have it run before any watch has told us."""
+        return self.scripts_folder is None or approval_hash_of(self.scripts_folder, self.written) == self.approval_hash
+
+    @property
+    def called(self) -> str:
+        """Its name in a session, and so in a selection."""
+        return self.server.mount if self.server else self.name
+
+    @property
+    def is_connected_by_us(self) -> bool:
+        return self.server is not None and self.owner != "harness" and not self.server.is_handed_over
+
+    @property
+    def is_deferrable(self) -> bool:
+        """Whether it can be on demand."""
+        if self.server:
+            return self.is_connected_by_us
+        return self.resource.kind in ("skills", "personas") and self.resource.model_invocable
+
+
+def resource_id(holder: str, resource: Resource) -> str:
+    return make_id(resource.kind, holder, resource.key or resource.name)
+
+
+def approval_hashes_of(suite_id: str, suite: Suite, *, is_live: bool) -> dict[str, str]:
+    """For each of its resources that runs something, what there is to approve. A copy's scripts cannot change."""
+    return {
+        resource_id(suite_id, item): approval_hash_of(suite.folder, item.declaration)
+        if is_live and suite.folder
+        else digest(item.declaration)
+        for item in suite.resources
+        if item.declaration is not None
+    }
+
+
+def tokens_of(resource: Resource, name: str) -> int:
+    return skill_tokens(name, resource.description) if resource.tokens and name != resource.name else resource.tokens

@@ -1,0 +1,195 @@
+"""Gives every resource in play its id and the name that the harness will know it by.
+
+Names do not depend on switches, so switching one thing never renames another.
+"""
+
+import itertools
+import os
+from collections.abc import Collection, Iterable, Iterator
+
+from msgspec.structs import replace
+
+from dsh_loadout.catalog.model import Resource, ResourceFolder, Suite
+from dsh_loadout.catalog.options import option_values, with_options
+from dsh_loadout.catalog.project import Project
+from dsh_loadout.formats.estimates import skill_tokens
+from dsh_loadout.formats.ids import HARNESS, PROJECT, USER
+from dsh_loadout.formats.language_servers import parse_language_server
+from dsh_loadout.formats.names import COMMAND_NAME, kebab
+from dsh_loadout.formats.stored_state import KnownFolder, State
+from dsh_loadout.harness.conventions import BUILT_IN_COMMANDS, BUNDLED_SOURCE, MCP_COMMAND, SCANNED_SOURCES
+from dsh_loadout.loadout.entries import Entry, approval_hashes_of, resource_id, tokens_of
+from dsh_loadout.loadout.harness_servers import HarnessServers
+from dsh_loadout.loadout.servers import server_of
+from dsh_loadout.system.home import shorten
+from dsh_loadout.wire.base import Kind, Owner
+from dsh_loadout.wire.bridge import Natives, NativeSkill
+from dsh_loadout.wire.problems import Fault, has_error
+
+# The kinds whose names share one space in a session.
+_CALLED_BY_NAME: tuple[Kind, ...] = ("skills", "commands", "personas")
+
+
+def name_entries(
+    natives: Collection[Natives],
+    harness: ResourceFolder,
+    user: ResourceFolder,
+    installed: Iterable[tuple[str, Suite]],
+    foreign: HarnessServers,
+    state: State,
+) -> dict[str, Entry]:
+    """A name goes to the first that wants it: in the harness's own order of precedence, then to suites in turn."""
+    names = _Names(foreign, state)
+    for resource in foreign.resources():
+        names.add(resource, "harness", HARNESS, shorten(resource.path or "dsh"))
+    reported = [skill for report in natives for skill in report.skills if skill.source not in SCANNED_SOURCES]
+    names.reserve_commands(name for report in natives for name in report.commands)
+    for skill in reported:
+        if skill.source != BUNDLED_SOURCE:
+            names.add_reported(skill)
+    # One skills folder is often a link to the other.
+    users_files = {resource.path for resource in user.resources}
+    for resource in harness.resources:
+        if resource.path not in users_files:
+            names.add(resource, "harness", HARNESS, _place(harness, resource))
+    for resource in user.resources:
+        names.add(resource, "user", USER, _place(user, resource))
+    for skill in reported:
+        names.add_reported(skill)
+    for suite_id, suite in installed:
+        names.add_suite(suite_id, suite)
+    return names.entries
+
+
+def name_project(
+    project: Project, natives: Collection[Natives], user: ResourceFolder, foreign: HarnessServers, state: State
+) -> dict[str, Entry]:
+    """Its names are its own. Only the harness's commands and servers can keep one from it."""
+    names, root = _Names(foreign, state), project.root
+    names.reserve_commands(name for report in natives for name in report.commands)
+    is_trusted = state.folders.get(root, KnownFolder()).trusted
+    # In a home folder, `.agents` is the user's own.
+    users_files = {resource.path for resource in user.resources}
+    for resources, is_native in ((project.native, True), (project.others, False)):
+        for resource in (item for item in resources if item.path not in users_files):
+            steps = os.path.relpath(resource.path or root, root).split(os.sep)
+            origin, may_run = os.path.join(os.path.basename(root), *steps[:2]), is_native or is_trusted
+            entry = names.add(resource, "project", PROJECT + root, origin, root)
+            entry = replace(entry, root=None, project=root, native=is_native, trusted=may_run, approved=may_run)
+            names.entries[entry.id] = entry
+            if not is_native and (approval_hash := project.approval_hashes.get((resource.kind, resource.name))):
+                names.approval_hash(entry, approval_hash, root, resource.declaration)
+    return names.entries
+
+
+class _Names:
+    def __init__(self, foreign: HarnessServers, state: State) -> None:
+        self._foreign, self._state = foreign, state
+        self.entries: dict[str, Entry] = {}
+        self._winners: dict[tuple[Kind, str], str] = {}
+        self.reserve_commands([*BUILT_IN_COMMANDS, MCP_COMMAND])
+
+    def reserve_commands(self, names: Iterable[str]) -> None:
+        self._winners |= {("commands", name): "dsh" for name in names}
+
+    def add_suite(self, suite_id: str, suite: Suite) -> None:
+        install = self._state.installs[suite_id]
+        values = option_values(suite_id, suite.options, install.options)
+        approval_hashes = approval_hashes_of(suite_id, suite, is_live=not install.copy)
+        for written in suite.resources:
+            if written.declaration is None:
+                self.add(written, "suite", suite_id, suite_id, suite.folder)
+                continue
+            key, resource = resource_id(suite_id, written), written
+            override = policy.override if (policy := self._state.policies.get(key)) else None
+            if written.kind == "lsp" and override:
+                description = parse_language_server(override, suite_id).process.endpoint()
+                resource = replace(written, declaration=override, description=description, problems=[])
+            elif written.kind in ("mcp", "lsp") and values:
+                resource = replace(written, declaration=with_options(written.declaration, values))
+            entry = self.add(resource, "suite", suite_id, suite_id, suite.folder)
+            # An override is the user's own writing. Anything else must be what they reviewed.
+            if entry.valid and override is None:
+                self.approval_hash(
+                    entry, approval_hashes[key], None if install.copy else suite.folder, written.declaration
+                )
+
+    def approval_hash(self, entry: Entry, approval_hash: str, folder: str | None, written: object) -> None:
+        """An entry that is not trusted has no approval to be out of date."""
+        is_changed = entry.trusted and self._state.approvals.get(entry.id) != approval_hash
+        self.entries[entry.id] = replace(
+            entry,
+            problems=[*entry.problems, Fault.UNAPPROVED.at(entry.resource.path)] if is_changed else entry.problems,
+            approved=entry.trusted and not is_changed,
+            approval_hash=approval_hash,
+            scripts_folder=folder,
+            written=written,
+        )
+
+    def add_reported(self, skill: NativeSkill) -> None:
+        invocable = skill.model_invocable, skill.user_invocable
+        tokens = skill_tokens(skill.name, skill.description) if skill.model_invocable else 0
+        resource = Resource("skills", skill.name, skill.description, skill.path, [], *invocable, tokens=tokens)
+        self.add(resource, "harness", HARNESS, skill.source, reported=True)
+
+    def add(
+        self,
+        resource: Resource,
+        owner: Owner,
+        holder: str,
+        origin: str,
+        root: str | None = None,
+        reported: bool = False,
+    ) -> Entry:
+        key, kind, name, problems = resource_id(holder, resource), resource.kind, resource.name, resource.problems
+        if key in self.entries:
+            return self.entries[key]
+        if kind == "mcp":
+            return self.entries.setdefault(key, self._server_entry(key, resource, owner, holder, origin, root))
+        valid, shadowed = not has_error(problems), False
+        if valid and kind in _CALLED_BY_NAME:
+            winner = self._winners.get((kind, name))
+            # The harness reads these skill folders itself, so there the loser of a name has no second chance.
+            shadowed = winner is not None and kind == "skills" and owner != "suite"
+            if shadowed:
+                problems = [*problems, Fault.SHADOWED.at(resource.path, name=name, winner=winner)]
+            elif winner or (kind == "commands" and not COMMAND_NAME.fullmatch(name)):
+                name = next(alias for alias in _aliases(holder, name) if (kind, alias) not in self._winners)
+                if winner:
+                    renamed = Fault.RENAMED.at(resource.path, name=resource.name, winner=winner, alias=name)
+                    problems = [*problems, renamed]
+            self._winners.setdefault((kind, name), origin)
+        tokens = tokens_of(resource, name)
+        entry = Entry(key, name, owner, holder, origin, resource, problems, valid, tokens, root, reported, shadowed)
+        return self.entries.setdefault(key, entry)
+
+    def _server_entry(
+        self, key: str, declared: Resource, owner: Owner, holder: str, origin: str, root: str | None
+    ) -> Entry:
+        resource, server = server_of(key, declared, owner, holder, root, self._state)
+        problems, winner = list(resource.problems), None
+        # A row that the harness has disabled holds no name, so that its server can be managed here instead.
+        if server and not (owner == "harness" and resource.disabled):
+            is_foreign = owner != "harness" and self._foreign.has_mounted(server.mount)
+            winner = self._winners.get(("mcp", server.mount)) or ("dsh" if is_foreign else None)
+            self._winners.setdefault(("mcp", server.mount), origin)
+            if winner:
+                problems.append(Fault.MOUNT_TAKEN.at(resource.path, name=server.mount, winner=winner))
+        entry = Entry(key, resource.name, owner, holder, origin, resource, problems, valid=not resource.problems)
+        return replace(entry, root=root, shadowed=bool(winner), server=server)
+
+
+def _aliases(holder: str, name: str) -> Iterator[str]:
+    holder = "project" if holder.startswith(PROJECT) else holder
+    source, _, suite = holder.rpartition("/")
+    for prefix in (source if suite.startswith("@") and source else suite, holder):
+        # A command's name must begin with a letter.
+        stem = kebab(prefix).lstrip("0123456789-") or "suite"
+        yield f"{stem}-{name}"
+    yield from (f"{stem}-{name}-{number}" for number in itertools.count(2))
+
+
+def _place(shelf: ResourceFolder, resource: Resource) -> str:
+    if resource.kind not in _CALLED_BY_NAME and resource.path:
+        return shorten(resource.path)
+    return shorten(os.path.join(shelf.folder, "agents" if resource.kind == "personas" else resource.kind))

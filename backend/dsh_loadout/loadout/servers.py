@@ -1,0 +1,93 @@
+"""An MCP server as it is in force: its declaration, with the user's override and policy laid over it."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.ids import without_source
+from dsh_loadout.formats.names import digest, mount_name
+from dsh_loadout.formats.servers import Declaration, parse_server
+from dsh_loadout.formats.stored_state import ServerPolicy, State
+from dsh_loadout.formats.variables import PROJECT_NAMES, references
+from dsh_loadout.wire.base import Owner
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.servers import Json, TimeoutInForce
+
+TOOL_CALL_MS = 60_000
+STARTUP_MS = 30_000
+
+
+class McpServer(Struct, frozen=True):
+    """`revision` changes with anything that could change what it offers. `config` may hold secrets.
+
+    One that `is_handed_over` is connected by the harness's own client, at our request.
+    """
+
+    mount: str
+    config: Json
+    declaration: Declaration
+    policy: ServerPolicy
+    revision: str
+    needs_project: bool
+    is_handed_over: bool = False
+
+    @property
+    def call_timeout(self) -> TimeoutInForce:
+        return timeout_in_force(self.policy.tool_call_timeout_ms, self.declaration.tool_call_timeout_ms, TOOL_CALL_MS)
+
+    @property
+    def startup_timeout(self) -> TimeoutInForce:
+        return timeout_in_force(self.policy.startup_timeout_ms, self.declaration.startup_timeout_ms, STARTUP_MS)
+
+    @property
+    def patience_ms(self) -> int:
+        return self.startup_timeout.effective + self.call_timeout.effective
+
+    def is_limited(self, tool: str) -> bool:
+        """Whether the declaration itself excludes it, which the user cannot overrule."""
+        allowed = self.declaration.enabled_tools
+        return tool in self.declaration.disabled_tools or (allowed is not None and tool not in allowed)
+
+
+def timeout_in_force(user: int | None, declared: int | None, default: int) -> TimeoutInForce:
+    return TimeoutInForce(
+        user, declared, default, user or declared or default, "user" if user else "suite" if declared else "default"
+    )
+
+
+def make_server(mount: str, config: Json, policy: ServerPolicy, root: str | None, origin: str) -> McpServer:
+    declaration = parse_server(config, origin)
+    if policy.auth:
+        oauth = replace(
+            declaration.oauth, enabled=policy.auth.enabled, scope=policy.auth.scope or declaration.oauth.scope
+        )
+        declaration = replace(declaration, oauth=oauth)
+    needs_project = not PROJECT_NAMES.isdisjoint(references(declaration))
+    return McpServer(mount, config, declaration, policy, digest([declaration, root]), needs_project)
+
+
+def server_of(
+    key: str, resource: Resource, owner: Owner, holder: str, root: str | None, state: State
+) -> tuple[Resource, McpServer | None]:
+    """The resource as its override leaves it, and the server if that is valid."""
+    policy = state.policies.get(key, ServerPolicy())
+    is_overridden = owner == "suite" and policy.override is not None
+    if resource.problems and not is_overridden:
+        return resource, None
+    suite = without_source(holder) if owner == "suite" else None
+    mount = resource.name if owner == "harness" else mount_name(suite, resource.name)
+    config = policy.override if is_overridden else resource.declaration
+    try:
+        server = make_server(mount, config or {}, policy, root, resource.path or key)
+    except Refusal as refusal:
+        return replace(resource, problems=[refusal.problem]), None
+    problems = []
+    # That client would give a project's server to every session.
+    if owner in ("user", "suite") and state.chosen.mcp_backend == "harness":
+        server = replace(server, is_handed_over=True)
+        lacking = {
+            "SSE transport": server.declaration.transport == "sse",
+            "process per workspace": server.needs_project,
+        }
+        problems = [Fault.BACKEND_LACKS.at(key, feature=feature) for feature, applies in lacking.items() if applies]
+    return replace(resource, description=server.declaration.endpoint(), problems=problems, declaration=config), server

@@ -1,0 +1,139 @@
+"""Creates, edits, renames and deletes the user's own skills, commands and personas."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from dsh_loadout.catalog.documents import SKILL_FILE, document_text, read_draft
+from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.frontmatter import split
+from dsh_loadout.formats.ids import USER, make_id
+from dsh_loadout.formats.names import COMMAND_NAME, SKILL_NAME, digest
+from dsh_loadout.formats.stored_state import State, with_id_changed, without
+from dsh_loadout.formats.yamlfile import check_yaml
+from dsh_loadout.loadout.entries import Entry
+from dsh_loadout.operations.hooks import hook_removal
+from dsh_loadout.operations.writer import Change, commit
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.history import FileEdit
+from dsh_loadout.state.lookup import require_user_owned
+from dsh_loadout.system.limits import DOCUMENT_BYTES, in_mib
+from dsh_loadout.system.reading import decode, is_inside, read_bytes, read_if_present
+from dsh_loadout.wire.documents import CheckDocument, Draft, SaveDocument
+from dsh_loadout.wire.problems import Fault, Problem, Refusal, has_error
+from dsh_loadout.wire.replies import Outcome
+
+LONGEST_NAME = 64
+ATTACHMENTS = 200
+_FOLDERS = {"skills": "skills", "commands": "commands", "personas": "agents"}
+
+
+def draft(console: Console, key: str) -> Draft:
+    """Of any document, since a suite's can be copied."""
+    entry = _entry(console, key)
+    if entry.resource.kind not in _FOLDERS or entry.reported:
+        raise Fault.NOT_FOUND.refusal(key, name=key)
+    text = document_text(entry.resource)
+    return Draft(text.replace("\r\n", "\n"), digest(text))
+
+
+def check(request: CheckDocument) -> list[Problem]:
+    name, resource = request.name, read_draft(request.kind, request.name, request.text)
+    problems = list(resource.problems)
+    if len(name) > LONGEST_NAME or not (SKILL_NAME if request.kind == "skills" else COMMAND_NAME).fullmatch(name):
+        problems.append(Fault.BAD_NAME.at("name", name=name))
+    elif resource.name != name:
+        problems.append(Fault.OTHER_NAME.at("name", name=resource.name))
+    if len(request.text.encode()) > DOCUMENT_BYTES:
+        problems.append(Fault.TOO_LARGE.at(name, limit=in_mib(DOCUMENT_BYTES)))
+    elif request.kind == "skills":
+        try:
+            # Its lines are counted from the opening ---.
+            check_yaml(f"\n{split(request.text)[0] or ''}", name)
+        except Refusal as refusal:
+            facts = {"line": "?", "reason": refusal.problem.message.rstrip(".")} | refusal.problem.facts
+            problems.append(Fault.NOT_YAML.at(name, **facts))
+    return problems
+
+
+async def save_document(console: Console, request: SaveDocument) -> Outcome:
+    operation = console.activity.begin("save-document", [request.name])
+    if has_error(problems := check(request)):
+        raise Refusal(problems[0], "name" if problems[0].location == "name" else "text")
+    key, folder = make_id(request.kind, USER, request.name), console.home.agents / _FOLDERS[request.kind]
+    fresh = user_document_path(console, request.kind, request.name)
+
+    def plan(state: State) -> Change:
+        is_new_name = key != request.id
+        if is_new_name and (key in console.entries or os.path.lexists(fresh)):
+            raise Refusal(Fault.DUPLICATE.at("name", name=request.name), "name")
+        if request.id is None:
+            original = _entry(console, request.copy_of) if request.copy_of else None
+            copies = attachments(original.resource, fresh.parent, original.root) if original else ()
+            return Change(
+                with_id_changed(state, None, key), (*copies, FileEdit(str(fresh), None, request.text.encode()))
+            )
+        path = require_user_owned(console, request.id, request.kind).resource.path or ""
+        before = read_bytes(path)
+        written = decode(before, path, "utf-8")
+        if request.revision not in (None, digest(written.removeprefix("\ufeff"))):
+            raise Fault.FILE_CHANGED.refusal(path)
+        text = request.text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in written else request.text
+        after = ("\ufeff" * written.startswith("\ufeff") + text).encode()
+        # A skill's attachments stay with it, and a link's target where it is. Their frontmatter has the name.
+        if is_new_name and request.kind != "skills" and is_inside(path, os.path.realpath(folder)):
+            return Change(
+                with_id_changed(state, request.id, key),
+                (FileEdit(str(fresh), None, after), FileEdit(path, before, None)),
+            )
+        if read_draft(request.kind, Path(path).stem, request.text).name != request.name and is_new_name:
+            raise Refusal(Fault.MISSING_FIELD.at(path, field="name"), "text")
+        return Change(with_id_changed(state, request.id, key), (FileEdit(path, before, after),))
+
+    return await commit(console, operation, plan)
+
+
+async def delete(console: Console, key: str) -> Outcome:
+    """Also a hook. A skill's attachments stay."""
+    operation = console.activity.begin("delete-document")
+
+    def plan(state: State) -> Change:
+        entry = require_user_owned(console, key, *_FOLDERS, "hooks")
+        path = entry.resource.path or ""
+        operation.concerns([entry.name])
+        edit = hook_removal(entry) if entry.resource.kind == "hooks" else FileEdit(path, read_bytes(path), None)
+        return Change(without(state, ["switches", "routes"], key.__eq__), (edit,))
+
+    return await commit(console, operation, plan)
+
+
+def _entry(console: Console, key: str) -> Entry:
+    if key not in console.entries:
+        raise Fault.NOT_FOUND.refusal(key, name=key)
+    return console.entries[key]
+
+
+def user_document_path(console: Console, kind: str, name: str) -> Path:
+    folder = console.home.agents / _FOLDERS[kind]
+    return folder / name / SKILL_FILE if kind == "skills" else folder / f"{name}.md"
+
+
+def attachments(skill: Resource, target: Path, suite_folder: str | None = None) -> Iterator[FileEdit]:
+    source = Path(skill.path or "")
+    if source.name != SKILL_FILE or str(source.parent) == suite_folder:
+        return
+    files = [
+        path
+        for path in source.parent.rglob("*")
+        if path != source
+        and ".git" not in path.relative_to(source.parent).parts
+        and path.is_file()
+        and not path.is_symlink()
+    ]
+    if len(files) > ATTACHMENTS:
+        raise Fault.TOO_LARGE.refusal(source.parent, limit=f"{ATTACHMENTS} files")
+    for path in files:
+        copy, content = target / path.relative_to(source.parent), read_bytes(path)
+        # A deleted skill leaves its attachments.
+        if read_if_present(copy) != content:
+            yield FileEdit(str(copy), None, content, 0o700 if os.access(path, os.X_OK) else None)

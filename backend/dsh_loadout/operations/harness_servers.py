@@ -1,0 +1,130 @@
+"""Changes one of the harness's own servers, by appending one operation to the patch file that all profiles read.
+
+The user sees the fragment first. The file is backed up, and the change counts only once a harness has loaded it.
+"""
+
+import time
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from dsh_loadout.formats.patch_values import fragment
+from dsh_loadout.formats.patchfile import PatchFile
+from dsh_loadout.formats.redaction import unredact
+from dsh_loadout.formats.servers import KNOWN_FIELDS, parse_server
+from dsh_loadout.formats.stored_state import State
+from dsh_loadout.harness import mcp_rows, patches
+from dsh_loadout.harness.mcp_rows import McpRow
+from dsh_loadout.operations.mcp_servers import require_free_name, with_new_server
+from dsh_loadout.operations.writer import Change, commit
+from dsh_loadout.state.bridges import RELOADING_PROFILE
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.history import FileEdit
+from dsh_loadout.system.home import shorten
+from dsh_loadout.system.reading import read_if_present
+from dsh_loadout.system.writing import write_atomically
+from dsh_loadout.wire.bridge import LoadedRow
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.replies import Outcome
+from dsh_loadout.wire.servers import HarnessChange, HarnessPatch, Json, Policy
+
+BACKUPS_KEPT = 5
+
+
+def preview(console: Console, request: HarnessChange) -> HarnessPatch:
+    shown = fragment(mcp_rows.masked(_operation(console, request)))
+    return HarnessPatch(shorten(console.home.patch_file), shown, console.state.chosen.profile_writes)
+
+
+async def write(console: Console, request: HarnessChange) -> Outcome:
+    operation = console.activity.begin(
+        "manage-server" if request.change == "manage" else "patch-harness", [request.name]
+    )
+    path = console.home.patch_file
+    patch: Json = {}
+
+    def plan(state: State) -> Change:
+        if not state.chosen.profile_writes:
+            raise Fault.WRITES_FORBIDDEN.refusal(path)
+        if request.fragment is None:
+            raise Refusal(Fault.UNCONFIRMED.at(path, name=request.name), "fragment")
+        if console.read_link():
+            console.publish_catalog()
+        if request.fragment != preview(console, request).fragment:
+            raise Fault.FILE_CHANGED.refusal(path)
+        patch.update(_operation(console, request))
+        change = Change(state)
+        if request.change == "manage":
+            change = with_new_server(
+                console, state, request.name, mcp_rows.portable(_row(console, request.name).config), Policy()
+            )
+        before = read_if_present(path)
+        # An earlier override of the same field says nothing any more, and would only make the file grow.
+        edits: list[Callable[[PatchFile], str]] = [lambda file: file.with_operation(patch)]
+        if "id" in patch:
+            edits.insert(0, lambda file: file.without_override(patch["id"], next(iter(patch.keys() - {"id"}))))
+        after = patches.edited(before, path, *edits)
+        back_up(console, before)
+        return Change(change.state, (*change.files, FileEdit(str(path), before, after)))
+
+    outcome = await commit(console, operation, plan)
+    seconds = console.state.chosen.load_timeout_ms / 1000
+    reloading = [item for item in console.bridges.links.values() if item.hello.profile == RELOADING_PROFILE]
+    if outcome.operation is None:
+        return outcome
+    if not reloading or not seconds:
+        return replace(outcome, effect="pending" if reloading else "saved")
+    wanted = patch["insert"][0] if "insert" in patch else patch
+    if not await console.bridges.wait(lambda: all(_has(item.mounts.rows, wanted) for item in reloading), seconds):
+        raise Fault.NOT_LOADED.refusal(path, seconds=f"{seconds:g}")
+    return replace(outcome, effect=await console.bridges.confirm())
+
+
+def _operation(console: Console, request: HarnessChange) -> Json:
+    if request.change == "add":
+        if not mcp_rows.SERVER_NAME.fullmatch(request.name):
+            raise Refusal(Fault.BAD_NAME.at("name", name=request.name), "name")
+        if request.name in console.foreign.rows:
+            raise Refusal(Fault.NAME_TAKEN.at("name", name=request.name), "name")
+        require_free_name(console, request.name)
+        return {"insert": [{"id": f"mcp-{request.name}", "name": mcp_rows.CLIENT, "config": _config(request, {})}]}
+    row = _row(console, request.name)
+    # A row that only a running harness knows has its expressions evaluated, so writing it out could store a secret.
+    if request.change in ("edit", "manage") and row.path is None:
+        raise Fault.ROW_UNSEEN.refusal(row.id)
+    if request.change == "edit":
+        return {"id": row.id, "config": _config(request, row.config)}
+    if request.change == "manage" and (fields := mcp_rows.opaque_fields(row.config)):
+        raise Fault.HAS_EXPRESSION.refusal(row.id, field=fields[0])
+    return {"id": row.id, "disabled": request.change != "enable"}
+
+
+def _row(console: Console, name: str) -> McpRow:
+    if name not in console.foreign.rows:
+        raise Fault.NOT_FOUND.refusal(name, name=name)
+    return console.foreign.rows[name]
+
+
+def _config(request: HarnessChange, earlier: Json) -> Json:
+    config = unredact(request.config or {}, mcp_rows.portable(earlier))
+    declaration = parse_server(config, request.name)
+    if declaration.transport == "sse":
+        raise Refusal(Fault.BACKEND_LACKS.at(request.name, feature="SSE transport"), "type")
+    own = {key: value for key, value in config.items() if key not in KNOWN_FIELDS}
+    return mcp_rows.with_expressions(mcp_rows.native(request.name, declaration) | own, earlier)
+
+
+def _has(rows: list[LoadedRow], wanted: Json) -> bool:
+    return any(
+        row.id == wanted["id"]
+        and row.disabled == wanted.get("disabled", row.disabled)
+        and mcp_rows.is_loaded_as(wanted.get("config", row.config), row.config)
+        for row in rows
+    )
+
+
+def back_up(console: Console, content: bytes | None) -> None:
+    if content is not None:
+        write_atomically(console.home.backups / f"{console.home.patch_file.name}.{time.time_ns()}", content)
+        for old in sorted(console.home.backups.iterdir())[:-BACKUPS_KEPT]:
+            old.unlink()

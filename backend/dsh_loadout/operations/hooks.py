@@ -1,0 +1,88 @@
+"""Adds, edits and removes a hook in the user's own files. A hook's id comes from its content."""
+
+from pathlib import Path
+from typing import Any
+
+from dsh_loadout.catalog.hooks import hook_key
+from dsh_loadout.formats.hooks import parse_hook
+from dsh_loadout.formats.ids import USER, make_id
+from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.redaction import unredact
+from dsh_loadout.formats.stored_state import State, with_id_changed
+from dsh_loadout.loadout.entries import Entry
+from dsh_loadout.operations.json_files import edit_json_section
+from dsh_loadout.operations.writer import Change, commit
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.history import FileEdit
+from dsh_loadout.state.lookup import require_user_owned
+from dsh_loadout.system.home import Home
+from dsh_loadout.wire.hooks import SaveHook
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.replies import Outcome
+
+
+async def save_hook(console: Console, request: SaveHook) -> Outcome:
+    operation = console.activity.begin("save-document", [request.event])
+
+    def plan(state: State) -> Change:
+        old = require_user_owned(console, request.id, "hooks") if request.id else None
+        declared = old.resource.declaration if old else {"event": None, "matcher": "", "handler": {"type": "command"}}
+        if old and request.revision not in (None, digest(declared)):
+            raise Fault.FILE_CHANGED.refusal(old.resource.path)
+        handler = _edited(declared["handler"] if isinstance(declared["handler"], dict) else {}, request)
+        declaration = {"event": request.event, "matcher": request.matcher, "handler": handler}
+        parse_hook(declaration, request.event)
+        key = make_id("hooks", USER, hook_key(declaration))
+        if key != request.id and key in console.entries:
+            raise Refusal(Fault.DUPLICATE.at("command", name=console.entries[key].name), "command")
+        stays = (declared["event"], declared["matcher"]) == (request.event, request.matcher)
+
+        def change(events: dict[str, Any]) -> None:
+            if old:
+                _replace_handler(events, old, handler if stays else None)
+            if not stays:
+                groups = events.get(request.event, [])
+                group = ({"matcher": request.matcher} if request.matcher else {}) | {"hooks": [handler]}
+                events[request.event] = [*(groups if isinstance(groups, list) else [groups]), group]
+
+        path = Path(old.resource.path or "") if old else _file_for_new(console.home)
+        return Change(with_id_changed(state, request.id, key), (edit_json_section(path, "hooks", change),))
+
+    return await commit(console, operation, plan)
+
+
+def hook_removal(entry: Entry) -> FileEdit:
+    return edit_json_section(
+        Path(entry.resource.path or ""), "hooks", lambda events: _replace_handler(events, entry, None)
+    )
+
+
+def _edited(handler: dict[str, Any], request: SaveHook) -> dict[str, Any]:
+    given = {
+        "command": unredact(request.command, handler.get("command"), "command"),
+        "timeout": request.timeout and (int(request.timeout) if request.timeout.is_integer() else request.timeout),
+        "async": request.is_async or None,
+    }
+    return {key: value for key, value in (handler | given).items() if value is not None}
+
+
+def _file_for_new(home: Home) -> Path:
+    return plain if (plain := home.agents / "hooks.json").exists() else home.agents / "hooks" / "hooks.json"
+
+
+def _replace_handler(events: dict[str, Any], entry: Entry, handler: dict[str, Any] | None) -> None:
+    """The file, not our last reading of it, must have the handler."""
+    declared = entry.resource.declaration
+    groups = events.get(declared["event"])
+    for group in groups if isinstance(groups, list) else ():
+        is_group = isinstance(group, dict) and isinstance(group.get("hooks"), list)
+        holder: Any = group["hooks"] if is_group else groups
+        if declared["handler"] in holder and (not is_group or (group.get("matcher") or "") == declared["matcher"]):
+            at = holder.index(declared["handler"])
+            holder[at : at + 1] = [handler] if handler else []
+            if is_group and not holder:
+                events[declared["event"]].remove(group)
+            if not groups:
+                del events[declared["event"]]
+            return
+    raise Fault.FILE_CHANGED.refusal(entry.resource.path)

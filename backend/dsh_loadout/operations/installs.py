@@ -1,0 +1,77 @@
+"""Gets suites ready to install. Their sources need not be in the state yet, so all of it can be one operation."""
+
+import asyncio
+import os
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from dsh_loadout.catalog.contents import content_of
+from dsh_loadout.catalog.model import Suite
+from dsh_loadout.formats.ids import without_source
+from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.stored_state import Fetched, Installation, Source, State
+from dsh_loadout.loadout.entries import approval_hashes_of
+from dsh_loadout.operations.checkouts import fetch_entry
+from dsh_loadout.state.activity import Operation
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.mcp_servers import Environment
+from dsh_loadout.system.copying import copy_shares
+from dsh_loadout.wire.problems import Fault, Refusal
+
+
+class Staged(NamedTuple):
+    """`approval_hashes` are what installing it approves. With none, nothing of it runs yet."""
+
+    suite: Suite
+    revision: str | None
+    approval_hashes: dict[str, str]
+    fetched: Fetched | None = None
+
+
+def as_offered(key: str, suite: Suite, revision: str | None) -> Staged:
+    if suite.folder is None:
+        raise Refusal(suite.problems[0])
+    return Staged(suite, revision, approval_hashes_of(key, suite, is_live=revision is None))
+
+
+async def stage(
+    console: Console, key: str, source: Source, environment: Environment | None, operation: Operation, pin: str = ""
+) -> Staged:
+    """`source` has been fetched. `pin` is for an entry that lives elsewhere."""
+    suite = (await console.library.offers(source)).suites.get(without_source(key))
+    if suite is None:
+        raise Fault.NOT_FOUND.refusal(key, name=key)
+    if (remote := suite.remote) is None:
+        return as_offered(key, suite, source.revision)
+    fetched = await fetch_entry(console, replace(remote, pin=pin or remote.pin), source, environment, operation)
+    fetched = replace(fetched, remote=digest(remote))
+    return as_offered(key, console.library.read_fetched(suite, fetched), fetched.revision)._replace(fetched=fetched)
+
+
+async def copy_suites(console: Console, staged: dict[str, Staged], operation: Operation) -> dict[str, Installation]:
+    """A suite that has no revision is read live, and gets no copy."""
+
+    def install(done: int, item: Staged) -> Installation:
+        operation.report("copying", done, len(staged))
+        if item.revision is None:
+            return Installation(0, None, None, item.suite.entry)
+        copy = f"{item.suite.name[:64]}-{os.urandom(4).hex()}"
+        copy_shares(item.suite.shares(), console.home.installed / copy)
+        return Installation(0, item.revision, copy, item.suite.entry, content_of(item.suite))
+
+    return await asyncio.to_thread(lambda: {key: install(done, staged[key]) for done, key in enumerate(staged)})
+
+
+def with_installs(state: State, staged: dict[str, Staged], copies: dict[str, Installation]) -> State:
+    """In the order of `copies`. One that replaces an install keeps its place, and can be rolled back."""
+    installs, approvals, fetched = dict(state.installs), dict(state.approvals), dict(state.fetched)
+    for order, (key, copy) in enumerate(copies.items(), 1 + max((item.order for item in installs.values()), default=0)):
+        old, item = installs.get(key), staged[key]
+        installs[key] = replace(
+            copy, order=old.order if old else order, previous=replace(old, previous=None) if old and old.copy else None
+        )
+        approvals |= item.approval_hashes
+        if item.fetched:
+            fetched[key] = item.fetched
+    return replace(state, installs=installs, approvals=approvals, fetched=fetched)

@@ -1,0 +1,123 @@
+"""Checks everything that commonly goes wrong, and writes a report that is safe to share."""
+
+import asyncio
+import os
+import platform
+from collections import defaultdict
+from collections.abc import Iterator
+
+from dsh_loadout import __version__
+from dsh_loadout.formats.redaction import redact_problem
+from dsh_loadout.harness.rivals import active_rivals
+from dsh_loadout.harness.runtime import harness_version, unsupported_harness
+from dsh_loadout.loadout.entries import Entry
+from dsh_loadout.loadout.resolver import is_usable
+from dsh_loadout.operations.patch_repair import patch_problems
+from dsh_loadout.queries.export import secret_names
+from dsh_loadout.queries.suites import review_for
+from dsh_loadout.state.console import Console
+from dsh_loadout.state.mcp_servers import DEPENDS_ON_CALLER, Environment
+from dsh_loadout.state.workspaces import BY_PATH
+from dsh_loadout.wire.doctor import Check, Checkup, Topic
+from dsh_loadout.wire.problems import Fault, Problem, Refusal, has_error
+from dsh_loadout.wire.rows import DaemonRow, ResourceRow, SourceRow
+
+_CLASHES = (Fault.RENAMED, Fault.SHADOWED, Fault.MOUNT_TAKEN, Fault.DUPLICATE)
+
+
+async def checkup(console: Console, given: Environment | None) -> Checkup:
+    """It starts no server: a failing one is one whose last start failed."""
+    environment, (daemon,) = console.servers.environment(given), console.pages.rows(DaemonRow)
+    running = [
+        entry
+        for entry in console.entries.values()
+        if entry.resource.kind in ("mcp", "lsp", "hooks") and is_usable(entry, console.state.switches)
+    ]
+    version, without_harness = await _harness(console, environment)
+    profiles = ", ".join(sorted({link.hello.profile for link in console.bridges.links.values()}))
+    reviewed = await review_for(console, {entry.id: entry.resource for entry in running}, given)
+    noted = _noted_on_rows(console)
+    found: dict[Topic, list[Problem]] = {
+        "harness": without_harness,
+        "bridge": [] if daemon.linked or profiles else [Fault.UNLINKED.at(console.home.patch_file)],
+        "patches": list(patch_problems(console)),
+        "files": [
+            *(problem for problem in daemon.problems if problem.location != str(console.home.patch_file)),
+            *(problem for row in console.pages.rows(SourceRow) for problem in row.problems),
+            *noted["files"],
+        ],
+        "programs": [problem for problem in reviewed.findings if problem.code is Fault.NEEDS_PROGRAM],
+        "secrets": list(_missing_secrets(console, running, environment)),
+        "servers": noted["servers"],
+        "names": noted["names"],
+        "rules": list(_rule_problems(console)),
+        "plugins": active_rivals(console.home),
+    }
+    secrets = [
+        *console.servers.secrets.values.values(),
+        *(secret for entry in running if entry.server for secret in console.view(entry).known_secrets(given)),
+    ]
+    facts = {"harness": version, "bridge": profiles}
+    checks = [
+        Check(topic, facts.get(topic, ""), [redact_problem(problem, secrets) for problem in problems])
+        for topic, problems in found.items()
+    ]
+    is_healthy = not any(has_error(check.problems) for check in checks)
+    is_repairable = any(problem.code is Fault.STOPS_BOOT for problem in found["patches"])
+    return Checkup(is_healthy, is_repairable, checks, _report(checks))
+
+
+def _noted_on_rows(console: Console) -> defaultdict[Topic, list[Problem]]:
+    """A third party's invalid file is not the user's to mend."""
+    noted: defaultdict[Topic, list[Problem]] = defaultdict(list)
+    for row in console.pages.rows(ResourceRow):
+        for problem in (each for each in row.problems if row.enabled and each.code not in DEPENDS_ON_CALLER):
+            if problem.code in _CLASHES:
+                noted["names"].append(problem)
+            elif row.status == "invalid":
+                noted["files"] += [problem] if row.owner == "user" else []
+            elif row.service or row.kind == "hooks":
+                noted["servers"].append(problem)
+    return noted
+
+
+def _missing_secrets(console: Console, running: list[Entry], environment: Environment) -> Iterator[Problem]:
+    stored = console.servers.secrets.values
+    for entry in (each for each in running if each.resource.kind != "hooks" and each.owner != "harness"):
+        wanted = secret_names(entry.resource.declaration)
+        if names := [name for name in wanted if not (stored.get(name) or environment.get(name))]:
+            yield Fault.MISSING_SECRET.at(entry.name, names=", ".join(names), first=names[0])
+
+
+async def _harness(console: Console, environment: Environment) -> tuple[str, list[Problem]]:
+    if link := console.bridges.preferred():
+        return link.hello.version, []
+    if problem := await asyncio.to_thread(unsupported_harness, environment):
+        return problem.facts["version"], [problem]
+    try:
+        return await asyncio.to_thread(harness_version, environment), []
+    except Refusal as refusal:
+        return "", [refusal.problem]
+
+
+def _rule_problems(console: Console) -> Iterator[Problem]:
+    reported = console.workspaces.reported
+    ids = {workspace.id for workspace in reported.workspaces}
+    for key, rule in console.state.rules.items():
+        if not os.path.isdir(rule.path) or not (key in ids or key.startswith(BY_PATH)):
+            yield Fault.STALE_RULE.at(rule.path or rule.title)
+        for name, choices in (
+            (rule.agent_preset, reported.agent_presets),
+            (rule.permission_preset, reported.permission_presets),
+        ):
+            if name and choices and name not in (offered := [choice.id for choice in choices]):
+                yield Fault.NO_SUCH_PRESET.at(rule.path, name=name, choices=", ".join(offered))
+
+
+def _report(checks: list[Check]) -> str:
+    lines = [f"dsh-loadout {__version__}, Python {platform.python_version()}, {platform.system()} {platform.machine()}"]
+    for check in checks:
+        verdict = "error" if has_error(check.problems) else "warning" if check.problems else "ok"
+        lines.append(f"{verdict:8}{check.topic}{f': {check.found}' if check.found else ''}")
+        lines += [f"        - {problem.location}: {problem.message} {problem.hint}" for problem in check.problems]
+    return "\n".join(lines).replace(os.path.expanduser("~") + os.sep, f"~{os.sep}")

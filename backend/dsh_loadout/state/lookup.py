@@ -1,0 +1,145 @@
+"""Finds the rows that a person means, and refuses those that cannot be used as asked."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable
+
+from dsh_loadout.formats.ids import without_kind, without_source
+from dsh_loadout.loadout.entries import Entry
+from dsh_loadout.loadout.resolver import is_usable
+from dsh_loadout.loadout.servers import McpServer
+from dsh_loadout.state.console import Console
+from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.problems import Fault, Refusal
+
+
+def look_up(names: Iterable[str], ids: Container[str], spellings: Callable[[], Iterable[tuple[str, str]]]) -> list[str]:
+    """Each name is an id, or a shorter spelling that only one id has. `spellings` pairs those with their ids."""
+    index: defaultdict[str, list[str]] | None = None
+    found: dict[str, None] = {}
+    for name in names:
+        if name in ids:
+            found[name] = None
+            continue
+        if index is None:
+            index = defaultdict(list)
+            for spelling, key in spellings():
+                index[spelling].append(key)
+        if not index[name]:
+            raise Fault.NOT_FOUND.refusal(name, name=name)
+        if len(index[name]) > 1:
+            raise Fault.AMBIGUOUS.refusal(name, name=name, choices=", ".join(index[name]))
+        found[index[name][0]] = None
+    return list(found)
+
+
+def look_up_suites(names: Iterable[str], ids: Iterable[str]) -> list[str]:
+    known = set(ids)
+    return look_up(names, known, lambda: ((without_source(key), key) for key in sorted(known)))
+
+
+def find_server(console: Console, name: str) -> Entry:
+    """By id, by mount name, or by key. Of several with one key, the one that is mounted under it is meant."""
+    if (entry := console.entries.get(name)) and entry.resource.kind == "mcp":
+        return entry
+    servers = [entry for entry in console.entries.values() if entry.resource.kind == "mcp"]
+    mounted = [entry for entry in servers if entry.server and entry.server.mount == name]
+    if mounted and (len(mounted) == 1 or not all(entry.project for entry in mounted)):
+        return min(mounted, key=lambda entry: (bool(entry.project), entry.shadowed, entry.resource.disabled))
+    spellings = [(spelling, entry.id) for entry in servers for spelling in (entry.name, without_kind(entry.id))]
+    return console.entries[look_up([name], (), lambda: spellings)[0]]
+
+
+def find_resource(console: Console, kind: Kind, name: str) -> Entry:
+    entries = {key: entry for key, entry in console.entries.items() if entry.resource.kind == kind}
+    return entries[look_up([name], entries, lambda: [(entry.name, key) for key, entry in entries.items()])[0]]
+
+
+def installed_suites(console: Console, names: list[str]) -> list[str]:
+    try:
+        return look_up_suites(names, console.state.installs)
+    except Refusal as refusal:
+        name = refusal.problem.location
+        if refusal.problem.code is Fault.NOT_FOUND and any(
+            name in (key, without_source(key)) for key in console.suites
+        ):
+            raise Fault.NOT_INSTALLED.refusal(name, name=name) from refusal
+        raise
+
+
+def resources_named(console: Console, kind: Kind, names: list[str]) -> list[str]:
+    """For a global switch. The name that a session knows means the one that the session has."""
+    if kind == "mcp":
+        return [require_not_harness_owned(find_server(console, name)).id for name in names]
+
+    def spellings() -> list[tuple[str, str]]:
+        of_kind = [entry for entry in console.shared_entries.values() if entry.resource.kind == kind]
+        named = [(entry.name, entry.id) for entry in of_kind]
+        if kind not in ("hooks", "lsp"):
+            winners = {entry.name: entry.id for entry in of_kind if entry.valid and not entry.shadowed}
+            named = list((dict(named) | winners).items())
+        return named + [(without_kind(entry.id), entry.id) for entry in of_kind]
+
+    ids = {name for name in names if (entry := console.entries.get(name)) and entry.resource.kind == kind}
+    return look_up(names, ids, spellings)
+
+
+def entries_named(entries: list[Entry], kind: Kind, names: list[str]) -> list[Entry]:
+    """A selection goes by name, so of several with one name it matters only for a hook which is meant."""
+    by_id = {entry.id: entry for entry in entries if entry.resource.kind == kind}
+
+    def spellings() -> list[tuple[str, str]]:
+        if kind == "hooks":
+            return [(entry.name, key) for key, entry in by_id.items()]
+        called = {entry.called: key for key, entry in reversed(by_id.items())}
+        keyed = [(entry.name, key) for key, entry in by_id.items() if entry.name not in called]
+        return [*called.items(), *keyed, *((without_kind(key), key) for key in by_id)]
+
+    return [by_id[key] for key in look_up(names, by_id, spellings)]
+
+
+def require_user_owned(console: Console, key: str, *kinds: str) -> Entry:
+    """For an editor, which has an id. If that is gone, the file has changed."""
+    if key not in console.entries:
+        raise Fault.FILE_CHANGED.refusal(key)
+    if (entry := console.entries[key]).owner != "user" or entry.resource.kind not in kinds:
+        raise Fault.NOT_YOURS.refusal(entry.name)
+    return entry
+
+
+def require_approved(entry: Entry) -> Entry:
+    if not entry.valid:
+        raise Refusal(entry.problems[0])
+    return _approved(entry)
+
+
+def require_on(console: Console, entry: Entry) -> Entry:
+    if entry.shadowed:
+        raise Refusal(entry.problems[0])
+    if not is_usable(require_approved(entry), console.state.switches):
+        raise Fault.SERVER_OFF.refusal(entry.name, name=entry.name)
+    return entry
+
+
+def require_not_harness_owned(entry: Entry) -> Entry:
+    if entry.owner == "harness":
+        raise Fault.HARNESS_OWNED.refusal(entry.name)
+    return entry
+
+
+def require_editable(entry: Entry) -> Entry:
+    if entry.project:
+        raise Fault.PROJECT_OWNED.refusal(entry.name)
+    return require_not_harness_owned(entry)
+
+
+def require_server(entry: Entry) -> tuple[Entry, McpServer]:
+    """Valid, and approved if it must be."""
+    if entry.server is None:
+        raise Refusal(entry.problems[0])
+    return _approved(entry), entry.server
+
+
+def _approved(entry: Entry) -> Entry:
+    if not entry.approved:
+        raise (Fault.UNAPPROVED if entry.trusted else Fault.UNTRUSTED).refusal(entry.name)
+    return entry

@@ -1,0 +1,106 @@
+"""The index of all that can be used, in any session. It is built when it is first searched after a change."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dsh_loadout.formats.ids import without_source
+from dsh_loadout.formats.search_terms import is_ideographic, search_terms
+from dsh_loadout.loadout.entries import Entry
+from dsh_loadout.loadout.on_demand import OnDemandItem
+from dsh_loadout.state.search_index import Searchable, SearchIndex
+from dsh_loadout.state.server_views import PricedTool, ServerView
+from dsh_loadout.system import embedding, model_files
+
+if TYPE_CHECKING:
+    from dsh_loadout.state.semantic_index import SemanticIndex
+
+# The search that starts the reading of meanings waits this long for it. Until it is done, searches go by words.
+MEANINGS_SECONDS = 10
+
+
+class ResourceSearch:
+    """A document's id is an `OnDemandItem`'s key, or that of an entry of another kind."""
+
+    def __init__(
+        self, model: Path, entries: Callable[[], dict[str, Entry]], view_of: Callable[[Entry], ServerView]
+    ) -> None:
+        self._model_folder, self._entries_now, self._view_of = model, entries, view_of
+        self._entries: dict[str, Entry] = {}
+        self._servers: list[Entry] = []
+        self._offers: list[list[PricedTool]] = []
+        self._documents: list[Searchable] = []
+        self._index = SearchIndex(())
+        self._model: embedding.Model | None = None
+        self._meanings: SemanticIndex | None = None
+        self._turn = asyncio.Lock()
+
+    async def matching(self, query: str) -> list[str]:
+        async with self._turn:
+            await self._refresh()
+            return self._index.matching(query)
+
+    async def best(self, query: str, is_wanted: Callable[[str], bool], limit: int) -> list[str]:
+        async with self._turn:
+            await self._refresh()
+            await self._refresh_meanings()
+            by_words = (match for match in self._index.scored(query) if is_wanted(match[0]))
+            # The model knows only English.
+            if (
+                self._meanings
+                and self._meanings.ready.is_set()
+                and search_terms(query)
+                and not any(map(is_ideographic, search_terms(query)))
+            ):
+                return list(itertools.islice(filter(is_wanted, self._meanings.ranked(query, by_words)), limit))
+            return [key for key, _ in itertools.islice(by_words, limit)]
+
+    async def _refresh(self) -> None:
+        entries = self._entries_now()
+        servers = self._servers if entries is self._entries else [entry for entry in entries.values() if entry.server]
+        offers = [self._view_of(entry).offers for entry in servers]
+        if entries is not self._entries or offers != self._offers:
+            documents = _documents(entries, servers, offers)
+            if documents != self._documents:
+                self._index, self._documents = await asyncio.to_thread(SearchIndex, documents), documents
+                self._drop_meanings()
+            self._entries, self._servers, self._offers = entries, servers, offers
+
+    async def _refresh_meanings(self) -> None:
+        if not model_files.is_installed(self._model_folder):
+            self._model = None
+            self._drop_meanings()
+        elif self._meanings is None and model_files.can_run():
+            from dsh_loadout.state.semantic_index import SemanticIndex
+
+            self._model = self._model or await asyncio.to_thread(embedding.Model, self._model_folder)
+            self._meanings = SemanticIndex(self._model, self._model_folder, self._documents)
+            await asyncio.to_thread(self._meanings.ready.wait, MEANINGS_SECONDS)
+
+    def _drop_meanings(self) -> None:
+        if self._meanings:
+            self._meanings.unwanted.set()
+        self._meanings = None
+
+
+def _documents(entries: dict[str, Entry], servers: list[Entry], offers: list[list[PricedTool]]) -> list[Searchable]:
+    documents = [
+        Searchable(key, entry.name, entry.resource.description, without_source(entry.holder) if entry.root else "")
+        for key, entry in entries.items()
+    ]
+    for entry, offered in zip(servers, offers, strict=True):
+        for tool in (offer.plan for offer in offered):
+            key = OnDemandItem("tools", tool.name, entry, tool).key
+            documents.append(
+                Searchable(key, f"{entry.called} {tool.raw_name}", tool.description, _parameters(tool.input_schema))
+            )
+    return documents
+
+
+def _parameters(schema: dict[str, Any]) -> str:
+    described = schema.get("properties", {}).items()
+    return " ".join(
+        f"{name} {part.get('description', '') if isinstance(part, dict) else ''}" for name, part in described
+    )

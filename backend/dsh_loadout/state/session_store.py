@@ -1,0 +1,116 @@
+"""What each session has locked, kept for as long as it could be resumed, and each scope file's last good content."""
+
+import contextlib
+import hashlib
+import sqlite3
+import time
+
+import msgspec
+from msgspec import Struct
+
+from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.selection import Selection
+from dsh_loadout.system.database import open_database
+from dsh_loadout.system.home import Home
+from dsh_loadout.wire.bridge import Role
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
+from dsh_loadout.wire.workspaces import SessionView
+
+RECENT_SESSIONS = 100
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, record BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS selections (id TEXT PRIMARY KEY, content BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS scopes (path TEXT PRIMARY KEY, content BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS recent (id TEXT PRIMARY KEY, at REAL NOT NULL, view BLOB NOT NULL);
+"""
+
+
+class PresetCopy(Struct, frozen=True):
+    """A preset as it was when a session chose it. `selection` is a stored selection's id."""
+
+    id: str
+    name: str
+    selection: str
+
+
+class SessionRecord(Struct, frozen=True):
+    """`scope` is the stored selection that it locked, and None before its first request.
+
+    A `chosen` preset becomes the `active` one at the user's next request. A subagent has only `root` and `role`.
+    """
+
+    cwd: str = ""
+    scope: str | None = None
+    problem: Problem | None = None
+    chosen: PresetCopy | None = None
+    active: PresetCopy | None = None
+    root: str | None = None
+    role: Role | None = None
+
+
+class SessionStore:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._good: dict[str, Selection] = {}
+        self._database, self.problem = open_database(home.sessions_file, _SCHEMA, Fault.SESSIONS_LOST)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def get(self, session_id: str) -> SessionRecord | None:
+        content = self._one("SELECT record FROM sessions WHERE id = ?", session_id)
+        return msgspec.json.decode(content, type=SessionRecord) if content else None
+
+    def put(self, session_id: str, session: SessionRecord, *, is_narrowed: bool) -> None:
+        self._write("REPLACE INTO sessions VALUES (?, ?)", session_id, msgspec.json.encode(session))
+        # A bridge that cannot reach us reads this, so that what was off stays off.
+        mark = self._home.narrowed / hashlib.sha256(session_id.encode()).hexdigest()
+        with contextlib.suppress(OSError):
+            self._home.narrowed.mkdir(exist_ok=True)
+            mark.touch() if is_narrowed else mark.unlink(missing_ok=True)
+
+    def keep(self, selection: Selection) -> str:
+        """Sessions with equal selections share one stored copy."""
+        key = digest(selection)
+        self._write("INSERT OR IGNORE INTO selections VALUES (?, ?)", key, msgspec.json.encode(selection))
+        return key
+
+    def selection(self, key: str) -> Selection:
+        content = self._one("SELECT content FROM selections WHERE id = ?", key)
+        return msgspec.json.decode(content or b"", type=Selection)
+
+    def last_good(self, path: str) -> Selection | None:
+        if path in self._good:
+            return self._good[path]
+        content = self._one("SELECT content FROM scopes WHERE path = ?", path)
+        return msgspec.json.decode(content, type=Selection) if content else None
+
+    def keep_as_good(self, path: str, selection: Selection) -> None:
+        """A full disk must not make a good scope count as broken."""
+        self._good[path] = selection
+        with contextlib.suppress(Refusal):
+            self._write("REPLACE INTO scopes VALUES (?, ?)", path, msgspec.json.encode(selection))
+
+    def note_first_request(self, session_id: str, skills: list[str], tools: list[str]) -> None:
+        if (session := self.get(session_id)) and not session.root:
+            preset = session.active.name if session.active else None
+            view = SessionView(session_id, session.cwd, time.time(), preset, sorted(skills), sorted(tools))
+            self._write("INSERT OR IGNORE INTO recent VALUES (?, ?, ?)", session_id, view.at, msgspec.json.encode(view))
+            newest = "SELECT id FROM recent ORDER BY at DESC LIMIT ?"
+            self._write(f"DELETE FROM recent WHERE id NOT IN ({newest})", RECENT_SESSIONS)
+
+    def recent(self) -> list[SessionView]:
+        rows = self._database.execute("SELECT view FROM recent ORDER BY at DESC")
+        return [msgspec.json.decode(view, type=SessionView) for (view,) in rows]
+
+    def _one(self, query: str, key: str) -> bytes | None:
+        found = self._database.execute(query, (key,)).fetchone()
+        return found[0] if found else None
+
+    def _write(self, statement: str, *values: object) -> None:
+        try:
+            with self._database:
+                self._database.execute(statement, values)
+        except sqlite3.Error as error:
+            raise Fault.UNWRITABLE.refusal(self._home.sessions_file, reason=error) from error

@@ -1,0 +1,1 @@
+"""Wires the parts of one daemon together, publishes their changes, and keeps them in step with the files."""

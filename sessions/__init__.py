@@ -1,0 +1,1 @@
+"""Answers bridges: a session's plan, its hooks, its calls and its searches."""
