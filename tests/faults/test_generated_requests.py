@@ -12,7 +12,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from dsh_loadout.web.page import STATIC
-from dsh_loadout.wire.base import API, KINDS
+from dsh_loadout.wire.base import API
+from dsh_loadout.wire.kinds import KINDS
 from tests.fakes.oauth_server import Guarded
 from tests.faults.openings import STALLED_HOST, Openings
 from tests.rig.files import copy_market, pack, skill, write

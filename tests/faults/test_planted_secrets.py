@@ -14,7 +14,8 @@ from dsh_loadout.cli.output import print_problems
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.operations.settings import set_settings
 from dsh_loadout.web.page import STATIC
-from dsh_loadout.wire.base import API, KINDS
+from dsh_loadout.wire.base import API
+from dsh_loadout.wire.kinds import KINDS
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.requests import SetSettings
 from dsh_loadout.wire.rows import DaemonRow

@@ -2,7 +2,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from dsh_loadout.system.limits import REQUEST_BYTES
-from dsh_loadout.wire.base import KINDS
+from dsh_loadout.wire.kinds import KINDS
 from tests.rig.files import skill, write
 
 

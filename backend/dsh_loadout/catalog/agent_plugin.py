@@ -7,11 +7,12 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.folder import Folder
-from dsh_loadout.catalog.layouts import AGENT_PLUGIN, COPILOT, MANIFEST_KEYS, NAMESPACE, NAMESPACED, Layout
+from dsh_loadout.catalog.layouts import AGENT_PLUGIN, COPILOT, NAMESPACE, NAMESPACED, Layout
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.formats.servers import parse_server
 from dsh_loadout.system.environment import LOOPBACK_HOSTS
+from dsh_loadout.wire.kinds import MANIFEST_KEYS
 from dsh_loadout.wire.problems import Fault, Refusal
 
 _SCHEMA = re.compile(r"https://agent-plugins\.org/schemas/(1\.[01]\.0)/plugin\.schema\.json")
@@ -56,7 +57,7 @@ def read_manifest(folder: Folder, manifest: dict[str, Any], path: str) -> tuple[
         fields[NAMESPACE] = blocks[NAMESPACE]
     elif vendor := [block for key, block in blocks.items() if key.startswith("com.github.")]:
         # GitHub's own marketplace declares a suite's parts in its block, and otherwise lays it out as Copilot does.
-        return COPILOT, fields | {key: block[key] for block in vendor for key in MANIFEST_KEYS.values() if key in block}
+        return COPILOT, fields | {key: block[key] for block in vendor for key in MANIFEST_KEYS if key in block}
     else:
         layout = AGENT_PLUGIN
     folder.problems += [Fault.IGNORED.at(folder.root, field=name) for name in _UNREAD if folder.find(name)]

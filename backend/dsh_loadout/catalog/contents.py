@@ -4,13 +4,13 @@ import hashlib
 import os
 from collections.abc import Iterator
 
-from dsh_loadout.catalog.layouts import MANIFEST_KEYS
 from dsh_loadout.catalog.model import Suite
 from dsh_loadout.formats.differences import hunks
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.formats.visibility import made_visible
 from dsh_loadout.system.reading import is_inside, read_text
+from dsh_loadout.wire.kinds import MANIFEST_KEYS
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.suites import FileChange
 
@@ -20,7 +20,7 @@ DIFFED_FILES = 300
 
 # A server makes these in its own folder as it runs.
 _NOT_CONTENT = {".git", "__pycache__", ".venv"}
-_ENTRY_KEYS = (*MANIFEST_KEYS.values(), "strict", "userConfig")
+_ENTRY_KEYS = (*MANIFEST_KEYS, "strict", "userConfig")
 _PASSIVE = (".md", ".mdc", ".markdown", ".txt", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".pdf", ".csv")
 
 

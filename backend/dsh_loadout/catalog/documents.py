@@ -12,7 +12,7 @@ from dsh_loadout.formats.names import kebab, slug
 from dsh_loadout.formats.placeholders import inline_commands
 from dsh_loadout.system.limits import DOCUMENT_DEPTH
 from dsh_loadout.system.reading import read_text
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.problems import Fault, Refusal
 
 SKILL_FILE = "SKILL.md"

@@ -11,7 +11,7 @@ from dsh_loadout.formats.hooks import parse_hook
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import as_text, redact
 from dsh_loadout.formats.values import is_switched_off, read_field
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.problems import Fault, Refusal
 
 _NOT_EVENTS = {"$schema", "description", "version", "disableAllHooks"}

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.kinds import KINDS, TRAITS, Kind
 
 
 class KindPaths(Struct, frozen=True):
@@ -31,15 +31,6 @@ class Layout(Struct, frozen=True):
     dialect: Dialect = Dialect()
 
 
-# What a manifest or a catalog entry calls each kind.
-MANIFEST_KEYS: dict[Kind, str] = {
-    "skills": "skills",
-    "commands": "commands",
-    "personas": "agents",
-    "mcp": "mcpServers",
-    "lsp": "lspServers",
-    "hooks": "hooks",
-}
 NAMESPACE = "com.deepseek.harness"
 
 
@@ -53,10 +44,9 @@ def _client(name: str, folder: str, places: dict[Kind, KindPaths], dialect: Dial
     )
 
 
-_USUAL: dict[Kind, KindPaths] = {
+_PLAIN = {kind: KindPaths((TRAITS[kind].path,)) for kind in KINDS}
+_USUAL: dict[Kind, KindPaths] = _PLAIN | {
     "skills": KindPaths(("SKILL.md", "skills")),
-    "commands": KindPaths(("commands",)),
-    "personas": KindPaths(("agents",)),
     "mcp": _first_of("mcp.json", ".mcp.json"),
     "lsp": _first_of(".lsp.json", "lsp.json"),
     "hooks": _first_of("hooks/hooks.json", "hooks.json"),
@@ -118,10 +108,5 @@ LAYOUTS = (
 )
 
 # The folders that are read where they stand, and belong to no suite.
-AGENTS_FOLDER: dict[Kind, KindPaths] = _USUAL | {
-    "skills": KindPaths(("skills",)),
-    "mcp": KindPaths(("mcp.json",)),
-    "lsp": KindPaths(("lsp.json",)),
-    "hooks": KindPaths(("hooks/hooks.json", "hooks.json")),
-}
+AGENTS_FOLDER: dict[Kind, KindPaths] = _PLAIN | {"hooks": KindPaths(("hooks/hooks.json", "hooks.json"))}
 HARNESS_FOLDER: dict[Kind, KindPaths] = {"skills": KindPaths(("skills",))}

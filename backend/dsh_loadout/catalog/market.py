@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from dsh_loadout.catalog.documents import SKILL_FILE
 from dsh_loadout.catalog.entry_locations import locate
 from dsh_loadout.catalog.folder import Folder
-from dsh_loadout.catalog.layouts import LAYOUTS, MANIFEST_KEYS
+from dsh_loadout.catalog.layouts import LAYOUTS
 from dsh_loadout.catalog.model import Market, Suite
 from dsh_loadout.catalog.suites import LOOSE_SKILLS, describe, entry_name, has_manifest, read_suite
 from dsh_loadout.formats.jsonc import load_object
@@ -17,6 +17,7 @@ from dsh_loadout.formats.locations import Remote, base_name
 from dsh_loadout.formats.names import slug
 from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.system.progress import Report, unreported
+from dsh_loadout.wire.kinds import TRAITS
 from dsh_loadout.wire.problems import Fault, Refusal
 
 SEARCH_DEPTH = 4
@@ -144,6 +145,6 @@ def _unclaimed(root: Folder, suites: list[Suite], loose: list[str]) -> list[Suit
     for resource in everything.resources:
         if resource.path and resource.path not in claimed:
             place = os.path.relpath(resource.path, root.root).replace(os.sep, "/").removesuffix(f"/{SKILL_FILE}")
-            entry.setdefault(MANIFEST_KEYS[resource.kind], []).append(place)
+            entry.setdefault(TRAITS[resource.kind].manifest_key, []).append(place)
     root.problems += everything.problems
     return [read_suite(root.root, entry)] if entry.keys() & {"skills", "agents"} else []

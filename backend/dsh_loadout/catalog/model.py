@@ -5,9 +5,8 @@ from typing import Any
 from msgspec import Struct
 
 from dsh_loadout.formats.locations import Remote
-from dsh_loadout.wire.base import KINDS, Kind
+from dsh_loadout.wire.kinds import KINDS, Counts, Kind
 from dsh_loadout.wire.problems import Problem
-from dsh_loadout.wire.rows import Counts
 from dsh_loadout.wire.suites import Option
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from dsh_loadout.catalog.approval_hashes import approval_hash_of, scripts_of
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.hooks import read_hooks
-from dsh_loadout.catalog.layouts import MANIFEST_KEYS, KindPaths
+from dsh_loadout.catalog.layouts import KindPaths
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.catalog.resources import Declared, read_resource_folder, read_resources
 from dsh_loadout.catalog.servers import read_servers
@@ -17,7 +17,7 @@ from dsh_loadout.formats.client_entries import ClientQuirks, with_our_fields
 from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.formats.tomlfile import parse_toml
 from dsh_loadout.system.reading import read_text
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.kinds import TRAITS, Kind
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 
@@ -116,7 +116,7 @@ def _read_section(folder: Folder, section: Section) -> Iterator[Resource]:
     if section.keys:
         for key in section.keys:
             document = document.get(key, {}) if isinstance(document, dict) else document
-        document = {MANIFEST_KEYS[section.kind]: document}
+        document = {TRAITS[section.kind].manifest_key: document}
     yield from (read_hooks if section.kind == "hooks" else read_servers)(folder, section.kind, document, path)
 
 

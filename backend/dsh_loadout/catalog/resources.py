@@ -1,4 +1,4 @@
-"""Reads all six kinds from one folder, from its layout's usual places and from what its manifest declares."""
+"""Reads every kind from one folder, from its layout's usual places and from what its manifest declares."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from dsh_loadout.catalog.documents import read_inline_commands, read_prompts, read_skills
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.hooks import read_hooks
-from dsh_loadout.catalog.layouts import MANIFEST_KEYS, KindPaths
+from dsh_loadout.catalog.layouts import KindPaths
 from dsh_loadout.catalog.model import Resource, ResourceFolder
 from dsh_loadout.catalog.servers import read_servers
 from dsh_loadout.formats.jsonc import load_object
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.kinds import TRAITS, Kind, PerKind
 from dsh_loadout.wire.problems import Fault, Refusal
 
 
@@ -43,7 +43,7 @@ def _read_json(folder: Folder, kind: Kind, path: str) -> Iterator[Resource]:
             folder.problems.append(refusal.problem)
 
 
-_READERS: dict[Kind, _Reader] = {
+_READERS: PerKind[_Reader] = {
     "skills": _Reader(read_skills),
     "commands": _Reader(read_prompts, read_inline_commands),
     "personas": _Reader(read_prompts),
@@ -70,7 +70,7 @@ def read_resource_folder(path: str | os.PathLike[str], places: dict[Kind, KindPa
 
 
 def _read_kind(folder: Folder, kind: Kind, place: KindPaths, declared: Declared) -> Iterator[Resource]:
-    reader, key = _READERS[kind], MANIFEST_KEYS[kind]
+    reader, key = _READERS[kind], TRAITS[kind].manifest_key
     declaration = declared.fields.get(key)
     if declaration is None or not (place.replaces or declared.exclusive):
         for default in place.defaults:

@@ -15,6 +15,7 @@ from dsh_loadout.formats.redaction import as_text, redact, secrets_in
 from dsh_loadout.formats.values import texts_in
 from dsh_loadout.formats.variables import secret_references
 from dsh_loadout.formats.visibility import hidden_characters, made_visible
+from dsh_loadout.wire.kinds import is_document, is_server
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.suites import RequestedSecret, Review, Run
 
@@ -55,7 +56,7 @@ def command_lines(resource: Resource) -> list[str]:
 
 
 def secrets_asked(resource: Resource) -> list[RequestedSecret]:
-    if resource.kind not in ("mcp", "lsp") or resource.problems:
+    if not is_server(resource.kind) or resource.problems:
         return []
     declaration = parse_declaration(resource.kind, resource.declaration, "")
     goes_to = next(_hosts(declaration.url), None) or declaration.endpoint()
@@ -74,7 +75,7 @@ def _hosts(declaration: Any) -> Iterator[str]:
 
 def _findings(resource: Resource, search_path: str) -> Iterator[Problem]:
     texts, place = list(texts_in(resource.declaration)), resource.name
-    if resource.kind in ("skills", "commands", "personas"):
+    if is_document(resource.kind):
         with contextlib.suppress(Refusal):
             texts.append(document_text(resource))
     elif any(
@@ -97,7 +98,7 @@ def _findings(resource: Resource, search_path: str) -> Iterator[Problem]:
 
 def _programs(resource: Resource) -> list[str]:
     declaration = resource.declaration
-    if resource.kind in ("mcp", "lsp"):
+    if is_server(resource.kind):
         return [str(declaration.get("command") or "")]
     # A valid hook is a command, and a document's declaration is its inline commands.
     lines = [resource.description] if resource.kind == "hooks" else declaration or []

@@ -5,19 +5,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from dsh_loadout.catalog.folder import Folder
-from dsh_loadout.catalog.layouts import MANIFEST_KEYS
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.language_servers import parse_language_server
 from dsh_loadout.formats.servers import parse_server, refuse_unknown_fields
 from dsh_loadout.formats.values import is_switched_off
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.kinds import TRAITS, Kind
 from dsh_loadout.wire.problems import Fault, Refusal
 
 
 def read_servers(folder: Folder, kind: Kind, document: dict[str, Any], origin: str) -> Iterator[Resource]:
-    servers = document.get(MANIFEST_KEYS[kind], document)
+    servers = document.get(TRAITS[kind].manifest_key, document)
     if not isinstance(servers, dict):
-        folder.problems.append(Fault.BAD_FIELD.at(origin, field=MANIFEST_KEYS[kind], expected="object"))
+        folder.problems.append(Fault.BAD_FIELD.at(origin, field=TRAITS[kind].manifest_key, expected="object"))
         return
     for name, server in servers.items():
         if name == "$schema":

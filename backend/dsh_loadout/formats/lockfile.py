@@ -11,6 +11,7 @@ from dsh_loadout.formats.ids import USER, holder_of, make_id, parse_id, source_o
 from dsh_loadout.formats.jsonc import parse
 from dsh_loadout.formats.values import with_texts
 from dsh_loadout.wire.base import SourceKind
+from dsh_loadout.wire.kinds import ServerKind
 from dsh_loadout.wire.problems import Fault
 
 LOCK_FILE = ".dsh-loadout.lock"
@@ -77,7 +78,7 @@ class Lock(_Part, frozen=True):
         return name in own if holder == USER else holder_of(switch) in self.suites
 
 
-def server_kind(key: str) -> Literal["mcp", "lsp"]:
+def server_kind(key: str) -> ServerKind:
     return "lsp" if parse_id(key).kind == "lsp" else "mcp"
 
 

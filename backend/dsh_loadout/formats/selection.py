@@ -7,14 +7,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_loadout.wire.base import Mode
+from dsh_loadout.wire.kinds import NamedKind, OnDemandKind
 from dsh_loadout.wire.problems import Fault
 
-Part = Literal["skills", "mcp", "commands", "personas", "lsp", "suites"]
+Part = Literal[NamedKind, "suites"]
 PARTS: tuple[Part, ...] = get_args(Part)
 # Other tools read and write these two, under `default`. The other parts are under `loadout`.
 _PUBLIC: dict[Part, str] = {"skills": "skills", "mcp": "mcps"}
 
-DEFERRABLE: tuple[Part, ...] = ("skills", "personas", "mcp")
+DEFERRABLE: tuple[Part, ...] = get_args(OnDemandKind)
 
 Known = Mapping[Part, Iterable[str]]
 

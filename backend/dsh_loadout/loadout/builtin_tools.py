@@ -10,12 +10,9 @@ from dsh_loadout.formats.hooks import TOOL_EVENTS, parse_hook
 from dsh_loadout.formats.tool_names import tools_called
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.state.language_servers import servers_by_extension
-from dsh_loadout.wire.base import Kind
 from dsh_loadout.wire.bridge import BuiltinTool, NameFilter
 from dsh_loadout.wire.rows import Status
 from dsh_loadout.wire.servers import Json
-
-ACTING_KINDS: tuple[Kind, ...] = ("personas", "hooks", "lsp")
 
 PERSONA, LSP = "persona", "lsp"
 

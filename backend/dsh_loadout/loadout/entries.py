@@ -11,6 +11,7 @@ from dsh_loadout.formats.ids import make_id
 from dsh_loadout.formats.names import digest
 from dsh_loadout.loadout.servers import McpServer
 from dsh_loadout.wire.base import Owner
+from dsh_loadout.wire.kinds import TRAITS, is_document
 from dsh_loadout.wire.problems import Problem
 
 
@@ -62,7 +63,9 @@ class Entry(Struct, frozen=True):
         """Whether it can be on demand."""
         if self.server:
             return self.is_connected_by_us
-        return self.resource.kind in ("skills", "personas") and self.resource.model_invocable
+        return (
+            is_document(kind := self.resource.kind) and TRAITS[kind].can_be_on_demand and self.resource.model_invocable
+        )
 
 
 def resource_id(holder: str, resource: Resource) -> str:

@@ -22,12 +22,10 @@ from dsh_loadout.loadout.entries import Entry, approval_hashes_of, resource_id, 
 from dsh_loadout.loadout.harness_servers import HarnessServers
 from dsh_loadout.loadout.servers import server_of
 from dsh_loadout.system.home import shorten
-from dsh_loadout.wire.base import Kind, Owner
+from dsh_loadout.wire.base import Owner
 from dsh_loadout.wire.bridge import Natives, NativeSkill
+from dsh_loadout.wire.kinds import TRAITS, Kind, is_document, is_server
 from dsh_loadout.wire.problems import Fault, has_error
-
-# The kinds whose names share one space in a session.
-_CALLED_BY_NAME: tuple[Kind, ...] = ("skills", "commands", "personas")
 
 
 def name_entries(
@@ -105,7 +103,7 @@ class _Names:
             if written.kind == "lsp" and override:
                 description = parse_language_server(override, suite_id).process.endpoint()
                 resource = replace(written, declaration=override, description=description, problems=[])
-            elif written.kind in ("mcp", "lsp") and values:
+            elif is_server(written.kind) and values:
                 resource = replace(written, declaration=with_options(written.declaration, values))
             entry = self.add(resource, "suite", suite_id, suite_id, suite.folder)
             # An override is the user's own writing. Anything else must be what they reviewed.
@@ -147,7 +145,7 @@ class _Names:
         if kind == "mcp":
             return self.entries.setdefault(key, self._server_entry(key, resource, owner, holder, origin, root))
         valid, shadowed = not has_error(problems), False
-        if valid and kind in _CALLED_BY_NAME:
+        if valid and is_document(kind):
             winner = self._winners.get((kind, name))
             # The harness reads these skill folders itself, so there the loser of a name has no second chance.
             shadowed = winner is not None and kind == "skills" and owner != "suite"
@@ -190,6 +188,6 @@ def _aliases(holder: str, name: str) -> Iterator[str]:
 
 
 def _place(shelf: ResourceFolder, resource: Resource) -> str:
-    if resource.kind not in _CALLED_BY_NAME and resource.path:
+    if not is_document(resource.kind) and resource.path:
         return shorten(resource.path)
-    return shorten(os.path.join(shelf.folder, "agents" if resource.kind == "personas" else resource.kind))
+    return shorten(os.path.join(shelf.folder, TRAITS[resource.kind].path))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
 from dsh_loadout.catalog.documents import SKILL_FILE, document_text, read_draft
 from dsh_loadout.catalog.model import Resource
@@ -20,18 +21,18 @@ from dsh_loadout.state.lookup import require_user_owned
 from dsh_loadout.system.limits import DOCUMENT_BYTES, in_mib
 from dsh_loadout.system.reading import decode, is_inside, read_bytes, read_if_present
 from dsh_loadout.wire.documents import CheckDocument, Draft, SaveDocument
+from dsh_loadout.wire.kinds import TRAITS, DocumentKind, is_document
 from dsh_loadout.wire.problems import Fault, Problem, Refusal, has_error
 from dsh_loadout.wire.replies import Outcome
 
 LONGEST_NAME = 64
 ATTACHMENTS = 200
-_FOLDERS = {"skills": "skills", "commands": "commands", "personas": "agents"}
 
 
 def draft(console: Console, key: str) -> Draft:
     """Of any document, since a suite's can be copied."""
     entry = _entry(console, key)
-    if entry.resource.kind not in _FOLDERS or entry.reported:
+    if not is_document(entry.resource.kind) or entry.reported:
         raise Fault.NOT_FOUND.refusal(key, name=key)
     text = document_text(entry.resource)
     return Draft(text.replace("\r\n", "\n"), digest(text))
@@ -60,7 +61,7 @@ async def save_document(console: Console, request: SaveDocument) -> Outcome:
     operation = console.activity.begin("save-document", [request.name])
     if has_error(problems := check(request)):
         raise Refusal(problems[0], "name" if problems[0].location == "name" else "text")
-    key, folder = make_id(request.kind, USER, request.name), console.home.agents / _FOLDERS[request.kind]
+    key, folder = make_id(request.kind, USER, request.name), console.home.agents / TRAITS[request.kind].path
     fresh = user_document_path(console, request.kind, request.name)
 
     def plan(state: State) -> Change:
@@ -98,7 +99,7 @@ async def delete(console: Console, key: str) -> Outcome:
     operation = console.activity.begin("delete-document")
 
     def plan(state: State) -> Change:
-        entry = require_user_owned(console, key, *_FOLDERS, "hooks")
+        entry = require_user_owned(console, key, *get_args(DocumentKind), "hooks")
         path = entry.resource.path or ""
         operation.concerns([entry.name])
         edit = hook_removal(entry) if entry.resource.kind == "hooks" else FileEdit(path, read_bytes(path), None)
@@ -113,8 +114,8 @@ def _entry(console: Console, key: str) -> Entry:
     return console.entries[key]
 
 
-def user_document_path(console: Console, kind: str, name: str) -> Path:
-    folder = console.home.agents / _FOLDERS[kind]
+def user_document_path(console: Console, kind: DocumentKind, name: str) -> Path:
+    folder = console.home.agents / TRAITS[kind].path
     return folder / name / SKILL_FILE if kind == "skills" else folder / f"{name}.md"
 
 

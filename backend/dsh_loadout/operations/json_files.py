@@ -11,7 +11,7 @@ from dsh_loadout.formats.jsonc_edit import with_value
 from dsh_loadout.state.history import FileEdit
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.reading import decode, read_if_present
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.kinds import TRAITS, Kind
 from dsh_loadout.wire.problems import Fault
 
 
@@ -31,7 +31,7 @@ def edit_json_section(path: Path, key: str, change: Callable[[dict[str, Any]], o
 def edit_server_files(home: Home, servers: Mapping[Kind, dict[str, Any]]) -> list[FileEdit]:
     """Puts these, by kind and name, in the user's own files."""
     return [
-        edit_json_section(home.agents / f"{kind}.json", f"{kind}Servers", methodcaller("update", named))
+        edit_json_section(home.agents / TRAITS[kind].path, TRAITS[kind].manifest_key, methodcaller("update", named))
         for kind, named in servers.items()
         if named
     ]

@@ -35,6 +35,7 @@ from dsh_loadout.state.mcp_servers import Environment
 from dsh_loadout.state.workspaces import real_folder
 from dsh_loadout.system.home import shorten
 from dsh_loadout.system.reading import decode, is_inside, read_bytes, read_if_present
+from dsh_loadout.wire.kinds import is_server
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import Json
 from dsh_loadout.wire.sharing import Difference, Drift, Reported
@@ -80,7 +81,7 @@ async def write_lock(console: Console, workspace: str) -> Reported:
         return Change(state, (FileEdit(path, read_if_present(path), lock_bytes(lock)),))
 
     outcome = await commit(console, operation, plan)
-    personal = [entry.name for entry in used if entry.owner == "user" and entry.resource.kind not in ("mcp", "lsp")]
+    personal = [entry.name for entry in used if entry.owner == "user" and not is_server(entry.resource.kind)]
     personal += [key for key, source in lock.sources.items() if source.location.startswith(("/", "~", "file:"))]
     problems = [Fault.NOT_SHARED.at(LOCK_FILE, names=", ".join(personal))] if personal else []
     return reported(outcome, problems)

@@ -28,7 +28,7 @@ from dsh_loadout.operations.writer import Change, commit
 from dsh_loadout.queries.suites import review_for
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.console import Console
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.servers import Json, Policy
 from dsh_loadout.wire.sharing import Drift, Reported, Sync, SyncReview

@@ -19,6 +19,7 @@ from dsh_loadout.state.console import Console
 from dsh_loadout.state.mcp_servers import DEPENDS_ON_CALLER, Environment
 from dsh_loadout.state.workspaces import BY_PATH
 from dsh_loadout.wire.doctor import Check, Checkup, Topic
+from dsh_loadout.wire.kinds import TRAITS
 from dsh_loadout.wire.problems import Fault, Problem, Refusal, has_error
 from dsh_loadout.wire.rows import DaemonRow, ResourceRow, SourceRow
 
@@ -31,7 +32,7 @@ async def checkup(console: Console, given: Environment | None) -> Checkup:
     running = [
         entry
         for entry in console.entries.values()
-        if entry.resource.kind in ("mcp", "lsp", "hooks") and is_usable(entry, console.state.switches)
+        if TRAITS[entry.resource.kind].runs_code and is_usable(entry, console.state.switches)
     ]
     version, without_harness = await _harness(console, environment)
     profiles = ", ".join(sorted({link.hello.profile for link in console.bridges.links.values()}))

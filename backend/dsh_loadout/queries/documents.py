@@ -13,6 +13,7 @@ from dsh_loadout.loadout.entries import Entry, resource_id
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.mcp_servers import Caller
 from dsh_loadout.system.home import shorten
+from dsh_loadout.wire.kinds import TRAITS
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Document
 from dsh_loadout.wire.servers import ServerDetail
@@ -22,7 +23,7 @@ def document(console: Console, key: str) -> Document:
     """Also of a suite that is not installed, which is how it is reviewed."""
     resource = _find(console, key)
     path = resource.path and shorten(resource.path)
-    if resource.kind in ("mcp", "lsp", "hooks"):
+    if TRAITS[resource.kind].runs_code:
         declaration = msgspec.json.encode(redact_declaration(resource.declaration))
         return Document(path, None, None, msgspec.json.format(declaration).decode())
     if resource.path is None or not (

@@ -16,6 +16,7 @@ from dsh_loadout.loadout.entries import Entry, approval_hashes_of, resource_id, 
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.mcp_servers import Environment
 from dsh_loadout.system.home import shorten
+from dsh_loadout.wire.kinds import is_document
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Content, SuiteDetail
 from dsh_loadout.wire.suites import Option, Review, UpdateReview
@@ -62,7 +63,7 @@ async def update_review(console: Console, suite_id: str) -> UpdateReview:
         resource
         for resource in new.resources
         if approval_hashes.get(key := resource_id(suite_id, resource), "") not in ("", state.approvals.get(key))
-        or (resource.path in touched and resource.kind in ("skills", "commands", "personas"))
+        or (resource.path in touched and is_document(resource.kind))
     ]
     return UpdateReview(
         id=suite_id,

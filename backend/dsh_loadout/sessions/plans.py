@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.selection import Part, Selection, SelectionFilter
 from dsh_loadout.formats.stored_state import ON_DEMAND
-from dsh_loadout.loadout.builtin_tools import ACTING_KINDS, hook_filters, own_tools
+from dsh_loadout.loadout.builtin_tools import hook_filters, own_tools
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.on_demand import demand_tools, is_within, items_of, summarised
 from dsh_loadout.loadout.resolver import IN_SESSIONS, LEFT_OUT, USABLE, judge, status_of
@@ -15,6 +15,7 @@ from dsh_loadout.state.console import Console, Live, Planned
 from dsh_loadout.state.loadouts import own_entries
 from dsh_loadout.state.workspaces import Location
 from dsh_loadout.wire.bridge import NameFilter, PlanRow, Role, SessionPlan
+from dsh_loadout.wire.kinds import TRAITS
 from dsh_loadout.wire.problems import Problem
 
 
@@ -73,7 +74,7 @@ def _planned(console: Console, place: Location, own: list[Entry], particulars: P
         for entry, status in judge(shared, own, state.switches, selection_filter)
         if status in USABLE and (is_root or entry.resource.kind != "personas")
     ]
-    acting = [entry for entry, _ in usable if entry.resource.kind in ACTING_KINDS]
+    acting = [entry for entry, _ in usable if TRAITS[entry.resource.kind].is_per_session]
     deferred = [entry for entry, status in usable if status == "on-demand"]
     items = [
         item for item in items_of(deferred, selection_filter, console.view) if not role or is_within(item, role.terms)

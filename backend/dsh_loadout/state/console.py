@@ -14,7 +14,7 @@ from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.formats.stored_state import EMPTY, ON_DEMAND, State
 from dsh_loadout.harness.link import is_loadable, linked_row
 from dsh_loadout.harness.mcp_rows import McpRow, read_rows
-from dsh_loadout.loadout.builtin_tools import ACTING_KINDS, hook_filters
+from dsh_loadout.loadout.builtin_tools import hook_filters
 from dsh_loadout.loadout.entries import Entry, resource_id
 from dsh_loadout.loadout.harness_servers import harness_servers_of
 from dsh_loadout.loadout.naming import name_entries, name_project
@@ -39,6 +39,7 @@ from dsh_loadout.system.caches import read_cache, write_cache
 from dsh_loadout.system.home import Home, shorten
 from dsh_loadout.wire.bridge import Epoch, HiddenSkill, Plan, SessionPlan
 from dsh_loadout.wire.hooks import HookRun
+from dsh_loadout.wire.kinds import TRAITS
 from dsh_loadout.wire.live import Changes
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.rows import DaemonRow, ResourceRow, SuiteRow
@@ -165,7 +166,7 @@ class Console:
             library.natives.values(), library.harness, library.user, installed, self.foreign, state
         )
         self._unapproved = {entry.holder for entry in self.shared_entries.values() if not entry.approved}
-        self.actors = [entry for entry in self.shared_entries.values() if entry.resource.kind in ACTING_KINDS]
+        self.actors = [entry for entry in self.shared_entries.values() if TRAITS[entry.resource.kind].is_per_session]
         self._name_projects(list(self.workspaces.projects))
         self.pages.publish(
             sources={
@@ -324,7 +325,7 @@ class Console:
         shared = [entry for entry in touched if not entry.project]
         self._publish_plan(page_rows.planned(shared, state, self.views, self.plans.tables))
         if any(live.may_defer for live in self.live.values()) or any(
-            entry.project or entry.resource.kind in ACTING_KINDS or state.switches.get(entry.id) == ON_DEMAND
+            entry.project or TRAITS[entry.resource.kind].is_per_session or state.switches.get(entry.id) == ON_DEMAND
             for entry in touched
         ):
             self.publish_workspaces()

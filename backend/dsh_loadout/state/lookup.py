@@ -8,7 +8,7 @@ from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import is_usable
 from dsh_loadout.loadout.servers import McpServer
 from dsh_loadout.state.console import Console
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.problems import Fault, Refusal
 
 

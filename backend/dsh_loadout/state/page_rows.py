@@ -13,8 +13,8 @@ from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import IN_SESSIONS, SWITCHED_OFF, USABLE, status_of
 from dsh_loadout.state.hub import Tables
 from dsh_loadout.state.server_views import PROMPT_PREFIX, ServerView, ServerViews
-from dsh_loadout.wire.base import KINDS
 from dsh_loadout.wire.bridge import CommandPlan, Feature, HiddenSkill, SkillPlan
+from dsh_loadout.wire.kinds import KINDS
 from dsh_loadout.wire.problems import Fault, Problem
 from dsh_loadout.wire.rows import ResourceRow, Row, SourceRow, SuiteRow
 

@@ -1,15 +1,11 @@
 """The two roots of every wire struct, and the words they share."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from msgspec import Struct
 
 API = "/api/agent-plugins/"
 
-Kind = Literal["skills", "commands", "personas", "mcp", "lsp", "hooks"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
-Listing = Literal["suites", "skills", "commands", "personas", "mcp", "lsp", "hooks"]
-Switchable = Literal["suites", "skills", "commands", "personas", "mcp", "lsp", "hooks", "tools"]
 Owner = Literal["user", "suite", "project", "harness"]
 Mode = Literal["default", "whitelist", "blacklist"]
 Transport = Literal["stdio", "http", "sse"]

@@ -1,11 +1,8 @@
 """The user's own documents, and the models that personas run on."""
 
-from typing import Literal
-
 from dsh_loadout.wire.base import Request, Wire
+from dsh_loadout.wire.kinds import DocumentKind
 from dsh_loadout.wire.requests import Text
-
-DocumentKind = Literal["skills", "commands", "personas"]
 
 
 class Draft(Wire, frozen=True):

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from dsh_loadout.wire.base import Kind, Wire
+from dsh_loadout.wire.base import Wire
+from dsh_loadout.wire.kinds import Counts, Kind
 from dsh_loadout.wire.problems import Problem
-from dsh_loadout.wire.rows import Counts, OperationRow, SuiteRow
+from dsh_loadout.wire.rows import OperationRow, SuiteRow
 from dsh_loadout.wire.suites import Option, Review
 
 # `active`: every connected harness has confirmed it. `pending`: one has not yet. `saved`: none is connected.

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, UnsetType, field
 
-from dsh_loadout.wire.base import Kind, Request, Switchable
+from dsh_loadout.wire.base import Request
+from dsh_loadout.wire.kinds import Kind, OnDemandKind, Switchable
 from dsh_loadout.wire.rows import Backend
 
 Text = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
@@ -101,7 +102,7 @@ class SetOnDemand(FromCaller, frozen=True):
     """
 
     names: Names | Literal["all"]
-    kind: Literal["skills", "personas", "mcp", "suites"] | None = None
+    kind: Literal[OnDemandKind, "suites"] | None = None
     workspace: Text | None = None
     preset: Text | None = None
 

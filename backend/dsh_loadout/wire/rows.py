@@ -4,7 +4,8 @@ from typing import Literal
 
 from msgspec import field
 
-from dsh_loadout.wire.base import Kind, Owner, SourceKind, Transport, Wire
+from dsh_loadout.wire.base import Owner, SourceKind, Transport, Wire
+from dsh_loadout.wire.kinds import Counts, Kind
 from dsh_loadout.wire.problems import Problem
 
 # `manual`: only the user can call it. Only a scope or a preset leaves something out.
@@ -83,15 +84,6 @@ Step = Literal["connecting", "receiving", "downloading", "unpacking", "reading",
 
 class Row(Wire, frozen=True, tag_field="table"):
     id: str
-
-
-class Counts(Wire, frozen=True):
-    skills: int
-    commands: int
-    personas: int
-    mcp: int
-    lsp: int
-    hooks: int
 
 
 class SourceRow(Row, frozen=True, tag="sources"):

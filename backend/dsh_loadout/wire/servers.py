@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import UNSET, Meta, UnsetType, field
 
 from dsh_loadout.wire.base import Request, Wire
+from dsh_loadout.wire.kinds import ServerKind
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.requests import FromCaller, Text, Tracked
 from dsh_loadout.wire.rows import Backend, Usage
@@ -42,7 +43,7 @@ class AddServer(FromCaller, frozen=True):
 class SaveServer(FromCaller, frozen=True):
     """`[redacted]` keeps the stored value. With a `revision`, a server that has changed since is not overwritten."""
 
-    kind: Literal["mcp", "lsp"]
+    kind: ServerKind
     id: Text
     config: Json
     policy: Policy = Policy()

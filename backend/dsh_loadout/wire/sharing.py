@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import field
 
 from dsh_loadout.wire.base import Wire
+from dsh_loadout.wire.kinds import DocumentKind
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import FromCaller, Text, Tracked
@@ -25,7 +26,7 @@ ImportClient = Literal[
     "panel",
     "workspace-tools",
 ]
-ImportKind = Literal["mcp", "skills", "commands", "personas", "sources", "suites", "overrides", "presets", "rules"]
+ImportKind = Literal["mcp", DocumentKind, "sources", "suites", "overrides", "presets", "rules"]
 Decision = Literal["skip", "rename", "replace"]
 
 

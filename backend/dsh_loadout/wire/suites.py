@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from dsh_loadout.wire.base import Kind, Wire
+from dsh_loadout.wire.base import Wire
+from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.problems import Problem
 
 

@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, UnsetType, field
 
-from dsh_loadout.wire.base import Kind, Mode, Owner, Request, Wire
+from dsh_loadout.wire.base import Mode, Owner, Request, Wire
 from dsh_loadout.wire.budget import Cost
+from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.requests import FromCaller, Text
 from dsh_loadout.wire.rows import Status

@@ -1,10 +1,11 @@
 /** Names for unions that the generated schema spells out in place. */
 import type { Changes, ResourceRow } from "./schema";
+import { KINDS } from "./tables";
 
 export type Kind = ResourceRow["kind"];
 export type PageRow = Changes["put"][number];
 
-export const KINDS = ["skills", "commands", "personas", "mcp", "lsp", "hooks"] as const satisfies readonly Kind[];
+export { KINDS };
 
 export type Json = Record<string, unknown>;
 

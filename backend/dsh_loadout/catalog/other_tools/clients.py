@@ -15,6 +15,7 @@ from dsh_loadout.formats.tomlfile import parse_toml
 from dsh_loadout.system.home import settings_folder, shorten
 from dsh_loadout.system.limits import DOCUMENT_BYTES, MIB
 from dsh_loadout.system.reading import decode, read_bytes
+from dsh_loadout.wire.kinds import KINDS, is_document
 from dsh_loadout.wire.problems import Fault, has_error
 from dsh_loadout.wire.servers import Json
 from dsh_loadout.wire.sharing import ImportClient
@@ -38,7 +39,7 @@ def find_in_client(
     if client == "claude-code":
         shelf = read_resource_folder(
             _located("$CLAUDE_CONFIG_DIR|.claude/.", environment),
-            {kind: AGENTS_FOLDER[kind] for kind in ("skills", "commands", "personas")},
+            {kind: AGENTS_FOLDER[kind] for kind in KINDS if is_document(kind)},
         )
         findings.documents += [(dialect.title, item) for item in shelf.resources if not has_error(item.problems)]
         findings.problems += [

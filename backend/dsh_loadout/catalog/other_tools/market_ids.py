@@ -7,7 +7,7 @@ import msgspec
 from dsh_loadout.formats.ids import USER, USERS_SUITE, make_id, without_source
 from dsh_loadout.formats.names import mount_name, slug
 from dsh_loadout.formats.selection import PARTS, Part, Selection
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.kinds import Kind
 
 SURFACES: dict[str, Kind] = {
     "skills": "skills",

@@ -23,6 +23,7 @@ from dsh_loadout.formats.names import slug
 from dsh_loadout.formats.yamlfile import parse_yaml
 from dsh_loadout.system.home import shorten
 from dsh_loadout.system.reading import read_text
+from dsh_loadout.wire.kinds import is_document
 from dsh_loadout.wire.problems import Fault
 
 _WITHOUT_EQUIVALENT = ("surface-toggles", "resource-favorites.json", "output-style")
@@ -132,7 +133,7 @@ def _add_install(findings: Findings, key: str, written: Any, running: dict[str, 
     off, routes = [kind_key(suite_id, kind) for kind in kinds] + [suite_id] * (not install.enabled), {}
     suite = running.get(without_source(suite_id))
     for item in suite.resources if suite else ():
-        if item.kind in ("skills", "commands", "personas") and not item.problems:
+        if is_document(item.kind) and not item.problems:
             front, item_id = Frontmatter(split(document_text(item))[0]), make_id(item.kind, suite_id, item.name)
             if front.flag("disabled", default=False) or not (item.model_invocable or item.user_invocable):
                 off.append(item_id)

@@ -4,6 +4,7 @@ import click
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.output import counted, json_option, print_json, print_problems, print_table, say
+from dsh_loadout.wire.kinds import KINDS, TRAITS
 from dsh_loadout.wire.workspaces import Loadout
 
 
@@ -22,8 +23,8 @@ def explain(folder: str, preset: str | None, as_json: bool) -> None:
     commands = ", ".join(f"/{name}" for name in loadout.commands)
     say(f"  {counted(len(loadout.commands), 'command')}: {commands}".rstrip(": "))
     say(f"  {counted(len(loadout.tools), 'tool')}: {', '.join(loadout.tools)}".rstrip(": "))
-    for kind in ("personas", "hooks", "lsp"):
-        if names := [item.name for item in loadout.included if item.kind == kind]:
+    for kind in KINDS:
+        if TRAITS[kind].is_per_session and (names := [item.name for item in loadout.included if item.kind == kind]):
             say(f"  {kind}: {', '.join(names)}")
     if loadout.on_demand:
         say(f"  on demand: {', '.join(item.name for item in loadout.on_demand)}")

@@ -5,7 +5,7 @@ from dsh_loadout.cli.outcomes import print_outcome
 from dsh_loadout.cli.output import approve, counted, needless_yes, print_problems, say, yes_option
 from dsh_loadout.cli.progress import post_tracked
 from dsh_loadout.cli.review import answers_for, option_option, parse_answers, print_review
-from dsh_loadout.wire.base import KINDS
+from dsh_loadout.wire.kinds import KINDS
 from dsh_loadout.wire.replies import Outcome, SuiteDetail
 from dsh_loadout.wire.requests import AboutSuites, Configure, Install, Reviewed
 from dsh_loadout.wire.rows import SuiteRow

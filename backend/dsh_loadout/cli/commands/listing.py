@@ -4,14 +4,14 @@ import click
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.output import json_option, print_json, print_problems, print_table
-from dsh_loadout.wire.base import Listing
+from dsh_loadout.wire.kinds import Listable
 from dsh_loadout.wire.rows import DaemonRow, ResourceRow, SuiteRow
 
 
 @click.command("list")
-@click.argument("kind", type=click.Choice(get_args(Listing)))
+@click.argument("kind", type=click.Choice(get_args(Listable)))
 @json_option
-def list_rows(kind: Listing, as_json: bool) -> None:
+def list_rows(kind: Listable, as_json: bool) -> None:
     """List the suites on offer, or your resources of one kind."""
     client = connect()
     rows = (

@@ -7,7 +7,7 @@ from dsh_loadout.catalog.market import read_market
 from dsh_loadout.catalog.model import Suite
 from dsh_loadout.cli.output import json_option, print_json, print_problems, print_table
 from dsh_loadout.system.progress import unreported
-from dsh_loadout.wire.base import KINDS
+from dsh_loadout.wire.kinds import KINDS
 from dsh_loadout.wire.problems import Problem, Refusal
 from dsh_loadout.wire.replies import Scan, ScannedSuite
 

@@ -5,7 +5,7 @@ import click
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
 from dsh_loadout.cli.output import needless_yes, preset_option, workspace_option
-from dsh_loadout.wire.base import KINDS, Kind, Switchable
+from dsh_loadout.wire.kinds import KINDS, Kind, OnDemandKind, Switchable
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetEnabled, SetOnDemand
 
@@ -40,14 +40,14 @@ enable, disable = _switch("enable", True), _switch("disable", False)
 
 
 @click.command("on-demand")
-@click.argument("kind", type=click.Choice(["skills", "personas", "mcp", "suites"]))
+@click.argument("kind", type=click.Choice([*get_args(OnDemandKind), "suites"]))
 @names_argument
 @all_option
 @workspace_option
 @preset_option
 @needless_yes
 def on_demand(
-    kind: Literal["skills", "personas", "mcp", "suites"],
+    kind: Literal[OnDemandKind, "suites"],
     names: tuple[str, ...],
     is_all: bool,
     workspace: str | None,

@@ -17,6 +17,7 @@ from dsh_loadout.operations.imports.steps import Step, Work, clash_choices, free
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit
 from dsh_loadout.system.reading import read_bytes, read_if_present, read_text
+from dsh_loadout.wire.kinds import is_document
 from dsh_loadout.wire.sharing import Decision
 
 
@@ -28,7 +29,7 @@ def document_steps(console: Console, findings: Findings) -> Iterator[Step]:
         if number.isdecimal():
             numbered[resource.kind, stem].append(resource)
     for origin, found in findings.documents:
-        assert found.kind in ("skills", "commands", "personas")
+        assert is_document(found.kind)
         with findings.noting():
             mine, alias = own.get((found.kind, found.name)), ""
             # One that was kept under another name last time is there already.
@@ -50,6 +51,7 @@ def _content(document: Resource) -> tuple[str, list[str]]:
 def _take(
     console: Console, found: Resource, mine: Resource | None, alias: str, work: Work, decision: Decision | None
 ) -> None:
+    assert is_document(found.kind)
     content = read_bytes(found.path or "")
     path = user_document_path(console, found.kind, alias if decision == "rename" else found.name)
     if decision == "rename" and re.search(r"(?m)^name *:", split(read_text(found.path or ""))[0] or ""):

@@ -12,7 +12,7 @@ from dsh_loadout.operations.json_files import edit_server_files
 from dsh_loadout.operations.writer import Change
 from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.servers import Json
 from dsh_loadout.wire.sharing import Decision, ImportItem, ImportKind

@@ -4,7 +4,7 @@ from litestar.params import FromQuery, JSONBody
 from dsh_loadout.operations import selections, switches
 from dsh_loadout.queries import documents
 from dsh_loadout.web.routing import TheConsole, post
-from dsh_loadout.wire.base import Kind
+from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.replies import Document, Done, Outcome
 from dsh_loadout.wire.requests import SetEnabled
 from dsh_loadout.wire.rows import ResourceRow

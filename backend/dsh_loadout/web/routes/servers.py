@@ -1,5 +1,3 @@
-from typing import Literal
-
 from litestar import get
 from litestar.params import FromQuery, JSONBody
 
@@ -9,6 +7,7 @@ from dsh_loadout.queries.documents import server_detail
 from dsh_loadout.state.lookup import find_server
 from dsh_loadout.web.routing import TheConsole, post
 from dsh_loadout.wire import servers as wire
+from dsh_loadout.wire.kinds import ServerKind
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Done, Outcome
 from dsh_loadout.wire.requests import Named
@@ -23,7 +22,7 @@ async def get_server(console: TheConsole, id: FromQuery[str]) -> wire.ServerDeta
 @get("server-config")
 async def get_server_config(
     console: TheConsole,
-    kind: FromQuery[Literal["mcp", "lsp"]],
+    kind: FromQuery[ServerKind],
     id: FromQuery[str | None] = None,
     create: FromQuery[bool] = False,
 ) -> wire.ServerConfig | wire.LanguageServerConfig:
