@@ -1,10 +1,13 @@
 """Fixtures for `tests` and `e2e`."""
 
+import contextlib
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.rig")
 
+from tests.rig.fork_server import ForkServer  # noqa: E402
 from tests.rig.world import World  # noqa: E402
 
 settings.register_profile(
@@ -20,12 +23,23 @@ def private_folders(tmp_path, monkeypatch):
         monkeypatch.setenv(variable, str(tmp_path / folder))
 
 
+@pytest.fixture(scope="session")
+def fork_server(tmp_path_factory):
+    with contextlib.closing(ForkServer(tmp_path_factory.mktemp("fork-server"))) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def caches(tmp_path_factory):
+    """Without these variables, each harness would compile its scripts, and unpack 84 MB, into its own home."""
+    return dict.fromkeys(["NODE_COMPILE_CACHE", "PKG_NATIVE_CACHE_PATH"], str(tmp_path_factory.mktemp("caches")))
+
+
 @pytest.fixture
-def world(tmp_path, tmp_path_factory):
-    made = World(tmp_path.resolve())
-    # Each harness would otherwise compile its scripts, and unpack 84 MB, into its own home.
-    for variable in ("NODE_COMPILE_CACHE", "PKG_NATIVE_CACHE_PATH"):
-        made.environment[variable] = str(tmp_path_factory.getbasetemp() / "caches")
+def world(request, tmp_path, caches):
+    is_forked = not request.node.get_closest_marker("real_program")
+    made = World(tmp_path.resolve(), request.getfixturevalue("fork_server") if is_forked else None)
+    made.environment |= caches
     with made.cleanup:
         yield made
     log = made.home.log_file

@@ -16,7 +16,7 @@ def model(world):
 
 
 # Playwright runs an event loop in this thread for as long as it lives, which would break async tests after it.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with chromium() as launched:
         yield launched

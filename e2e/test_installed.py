@@ -24,6 +24,7 @@ def private_folders():
     """The installer needs the real user's package settings and cache. The product still runs in a world's own."""
 
 
+@pytest.mark.real_program
 @pytest.mark.parametrize("form", ["wheel", "git"])
 def test_the_installed_package_runs_the_main_job(world, model, context, form):
     source, environment = world.root / "source", world.root / "environment with spaces"

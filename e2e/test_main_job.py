@@ -1,5 +1,6 @@
 """The product's reason to exist, through the iframe of a real harness."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.rig.browser import card, open_settings_section, open_tab, send
@@ -7,6 +8,7 @@ from tests.rig.files import MARKET, pack
 from tests.rig.harness import Web
 
 
+@pytest.mark.real_program
 def test_a_suite_installed_in_the_harnesss_settings_reaches_the_model_and_a_second_tab_follows(world, model, context):
     web = Web(world, model, launcher=[world.program, "up", "--no-open", "--"])
     tab, page = context.new_page(), context.new_page()

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import click
-import httpx
+import httpx2
 import msgspec
 import pytest
 
@@ -19,10 +19,11 @@ INTRUDER = Path(__file__).parent.parent / "tests" / "fakes" / "intruder.py"
 
 
 @pytest.fixture
-def world():
+def world(caches):
     # The sandbox masks the temporary folder, which would make the test pass for the wrong reason.
     with tempfile.TemporaryDirectory(dir="/var/tmp") as root:
         made = World(Path(root).resolve())
+        made.environment |= caches
         with made.cleanup:
             yield made
 
@@ -88,6 +89,6 @@ def test_the_proxy_is_behind_the_harnesss_login_and_origin_check(world, model):
     for path, headers, admitted in [("daemon", {}, 200), ("live", upgrade, 101)]:
         assert web.http.get(route + path, headers=headers).status_code == admitted
         assert web.http.get(route + path, headers=headers | {"origin": "http://127.0.0.1:1"}).status_code == 403
-        assert httpx.get(route + path, headers=headers, trust_env=False).status_code == 401
+        assert httpx2.get(route + path, headers=headers, trust_env=False).status_code == 401
     assert "set-cookie" not in web.http.get(f"{web.origin}/?token=wrong").headers
     assert web.http.get(f"{web.origin}/loadout", follow_redirects=True).url.path == "/loadout/"

@@ -4,7 +4,7 @@ import signal
 import socket
 import threading
 
-import httpx
+import httpx2
 import pytest
 
 from dsh_loadout.wire.base import API
@@ -12,6 +12,7 @@ from tests.rig.files import MARKET, copy_market, pack, skill, write
 from tests.rig.servers import serving
 
 
+@pytest.mark.real_program
 def test_the_main_job_from_a_shell(world):
     copy_market(world.workspace / "market")
     transcript = [
@@ -72,6 +73,7 @@ def test_with_no_terminal_and_no_yes_nothing_is_approved(world):
 
 
 @pytest.mark.parametrize(("answer", "is_installed"), [(b"y\n", True), (b"\n", False)])
+@pytest.mark.real_program
 def test_on_a_terminal_an_install_asks_first(world, answer, is_installed):
     world.install()
     ours, theirs = pty.openpty()
@@ -82,6 +84,7 @@ def test_on_a_terminal_an_install_asks_first(world, answer, is_installed):
     assert bool(world.rows("skills")) == is_installed
 
 
+@pytest.mark.real_program
 def test_a_failure_prints_its_sentence_and_next_step_on_stderr_only(world):
     done = world.run("disable", "skills", "absent")
     assert (done.returncode, done.stdout) == (1, "")
@@ -93,12 +96,14 @@ def test_a_third_partys_text_cannot_drive_the_terminal(world):
     assert "Clear ]0;title  flip" in world.cli("list", "skills")
 
 
+@pytest.mark.real_program
 def test_a_variable_that_is_not_text_stops_no_command(world):
     write(world.home.agents, {"skills/mine.md": skill("mine")})
     done = world.run("disable", "skills", "mine", env=world.environment | {"LEGACY": b"caf\xe9"})
     assert (done.stderr, world.rows("skills")["mine"]["enabled"]) == ("", False)
 
 
+@pytest.mark.real_program
 def test_scan_reads_a_folder_and_its_archive_alike_and_leaves_no_trace(world):
     result = world.json("scan", MARKET)
     assert world.json("scan", pack(MARKET, world.root / "market")) == result
@@ -109,9 +114,10 @@ def test_scan_reads_a_folder_and_its_archive_alike_and_leaves_no_trace(world):
     assert not world.home.dsh.exists()
 
 
+@pytest.mark.real_program
 def test_a_token_opens_the_api_and_is_written_nowhere(world):
     token = world.cli("token").strip()
-    schema = httpx.get(
+    schema = httpx2.get(
         f"{world.daemon.url}{API}openapi.json", headers={"authorization": f"Bearer {token}"}, trust_env=False
     )
     assert f"{API}install" in schema.json()["paths"]
@@ -120,6 +126,7 @@ def test_a_token_opens_the_api_and_is_written_nowhere(world):
     )
 
 
+@pytest.mark.real_program
 def test_serve_moves_the_daemon_to_the_port_asked_for_and_ends_on_stop(world):
     world.start()
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -131,10 +138,16 @@ def test_serve_moves_the_daemon_to_the_port_asked_for_and_ends_on_stop(world):
     assert (world.cli("stop"), serve.wait(), world.cli("stop")) == ("Stopped.\n", 0, "It was not running.\n")
 
 
+@pytest.mark.real_program
 def test_a_slow_fetch_shows_its_step_and_ctrl_c_cancels_it(world):
     over = threading.Event()
     with serving(lambda handler: over.wait()) as url:
-        adding = world.spawn([world.program, "source", "add", f"{url}/slow.zip"])
+        # A child goes on ignoring a signal that its parent ignores, as a shell's background job does this one.
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            adding = world.spawn([world.program, "source", "add", f"{url}/slow.zip"])
+        finally:
+            signal.signal(signal.SIGINT, before)
         try:
             assert adding.stdout.readline() == "connecting...\n"
             adding.send_signal(signal.SIGINT)

@@ -16,7 +16,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from dsh_loadout.system.home import Home
@@ -162,7 +162,7 @@ def steps_of(trial, log):
 
 def test_a_kill_at_any_call_leaves_the_old_or_the_new_and_no_child(trial, tmp_path):
     def post(send):
-        with contextlib.suppress(httpx.TransportError):
+        with contextlib.suppress(httpx2.TransportError):
             send()
 
     def run_the_hook():

@@ -6,7 +6,7 @@ Each makes what it needs afresh, since generated requests may have changed or re
 import contextlib
 import uuid
 
-import httpx
+import httpx2
 
 from dsh_loadout.wire.base import API
 from tests.rig.files import pack, skill, write
@@ -67,8 +67,8 @@ class Openings:
 
     def _running(self, name):
         body = {"location": f"http://{STALLED_HOST}/{name}.zip", "id": name}
-        with contextlib.suppress(httpx.ReadTimeout):
-            self._world.request("POST", "sources/add", json=body, timeout=httpx.Timeout(None, read=0.01))
+        with contextlib.suppress(httpx2.ReadTimeout):
+            self._world.request("POST", "sources/add", json=body, timeout=httpx2.Timeout(None, read=0.01))
         rows = eventually(lambda: [row for row in self._world.get("operations") if name in str(row["subjects"])])
         return {"id": rows[0]["id"]}
 

@@ -14,8 +14,8 @@ LOCK = ".dsh-loadout.lock"
 
 
 @pytest.fixture
-def teammate(tmp_path):
-    made = World(tmp_path.resolve() / "teammate")
+def teammate(tmp_path, fork_server):
+    made = World(tmp_path.resolve() / "teammate", fork_server)
     with made.cleanup:
         yield made
 

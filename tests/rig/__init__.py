@@ -1,1 +1,1 @@
-"""What tests and benchmarks drive the product with: a private home, the real harness, a mock model, Chromium."""
+"""Gives tests and benchmarks a private home, the real harness, a mock model and Chromium."""

@@ -1,4 +1,4 @@
-"""axe-core, run in a page or a frame."""
+"""Runs axe-core in a page or a frame."""
 
 from pathlib import Path
 
@@ -20,7 +20,7 @@ VIOLATIONS = """async () => {
 
 
 def violations_in(body):
-    """The serious and critical ones, in both themes. A frame has the harness's colours, and so only its theme."""
+    """Returns the serious and critical violations in both themes. A frame is checked only in the harness's theme."""
     if not body.evaluate("() => 'axe' in window"):
         body.evaluate(f"() => {{ {AXE.read_text(encoding='utf-8')} }}")
     return body.evaluate(VIOLATIONS)

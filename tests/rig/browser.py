@@ -1,4 +1,4 @@
-"""Real Chromium."""
+"""Launches Chromium, and finds and uses the parts of a page."""
 
 import contextlib
 import shutil
@@ -19,7 +19,7 @@ PASTE = """(input, text) => {
 
 @contextlib.contextmanager
 def chromium():
-    """The one on PATH, or else Playwright's own."""
+    """Launches the Chromium on PATH, or else Playwright's own."""
     program = next(
         filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"])),
         None,
@@ -45,12 +45,12 @@ def open_tab(page, name):
 
 
 def code_in(editor):
-    """The text of a code editor, which is no input and so has no value."""
+    """Returns the text of a code editor, which is no input and so has no value."""
     return "\n".join(editor.locator(".cm-line").all_text_contents())
 
 
 def stop_clock(page):
-    """From here on, the page's time passes only when the test says so."""
+    """Stops the page's clock, so that its time passes only when the test says so."""
     page.clock.install(time=0)
     page.clock.pause_at(PATIENCE_SECONDS)
 

@@ -9,7 +9,7 @@ MARKET = Path(__file__).parent.parent / "fixtures" / "market"
 
 
 def write(root, files):
-    """Each value is text, bytes, or anything else to write as JSON."""
+    """Writes files under `root`, and returns `root`. A value that is neither text nor bytes is written as JSON."""
     for name, content in files.items():
         path = root / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -28,7 +28,7 @@ def copy_market(target):
 
 
 def pack(folder, stem, kind="gztar"):
-    """With one wrapper folder, as forges make them."""
+    """Packs a folder into an archive with one wrapper folder, as forges do."""
     return Path(shutil.make_archive(str(stem), kind, folder.parent, folder.name))
 
 
@@ -47,7 +47,7 @@ def commit(repository, *options):
 
 
 def generate_market(root, suites, per_suite=5):
-    """A large marketplace, with documents of a realistic size. Three of every five resources are skills."""
+    """Writes a large marketplace with documents of a realistic size. Three of every five resources are skills."""
     body = "A paragraph of instructions that the model is given only when it asks for them.\n" * 50
     files = {}
     for number in range(suites):
@@ -63,5 +63,5 @@ def generate_market(root, suites, per_suite=5):
 
 
 def snapshot(folder):
-    """Every file's bytes."""
+    """Returns the bytes of every file under a folder, by path."""
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

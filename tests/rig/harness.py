@@ -1,11 +1,11 @@
-"""The official harness, in each of its profiles, kept offline."""
+"""Runs the official harness in each of its profiles, and keeps it offline."""
 
 import json
 import subprocess
 import threading
 import uuid
 
-import httpx
+import httpx2
 
 from tests.rig.files import write
 from tests.rig.waiting import PATIENCE_SECONDS, eventually
@@ -15,7 +15,7 @@ DSH = str(PROGRAMS / "dsh")
 
 
 def offline_patch(world, model, *more):
-    """Options that keep the web profile on loopback and skip its first-run dialogs."""
+    """Returns the options that keep the web profile on loopback and skip its first-run dialogs."""
     account = {"platformOrigin": model.url, "inferenceOrigin": model.url, "allowLoopbackHttp": True}
     rows = [
         {"id": "ui-settings-general", "config": {"welcomeNoticeVersion": "2026-09-28.1"}},
@@ -29,7 +29,7 @@ def offline_patch(world, model, *more):
 
 
 class Web:
-    """A running web profile. `launcher` starts it some other way, such as through `up`."""
+    """Runs the web profile. `launcher` starts it some other way, such as through `up`."""
 
     def __init__(self, world, model, launcher=(DSH, "web"), rows=()):
         self.world, self.model, self.lines = world, model, []
@@ -37,7 +37,7 @@ class Web:
         threading.Thread(target=self._read, daemon=True).start()
         self.address = self.printed("dsh web: ")
         self.origin = self.address.partition("/?")[0]
-        self.http = world.cleanup.enter_context(httpx.Client(trust_env=False, timeout=PATIENCE_SECONDS, verify=False))
+        self.http = world.cleanup.enter_context(httpx2.Client(trust_env=False, timeout=PATIENCE_SECONDS, verify=False))
         self.http.get(self.address)
 
     def printed(self, prefix):
@@ -123,7 +123,7 @@ def headless(world, model, task="Hello", options=()):
 
 
 class Sdk:
-    """The SDK profile, which speaks JSON-RPC on its standard streams. Any other line there fails the test."""
+    """Runs the SDK profile, which speaks JSON-RPC on its standard streams. Any other line there fails the test."""
 
     def __init__(self, world, model):
         self.model = model

@@ -1,4 +1,4 @@
-"""The real language servers that tests ask."""
+"""Declares the real language servers that tests ask."""
 
 from tests.rig.mcp import PACKAGES
 from tests.rig.world import PROGRAMS

@@ -1,4 +1,4 @@
-"""The MCP servers that tests connect to: real ones from npm and PyPI, and fakes that misbehave on request."""
+"""Declares the MCP servers that tests use: real ones from npm and PyPI, and fakes that misbehave on request."""
 
 import socket
 import subprocess
@@ -19,7 +19,7 @@ MODERN = {"command": sys.executable, "args": [str(TESTS / "fakes" / "modern_serv
 
 
 def fake(*habits, **more):
-    """See `tests/fakes/stdio_server.py` for the habits."""
+    """Declares a fake server with some of the bad habits in `tests/fakes/stdio_server.py`."""
     return {"command": sys.executable, "args": ["-S", str(TESTS / "fakes" / "stdio_server.py"), *habits], **more}
 
 
@@ -29,7 +29,7 @@ def free_port():
 
 
 def remote_everything(world, transport, port=None):
-    """Returns its declaration and its process."""
+    """Starts the "everything" server on loopback, and returns its declaration and its process."""
     port = port or free_port()
     mode, path = ("sse", "sse") if transport == "sse" else ("streamableHttp", "mcp")
     process = world.spawn([*NODE_ON_LOOPBACK, *EVERYTHING["args"], mode], env=world.environment | {"PORT": str(port)})

@@ -1,4 +1,4 @@
-"""A model on loopback that records each request and answers from a script, in the Anthropic Messages protocol."""
+"""Serves a model on loopback, in the Anthropic Messages protocol. It records requests and answers from a script."""
 
 import json
 import re
@@ -14,7 +14,7 @@ class Request:
 
     @property
     def blocks(self):
-        """Everything on the user's side of the conversation, in order."""
+        """Returns every block on the user's side of the conversation, in order."""
         contents = [message["content"] for message in self.body["messages"] if message["role"] == "user"]
         as_blocks = [[{"type": "text", "text": item}] if isinstance(item, str) else item for item in contents]
         return [block for content in as_blocks for block in content]
@@ -25,25 +25,25 @@ class Request:
 
     @property
     def skills(self):
-        """Names and descriptions. A change appends a new catalog, and the last one counts."""
+        """Maps each skill to its description. A change appends a new catalog, and the last one counts."""
         catalogs = re.findall(r"<available_skills>(.*?)</available_skills>", self.text, re.DOTALL)
         return dict(re.findall(r"^- `(.+?)`: (.*)$", catalogs[-1], re.MULTILINE)) if catalogs else {}
 
     @property
     def tools(self):
-        """Those of MCP servers."""
+        """Returns the tools of MCP servers, by name."""
         return {tool["name"]: tool for tool in self.body["tools"] if tool["name"].startswith("mcp_")}
 
     @property
     def system(self):
-        """A change appends a new prompt, and the last one counts."""
+        """Returns the system prompt. A change appends a new prompt, and the last one counts."""
         later = [message["content"] for message in self.body["messages"] if message["role"] == "system"]
         system = [self.body["system"], *later][-1]
         return system if isinstance(system, str) else "\n".join(block["text"] for block in system)
 
     @property
     def size(self):
-        """In bytes: the prompts, and the tools as the provider writes them for the model."""
+        """Counts the bytes of the prompts, and of the tools as the provider writes them for the model."""
         tools = (
             {"name": tool["name"], "description": tool["description"], "parameters": tool["input_schema"]}
             for tool in self.body["tools"]
@@ -69,7 +69,7 @@ class Model:
         world.environment |= dict.fromkeys(endpoints, self.url) | {"DEEPSEEK_API_KEY": "not-a-key"}
 
     def will_call(self, tool, /, **arguments):
-        """With nothing scripted, it says "Done."."""
+        """Adds a tool call to the script. With nothing scripted, the model says "Done."."""
         self._script.append((tool, arguments))
 
     def _respond(self, handler):

@@ -1,4 +1,4 @@
-"""One user's machine: private folders, the command line, and the daemon's API."""
+"""Stands in for a user's machine, with private folders, the command line and the daemon's API."""
 
 import contextlib
 import json
@@ -6,9 +6,10 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
-import httpx
+import httpx2
 from websockets.sync.client import connect
 
 from dsh_loadout.system import tokens
@@ -22,8 +23,11 @@ PROGRAMS = Path(sys.executable).parent
 
 
 class World:
-    def __init__(self, root):
+    """Runs the installed program for each command, unless it is given a `ForkServer` to run them."""
+
+    def __init__(self, root, fork_server=None):
         self.root = root
+        self._run = fork_server.run if fork_server else partial(subprocess.run, capture_output=True, text=True)
         self.home = Home(root / "dsh home", root / "agents")
         self.workspace = root / "project"
         self.program = PROGRAMS / "dsh-loadout"
@@ -38,12 +42,12 @@ class World:
         }
         self.cleanup = contextlib.ExitStack()
         self.cleanup.callback(self.kill_daemon)
-        self._http = self.cleanup.enter_context(httpx.Client(trust_env=False, timeout=PATIENCE_SECONDS, verify=False))
+        self.http = self.cleanup.enter_context(httpx2.Client(trust_env=False, timeout=PATIENCE_SECONDS, verify=False))
         self._token = None
 
     def run(self, *arguments, **options):
         options = {"env": self.environment, "cwd": self.workspace, "stdin": subprocess.DEVNULL} | options
-        return subprocess.run([self.program, *map(str, arguments)], capture_output=True, text=True, **options)
+        return self._run([self.program, *map(str, arguments)], **options)
 
     def cli(self, *arguments):
         done = self.run(*arguments)
@@ -54,7 +58,7 @@ class World:
         return json.loads(self.cli(*arguments, "--json"))
 
     def spawn(self, command, **options):
-        """A process whose output is read line by line, and which ends with the world."""
+        """Starts a process whose output is read line by line, and which ends with the world."""
         defaults = {
             "env": self.environment,
             "cwd": self.workspace,
@@ -88,7 +92,7 @@ class World:
     def request(self, method, route, headers=None, **options):
         headers = {"authorization": f"Bearer {self.token}"} | (headers or {})
         sent = {name: value for name, value in headers.items() if value is not None}
-        return self._http.request(method, self.start() + API + route, headers=sent, **options)
+        return self.http.request(method, self.start() + API + route, headers=sent, **options)
 
     def get(self, route, **query):
         return self.request("GET", route, params=query).raise_for_status().json()
@@ -115,7 +119,7 @@ class World:
         return self.post("set-enabled", kind=kind, names=[name], enabled=enabled)
 
     def add_server(self, name, config, **more):
-        """Returns its row once it has been checked."""
+        """Adds an MCP server, and returns its row once it has been checked."""
         self.post("mcp-servers/add", name=name, config=config, **more)
         return self.settled(name)
 
@@ -127,7 +131,7 @@ class World:
         return eventually(row)
 
     def call(self, server, tool, /, **arguments):
-        """What a trial of the tool says, or the code of its refusal."""
+        """Tries a tool, and returns what it says or the code of the refusal."""
         body = {"id": server, "tool": tool, "arguments": arguments, "confirmed": True}
         reply = self.request("POST", "mcp-servers/call", json=body).json()
         return reply["code"] if "code" in reply else reply["result"]["content"][0]["text"]

@@ -67,6 +67,7 @@ def test_a_tool_whose_description_changes_is_flagged_until_that_is_accepted(worl
 
 
 @pytest.mark.parametrize("ending", ["switch", "remove", "stop", "kill"])
+@pytest.mark.real_program
 def test_no_process_outlives_its_switch_or_the_daemon(world, ending):
     world.add_server("one", fake("stubborn"))
     pids = [world.call("one", "pid"), world.call("one", "spawn")]

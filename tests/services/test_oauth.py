@@ -1,6 +1,6 @@
 import re
 
-import httpx
+import httpx2
 import pytest
 
 from dsh_loadout.wire.base import API
@@ -8,7 +8,7 @@ from tests.fakes.oauth_server import Guarded
 
 
 def way_back(url):
-    return re.search(r'href="(.+?)"', httpx.get(url, trust_env=False).text)[1]
+    return re.search(r'href="(.+?)"', httpx2.get(url, trust_env=False).text)[1]
 
 
 def begin(world, **more):
@@ -21,7 +21,7 @@ def test_signing_in_connects_and_an_expired_token_is_refreshed_and_never_shown(w
     guarded = Guarded(world)
     config = guarded.config | ({"oauth": {"clientId": client}} if client == "configured" else {})
     assert world.add_server("one", config)["problems"][0]["code"] == "sign-in-needed"
-    assert "You are signed in to one" in httpx.get(way_back(begin(world)["url"]), trust_env=False).text
+    assert "You are signed in to one" in httpx2.get(way_back(begin(world)["url"]), trust_env=False).text
     assert world.settled("one")["problems"] == []
     world.cli("stop")
     guarded.valid.clear()
@@ -33,7 +33,7 @@ def test_signing_in_connects_and_an_expired_token_is_refreshed_and_never_shown(w
 def test_a_callback_is_admitted_by_its_state_and_only_once(world):
     world.add_server("one", Guarded(world).config)
     callback = way_back(begin(world)["url"])
-    statuses = [httpx.get(url, trust_env=False).status_code for url in (f"{callback}x", callback, callback)]
+    statuses = [httpx2.get(url, trust_env=False).status_code for url in (f"{callback}x", callback, callback)]
     assert statuses == [401, 200, 401]
 
 
@@ -51,7 +51,7 @@ def test_an_authorization_server_that_claims_to_be_another_is_refused(world):
 def test_login_from_a_shell_waits_for_the_browser_and_asks_before_dropping_a_grant(world):
     world.add_server("one", Guarded(world).config)
     login = world.spawn([world.program, "mcp", "login", "one", "--no-open"])
-    httpx.get(way_back(login.stdout.readline().split()[-1]), trust_env=False)
+    httpx2.get(way_back(login.stdout.readline().split()[-1]), trust_env=False)
     assert (login.wait(), "with 1 tool." in login.stdout.read()) == (0, True)
     assert "Pass --yes." in world.run("mcp", "login", "one", "--no-open").stderr
     begin(world, again=True)

@@ -1,7 +1,7 @@
 import hashlib
 import os
 
-import httpx
+import httpx2
 import pytest
 from websockets.exceptions import InvalidStatus
 
@@ -55,7 +55,7 @@ def test_a_token_is_refused_when_it_is_spent_expired_or_meant_for_another_daemon
 
 
 def test_the_page_needs_no_token_but_no_other_file_is_served_and_no_other_site_may_frame_it(world):
-    with httpx.Client(base_url=world.start(), trust_env=False) as client:
+    with httpx2.Client(base_url=world.start(), trust_env=False) as client:
         page = client.get("/")
         assert (page.status_code, page.headers["content-encoding"]) == (200, "gzip")
         assert "frame-ancestors 'self'" in page.headers["content-security-policy"]

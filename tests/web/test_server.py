@@ -13,6 +13,8 @@ from dsh_loadout.web.server import serve
 from dsh_loadout.wire.base import API
 from tests.rig.waiting import eventually
 
+pytestmark = pytest.mark.real_program
+
 
 def test_commands_that_start_at_once_share_one_daemon(world):
     with ThreadPoolExecutor() as pool:
