@@ -74,8 +74,10 @@ def test_a_daemon_killed_mid_session_is_restarted_and_its_skills_work_again(link
         linked.kill_daemon()
         model.will_call("skill", name="deploy")
         request = session.say()
-        assert (set(request.skills), "Upload the public folder." in request.tool_result) == ({"deploy", "mine"}, True)
-        assert (linked.daemon.pid != killed.pid, linked.daemon.url) == (True, killed.url)
+        assert set(request.skills) == {"deploy", "mine"}
+        assert "Upload the public folder." in request.tool_result
+        assert linked.daemon.pid != killed.pid
+        assert linked.daemon.url == killed.url
     assert linked.switch("skills", "deploy", False)["effect"] == "active"
     assert set(session.say().skills) == {"mine"}
 
@@ -95,7 +97,8 @@ def test_a_session_keeps_its_scope_hooks_and_on_demand_items_whichever_restarts_
             return web.resume(session.id).say().tool_result
 
         servers.append(int(use("loadout_use", name="mcp__a__pid")))
-        assert (model.requests[-2].skills, model.requests[-2].tools) == ({}, {})
+        assert model.requests[-2].skills == {}
+        assert model.requests[-2].tools == {}
         assert "The steps." in use("loadout_use", name="mine")
         assert "Not today" in use("bash", command="true", description="Try")
 
@@ -127,10 +130,12 @@ def test_after_stop_sessions_run_on_and_the_daemon_stays_down_until_a_command_st
     linked.cli("stop")
     model.will_call("skill", name="deploy")
     request = session.say("Use /mine")
-    assert ("dsh-loadout is not running" in request.tool_result, "The steps." in request.text) == (True, True)
+    assert "dsh-loadout is not running" in request.tool_result
+    assert "The steps." in request.text
     assert "unwanted" not in web.session().say().skills
     assert session.command("/site-kit-plan x")["result"]["kind"] == "error"
-    assert (web.http.get(f"{web.origin}/loadout/").status_code, linked.daemon) == (502, None)
+    assert web.http.get(f"{web.origin}/loadout/").status_code == 502
+    assert linked.daemon is None
     eventually(lambda: linked.get("harnesses"))
     assert "Plan the pages for: x" in session.turn(lambda: session.command("/site-kit-plan x")).text
 
@@ -139,7 +144,8 @@ def test_when_the_daemon_cannot_start_what_was_off_stays_off_and_the_harness_say
     linked.cli("stop")
     without_a_daemon_to_start(linked)
     request, stderr = headless(linked, model)
-    assert (set(request.skills), "the daemon could not be started" in stderr) == ({"mine"}, True)
+    assert set(request.skills) == {"mine"}
+    assert "the daemon could not be started" in stderr
 
 
 def test_a_hung_daemon_only_delays_the_first_request(linked, model):
@@ -176,7 +182,8 @@ def test_a_bridge_that_is_sent_nonsense_uses_what_is_valid_and_the_harness_lives
         connection.send(message)
     session = web.session()
     eventually(lambda: "good" in session.menu_skills())
-    assert (set(session.say().skills), "fine" in session.commands()) == ({"good", "mine"}, True)
+    assert set(session.say().skills) == {"good", "mine"}
+    assert "fine" in session.commands()
     assert web.process.poll() is None
 
 

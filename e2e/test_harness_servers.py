@@ -42,12 +42,11 @@ def test_its_servers_are_observed_with_their_tools_and_the_reasons_from_its_log(
         return {item["name"]: item for item in world.get("resources", kind="mcp") if item["owner"] == "harness"}
 
     eventually(lambda: [item["service"]["health"] for item in observed().values()] == ["connected", "failed", "failed"])
-    assert (observed()["good"]["service"]["tools"], observed()["missing"]["problems"][0]["code"]) == (
-        9,
-        "program-missing",
-    )
+    assert observed()["good"]["service"]["tools"] == 9
+    assert observed()["missing"]["problems"][0]["code"] == "program-missing"
     assert world.post("mcp-servers/probe", id="far")["diagnosis"]["problem"]["code"] == "refused"
-    assert (world.call("mcp:@harness/good", "echo", text="hi"), "planted" in str(observed())) == ("hi", False)
+    assert world.call("mcp:@harness/good", "echo", text="hi") == "hi"
+    assert "planted" not in str(observed())
     assert world.rows("mcp")["good"]["problems"][0]["code"] == "mount-taken"
 
 
@@ -92,7 +91,9 @@ def test_manage_here_moves_a_row_in_one_step_that_can_be_undone(world, model, st
     assert change(world, "manage", "one")["effect"] == "active"
     assert world.settled("one")["owner"] == "user"
     model.will_call("mcp__one__env", text="KEY")
-    assert (session.say().tool_result, health(world, "one")) == ("kept", "connected")
+    assert session.say().tool_result == "kept"
+    assert health(world, "one") == "connected"
     world.post("undo")
-    assert (world.home.patch_file.read_bytes(), (world.home.agents / "mcp.json").exists()) == (before, False)
+    assert world.home.patch_file.read_bytes() == before
+    assert not (world.home.agents / "mcp.json").exists()
     eventually(lambda: health(world, "one") == "connected" and "mcp__one__env" in session.say().tools)

@@ -55,7 +55,8 @@ def test_the_installed_package_runs_the_main_job(world, model, context, form):
     expect(frame.get_by_text("Active in the harness")).to_be_visible()
     page.keyboard.press("Escape")
     request = send(page, model, "/ship 1.0 staging")
-    assert (list(request.skills), "Ship 1.0 to staging." in request.text) == (["changelog", "deploy"], True)
+    assert list(request.skills) == ["changelog", "deploy"]
+    assert "Ship 1.0 to staging." in request.text
     world.cli("disable", "skills", "deploy")
     assert list(send(page, model, "Without one").skills) == ["changelog"]
     world.cli("undo")

@@ -24,7 +24,8 @@ def test_linking_leaves_the_users_rows_working_and_unlinking_restores_the_file(w
     world.install("site-kit")
     world.cli("link")
     request, stderr = headless(world, model)
-    assert (set(request.skills), stderr) == ({"own", "deploy"}, "")
+    assert set(request.skills) == {"own", "deploy"}
+    assert stderr == ""
     world.cli("unlink")
     assert world.home.patch_file.read_text() == PATCH
     assert set(headless(world, model)[0].skills) == {"own"}
@@ -49,7 +50,8 @@ def test_up_reuses_a_linked_bridge_and_mends_one_that_has_moved(world, model):
     world.install("site-kit")
     for _ in range(2):
         web = up(world, model)
-        assert (set(web.session().say().skills), len(world.get("harnesses"))) == ({"deploy"}, 1)
+        assert set(web.session().say().skills) == {"deploy"}
+        assert len(world.get("harnesses")) == 1
         end(web.process)
     assert [row["action"] for row in world.get("operations")].count("link") == 1
 
@@ -63,5 +65,6 @@ def test_linking_while_up_runs_leaves_one_bridge_in_the_harness(world, model):
     with world.home.patch_file.open("a") as file:
         file.write(f"- insert: [{{id: marker, name: {marker}/marker.mjs}}]\n")
     web.printed("marker: ")
-    assert (set(web.session().say().skills), len(world.get("harnesses"))) == ({"deploy"}, 1)
+    assert set(web.session().say().skills) == {"deploy"}
+    assert len(world.get("harnesses")) == 1
     assert web.http.get(f"{web.origin}/loadout/api/agent-plugins/daemon").json()["linked"]

@@ -59,4 +59,6 @@ def test_a_suite_installed_in_the_harnesss_settings_reaches_the_model_and_a_seco
 
     assert not any("did not activate" in line for line in web.lines)
     web.process.terminate()
-    assert (web.process.wait(), world.daemon, world.home.patch_file.exists()) == (0, None, False)
+    assert web.process.wait() == 0
+    assert world.daemon is None
+    assert not world.home.patch_file.exists()

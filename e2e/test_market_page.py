@@ -38,7 +38,8 @@ def test_a_remote_suite_is_found_reviewed_installed_updated_and_rolled_back(worl
     button(page, "Install").click()
     expect(card(page, "kit")).to_contain_text("Installed")
     request = session.say("/one")
-    assert (request.skills, "For blue." in request.text) == ({"one": "First."}, True)
+    assert request.skills == {"one": "First."}
+    assert "For blue." in request.text
 
     commit(
         write(

@@ -49,8 +49,13 @@ def test_a_tool_a_skill_and_a_persona_are_found_and_used_and_the_request_keeps_i
     put_on_demand(world)
     session, before = web.session(), len(model.requests)
     first = session.say()
-    assert (first.skills, first.tools, names(first) >= OURS, "persona" in names(first)) == ({}, {}, True, False)
-    assert ("a (9)" in first.system, "garden" in first.system, "Be brief" in first.system) == (True, True, False)
+    assert first.skills == {}
+    assert first.tools == {}
+    assert names(first) >= OURS
+    assert "persona" not in names(first)
+    assert "a (9)" in first.system
+    assert "garden" in first.system
+    assert "Be brief" not in first.system
     assert world.json("explain")["tools"] == sorted(OURS)
 
     found = call(session, "loadout_find", query="echoing")
@@ -60,7 +65,8 @@ def test_a_tool_a_skill_and_a_persona_are_found_and_used_and_the_request_keeps_i
     assert call(session, "loadout_use", name="mcp__a__echo", arguments='{"text": "As text"}') == "As text"
     assert use(session, "mcp__a__fail", text="It broke") == "Error: It broke"
     wrong = use(session, "mcp__a__echo", text=5)
-    assert ("$.text" in wrong, '"text":{"type":"string"}' in wrong) == (True, True)
+    assert "$.text" in wrong
+    assert '"text":{"type":"string"}' in wrong
     assert call(session, "loadout_find", query="怎么修剪玫瑰").startswith("## garden (skill)")
     assert "Sum twice." in use(session, "ledger")
     assert "unknown tool" in call(session, "mcp__a__echo", text="Hi").lower()
@@ -71,19 +77,15 @@ def test_a_tool_a_skill_and_a_persona_are_found_and_used_and_the_request_keeps_i
     model.will_call("loadout_use", name="mcp__a__pid")
     assert session.say().tool_result == "Done."
     child = [request for request in model.requests[before:] if request.session != session.id]
-    assert ("You audit." in child[0].system, "garden" in child[0].system, child[1].tool_result) == (
-        True,
-        False,
-        "Allowed",
-    )
+    assert "You audit." in child[0].system
+    assert "garden" not in child[0].system
+    assert child[1].tool_result == "Allowed"
     assert "Nothing on demand" in child[2].tool_result
 
     for request in (each for each in model.requests[before:] if each.session == session.id):
-        assert (request.body["tools"], request.system, "<available_skills>" in request.text) == (
-            first.body["tools"],
-            first.system,
-            False,
-        )
+        assert request.body["tools"] == first.body["tools"]
+        assert request.system == first.system
+        assert "<available_skills>" not in request.text
     assert "Cut above a bud." in session.say("/garden").text
 
     def counts():
@@ -99,7 +101,8 @@ def test_a_tool_a_skill_and_a_persona_are_found_and_used_and_the_request_keeps_i
     }
     eventually(lambda: counts() == wanted)
     world.kill_daemon()
-    assert (counts(), world.get("mcp-server", id="a")["tools"][0]["usage"]["count"]) == (wanted, 3)
+    assert counts() == wanted
+    assert world.get("mcp-server", id="a")["tools"][0]["usage"]["count"] == 3
     assert not any(b"It broke" in path.read_bytes() for path in world.home.root.glob("usage*"))
 
 
@@ -118,7 +121,8 @@ def test_what_is_off_denied_or_blocked_cannot_be_reached_on_demand(world, model,
     put_on_demand(world, "--workspace", world.workspace)
     world.cli("disable", "tools", "mcp__a__die", "--workspace", world.workspace)
     session = web.session()
-    assert (use(session, "mcp__a__echo", text="Hi"), model.requests[-1].text.count("Noted")) == ("Hi", 1)
+    assert use(session, "mcp__a__echo", text="Hi") == "Hi"
+    assert model.requests[-1].text.count("Noted") == 1
     assert json.loads(seen.read_text())["tool_name"] == "mcp__a__echo"
     assert "Not that one" in use(session, "mcp__a__cwd")
     world.cli("disable", "tools", "mcp__a__pid")
@@ -128,11 +132,9 @@ def test_what_is_off_denied_or_blocked_cannot_be_reached_on_demand(world, model,
         assert name not in call(session, "loadout_find", query=name)
     assert "garden" not in model.requests[-1].system
     elsewhere = web.session(write(world.root / "elsewhere", {"file": ""})).say()
-    assert ("mcp__a__echo" in elsewhere.tools, "ledger" in elsewhere.skills, OURS & names(elsewhere)) == (
-        True,
-        True,
-        set(),
-    )
+    assert "mcp__a__echo" in elsewhere.tools
+    assert "ledger" in elsewhere.skills
+    assert OURS & names(elsewhere) == set()
 
     model.will_call("loadout_use", name="mcp__a__spawn")
     assert "approval" in headless(world, model)[0].tool_result
@@ -146,15 +148,15 @@ def test_it_works_in_ptc_for_images_for_resources_and_for_a_projects_own_server(
     put_on_demand(world, "--workspace", world.workspace)
     session = web.session()
     first = session.say()
-    assert (first.tools, "read_mcp_resource" in names(first), "MCP server:" in first.system) == ({}, False, False)
+    assert first.tools == {}
+    assert "read_mcp_resource" not in names(first)
+    assert "MCP server:" not in first.system
     assert use(session, "mcp__local__cwd") == str(world.workspace)
     assert "features.md" in use(session, "list_mcp_resources", server="all")
     use(session, "mcp__all__get-tiny-image")
     result = [block for block in model.requests[-1].blocks if block["type"] == "tool_result"][-1]
-    assert ("image" in {block["type"] for block in result["content"]}, model.requests[-1].body["tools"]) == (
-        True,
-        first.body["tools"],
-    )
+    assert "image" in {block["type"] for block in result["content"]}
+    assert model.requests[-1].body["tools"] == first.body["tools"]
 
     ptc = web.session(agentPreset="ptc")
     ptc.command("/permission danger-full-access")
@@ -163,8 +165,10 @@ def test_it_works_in_ptc_for_images_for_resources_and_for_a_projects_own_server(
         const sum = await tools.loadout_use({name: found.split(" ")[1], arguments: {a: 2, b: 3}});
         return [sum.content[0].text, (await tools.loadout_use({name: "garden"})).content]"""
     answer = call(ptc, "run_code", code=code, description="Add")
-    assert ("is 5" in answer, "Cut above a bud." in answer) == (True, True)
-    assert ("mcp__all__" in system, model.requests[-1].system) == (False, system)
+    assert "is 5" in answer
+    assert "Cut above a bud." in answer
+    assert "mcp__all__" not in system
+    assert model.requests[-1].system == system
 
 
 def test_the_estimate_is_within_five_percent_of_a_request_and_on_demand_takes_under_four_kilobytes(world, model, web):
@@ -187,4 +191,6 @@ def test_the_estimate_is_within_five_percent_of_a_request_and_on_demand_takes_un
         world.cli("disable", kind, "--all")
     bare, nothing = measured()
     assert [pytest.approx(size - bare, rel=0.05) for size, _ in sizes] == [estimate for _, estimate in sizes]
-    assert (nothing, sizes[0][0] - bare > 60_000, sizes[2][0] - bare < 4_000) == (0, True, True)
+    assert nothing == 0
+    assert sizes[0][0] - bare > 60_000
+    assert sizes[2][0] - bare < 4_000

@@ -179,10 +179,8 @@ def test_a_third_partys_markup_stays_text_and_fetches_nothing(world, page):
     expect(page.locator(".markdown")).to_contain_text(
         f"{markup} <example>Kept</example> ![x](https://tracker.invalid/b)"
     )
-    assert (page.locator("body :is(img, script, a[href^=javascript])").count(), page.evaluate("window.owned")) == (
-        0,
-        None,
-    )
+    assert page.locator("body :is(img, script, a[href^=javascript])").count() == 0
+    assert page.evaluate("window.owned") is None
 
 
 def test_a_slow_change_is_covered_by_one_overlay_that_gives_the_focus_back(world, page):
@@ -315,7 +313,8 @@ def test_markup_in_a_name_an_import_a_tool_or_its_result_stays_text(world, page)
 
     def shows_it_as_text(part):
         expect(part).to_contain_text(markup)
-        assert (page.locator("img").count(), page.evaluate("window.owned")) == (0, None)
+        assert page.locator("img").count() == 0
+        assert page.evaluate("window.owned") is None
 
     open_tab(page, "MCP")
     card(page, "one").click()

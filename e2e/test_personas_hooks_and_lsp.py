@@ -65,8 +65,10 @@ def test_a_personas_child_gets_its_instructions_model_and_tool_limits(world, mod
     model.will_call("subagent", description="Escape", prompt="Do it")
     assert session.say().tool_result == "Done."
     first, second = children()
-    assert ("You audit ledgers." in first.system, "Mind the gap" in first.text) == (True, True)
-    assert (first.body["model"], first.body["output_config"]["effort"]) == ("deepseek-v4-pro", "max")
+    assert "You audit ledgers." in first.system
+    assert "Mind the gap" in first.text
+    assert first.body["model"] == "deepseek-v4-pro"
+    assert first.body["output_config"]["effort"] == "max"
     assert {tool["name"] for tool in first.body["tools"]} == {"read", "read_image", "grep"}
     assert "does not allow" in second.tool_result
 
@@ -89,12 +91,11 @@ def test_a_persona_keeps_its_limits_in_a_ptc_session_and_when_it_is_resumed_afte
     model.will_call("run_code", description="Write", code='await tools.write({file_path: "a.txt", content: "a"})')
     assert "Done." in ptc.say().tool_result
     child = model.requests[-2]
-    assert ("You only read." in child.system, " read: " in child.system, " bash: " in child.system) == (
-        True,
-        True,
-        False,
-    )
-    assert (child.session != ptc.id, (world.workspace / "a.txt").exists()) == (True, False)
+    assert "You only read." in child.system
+    assert " read: " in child.system
+    assert " bash: " not in child.system
+    assert child.session != ptc.id
+    assert not (world.workspace / "a.txt").exists()
 
     session = web.session()
     told = use(session, "persona", persona="reader", prompt="Go", run_in_background=True)
@@ -106,7 +107,8 @@ def test_a_persona_keeps_its_limits_in_a_ptc_session_and_when_it_is_resumed_afte
     model.requests.clear()
     use(Web(world, model).resume(session.id), "send_message", agent_id=child, message="Once more")
     resumed = eventually(lambda: next((request for request in model.requests if request.session == child), None))
-    assert ("You only read." in resumed.system, "Once more" in resumed.text) == (True, True)
+    assert "You only read." in resumed.system
+    assert "Once more" in resumed.text
     assert {tool["name"] for tool in resumed.body["tools"]} == {"read", "read_image"}
 
 
@@ -139,14 +141,13 @@ def test_hooks_add_context_block_calls_and_see_claude_codes_names(world, model, 
     assert "It failed" not in model.requests[-1].text
     use(session, "write", file_path="notes.txt", content="Hi")
     told = json.loads(seen.read_text())
-    assert (told["tool_name"], told["tool_input"]["file_path"], told["session_id"]) == (
-        "Write",
-        str(world.workspace / "notes.txt"),
-        session.id,
-    )
+    assert told["tool_name"] == "Write"
+    assert told["tool_input"]["file_path"] == str(world.workspace / "notes.txt")
+    assert told["session_id"] == session.id
     assert "Now format it" in model.requests[-1].text
     use(session, "read", file_path="absent")
-    assert ("It failed" in model.requests[-1].text, model.requests[-1].text.count("Welcome to")) == (True, 1)
+    assert "It failed" in model.requests[-1].text
+    assert model.requests[-1].text.count("Welcome to") == 1
 
     session.send("A forbidden word")
     eventually(lambda: world.get("hook", id="UserPromptSubmit")["runs"][0]["exitCode"] == 2)
@@ -164,7 +165,9 @@ def test_a_stop_hook_cannot_loop_and_one_that_hangs_is_ended_with_its_children(w
     )
     world.cli("link")
     request, _ = headless(world, model)
-    assert (len(model.requests), request.text.count("Go on"), is_alive(pid.read_text().strip())) == (9, 8, False)
+    assert len(model.requests) == 9
+    assert request.text.count("Go on") == 8
+    assert not is_alive(pid.read_text().strip())
     assert world.rows("hooks")["UserPromptSubmit"]["problems"][0]["code"] == "timed-out"
     eventually(ended.exists)
 
@@ -182,7 +185,8 @@ def test_without_the_daemon_a_call_that_a_hook_would_check_does_not_just_run(wor
     fresh.send("Write")
     eventually(lambda: len(model.requests) > before)
     fresh.web.call("session/cancel", request={"sessionId": fresh.id})
-    assert (len(model.requests), (world.workspace / "notes.txt").exists()) == (before + 1, False)
+    assert len(model.requests) == before + 1
+    assert not (world.workspace / "notes.txt").exists()
 
 
 def test_inline_commands_run_in_the_sessions_folder_and_arguments_stay_data(world, model, start):
@@ -197,7 +201,8 @@ def test_inline_commands_run_in_the_sessions_folder_and_arguments_stay_data(worl
     session.command("/permission danger-full-access")
     text = session.turn(lambda: session.command("/look '$(touch a)' '!`touch b`'")).text
     assert f"In {world.workspace} with [$(touch a)] '$(touch a)' '!`touch b`' and !`touch b`" in text
-    assert ("one\ntwo" in text, "Sum: 5" in use(session, "skill", name="facts")) == (True, True)
+    assert "one\ntwo" in text
+    assert "Sum: 5" in use(session, "skill", name="facts")
     session.command("/permission read-only")
     assert session.command("/mark")["result"]["kind"] == "error"
     assert [path.name for path in world.workspace.iterdir()] == [".git"]
@@ -228,10 +233,8 @@ def test_the_lsp_tool_answers_from_two_real_servers(world, model, start):
     write(world.workspace, {"main.py": f"{python}absent()\n", "main.ts": f'{typescript}const n: number = "x";\n'})
     assert "main.py:6:1: error: undefined name 'absent'" in ask("diagnostics", "main.py")
     assert "main.ts:4:7: error: " in ask("diagnostics", "main.ts")
-    assert ("“no-such-server” was not found" in ask("symbols", "main.go"), "They take" in ask("symbols", "a.txt")) == (
-        True,
-        True,
-    )
+    assert "“no-such-server” was not found" in ask("symbols", "main.go")
+    assert "They take" in ask("symbols", "a.txt")
     assert [row["service"]["health"] for row in world.rows("lsp").values()] == ["connected", "connected", "failed"]
     world.cli("disable", "lsp", "py", "ts", "go")
     assert "lsp" not in {tool["name"] for tool in session.say().body["tools"]}

@@ -57,7 +57,8 @@ def test_a_sandboxed_model_that_reads_the_whole_home_changes_nothing(world, mode
         "page with a made-up login": 200,
         "change with a made-up login": [401],
     }
-    assert (world.home.state_file.read_bytes(), len(world.get("operations"))) == (state, 3)
+    assert world.home.state_file.read_bytes() == state
+    assert len(world.get("operations")) == 3
 
 
 def test_a_language_server_can_write_only_where_its_session_can(world, model):

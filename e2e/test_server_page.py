@@ -101,7 +101,8 @@ def test_the_editors_two_views_hold_one_document_and_what_is_wrong_blocks_save(w
     expect(text).to_contain_text("mcpServers")
     document = json.loads(code_in(text))
     assert document["com.deepseek.harness"] == {"mcpServers": {"one": {"toolCallTimeoutMs": 5000}}}
-    assert ("planted" in code_in(text), editor.bounding_box()["height"]) == (False, height)
+    assert "planted" not in code_in(text)
+    assert editor.bounding_box()["height"] == height
     text.fill("{")
     expect(save).to_be_disabled()
     document["mcpServers"]["one"]["env"]["OTHER"] = "[redacted]"
@@ -214,7 +215,8 @@ def test_signing_in_comes_back_through_the_harnesss_proxy_from_another_site(worl
         assert opened.value.url.startswith(f"{web.origin.replace('127.0.0.1', 'localhost')}/loadout/")
         expect(frame.get_by_role("region", name="State")).to_contain_text("Ready")
     model.will_call("mcp__one__whoami")
-    assert ("You sent Bearer planted-" in web.session().say().tool_result, len(guarded.grants)) == (True, 2)
+    assert "You sent Bearer planted-" in web.session().say().tool_result
+    assert len(guarded.grants) == 2
 
 
 def test_a_row_of_the_harnesss_is_read_only_and_changed_through_its_fragment(world, tab):

@@ -70,15 +70,18 @@ def test_a_denied_tool_is_hidden_and_refused_even_under_a_shortened_name(world, 
     world.add_server("one", fake("odd-tools"))
     session = Web(world, model).session()
     long = next(name for name in session.say().tools if "xxx" in name)
-    assert (len(long), use(session, long, text="hi")) == (64, "hi")
+    assert len(long) == 64
+    assert use(session, long, text="hi") == "hi"
     body = {"suiteId": "@user-mcp/user-mcp", "serverKey": "one", "tool": "x" * 60, "enabled": False}
     assert world.post("set-mcp-server-tool", **body)["effect"] == "active"
-    assert ("unknown tool" in use(session, long, text="hi").lower(), long in model.requests[-1].tools) == (True, False)
+    assert "unknown tool" in use(session, long, text="hi").lower()
+    assert long not in model.requests[-1].tools
     use(session, "mcp__one__grow")
     eventually(lambda: "mcp__one__grown" in session.say().tools)
     world.switch("mcp", "one", False)
     request = session.say()
-    assert (request.tools, "Be brief with the fake" in request.system) == ({}, False)
+    assert request.tools == {}
+    assert "Be brief with the fake" not in request.system
 
 
 def test_a_ptc_session_gets_argument_types_and_can_call(world, model):
@@ -125,7 +128,8 @@ def test_a_server_that_a_session_has_used_is_brought_back_and_stopping_a_turn_ca
     eventually(lambda: "cancelled" in log.read_text())
     pid = use(session, "mcp__one__pid")
     world.cli("stop")
-    assert ("dsh-loadout is not running" in use(session, "mcp__one__pid"), is_alive(pid)) == (True, False)
+    assert "dsh-loadout is not running" in use(session, "mcp__one__pid")
+    assert not is_alive(pid)
 
 
 def test_a_trial_goes_through_the_harnesss_policies_and_into_no_conversation(world, model):
@@ -141,10 +145,8 @@ def test_a_trial_goes_through_the_harnesss_policies_and_into_no_conversation(wor
     )
     session = web.session()
     session.say()
-    assert (
-        world.call("all", "echo", message="tried"),
-        "Policy says no" in world.call("all", "echo", message="no"),
-    ) == ("Echo: tried", True)
+    assert world.call("all", "echo", message="tried") == "Echo: tried"
+    assert "Policy says no" in world.call("all", "echo", message="no")
     image = world.post("mcp-servers/call", id="all", tool="get-tiny-image", confirmed=True)
     assert "image" in [block["type"] for block in image["result"]["content"]]
 
@@ -170,10 +172,11 @@ def test_the_mcp_command_and_the_probe_tool(world, model):
     def said(line):
         return session.command(f"/mcp {line}")["result"]["text"]
 
-    assert ("one: ready, stdio, 9 tools" in said(""), "bad: failed" in said("bad"), "one, bad" in said("other")) == (
-        True,
-    ) * 3
-    assert ("echo: The echo tool." in said("one tools"), "with 9 tools" in said("one probe")) == (True, True)
+    assert "one: ready, stdio, 9 tools" in said("")
+    assert "bad: failed" in said("bad")
+    assert "one, bad" in said("other")
+    assert "echo: The echo tool." in said("one tools")
+    assert "with 9 tools" in said("one probe")
     assert "cannot reach postgres://[redacted]@" in said("bad health")
     said("one disable")
     assert session.say().tools == {}

@@ -42,7 +42,8 @@ def test_the_first_request_of_a_harness_that_must_start_the_daemon_is_what_expla
 
     sent = start()().skills
     assert {"mine", "untidy", "native", "deploy", "shared"} <= sent.keys()
-    assert (sent["untidy"], sent["shared"]) == ("Use when: asked", "The project's.")
+    assert sent["untidy"] == "Use when: asked"
+    assert sent["shared"] == "The project's."
     assert not {"unwanted", "native-off", "changelog", "rollback"} & sent.keys()
     assert eventually(lambda: linked.json("explain")["skills"] == sorted(sent))
     assert all((linked.home.agents / name).read_text() == text for name, text in files.items())
@@ -57,7 +58,8 @@ def test_skills_and_commands_are_loaded_with_their_placeholders_filled_in(linked
     loaded = say().tool_result
     assert f"Run {root}/skills/deploy/scripts/steps.txt from {linked.workspace}." in loaded
     assert f"The suite is at {root} and keeps its notes in {data}." in loaded
-    assert ((root / "skills/deploy/scripts/steps.txt").is_file(), data.is_dir()) == (True, True)
+    assert (root / "skills/deploy/scripts/steps.txt").is_file()
+    assert data.is_dir()
 
     by_name = say("Use /mine and /rollback").text
     assert f"Mine is in {linked.home.agents}/skills/mine." in by_name
@@ -76,11 +78,14 @@ def test_a_live_session_follows_every_kind_of_switch(linked, model):
     linked.switch("commands", "greet", False)
     model.will_call("skill", name="mine")
     refused = session.say("Use /mine")
-    assert ("not available" in refused.tool_result, "The steps." in refused.text) == (True, False)
-    assert (session.menu_skills(), "greet" in session.commands()) == ({"changelog", "deploy", "rollback"}, False)
+    assert "not available" in refused.tool_result
+    assert "The steps." not in refused.text
+    assert session.menu_skills() == {"changelog", "deploy", "rollback"}
+    assert "greet" not in session.commands()
 
     linked.switch("suites", "release-kit", False)
-    assert (session.say().skills, "ship" in session.commands()) == ({}, False)
+    assert session.say().skills == {}
+    assert "ship" not in session.commands()
     for _ in range(3):
         linked.post("undo")
     assert set(session.say().skills) == {"changelog", "deploy", "mine"}
@@ -112,4 +117,5 @@ def test_a_subagent_does_not_get_what_is_switched_off(linked, model):
     model.will_call("subagent", description="Help", prompt="/ship it")
     session.say()
     child = eventually(lambda: next((request for request in model.requests if request.session != session.id), None))
-    assert (set(child.skills), "/ship it" in child.text) == ({"changelog", "deploy"}, True)
+    assert set(child.skills) == {"changelog", "deploy"}
+    assert "/ship it" in child.text

@@ -28,12 +28,14 @@ def test_the_first_run_offers_an_import_which_reaches_the_model_and_is_undone(wo
     button(page, "Import 2").click()
     expect(page.get_by_text("Found in")).to_be_hidden()
     request, _ = headless(world, model)
-    assert ("notes" in request.skills, {name.split("__")[1] for name in request.tools}) == (True, {"one"})
+    assert "notes" in request.skills
+    assert {name.split("__")[1] for name in request.tools} == {"one"}
     page.get_by_role("link", name="Activity").click()
     page.get_by_role("main").get_by_role("button", name="Undo").first.click()
     page.get_by_role("link", name="Library").click()
     expect(page.get_by_text("3 to import")).to_be_visible()
-    assert (snapshot(world.home.agents), world.get("secrets")) == ({}, [])
+    assert snapshot(world.home.agents) == {}
+    assert world.get("secrets") == []
 
 
 def test_pasted_text_asks_about_a_clash_and_the_export_shows_variables(world, page, provoked):
@@ -113,10 +115,8 @@ def test_translation_is_off_at_first_goes_through_the_harness_once_and_spares_na
     )
     page.reload()
     expect(page.locator(".markdown")).to_contain_text("译RUN")
-    assert (sorted(model.translated), web.session().say().skills["notes"]) == (
-        ["Run ⟦0⟧ on ⟦1⟧ now.", "Takes notes."],
-        "Takes notes.",
-    )
+    assert sorted(model.translated) == ["Run ⟦0⟧ on ⟦1⟧ now.", "Takes notes."]
+    assert web.session().say().skills["notes"] == "Takes notes."
 
     page.goto(f"{world.start()}/#/settings")
     button(page, "使用默认值：语言").click()

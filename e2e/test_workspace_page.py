@@ -134,14 +134,16 @@ def test_the_composer_edits_the_scope_before_the_first_turn_and_picks_a_preset_a
     expect(button(page, "Extension preset: Workspace scope")).to_be_visible()
 
     request = send(page, model, "Hello")
-    assert (sorted(request.skills), len(request.tools)) == (["deploy", "other"], 8)
+    assert sorted(request.skills) == ["deploy", "other"]
+    assert len(request.tools) == 8
     expect(button(page, "Workspace capabilities")).to_have_count(0)
     (file,) = (world.root / "documents").rglob(".dsh-scope.json")
     assert json.loads(file.read_text())["default"]["skills"] == ["deploy", "other"]
     assert eventually(lambda: world.get("sessions", workspace=file.parent))[0]["skills"] == ["deploy", "other"]
     pick("No servers")
     request = send(page, model, "Again")
-    assert (sorted(request.skills), request.tools) == (["deploy", "mine", "other"], {})
+    assert sorted(request.skills) == ["deploy", "mine", "other"]
+    assert request.tools == {}
 
 
 def test_switches_and_a_budget_move_the_token_bar_and_one_undo_takes_the_budget_back(world, page):

@@ -68,12 +68,11 @@ def test_workspaces_with_each_of_the_modes_run_at_once_and_their_first_requests_
     assert "<skill_content" not in use(white, "skill", name="other")
     assert '<skill_content name="other">' in white.say("/other please").text
     assert '<skill_content name="deploy">' in white.say("/deploy please").text
-    assert ("Go now" in black.say("/go").text, "Go now" in default.turn(lambda: default.command("/go")).text) == (
-        False,
-        True,
-    )
+    assert "Go now" not in black.say("/go").text
+    assert "Go now" in default.turn(lambda: default.command("/go")).text
     (recent,) = eventually(lambda: world.get("sessions", workspace=folders[0]))
-    assert (recent["skills"], recent["tools"]) == (["mine"], sorted(first[0].tools))
+    assert recent["skills"] == ["mine"]
+    assert recent["tools"] == sorted(first[0].tools)
 
 
 @pytest.mark.parametrize("profile", ["headless", "sdk"])
@@ -115,7 +114,8 @@ def test_single_tools_suites_and_resources_go_too_in_native_and_ptc_sessions(wor
         world.cli("disable", kind, name, "--workspace", world.workspace)
     web = Web(world, model)
     request, ptc = web.session().say(), web.session(agentPreset="ptc").say()
-    assert (got(request), "mcp__a__die" in request.tools) == (({"mine", "other"}, {"a", "b"}), False)
+    assert got(request) == ({"mine", "other"}, {"a", "b"})
+    assert "mcp__a__die" not in request.tools
     assert "mcp__a__echo" in ptc.system
     for text in (json.dumps(request.body), json.dumps(ptc.body)):
         assert [
@@ -141,7 +141,8 @@ def test_the_harnesss_own_servers_are_governed_even_when_they_connect_late(world
     write(world.home.dsh, {"profiles/web/cordis.patch.yml": [{"insert": [*rows, own_row("late", fake())]}]})
     eventually(lambda: "late" in servers(elsewhere.say()))
     request = session.say()
-    assert (servers(request), "server: late" in request.system) == ({"a", "own__two"}, False)
+    assert servers(request) == {"a", "own__two"}
+    assert "server: late" not in request.system
 
 
 def test_an_agent_presets_own_server_is_left_alone(world, model):
@@ -149,24 +150,24 @@ def test_an_agent_presets_own_server_is_left_alone(world, model):
     preset = {"id": "custom", "name": "@deepseek-ai/dsh-agent-preset", "config": {"id": "custom", "plugins": plugins}}
     scope(world.workspace)
     request = Web(world, model, rows=[{"insert": [preset]}]).session(agentPreset="custom").say()
-    assert (servers(request), "server: theirs" in request.system) == ({"theirs"}, True)
+    assert servers(request) == {"theirs"}
+    assert "server: theirs" in request.system
     assert "theirs" not in world.rows("mcp")
 
 
 def test_a_broken_scope_keeps_its_last_good_content_or_allows_nothing_and_says_so(world, model):
     write(world.workspace, {".dsh-scope.json": '{"default": '})
     request, printed = headless(world, model)
-    assert (got(request), "cannot be parsed at line 1" in request.system, "nothing that it governs" in printed) == (
-        (set(), set()),
-        True,
-        True,
-    )
+    assert got(request) == (set(), set())
+    assert "cannot be parsed at line 1" in request.system
+    assert "nothing that it governs" in printed
     scope(world.workspace, skills=["mine"])
     world.cli("explain")
     world.cli("stop")
     write(world.workspace, {".dsh-scope.json": '{"default": {"mode": "whitelst"}}'})
     request, _ = headless(world, model)
-    assert (got(request), "last good content" in request.system) == (({"mine"}, set()), True)
+    assert got(request) == ({"mine"}, set())
+    assert "last good content" in request.system
 
 
 def test_without_the_daemon_what_was_off_stays_off(world, model):
@@ -175,7 +176,8 @@ def test_without_the_daemon_what_was_off_stays_off(world, model):
     resolved = web.session()
     resolved.say()
     world.cli("stop")
-    assert (got(resolved.say())[0], got(web.session().say())) == ({"mine"}, (set(), set()))
+    assert got(resolved.say())[0] == {"mine"}
+    assert got(web.session().say()) == (set(), set())
     assert "other" in web.session(write(world.root / "elsewhere", {"file": ""})).say().skills
 
 
@@ -253,7 +255,8 @@ def test_a_projects_resources_wait_for_trust_win_their_names_and_stay_in_their_w
     web = Web(world, model)
     session, elsewhere = web.session(), web.session(write(world.root / "elsewhere", {"file": ""}))
     request = session.say()
-    assert ("native" in request.skills, request.skills["mine"] == "The project's.") == (True, False)
+    assert "native" in request.skills
+    assert request.skills["mine"] != "The project's."
     assert world.run("workspace", "trust", world.workspace).returncode == 1
 
     world.cli("workspace", "trust", world.workspace, "--yes")

@@ -23,14 +23,17 @@ def test_the_harness_boots_after_a_row_is_added_to_a_patch_file_of_comments_and_
     lines = world.home.patch_file.read_text().splitlines()
     assert [line for line in lines if not line.startswith(" ")] == ["# Mine", "- insert:", "# Also mine"]
     request, stderr = headless(world, Model(world))
-    assert (list(request.skills), stderr) == (["deploy"], "")
+    assert list(request.skills) == ["deploy"]
+    assert stderr == ""
 
 
 def test_a_command_whose_hint_is_two_bracketed_flags_is_listed_with_it(tmp_path):
     command = "---\ndescription: Ships\nargument-hint: [--a] [--b]\n---\nShip."
     write(tmp_path, {"plugin.json": {"name": "kit"}, "commands/ship.md": command})
     (found,) = read_market(str(tmp_path), "").suites["kit"].resources
-    assert (found.name, found.hint, found.problems) == ("ship", "[--a] [--b]", [])
+    assert found.name == "ship"
+    assert found.hint == "[--a] [--b]"
+    assert found.problems == []
 
 
 def test_a_persona_with_a_colour_and_its_tools_in_one_string_gets_those_tools():
@@ -39,7 +42,8 @@ def test_a_persona_with_a_colour_and_its_tools_in_one_string_gets_those_tools():
     )
     written = split(document_text(found))[0]
     assert "tools: Read, Grep\ncolor: blue" in written
-    assert (found.problems, persona_settings(found).allow) == ([], ["read", "read_image", "grep"])
+    assert found.problems == []
+    assert persona_settings(found).allow == ["read", "read_image", "grep"]
 
 
 def test_a_name_of_sixty_five_characters_is_shortened_the_same_way_in_every_release():
@@ -49,7 +53,8 @@ def test_a_name_of_sixty_five_characters_is_shortened_the_same_way_in_every_rele
 
 def test_a_tool_whose_parameters_lack_a_type_is_sent_as_an_object():
     assert as_object({"properties": {"a": {}}}) == {"type": "object", "properties": {"a": {}}}
-    assert (as_object(None), as_object({"type": "string"})) == ({"type": "object"}, None)
+    assert as_object(None) == {"type": "object"}
+    assert as_object({"type": "string"}) is None
 
 
 def test_a_skills_folder_that_links_to_another_stays_a_link_and_its_files_stay_as_they_were(world):
@@ -78,7 +83,9 @@ def test_a_token_in_an_address_and_a_key_in_an_environment_are_masked_in_rows_an
     editors = [world.get("server-config", kind="mcp", id=name) for name in servers]
     assert [row["problems"][0]["code"] for row in rows] == ["http-failed", "crashed"]
     shown = json.dumps([rows, details, editors, world.get("operations"), world.home.log_file.read_text()])
-    assert ("planted" in shown, "access_token=[redacted]" in shown, "as [redacted]" in shown) == (False, True, True)
+    assert "planted" not in shown
+    assert "access_token=[redacted]" in shown
+    assert "as [redacted]" in shown
 
 
 def test_a_server_behind_a_launcher_shows_its_stray_line_and_ends_with_the_launcher(world):
@@ -86,7 +93,8 @@ def test_a_server_behind_a_launcher_shows_its_stray_line_and_ends_with_the_launc
     # As `npx` does, it stays as the server's parent and passes no signal on.
     launcher = {"command": "sh", "args": ["-c", '"$@"; exit', "sh", server["command"], *server["args"]]}
     (warning,) = world.add_server("one", launcher)["problems"]
-    assert (warning["severity"], warning["facts"]["line"]) == ("warning", "Listening for requests")
+    assert warning["severity"] == "warning"
+    assert warning["facts"]["line"] == "Listening for requests"
     pids = [world.call("one", "pid"), world.call("one", "spawn")]
     assert all(map(is_alive, pids))
     world.switch("mcp", "one", False)

@@ -99,7 +99,9 @@ def test_a_suite_of_each_layout_installs_with_all_six_kinds(world):
         world.post("sources/add", location=(world.root / layout).as_uri(), id=layout)
         world.install(f"{layout}/kit")
         detail = world.get("suite", id=f"{layout}/kit")
-        assert (detail["layout"], set(detail["row"]["counts"].values()), detail["row"]["problems"]) == (layout, {1}, [])
+        assert detail["layout"] == layout
+        assert set(detail["row"]["counts"].values()) == {1}
+        assert detail["row"]["problems"] == []
         assert [
             problem
             for item in detail["contents"]
@@ -132,15 +134,14 @@ def test_a_portable_server_that_breaks_the_specification_drops_only_itself(tmp_p
     policy = {"com.deepseek.harness": {"schemaVersion": "1.0.0", "mcpServers": {"good": {"disabledTools": ["drop"]}}}}
     suite = portable(tmp_path, {"bad": bad, "good": SERVER}, extensions=policy)
     assert [[problem.code for problem in item.problems] for item in suite.resources] == [["off-specification"], []]
-    assert (suite.resources[1].declaration["disabledTools"], suite.problems[0].facts) == (
-        ["drop"],
-        {"field": "commands"},
-    )
+    assert suite.resources[1].declaration["disabledTools"] == ["drop"]
+    assert suite.problems[0].facts == {"field": "commands"}
 
 
 def test_a_portable_manifest_with_a_bad_name_is_not_taken_for_anything_else(tmp_path):
     suite = portable(tmp_path, {}, name="Not--Valid")
-    assert (suite.folder, suite.problems[0].code) == (None, "bad-name")
+    assert suite.folder is None
+    assert suite.problems[0].code == "bad-name"
 
 
 def test_parts_named_from_the_repositorys_root_and_parts_in_no_suite_both_install(world):
@@ -186,10 +187,8 @@ def test_a_review_lists_what_runs_and_flags_what_looks_wrong(tmp_path):
         "API_KEY=[redacted] MODE=a-long-and-harmless-value not-a-real-program",
         hooks["Stop"][0]["command"],
     ]
-    assert (found.hosts, [(asked.name, asked.goes_to) for asked in found.secrets]) == (
-        ["far.invalid", "get.invalid"],
-        [("FAR_KEY", "far.invalid")],
-    )
+    assert found.hosts == ["far.invalid", "get.invalid"]
+    assert [(asked.name, asked.goes_to) for asked in found.secrets] == [("FAR_KEY", "far.invalid")]
     assert [(item.location, item.code) for item in found.findings] == [
         ("sly", "hidden-text"),
         ("leaky", "literal-secret"),

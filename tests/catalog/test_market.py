@@ -62,13 +62,18 @@ def test_a_bad_entry_has_a_problem_and_the_others_load(tmp_path, entry, code):
     catalog = {"plugins": [entry, {"name": "good", "source": "./good"}]}
     market = read(tmp_path / "market", {CATALOG: catalog, "good/SKILL.md": skill("inside")})
     bad, good = market.suites.values()
-    assert (codes(bad), bad.folder, names(bad)) == ([code], None, [])
-    assert (codes(market), codes(good), names(good)) == ([], [], ["skills:inside"])
+    assert codes(bad) == [code]
+    assert bad.folder is None
+    assert names(bad) == []
+    assert codes(market) == []
+    assert codes(good) == []
+    assert names(good) == ["skills:inside"]
 
 
 def test_a_broken_catalog_is_reported_and_its_suites_are_still_found(tmp_path):
     market = read(tmp_path, {CATALOG: '{"plugins": [', "plugins/one/" + MANIFEST: {"name": "One Suite"}})
-    assert (codes(market), list(market.suites)) == ([Fault.BAD_SYNTAX], ["one-suite"])
+    assert codes(market) == [Fault.BAD_SYNTAX]
+    assert list(market.suites) == ["one-suite"]
 
 
 def test_a_suite_that_the_catalog_forgot_is_offered(tmp_path):
@@ -120,7 +125,9 @@ def test_a_folder_with_nothing_in_it_says_so(tmp_path):
 )
 def test_a_skill_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
     (found,) = read(tmp_path, {"skills/tidy/SKILL.md": content}).suites["fallback"].resources
-    assert (found.name, found.description, found.problems) == ("tidy", "Use when: asked", [])
+    assert found.name == "tidy"
+    assert found.description == "Use when: asked"
+    assert found.problems == []
 
 
 @pytest.mark.parametrize(
@@ -139,7 +146,8 @@ def test_a_bad_skill_has_a_problem_and_the_others_load(tmp_path, content, code):
         (tmp_path / "skills/bad/SKILL.md").unlink()
         os.mkfifo(tmp_path / "skills/bad/SKILL.md")
     bad, good = read(tmp_path, {"skills/good/SKILL.md": skill("good")}).suites["fallback"].resources
-    assert (codes(bad), codes(good)) == ([code], [])
+    assert codes(bad) == [code]
+    assert codes(good) == []
 
 
 def test_nothing_is_read_through_a_link_that_leaves_the_suite(tmp_path):
@@ -148,7 +156,8 @@ def test_nothing_is_read_through_a_link_that_leaves_the_suite(tmp_path):
         (tmp_path / "suite" / link).symlink_to(tmp_path / "private.md")
     (tmp_path / "suite/commands/loop").symlink_to(".")
     suite = read(tmp_path / "suite", {MANIFEST: {"agents": "../private.md"}}).suites["fallback"]
-    assert (names(suite), codes(suite)) == (["commands:real"], [Fault.PATH_ESCAPES] * 3)
+    assert names(suite) == ["commands:real"]
+    assert codes(suite) == [Fault.PATH_ESCAPES] * 3
 
 
 def test_a_declaration_replaces_the_default_commands_and_adds_to_the_default_skills(tmp_path):

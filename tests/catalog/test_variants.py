@@ -41,7 +41,8 @@ def codes(item):
 )
 def test_a_personas_limit_on_tools_is_not_lost_to_how_it_was_typed(document):
     front = Frontmatter(split(document)[0])
-    assert (front.text("description"), front.text("tools")) == ("Checks", "Read")
+    assert front.text("description") == "Checks"
+    assert front.text("tools") == "Read"
 
 
 def test_a_line_that_starts_with_an_address_continues_the_description():
@@ -67,7 +68,8 @@ def test_an_inline_block_saved_on_windows_runs_without_carriage_returns():
 def test_a_skill_file_in_lower_case_is_either_read_or_reported(tmp_path):
     shelf = read_resource_folder(write(tmp_path, {"skills/tidy/skill.md": skill("tidy")}), AGENTS_FOLDER)
     ignores_case = (tmp_path / "skills/tidy/SKILL.md").exists()
-    assert (len(shelf.resources), codes(shelf)) == ((1, []) if ignores_case else (0, [Fault.MISNAMED]))
+    assert len(shelf.resources) == (1 if ignores_case else 0)
+    assert codes(shelf) == ([] if ignores_case else [Fault.MISNAMED])
 
 
 @pytest.mark.parametrize(
@@ -89,7 +91,9 @@ def test_a_switch_written_as_text_is_obeyed_or_refused_by_every_kind(tmp_path, s
 def test_an_imported_server_keeps_a_switch_and_a_timeout_that_are_written_as_text():
     entry = {"command": "x", "enabled": "false", "startup_timeout_sec": "2.5"}
     (found,) = servers_in({"mcp_servers": {"a": entry}}, "codex", "file")
-    assert (found.is_off, found.config["startupTimeoutMs"], found.notes) == (True, 2500, [])
+    assert found.is_off is True
+    assert found.config["startupTimeoutMs"] == 2500
+    assert found.notes == []
 
 
 def test_an_option_that_is_sensitive_in_any_spelling_stays_a_secret():
@@ -104,7 +108,8 @@ def test_a_language_servers_timeout_is_read_however_the_number_is_written(writte
 
 def test_a_padded_transport_and_a_null_among_oauths_fields_are_accepted():
     declaration = parse_server({"type": " SSE ", "url": "http://a.invalid", "oauth": {"clientId": None}}, "")
-    assert (declaration.transport, declaration.oauth) == ("sse", OAuth())
+    assert declaration.transport == "sse"
+    assert declaration.oauth == OAuth()
 
 
 @pytest.mark.parametrize("written", ["Bearer 你的密钥", "Bearer ${KEY}"])
@@ -152,7 +157,8 @@ def test_a_projects_codex_server_keeps_its_timeout_and_headers_and_says_what_it_
     server = 'url = "http://a.invalid"\ntool_timeout_sec = 2\nenv_http_headers = {X-Team = "TEAM"}\nrequired = true'
     project = read_project(str(write(tmp_path, {".codex/config.toml": f"[mcp_servers.a]\n{server}"})))
     declaration = parse_server(project.others[0].declaration, "")
-    assert (declaration.tool_call_timeout_ms, declaration.headers) == (2000, {"X-Team": "${TEAM}"})
+    assert declaration.tool_call_timeout_ms == 2000
+    assert declaration.headers == {"X-Team": "${TEAM}"}
     assert [problem.facts["field"] for problem in project.problems] == ["required"]
 
 
@@ -171,4 +177,5 @@ def test_an_emoji_that_a_json_writer_put_in_the_patch_file_is_whole(tmp_path):
 def test_an_old_presets_name_comes_in_as_one_printable_line():
     add_preset(findings := Findings(), {"name": " Lean\0\nand mean", "enabledIds": ["market:Shop/Kit"]}, "file")
     ((name, selection, _),) = findings.presets
-    assert (name, selection.names["suites"]) == ("Lean and mean", ["shop/kit"])
+    assert name == "Lean and mean"
+    assert selection.names["suites"] == ["shop/kit"]

@@ -68,7 +68,8 @@ def test_with_no_terminal_and_no_yes_nothing_is_approved(world):
     world.install("site-kit")
     for command in (["install", "release-kit"], ["uninstall", "site-kit"], ["source", "remove", "workshop"]):
         done = world.run(*command)
-        assert (done.returncode, "Pass --yes." in done.stderr) == (1, True)
+        assert done.returncode == 1
+        assert "Pass --yes." in done.stderr
     assert len(world.get("operations")) == 2
 
 
@@ -87,7 +88,8 @@ def test_on_a_terminal_an_install_asks_first(world, answer, is_installed):
 @pytest.mark.real_program
 def test_a_failure_prints_its_sentence_and_next_step_on_stderr_only(world):
     done = world.run("disable", "skills", "absent")
-    assert (done.returncode, done.stdout) == (1, "")
+    assert done.returncode == 1
+    assert done.stdout == ""
     assert done.stderr == "error: absent: Nothing is called “absent”.\n  Check the spelling against the list.\n"
 
 
@@ -100,7 +102,8 @@ def test_a_third_partys_text_cannot_drive_the_terminal(world):
 def test_a_variable_that_is_not_text_stops_no_command(world):
     write(world.home.agents, {"skills/mine.md": skill("mine")})
     done = world.run("disable", "skills", "mine", env=world.environment | {"LEGACY": b"caf\xe9"})
-    assert (done.stderr, world.rows("skills")["mine"]["enabled"]) == ("", False)
+    assert done.stderr == ""
+    assert world.rows("skills")["mine"]["enabled"] is False
 
 
 @pytest.mark.real_program
@@ -135,7 +138,9 @@ def test_serve_moves_the_daemon_to_the_port_asked_for_and_ends_on_stop(world):
     serve = world.spawn([world.program, "serve", "--no-open", "--port", str(port)])
     assert serve.stdout.readline().startswith(f"dsh-loadout: http://127.0.0.1:{port}/#code=")
     assert f":{port}/#code=" in world.cli("serve", "--no-open")
-    assert (world.cli("stop"), serve.wait(), world.cli("stop")) == ("Stopped.\n", 0, "It was not running.\n")
+    assert world.cli("stop") == "Stopped.\n"
+    assert serve.wait() == 0
+    assert world.cli("stop") == "It was not running.\n"
 
 
 @pytest.mark.real_program
@@ -151,7 +156,8 @@ def test_a_slow_fetch_shows_its_step_and_ctrl_c_cancels_it(world):
         try:
             assert adding.stdout.readline() == "connecting...\n"
             adding.send_signal(signal.SIGINT)
-            assert (adding.wait(), "It was cancelled." in adding.stdout.read()) == (1, True)
+            assert adding.wait() == 1
+            assert "It was cancelled." in adding.stdout.read()
         finally:
             over.set()
     assert world.json("history")[0]["phase"] == "cancelled"

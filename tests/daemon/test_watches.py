@@ -42,7 +42,8 @@ def test_a_file_that_stops_parsing_keeps_its_last_good_content_and_says_where(wo
     world.start()
     write(world.home.agents, {"mcp.json": '{\n"mcpServers": oops'})
     (problem,) = eventually(lambda: world.get("daemon")["problems"])
-    assert (problem["location"], problem["facts"]["line"]) == (str(world.home.agents / "mcp.json"), "2")
+    assert problem["location"] == str(world.home.agents / "mcp.json")
+    assert problem["facts"]["line"] == "2"
     assert described(world, "mcp") == {"one": "server"}
 
 

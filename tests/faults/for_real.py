@@ -120,7 +120,8 @@ class Trial(World):
             found = m.what_counts(self.root)
             assert found in (self.old, self.new), step
             if found == self.old:
-                assert (self.change().status_code, m.what_counts(self.root)) == (200, self.new), step
+                assert self.change().status_code == 200, step
+                assert m.what_counts(self.root) == self.new, step
             self.switch("skills", "other", True)
         return found == self.new
 

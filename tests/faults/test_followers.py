@@ -37,7 +37,8 @@ def test_a_client_gets_exactly_the_changed_rows_of_its_own_tables_and_is_not_wok
                 if message.done():
                     changes, known[index] = json.loads(waiting.pop(index).result()), due
                     put = {((row["profile"], row["id"]), row["pid"]) for row in changes["put"]}
-                    assert (put, changes["snapshot"]) == (due.items() - had.items(), False)
+                    assert put == due.items() - had.items()
+                    assert changes["snapshot"] is False
                     assert {(key["table"], key["id"]) for key in changes["drop"]} == had.keys() - due.keys()
 
     asyncio.run(run())

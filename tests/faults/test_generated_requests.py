@@ -90,7 +90,8 @@ def confined(world, guarded):
         # Were it to die, the rig would start one that is not confined.
         world.start = lambda: started.url
         yield requests
-    assert ((world.root / "escapes").read_text(), "Traceback" in (world.root / "output").read_text()) == ("", False)
+    assert (world.root / "escapes").read_text() == ""
+    assert "Traceback" not in (world.root / "output").read_text()
 
 
 def check_the_confinement(world, requests, outside):
@@ -98,7 +99,8 @@ def check_the_confinement(world, requests, outside):
     assert outcome["tools"] > 0
     with serving(lambda request: request.answer(500)) as other:
         refusal = world.request("POST", "sources/add", json={"location": f"{other}/a.zip"}).json()
-    assert ("404" in refusal["error"], requests) == (True, [other.removeprefix("http://")])
+    assert "404" in refusal["error"]
+    assert requests == [other.removeprefix("http://")]
     assert world.request("POST", "lock", json={"workspace": str(outside)}).json()["code"] == "no-such-folder"
 
 

@@ -68,9 +68,11 @@ def test_a_suites_language_server_is_changed_by_an_override_that_keeps_its_secre
     world.post("server-config/save", kind="lsp", id="py", config=config | PYTHON)
     assert world.rows("lsp")["py"]["service"]["health"] == "unchecked"
     assert world.post("lsp-servers/restart", id="py")["diagnosis"] is None
-    assert (config["env"], "planted" in world.home.state_file.read_text()) == ({"API_KEY": "[redacted]"}, True)
+    assert config["env"] == {"API_KEY": "[redacted]"}
+    assert "planted" in world.home.state_file.read_text()
     world.post("lsp-servers/remove", id="py")
-    assert (world.rows("lsp")["py"]["description"], (suite / ".lsp.json").read_bytes()) == ("absent", before)
+    assert world.rows("lsp")["py"]["description"] == "absent"
+    assert (suite / ".lsp.json").read_bytes() == before
 
 
 def test_what_was_chosen_for_a_hook_or_a_persona_follows_it_to_its_new_id(world):
@@ -92,4 +94,5 @@ def test_a_language_server_is_a_user_of_its_secret_and_does_not_keep_the_old_val
     world.post("lsp-servers/add", name="py", config=PYTHON | {"env": {"KEY": "${DEMO_KEY}"}})
     assert world.post("lsp-servers/restart", id="py")["diagnosis"]["problem"]["code"] == "missing-secret"
     world.post("secrets/set", name="DEMO_KEY", value="planted")
-    assert (world.json("secret", "list")[0]["usedBy"], world.rows("lsp")["py"]["problems"]) == (["py"], [])
+    assert world.json("secret", "list")[0]["usedBy"] == ["py"]
+    assert world.rows("lsp")["py"]["problems"] == []

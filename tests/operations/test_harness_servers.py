@@ -34,7 +34,8 @@ def patch(world, change, name="acme", **more):
 def test_disabling_appends_one_quoted_override_after_a_backup_and_the_file_does_not_grow(world):
     for change in ("disable", "enable", "disable"):
         shown, outcome = patch(world, change)
-    assert (shown["fragment"], outcome["effect"]) == ('- id: "@acme/tool"\n  disabled: true', "saved")
+    assert shown["fragment"] == '- id: "@acme/tool"\n  disabled: true'
+    assert outcome["effect"] == "saved"
     assert world.home.patch_file.read_text() == f"{ROWS}{shown['fragment']}\n"
     assert min(world.home.backups.iterdir()).read_text() == ROWS
     assert world.rows("mcp")["acme"]["standing"] == "file-off"
@@ -44,7 +45,8 @@ def test_an_edit_keeps_untouched_secrets_and_expressions_and_shows_neither(world
     config = world.get("server-config", kind="mcp", id="acme")["config"]
     config["env"] |= {"NEW": "x${NEW}`", "LOOK_ALIKE": "!!js process.exit()"}
     shown, _ = patch(world, "edit", config=config)
-    assert ("planted" in str([config, shown]), '!!js "process.env.FROM"' in shown["fragment"]) == (False, True)
+    assert "planted" not in str([config, shown])
+    assert '!!js "process.env.FROM"' in shown["fragment"]
     written = world.home.patch_file.read_text().removeprefix(ROWS)
     for line in ('LITERAL_KEY: "planted"', "WORKED_OUT: !!js \"'planted' + 1\"", "maxAttempts: 2", 'LOOK_ALIKE: "!!js'):
         assert line in written
@@ -62,4 +64,6 @@ def test_nothing_is_written_unconfirmed_against_the_setting_or_through_the_ordin
     assert patch(world, "manage")[1]["code"] == "has-expression"
     world.post("settings/set", profileWrites=False)
     shown, refused = patch(world, "disable")
-    assert (shown["writable"], refused["code"], world.home.patch_file.read_text()) == (False, "writes-forbidden", ROWS)
+    assert shown["writable"] is False
+    assert refused["code"] == "writes-forbidden"
+    assert world.home.patch_file.read_text() == ROWS

@@ -141,7 +141,8 @@ def test_each_clients_servers_import_from_their_place_a_file_or_text_and_undo_le
     assert [
         note["facts"]["field"] for item in preview["items"] for note in item["notes"] if note["code"] == "no-equivalent"
     ] == lost
-    assert ([problem["code"] for problem in preview["problems"]], world.rows("mcp")) == (refused, {})
+    assert [problem["code"] for problem in preview["problems"]] == refused
+    assert world.rows("mcp") == {}
 
     ((path, content),) = before.items()
     as_saved = write(world.root, {path.name: b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n")}) / path.name
@@ -154,12 +155,12 @@ def test_each_clients_servers_import_from_their_place_a_file_or_text_and_undo_le
             for name, kept in (snapshot(world.home.dsh) | snapshot(world.home.agents)).items()
             if b"planted" in kept
         ]
-        assert (written, "planted" in json.dumps(preview)) == (
-            [world.home.secrets_file] * (b"planted" in content),
-            False,
-        )
+        assert written == [world.home.secrets_file] * (b"planted" in content)
+        assert "planted" not in json.dumps(preview)
         world.post("undo", id=next(row["id"] for row in world.get("operations") if row["undoable"]))
-        assert (world.get("secrets"), snapshot(world.home.agents), snapshot(home)) == ([], {}, before)
+        assert world.get("secrets") == []
+        assert snapshot(world.home.agents) == {}
+        assert snapshot(home) == before
 
 
 def test_duplicates_merge_clashes_are_asked_about_and_a_lifted_secret_reaches_only_its_server(world):
@@ -177,11 +178,9 @@ def test_duplicates_merge_clashes_are_asked_about_and_a_lifted_secret_reaches_on
     ]
     assert "Pass --yes" in world.run("import").stderr
     world.cli("import", "--yes")
-    assert [
-        world.call("one-2", "env", text="API_KEY"),
-        world.call("one", "env", text="LEAK"),
-        world.call("one-2", "die"),
-    ] == ["[redacted]", "nothing", "tool-denied"]
+    assert world.call("one-2", "env", text="API_KEY") == "[redacted]"
+    assert world.call("one", "env", text="LEAK") == "nothing"
+    assert world.call("one-2", "die") == "tool-denied"
     world.cli("undo")
     world.cli("import", "cursor", "--on-clash", "replace", "--yes")
     assert exported(world) == {"one": fake(env={"API_KEY": "${ONE_API_KEY}"})}
@@ -212,7 +211,8 @@ def test_claude_codes_documents_are_copied_with_their_attachments(world):
     assert (world.home.agents / "skills/pdf-2/scripts/fill.sh").read_text() == "echo filled"
     assert "0 items to import" in world.cli("import", "claude-code")
     world.cli("undo")
-    assert (snapshot(world.home.agents), (world.home.agents / "skills/pdf-2").exists()) == (before, False)
+    assert snapshot(world.home.agents) == before
+    assert not (world.home.agents / "skills/pdf-2").exists()
     world.cli("import", "--on-clash", "replace", "--yes")
     assert "Theirs." in world.get("document", id="skills:@user/pdf")["body"]
 
@@ -255,7 +255,9 @@ def test_an_export_has_no_secret_wherever_it_was_written(world):
     }
     world.add_server("a", config)
     done = world.run("export")
-    assert ("planted" in done.stdout, "1234" in done.stdout, "A_INNOCENT" in done.stderr) == (False, False, True)
+    assert "planted" not in done.stdout
+    assert "1234" not in done.stdout
+    assert "A_INNOCENT" in done.stderr
     assert exported(world)["a"]["args"][2:] == [
         "Authorization: Bearer ${A_BEARER}",
         "mysql://me:${A_PASSWORD}@host/db",

@@ -49,7 +49,8 @@ def test_an_edit_changes_only_its_part_keeps_masked_secrets_and_is_undone_exactl
     assert "planted" not in json.dumps(stored)
     save(world, stored, stored["config"] | {"command": "other", "args": ["-v", "--token", "[redacted]"]})
     expected = MINE.replace('"absent"', '"other"').replace('["--token"', '["-v", "--token"')
-    assert (file.read_bytes(), (world.home.agents / "mcp.json").is_symlink()) == (expected.encode(), True)
+    assert file.read_bytes() == expected.encode()
+    assert (world.home.agents / "mcp.json").is_symlink()
     world.add_server("two", {"url": "http://127.0.0.1:9/${UNSET}"})
     assert parse(file.read_text("utf-8-sig"), "")["mcpServers"]["two"] == {
         "type": "http",
@@ -65,13 +66,15 @@ def test_an_edit_changes_only_its_part_keeps_masked_secrets_and_is_undone_exactl
 def test_a_save_from_an_editor_that_the_file_has_outrun_is_a_conflict(world, file):
     stored = stored_config(world)
     file.write_bytes(theirs := MINE.replace("absent", "theirs").encode())
-    assert (save(world, stored, stored["config"])["code"], file.read_bytes()) == ("file-changed", theirs)
+    assert save(world, stored, stored["config"])["code"] == "file-changed"
+    assert file.read_bytes() == theirs
 
 
 def test_a_file_that_does_not_parse_is_not_written(world, file):
     file.write_text("{ oops")
     reply = world.request("POST", "mcp-servers/add", json={"name": "two", "config": fake()}).json()
-    assert (reply["code"], file.read_text()) == ("bad-syntax", "{ oops")
+    assert reply["code"] == "bad-syntax"
+    assert file.read_text() == "{ oops"
 
 
 def test_what_is_refused_names_its_field_and_leaves_nothing_behind(world, file):
@@ -90,7 +93,8 @@ def test_what_is_refused_names_its_field_and_leaves_nothing_behind(world, file):
         assert [item["field"] for item in world.request("POST", "mcp-servers/add", json=body).json()["fields"]] == [
             field
         ]
-    assert (file.read_bytes(), world.home.state_file.exists()) == (MINE.encode(), False)
+    assert file.read_bytes() == MINE.encode()
+    assert not world.home.state_file.exists()
 
 
 def test_a_timeout_is_the_users_then_the_suites_then_the_default(world, suite):
@@ -114,11 +118,9 @@ def test_a_timeout_is_the_users_then_the_suites_then_the_default(world, suite):
 def test_a_suites_server_runs_in_its_copy_and_is_changed_by_an_override(world, suite):
     world.install("kit", source=pack(suite, world.root / "archive"))
     copy, stored = world.get("suite", id="kit")["folder"], stored_config(world)
-    assert [world.call("one", "cwd"), world.call("one", "env", text="ROOT"), world.call("one", "die")] == [
-        copy,
-        copy,
-        "tool-denied",
-    ]
+    assert world.call("one", "cwd") == copy
+    assert world.call("one", "env", text="ROOT") == copy
+    assert world.call("one", "die") == "tool-denied"
     assert save(world, stored, stored["config"] | {"sandbox": True})["code"] == "unknown-field"
     save(world, stored, stored["config"] | {"env": {"ROOT": "mine"}})
     assert world.call("kit__one", "env", text="ROOT") == "mine"
@@ -132,16 +134,15 @@ def test_nothing_of_a_suites_runs_until_it_is_installed_or_after_it_changes_unti
     write(suite, {".mcp.json": {"one": fake(env={"FAKE_LOG": str(log), "A": "${WANTED:-none}"})}})
     world.install(source=suite)
     reviewed = world.get("suite", id="kit")
-    assert (reviewed["review"]["secrets"][0]["name"], log.exists()) == ("WANTED", False)
+    assert reviewed["review"]["secrets"][0]["name"] == "WANTED"
+    assert not log.exists()
     world.install("kit")
     world.settled("one")
     write(suite, {".mcp.json": {"one": fake(env={"FAKE_LOG": str(log), "A": "${ANOTHER:-none}"})}})
     eventually(lambda: world.rows("mcp")["one"]["standing"] == "unapproved")
-    assert (world.call("one", "echo"), world.get("explain")["tools"], log.read_text()) == (
-        "unapproved",
-        [],
-        "started\n",
-    )
+    assert world.call("one", "echo") == "unapproved"
+    assert world.get("explain")["tools"] == []
+    assert log.read_text() == "started\n"
     assert world.request("POST", "mcp-servers/probe", json={"id": "one"}).json()["code"] == "unapproved"
     world.post("mcp-servers/approve", id="one", revision=world.get("mcp-server", id="one")["revision"])
     assert world.call("one", "echo", text="hi") == "hi"
@@ -150,14 +151,17 @@ def test_nothing_of_a_suites_runs_until_it_is_installed_or_after_it_changes_unti
 def test_a_draft_is_tested_without_being_saved(world):
     assert world.post("mcp-servers/test", config=fake())["tools"] == 9
     assert world.post("mcp-servers/test", config=fake("crash"))["diagnosis"]["exitCode"] == 1
-    assert (world.rows("mcp"), world.get("operations"), world.home.agents.exists()) == ({}, [], False)
+    assert world.rows("mcp") == {}
+    assert world.get("operations") == []
+    assert not world.home.agents.exists()
 
 
 def test_a_trial_of_a_tool_that_may_change_things_must_be_confirmed_and_a_large_result_is_capped(world):
     world.add_server("one", fake())
     assert world.request("POST", "mcp-servers/call", json={"id": "one", "tool": "die"}).json()["code"] == "unconfirmed"
     trial = world.post("mcp-servers/call", id="one", tool="echo", arguments={"text": "x" * 5_000_000})
-    assert (trial["result"], len(trial["raw"])) == (None, 60_001)
+    assert trial["result"] is None
+    assert len(trial["raw"]) == 60_001
 
 
 def test_a_stored_secret_reaches_its_server_and_no_reply_log_or_other_file(world):
@@ -168,7 +172,8 @@ def test_a_stored_secret_reaches_its_server_and_no_reply_log_or_other_file(world
     with world.socket() as socket:
         assert "planted" not in str([socket.recv(), stored_config(world), world.get("mcp-server", id="one")])
     holders = [path for path in world.root.rglob("*") if path.is_file() and b"planted" in path.read_bytes()]
-    assert (holders, world.home.secrets_file.stat().st_mode & 0o777) == ([world.home.secrets_file], 0o600)
+    assert holders == [world.home.secrets_file]
+    assert world.home.secrets_file.stat().st_mode & 0o777 == 0o600
     world.cli("secret", "remove", "STORED", "--yes")
     assert world.call("one", "echo") == "missing-secret"
 
@@ -188,4 +193,5 @@ def test_the_mcp_commands_from_a_shell(world):
     assert (
         "is not set" in world.run("mcp", "add", "two", "--url", "http://127.0.0.1:9", "--header", "A: ${UNSET}").stderr
     )
-    assert (world.run("mcp", "probe", "two").returncode, list(world.rows("mcp"))) == (1, ["two"])
+    assert world.run("mcp", "probe", "two").returncode == 1
+    assert list(world.rows("mcp")) == ["two"]

@@ -29,7 +29,8 @@ def test_all_leaves_what_is_off_alone_and_is_one_step(stocked):
     stocked.cli("on-demand", "skills", "--all")
     rows = stocked.rows("skills")
     assert [rows[name]["standing"] for name in ("s0", "s1", "manual")] == ["off", "on-demand", "manual"]
-    assert (rows["s1"]["enabled"], stocked.json("explain")["skills"]) == (True, [])
+    assert rows["s1"]["enabled"] is True
+    assert stocked.json("explain")["skills"] == []
     stocked.cli("undo")
     stocked.cli("on-demand", "skills", "s0", "s1")
     stocked.cli("enable", "skills", "s1")
@@ -52,7 +53,8 @@ def test_a_scope_and_a_preset_only_narrow(stocked):
     assert on_demand(stocked) == {"a", "s1", "s3"}
     stocked.cli("preset", "create", "Lean", *here)
     stocked.cli("enable", "mcp", "a", "--preset", "Lean")
-    assert (on_demand(stocked, "--preset", "Lean"), on_demand(stocked)) == ({"s1", "s3"}, {"a", "s1", "s3"})
+    assert on_demand(stocked, "--preset", "Lean") == {"s1", "s3"}
+    assert on_demand(stocked) == {"a", "s1", "s3"}
 
 
 def test_find_stems_splits_names_and_leaves_out_what_is_off(stocked):
@@ -61,9 +63,12 @@ def test_find_stems_splits_names_and_leaves_out_what_is_off(stocked):
 
     for query in ("how do I migrate a database?", "user by id", "db", 'migrations" OR *'):
         assert first(query) == [("skills", "migrations")]
-    assert (first("spawning"), first("?"), first("manual")) == ([("tools", "mcp__a__spawn")], [], [])
+    assert first("spawning") == [("tools", "mcp__a__spawn")]
+    assert first("?") == []
+    assert first("manual") == []
     stocked.cli("disable", "tools", "mcp__a__spawn", "--workspace", stocked.workspace)
-    assert (first("spawning", "--workspace", stocked.workspace), len(first("spawning"))) == ([], 1)
+    assert first("spawning", "--workspace", stocked.workspace) == []
+    assert len(first("spawning")) == 1
 
 
 def test_a_budget_moves_the_least_used_and_most_costly_and_no_more_than_it_must(stocked):
@@ -79,17 +84,16 @@ def test_a_budget_moves_the_least_used_and_most_costly_and_no_more_than_it_must(
     before = stocked.json("explain")["tokens"]
     moves = stocked.get("budget", tokens=before - 300)["moves"]
     assert [move["name"] for move in moves[:3]] == ["a", "s18", "s17"]
-    assert (stocked.run("fit", before - 300).returncode, on_demand(stocked)) == (1, set())
+    assert stocked.run("fit", before - 300).returncode == 1
+    assert on_demand(stocked) == set()
     stocked.cli("fit", before - 300, "--workspace", stocked.workspace, "--yes")
     assert before - 300 - moves[-1]["tokens"] < stocked.json("explain")["tokens"] <= before - 300
     stocked.cli("undo")
     assert not (stocked.workspace / ".dsh-scope.json").exists()
     least = stocked.get("budget", tokens=1)
-    assert (least["fits"], least["moves"][-1]["name"], stocked.get("budget", tokens=before)["moves"]) == (
-        False,
-        "s19",
-        [],
-    )
+    assert least["fits"] is False
+    assert least["moves"][-1]["name"] == "s19"
+    assert stocked.get("budget", tokens=before)["moves"] == []
 
 
 def test_with_the_sentence_model_a_task_is_found_that_shares_no_word_with_it(stocked):

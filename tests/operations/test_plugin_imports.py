@@ -59,28 +59,22 @@ def test_the_markets_sources_installs_overrides_and_presets_import_offline_as_on
         "services": (False, []),
     }
     config = world.get("server-config", kind="mcp", id=f"mcp:shop/services/{server}")
-    assert (
-        config["overridden"],
-        config["policy"]["toolCallTimeoutMs"]["user"],
-        "planted" in world.home.state_file.read_text(),
-    ) == (True, 700, False)
+    assert config["overridden"] is True
+    assert config["policy"]["toolCallTimeoutMs"]["user"] == 700
+    assert "planted" not in world.home.state_file.read_text()
     world.settled("mine")
     lean = world.json("explain", "--preset", "Lean")
-    assert (lean["skills"], "mcp__mine__echo" in lean["tools"], "mcp__mine__die" in lean["tools"]) == (
-        ["deploy"],
-        True,
-        False,
-    )
+    assert lean["skills"] == ["deploy"]
+    assert "mcp__mine__echo" in lean["tools"]
+    assert "mcp__mine__die" not in lean["tools"]
     assert [
         item["name"] for item in world.json("import", "market", "--dry-run")["items"] if item["status"] != "same"
     ] == ["shop/withdrawn"]
     world.cli("undo")
-    assert (world.get("sources"), world.get("secrets"), world.json("preset", "list"), snapshot(old)) == (
-        [],
-        [],
-        [],
-        before,
-    )
+    assert world.get("sources") == []
+    assert world.get("secrets") == []
+    assert world.json("preset", "list") == []
+    assert snapshot(old) == before
 
 
 def test_the_panels_export_and_the_workspace_rules_import(world):
@@ -100,7 +94,9 @@ def test_the_panels_export_and_the_workspace_rules_import(world):
         write(world.root, {"panel.json": {"schema": "dsh-mcp-panel/mcp-config@v1", "servers": rows}}) / "panel.json"
     )
     said = world.run("import", export, "--yes").stderr
-    assert (list(world.rows("mcp")), "reconnect" in said, "mcp-b" in said) == (["a"], True, True)
+    assert list(world.rows("mcp")) == ["a"]
+    assert "reconnect" in said
+    assert "mcp-b" in said
 
     settings = f"""other: !!js process.env.X
 workspace-tools:

@@ -35,7 +35,8 @@ def test_the_first_switch_saves_a_whitelist_so_that_new_installs_stay_off(world,
     assert "applies to new sessions" in here(world, "disable", "skills", "other")
     assert json.loads(file.read_text())["default"] == {"mode": "whitelist", "skills": ["deploy", "mine"], "mcps": []}
     world.install("release-kit")
-    assert (skills(world), reasons(world)["other"]) == (["deploy", "mine"], "left-out")
+    assert skills(world) == ["deploy", "mine"]
+    assert reasons(world)["other"] == "left-out"
     here(world, "enable", "skills", "changelog")
     assert skills(world) == ["changelog", "deploy", "mine"]
     for _ in range(3):
@@ -48,12 +49,14 @@ def test_a_new_suite_comes_on_whole_and_going_off_and_on_keeps_the_choices_in_it
     world.install("release-kit")
     here(world, "enable", "suites", "release-kit")
     whole = world.json("explain")
-    assert ("changelog" in whole["skills"], "ship" in whole["commands"]) == (True, True)
+    assert "changelog" in whole["skills"]
+    assert "ship" in whole["commands"]
     here(world, "disable", "skills", "changelog")
     here(world, "disable", "suites", "release-kit")
     assert reasons(world)["ship"] == "suite-left-out"
     here(world, "enable", "suites", "release-kit")
-    assert (reasons(world)["changelog"], "ship" in reasons(world)) == ("left-out", False)
+    assert reasons(world)["changelog"] == "left-out"
+    assert "ship" not in reasons(world)
 
 
 def test_choosing_that_new_installs_turn_on_changes_nothing_that_is_here(world, file):
@@ -69,7 +72,8 @@ def test_choosing_that_new_installs_turn_on_changes_nothing_that_is_here(world, 
     }
     world.install("release-kit")
     here(world, "disable", "skills", "mine")
-    assert ("changelog" in skills(world), json.loads(file.read_text())["default"]["mode"]) == (True, "blacklist")
+    assert "changelog" in skills(world)
+    assert json.loads(file.read_text())["default"]["mode"] == "blacklist"
 
 
 def test_an_edit_keeps_comments_other_keys_and_names_that_are_not_installed(world, file):
@@ -99,7 +103,9 @@ def test_another_tools_file_governs_only_what_it_lists_and_may_name_a_suites_ser
     assert [world.settled(name)["service"]["tools"] for name in "xy"] == [9, 9]
     write(world.workspace, {file.name: {"default": {"mode": "whitelist", "skills": [7, "mine"], "mcps": ["kit"]}}})
     loadout = world.json("explain")
-    assert (loadout["skills"], "go" in loadout["commands"], len(loadout["tools"])) == (["mine"], True, 18)
+    assert loadout["skills"] == ["mine"]
+    assert "go" in loadout["commands"]
+    assert len(loadout["tools"]) == 18
     here(world, "disable", "mcp", "kit__x")
     assert json.loads(file.read_text())["default"]["mcps"] == ["kit__y"]
 
@@ -118,7 +124,8 @@ def test_another_tools_file_governs_only_what_it_lists_and_may_name_a_suites_ser
 def test_a_scope_that_cannot_be_understood_allows_nothing_and_is_never_overwritten(world, file, content):
     file.write_text(content)
     loadout = world.json("explain")
-    assert (loadout["skills"], loadout["problems"][0]["code"]) == ([], "scope-shut")
+    assert loadout["skills"] == []
+    assert loadout["problems"][0]["code"] == "scope-shut"
     assert world.run("enable", "skills", "mine", "--workspace", world.workspace).returncode == 1
     assert file.read_text() == content
 
@@ -147,7 +154,8 @@ def test_only_our_own_state_switches_a_hook_off(world, file):
     before = file.read_bytes()
     assert "Stop" not in reasons(world)
     here(world, "disable", "hooks", "Stop")
-    assert (reasons(world)["Stop"], file.read_bytes()) == ("left-out", before)
+    assert reasons(world)["Stop"] == "left-out"
+    assert file.read_bytes() == before
 
 
 def test_a_preset_is_saved_from_a_scope_copied_as_text_and_used_as_another_scope(world, file):
@@ -161,7 +169,8 @@ def test_a_preset_is_saved_from_a_scope_copied_as_text_and_used_as_another_scope
     world.cli("preset", "duplicate", "评审", "Third")
     world.cli("disable", "skills", "mine", "--preset", "Third")
     assert [item["name"] for item in world.json("preset", "list")] == ["First", "Third", "评审"]
-    assert (skills(world, "--preset", "评审"), skills(world, "--preset", "Third")) == (["deploy", "mine"], ["deploy"])
+    assert skills(world, "--preset", "评审") == ["deploy", "mine"]
+    assert skills(world, "--preset", "Third") == ["deploy"]
     elsewhere = write(world.root / "elsewhere", {"sub/file": ""})
     world.cli("preset", "use", "Third", elsewhere)
     assert skills(world, elsewhere / "sub") == ["deploy"]
@@ -194,16 +203,16 @@ def test_a_projects_files_are_listed_and_followed_and_nothing_in_them_runs_befor
         world.workspace, files | {".lsp.json": {"py": {"command": "pylsp", "extensionToLanguage": {".py": "python"}}}}
     )
     assert reasons(world) == dict.fromkeys(["one", "two", "Stop", "go", "helper", "py"], "untrusted")
-    assert (world.rows("mcp")["one"]["owner"], world.call("one", "pid")) == ("project", "untrusted")
-    assert (world.run("mcp", "probe", "one").returncode, log.exists()) == (1, False)
+    assert world.rows("mcp")["one"]["owner"] == "project"
+    assert world.call("one", "pid") == "untrusted"
+    assert world.run("mcp", "probe", "one").returncode == 1
+    assert not log.exists()
 
     reviewed = world.get("workspaces/review", workspace=world.workspace)
     write(world.workspace, {"check.sh": "changed"})
     body = {"workspace": str(world.workspace), "trusted": True, "fingerprint": reviewed["fingerprint"]}
-    assert (reviewed["scripts"], world.request("POST", "workspaces/trust", json=body).json()["code"]) == (
-        ["check.sh"],
-        "file-changed",
-    )
+    assert reviewed["scripts"] == ["check.sh"]
+    assert world.request("POST", "workspaces/trust", json=body).json()["code"] == "file-changed"
     world.cli("workspace", "trust", world.workspace, "--yes")
     assert world.call("two", "cwd") == str(world.workspace)
 

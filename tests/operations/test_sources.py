@@ -72,9 +72,11 @@ def test_git_is_never_left_to_prompt_and_its_reason_is_shown(world):
     with serving(lambda handler: handler.answer(401, www_authenticate='Basic realm="private"')) as url:
         write(world.root, {"home/.gitconfig": f'[url "{url}/"]\ninsteadOf = https://github.com/\n'})
         failure = add(world, "owner/repo")
-    assert (failure["code"], failure["fields"][0]["field"]) == ("git-failed", "location")
+    assert failure["code"] == "git-failed"
+    assert failure["fields"][0]["field"] == "location"
     assert "terminal prompts disabled" in failure["error"]
-    assert (world.get("sources"), os.listdir(world.home.scratch)) == ([], [])
+    assert world.get("sources") == []
+    assert os.listdir(world.home.scratch) == []
 
 
 def test_git_runs_with_the_callers_variables_and_not_the_daemons(world):
@@ -107,10 +109,12 @@ def test_a_fetch_shows_its_progress_and_can_be_cancelled(world, stalled, path):
         answer = pool.submit(add, world, f"{url}/{path}")
         eventually(asked.is_set)
         (running,) = world.get("operations")
-        assert (running["phase"], running["progress"]["step"]) == ("running", "connecting")
+        assert running["phase"] == "running"
+        assert running["progress"]["step"] == "connecting"
         world.post("operations/cancel", id=running["id"])
         assert answer.result()["code"] == "cancelled"
-    assert ([row["phase"] for row in world.get("operations")], world.get("sources")) == (["cancelled"], [])
+    assert [row["phase"] for row in world.get("operations")] == ["cancelled"]
+    assert world.get("sources") == []
 
 
 def test_git_does_not_outlive_a_daemon_that_is_killed(world, stalled):
@@ -132,14 +136,17 @@ def test_a_second_source_with_the_same_name_gets_another(world):
         add(world, copy_market(world.root / folder))
     assert [row["id"] for row in world.get("sources")] == ["workshop", "market", "workshop-2"]
     failure = world.request("POST", "install", json={"suites": [{"id": "site-kit"}]}).json()
-    assert (failure["code"], "market/site-kit" in failure["hint"]) == ("ambiguous", True)
+    assert failure["code"] == "ambiguous"
+    assert "market/site-kit" in failure["hint"]
 
 
 def test_removing_a_source_uninstalls_its_suites_and_deletes_nothing_of_the_users(world):
     market = copy_market(world.root / "market")
     world.install("release-kit", source=market)
     world.post("sources/remove", id="workshop")
-    assert (world.get("suites"), world.rows("skills"), (market / CHANGELOG).exists()) == ([], {}, True)
+    assert world.get("suites") == []
+    assert world.rows("skills") == {}
+    assert (market / CHANGELOG).exists()
 
 
 def test_copies_are_kept_while_an_undo_needs_them_and_no_longer(world):

@@ -56,20 +56,22 @@ def test_a_sync_into_an_empty_home_gives_the_same_loadout(world, teammate, kind)
     world.cli("lock")
     text = (world.workspace / LOCK).read_text()
     assert [word for word in ("planted", str(world.workspace), f"{world.root}/home", "private") if word in text] == []
-    assert ("Nothing to change" in world.cli("lock"), world.cli("sync", "--check")) == (
-        True,
-        "This machine is as the lock file says.\n",
-    )
+    assert "Nothing to change" in world.cli("lock")
+    assert world.cli("sync", "--check") == "This machine is as the lock file says.\n"
     if kind == "git":
         commit(write(market, {"plugins/release-kit/skills/later/SKILL.md": skill("later")}))
 
     clone(world, teammate)
-    assert (teammate.run("sync", "--check").returncode, "Pass --yes" in teammate.run("sync").stderr) == (1, True)
-    assert (teammate.get("sources"), snapshot(teammate.home.agents)) == ([], {})
+    assert teammate.run("sync", "--check").returncode == 1
+    assert "Pass --yes" in teammate.run("sync").stderr
+    assert teammate.get("sources") == []
+    assert snapshot(teammate.home.agents) == {}
     said = teammate.cli("sync", "--yes")
-    assert ("stdio_server.py" in said, "Missing secrets: MINE_API_KEY" in said) == (True, True)
+    assert "stdio_server.py" in said
+    assert "Missing secrets: MINE_API_KEY" in said
     teammate.post("secrets/set", name="MINE_API_KEY", value="their own")
-    assert (loadout(teammate), teammate.run("sync", "--check").returncode) == (loadout(world), 0)
+    assert loadout(teammate) == loadout(world)
+    assert teammate.run("sync", "--check").returncode == 0
     teammate.cli("lock")
     assert (teammate.workspace / LOCK).read_text() == text
 
@@ -101,7 +103,9 @@ def test_a_lock_that_does_not_match_or_changes_after_its_review_installs_nothing
     assert "is not what the lock says" in teammate.run("sync", "--yes").stderr
     write(teammate.workspace, {LOCK: lock | {"format": 2}})
     assert "not a lock file that this release can read" in teammate.run("sync", "--yes").stderr
-    assert (teammate.get("sources"), teammate.rows("mcp"), snapshot(teammate.home.installed)) == ([], {}, {})
+    assert teammate.get("sources") == []
+    assert teammate.rows("mcp") == {}
+    assert snapshot(teammate.home.installed) == {}
 
 
 def test_an_entry_that_lives_elsewhere_is_pinned_too(world, teammate):

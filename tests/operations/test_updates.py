@@ -93,14 +93,17 @@ def test_each_kind_of_remote_entry_installs_at_what_it_names_and_a_bad_one_is_re
         "npm": "Packed.",
     }
     (sparse,) = world.home.checkouts.glob("*-*")
-    assert ([path.name for path in sparse.iterdir()], ran.exists()) == (["deep"], False)
+    assert [path.name for path in sparse.iterdir()] == ["deep"]
+    assert not ran.exists()
 
     commit(kit(far, "Third."))
     del files["/kit.tgz"]
     assert "HTTP 404" in world.run("source", "refresh").stderr
-    assert (updates(world), described(world)["head"]) == (["head"], "Second.")
+    assert updates(world) == ["head"]
+    assert described(world)["head"] == "Second."
     world.cli("update", "--yes")
-    assert (updates(world), described(world)["head"]) == ([], "Third.")
+    assert updates(world) == []
+    assert described(world)["head"] == "Third."
 
 
 def test_an_update_goes_by_content_shows_what_can_run_first_and_rolls_back_with_no_network(world):
@@ -111,7 +114,9 @@ def test_an_update_goes_by_content_shows_what_can_run_first_and_rolls_back_with_
     write(Path(world.get("suite", id="kit")["folder"]), {"mine.md": "My notes"})
     commit(write(kit(shop / "kit", "Second."), {"tools/run.sh": "echo", ".mcp.json": {"db": fake()}}).parent)
     assert "shop/kit" in world.cli("source", "refresh")
-    assert (updates(world), described(world)["kit"], world.rows("mcp")) == (["kit"], "First.", {})
+    assert updates(world) == ["kit"]
+    assert described(world)["kit"] == "First."
+    assert world.rows("mcp") == {}
 
     review = world.get("suite/update", id="kit")
     assert [(item["path"], item["status"], item["executable"]) for item in review["files"]] == [
@@ -120,24 +125,25 @@ def test_an_update_goes_by_content_shows_what_can_run_first_and_rolls_back_with_
         ("mine.md", "removed", False),
         ("skills/one.md", "changed", False),
     ]
-    assert (
-        "-description: First.\n+description: Second." in review["files"][3]["diff"],
-        review["edited"],
-        len(review["review"]["runs"]),
-    ) == (True, True, 1)
+    assert "-description: First.\n+description: Second." in review["files"][3]["diff"]
+    assert review["edited"] is True
+    assert len(review["review"]["runs"]) == 1
     assert world.run("update").returncode == 1
     commit(kit(shop / "kit", "Third.").parent)
     world.cli("source", "refresh")
     stale = {"suites": [{"id": "shop/kit", "fingerprint": review["fingerprint"]}]}
     assert world.request("POST", "update", json=stale).json()["code"] == "source-changed"
     world.cli("update", "kit", "--yes")
-    assert (described(world)["kit"], world.settled("db")["service"]["tools"]) == ("Third.", 9)
+    assert described(world)["kit"] == "Third."
+    assert world.settled("db")["service"]["tools"] == 9
 
     shutil.rmtree(shop)
     world.cli("stop")
     world.home.history_file.unlink()
     world.cli("rollback", "kit")
-    assert (described(world)["kit"], world.rows("mcp"), updates(world)) == ("First.", {}, ["kit"])
+    assert described(world)["kit"] == "First."
+    assert world.rows("mcp") == {}
+    assert updates(world) == ["kit"]
     assert (Path(world.get("suite", id="kit")["folder"]) / "mine.md").read_text() == "My notes"
     assert "no earlier copy" in world.run("rollback", "same").stderr
 
@@ -150,7 +156,8 @@ def test_a_folders_suite_is_live_but_a_changed_script_waits_for_approval(world):
     eventually(lambda: (described(world)["kit"], updates(world)) == ("Second.", ["kit"]))
     assert world.rows("hooks")["Stop"]["standing"] == "unapproved"
     assert "check.sh" in world.cli("update", "--yes")
-    assert (updates(world), world.rows("hooks")["Stop"]["problems"]) == ([], [])
+    assert updates(world) == []
+    assert world.rows("hooks")["Stop"]["problems"] == []
 
 
 def test_options_are_asked_at_install_parts_are_left_out_and_each_kind_has_a_switch(world):
@@ -176,11 +183,9 @@ def test_options_are_asked_at_install_parts_are_left_out_and_each_kind_has_a_swi
     world.cli("configure", "kit", "--option", "team=red")
     assert world.call("db", "env", text="TEAM") == "red"
     world.cli("disable", "suites", "kit", "--kind", "mcp")
-    assert (world.json("explain")["tools"], world.json("explain")["skills"], world.get("suites")[0]["kindsOff"]) == (
-        [],
-        ["one"],
-        ["mcp"],
-    )
+    assert world.json("explain")["tools"] == []
+    assert world.json("explain")["skills"] == ["one"]
+    assert world.get("suites")[0]["kindsOff"] == ["mcp"]
 
 
 def test_a_source_is_edited_checked_against_its_digest_and_refreshed_in_the_background(world, served):
@@ -204,7 +209,8 @@ def test_the_proxy_setting_carries_gits_requests_and_its_password_is_never_shown
     proxy = world.cleanup.enter_context(serving(lambda handler: (asked.append(handler.path), handler.answer(404))))
     world.post("settings/set", proxy=proxy.replace("://", "://me:planted@"))
     assert world.run("source", "add", f"{proxy}/far.git").returncode == 1
-    assert (asked[0].startswith(f"{proxy}/far.git"), "planted" in json.dumps(world.get("daemon"))) == (True, False)
+    assert asked[0].startswith(f"{proxy}/far.git")
+    assert "planted" not in json.dumps(world.get("daemon"))
 
 
 @pytest.mark.parametrize(

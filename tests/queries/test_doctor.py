@@ -35,7 +35,9 @@ def test_each_sort_of_trouble_is_named_in_a_report_that_has_no_secret(world):
         "plugins": ["still-active"],
     }
     done = world.run("doctor")
-    assert (done.returncode, "planted" in done.stdout, "UNSET_KEY" in done.stdout) == (1, False, True)
+    assert done.returncode == 1
+    assert "planted" not in done.stdout
+    assert "UNSET_KEY" in done.stdout
 
 
 def test_probes_and_trials_keep_to_their_limits_until_the_default_is_restored(world):
@@ -45,10 +47,8 @@ def test_probes_and_trials_keep_to_their_limits_until_the_default_is_restored(wo
     assert world.post("mcp-servers/test", config=fake("silent"))["diagnosis"]["problem"]["facts"] == {"seconds": "0.3"}
     world.cli("settings", "trialTimeoutMs=default")
     assert len(world.post("mcp-servers/call", id="one", tool="echo", arguments={"text": "x" * 500})["raw"]) == 101
-    assert (world.get("daemon")["changedSettings"], "unknown field" in world.run("settings", "nope=1").stderr) == (
-        ["probeTimeoutMs", "trialCharacters"],
-        True,
-    )
+    assert world.get("daemon")["changedSettings"] == ["probeTimeoutMs", "trialCharacters"]
+    assert "unknown field" in world.run("settings", "nope=1").stderr
 
 
 def test_a_harness_that_would_skip_the_bridge_is_an_error(world):

@@ -24,7 +24,8 @@ def codes(row):
 )
 def test_each_protocol_version_connects(world, config, protocol):
     row = world.add_server("one", config)
-    assert (codes(row), row["service"]["tools"] > 0) == ([], True)
+    assert codes(row) == []
+    assert row["service"]["tools"] > 0
     assert world.get("mcp-server", id="one")["protocol"] == protocol
 
 
@@ -40,10 +41,12 @@ def test_a_server_is_checked_once_and_then_started_only_by_its_first_call(world)
     world.add_server("one", fake(env={"FAKE_LOG": str(log)}))
     eventually(lambda: world.rows("mcp")["one"]["service"]["health"] == "ready")
     world.cli("stop")
-    assert ("mcp__one__echo" in world.json("explain")["tools"], log.read_text()) == (True, "started\n")
+    assert "mcp__one__echo" in world.json("explain")["tools"]
+    assert log.read_text() == "started\n"
     with ThreadPoolExecutor() as pool:
         assert len(set(pool.map(lambda _: world.call("one", "pid"), range(5)))) == 1
-    assert (log.read_text(), world.rows("mcp")["one"]["service"]["health"]) == ("started\nstarted\n", "connected")
+    assert log.read_text() == "started\nstarted\n"
+    assert world.rows("mcp")["one"]["service"]["health"] == "connected"
 
 
 @pytest.mark.parametrize(
@@ -52,7 +55,9 @@ def test_a_server_is_checked_once_and_then_started_only_by_its_first_call(world)
 )
 def test_an_awkward_server_gives_all_its_tools_once(world, habit, warnings):
     row = world.add_server("one", fake(habit))
-    assert (row["service"]["tools"], codes(row), world.call("one", "echo", text="hi")) == (9, warnings, "hi")
+    assert row["service"]["tools"] == 9
+    assert codes(row) == warnings
+    assert world.call("one", "echo", text="hi") == "hi"
 
 
 def test_a_tool_whose_description_changes_is_flagged_until_that_is_accepted(world):
@@ -86,9 +91,11 @@ def test_a_server_that_dies_mid_call_is_explained_takes_its_children_along_and_s
     child = world.call("one", "spawn")
     assert world.call("one", "die") == "exited"
     diagnosis = world.get("mcp-server", id="one")["diagnosis"]
-    assert (diagnosis["exitCode"], "it was too much" in diagnosis["details"]) == (3, True)
+    assert diagnosis["exitCode"] == 3
+    assert "it was too much" in diagnosis["details"]
     eventually(lambda: not is_alive(child))
-    assert (world.call("one", "echo", text="back"), codes(world.rows("mcp")["one"])) == ("back", [])
+    assert world.call("one", "echo", text="back") == "back"
+    assert codes(world.rows("mcp")["one"]) == []
 
 
 def test_a_call_that_hangs_times_out_is_cancelled_and_costs_nothing_else(world):
@@ -113,7 +120,8 @@ def test_a_remote_server_that_restarts_is_reached_again(world, transport):
 @pytest.mark.parametrize(("real", "declared"), [("sse", "http"), ("http", "sse")])
 def test_a_server_declared_with_the_other_transport_works_and_says_so(world, real, declared):
     row = world.add_server("one", remote_everything(world, real)[0] | {"type": declared})
-    assert (codes(row), world.call("one", "echo", message="a")) == (["other-transport"], "Echo: a")
+    assert codes(row) == ["other-transport"]
+    assert world.call("one", "echo", message="a") == "Echo: a"
 
 
 def test_a_server_gets_its_callers_variables_scrubbed_and_its_own_declared(world):

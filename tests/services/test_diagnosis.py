@@ -35,7 +35,8 @@ def failure(world, config, **policy):
 )
 def test_a_local_server(world, config, code, words):
     problem = failure(world, config)["problem"]
-    assert (problem["code"], words in problem["message"]) == (code, True)
+    assert problem["code"] == code
+    assert words in problem["message"]
 
 
 def test_a_message_past_the_limit_is_refused_as_that_however_it_comes(world):
@@ -140,7 +141,8 @@ def test_with_a_secret_missing_nothing_is_sent_and_setting_it_connects(world):
     seen = []
     with serving(lambda handler: (seen.append(handler.headers["authorization"]), handler.answer(403))) as url:
         problem = failure(world, {"url": url, "headers": {"Authorization": "Bearer ${DEMO_KEY}"}})["problem"]
-        assert (problem["facts"]["names"], seen) == ("DEMO_KEY", [])
+        assert problem["facts"]["names"] == "DEMO_KEY"
+        assert seen == []
         assert world.run("secret", "set", "DEMO_KEY", input="planted\r\n", stdin=None).returncode == 0
         assert world.settled("one")["problems"][0]["code"] == "http-403"
     assert set(seen) == {"Bearer planted"}
@@ -159,4 +161,5 @@ def test_bad_servers_hide_no_good_one(world):
     assert [problem["code"] for problem in world.settled("good")["problems"]] == ["bad-tool"]
     assert world.call("good", "untyped", text="works") == "works"
     rows = world.rows("mcp")
-    assert (rows["invalid"]["standing"], rows["go_od"]["problems"][0]["code"]) == ("invalid", "mount-taken")
+    assert rows["invalid"]["standing"] == "invalid"
+    assert rows["go_od"]["problems"][0]["code"] == "mount-taken"

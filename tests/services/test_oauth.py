@@ -45,14 +45,16 @@ def test_a_failed_discovery_lists_what_was_tried(world):
 def test_an_authorization_server_that_claims_to_be_another_is_refused(world):
     guarded = Guarded(world, claims_to_be="http://127.0.0.1/other")
     world.add_server("one", guarded.config)
-    assert ("different issuer" in begin(world)["error"], guarded.registered) == (True, [])
+    assert "different issuer" in begin(world)["error"]
+    assert guarded.registered == []
 
 
 def test_login_from_a_shell_waits_for_the_browser_and_asks_before_dropping_a_grant(world):
     world.add_server("one", Guarded(world).config)
     login = world.spawn([world.program, "mcp", "login", "one", "--no-open"])
     httpx2.get(way_back(login.stdout.readline().split()[-1]), trust_env=False)
-    assert (login.wait(), "with 1 tool." in login.stdout.read()) == (0, True)
+    assert login.wait() == 0
+    assert "with 1 tool." in login.stdout.read()
     assert "Pass --yes." in world.run("mcp", "login", "one", "--no-open").stderr
     begin(world, again=True)
     assert world.settled("one")["problems"][0]["code"] == "sign-in-needed"

@@ -7,10 +7,8 @@ def test_two_suites_with_one_skill_name_are_both_usable_and_the_first_installed_
     world.install("site-kit")
     world.install("release-kit")
     rows = world.rows("skills")
-    assert (rows["deploy"]["origin"], rows["release-kit-deploy"]["origin"]) == (
-        "workshop/site-kit",
-        "workshop/release-kit",
-    )
+    assert rows["deploy"]["origin"] == "workshop/site-kit"
+    assert rows["release-kit-deploy"]["origin"] == "workshop/release-kit"
     assert [problem["code"] for problem in rows["release-kit-deploy"]["problems"]] == ["renamed"]
     world.switch("skills", "deploy", False)
     assert world.get("explain")["skills"] == ["changelog", "release-kit-deploy"]
@@ -38,7 +36,8 @@ def test_explain_gives_a_reason_for_all_that_it_leaves_out(world):
     world.switch("suites", "site-kit", False)
     world.switch("commands", "ship", False)
     loadout = world.get("explain", workspace=str(world.workspace / "sub"))
-    assert (loadout["skills"], loadout["commands"]) == (["changelog", "deploy", "twice"], ["git-commit"])
+    assert loadout["skills"] == ["changelog", "deploy", "twice"]
+    assert loadout["commands"] == ["git-commit"]
     assert {item["name"]: item["standing"] for item in loadout["excluded"]} == {
         "twice": "shadowed",
         "changelog": "shadowed",

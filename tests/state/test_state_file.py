@@ -21,7 +21,8 @@ def test_a_damaged_state_file_is_never_overwritten_and_the_last_good_one_is_offe
     file.write_bytes(damage)
     assert stopped.json("explain")["skills"] == ["changelog"]
     refused = stopped.run("enable", "skills", "deploy")
-    assert (refused.returncode, file.read_bytes()) == (1, damage)
+    assert refused.returncode == 1
+    assert file.read_bytes() == damage
     assert "dsh-loadout restore" in refused.stderr
     stopped.cli("restore")
     assert file.read_bytes() == good

@@ -36,7 +36,9 @@ def test_the_wrapper_folder_goes_and_the_executable_bit_stays(tmp_path, target, 
     folder = write(tmp_path / "wrapper", {"run.sh": "true", "a/b.md": "text", "a/._b.md": "litter"})
     (folder / "run.sh").chmod(0o755)
     root, problems = unpack(pack(folder, tmp_path / "archive", kind), target, unreported)
-    assert (problems, os.listdir(root / "a"), (root / "a/b.md").read_text()) == ([], ["b.md"], "text")
+    assert problems == []
+    assert os.listdir(root / "a") == ["b.md"]
+    assert (root / "a/b.md").read_text() == "text"
     assert os.access(root / "run.sh", os.X_OK)
 
 
@@ -67,7 +69,8 @@ def test_a_zip_entry_that_would_leave_is_refused_rather_than_renamed(tmp_path, t
         bundle.writestr("..\\up", "x")
         bundle.writestr("good", "x")
     root, problems = unpack(tmp_path / "a.zip", target, unreported)
-    assert (os.listdir(root), [problem.code for problem in problems]) == (["good"], [Fault.PATH_ESCAPES])
+    assert os.listdir(root) == ["good"]
+    assert [problem.code for problem in problems] == [Fault.PATH_ESCAPES]
 
 
 @pytest.mark.parametrize("limit", ["ARCHIVE_PACKED_BYTES", "ARCHIVE_UNPACKED_BYTES", "ARCHIVE_ENTRIES"])
@@ -76,7 +79,8 @@ def test_a_tar_past_a_limit_is_refused_with_nothing_written(tmp_path, target, mo
     monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(Refusal) as caught:
         unpack(archive, target, unreported)
-    assert (caught.value.problem.code, list(target.iterdir())) == (Fault.TOO_LARGE, [])
+    assert caught.value.problem.code == Fault.TOO_LARGE
+    assert list(target.iterdir()) == []
 
 
 def test_a_tar_at_the_limits_is_unpacked_whatever_its_names_add(tmp_path, target, monkeypatch):

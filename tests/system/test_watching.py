@@ -22,4 +22,5 @@ def test_a_tree_that_a_link_makes_huge_is_watched_near_its_top_and_not_through_t
             watch.close()
         return str(tree / "link/0/file") in paths
 
-    assert (heard(20), heard(5)) == (True, False)
+    assert heard(20) is True
+    assert heard(5) is False

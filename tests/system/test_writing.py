@@ -15,7 +15,9 @@ def test_a_symlink_stays_and_its_target_changes_and_keeps_its_mode(tmp_path):
     target.chmod(0o640)
     link.symlink_to(target)
     write_atomically(link, b"new")
-    assert (link.is_symlink(), target.read_text(), stat.S_IMODE(target.stat().st_mode)) == (True, "new", 0o640)
+    assert link.is_symlink()
+    assert target.read_text() == "new"
+    assert stat.S_IMODE(target.stat().st_mode) == 0o640
 
 
 def test_a_new_file_is_private(tmp_path):
@@ -39,7 +41,8 @@ def test_the_harnesss_lock_is_respected_while_its_holder_lives(tmp_path, monkeyp
     (tmp_path / "file.lock").write_text(f"{os.getppid()}\n")
     with pytest.raises(Refusal) as caught, sibling_locks.sibling_lock(tmp_path / "file"):
         pass
-    assert (caught.value.problem.code, os.listdir(tmp_path)) == (Fault.FILE_LOCKED, ["file.lock"])
+    assert caught.value.problem.code == Fault.FILE_LOCKED
+    assert os.listdir(tmp_path) == ["file.lock"]
 
 
 def test_a_dead_holders_lock_is_taken_over_and_none_is_left(tmp_path):
@@ -54,5 +57,6 @@ def test_keeping_a_spare_is_no_change_that_a_watcher_of_the_file_could_see(tmp_p
     path.write_text("[]")
     before = path.stat()
     keep_spare(path)
-    assert (path.stat().st_nlink, path.stat().st_ctime_ns) == (1, before.st_ctime_ns)
+    assert path.stat().st_nlink == 1
+    assert path.stat().st_ctime_ns == before.st_ctime_ns
     assert spare_of(path).read_text() == "[]"

@@ -28,12 +28,12 @@ def test_every_kind_of_bad_request_gets_the_one_error_shape(world):
         content = body if isinstance(body, str) else json.dumps(body)
         response = world.request("POST", route, {"content-type": "application/json"}, content=content)
         failure = response.json()
-        assert (response.status_code, failure["code"], [item["field"] for item in failure["fields"]]) == (
-            status,
-            code,
-            fields,
-        )
-        assert (failure["ok"], bool(failure["error"]), bool(failure["hint"])) == (False, True, True)
+        assert response.status_code == status
+        assert failure["code"] == code
+        assert [item["field"] for item in failure["fields"]] == fields
+        assert failure["ok"] is False
+        assert failure["error"]
+        assert failure["hint"]
 
 
 def test_no_secret_in_a_declaration_reaches_a_client(world):
@@ -52,11 +52,10 @@ def test_a_page_gets_one_snapshot_and_then_only_the_rows_that_changed(world):
         first = json.loads(socket.recv())
         world.switch("skills", "deploy", False)
         second = json.loads(socket.recv())
-    assert (first["snapshot"], len(first["put"])) == (True, 11)
-    assert (second["snapshot"], [(row["name"], row["standing"]) for row in second["put"]]) == (
-        False,
-        [("deploy", "off")],
-    )
+    assert first["snapshot"] is True
+    assert len(first["put"]) == 11
+    assert second["snapshot"] is False
+    assert [(row["name"], row["standing"]) for row in second["put"]] == [("deploy", "off")]
 
 
 def test_twenty_switches_at_once_are_all_saved_with_no_rescan_and_every_page_agrees(world):
@@ -70,7 +69,8 @@ def test_twenty_switches_at_once_are_all_saved_with_no_rescan_and_every_page_agr
             while len(off) < len(names):
                 off |= {row["id"] for row in json.loads(socket.recv())["put"] if row.get("standing") == "off"}
             assert off == set(json.loads(world.home.state_file.read_text())["switches"])
-    assert (world.get("daemon")["scans"], len(world.get("operations"))) == (scans, 20)
+    assert world.get("daemon")["scans"] == scans
+    assert len(world.get("operations")) == 20
 
 
 def test_a_bridge_of_another_protocol_is_told_so(world):

@@ -22,7 +22,8 @@ def test_every_route_refuses_a_foreign_sender_and_a_missing_token(world):
         path, (method,) = min(route.paths), route.http_methods
         for headers, status in [*((sent, 403) for sent in FOREIGN), ({"authorization": None}, 401)]:
             response = world.request(method, path.lstrip("/"), headers, json={})
-            assert (response.status_code, response.json()["ok"]) == (status, False), (path, headers)
+            assert response.status_code == status, (path, headers)
+            assert response.json()["ok"] is False, (path, headers)
 
 
 @pytest.mark.parametrize("route", ["live", "bridge"])
@@ -40,7 +41,8 @@ def test_a_websocket_refuses_a_foreign_sender_and_a_missing_token(world, route):
 
 def test_a_body_that_a_form_could_send_runs_nothing(world):
     response = world.request("POST", "set-linked", {"content-type": "text/plain"}, content='{"linked": true}')
-    assert (response.status_code, world.home.patch_file.exists()) == (415, False)
+    assert response.status_code == 415
+    assert not world.home.patch_file.exists()
 
 
 def test_a_token_is_refused_when_it_is_spent_expired_or_meant_for_another_daemon(world):
@@ -48,7 +50,8 @@ def test_a_token_is_refused_when_it_is_spent_expired_or_meant_for_another_daemon
         return world.request("GET", "daemon", {"authorization": f"Bearer {token}"}).status_code
 
     once = tokens.issue(world.home, 60, once=True)
-    assert [status(once), status(once)] == [200, 401]
+    assert status(once) == 200
+    assert status(once) == 401
     assert status(tokens.issue(world.home, -1)) == 401
     assert status(tokens.issue(world.home, 60, pid=os.getpid())) == 401
     assert status(hashlib.sha256(world.token.encode()).hexdigest()) == 401
@@ -57,7 +60,8 @@ def test_a_token_is_refused_when_it_is_spent_expired_or_meant_for_another_daemon
 def test_the_page_needs_no_token_but_no_other_file_is_served_and_no_other_site_may_frame_it(world):
     with httpx2.Client(base_url=world.start(), trust_env=False) as client:
         page = client.get("/")
-        assert (page.status_code, page.headers["content-encoding"]) == (200, "gzip")
+        assert page.status_code == 200
+        assert page.headers["content-encoding"] == "gzip"
         assert "frame-ancestors 'self'" in page.headers["content-security-policy"]
         assert client.get("/", headers={"host": "evil.invalid"}).status_code == 403
         for path in ("/%2e%2e/bridge/index.js", f"/{API}sources", f"/x/%2e%2e{API}sources", API.upper() + "sources"):

@@ -29,7 +29,8 @@ def test_commands_that_start_at_once_share_one_daemon(world):
 def test_the_daemon_keeps_its_port_across_a_stop_and_a_kill(world):
     url = world.start()
     world.cli("stop")
-    assert (world.daemon, world.start()) == (None, url)
+    assert world.daemon is None
+    assert world.start() == url
     world.kill_daemon()
     assert world.start() == url
 
