@@ -10,6 +10,9 @@ pytest.register_assert_rewrite("tests.rig")
 from tests.rig.fork_server import ForkServer  # noqa: E402
 from tests.rig.world import World  # noqa: E402
 
+# Telemetry and other providers' models take an eighth of a harness's start.
+UNUSED_PLUGINS = ["otel", "session-telemetry-otel", "llm-pi-ai"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -30,20 +33,27 @@ def fork_server(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def caches(tmp_path_factory):
-    """Without these variables, each harness would compile its scripts, and unpack 84 MB, into its own home."""
-    return dict.fromkeys(["NODE_COMPILE_CACHE", "PKG_NATIVE_CACHE_PATH"], str(tmp_path_factory.mktemp("caches")))
+def new_world(tmp_path_factory, fork_server):
+    """Returns a function that makes a world. A real one runs the installed program, and a harness with every plugin."""
+    # Each harness would otherwise compile its scripts, and unpack 84 MB, into its own home.
+    caches = dict.fromkeys(["NODE_COMPILE_CACHE", "PKG_NATIVE_CACHE_PATH"], str(tmp_path_factory.mktemp("caches")))
+
+    @contextlib.contextmanager
+    def opened(root, is_real=False):
+        world = World(root.resolve(), None if is_real else fork_server)
+        world.environment |= caches
+        world.spared_plugins = [] if is_real else UNUSED_PLUGINS
+        with world.cleanup:
+            yield world
+        assert "Traceback" not in world.log
+
+    return opened
 
 
 @pytest.fixture
-def world(request, tmp_path, caches):
-    is_forked = not request.node.get_closest_marker("real_program")
-    made = World(tmp_path.resolve(), request.getfixturevalue("fork_server") if is_forked else None)
-    made.environment |= caches
-    with made.cleanup:
+def world(request, new_world, tmp_path):
+    with new_world(tmp_path, is_real=bool(request.node.get_closest_marker("real_program"))) as made:
         yield made
-    log = made.home.log_file
-    assert "Traceback" not in (log.read_text() if log.exists() else "")
 
 
 @pytest.fixture

@@ -1,8 +1,12 @@
+import contextlib
+import functools
+
 import pytest
 
 from dsh_loadout.wire.base import API
 from tests.rig.browser import chromium
 from tests.rig.model import Model
+from tests.rig.shared_harness import SharedHarness
 
 # The harness's own streams, which break when a test ends it, and the icon of a fake's page.
 NOT_OURS = ["/plugins/events", "/api/remote.mux", "/favicon.ico"]
@@ -10,9 +14,37 @@ NOT_OURS = ["/plugins/events", "/api/remote.mux", "/favicon.ico"]
 RETRIED = ["live", "daemon?", "tokens/register"]
 
 
+@pytest.fixture(scope="package")
+def shared_harnesses(new_world, tmp_path_factory):
+    """Returns a cached function that starts a shared harness."""
+    with contextlib.ExitStack() as stack:
+        yield functools.cache(lambda: SharedHarness(stack.enter_context(new_world(tmp_path_factory.mktemp("shared")))))
+
+
 @pytest.fixture
-def model(world):
-    return Model(world)
+def shared_web(world, shared_harnesses):
+    """A test calls this in place of `Web(world, model)`, and its `world` and `model` are then the shared harness's."""
+    return shared_harnesses().resume
+
+
+@pytest.fixture
+def world(request, new_world, shared_harnesses, tmp_path):
+    if "shared_web" not in request.fixturenames:
+        with new_world(tmp_path, is_real=bool(request.node.get_closest_marker("real_program"))) as made:
+            yield made
+        return
+    failures = request.session.testsfailed
+    with shared_harnesses().lent(tmp_path.resolve()) as made:
+        yield made
+    # A test that failed may have left a turn running, so the next one gets a new harness.
+    if request.session.testsfailed > failures:
+        shared_harnesses.cache_clear()
+    assert "Traceback" not in made.log
+
+
+@pytest.fixture
+def model(request, world, shared_harnesses):
+    return shared_harnesses().model if "shared_web" in request.fixturenames else Model(world)
 
 
 # Playwright runs an event loop in this thread for as long as it lives, which would break async tests after it.

@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 
 from tests.rig.browser import PASTE, button, card, code_in, open_tab
 from tests.rig.files import skill, write
-from tests.rig.harness import Web
 from tests.rig.languages import PYTHON
 from tests.rig.mcp import fake
 
@@ -54,10 +53,10 @@ def test_a_skill_is_written_checked_previewed_renamed_and_never_saved_over_an_ou
     expect(card(page, "memo")).to_contain_text("Theirs.")
 
 
-def test_a_suites_command_is_copied_and_a_personas_model_comes_from_the_harness(world, model, page):
+def test_a_suites_command_is_copied_and_a_personas_model_comes_from_the_harness(world, model, page, shared_web):
     world.install("release-kit")
     world.cli("link")
-    Web(world, model)
+    shared_web()
     open_tab(page, "Commands")
     card(page, "/ship").get_by_role("link").click()
     button(page, "Make my own copy").click()

@@ -4,10 +4,9 @@ from playwright.sync_api import expect
 
 from tests.rig.browser import button, card
 from tests.rig.files import commit, skill, write
-from tests.rig.harness import Web
 
 
-def test_a_remote_suite_is_found_reviewed_installed_updated_and_rolled_back(world, model, page, provoked):
+def test_a_remote_suite_is_found_reviewed_installed_updated_and_rolled_back(world, page, provoked, shared_web):
     provoked += ["install"]
     manifest = {"name": "kit", "userConfig": {"team": {"title": "Team", "required": True}}}
     files = {
@@ -22,7 +21,7 @@ def test_a_remote_suite_is_found_reviewed_installed_updated_and_rolled_back(worl
     ]
     shop = write(world.root / "shop", {"marketplace.json": {"name": "shop", "plugins": entries}})
     world.cli("link")
-    session = Web(world, model).session()
+    session = shared_web().session()
     page.get_by_role("link", name="obra/superpowers").click()
     page.get_by_label("Location").fill(str(shop))
     button(page, "Add").click()

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.rig.files import generate_market, skill, write
-from tests.rig.harness import Web, headless
+from tests.rig.harness import headless
 from tests.rig.languages import PYTHON
 from tests.rig.mcp import EVERYTHING, TIME, fake
 from tests.rig.waiting import eventually
@@ -19,11 +19,11 @@ FILES = {
 
 
 @pytest.fixture
-def web(world, model):
+def web(world, shared_web):
     write(world.home.agents, FILES)
     world.add_server("a", fake())
     world.cli("link")
-    return Web(world, model)
+    return shared_web()
 
 
 def put_on_demand(world, *place):

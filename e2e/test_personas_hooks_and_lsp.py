@@ -14,11 +14,11 @@ from tests.rig.world import end
 
 
 @pytest.fixture
-def start(world, model):
+def start(world, shared_web):
     def started(files):
         write(world.home.agents, files)
         world.cli("link")
-        return Web(world, model).session()
+        return shared_web().session()
 
     return started
 
@@ -83,8 +83,10 @@ def test_a_personas_child_gets_its_instructions_model_and_tool_limits(world, mod
     assert model.requests[-2].body["model"] == "deepseek-v4-pro"
 
 
-def test_a_persona_keeps_its_limits_in_a_ptc_session_and_when_it_is_resumed_after_a_restart(world, model, start):
-    web = start({"agents/reader.md": skill("reader", "Reads.", "You only read.", "tools: Read\n")}).web
+def test_a_persona_keeps_its_limits_in_a_ptc_session_and_when_it_is_resumed_after_a_restart(world, model):
+    write(world.home.agents, {"agents/reader.md": skill("reader", "Reads.", "You only read.", "tools: Read\n")})
+    world.cli("link")
+    web = Web(world, model)
     ptc = web.session(agentPreset="ptc")
     ptc.command("/permission danger-full-access")
     model.will_call("run_code", description="Ask", code='return await tools.persona({persona: "reader", prompt: "Go"})')
@@ -157,7 +159,7 @@ def test_hooks_add_context_block_calls_and_see_claude_codes_names(world, model, 
     assert "No pushing" not in use(session, "bash", description="Push", command="echo; git push --help-me")
 
 
-def test_a_stop_hook_cannot_loop_and_one_that_hangs_is_ended_with_its_children(world, model, start):
+def test_a_stop_hook_cannot_loop_and_one_that_hangs_is_ended_with_its_children(world, model):
     pid, ended = world.root / "pid", world.root / "ended"
     hanging = [{"command": f"sleep 600 & echo $! > '{pid}'; wait", "timeout": 0.3}]
     write(
@@ -172,10 +174,10 @@ def test_a_stop_hook_cannot_loop_and_one_that_hangs_is_ended_with_its_children(w
     eventually(ended.exists)
 
 
-def test_without_the_daemon_a_call_that_a_hook_would_check_does_not_just_run(world, model):
+def test_without_the_daemon_a_call_that_a_hook_would_check_does_not_just_run(world, model, shared_web):
     write(world.home.agents, hooks(PreToolUse=[{"matcher": "Write", "hooks": [{"command": "true"}]}]))
     world.cli("link")
-    session = Web(world, model).session()
+    session = shared_web().session()
     session.say()
     world.cli("stop")
     fresh = session.web.session()

@@ -13,19 +13,15 @@ import pytest
 
 import dsh_loadout
 from tests.rig.harness import Web
-from tests.rig.world import World
 
 INTRUDER = Path(__file__).parent.parent / "tests" / "fakes" / "intruder.py"
 
 
 @pytest.fixture
-def world(caches):
+def world(new_world):
     # The sandbox masks the temporary folder, which would make the test pass for the wrong reason.
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as root:
-        made = World(Path(root).resolve())
-        made.environment |= caches
-        with made.cleanup:
-            yield made
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as root, new_world(Path(root)) as made:
+        yield made
 
 
 @pytest.mark.parametrize("permission", ["read-only", "workspace-write"])

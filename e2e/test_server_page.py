@@ -12,7 +12,6 @@ from tests.fakes.oauth_server import Guarded
 from tests.rig.accessibility import violations_in
 from tests.rig.browser import PASTE, button, card, code_in, open_settings_section, open_tab
 from tests.rig.files import write
-from tests.rig.harness import Web
 from tests.rig.mcp import EVERYTHING, fake
 
 REFUSING = """import json
@@ -195,11 +194,11 @@ def test_tools_are_denied_tried_and_browsed_in_the_detail(world, tab):
     expect(tab.get_by_text("Resource 7:")).to_be_visible()
 
 
-def test_signing_in_comes_back_through_the_harnesss_proxy_from_another_site(world, model, context):
+def test_signing_in_comes_back_through_the_harnesss_proxy_from_another_site(world, model, context, shared_web):
     guarded = Guarded(world)
     world.cli("link")
     world.add_server("one", guarded.config)
-    web, page = Web(world, model), context.new_page()
+    web, page = shared_web(), context.new_page()
     # To a browser these are two sites, so the way back carries no cookie.
     page.goto(web.address.replace("127.0.0.1", "localhost"))
     frame = open_settings_section(page)

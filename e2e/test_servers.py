@@ -22,12 +22,12 @@ def use(session, tool, /, **arguments):
     return session.say().tool_result
 
 
-def test_the_model_calls_real_servers_over_every_transport(world, model):
+def test_the_model_calls_real_servers_over_every_transport(world, shared_web):
     world.add_server("stdio", EVERYTHING)
     world.add_server("time", TIME)
     for transport in ("http", "sse"):
         world.add_server(transport, remote_everything(world, transport)[0])
-    session = Web(world, model).session()
+    session = shared_web().session()
     first = session.say()
     assert sorted(first.tools) == world.json("explain")["tools"]
     assert "### MCP server: stdio" in first.system
@@ -39,9 +39,9 @@ def test_the_model_calls_real_servers_over_every_transport(world, model):
     assert "T21:00:00+09:00" in converted
 
 
-def test_images_resources_and_prompts_reach_the_model(world, model):
+def test_images_resources_and_prompts_reach_the_model(world, model, shared_web):
     world.add_server("all", EVERYTHING)
-    session = Web(world, model).session()
+    session = shared_web().session()
     use(session, "mcp__all__get-tiny-image")
     assert '"type": "image"' in json.dumps(model.requests[-1].body["messages"])
     assert "demo://resource/static/document/features.md" in use(session, "list_mcp_resources", server="all")
@@ -66,9 +66,9 @@ def test_a_server_written_by_hand_is_in_the_very_first_request_with_the_harnesss
     assert {tool["input_schema"]["type"] for tool in model.requests[0].tools.values()} == {"object"}
 
 
-def test_a_denied_tool_is_hidden_and_refused_even_under_a_shortened_name(world, model):
+def test_a_denied_tool_is_hidden_and_refused_even_under_a_shortened_name(world, model, shared_web):
     world.add_server("one", fake("odd-tools"))
-    session = Web(world, model).session()
+    session = shared_web().session()
     long = next(name for name in session.say().tools if "xxx" in name)
     assert len(long) == 64
     assert use(session, long, text="hi") == "hi"
@@ -84,9 +84,9 @@ def test_a_denied_tool_is_hidden_and_refused_even_under_a_shortened_name(world, 
     assert "Be brief with the fake" not in request.system
 
 
-def test_a_ptc_session_gets_argument_types_and_can_call(world, model):
+def test_a_ptc_session_gets_argument_types_and_can_call(world, shared_web):
     world.add_server("all", EVERYTHING)
-    web = Web(world, model)
+    web = shared_web()
     ptc = web.session(agentPreset="ptc")
     declared = ptc.say().system.split('"mcp__all__get-sum"', 1)[1][:400]
     assert "a: number" in declared
@@ -98,21 +98,23 @@ def test_a_ptc_session_gets_argument_types_and_can_call(world, model):
     assert "mcp__all__get-sum" not in ptc.say().system
 
 
-def test_harnesses_share_one_process_unless_it_depends_on_the_project(world, model):
+def test_harnesses_share_one_process_unless_it_depends_on_the_project(world, model, shared_web):
     other = write(world.root / "other", {".git/HEAD": ""})
     world.add_server("shared", fake())
     world.add_server("each", fake(cwd="${CLAUDE_PROJECT_DIR}"))
-    web = Web(world, model)
+    web = shared_web()
     here, there = web.session(), web.session(other)
     model.will_call("mcp__shared__pid")
     assert headless(world, model)[0].tool_result == use(here, "mcp__shared__pid") == use(there, "mcp__shared__pid")
     assert [use(session, "mcp__each__cwd") for session in (here, there)] == [str(world.workspace), str(other)]
 
 
-def test_a_server_that_a_session_has_used_is_brought_back_and_stopping_a_turn_cancels_its_call(world, model):
+def test_a_server_that_a_session_has_used_is_brought_back_and_stopping_a_turn_cancels_its_call(
+    world, model, shared_web
+):
     log = world.root / "log"
     world.add_server("one", fake(env={"FAKE_LOG": str(log)}))
-    session = Web(world, model).session()
+    session = shared_web().session()
     os.kill(int(use(session, "mcp__one__pid")), signal.SIGKILL)
     eventually(
         lambda: log.read_text().count("started") == 3 and world.rows("mcp")["one"]["service"]["health"] == "connected"
@@ -163,10 +165,10 @@ def test_a_trial_goes_through_the_harnesss_policies_and_into_no_conversation(wor
     assert "tried" not in json.dumps(session.say().body["messages"])
 
 
-def test_the_mcp_command_and_the_probe_tool(world, model):
+def test_the_mcp_command_and_the_probe_tool(world, model, shared_web):
     world.add_server("one", fake())
     world.add_server("bad", fake("crash"))
-    session = Web(world, model).session()
+    session = shared_web().session()
     eventually(lambda: "mcp" in session.commands())
 
     def said(line):

@@ -67,9 +67,9 @@ def test_skills_and_commands_are_loaded_with_their_placeholders_filled_in(linked
     assert "Ship 3.1 to production. First word: 3.1. In full: 3.1 production" in say("/ship 3.1 production").text
 
 
-def test_a_live_session_follows_every_kind_of_switch(linked, model):
+def test_a_live_session_follows_every_kind_of_switch(linked, model, shared_web):
     write(linked.home.agents, {"skills/mine.md": skill("mine"), "commands/greet.md": "Greet $1."})
-    session = Web(linked, model).session()
+    session = shared_web().session()
     assert set(session.say().skills) == {"changelog", "deploy", "mine"}
     assert eventually(lambda: session.commands().get("ship"))["input"] == {"hint": "[version] [environment]"}
     assert "Greet them." in session.turn(lambda: session.command("/greet them")).text
@@ -109,11 +109,11 @@ def test_another_plugins_skills_and_commands_are_listed_once_and_keep_their_name
     assert set(session.say().skills) == {"changelog", "release-kit-deploy"}
 
 
-def test_a_subagent_does_not_get_what_is_switched_off(linked, model):
+def test_a_subagent_does_not_get_what_is_switched_off(linked, model, shared_web):
     write(linked.home.agents, {"skills/mine.md": skill("mine")})
     eventually(lambda: "mine" in linked.rows("skills"))
     linked.switch("skills", "mine", False)
-    session = Web(linked, model).session()
+    session = shared_web().session()
     model.will_call("subagent", description="Help", prompt="/ship it")
     session.say()
     child = eventually(lambda: next((request for request in model.requests if request.session != session.id), None))

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.rig.browser import button, card, open_tab
 from tests.rig.files import skill, snapshot, write
-from tests.rig.harness import DSH, Web, headless
+from tests.rig.harness import DSH, headless
 from tests.rig.mcp import fake
 
 
@@ -92,12 +92,12 @@ def test_the_doctor_repairs_a_patch_file_that_stops_the_real_harness(world, mode
 
 
 def test_translation_is_off_at_first_goes_through_the_harness_once_and_spares_names_code_and_the_model(
-    world, model, page
+    world, model, page, shared_web
 ):
     body = "Run `make it` on src/main.py now.\n\n```sh\necho one\n\necho two\n```"
     write(world.home.agents, {"skills/notes.md": skill("notes", "Takes notes.", body)})
     world.cli("link")
-    web = Web(world, model)
+    web = shared_web()
     assert (
         world.request("POST", "translate", json={"language": "zh", "texts": ["Hi there"]}).json()["code"]
         == "translation-off"

@@ -49,12 +49,12 @@ def use(session, tool, /, **arguments):
     return session.say().tool_result
 
 
-def test_workspaces_with_each_of_the_modes_run_at_once_and_their_first_requests_are_clean(world, model):
+def test_workspaces_with_each_of_the_modes_run_at_once_and_their_first_requests_are_clean(world, shared_web):
     folders = [
         scope(world.root / mode, mode, ["mine"], ["a"], commands=["go"])
         for mode in ("whitelist", "blacklist", "default")
     ]
-    web = Web(world, model)
+    web = shared_web()
     white, black, default = sessions = [web.session(folder) for folder in folders]
     assert ["go" in session.commands() for session in sessions] == [True, False, True]
     first = [session.say() for session in sessions]
@@ -108,11 +108,11 @@ def test_the_scope_locks_at_the_first_request_and_holds_for_forks_subagents_and_
     assert got(Web(world, model).resume(session.id).say()) == locked
 
 
-def test_single_tools_suites_and_resources_go_too_in_native_and_ptc_sessions(world, model):
+def test_single_tools_suites_and_resources_go_too_in_native_and_ptc_sessions(world, shared_web):
     world.add_server("all", EVERYTHING)
     for kind, name in (("mcp", "all"), ("tools", "mcp__a__die"), ("suites", "site-kit")):
         world.cli("disable", kind, name, "--workspace", world.workspace)
-    web = Web(world, model)
+    web = shared_web()
     request, ptc = web.session().say(), web.session(agentPreset="ptc").say()
     assert got(request) == ({"mine", "other"}, {"a", "b"})
     assert "mcp__a__die" not in request.tools
@@ -170,9 +170,9 @@ def test_a_broken_scope_keeps_its_last_good_content_or_allows_nothing_and_says_s
     assert "last good content" in request.system
 
 
-def test_without_the_daemon_what_was_off_stays_off(world, model):
+def test_without_the_daemon_what_was_off_stays_off(world, shared_web):
     scope(world.workspace, skills=["mine"])
-    web = Web(world, model)
+    web = shared_web()
     resolved = web.session()
     resolved.say()
     world.cli("stop")
@@ -181,11 +181,11 @@ def test_without_the_daemon_what_was_off_stays_off(world, model):
     assert "other" in web.session(write(world.root / "elsewhere", {"file": ""})).say().skills
 
 
-def test_a_preset_applies_from_the_next_request_and_the_session_keeps_its_own_copy(world, model):
+def test_a_preset_applies_from_the_next_request_and_the_session_keeps_its_own_copy(world, shared_web):
     scope(world.workspace, skills=["mine"], mcps=["a"])
     world.cli("preset", "create", "Data work")
     world.cli("disable", "mcp", "a", "--preset", "data work")
-    session = Web(world, model).session()
+    session = shared_web().session()
     session.say()
     world.post("sessions/choose", session=session.id, preset="Data work")
     world.cli("preset", "delete", "Data work")
@@ -234,15 +234,15 @@ def test_a_rule_covers_subdirectories_and_only_new_sessions_and_follows_its_work
     assert started_with(web.session()) == (False, False)
 
 
-def test_a_preset_that_cannot_be_applied_is_shown_with_its_cause_and_the_other_still_applies(world, model):
+def test_a_preset_that_cannot_be_applied_is_shown_with_its_cause_and_the_other_still_applies(world, shared_web):
     world.cli("workspace", "defaults", world.workspace, "--agent-preset", "removed", "--permission-preset", "read-only")
-    assert "read-only" in Web(world, model).session().say().text
+    assert "read-only" in shared_web().session().say().text
     (problem,) = next(view for view in world.json("workspace", "list") if view["rule"])["problems"]
     assert problem["message"].startswith("“removed” could not be applied: ")
     assert "It has standard" in world.run("workspace", "defaults", world.workspace, "--agent-preset", "typo").stderr
 
 
-def test_a_projects_resources_wait_for_trust_win_their_names_and_stay_in_their_workspace(world, model):
+def test_a_projects_resources_wait_for_trust_win_their_names_and_stay_in_their_workspace(world, model, shared_web):
     script = f"import runpy; runpy.run_path({fake()['args'][1]!r})\n"
     files = {
         ".claude/skills/mine/SKILL.md": skill("mine", "The project's."),
@@ -252,7 +252,7 @@ def test_a_projects_resources_wait_for_trust_win_their_names_and_stay_in_their_w
         "tools/serve.py": script,
     }
     write(world.workspace, files)
-    web = Web(world, model)
+    web = shared_web()
     session, elsewhere = web.session(), web.session(write(world.root / "elsewhere", {"file": ""}))
     request = session.say()
     assert "native" in request.skills

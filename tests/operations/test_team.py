@@ -8,15 +8,13 @@ import pytest
 from tests.rig.files import commit, copy_market, pack, skill, snapshot, write
 from tests.rig.languages import PYTHON
 from tests.rig.mcp import fake
-from tests.rig.world import World
 
 LOCK = ".dsh-loadout.lock"
 
 
 @pytest.fixture
-def teammate(tmp_path, fork_server):
-    made = World(tmp_path.resolve() / "teammate", fork_server)
-    with made.cleanup:
+def teammate(tmp_path, new_world):
+    with new_world(tmp_path / "teammate") as made:
         yield made
 
 

@@ -25,7 +25,13 @@ def offline_patch(world, model, *more):
         {"id": "session-title-llm", "disabled": True},
         {"id": "office-to-pdf", "disabled": True},
     ]
-    return ["--patch", str(write(world.root, {"offline.yml": [*rows, *more]}) / "offline.yml")]
+    return patch_options(world, *rows, *more)
+
+
+def patch_options(world, *rows):
+    """Returns the options that give a harness these rows, and leave out the plugins that the world spares."""
+    rows = [*({"id": name, "disabled": True} for name in world.spared_plugins), *rows]
+    return ["--patch", str(write(world.root, {"offline.yml": rows}) / "offline.yml")] if rows else []
 
 
 class Web:
@@ -109,7 +115,7 @@ def headless(world, model, task="Hello", options=()):
     """Runs one task. Returns its last request to the model, and what the harness wrote to stderr."""
     before = len(model.requests)
     done = subprocess.run(
-        [DSH, "--profile", "headless", *options, task],
+        [DSH, "--profile", "headless", *patch_options(world), *options, task],
         env=world.environment,
         cwd=world.workspace,
         stdin=subprocess.DEVNULL,
@@ -127,7 +133,7 @@ class Sdk:
 
     def __init__(self, world, model):
         self.model = model
-        self.process = world.spawn([DSH, "--profile", "sdk"], stderr=subprocess.DEVNULL)
+        self.process = world.spawn([DSH, "--profile", "sdk", *patch_options(world)], stderr=subprocess.DEVNULL)
         self.call("initialize", cwd=str(world.workspace), provider="deepseek-official", model="deepseek-flash")
 
     def say(self, text="Hello"):

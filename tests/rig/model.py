@@ -72,6 +72,10 @@ class Model:
         """Adds a tool call to the script. With nothing scripted, the model says "Done."."""
         self._script.append((tool, arguments))
 
+    def forget(self):
+        for record in (self.requests, self.translated, self._script):
+            record.clear()
+
     def _respond(self, handler):
         content = handler.rfile.read(int(handler.headers.get("content-length", 0)))
         if not handler.path.endswith("/v1/messages"):

@@ -26,7 +26,7 @@ class World:
     """Runs the installed program for each command, unless it is given a `ForkServer` to run them."""
 
     def __init__(self, root, fork_server=None):
-        self.root = root
+        self.root, self.fork_server = root, fork_server
         self._run = fork_server.run if fork_server else partial(subprocess.run, capture_output=True, text=True)
         self.home = Home(root / "dsh home", root / "agents")
         self.workspace = root / "project"
@@ -40,6 +40,8 @@ class World:
             "DSH_TELEMETRY_DISABLED": "1",
             **self.home.as_environment(),
         }
+        # The ids of plugins that this world's harnesses do not load.
+        self.spared_plugins = []
         self.cleanup = contextlib.ExitStack()
         self.cleanup.callback(self.kill_daemon)
         self.http = self.cleanup.enter_context(httpx2.Client(trust_env=False, timeout=PATIENCE_SECONDS, verify=False))
@@ -73,6 +75,10 @@ class World:
     @property
     def daemon(self):
         return find_daemon(self.home)
+
+    @property
+    def log(self):
+        return self.home.log_file.read_text() if self.home.log_file.exists() else ""
 
     @property
     def token(self):
