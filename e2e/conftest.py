@@ -1,5 +1,6 @@
 import contextlib
 import functools
+import shutil
 
 import pytest
 
@@ -36,9 +37,12 @@ def world(request, new_world, shared_harnesses, tmp_path):
     failures = request.session.testsfailed
     with shared_harnesses().lent(tmp_path.resolve()) as made:
         yield made
-    # A test that failed may have left a turn running, so the next one gets a new harness.
     if request.session.testsfailed > failures:
+        # The test may have left a turn running, so the next one gets a new harness.
         shared_harnesses.cache_clear()
+    else:
+        # The test's sessions live on, and would bring their projects' resources to the next test's daemon.
+        shutil.rmtree(tmp_path)
     assert "Traceback" not in made.log
 
 

@@ -2,7 +2,8 @@
 
 Each test has a new daemon, an empty library, an empty agents folder and its own workspace. The harness is paused until
 the test has set those up, so it meets them all at once, as a new harness would. Earlier tests' sessions stay in it,
-idle. A test needs its own harness if it is about the harness's start, or changes its variables, rows or settings.
+idle. A test needs its own harness if it is about the harness's start, lists its sessions, or changes its variables,
+rows or settings.
 """
 
 import contextlib
