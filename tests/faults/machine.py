@@ -1,9 +1,10 @@
-"""A user's folders, a daemon's console on them in this process, and one change of every kind."""
+"""A user's folders, a daemon on them in this process, and one change of every kind."""
 
 import contextlib
 import json
 import re
 
+from dsh_loadout.daemon.wiring import Daemon
 from dsh_loadout.operations import (
     bridge_link,
     documents,
@@ -14,13 +15,11 @@ from dsh_loadout.operations import (
     sources,
     suites,
     switches,
-    writer,
 )
-from dsh_loadout.operations import sync as syncs
-from dsh_loadout.operations import undo as undos
-from dsh_loadout.operations.imports import importer as importing
-from dsh_loadout.operations.unused_folders import prune
-from dsh_loadout.state.console import Console
+from dsh_loadout.operations.imports import importer
+from dsh_loadout.operations.sync import sync_workspace
+from dsh_loadout.operations.undo import undo_operation
+from dsh_loadout.operations.unused_folders import delete_unused_folders
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire import requests, servers, sharing
 from dsh_loadout.wire.documents import SaveDocument
@@ -62,16 +61,10 @@ async def started(root):
     """Does what a daemon does before it serves, without its watches and its socket."""
     home = Home(root / "dsh", root / "agents")
     home.create()
-    console = Console(home)
-    with contextlib.closing(console.history), contextlib.closing(console.sessions), contextlib.closing(console.usage):
-        writer.recover(console)
-        await console.open()
-        undos.forget_secrets(console)
-        await prune(console)
-        try:
-            yield console
-        finally:
-            await console.servers.close()
+    daemon = Daemon(home)
+    async with daemon.opened():
+        await delete_unused_folders(daemon.writer)
+        yield daemon
 
 
 def what_counts(root):
@@ -92,85 +85,94 @@ def what_counts(root):
     return found
 
 
-def folder(console, name):
-    return str(console.home.dsh.parent / name)
+def folder(daemon, name):
+    return str(daemon.home.dsh.parent / name)
 
 
-def switch(console, name="mine", enabled=False, kind="skills"):
-    return switches.set_enabled(console, requests.SetEnabled(kind, [name], enabled))
+def switch(daemon, name="mine", enabled=False, kind="skills"):
+    return switches.set_enabled(daemon.writer, daemon.views, requests.SetEnabled(kind, [name], enabled))
 
 
-def switch_here(console, name="mine", enabled=False):
-    request = requests.SetEnabled("skills", [name], enabled, workspace=folder(console, "project"))
-    return selections.set_selected(console, request)
+def switch_here(daemon, name="mine", enabled=False):
+    request = requests.SetEnabled("skills", [name], enabled, workspace=folder(daemon, "project"))
+    return selections.set_selected(daemon.writer, daemon.loadouts, request)
 
 
-def add_server(console, name="new"):
-    return mcp_servers.add_server(console, servers.AddServer(name, SERVER, servers.Policy(tool_call_timeout_ms=900)))
+def add_server(daemon, name="new"):
+    return mcp_servers.add_server(
+        daemon.writer, servers.AddServer(name, SERVER, servers.Policy(tool_call_timeout_ms=900))
+    )
 
 
-def remove_server(console, name="old"):
-    return mcp_servers.remove_server(console, requests.Named(name))
+def remove_server(daemon, name="old"):
+    return mcp_servers.remove_server(daemon.writer, requests.Named(name))
 
 
-def copy_skill(console, name="copy"):
+def copy_skill(daemon, name="copy"):
     request = SaveDocument("skills", name, skill(name), copy_of="skills:@user/mine")
-    return documents.save_document(console, request)
+    return documents.save_document(daemon.writer, request)
 
 
-def rename_command(console, old="plan", new="think"):
-    return documents.save_document(console, SaveDocument("commands", new, "Go.", f"commands:@user/{old}"))
+def rename_command(daemon, old="plan", new="think"):
+    return documents.save_document(daemon.writer, SaveDocument("commands", new, "Go.", f"commands:@user/{old}"))
 
 
-def delete(console, key="commands:@user/plan"):
-    return documents.delete(console, key)
+def delete(daemon, key="commands:@user/plan"):
+    return documents.delete_document(daemon.writer, key)
 
 
-def link(console, linked=True):
-    return bridge_link.set_linked(console, requests.SetLinked(linked))
+def link(daemon, linked=True):
+    return bridge_link.set_linked(daemon.writer, requests.SetLinked(linked))
 
 
-def patch_harness(console, change="disable"):
-    fragment = harness_servers.preview(console, servers.HarnessChange(change, "theirs")).fragment
-    return harness_servers.write(console, servers.HarnessChange(change, "theirs", fragment=fragment))
+def patch_harness(daemon, change="disable"):
+    fragment = harness_servers.preview_patch(
+        daemon.inventory, daemon.home, servers.HarnessChange(change, "theirs")
+    ).fragment
+    return harness_servers.write_patch(daemon.writer, servers.HarnessChange(change, "theirs", fragment=fragment))
 
 
-def add_source(console):
-    return sources.add_source(console, requests.AddSource(folder(console, "kit.tar.gz"), "shop"))
+def add_source(daemon):
+    return sources.add_source(daemon.writer, requests.AddSource(folder(daemon, "kit.tar.gz"), "shop"))
 
 
-def remove_source(console):
-    return sources.remove_source(console, requests.Named("shop"))
+def remove_source(daemon):
+    return sources.remove_source(daemon.writer, requests.Named("shop"))
 
 
-def install(console, **options):
-    return suites.install(console, requests.Install([requests.Reviewed("kit", options=options)]))
+def install(daemon, **options):
+    return suites.install(daemon.writer, requests.Install([requests.Reviewed("kit", options=options)]))
 
 
-def install_with_secret(console):
-    return install(console, token="first-value")
+def install_with_secret(daemon):
+    return install(daemon, token="first-value")
 
 
-def configure(console, **options):
-    return suites.configure(console, requests.Configure("kit", options or {"token": "second-value", "a": "1"}))
+def configure(daemon, **options):
+    return suites.configure(
+        daemon.writer,
+        daemon.servers,
+        daemon.languages,
+        requests.Configure("kit", options or {"token": "second-value", "a": "1"}),
+    )
 
 
-def uninstall(console):
-    return suites.uninstall(console, requests.AboutSuites(["kit"]))
+def uninstall(daemon):
+    return suites.uninstall(daemon.writer, requests.AboutSuites(["kit"]))
 
 
-def import_secrets(console):
+def import_secrets(daemon):
     found = {"mcpServers": {"moved": SERVER | {"env": {"API_KEY": "a-value"}}}}
-    return importing.run(console, sharing.Import(text=json.dumps(found)))
+    return importer.run_import(daemon.writer, sharing.Import(text=json.dumps(found)))
 
 
-def lock(console):
-    return lock_file.write_lock(console, folder(console, "project"))
+def lock(daemon):
+    return lock_file.write_lock(daemon.writer, daemon.loadouts, folder(daemon, "project"))
 
 
-def sync(console):
-    return syncs.sync(console, sharing.Sync(folder(console, "project")))
+def sync(daemon):
+    return sync_workspace(daemon.writer, sharing.Sync(folder(daemon, "project")))
 
 
-def undo(console):
-    return undos.undo(console, requests.Undo())
+def undo(daemon):
+    return undo_operation(daemon.writer, requests.Undo())

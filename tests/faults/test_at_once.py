@@ -10,6 +10,7 @@ import pytest
 from websockets.asyncio.client import connect
 
 from dsh_loadout.operations import installs, sources
+from dsh_loadout.operations.checkouts import Fetcher
 from dsh_loadout.web.lifetime import Lifetime
 from dsh_loadout.web.server import serve
 from dsh_loadout.wire import requests
@@ -84,58 +85,59 @@ async def test_no_switch_edit_or_refresh_is_lost_and_a_page_ends_up_right(world,
 
 
 @pytest.fixture
-async def console(tmp_path):
+async def daemon(tmp_path):
     async with m.started(m.furnish(tmp_path.resolve())) as made:
         await m.add_source(made)
         yield made
 
 
-async def test_two_options_that_are_set_at_once_are_both_kept(console):
-    await m.install(console)
-    await asyncio.gather(m.configure(console, a="1"), m.configure(console, b="2"))
-    assert console.state.installs["shop/kit"].options == {"a": "1", "b": "2"}
+async def test_two_options_that_are_set_at_once_are_both_kept(daemon):
+    await m.install(daemon)
+    await asyncio.gather(m.configure(daemon, a="1"), m.configure(daemon, b="2"))
+    assert daemon.inventory.state.installs["shop/kit"].options == {"a": "1", "b": "2"}
 
 
-async def test_a_refresh_that_was_under_way_does_not_take_back_an_edit(console, monkeypatch):
-    edited, fetch = asyncio.Event(), sources.fetch_source
+async def test_a_refresh_that_was_under_way_does_not_take_back_an_edit(daemon, monkeypatch):
+    edited, fetch = asyncio.Event(), Fetcher.fetch_source
 
-    async def slow_refresh(console, source, environment, operation):
-        if operation.row.action == "refresh-source":
+    async def slow_refresh(fetcher, source):
+        # Only the edit pins the source.
+        if source.sha256 is None:
             await edited.wait()
-        return await fetch(console, source, environment, operation)
+        return await fetch(fetcher, source)
 
-    monkeypatch.setattr(sources, "fetch_source", slow_refresh)
-    refresh = asyncio.create_task(sources.refresh_source(console, requests.RefreshSource("shop")))
-    pin = console.state.sources["shop"].revision
-    await sources.edit_source(console, requests.EditSource("shop", sha256=pin))
+    monkeypatch.setattr(Fetcher, "fetch_source", slow_refresh)
+    refresh = asyncio.create_task(sources.refresh_source(daemon.writer, requests.RefreshSource("shop")))
+    pin = daemon.inventory.state.sources["shop"].revision
+    await sources.edit_source(daemon.writer, requests.EditSource("shop", sha256=pin))
     edited.set()
     with pytest.raises(Refusal) as caught:
         await refresh
-    assert (caught.value.problem.code, console.state.sources["shop"].sha256) == (Fault.SOURCE_CHANGED, pin)
+    assert (caught.value.problem.code, daemon.inventory.state.sources["shop"].sha256) == (Fault.SOURCE_CHANGED, pin)
 
 
-async def test_a_refresh_survives_another_change_while_it_fetches_entries(console, monkeypatch):
+async def test_a_refresh_survives_another_change_while_it_fetches_entries(daemon, monkeypatch):
     fetch = sources._fetch_installed
 
     async def with_an_install_meanwhile(*arguments):
         fetched = await fetch(*arguments)
-        await m.install(console)
+        await m.install(daemon)
         return fetched
 
     monkeypatch.setattr(sources, "_fetch_installed", with_an_install_meanwhile)
-    root = console.home.dsh.parent
+    root = daemon.home.dsh.parent
     pack(write(root / "kit", {"skills/later/SKILL.md": skill("later")}), root / "kit")
-    await sources.refresh_source(console, requests.RefreshSource("shop"))
-    assert console.has_update("shop/kit")
+    await sources.refresh_source(daemon.writer, requests.RefreshSource("shop"))
+    assert daemon.inventory.has_update("shop/kit")
 
 
-async def test_undo_takes_the_operation_that_ended_last_also_after_a_restart(console, monkeypatch):
+async def test_undo_takes_the_operation_that_ended_last_also_after_a_restart(daemon, monkeypatch):
     switched, copy = threading.Event(), installs.copy_shares
     monkeypatch.setattr(installs, "copy_shares", lambda *given: switched.wait(PATIENCE_SECONDS) and copy(*given))
-    install = asyncio.create_task(m.install(console))
+    install = asyncio.create_task(m.install(daemon))
     await asyncio.sleep(0)
-    await m.switch(console)
+    await m.switch(daemon)
     switched.set()
     await install
-    async with m.started(console.home.dsh.parent) as restarted:
+    async with m.started(daemon.home.dsh.parent) as restarted:
         assert (await m.undo(restarted)).operation.action == "install"

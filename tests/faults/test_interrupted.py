@@ -15,10 +15,10 @@ from tests.faults.disk import image_of, interposed, no_space, restore
 pytestmark = pytest.mark.anyio
 
 
-async def share_a_lock(console):
+async def share_a_lock(daemon):
     for step in (m.add_source, m.install, m.lock, m.remove_source):
-        await step(console)
-    path = console.home.dsh.parent / "project/.dsh-loadout.lock"
+        await step(daemon)
+    path = daemon.home.dsh.parent / "project/.dsh-loadout.lock"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"mcpServers": {"shared": m.SERVER}}))
 
 
@@ -30,7 +30,7 @@ WRITES = {
     "a renamed document": [m.rename_command],
     "a scope": [m.switch_here],
     "the patch file": [m.link],
-    "the patch file and a JSON file": [lambda console: m.patch_harness(console, "manage")],
+    "the patch file and a JSON file": [lambda daemon: m.patch_harness(daemon, "manage")],
     "an install": [m.add_source, m.install_with_secret],
     "a suite's options": [m.add_source, m.install_with_secret, m.configure],
     "an import with secrets": [m.import_secrets],
@@ -48,14 +48,14 @@ class Trial:
         self.kills = []
 
     async def rehearse(self):
-        async with m.started(self.root) as console:
-            for step in (lambda console: m.switch(console, "other"), *self._before):
-                await step(console)
+        async with m.started(self.root) as daemon:
+            for step in (lambda daemon: m.switch(daemon, "other"), *self._before):
+                await step(daemon)
         self.start, self.old = image_of(self.root), m.what_counts(self.root)
-        async with m.started(self.root) as console:
+        async with m.started(self.root) as daemon:
             with self.disk.watched(self._note):
-                self.id = (await self.change(console)).operation.id
-            self.phase = console.activity.rows()[self.id].phase
+                self.id = (await self.change(daemon)).operation.id
+            self.phase = daemon.activity.rows()[self.id].phase
         self.new = m.what_counts(self.root)
         assert self.new != self.old
 
@@ -65,8 +65,8 @@ class Trial:
         if not self.kills or image != self.kills[-1][1]:
             self.kills.append((step, image))
 
-    def is_recorded(self, console):
-        row = console.activity.rows().get(self.id)
+    def is_recorded(self, daemon):
+        row = daemon.activity.rows().get(self.id)
         return row is not None and row.phase == self.phase
 
 
@@ -83,15 +83,15 @@ async def test_a_kill_at_any_step_leaves_the_old_or_the_new_and_blocks_nothing(t
     outcomes = set()
     for step, image in trial.kills:
         restore(trial.root, image)
-        async with m.started(trial.root) as console:
-            is_done = trial.is_recorded(console)
+        async with m.started(trial.root) as daemon:
+            is_done = trial.is_recorded(daemon)
             outcomes.add(is_done)
             assert m.what_counts(trial.root) == (trial.new if is_done else trial.old), step
             if not is_done:
-                await trial.change(console)
+                await trial.change(daemon)
                 assert m.what_counts(trial.root) == trial.new, step
-            recorded = console.activity.rows().keys()
-            assert (await m.switch(console, "other", True)).operation.id not in recorded, step
+            recorded = daemon.activity.rows().keys()
+            assert (await m.switch(daemon, "other", True)).operation.id not in recorded, step
     assert outcomes == {False, True}
 
 
@@ -108,22 +108,22 @@ async def test_a_disk_that_fills_at_any_step_leaves_the_old_or_the_new_and_says_
             if steps[first:] and (needs_space or (step.startswith("re") and len(steps) == first + 1)):
                 raise no_space()
 
-        async with m.started(trial.root) as console:
+        async with m.started(trial.root) as daemon:
             try:
                 with trial.disk.watched(fill):
-                    await trial.change(console)
+                    await trial.change(daemon)
             except Refusal as refusal:
                 refusals += 1
                 problem = refusal.problem
                 assert (problem.code, m.what_counts(trial.root)) == (Fault.UNWRITABLE, trial.old), steps[first]
-                await trial.change(console)
+                await trial.change(daemon)
             if not steps[first:]:
                 break
-            await m.switch(console, "other", True)
-            await m.switch(console, "other", False)
-            recorded = console.activity.rows()
-        async with m.started(trial.root) as console:
-            assert (m.what_counts(trial.root), console.activity.rows()) == (trial.new, recorded), steps[first]
+            await m.switch(daemon, "other", True)
+            await m.switch(daemon, "other", False)
+            recorded = daemon.activity.rows()
+        async with m.started(trial.root) as daemon:
+            assert (m.what_counts(trial.root), daemon.activity.rows()) == (trial.new, recorded), steps[first]
     assert (refusals > 0, [record.message for record in caplog.records if record.exc_info]) == (True, [])
 
 
@@ -134,16 +134,16 @@ async def test_a_change_that_cannot_be_taken_back_at_once_is_taken_back_before_t
 
     root = m.furnish(tmp_path.resolve() / "machine")
     with interposed() as disk:
-        async with m.started(root) as console:
-            await m.switch(console)
+        async with m.started(root) as daemon:
+            await m.switch(daemon)
             old = m.what_counts(root)
             with disk.watched(break_after_the_first_file):
                 for change in (m.add_server, m.link):
                     with pytest.raises(Refusal):
-                        await change(console)
-            await m.link(console)
-            await m.undo(console)
-            assert (m.what_counts(root), "mcp:@user/new" in console.entries) == (old, False)
+                        await change(daemon)
+            await m.link(daemon)
+            await m.undo(daemon)
+            assert (m.what_counts(root), "mcp:@user/new" in daemon.inventory.entries) == (old, False)
 
 
 async def test_a_file_system_without_hard_links_takes_changes_and_takes_them_back(tmp_path):
@@ -153,13 +153,13 @@ async def test_a_file_system_without_hard_links_takes_changes_and_takes_them_bac
 
     root = m.furnish(tmp_path.resolve() / "machine")
     with interposed() as disk:
-        async with m.started(root) as console:
-            await m.switch(console)
+        async with m.started(root) as daemon:
+            await m.switch(daemon)
             old, failing = m.what_counts(root), ("link", "create .state.json")
             with disk.watched(refuse):
                 with pytest.raises(Refusal):
-                    await m.add_server(console)
+                    await m.add_server(daemon)
                 assert m.what_counts(root) == old
                 failing = ("link",)
-                await m.add_server(console)
-            assert "mcp:@user/new" in console.entries
+                await m.add_server(daemon)
+            assert "mcp:@user/new" in daemon.inventory.entries

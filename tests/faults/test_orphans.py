@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from dsh_loadout.calls import tools
+from dsh_loadout.calls.tools import run_tool_trial
 from dsh_loadout.operations import mcp_servers
 from dsh_loadout.services.mcp import pool
 from dsh_loadout.wire.servers import AddServer, TryTool
@@ -71,9 +71,11 @@ def test_a_child_ends_when_the_daemon_is_killed_before_it_has_learned_the_childs
 
 def test_a_server_that_nobody_uses_is_stopped_without_an_error(tmp_path, monkeypatch, caplog):
     async def run():
-        async with m.started(tmp_path) as console:
-            await mcp_servers.add_server(console, AddServer("idle", fake()))
-            trial = await tools.try_tool(console, TryTool("idle", "pid", confirmed=True))
+        async with m.started(tmp_path) as daemon:
+            await mcp_servers.add_server(daemon.writer, AddServer("idle", fake()))
+            trial = await run_tool_trial(
+                daemon.views, daemon.servers, daemon.bridges, TryTool("idle", "pid", confirmed=True)
+            )
             await asyncio.to_thread(eventually, lambda: not is_alive(trial.result["content"][0]["text"]))
 
     monkeypatch.setattr(pool, "LINGER_SECONDS", 0.05)

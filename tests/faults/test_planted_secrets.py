@@ -243,9 +243,9 @@ def test_no_planted_secret_is_in_anything_that_is_shown_logged_or_shared(world, 
 
 @pytest.mark.anyio
 async def test_a_password_in_the_address_that_a_mirror_replaces_is_masked(tmp_path):
-    async with m.started(tmp_path) as console:
-        await set_settings(console, SetSettings(mirror_from="https://me:Zq9from@a.invalid/"))
-        assert console.pages.rows(DaemonRow)[0].settings.mirror_from == "https://[redacted]@a.invalid/"
+    async with m.started(tmp_path) as daemon:
+        await set_settings(daemon.writer, SetSettings(mirror_from="https://me:Zq9from@a.invalid/"))
+        assert daemon.pages.rows(DaemonRow)[0].settings.mirror_from == "https://[redacted]@a.invalid/"
 
 
 @pytest.mark.parametrize(

@@ -21,24 +21,24 @@ from tests.faults.disk import interposed
 from tests.rig.files import skill, write
 
 
-def edit_skill(console, name):
-    return documents.save_document(console, SaveDocument("skills", name, skill(name), "skills:@user/mine"))
+def edit_skill(daemon, name):
+    return documents.save_document(daemon.writer, SaveDocument("skills", name, skill(name), "skills:@user/mine"))
 
 
-def add_hook(console, event):
-    return hooks.save_hook(console, SaveHook(event=event, matcher="", command="true"))
+def add_hook(daemon, event):
+    return hooks.save_hook(daemon.writer, SaveHook(event=event, matcher="", command="true"))
 
 
-def add_preset(console):
-    return presets.create_preset(console, wire.CreatePreset("Mine"))
+def add_preset(daemon):
+    return presets.create_preset(daemon.writer, daemon.loadouts, wire.CreatePreset("Mine"))
 
 
-def set_rule(console):
-    return workspaces.set_rule(console, wire.SetRule(m.folder(console, "project"), "ptc"))
+def set_rule(daemon):
+    return workspaces.set_rule(daemon.writer, wire.SetRule(m.folder(daemon, "project"), "ptc"))
 
 
-def set_hours(console, hours):
-    return set_settings(console, requests.SetSettings(refresh_hours=hours))
+def set_hours(daemon, hours):
+    return set_settings(daemon.writer, requests.SetSettings(refresh_hours=hours))
 
 
 CHOICES = {
@@ -67,19 +67,19 @@ def test_any_changes_undone_after_a_restart_restore_every_files_bytes_mode_and_l
             return m.what_counts(root), (root / "dsh/loadout/state.json").read_bytes()
 
         earlier = []
-        async with m.started(root) as console:
-            await m.add_source(console)
+        async with m.started(root) as daemon:
+            await m.add_source(daemon)
             for step, *arguments in sequence:
                 before, outcome = snapshot(), None
                 with contextlib.suppress(Refusal):
-                    outcome = await step(console, *arguments)
+                    outcome = await step(daemon, *arguments)
                 if outcome and outcome.operation:
                     earlier.append(before)
                 else:
                     assert snapshot() == before
-        async with m.started(root) as console:
+        async with m.started(root) as daemon:
             for before in reversed(earlier):
-                await m.undo(console)
+                await m.undo(daemon)
                 assert snapshot() == before
 
     with tempfile.TemporaryDirectory() as folder, interposed():
@@ -89,13 +89,13 @@ def test_any_changes_undone_after_a_restart_restore_every_files_bytes_mode_and_l
 @pytest.mark.anyio
 async def test_a_refused_change_removes_no_file_that_was_already_as_it_would_have_written_it(tmp_path):
     root = m.furnish(tmp_path.resolve())
-    async with m.started(root) as console:
-        await m.add_source(console)
-        await m.copy_skill(console)
-        await m.delete(console, "skills:@user/copy")
-        assert (await m.copy_skill(console)).operation
-        await m.delete(console, "skills:@user/copy")
+    async with m.started(root) as daemon:
+        await m.add_source(daemon)
+        await m.copy_skill(daemon)
+        await m.delete(daemon, "skills:@user/copy")
+        assert (await m.copy_skill(daemon)).operation
+        await m.delete(daemon, "skills:@user/copy")
         before = m.what_counts(write(root, {"agents/skills/copy/Gemfile": "Edited"}))
         with pytest.raises(Refusal) as caught:
-            await m.copy_skill(console)
+            await m.copy_skill(daemon)
         assert (caught.value.problem.code, m.what_counts(root)) == (Fault.FILE_CHANGED, before)

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsh_loadout.operations import bridge_link, sources, suites, switches, writer
-from dsh_loadout.operations import undo as undos
+from dsh_loadout.daemon.wiring import Daemon
+from dsh_loadout.operations import bridge_link, journal, sources, suites, switches
+from dsh_loadout.operations.undo import undo_operation
+from dsh_loadout.operations.writer import Change
 from dsh_loadout.state import history
-from dsh_loadout.state.console import Console
 from dsh_loadout.state.state_file import StateFile
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire import requests
@@ -26,46 +27,52 @@ PATCH = b"# Mine\n- id: theirs\n  disabled: !!js process.env.OFF\n"
 async def opened(root):
     home = Home(root / "dsh", root / "agents")
     home.create()
-    console = Console(home)
-    with contextlib.closing(console.history):
-        writer.recover(console)
-        await console.open()
-        yield console
+    daemon = Daemon(home)
+    async with daemon.opened():
+        yield daemon
 
 
 @pytest.fixture
-async def console(tmp_path):
+async def daemon(tmp_path):
     write(tmp_path, {"agents/skills/mine.md": skill("mine"), "dsh/cordis.patch.yml": PATCH})
     async with opened(tmp_path) as made:
         yield made
 
 
-def add(console):
-    return sources.add_source(console, requests.AddSource(str(MARKET)))
+def add(daemon):
+    return sources.add_source(daemon.writer, requests.AddSource(str(MARKET)))
 
 
-def install(console, name="release-kit"):
-    return suites.install(console, requests.Install([requests.Reviewed(name)]))
+def install(daemon, name="release-kit"):
+    return suites.install(daemon.writer, requests.Install([requests.Reviewed(name)]))
 
 
-def switch(console, name, enabled, kind="skills"):
-    return switches.set_enabled(console, requests.SetEnabled(kind, [name], enabled))
+def remove(daemon):
+    return sources.remove_source(daemon.writer, requests.Named("workshop"))
 
 
-def link(console, linked=True):
-    return bridge_link.set_linked(console, requests.SetLinked(linked))
+def uninstall(daemon, name):
+    return suites.uninstall(daemon.writer, requests.AboutSuites([name]))
 
 
-def undo(console, outcome=None):
-    return undos.undo(console, requests.Undo(outcome and outcome.operation.id))
+def switch(daemon, name, enabled, kind="skills"):
+    return switches.set_enabled(daemon.writer, daemon.views, requests.SetEnabled(kind, [name], enabled))
+
+
+def link(daemon, linked=True):
+    return bridge_link.set_linked(daemon.writer, requests.SetLinked(linked))
+
+
+def undo(daemon, outcome=None):
+    return undo_operation(daemon.writer, requests.Undo(outcome and outcome.operation.id))
 
 
 suite_names = st.sampled_from(["release-kit", "site-kit"])
 steps = st.one_of(
     st.just((add,)),
-    st.just((sources.remove_source, requests.Named("workshop"))),
+    st.just((remove,)),
     st.tuples(st.just(install), suite_names),
-    st.tuples(st.just(suites.uninstall), suite_names.map(lambda name: requests.AboutSuites([name]))),
+    st.tuples(st.just(uninstall), suite_names),
     st.tuples(st.just(switch), st.sampled_from(["mine", "deploy", "changelog"]), st.booleans()),
     st.tuples(st.just(switch), suite_names, st.booleans(), st.just("suites")),
     st.tuples(st.just(link), st.booleans()),
@@ -75,63 +82,63 @@ steps = st.one_of(
 @settings(max_examples=40)
 @given(st.lists(steps, min_size=4, max_size=14))
 def test_any_operations_undone_in_turn_restore_every_file_and_row_on_the_way(sequence):
-    def snapshot(console):
-        shown = [console.pages.tables[name] for name in ("sources", "suites", "resources")]
+    def snapshot(daemon):
+        shown = [daemon.pages.tables[name] for name in ("sources", "suites", "resources")]
         return (
-            console.home.state_file.read_bytes(),
-            console.home.patch_file.read_bytes(),
+            daemon.home.state_file.read_bytes(),
+            daemon.home.patch_file.read_bytes(),
             shown,
-            console.plans.tables | {"epoch": None},
+            daemon.shared_plan.tables | {"epoch": None},
         )
 
     async def run(root):
         async with opened(
             write(root, {"agents/skills/mine.md": skill("mine"), "dsh/cordis.patch.yml": PATCH})
-        ) as console:
-            await add(console)
+        ) as daemon:
+            await add(daemon)
             earlier = []
             for operation, *arguments in sequence:
-                before = snapshot(console)
+                before = snapshot(daemon)
                 with contextlib.suppress(Refusal):
-                    if (await operation(console, *arguments)).operation:
+                    if (await operation(daemon, *arguments)).operation:
                         earlier.append(before)
                 # Rows that were patched in place must be what working everything out afresh gives.
-                patched = snapshot(console)
-                console.publish_catalog()
-                assert snapshot(console) == patched
+                patched = snapshot(daemon)
+                daemon.inventory.rebuild()
+                assert snapshot(daemon) == patched
             for before in reversed(earlier):
-                await undo(console)
-                assert snapshot(console) == before
+                await undo(daemon)
+                assert snapshot(daemon) == before
 
     with tempfile.TemporaryDirectory() as root:
         asyncio.run(run(Path(root)))
 
 
-async def test_an_old_operation_is_undone_while_later_ones_stay(console):
-    first = await switch(console, "mine", False)
-    await add(console)
-    await undo(console, first)
-    assert (console.state.switches, list(console.state.sources)) == ({}, ["workshop"])
+async def test_an_old_operation_is_undone_while_later_ones_stay(daemon):
+    first = await switch(daemon, "mine", False)
+    await add(daemon)
+    await undo(daemon, first)
+    assert (daemon.inventory.state.switches, list(daemon.inventory.state.sources)) == ({}, ["workshop"])
 
 
-async def test_undo_is_refused_when_what_it_changed_has_changed_since(console):
-    added, linked, off = await add(console), await link(console), await switch(console, "mine", False)
-    await install(console)
-    await switch(console, "mine", True)
-    edited = console.home.patch_file.read_bytes() + b"- id: later\n"
-    console.home.patch_file.write_bytes(edited)
-    state = console.state
+async def test_undo_is_refused_when_what_it_changed_has_changed_since(daemon):
+    added, linked, off = await add(daemon), await link(daemon), await switch(daemon, "mine", False)
+    await install(daemon)
+    await switch(daemon, "mine", True)
+    edited = daemon.home.patch_file.read_bytes() + b"- id: later\n"
+    daemon.home.patch_file.write_bytes(edited)
+    state = daemon.inventory.state
     for outcome in (added, linked, off):
         with pytest.raises(Refusal) as caught:
-            await undo(console, outcome)
+            await undo(daemon, outcome)
         assert caught.value.problem.code is Fault.UNDO_CONFLICT
-    assert (console.state, console.home.patch_file.read_bytes()) == (state, edited)
+    assert (daemon.inventory.state, daemon.home.patch_file.read_bytes()) == (state, edited)
 
 
-async def test_the_history_is_bounded(console, monkeypatch, tmp_path):
+async def test_the_history_is_bounded(daemon, monkeypatch, tmp_path):
     monkeypatch.setattr(history, "KEPT_OPERATIONS", 3)
     for turn in range(6):
-        await switch(console, "mine", bool(turn % 2))
+        await switch(daemon, "mine", bool(turn % 2))
     async with opened(tmp_path) as reopened:
         assert list(reopened.activity.rows()) == ["4", "5", "6"]
 
@@ -140,36 +147,40 @@ class Killed(BaseException):
     pass
 
 
-async def link_and_switch(console):
+async def link_and_switch(daemon):
     """One operation that spans two files."""
-    edit = history.FileEdit(str(console.home.patch_file), PATCH, b"[]\n")
-    change = writer.Change(type(console.state)(1, switches={"skills:@user/mine": "off"}), (edit,))
-    return await writer.commit(console, console.activity.begin("link"), lambda state: change)
+    edit = history.FileEdit(str(daemon.home.patch_file), PATCH, b"[]\n")
+    change = Change(type(daemon.inventory.state)(1, switches={"skills:@user/mine": "off"}), (edit,))
+    return await daemon.writer.commit(daemon.activity.begin("link"), lambda state: change)
 
 
 @pytest.mark.parametrize(
     ("owner", "step", "is_done"),
-    [(writer, "write_atomically", False), (StateFile, "write", False), (history.History, "settle", True)],
+    [(journal, "write_atomically", False), (StateFile, "write", False), (history.History, "settle", True)],
 )
-async def test_after_a_crash_an_operation_is_all_there_or_not_at_all(console, tmp_path, owner, step, is_done):
+async def test_after_a_crash_an_operation_is_all_there_or_not_at_all(daemon, tmp_path, owner, step, is_done):
     def die(*arguments, **options):
         raise Killed
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(owner, step, die)
         with pytest.raises(Killed):
-            await link_and_switch(console)
+            await link_and_switch(daemon)
     async with opened(tmp_path) as reopened:
         (row,) = reopened.activity.rows().values()
-        found = row.phase, bool(reopened.state.switches), reopened.home.patch_file.read_bytes()
+        found = row.phase, bool(reopened.inventory.state.switches), reopened.home.patch_file.read_bytes()
     assert found == (("done", True, b"[]\n") if is_done else ("failed", False, PATCH))
 
 
-async def test_a_write_that_fails_takes_back_the_files_before_it(console, monkeypatch):
+async def test_a_write_that_fails_takes_back_the_files_before_it(daemon, monkeypatch):
     def full(file, state):
         raise Fault.UNWRITABLE.refusal(file.path, reason="No space left on device")
 
     monkeypatch.setattr(StateFile, "write", full)
     with pytest.raises(Refusal):
-        await link_and_switch(console)
-    assert (console.home.patch_file.read_bytes(), console.state.switches, console.activity.rows()) == (PATCH, {}, {})
+        await link_and_switch(daemon)
+    assert (daemon.home.patch_file.read_bytes(), daemon.inventory.state.switches, daemon.activity.rows()) == (
+        PATCH,
+        {},
+        {},
+    )

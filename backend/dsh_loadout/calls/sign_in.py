@@ -4,9 +4,11 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.activity import Activity
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.launcher import Caller, Launcher
 from dsh_loadout.state.lookup import find_server, require_not_harness_owned, require_server
-from dsh_loadout.state.mcp_servers import Caller
+from dsh_loadout.state.mcp_servers import McpServers
 from dsh_loadout.wire.base import API
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import SignIn, SignInPage
@@ -21,33 +23,32 @@ class _Pending(NamedTuple):
 
 
 class SignIns:
-    def __init__(self, console: Console) -> None:
-        self._console = console
+    def __init__(self, inventory: Inventory, servers: McpServers, launcher: Launcher, activity: Activity) -> None:
+        self._inventory, self._servers, self._launcher, self._activity = inventory, servers, launcher, activity
         self._pending: dict[str, _Pending] = {}
 
     def expects(self, state: str) -> bool:
         return state in self._pending and self._pending[state].expires > time.monotonic()
 
     async def begin(self, request: SignIn) -> SignInPage:
-        console = self._console
-        entry, server = require_server(require_not_harness_owned(find_server(console, request.id)))
+        entry, server = require_server(require_not_harness_owned(find_server(self._inventory, request.id)))
         if not (request.redirect_uri.startswith(("http://", "https://")) and request.redirect_uri.endswith(CALLBACK)):
             raise Refusal(Fault.BAD_URL.at(CALLBACK, field="redirectUri"), "redirectUri")
         if not server.declaration.uses_oauth():
             raise Fault.SIGN_IN_FAILED.refusal(entry.name, reason="this server does not use OAuth.")
-        launch = console.servers.launch(entry, Caller(request.environment))
-        grants = await console.servers.pool.grants()
+        launch = self._launcher.launch(entry, Caller(request.environment))
+        grants = await self._servers.pool.grants()
         try:
             url, state, auth = await grants.begin(launch, request.redirect_uri, again=request.again)
         finally:
             if request.again:
-                console.servers.recheck(entry.id, request.environment)
+                self._servers.recheck(entry.id, request.environment)
 
         async def finish(rest: str) -> str:
-            with console.activity.track("sign-in", [entry.name], request.ticket) as operation:
+            with self._activity.track("sign-in", [entry.name], request.ticket) as operation:
                 await grants.finish(launch, auth, request.redirect_uri + rest)
-                console.servers.recheck(entry.id, request.environment)
-                console.activity.record(operation)
+                self._servers.recheck(entry.id, request.environment)
+                self._activity.record(operation)
             return entry.name
 
         self._pending = {key: pending for key, pending in self._pending.items() if self.expects(key)}

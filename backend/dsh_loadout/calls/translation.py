@@ -9,8 +9,10 @@ import msgspec
 
 from dsh_loadout.formats import prose
 from dsh_loadout.formats.names import digest
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.bridges import Bridges
+from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.system.database import open_database
+from dsh_loadout.system.home import Home
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.translation import Language, Passage, Translate
 
@@ -28,13 +30,15 @@ _INSTRUCTIONS = (
 _turn = asyncio.Lock()
 
 
-async def translate(console: Console, request: Translate) -> list[list[Passage]]:
-    if not console.state.chosen.translation:
+async def translate_texts(
+    inventory: Inventory, bridges: Bridges, home: Home, request: Translate
+) -> list[list[Passage]]:
+    if not inventory.state.chosen.translation:
         raise Fault.TRANSLATION_OFF.refusal("translation")
     language, texts = request.language, [list(prose.passages(text)) for text in request.texts]
     shields = {passage: prose.shielded(passage) for text in texts for passage, is_prose in text if is_prose}
     wanted = [passage for passage, (plain, _) in shields.items() if prose.is_foreign(plain, language)]
-    with _cache(console) as cache:
+    with _cache(home) as cache:
 
         def cached(passage: str) -> str | None:
             row = cache.execute("SELECT text FROM translations WHERE id = ?", (digest([language, passage]),)).fetchone()
@@ -42,7 +46,7 @@ async def translate(console: Console, request: Translate) -> list[list[Passage]]
 
         async with _turn if any(cached(passage) is None for passage in wanted) else contextlib.nullcontext():
             for batch in _batches([passage for passage in wanted if cached(passage) is None]):
-                answers = await _ask(console, language, [shields[passage][0] for passage in batch])
+                answers = await _ask(bridges, language, [shields[passage][0] for passage in batch])
                 whole = [
                     (digest([language, passage]), prose.unshielded(answer, shields[passage][1]))
                     for passage, answer in zip(batch, answers, strict=True)
@@ -54,14 +58,14 @@ async def translate(console: Console, request: Translate) -> list[list[Passage]]
         ]
 
 
-def forget(console: Console) -> None:
-    with _cache(console) as cache, cache:
+def forget_translations(home: Home) -> None:
+    with _cache(home) as cache, cache:
         cache.execute("DELETE FROM translations")
 
 
 @contextlib.contextmanager
-def _cache(console: Console) -> Iterator[sqlite3.Connection]:
-    path = console.home.translations_file
+def _cache(home: Home) -> Iterator[sqlite3.Connection]:
+    path = home.translations_file
     try:
         with contextlib.closing(open_database(path, _SCHEMA, Fault.HISTORY_LOST)[0]) as database:
             yield database
@@ -80,10 +84,10 @@ def _batches(passages: list[str]) -> Iterator[list[str]]:
         yield batch
 
 
-async def _ask(console: Console, language: Language, passages: list[str]) -> list[str]:
-    if (link := console.bridges.preferred()) is None:
+async def _ask(bridges: Bridges, language: Language, passages: list[str]) -> list[str]:
+    if (bridge := bridges.preferred()) is None:
         raise Fault.NO_MODEL.refusal("translation", reason="no harness is connected")
-    reply = await link.complete(
+    reply = await bridge.complete(
         _INSTRUCTIONS.format(_LANGUAGES[language]), msgspec.json.encode(passages).decode(), MODEL_SECONDS
     )
     text = str(reply.get("text", ""))

@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from dsh_loadout.catalog.layouts import Dialect
 from dsh_loadout.system.reading import is_inside
+from dsh_loadout.system.stamps import paths_read
 from dsh_loadout.wire.problems import Fault, Problem
 
 _USUAL_DIALECT = Dialect()
@@ -25,6 +26,8 @@ class Folder:
         self.problems: list[Problem] = []
         self._visited: set[tuple[str, str]] = set()
         self._numbers: dict[str, int] = {}
+        self._paths_read = paths_read()
+        self._paths_read.add(root)
         try:
             self._names = set(os.listdir(root))
         except OSError as error:
@@ -56,6 +59,7 @@ class Folder:
 
     def child(self, parent: str, name: str) -> str | None:
         path = parent + os.sep + name
+        self._paths_read.add(parent)
         try:
             is_link = stat.S_ISLNK(os.lstat(path).st_mode)
         except PermissionError as error:
@@ -63,10 +67,12 @@ class Folder:
             return None
         except OSError:
             return None
+        self._paths_read.add(path)
         return self._follow(path) if is_link else path
 
     def children(self, parent: str) -> Iterator[tuple[str, str, bool]]:
         """The name, real path and folderhood of each, in order."""
+        self._paths_read.add(parent)
         try:
             with os.scandir(parent) as listing:
                 entries = sorted(listing, key=attrgetter("name"))
@@ -79,6 +85,7 @@ class Folder:
             if not entry.name.isascii() and entry.name != entry.name.encode(errors="replace").decode():
                 self.problems.append(Fault.BAD_NAME.at(parent, name=entry.name))
             elif path := self._follow(entry.path) if entry.is_symlink() else entry.path:
+                self._paths_read.add(entry.path)
                 yield entry.name, path, entry.is_dir()
 
     def first_visit(self, purpose: str, path: str) -> bool:

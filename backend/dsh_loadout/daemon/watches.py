@@ -1,24 +1,28 @@
-"""Keeps the console true to the files: when a folder changes, that folder alone is read again."""
+"""Watches the files that the daemon has read, and has only the changed ones read again."""
 
 import asyncio
 import contextlib
 import logging
 import os
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from dsh_loadout.catalog.layouts import AGENTS_FOLDER
 from dsh_loadout.catalog.project import DOCUMENT_FOLDERS, NATIVE_FOLDERS, SECTIONS
 from dsh_loadout.formats.lockfile import LOCK_FILE
-from dsh_loadout.harness.patches import patch_files
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.harness_patches import HarnessPatches
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.reloader import Outdated, Reloader, is_scope_or_lock
 from dsh_loadout.state.scopes import SCOPE_FILE
+from dsh_loadout.state.signals import Signal
+from dsh_loadout.state.state_file import StateFile
+from dsh_loadout.system.home import Home
 from dsh_loadout.system.reading import is_inside
 from dsh_loadout.system.watching import Watch, WatchedPaths
-from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.problems import Fault, Problem
 
 # The other keys are the paths of folder sources.
-USER_FOLDERS, OWN_FILES, PROJECTS, REARM = "", "-", "+", "?"
+USER_FOLDERS, CONFIGURATION, PROJECTS, REARM = "", "-", "+", "?"
 
 # Arming a watch stops the daemon while it walks the tree, and a project can have a link to the whole disk.
 PROJECT_TREE_FOLDERS = 1000
@@ -28,38 +32,60 @@ _PROJECT_FILES = [SCOPE_FILE, LOCK_FILE, *(section.file for section in SECTIONS)
 log = logging.getLogger(__name__)
 
 
-@contextlib.asynccontextmanager
-async def following(console: Console) -> AsyncIterator[None]:
-    """Opens the console. Its watches are armed first, so that no edit falls between a read and its watch."""
-    follower = _Follower(console)
-    try:
-        follower.arm(reread=False)
-        console.on_catalog = follower.arm_soon
-        await console.open()
-        task = asyncio.create_task(follower.run())
-        try:
-            yield
-        finally:
-            task.cancel()
-    finally:
-        follower.close()
-
-
-class _Follower:
-    def __init__(self, console: Console) -> None:
-        self._console = console
+class Watches:
+    def __init__(
+        self, home: Home, state_file: StateFile, patches: HarnessPatches, inventory: Inventory, reloader: Reloader
+    ) -> None:
+        self.problems_changed: Signal[[]] = Signal()
+        self._home, self._state_file, self._patches = home, state_file, patches
+        self._inventory, self._reloader = inventory, reloader
         self._loop = asyncio.get_running_loop()
         self._watches: dict[str, Watch] = {}
+        self._problems: dict[str, Problem] = {}
         self._changed: set[str] = set()
         self._paths: set[str] = set()
         self._wake = asyncio.Event()
+        # A session may be waiting, so this arms nothing yet. What a new watch covers is read again.
+        inventory.entries_replaced.connect(partial(self._mark, REARM))
 
-    def arm_soon(self) -> None:
-        """A session may be waiting for the caller. What a new watch covers is read again, so nothing is missed."""
-        self._mark(REARM)
+    def problems_of(self, key: str) -> list[Problem]:
+        return [self._problems[key]] if key in self._problems else []
 
-    def arm(self, *, reread: bool = True) -> None:
-        wanted = self._places()
+    @contextlib.contextmanager
+    def armed(self) -> Iterator[None]:
+        """Enter this before anything is read, so that no edit falls between a read and its watch."""
+        try:
+            self._arm(reread=False)
+            yield
+        finally:
+            for watch in self._watches.values():
+                watch.close()
+
+    async def run(self) -> None:
+        while True:
+            await self._wake.wait()
+            self._wake.clear()
+            try:
+                async with self._reloader.lock:
+                    changed, paths = self._changed, self._paths
+                    self._changed, self._paths = set(), set()
+                    self._arm(reread=REARM in changed)
+                    await self._reloader.reread(self._outdated(changed, paths if PROJECTS in changed else set()))
+            except Exception:
+                log.exception("A changed folder could not be read")
+
+    def _outdated(self, changed: set[str], paths: set[str]) -> Outdated:
+        roots = self._inventory.projects.followed
+        return Outdated(
+            configuration=CONFIGURATION in changed,
+            user_folders=USER_FOLDERS in changed,
+            sources=changed - {CONFIGURATION, USER_FOLDERS, PROJECTS, REARM},
+            projects={root for root in roots if any(is_inside(path, root) or is_inside(root, path) for path in paths)},
+            scopes=any(map(is_scope_or_lock, paths)),
+        )
+
+    def _arm(self, *, reread: bool) -> None:
+        wanted, problems = self._wanted(), {}
         for key in self._watches.keys() - wanted.keys():
             self._watches.pop(key).close()
         for key, places in wanted.items():
@@ -69,59 +95,16 @@ class _Follower:
             try:
                 self._watches[key] = Watch(places, partial(self._notify, key))
             except (OSError, RuntimeError) as error:
-                self._console.watch_problems[key] = Fault.NOT_WATCHED.at(key or self._console.home.agents, reason=error)
+                problems[key] = Fault.NOT_WATCHED.at(key or self._home.agents, reason=error)
                 continue
-            self._console.watch_problems.pop(key, None)
             if old:
                 old.close()
             if reread:
                 covered = old.places if old else WatchedPaths()
                 self._mark(key, (places.trees - covered.trees) | (places.files - covered.files))
-
-    def close(self) -> None:
-        self._console.on_catalog = lambda: None
-        for watch in self._watches.values():
-            watch.close()
-
-    async def run(self) -> None:
-        while True:
-            await self._wake.wait()
-            self._wake.clear()
-            changed, self._changed = self._changed, set()
-            try:
-                async with self._console.writing:
-                    await self._reread(changed)
-            except Exception:
-                log.exception("A changed folder could not be read")
-
-    async def _reread(self, changed: set[str]) -> None:
-        console = self._console
-        paths, self._paths = self._paths, set()
-        self.arm(reread=REARM in changed)
-        if PROJECTS in changed:
-            roots = console.workspaces.projects
-            console.reread_projects(
-                [root for root in roots if any(is_inside(path, root) or is_inside(root, path) for path in paths)]
-            )
-            if any(path.endswith((SCOPE_FILE, LOCK_FILE)) for path in paths):
-                console.publish_workspaces()
-        if OWN_FILES in changed:
-            await console.reread_state()
-            if console.read_link():
-                console.publish_catalog()
-            console.publish_daemon()
-        if USER_FOLDERS in changed:
-            shelves = console.library.user, console.library.harness
-            await console.library.read_user_folders()
-            # Our own writes come here too, and are in the catalog already.
-            if shelves == (console.library.user, console.library.harness):
-                changed.remove(USER_FOLDERS)
-                console.note_scan()
-        for source in console.state.sources.values():
-            if source.location in changed:
-                await console.library.read_source(source)
-        if changed - {OWN_FILES, PROJECTS, REARM}:
-            console.publish_catalog()
+        if problems != self._problems:
+            self._problems = problems
+            self.problems_changed.send()
 
     def _notify(self, key: str, paths: list[str]) -> None:
         with contextlib.suppress(RuntimeError):  # The loop has closed.
@@ -132,20 +115,22 @@ class _Follower:
         self._changed.add(key)
         self._wake.set()
 
-    def _places(self) -> dict[str, WatchedPaths]:
-        console, home = self._console, self._console.home
+    def _wanted(self) -> dict[str, WatchedPaths]:
+        home, inventory, state = self._home, self._inventory, self._state_file.state
         names = {default.partition("/")[0] for place in AGENTS_FOLDER.values() for default in place.defaults}
         trees = {str(home.agents / name) for name in names if not name.endswith(".json")} | {str(home.dsh / "skills")}
         files = {str(home.agents / name) for name in names if name.endswith(".json")}
         # A document that is a link into a dotfiles repository changes there.
         real = [os.path.realpath(tree) for tree in trees]
         paths = (
-            resource.path for shelf in (console.library.user, console.library.harness) for resource in shelf.resources
+            resource.path
+            for folder in (inventory.library.user, inventory.library.harness)
+            for resource in folder.resources
         )
         files |= {path for path in paths if path and not any(is_inside(path, tree) for tree in real)}
-        folders = [source.location for source in console.file.state.sources.values() if source.kind == "folder"]
-        projects = console.workspaces.projects.keys() | console.workspaces.known(console.file.state)
-        scripts = {path for project in console.workspaces.projects.values() for path in project.scripts}
+        folders = [source.location for source in state.sources.values() if source.kind == "folder"]
+        projects = inventory.projects.followed.union(inventory.workspaces.known(state))
+        scripts = {path for root in inventory.projects.followed for path in inventory.projects.by_root[root].scripts}
         return {
             PROJECTS: WatchedPaths(
                 frozenset(f"{root}{os.sep}{tree}" for root in projects for tree in _PROJECT_TREES),
@@ -153,7 +138,5 @@ class _Follower:
                 PROJECT_TREE_FOLDERS,
             ),
             USER_FOLDERS: WatchedPaths(frozenset(trees), frozenset(files)),
-            OWN_FILES: WatchedPaths(
-                files=frozenset(map(str, {home.state_file, home.web_patch_file, *patch_files(home)}))
-            ),
+            CONFIGURATION: WatchedPaths(files=frozenset(map(str, {home.state_file, *self._patches.files()}))),
         } | {folder: WatchedPaths(trees=frozenset({folder})) for folder in folders}

@@ -1,6 +1,6 @@
 """A selection, which is what a scope and a preset both hold, and its shape in a `.dsh-scope.json`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
@@ -39,24 +39,54 @@ EVERYTHING = Selection()
 NOTHING = Selection("whitelist", {part: [] for part in PARTS})
 
 
+class Subset(Struct, frozen=True):
+    """With `only`, this holds just the `keys`. Without, it holds everything else, known or not."""
+
+    only: bool
+    keys: frozenset[str]
+
+    def __contains__(self, key: str) -> bool:
+        return (key in self.keys) == self.only
+
+    def __invert__(self) -> "Subset":
+        return Subset(not self.only, self.keys)
+
+    def __and__(self, other: "Subset") -> "Subset":
+        if self.only:
+            return Subset(True, self.keys & other.keys if other.only else self.keys - other.keys)
+        return other & self if other.only else Subset(False, self.keys | other.keys)
+
+    def among(self, known: Set[str]) -> Set[str]:
+        return known & self.keys if self.only else known - self.keys
+
+
+def all_but(keys: Iterable[str]) -> Subset:
+    return Subset(False, frozenset(keys))
+
+
+_ALL = all_but(())
+
+
 class SelectionFilter:
-    """A selection, ready to be asked about many names."""
+    """Answers whether a selection admits a name, quickly enough to be asked about thousands."""
 
     def __init__(self, selection: Selection) -> None:
-        is_open = selection.mode == "default"
-        self.allows_listed = selection.mode == "whitelist"
-        self.names = {} if is_open else {part: frozenset(names) for part, names in selection.names.items()}
-        self.tools = {} if is_open else {mount: frozenset(names) for mount, names in selection.tools.items()}
-        self.hooks_off = frozenset(selection.hooks_off)
-        self.on_demand: frozenset[tuple[str, str]] = frozenset(
-            (part, name) for part, names in selection.on_demand.items() for name in names
-        )
+        def subsets(lists: Mapping[Any, list[str]]) -> dict[str, Subset]:
+            if selection.mode == "default":
+                return {}
+            return {key: Subset(selection.mode == "whitelist", frozenset(names)) for key, names in lists.items()}
+
+        self._parts = subsets(selection.names)
+        self.tools = subsets(selection.tools)
+
+    def names(self, part: Part) -> Subset:
+        return self._parts.get(part, _ALL)
 
     def admits(self, part: Part, name: str) -> bool:
-        return part not in self.names or (name in self.names[part]) == self.allows_listed
+        return name in self.names(part)
 
     def admits_tool(self, mount: str, name: str) -> bool:
-        return mount not in self.tools or (name in self.tools[mount]) == self.allows_listed
+        return name in self.tools.get(mount, _ALL)
 
 
 def read_selection(document: Any, origin: str) -> Selection:

@@ -1,17 +1,16 @@
-"""What a session is told of its personas, hooks and language servers, which act only when they are called on."""
+"""Describes the `persona` and `lsp` tools to a session's model."""
 
-from collections import defaultdict
+import contextlib
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from dsh_loadout.formats.estimates import catalog_line
-from dsh_loadout.formats.hooks import TOOL_EVENTS, parse_hook
-from dsh_loadout.formats.tool_names import tools_called
+from dsh_loadout.formats.language_servers import parse_language_server
 from dsh_loadout.loadout.entries import Entry
-from dsh_loadout.state.language_servers import servers_by_extension
-from dsh_loadout.wire.bridge import BuiltinTool, NameFilter
-from dsh_loadout.wire.rows import Status
+from dsh_loadout.loadout.resolver import Verdicts
+from dsh_loadout.wire.bridge import BuiltinTool
+from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.servers import Json
 
 PERSONA, LSP = "persona", "lsp"
@@ -41,34 +40,32 @@ _LSP_PARAMETERS = {
 }
 
 
-def hook_filters(entries: Iterable[Entry]) -> dict[str, NameFilter]:
-    """An event, or a tool, that no hook could match costs no round trip."""
-    tools: defaultdict[str, set[str | None]] = defaultdict(set)
-    for hook in (
-        parse_hook(entry.resource.declaration, entry.id) for entry in entries if entry.resource.kind == "hooks"
-    ):
-        exact = hook.exact_names() if hook.event in TOOL_EVENTS else None
-        tools[hook.event].update([tool for name in exact for tool in tools_called(name)] if exact else [None])
-    return {
-        event: NameFilter(False, []) if None in names else NameFilter(True, sorted(filter(None, names)))
-        for event, names in tools.items()
-    }
-
-
 def persona_tool(listed: Iterable[Entry]) -> BuiltinTool:
     lines = "".join(catalog_line(entry.name, entry.resource.description) for entry in listed)
     guide = f"<available_personas>\n{lines}</available_personas>"
     return BuiltinTool(PERSONA, "Delegate a task to one of the available personas.", PERSONA_PARAMETERS, guide, False)
 
 
+def servers_by_extension(entries: Iterable[Entry]) -> dict[str, Entry]:
+    """Which server gets each extension: the first that wants it."""
+    winners: dict[str, Entry] = {}
+    for entry in entries:
+        with contextlib.suppress(Refusal):
+            if entry.resource.kind == "lsp":
+                winners = (
+                    dict.fromkeys(parse_language_server(entry.resource.declaration, "").languages, entry) | winners
+                )
+    return winners
+
+
 def lsp_tools(entries: Iterable[Entry]) -> list[BuiltinTool]:
-    """One, or none."""
+    """Returns the `lsp` tool, or nothing if no server takes any file."""
     extensions = sorted(servers_by_extension(entry for entry in entries if entry.resource.kind == "lsp"))
     description = f"Ask a language server about a file in the workspace. It takes: {' '.join(extensions)}"
     return [BuiltinTool(LSP, description, _LSP_PARAMETERS, "", False)] if extensions else []
 
 
-def own_tools(usable: list[tuple[Entry, Status]]) -> list[BuiltinTool]:
+def builtin_tools(usable: Verdicts) -> list[BuiltinTool]:
     personas = [(entry, status) for entry, status in usable if entry.resource.kind == "personas"]
     listed = [entry for entry, status in personas if status == "on"]
     tool = persona_tool(listed) if listed else replace(persona_tool([]), guide="", on_demand=True)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from dsh_loadout.formats.ids import without_source
-from dsh_loadout.formats.selection import SelectionFilter
 from dsh_loadout.loadout.entries import Entry
-from dsh_loadout.state.server_views import ServerView
+from dsh_loadout.loadout.resolver import Resolver
+from dsh_loadout.loadout.servers import ServerOffer
 from dsh_loadout.wire.bridge import BuiltinTool, ToolPlan
 from dsh_loadout.wire.budget import ItemKind
 from dsh_loadout.wire.documents import PersonaSettings
@@ -63,29 +63,25 @@ class OnDemandItem(NamedTuple):
 
 
 def items_of(
-    entries: Iterable[Entry], selection_filter: SelectionFilter, view_of: Callable[[Entry], ServerView]
+    entries: Iterable[Entry], resolver: Resolver, offer_of: Callable[[Entry], ServerOffer]
 ) -> Iterator[OnDemandItem]:
     for entry in entries:
         kind = entry.resource.kind
         if entry.server:
-            tools = (offer.plan for offer in view_of(entry).sent())
-            yield from (
-                OnDemandItem("tools", tool.name, entry, tool)
-                for tool in tools
-                if selection_filter.admits_tool(entry.called, tool.name)
-            )
+            for name, tool in resolver.sent_tools(entry, offer_of(entry)).items():
+                yield OnDemandItem("tools", name, entry, tool.plan)
         elif kind == "skills" or kind == "personas":
             yield OnDemandItem(kind, entry.name, entry)
 
 
-def is_within(item: OnDemandItem, terms: PersonaSettings) -> bool:
+def is_allowed_for_persona(item: OnDemandItem, settings: PersonaSettings) -> bool:
     """Whether a persona with these terms could have used it directly."""
     tool = item.name if item.tool else "skill"
 
     def matches(pattern: str) -> bool:
         return tool.startswith(pattern[:-1]) if pattern.endswith("*") else tool == pattern
 
-    return (terms.allow is None or any(map(matches, terms.allow))) and not any(map(matches, terms.deny))
+    return (settings.allow is None or any(map(matches, settings.allow))) and not any(map(matches, settings.deny))
 
 
 class OnDemandIndex(NamedTuple):
@@ -103,14 +99,14 @@ def topic_of(entry: Entry) -> str:
     return without_source(entry.holder) if entry.owner == "suite" else entry.name
 
 
-def summarised(items: list[OnDemandItem], readable: list[str]) -> OnDemandIndex:
+def index_of(items: list[OnDemandItem], readable: list[str]) -> OnDemandIndex:
     skills, personas = (
         {item.name: topic_of(item.entry) for item in items if item.kind == kind} for kind in ("skills", "personas")
     )
     return OnDemandIndex(Counter(item.entry.called for item in items if item.tool), readable, skills, personas)
 
 
-def demand_tools(deferred: OnDemandIndex) -> list[BuiltinTool]:
+def on_demand_tools(deferred: OnDemandIndex) -> list[BuiltinTool]:
     if not any(deferred):
         return []
     return [

@@ -3,62 +3,29 @@
 Unapproved, globally off or denied always wins. Then one selection applies, and it only narrows.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from itertools import chain
 
 from dsh_loadout.formats.ids import kind_key
-from dsh_loadout.formats.selection import SelectionFilter
+from dsh_loadout.formats.selection import Selection, SelectionFilter, Subset, all_but
 from dsh_loadout.formats.stored_state import OFF
 from dsh_loadout.loadout.entries import Entry
-from dsh_loadout.wire.problems import Problem
+from dsh_loadout.loadout.narrowing import EntryIndex, Narrowing
+from dsh_loadout.loadout.servers import PricedTool, ServerOffer
+from dsh_loadout.wire.kinds import Kind, NamedKind
 from dsh_loadout.wire.rows import Status
-from dsh_loadout.wire.workspaces import Excluded, Included
 
 Switches = Mapping[str, str]
+Verdicts = list[tuple[Entry, Status]]
 
 USABLE: tuple[Status, ...] = ("on", "on-demand")
 IN_SESSIONS: tuple[Status, ...] = (*USABLE, "manual")
 SWITCHED_OFF: tuple[Status, ...] = ("off", "suite-off", "file-off")
 LEFT_OUT: tuple[Status, ...] = ("left-out", "suite-left-out")
 
-_REASONS: dict[Status, str] = {
-    "manual": "Only you can call it, by its name.",
-    "off": "It is switched off.",
-    "suite-off": "Its suite, or its kind in that suite, is switched off.",
-    "file-off": "Its own file switches it off.",
-    "shadowed": "Its name belongs to {winner}.",
-    "untrusted": "You have not trusted this workspace.",
-    "unapproved": "What it runs has changed since you approved it.",
-    "left-out": "The {selection} leaves it out.",
-    "suite-left-out": "The {selection} leaves its suite out.",
-}
-
-
-class ServerOffer(NamedTuple):
-    """What a server that is on gives a session: tools with their costs, commands, and reasons for what it does not.
-
-    `instructions` is their cost. `failure` is why it has no tools at all.
-    """
-
-    sent: dict[str, int]
-    commands: list[str]
-    withheld: dict[str, str]
-    instructions: int
-    has_resources: bool
-    failure: Problem | None
-
-
-class Resolved(NamedTuple):
-    """`names` has what is sent, by kind. Tools are under `tools`, or `harness` for its own servers'."""
-
-    names: Mapping[str, list[str]]
-    included: Mapping[Status, list[Included]]
-    excluded: list[Excluded]
-
 
 def status_of(entry: Entry, switches: Switches) -> Status:
-    """Before any selection."""
+    """Returns an entry's status before any selection applies."""
     resource = entry.resource
     if not entry.valid:
         return "invalid"
@@ -82,108 +49,62 @@ def is_usable(entry: Entry, switches: Switches) -> bool:
     return status_of(entry, switches) in USABLE
 
 
-def is_selected(entry: Entry, selection_filter: SelectionFilter) -> bool:
-    """Its own switch in a selection."""
-    kind = entry.resource.kind
-    return (
-        entry.id not in selection_filter.hooks_off if kind == "hooks" else selection_filter.admits(kind, entry.called)
-    )
+class Resolver:
+    """Applies one selection, in one project, to the shared entries."""
 
+    def __init__(
+        self, shared: EntryIndex, project_entries: list[Entry], switches: Switches, selection: Selection
+    ) -> None:
+        self.project_entries, self.selection = project_entries, selection
+        self.lists = SelectionFilter(selection)
+        self._shared, self._project, self._switches = shared, EntryIndex(project_entries), switches
+        self._narrowings: dict[tuple[Kind, bool], Narrowing] = {}
 
-def names_taken(own: list[Entry], switches: Switches) -> set[tuple[str, str]]:
-    """A project's entries win their names. The harness's own project skills do so even while off."""
-    return {
-        (entry.resource.kind, entry.called)
-        for entry in own
-        if entry.resource.kind != "hooks"
-        and entry.valid
-        and (entry.native or status_of(entry, switches) in IN_SESSIONS)
-    }
+    def judge(self, shared: Iterable[Entry] | None = None) -> Verdicts:
+        """Returns the status of the project's entries, then of the given shared entries, which are all by default."""
+        verdicts = []
+        for entry in chain(self.project_entries, self._shared.entries if shared is None else shared):
+            status = status_of(entry, self._switches)
+            if status in IN_SESSIONS:
+                status = self.narrowing(entry.resource.kind, bool(entry.project)).narrow(entry, status)
+            verdicts.append((entry, status))
+        return verdicts
 
+    def narrowing(self, kind: Kind, of_project: bool = False) -> Narrowing:
+        if (narrowing := self._narrowings.get((kind, of_project))) is None:
+            index, taken = (self._project, []) if of_project else (self._shared, self._names_taken(kind))
+            narrowing = Narrowing(kind, index.by_kind[kind], self.selection, self.lists, taken)
+            self._narrowings[kind, of_project] = narrowing
+        return narrowing
 
-def judge(
-    shared: Iterable[Entry], own: list[Entry], switches: Switches, selection_filter: SelectionFilter
-) -> Iterator[tuple[Entry, Status]]:
-    """`own` are the project's entries."""
-    taken = names_taken(own, switches)
-    for entries, outranked in ((own, set()), (shared, taken)):
-        for entry in entries:
-            status = status_of(entry, switches)
-            if status not in IN_SESSIONS:
-                yield entry, status
-            elif outranked and (entry.resource.kind, entry.called) in outranked:
-                yield entry, "shadowed"
-            elif not is_selected(entry, selection_filter):
-                yield entry, "left-out"
-            elif (
-                entry.owner == "suite"
-                and entry.resource.kind != "hooks"
-                and not selection_filter.admits("suites", entry.holder)
-            ):
-                yield entry, "suite-left-out"
-            elif (
-                selection_filter.on_demand
-                and (entry.resource.kind, entry.called) in selection_filter.on_demand
-                and entry.is_deferrable
-            ):
-                yield entry, "on-demand"
-            else:
-                yield entry, status
+    def is_selected(self, entry: Entry) -> bool:
+        """Tells whether the entry's own switch is on in the selection, whatever else keeps it out."""
+        return entry.id in self.narrowing(entry.resource.kind, bool(entry.project)).selected
 
+    def is_listed_on_demand(self, entry: Entry) -> bool:
+        return entry.id in self.narrowing(entry.resource.kind, bool(entry.project)).on_demand
 
-def resolve(
-    verdicts: list[tuple[Entry, Status]],
-    selection_filter: SelectionFilter,
-    offered_by: Callable[[Entry], ServerOffer],
-    selection: str,
-) -> Resolved:
-    """`selection` is what the reasons are to call it."""
-    winners = {(entry.resource.kind, entry.called): entry for entry, status in verdicts if status in IN_SESSIONS}
-    losers = defaultdict(list)
-    for entry, status in verdicts:
-        if status == "shadowed":
-            losers[entry.resource.kind, entry.called].append(entry.origin)
-    names: dict[str, list[str]] = defaultdict(list)
-    included: defaultdict[Status, list[Included]] = defaultdict(list)
-    excluded = []
-    for entry, status in verdicts:
-        kind, tokens = entry.resource.kind, entry.tokens
-        if status not in USABLE:
-            winner = winners[kind, entry.called].origin if (kind, entry.called) in winners else "another"
-            problem = entry.problems[0] if status == "invalid" else None
-            reason = problem.message if problem else _REASONS[status].format(winner=winner, selection=selection)
-            excluded.append(Excluded(entry.id, kind, entry.name, entry.owner, status, reason, problem))
-            continue
-        if kind == "mcp":
-            offered = offered_by(entry)
-            sent = sent_tools(entry, offered, selection_filter)
-            names["harness" if entry.owner == "harness" else "tools"] += sent if status == "on" else ()
-            names["commands"] += offered.commands
-            tokens = sum(sent.values()) + offered.instructions
-            excluded += _not_sent(entry, offered, sent, _REASONS["left-out"].format(selection=selection))
-        elif status == "on":
-            names[kind].append(entry.name)
-        included[status].append(
-            Included(
-                entry.id, kind, entry.name, entry.owner, entry.origin, tokens, losers.get((kind, entry.called), [])
-            )
-        )
-    return Resolved(names, included, excluded)
+    def admitted_names(self, kind: NamedKind) -> Subset:
+        """Returns a filter by name, which also holds for what only the harness knows of, or gets later.
 
+        Global switches play no part in it, so it stays true whatever becomes of them.
+        """
+        narrowing, entries = self.narrowing(kind), self._shared.by_kind[kind].entries
+        dropped = map(entries.__getitem__, (narrowing.unshadowed & ~narrowing.in_selected_suite).among(entries.keys()))
+        names = (entry.called for entry in dropped if status_of(entry, {}) in IN_SESSIONS)
+        return self.lists.names(kind) & all_but(names)
 
-def sent_tools(entry: Entry, offered: ServerOffer, selection_filter: SelectionFilter) -> dict[str, int]:
-    if entry.called not in selection_filter.tools:
-        return offered.sent
-    return {name: tokens for name, tokens in offered.sent.items() if selection_filter.admits_tool(entry.called, name)}
+    def sent_tools(self, server: Entry, offer: ServerOffer) -> dict[str, PricedTool]:
+        if (admitted := self.lists.tools.get(server.called)) is None:
+            return offer.sent
+        return {name: tool for name, tool in offer.sent.items() if name in admitted}
 
-
-def _not_sent(server: Entry, offered: ServerOffer, sent: dict[str, int], why_left_out: str) -> list[Excluded]:
-    def excluded(name: str, status: Status, reason: str, problem: Problem | None = None) -> Excluded:
-        return Excluded(server.id, "mcp", name, server.owner, status, reason, problem)
-
-    if offered.failure:
-        return [excluded(server.name, "off", offered.failure.message, offered.failure)]
-    return [
-        *(excluded(name, "off", why) for name, why in offered.withheld.items()),
-        *(excluded(name, "left-out", why_left_out) for name in offered.sent if name not in sent),
-    ]
+    def _names_taken(self, kind: Kind) -> list[str]:
+        """A project's entries win their names. The skills that the harness loads by itself do so even while off."""
+        return [
+            entry.called
+            for entry in self.project_entries
+            if entry.resource.kind == kind
+            and entry.valid
+            and (entry.native or status_of(entry, self._switches) in IN_SESSIONS)
+        ]

@@ -1,6 +1,8 @@
 """An MCP server as it is in force: its declaration, with the user's override and policy laid over it."""
 
-from msgspec import Struct
+from typing import Any, NamedTuple
+
+from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Resource
@@ -10,8 +12,9 @@ from dsh_loadout.formats.servers import Declaration, parse_server
 from dsh_loadout.formats.stored_state import ServerPolicy, State
 from dsh_loadout.formats.variables import PROJECT_NAMES, references
 from dsh_loadout.wire.base import Owner
-from dsh_loadout.wire.problems import Fault, Refusal
-from dsh_loadout.wire.servers import Json, TimeoutInForce
+from dsh_loadout.wire.bridge import ToolPlan
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
+from dsh_loadout.wire.servers import Json, Policy, TimeoutInForce
 
 TOOL_CALL_MS = 60_000
 STARTUP_MS = 30_000
@@ -91,3 +94,29 @@ def server_of(
         }
         problems = [Fault.BACKEND_LACKS.at(key, feature=feature) for feature, applies in lacking.items() if applies]
     return replace(resource, description=server.declaration.endpoint(), problems=problems, declaration=config), server
+
+
+class PricedTool(NamedTuple):
+    """A tool as it would be sent to the model, with its cost."""
+
+    plan: ToolPlan
+    tokens: int
+
+
+class ServerOffer(NamedTuple):
+    """What a server that is on gives a session. `sent` and `withheld` go by the model's name for each tool.
+
+    `withheld` has the reason for each tool that is not sent, and `failure` the reason why there are no tools at all.
+    """
+
+    sent: dict[str, PricedTool]
+    commands: list[str]
+    withheld: dict[str, str]
+    instructions_tokens: int
+    has_resources: bool
+    failure: Problem | None
+
+
+def merged_policy(policy: ServerPolicy, change: Policy, **more: Any) -> ServerPolicy:
+    fields = {name: getattr(change, name) for name in ("tool_call_timeout_ms", "startup_timeout_ms", "auth")}
+    return replace(policy, **{name: value for name, value in fields.items() if value is not UNSET}, **more)

@@ -5,7 +5,6 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,11 +14,11 @@ from dsh_loadout.formats.locations import Remote, is_git_address, is_on_this_mac
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.stored_state import Fetched, Source
 from dsh_loadout.state.activity import Operation
-from dsh_loadout.state.console import Console
-from dsh_loadout.state.mcp_servers import Environment
+from dsh_loadout.state.bridges import Environment
 from dsh_loadout.system import git
 from dsh_loadout.system.archives import unpack
 from dsh_loadout.system.environment import scrub
+from dsh_loadout.system.home import Home
 from dsh_loadout.system.limits import ARCHIVE_PACKED_BYTES
 from dsh_loadout.system.reading import read_bytes
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -34,94 +33,90 @@ class _Checkout(NamedTuple):
     refused: list[str]
 
 
-async def fetch_source(
-    console: Console, source: Source, environment: Environment | None, operation: Operation, pin: str = ""
-) -> Source:
-    """Returns the source at its newest revision, or at the one that `pin` names. A folder needs no fetching."""
-    if source.kind == "folder":
-        return source
-    if pin and (console.home.checkouts / pin).exists():
-        return replace(source, revision=pin)
-    checkout = await _fetch(
-        console,
-        Remote(source.kind, source.location, source.branch or "", pin or source.sha256 or ""),
-        environment,
-        operation,
-    )
-    return replace(source, revision=checkout.revision, refused=checkout.refused)
+class Fetcher:
+    """Fetches for one operation, with its caller's variables and the settings that were in force when it began."""
 
+    def __init__(self, home: Home, settings: Settings, environment: Environment, operation: Operation) -> None:
+        self._home, self._settings, self._operation = home, settings, operation
+        self._variables = scrub(environment)
+        if settings.proxy:
+            proxies = dict.fromkeys(("https_proxy", "http_proxy"), settings.proxy)
+            self._variables = {
+                name: value for name, value in self._variables.items() if name.lower() not in proxies
+            } | proxies
 
-async def fetch_entry(
-    console: Console, remote: Remote, source: Source, environment: Environment | None, operation: Operation
-) -> Fetched:
-    """`source` is the one whose catalog names it. Only a catalog on this machine may name anything here."""
-    address = remote.registry if remote.kind == "npm" else remote.location
-    if address and is_on_this_machine(address) and not is_on_this_machine(source.location):
-        raise Fault.LOCAL_ENTRY.refusal(address)
-    if remote.kind == "git" and not (is_git_address(address) or os.path.isabs(address)):
-        raise Fault.BAD_LOCATION.refusal(address)
-    checkout = await _fetch(console, remote, environment, operation)
-    return Fetched(digest(remote), checkout.revision, checkout.name, checkout.refused)
+    async def fetch_source(self, source: Source, pin: str = "") -> Source:
+        """Returns the source at its newest revision, or at the one that `pin` names. A folder needs no fetching."""
+        if source.kind == "folder":
+            return source
+        if pin and (self._home.checkouts / pin).exists():
+            return replace(source, revision=pin)
+        checkout = await self._fetch(
+            Remote(source.kind, source.location, source.branch or "", pin or source.sha256 or "")
+        )
+        return replace(source, revision=checkout.revision, refused=checkout.refused)
 
+    async def fetch_entry(self, remote: Remote, source: Source) -> Fetched:
+        """`source` is the one whose catalog names it. Only a catalog on this machine may name anything here."""
+        address = remote.registry if remote.kind == "npm" else remote.location
+        if address and is_on_this_machine(address) and not is_on_this_machine(source.location):
+            raise Fault.LOCAL_ENTRY.refusal(address)
+        if remote.kind == "git" and not (is_git_address(address) or os.path.isabs(address)):
+            raise Fault.BAD_LOCATION.refusal(address)
+        checkout = await self._fetch(remote)
+        return Fetched(digest(remote), checkout.revision, checkout.name, checkout.refused)
 
-async def _fetch(console: Console, remote: Remote, environment: Environment | None, operation: Operation) -> _Checkout:
-    home, settings = console.home, console.state.chosen
-    variables = scrub(console.servers.environment(environment))
-    if settings.proxy:
-        variables = {
-            name: value for name, value in variables.items() if name.lower() not in ("https_proxy", "http_proxy")
-        }
-        variables |= dict.fromkeys(("https_proxy", "http_proxy"), settings.proxy)
-    try:
-        home.scratch.mkdir(exist_ok=True)
-        home.checkouts.mkdir(exist_ok=True)
-        # What a failure leaves in the scratch folder is pruned.
-        work = Path(tempfile.mkdtemp(dir=home.scratch))
-        content = work / "content"
-        content.mkdir()
-        if remote.kind == "git":
-            url, only = _mirrored(remote.location, settings), remote.folder()
-            async with operation.interruptible():
-                commit = await git.fetch(url, remote.pin or remote.ref, content, variables, operation.report, only)
-            if not commit.startswith(remote.pin):
-                raise Fault.WRONG_DIGEST.refusal(remote.location, expected=remote.pin, actual=commit)
-            checkout = _Checkout(commit, f"{commit}-{digest(only)[:8]}" if only else commit, [])
+    async def _fetch(self, remote: Remote) -> _Checkout:
+        home, operation = self._home, self._operation
+        try:
+            home.scratch.mkdir(exist_ok=True)
+            home.checkouts.mkdir(exist_ok=True)
+            # What a failure leaves in the scratch folder is pruned.
+            work = Path(tempfile.mkdtemp(dir=home.scratch))
+            content = work / "content"
+            content.mkdir()
+            if remote.kind == "git":
+                url, only = _mirrored(remote.location, self._settings), remote.folder()
+                async with operation.interruptible():
+                    commit = await git.fetch(
+                        url, remote.pin or remote.ref, content, self._variables, operation.report, only
+                    )
+                if not commit.startswith(remote.pin):
+                    raise Fault.WRONG_DIGEST.refusal(remote.location, expected=remote.pin, actual=commit)
+                checkout = _Checkout(commit, f"{commit}-{digest(only)[:8]}" if only else commit, [])
+            else:
+                async with operation.interruptible():
+                    archive = await self._archive(remote, work)
+                content, checkout = await asyncio.to_thread(_unpack, remote, archive, content, operation)
+            if not (home.checkouts / checkout.name).exists():
+                shutil.move(content, home.checkouts / checkout.name)
+        except OSError as error:
+            raise Fault.UNWRITABLE.refusal(error.filename or home.root, reason=error.strerror) from error
+        return checkout
+
+    async def _archive(self, remote: Remote, work: Path) -> Path:
+        # The HTTP client is slow to import, and most daemons never download anything.
+        from dsh_loadout.system import npm
+        from dsh_loadout.system.download import download
+
+        file = work / "download"
+
+        async def get(url: str, limit: int = ARCHIVE_PACKED_BYTES) -> None:
+            await download(_mirrored(url, self._settings), file, limit, self._variables, self._operation.report)
+
+        if remote.kind == "npm":
+            address = await npm.package_address(remote.location, remote.registry, self._variables)
+            await get(address, npm.DOCUMENT_BYTES)
+            release = npm.choose_release(read_bytes(file, npm.DOCUMENT_BYTES), remote.ref, remote.location)
+            if is_on_this_machine(release.tarball) and not is_on_this_machine(address):
+                raise Fault.LOCAL_ENTRY.refusal(release.tarball)
+            await get(release.tarball)
+            npm.require_integrity(file, release, remote.location)
+        elif is_url(remote.location):
+            await get(remote.location)
         else:
-            async with operation.interruptible():
-                archive = await _archive(remote, work, variables, settings, operation)
-            content, checkout = await asyncio.to_thread(_unpack, remote, archive, content, operation)
-        if not (home.checkouts / checkout.name).exists():
-            shutil.move(content, home.checkouts / checkout.name)
-    except OSError as error:
-        raise Fault.UNWRITABLE.refusal(error.filename or home.root, reason=error.strerror) from error
-    return checkout
-
-
-async def _archive(
-    remote: Remote, work: Path, variables: Mapping[str, str], settings: Settings, operation: Operation
-) -> Path:
-    # The HTTP client is slow to import, and most daemons never download anything.
-    from dsh_loadout.system import npm
-    from dsh_loadout.system.download import download
-
-    file = work / "download"
-
-    async def get(url: str, limit: int = ARCHIVE_PACKED_BYTES) -> None:
-        await download(_mirrored(url, settings), file, limit, variables, operation.report)
-
-    if remote.kind == "npm":
-        address = await npm.package_address(remote.location, remote.registry, variables)
-        await get(address, npm.DOCUMENT_BYTES)
-        release = npm.choose_release(read_bytes(file, npm.DOCUMENT_BYTES), remote.ref, remote.location)
-        if is_on_this_machine(release.tarball) and not is_on_this_machine(address):
-            raise Fault.LOCAL_ENTRY.refusal(release.tarball)
-        await get(release.tarball)
-        npm.require_integrity(file, release, remote.location)
-    elif is_url(remote.location):
-        await get(remote.location)
-    else:
-        return Path(remote.location)
-    return file
+            return Path(remote.location)
+        return file
 
 
 def _mirrored(url: str, settings: Settings) -> str:

@@ -5,76 +5,44 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
-from dsh_loadout.catalog.documents import SKILL_FILE, document_text, read_draft
+from dsh_loadout.catalog.documents import SKILL_FILE, read_draft
 from dsh_loadout.catalog.model import Resource
-from dsh_loadout.formats.frontmatter import split
 from dsh_loadout.formats.ids import USER, make_id
-from dsh_loadout.formats.names import COMMAND_NAME, SKILL_NAME, digest
+from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.stored_state import State, with_id_changed, without
-from dsh_loadout.formats.yamlfile import check_yaml
-from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.operations.hooks import hook_removal
-from dsh_loadout.operations.writer import Change, commit
-from dsh_loadout.state.console import Console
+from dsh_loadout.operations.writer import Change, Writer
+from dsh_loadout.queries.documents import document_problems
 from dsh_loadout.state.history import FileEdit
-from dsh_loadout.state.lookup import require_user_owned
-from dsh_loadout.system.limits import DOCUMENT_BYTES, in_mib
+from dsh_loadout.state.lookup import find_entry, require_user_owned
+from dsh_loadout.system.home import Home
 from dsh_loadout.system.reading import decode, is_inside, read_bytes, read_if_present
-from dsh_loadout.wire.documents import CheckDocument, Draft, SaveDocument
-from dsh_loadout.wire.kinds import TRAITS, DocumentKind, is_document
-from dsh_loadout.wire.problems import Fault, Problem, Refusal, has_error
+from dsh_loadout.wire.documents import SaveDocument
+from dsh_loadout.wire.kinds import TRAITS, DocumentKind
+from dsh_loadout.wire.problems import Fault, Refusal, has_error
 from dsh_loadout.wire.replies import Outcome
 
-LONGEST_NAME = 64
 ATTACHMENTS = 200
 
 
-def draft(console: Console, key: str) -> Draft:
-    """Of any document, since a suite's can be copied."""
-    entry = _entry(console, key)
-    if not is_document(entry.resource.kind) or entry.reported:
-        raise Fault.NOT_FOUND.refusal(key, name=key)
-    text = document_text(entry.resource)
-    return Draft(text.replace("\r\n", "\n"), digest(text))
-
-
-def check(request: CheckDocument) -> list[Problem]:
-    name, resource = request.name, read_draft(request.kind, request.name, request.text)
-    problems = list(resource.problems)
-    if len(name) > LONGEST_NAME or not (SKILL_NAME if request.kind == "skills" else COMMAND_NAME).fullmatch(name):
-        problems.append(Fault.BAD_NAME.at("name", name=name))
-    elif resource.name != name:
-        problems.append(Fault.OTHER_NAME.at("name", name=resource.name))
-    if len(request.text.encode()) > DOCUMENT_BYTES:
-        problems.append(Fault.TOO_LARGE.at(name, limit=in_mib(DOCUMENT_BYTES)))
-    elif request.kind == "skills":
-        try:
-            # Its lines are counted from the opening ---.
-            check_yaml(f"\n{split(request.text)[0] or ''}", name)
-        except Refusal as refusal:
-            facts = {"line": "?", "reason": refusal.problem.message.rstrip(".")} | refusal.problem.facts
-            problems.append(Fault.NOT_YAML.at(name, **facts))
-    return problems
-
-
-async def save_document(console: Console, request: SaveDocument) -> Outcome:
-    operation = console.activity.begin("save-document", [request.name])
-    if has_error(problems := check(request)):
+async def save_document(writer: Writer, request: SaveDocument) -> Outcome:
+    operation = writer.activity.begin("save-document", [request.name])
+    if has_error(problems := document_problems(request)):
         raise Refusal(problems[0], "name" if problems[0].location == "name" else "text")
-    key, folder = make_id(request.kind, USER, request.name), console.home.agents / TRAITS[request.kind].path
-    fresh = user_document_path(console, request.kind, request.name)
+    key, folder = make_id(request.kind, USER, request.name), writer.home.agents / TRAITS[request.kind].path
+    fresh = user_document_path(writer.home, request.kind, request.name)
 
     def plan(state: State) -> Change:
         is_new_name = key != request.id
-        if is_new_name and (key in console.entries or os.path.lexists(fresh)):
+        if is_new_name and (key in writer.inventory.entries or os.path.lexists(fresh)):
             raise Refusal(Fault.DUPLICATE.at("name", name=request.name), "name")
         if request.id is None:
-            original = _entry(console, request.copy_of) if request.copy_of else None
+            original = find_entry(writer.inventory, request.copy_of) if request.copy_of else None
             copies = attachments(original.resource, fresh.parent, original.root) if original else ()
             return Change(
                 with_id_changed(state, None, key), (*copies, FileEdit(str(fresh), None, request.text.encode()))
             )
-        path = require_user_owned(console, request.id, request.kind).resource.path or ""
+        path = require_user_owned(writer.inventory, request.id, request.kind).resource.path or ""
         before = read_bytes(path)
         written = decode(before, path, "utf-8")
         if request.revision not in (None, digest(written.removeprefix("\ufeff"))):
@@ -91,31 +59,25 @@ async def save_document(console: Console, request: SaveDocument) -> Outcome:
             raise Refusal(Fault.MISSING_FIELD.at(path, field="name"), "text")
         return Change(with_id_changed(state, request.id, key), (FileEdit(path, before, after),))
 
-    return await commit(console, operation, plan)
+    return await writer.commit(operation, plan)
 
 
-async def delete(console: Console, key: str) -> Outcome:
+async def delete_document(writer: Writer, key: str) -> Outcome:
     """Also a hook. A skill's attachments stay."""
-    operation = console.activity.begin("delete-document")
+    operation = writer.activity.begin("delete-document")
 
     def plan(state: State) -> Change:
-        entry = require_user_owned(console, key, *get_args(DocumentKind), "hooks")
+        entry = require_user_owned(writer.inventory, key, *get_args(DocumentKind), "hooks")
         path = entry.resource.path or ""
-        operation.concerns([entry.name])
+        operation.set_subjects([entry.name])
         edit = hook_removal(entry) if entry.resource.kind == "hooks" else FileEdit(path, read_bytes(path), None)
         return Change(without(state, ["switches", "routes"], key.__eq__), (edit,))
 
-    return await commit(console, operation, plan)
+    return await writer.commit(operation, plan)
 
 
-def _entry(console: Console, key: str) -> Entry:
-    if key not in console.entries:
-        raise Fault.NOT_FOUND.refusal(key, name=key)
-    return console.entries[key]
-
-
-def user_document_path(console: Console, kind: DocumentKind, name: str) -> Path:
-    folder = console.home.agents / TRAITS[kind].path
+def user_document_path(home: Home, kind: DocumentKind, name: str) -> Path:
+    folder = home.agents / TRAITS[kind].path
     return folder / name / SKILL_FILE if kind == "skills" else folder / f"{name}.md"
 
 

@@ -16,11 +16,11 @@ from dsh_loadout.formats.stored_state import State
 from dsh_loadout.harness import mcp_rows, patches
 from dsh_loadout.harness.mcp_rows import McpRow
 from dsh_loadout.operations.mcp_servers import require_free_name, with_new_server
-from dsh_loadout.operations.writer import Change, commit
+from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.state.bridges import RELOADING_PROFILE
-from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit
-from dsh_loadout.system.home import shorten
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.system.home import Home, shorten
 from dsh_loadout.system.reading import read_if_present
 from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.bridge import LoadedRow
@@ -31,16 +31,16 @@ from dsh_loadout.wire.servers import HarnessChange, HarnessPatch, Json, Policy
 BACKUPS_KEPT = 5
 
 
-def preview(console: Console, request: HarnessChange) -> HarnessPatch:
-    shown = fragment(mcp_rows.masked(_operation(console, request)))
-    return HarnessPatch(shorten(console.home.patch_file), shown, console.state.chosen.profile_writes)
+def preview_patch(inventory: Inventory, home: Home, request: HarnessChange) -> HarnessPatch:
+    shown = fragment(mcp_rows.masked(_operation(inventory, request)))
+    return HarnessPatch(shorten(home.patch_file), shown, inventory.state.chosen.profile_writes)
 
 
-async def write(console: Console, request: HarnessChange) -> Outcome:
-    operation = console.activity.begin(
+async def write_patch(writer: Writer, request: HarnessChange) -> Outcome:
+    operation = writer.activity.begin(
         "manage-server" if request.change == "manage" else "patch-harness", [request.name]
     )
-    path = console.home.patch_file
+    path = writer.home.patch_file
     patch: Json = {}
 
     def plan(state: State) -> Change:
@@ -48,15 +48,18 @@ async def write(console: Console, request: HarnessChange) -> Outcome:
             raise Fault.WRITES_FORBIDDEN.refusal(path)
         if request.fragment is None:
             raise Refusal(Fault.UNCONFIRMED.at(path, name=request.name), "fragment")
-        if console.read_link():
-            console.publish_catalog()
-        if request.fragment != preview(console, request).fragment:
+        writer.reloader.reread_patches()
+        if request.fragment != preview_patch(writer.inventory, writer.home, request).fragment:
             raise Fault.FILE_CHANGED.refusal(path)
-        patch.update(_operation(console, request))
+        patch.update(_operation(writer.inventory, request))
         change = Change(state)
         if request.change == "manage":
             change = with_new_server(
-                console, state, request.name, mcp_rows.portable(_row(console, request.name).config), Policy()
+                writer.home,
+                state,
+                request.name,
+                mcp_rows.portable(_row(writer.inventory, request.name).config),
+                Policy(),
             )
         before = read_if_present(path)
         # An earlier override of the same field says nothing any more, and would only make the file grow.
@@ -64,31 +67,31 @@ async def write(console: Console, request: HarnessChange) -> Outcome:
         if "id" in patch:
             edits.insert(0, lambda file: file.without_override(patch["id"], next(iter(patch.keys() - {"id"}))))
         after = patches.edited(before, path, *edits)
-        back_up(console, before)
+        back_up(writer.home, before)
         return Change(change.state, (*change.files, FileEdit(str(path), before, after)))
 
-    outcome = await commit(console, operation, plan)
-    seconds = console.state.chosen.load_timeout_ms / 1000
-    reloading = [item for item in console.bridges.links.values() if item.hello.profile == RELOADING_PROFILE]
+    outcome = await writer.commit(operation, plan)
+    seconds = writer.inventory.state.chosen.load_timeout_ms / 1000
+    reloading = [item for item in writer.bridges.connections.values() if item.hello.profile == RELOADING_PROFILE]
     if outcome.operation is None:
         return outcome
     if not reloading or not seconds:
         return replace(outcome, effect="pending" if reloading else "saved")
     wanted = patch["insert"][0] if "insert" in patch else patch
-    if not await console.bridges.wait(lambda: all(_has(item.mounts.rows, wanted) for item in reloading), seconds):
+    if not await writer.bridges.wait(lambda: all(_has(item.mounts.rows, wanted) for item in reloading), seconds):
         raise Fault.NOT_LOADED.refusal(path, seconds=f"{seconds:g}")
-    return replace(outcome, effect=await console.bridges.confirm())
+    return replace(outcome, effect=await writer.bridges.confirm())
 
 
-def _operation(console: Console, request: HarnessChange) -> Json:
+def _operation(inventory: Inventory, request: HarnessChange) -> Json:
     if request.change == "add":
         if not mcp_rows.SERVER_NAME.fullmatch(request.name):
             raise Refusal(Fault.BAD_NAME.at("name", name=request.name), "name")
-        if request.name in console.foreign.rows:
+        if request.name in inventory.harness_servers.rows:
             raise Refusal(Fault.NAME_TAKEN.at("name", name=request.name), "name")
-        require_free_name(console, request.name)
+        require_free_name(inventory, request.name)
         return {"insert": [{"id": f"mcp-{request.name}", "name": mcp_rows.CLIENT, "config": _config(request, {})}]}
-    row = _row(console, request.name)
+    row = _row(inventory, request.name)
     # A row that only a running harness knows has its expressions evaluated, so writing it out could store a secret.
     if request.change in ("edit", "manage") and row.path is None:
         raise Fault.ROW_UNSEEN.refusal(row.id)
@@ -99,10 +102,10 @@ def _operation(console: Console, request: HarnessChange) -> Json:
     return {"id": row.id, "disabled": request.change != "enable"}
 
 
-def _row(console: Console, name: str) -> McpRow:
-    if name not in console.foreign.rows:
+def _row(inventory: Inventory, name: str) -> McpRow:
+    if name not in inventory.harness_servers.rows:
         raise Fault.NOT_FOUND.refusal(name, name=name)
-    return console.foreign.rows[name]
+    return inventory.harness_servers.rows[name]
 
 
 def _config(request: HarnessChange, earlier: Json) -> Json:
@@ -123,8 +126,8 @@ def _has(rows: list[LoadedRow], wanted: Json) -> bool:
     )
 
 
-def back_up(console: Console, content: bytes | None) -> None:
+def back_up(home: Home, content: bytes | None) -> None:
     if content is not None:
-        write_atomically(console.home.backups / f"{console.home.patch_file.name}.{time.time_ns()}", content)
-        for old in sorted(console.home.backups.iterdir())[:-BACKUPS_KEPT]:
+        write_atomically(home.backups / f"{home.patch_file.name}.{time.time_ns()}", content)
+        for old in sorted(home.backups.iterdir())[:-BACKUPS_KEPT]:
             old.unlink()

@@ -11,8 +11,7 @@ from dsh_loadout.formats.redaction import unredact
 from dsh_loadout.formats.stored_state import State, with_id_changed
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.operations.json_files import edit_json_section
-from dsh_loadout.operations.writer import Change, commit
-from dsh_loadout.state.console import Console
+from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.state.history import FileEdit
 from dsh_loadout.state.lookup import require_user_owned
 from dsh_loadout.system.home import Home
@@ -21,11 +20,11 @@ from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 
 
-async def save_hook(console: Console, request: SaveHook) -> Outcome:
-    operation = console.activity.begin("save-document", [request.event])
+async def save_hook(writer: Writer, request: SaveHook) -> Outcome:
+    operation = writer.activity.begin("save-document", [request.event])
 
     def plan(state: State) -> Change:
-        old = require_user_owned(console, request.id, "hooks") if request.id else None
+        old = require_user_owned(writer.inventory, request.id, "hooks") if request.id else None
         declared = old.resource.declaration if old else {"event": None, "matcher": "", "handler": {"type": "command"}}
         if old and request.revision not in (None, digest(declared)):
             raise Fault.FILE_CHANGED.refusal(old.resource.path)
@@ -33,8 +32,8 @@ async def save_hook(console: Console, request: SaveHook) -> Outcome:
         declaration = {"event": request.event, "matcher": request.matcher, "handler": handler}
         parse_hook(declaration, request.event)
         key = make_id("hooks", USER, hook_key(declaration))
-        if key != request.id and key in console.entries:
-            raise Refusal(Fault.DUPLICATE.at("command", name=console.entries[key].name), "command")
+        if key != request.id and key in writer.inventory.entries:
+            raise Refusal(Fault.DUPLICATE.at("command", name=writer.inventory.entries[key].name), "command")
         stays = (declared["event"], declared["matcher"]) == (request.event, request.matcher)
 
         def change(events: dict[str, Any]) -> None:
@@ -45,10 +44,10 @@ async def save_hook(console: Console, request: SaveHook) -> Outcome:
                 group = ({"matcher": request.matcher} if request.matcher else {}) | {"hooks": [handler]}
                 events[request.event] = [*(groups if isinstance(groups, list) else [groups]), group]
 
-        path = Path(old.resource.path or "") if old else _file_for_new(console.home)
+        path = Path(old.resource.path or "") if old else _file_for_new(writer.home)
         return Change(with_id_changed(state, request.id, key), (edit_json_section(path, "hooks", change),))
 
-    return await commit(console, operation, plan)
+    return await writer.commit(operation, plan)
 
 
 def hook_removal(entry: Entry) -> FileEdit:

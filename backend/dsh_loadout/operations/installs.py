@@ -12,11 +12,11 @@ from dsh_loadout.formats.ids import without_source
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.stored_state import Fetched, Installation, Source, State
 from dsh_loadout.loadout.entries import approval_hashes_of
-from dsh_loadout.operations.checkouts import fetch_entry
+from dsh_loadout.operations.checkouts import Fetcher
 from dsh_loadout.state.activity import Operation
-from dsh_loadout.state.console import Console
-from dsh_loadout.state.mcp_servers import Environment
+from dsh_loadout.state.library import Library
 from dsh_loadout.system.copying import copy_shares
+from dsh_loadout.system.home import Home
 from dsh_loadout.wire.problems import Fault, Refusal
 
 
@@ -35,21 +35,19 @@ def as_offered(key: str, suite: Suite, revision: str | None) -> Staged:
     return Staged(suite, revision, approval_hashes_of(key, suite, is_live=revision is None))
 
 
-async def stage(
-    console: Console, key: str, source: Source, environment: Environment | None, operation: Operation, pin: str = ""
-) -> Staged:
+async def stage(library: Library, fetcher: Fetcher, key: str, source: Source, pin: str = "") -> Staged:
     """`source` has been fetched. `pin` is for an entry that lives elsewhere."""
-    suite = (await console.library.offers(source)).suites.get(without_source(key))
+    suite = (await library.offers(source)).suites.get(without_source(key))
     if suite is None:
         raise Fault.NOT_FOUND.refusal(key, name=key)
     if (remote := suite.remote) is None:
         return as_offered(key, suite, source.revision)
-    fetched = await fetch_entry(console, replace(remote, pin=pin or remote.pin), source, environment, operation)
+    fetched = await fetcher.fetch_entry(replace(remote, pin=pin or remote.pin), source)
     fetched = replace(fetched, remote=digest(remote))
-    return as_offered(key, console.library.read_fetched(suite, fetched), fetched.revision)._replace(fetched=fetched)
+    return as_offered(key, library.read_fetched(suite, fetched), fetched.revision)._replace(fetched=fetched)
 
 
-async def copy_suites(console: Console, staged: dict[str, Staged], operation: Operation) -> dict[str, Installation]:
+async def copy_suites(home: Home, staged: dict[str, Staged], operation: Operation) -> dict[str, Installation]:
     """A suite that has no revision is read live, and gets no copy."""
 
     def install(done: int, item: Staged) -> Installation:
@@ -57,7 +55,7 @@ async def copy_suites(console: Console, staged: dict[str, Staged], operation: Op
         if item.revision is None:
             return Installation(0, None, None, item.suite.entry)
         copy = f"{item.suite.name[:64]}-{os.urandom(4).hex()}"
-        copy_shares(item.suite.shares(), console.home.installed / copy)
+        copy_shares(item.suite.shares(), home.installed / copy)
         return Installation(0, item.revision, copy, item.suite.entry, content_of(item.suite))
 
     return await asyncio.to_thread(lambda: {key: install(done, staged[key]) for done, key in enumerate(staged)})

@@ -1,6 +1,6 @@
 """What a change answers with: whether the harnesses have it, and which sessions it reaches."""
 
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.replies import Outcome, Reach
 from dsh_loadout.wire.rows import Action, OperationRow
@@ -34,9 +34,9 @@ _UNSEEN_BY_SESSIONS: tuple[Action, ...] = (
 _SESSION_SETTINGS = {"mcpBackend", "probeTool"}
 
 
-async def confirmed(console: Console, row: OperationRow | None) -> Outcome:
+async def confirmed(bridges: Bridges, row: OperationRow | None) -> Outcome:
     """Waits for the harnesses. There is no `row` for a change that the history does not keep."""
-    return Outcome(True, await console.bridges.confirm(), _reach_of(row) if row else "all", row)
+    return Outcome(True, await bridges.confirm(), _reach_of(row) if row else "all", row)
 
 
 def reported(outcome: Outcome, problems: list[Problem]) -> Reported:

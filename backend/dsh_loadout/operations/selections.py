@@ -20,10 +20,10 @@ from dsh_loadout.formats.stored_state import OFF, ON_DEMAND, KnownFolder, Positi
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.operations.json_files import rewrite_json
 from dsh_loadout.operations.switches import requested_names
-from dsh_loadout.operations.writer import Change, commit
-from dsh_loadout.state.console import Console
-from dsh_loadout.state.loadouts import SelectionContext, own_entries, situation_of
+from dsh_loadout.operations.writer import Change, Writer
+from dsh_loadout.state.loadouts import Loadouts, SelectionContext
 from dsh_loadout.state.lookup import entries_named, installed_suites, look_up
+from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.base import Mode
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -33,42 +33,44 @@ from dsh_loadout.wire.rows import Action
 from dsh_loadout.wire.workspaces import SetMode
 
 
-async def set_selected(console: Console, request: SetEnabled) -> Outcome:
+async def set_selected(writer: Writer, loadouts: Loadouts, request: SetEnabled) -> Outcome:
     if request.only:
         raise Fault.BAD_REQUEST.refusal("only", reason="a suite's switch for one kind is global")
 
     def change(context: SelectionContext) -> tuple[Selection, list[str]]:
-        entries, on = entries_of(console, context), request.enabled
-        names = requested_names(console, request, entries)
+        entries, on = writer.inventory.entries_at(context.location), request.enabled
+        names = requested_names(writer.inventory, request, entries)
         if request.kind == "hooks":
             hooks = entries_named(entries, "hooks", names)
             return _with_hooks(context.selection, hooks, on), [entry.name for entry in hooks]
         if request.kind != "tools" and request.kind != "suites":
             found = entries_named(entries, request.kind, names)
-            return with_resources(console, context, found, None if on else OFF), [entry.called for entry in found]
-        start = spelled_out(console, context)
+            return with_resources(loadouts.views, context, found, None if on else OFF), [
+                entry.called for entry in found
+            ]
+        start = spelled_out(loadouts.views, context)
         if request.kind == "tools":
-            selection = _with_tools(console, entries, start, names, on)
+            selection = _with_tools(loadouts.views, entries, start, names, on)
         else:
-            names = installed_suites(console, names)
+            names = installed_suites(writer.inventory, names)
             selection = _with_suites(entries, start, names, on)
         return context.selection if selection == start else selection, names
 
     action: Action = "enable-here" if request.enabled else "disable-here"
-    return await change_selection(console, action, request.workspace, request.preset, change)
+    return await change_selection(writer, loadouts, action, request.workspace, request.preset, change)
 
 
 def with_resources(
-    console: Console, context: SelectionContext, found: list[Entry], position: Position | None
+    views: ServerViews, context: SelectionContext, found: list[Entry], position: Position | None
 ) -> Selection:
     """None is on. A selection's lists are spelt out only if one of them must change."""
-    selection = start = spelled_out(console, context)
+    selection = start = spelled_out(views, context)
     names = {part: [entry.called for entry in found if entry.resource.kind == part] for part in PARTS}
     for part in PARTS:
         selection = _with(selection, part, names[part], position != OFF)
     if position != OFF:
         # A suite that came after a whitelist was saved would otherwise keep all of its resources off.
-        new = _never_chosen(entries_of(console, context), start) & {entry.holder for entry in found}
+        new = _never_chosen(views.inventory.entries_at(context.location), start) & {entry.holder for entry in found}
         selection = _with(selection, "suites", sorted(new), True)
     selection = context.selection if selection == start else selection
     for part in DEFERRABLE:
@@ -76,15 +78,16 @@ def with_resources(
     return selection
 
 
-async def set_mode(console: Console, request: SetMode) -> Outcome:
+async def set_mode(writer: Writer, loadouts: Loadouts, request: SetMode) -> Outcome:
     def change(context: SelectionContext) -> tuple[Selection, list[str]]:
-        return spelled_out(console, context, request.mode), []
+        return spelled_out(loadouts.views, context, request.mode), []
 
-    return await change_selection(console, "set-mode", request.workspace, request.preset, change)
+    return await change_selection(writer, loadouts, "set-mode", request.workspace, request.preset, change)
 
 
 async def change_selection(
-    console: Console,
+    writer: Writer,
+    loadouts: Loadouts,
     action: Action,
     workspace: str | None,
     preset: str | None,
@@ -93,34 +96,34 @@ async def change_selection(
     """`change` gives the new selection, and the names that the change is about."""
     if bool(workspace) == bool(preset):
         raise Fault.BAD_REQUEST.refusal("workspace", reason="give either a workspace or a preset")
-    operation = console.activity.begin(action)
+    operation = writer.activity.begin(action)
 
     def plan(state: State) -> Change:
-        context = situation_of(console, workspace, preset)
+        context = loadouts.context_of(workspace, preset)
         selection, names = change(context)
         where = (
             state.presets[context.preset].name
             if context.preset
-            else shorten(context.place.cwd if context.place else "")
+            else shorten(context.location.cwd if context.location else "")
         )
-        operation.concerns([where, *names])
+        operation.set_subjects([where, *names])
         return _saved(state, context, selection)
 
-    return await commit(console, operation, plan)
+    return await writer.commit(operation, plan)
 
 
-def spelled_out(console: Console, context: SelectionContext, mode: Mode | None = None) -> Selection:
+def spelled_out(views: ServerViews, context: SelectionContext, mode: Mode | None = None) -> Selection:
     """The selection with a list for every part. Unless it is a blacklist already, it becomes a whitelist."""
     known: dict[Part, list[str]] = {part: [] for part in PARTS}
-    known["suites"] += console.state.installs
+    known["suites"] += views.inventory.state.installs
     # Another plugin's servers have no row, so their names can only be cut from their tools'.
-    known["mcp"] += [tool.split("__")[1] for tool in console.foreign.tools]
+    known["mcp"] += [tool.split("__")[1] for tool in views.inventory.harness_servers.tools]
     tools: dict[str, list[str]] = {}
-    for entry in entries_of(console, context):
+    for entry in views.inventory.entries_at(context.location):
         if entry.resource.kind != "hooks" and entry.valid:
             known[entry.resource.kind].append(entry.called)
         if entry.server:
-            tools.setdefault(entry.called, _tools_of(console, entry))
+            tools.setdefault(entry.called, _tools_of(views, entry))
     mode = mode or ("blacklist" if context.selection.mode == "blacklist" else "whitelist")
     return in_mode(context.selection, mode, known, tools)
 
@@ -130,8 +133,8 @@ def _saved(state: State, context: SelectionContext, selection: Selection) -> Cha
         preset = replace(state.presets[context.preset], selection=selection)
         return Change(replace(state, presets=state.presets | {context.preset: preset}))
     assert context.scope
-    assert context.place
-    scope, root = context.scope, context.place.root
+    assert context.location
+    scope, root = context.scope, context.location.root
     if selection.hooks_off != context.selection.hooks_off:
         folder = replace(state.folders.get(root, KnownFolder()), hooks_off=selection.hooks_off)
         state = replace(state, folders=state.folders | {root: folder})
@@ -140,10 +143,6 @@ def _saved(state: State, context: SelectionContext, selection: Selection) -> Cha
     if scope.problem:
         raise Refusal(scope.problem)
     return Change(state, (rewrite_json(scope.path, scope.content, with_selection(scope.document or {}, selection)),))
-
-
-def entries_of(console: Console, context: SelectionContext) -> list[Entry]:
-    return [*own_entries(console, context.place), *console.shared_entries.values()]
 
 
 def _with(selection: Selection, part: Part, names: list[str], on: bool) -> Selection:
@@ -176,12 +175,14 @@ def _never_chosen(entries: list[Entry], selection: Selection) -> set[str]:
         for entry in members
         if entry.resource.kind != "hooks" and selection_filter.admits(entry.resource.kind, entry.called)
     }
-    return {entry.holder for entry in members} - chosen if selection_filter.allows_listed else set()
+    return {entry.holder for entry in members} - chosen if selection.mode == "whitelist" else set()
 
 
-def _with_tools(console: Console, entries: list[Entry], selection: Selection, names: list[str], on: bool) -> Selection:
+def _with_tools(
+    views: ServerViews, entries: list[Entry], selection: Selection, names: list[str], on: bool
+) -> Selection:
     servers = {
-        entry.called: _tools_of(console, entry)
+        entry.called: _tools_of(views, entry)
         for entry in reversed(entries)
         if entry.server and entry.approved and not entry.shadowed
     }
@@ -198,5 +199,5 @@ def _with_tools(console: Console, entries: list[Entry], selection: Selection, na
     return replace(selection, tools=tools)
 
 
-def _tools_of(console: Console, entry: Entry) -> list[str]:
-    return [offer.plan.name for offer in console.view(entry).offers]
+def _tools_of(views: ServerViews, entry: Entry) -> list[str]:
+    return [priced.plan.name for priced in views.of(entry).tools]

@@ -4,19 +4,18 @@ import msgspec
 from msgspec.structs import replace
 
 from dsh_loadout.formats.stored_state import DEFAULT_SETTINGS, State
-from dsh_loadout.operations.writer import Change, commit
-from dsh_loadout.state.console import Console
+from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetSettings
 
 
-async def set_settings(console: Console, request: SetSettings) -> Outcome:
+async def set_settings(writer: Writer, request: SetSettings) -> Outcome:
     given = msgspec.to_builtins(request)
-    operation = console.activity.begin("change-settings", list(given))
+    operation = writer.activity.begin("change-settings", list(given))
 
     def plan(state: State) -> Change:
         every = state.settings | given
         chosen = {name: value for name, value in every.items() if value not in (None, DEFAULT_SETTINGS.get(name))}
         return Change(replace(state, settings=chosen))
 
-    return await commit(console, operation, plan)
+    return await writer.commit(operation, plan)

@@ -14,12 +14,10 @@ from dsh_loadout.formats.locations import base_name, classify
 from dsh_loadout.formats.names import digest, slug
 from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.formats.stored_state import Fetched, Source, State, without
-from dsh_loadout.operations.checkouts import fetch_entry, fetch_source
-from dsh_loadout.operations.tracking import tracked
-from dsh_loadout.operations.writer import Change, commit
+from dsh_loadout.operations.unused_folders import tracked
+from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.state.activity import Operation
-from dsh_loadout.state.console import Console
-from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import AddSource, EditSource, Named, RefreshSource, Tracked
 from dsh_loadout.wire.rows import Action
@@ -27,68 +25,68 @@ from dsh_loadout.wire.rows import Action
 DUE_CHECK_SECONDS = 5
 
 
-async def add_source(console: Console, request: AddSource) -> Outcome:
+async def add_source(writer: Writer, request: AddSource) -> Outcome:
     source = _described(request.location, request.branch, request.sha256)
     location = source.location
     chosen = request.id and slug(request.id)
     if request.id and not chosen:
         raise Refusal(Fault.BAD_NAME.at("id", name=request.id), "id")
-    _require_new(console.state, source, chosen)
-    async with tracked(console, "add-source", [location], request) as operation:
-        source, name = await _fetch_and_read(console, source, request, operation)
+    _require_new(writer.inventory.state, source, chosen)
+    async with tracked(writer, "add-source", [location], request) as operation:
+        source, name = await _fetch_and_read(writer, source, request, operation)
 
         def plan(state: State) -> Change:
             _require_new(state, source, chosen)
             source_id = chosen or _free_id(state, name, slug(base_name(location)))
-            operation.concerns([source_id])
+            operation.set_subjects([source_id])
             return Change(replace(state, sources=state.sources | {source_id: source}))
 
-        return await commit(console, operation, plan)
+        return await writer.commit(operation, plan)
 
 
-async def edit_source(console: Console, request: EditSource) -> Outcome:
-    old = _existing(console.state, request.id)
+async def edit_source(writer: Writer, request: EditSource) -> Outcome:
+    old = _existing(writer.inventory.state, request.id)
     # The page shows a location with its password masked.
     location = old.location if request.location in (UNSET, redact(old.location)) else str(request.location)
     branch = old.branch if request.branch is UNSET else request.branch
     source = _described(location, branch, old.sha256 if request.sha256 is UNSET else request.sha256)
-    return await _renew(console, "edit-source", request.id, source, request)
+    return await _renew(writer, "edit-source", request.id, source, request)
 
 
-async def refresh_source(console: Console, request: RefreshSource) -> Outcome:
+async def refresh_source(writer: Writer, request: RefreshSource) -> Outcome:
     """It finds updates, also of the remote entries that are installed, and takes none."""
+    source = _existing(writer.inventory.state, request.id)
     try:
-        return await _renew(console, "refresh-source", request.id, _existing(console.state, request.id), request)
+        return await _renew(writer, "refresh-source", request.id, source, request)
     except Refusal as refusal:
-        if refusal.problem.code is not Fault.CANCELLED and request.id in console.state.sources:
-            console.refresh_problems[request.id] = [redact_problem(refusal.problem)]
-            console.publish_catalog()
+        if refusal.problem.code is not Fault.CANCELLED and _is_still_there(writer.inventory.state, request.id, source):
+            writer.inventory.note_refresh(request.id, [redact_problem(refusal.problem)])
         raise
 
 
-async def refresh_when_due(console: Console) -> None:
+async def refresh_when_due(writer: Writer) -> None:
     """The time of the last round is on disk, because a daemon may never live for a whole interval."""
-    mark = console.home.refreshed_file
+    mark = writer.home.refreshed_file
     while True:
         await asyncio.sleep(DUE_CHECK_SECONDS)
         with contextlib.suppress(OSError):
-            hours = console.state.chosen.refresh_hours
+            hours = writer.inventory.state.chosen.refresh_hours
             if hours and (not mark.exists() or time.time() - mark.stat().st_mtime > hours * 3600):
                 mark.touch()
-                await _refresh_all(console)
+                await _refresh_all(writer)
 
 
-async def _refresh_all(console: Console) -> None:
-    for source_id, source in console.state.sources.items():
+async def _refresh_all(writer: Writer) -> None:
+    for source_id, source in writer.inventory.state.sources.items():
         # Each failure is in the history and on its source's row.
         with contextlib.suppress(Refusal):
-            if source.kind != "folder" or any(source_of(key) == source_id for key in console.state.fetched):
-                await refresh_source(console, RefreshSource(source_id))
+            if source.kind != "folder" or any(source_of(key) == source_id for key in writer.inventory.state.fetched):
+                await refresh_source(writer, RefreshSource(source_id))
 
 
-async def remove_source(console: Console, request: Named) -> Outcome:
+async def remove_source(writer: Writer, request: Named) -> Outcome:
     """Its suites are uninstalled with it. A folder or archive of the user's is never deleted."""
-    operation = console.activity.begin("remove-source", [request.id])
+    operation = writer.activity.begin("remove-source", [request.id])
 
     def is_its(key: str) -> bool:
         return source_of(holder_of(key)) == request.id
@@ -99,7 +97,7 @@ async def remove_source(console: Console, request: Named) -> Outcome:
             without(state, ("sources", "installs", "fetched", "switches", "policies", "approvals", "routes"), is_its)
         )
 
-    return await commit(console, operation, plan)
+    return await writer.commit(operation, plan)
 
 
 def _described(typed: str, branch: str | None, sha256: str | None) -> Source:
@@ -113,73 +111,77 @@ def _described(typed: str, branch: str | None, sha256: str | None) -> Source:
     return Source(kind, location, branch if kind == "git" else None, sha256=sha256 and sha256.strip().lower()[-64:])
 
 
-def _as_described(source: Source) -> Source:
-    return replace(source, revision=None, refused=[])
+def _is_still_there(state: State, source_id: str, source: Source) -> bool:
+    """Tells whether the id still names this source, at whatever revision."""
+    now = state.sources.get(source_id)
+    return now is not None and replace(now, revision=source.revision, refused=source.refused) == source
 
 
-async def _renew(console: Console, action: Action, source_id: str, source: Source, request: Tracked) -> Outcome:
-    before = _as_described(console.state.sources[source_id])
-    async with tracked(console, action, [source_id], request) as operation:
-        fresh, _ = await _fetch_and_read(console, source, request, operation)
+async def _renew(writer: Writer, action: Action, source_id: str, source: Source, request: Tracked) -> Outcome:
+    before = writer.inventory.state.sources[source_id]
+    async with tracked(writer, action, [source_id], request) as operation:
+        fresh, _ = await _fetch_and_read(writer, source, request, operation)
         # Held on to, because the library forgets what the state does not name whenever anything else changes.
-        market = await console.library.offers(fresh)
-        fetched = await _fetch_installed(console, source_id, fresh, market, request, operation)
+        market = await writer.inventory.library.offers(fresh)
+        fetched, problems = await _fetch_installed(writer, source_id, fresh, market, request, operation)
         remotes = {f"{source_id}/{name}": suite.remote for name, suite in market.suites.items()}
 
         def is_outdated(key: str) -> bool:
-            return source_of(key) == source_id and digest(remotes.get(key)) != console.state.fetched[key].remote
+            return (
+                source_of(key) == source_id and digest(remotes.get(key)) != writer.inventory.state.fetched[key].remote
+            )
 
         def plan(state: State) -> Change:
-            if _as_described(_existing(state, source_id)) != before:
+            _existing(state, source_id)
+            if not _is_still_there(state, source_id, before):
                 raise Fault.SOURCE_CHANGED.refusal(source_id)
             kept = without(state, ["fetched"], is_outdated).fetched
             new = replace(state, sources=state.sources | {source_id: fresh}, fetched=kept | fetched)
             if new == state:
                 # The state is as it was, but a folder may not be.
-                console.publish_catalog()
+                writer.inventory.rebuild()
             return Change(new)
 
-        return await commit(console, operation, plan)
+        outcome = await writer.commit(operation, plan)
+        writer.inventory.note_refresh(source_id, problems)
+        return outcome
 
 
 async def _fetch_installed(
-    console: Console, source_id: str, source: Source, market: Market, request: Tracked, operation: Operation
-) -> dict[str, Fetched]:
-    """One that fails is a problem on its source's row, and stops no other."""
+    writer: Writer, source_id: str, source: Source, market: Market, request: Tracked, operation: Operation
+) -> tuple[dict[str, Fetched], list[Problem]]:
+    """Fetches the remote entries that are installed. One that fails gives a problem, and stops no other."""
     fetched, problems = {}, []
     for name, suite in market.suites.items():
         key, remote = f"{source_id}/{name}", suite.remote
-        if remote is None or key not in console.state.installs:
+        if remote is None or key not in writer.inventory.state.installs:
             continue
-        known = console.state.fetched.get(key)
+        known = writer.inventory.state.fetched.get(key)
         try:
             is_pinned = known and remote.pin and known.remote == digest(remote)
             fetched[key] = (
                 known
                 if known and is_pinned
-                else await fetch_entry(console, remote, source, request.environment, operation)
+                else await writer.fetcher(operation, request.environment).fetch_entry(remote, source)
             )
         except Refusal as refusal:
             operation.raise_if_cancelled()
             problems.append(redact_problem(refusal.problem))
-    console.refresh_problems[source_id] = problems
-    return fetched
+    return fetched, problems
 
 
-async def _fetch_and_read(
-    console: Console, source: Source, request: Tracked, operation: Operation
-) -> tuple[Source, str]:
-    if console.file.problem:
-        raise Refusal(console.file.problem)
+async def _fetch_and_read(writer: Writer, source: Source, request: Tracked, operation: Operation) -> tuple[Source, str]:
+    if writer.state_file.problem:
+        raise Refusal(writer.state_file.problem)
     try:
-        source = await fetch_source(console, source, request.environment, operation)
+        source = await writer.fetcher(operation, request.environment).fetch_source(source)
     except Refusal as refusal:
         raise Refusal(refusal.problem, "location") from refusal
-    market = await console.library.read_source(source, operation.report)
+    market = await writer.inventory.library.read_source(source, operation.report)
     if not market.suites:
         problem = market.problems[0]
-        place = problem.location.replace(console.library.folder_of(source), source.location)
-        raise Refusal(replace(problem, location=place), "location")
+        location = problem.location.replace(writer.inventory.library.folder_of(source), source.location)
+        raise Refusal(replace(problem, location=location), "location")
     return source, market.name
 
 

@@ -10,61 +10,71 @@ from dsh_loadout.catalog.options import check_answer, secret_name
 from dsh_loadout.formats.ids import source_of, without_source
 from dsh_loadout.formats.stored_state import OFF, State, revision_of, with_switches, without
 from dsh_loadout.loadout.entries import approval_hashes_of, resource_id
-from dsh_loadout.operations.checkouts import fetch_entry
 from dsh_loadout.operations.installs import as_offered, copy_suites, with_installs
 from dsh_loadout.operations.outcomes import confirmed
 from dsh_loadout.operations.secrets import restart_users
-from dsh_loadout.operations.tracking import tracked
-from dsh_loadout.operations.writer import Change, commit
+from dsh_loadout.operations.unused_folders import tracked
+from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.queries.suites import fingerprint
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.language_servers import LanguageServers
+from dsh_loadout.state.launcher import on_behalf_of
 from dsh_loadout.state.lookup import installed_suites, look_up, look_up_suites
-from dsh_loadout.state.mcp_servers import on_behalf_of
+from dsh_loadout.state.mcp_servers import McpServers
+from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import AboutSuites, Configure, Install, Reviewed
 from dsh_loadout.wire.rows import Action
 
 
-async def fetch_suites(console: Console, request: AboutSuites) -> Outcome:
+async def fetch_suites(writer: Writer, request: AboutSuites) -> Outcome:
     """Fetches remote entries, so that they can be reviewed."""
-    ids = [key for key in look_up_suites(request.suites, console.suites) if console.suites[key].remote]
-    async with tracked(console, "fetch-suite", ids, request) as operation:
-        fetched = {}
+    ids = [
+        key for key in look_up_suites(request.suites, writer.inventory.suites) if writer.inventory.suites[key].remote
+    ]
+    async with tracked(writer, "fetch-suite", ids, request) as operation:
+        fetcher, fetched = writer.fetcher(operation, request.environment), {}
         for key in ids:
-            if (suite := console.library.offered.get(key)) and suite.remote:
-                source = console.state.sources[source_of(key)]
-                fetched[key] = await fetch_entry(console, suite.remote, source, request.environment, operation)
+            if (suite := writer.inventory.library.offered.get(key)) and suite.remote:
+                source = writer.inventory.state.sources[source_of(key)]
+                fetched[key] = await fetcher.fetch_entry(suite.remote, source)
 
         def plan(state: State) -> Change:
             kept = {key: item for key, item in fetched.items() if source_of(key) in state.sources}
             return Change(replace(state, fetched=state.fetched | kept))
 
-        return await commit(console, operation, plan)
+        return await writer.commit(operation, plan)
 
 
-async def install(console: Console, request: Install) -> Outcome:
-    wanted = {key: item for key, item in _by_id(request, console.suites).items() if key not in console.state.installs}
-    if unfetched := [key for key in wanted if console.suites[key].remote and not console.suites[key].folder]:
-        await fetch_suites(console, AboutSuites(unfetched, environment=request.environment, ticket=request.ticket))
-    return await _take(console, "install", wanted, request)
+async def install(writer: Writer, request: Install) -> Outcome:
+    wanted = {
+        key: item
+        for key, item in _by_id(request, writer.inventory.suites).items()
+        if key not in writer.inventory.state.installs
+    }
+    if unfetched := [
+        key for key in wanted if writer.inventory.suites[key].remote and not writer.inventory.suites[key].folder
+    ]:
+        await fetch_suites(writer, AboutSuites(unfetched, environment=request.environment, ticket=request.ticket))
+    return await _take(writer, "install", wanted, request)
 
 
-async def update(console: Console, request: Install) -> Outcome:
+async def update(writer: Writer, request: Install) -> Outcome:
     """For a folder that is read live, it approves what has changed."""
-    installed_suites(console, [item.id for item in request.suites])
-    reviewed = _by_id(request, console.state.installs)
+    installed_suites(writer.inventory, [item.id for item in request.suites])
+    reviewed = _by_id(request, writer.inventory.state.installs)
     return await _take(
-        console, "update", {key: item for key, item in reviewed.items() if console.has_update(key)}, request
+        writer, "update", {key: item for key, item in reviewed.items() if writer.inventory.has_update(key)}, request
     )
 
 
-async def rollback(console: Console, request: AboutSuites) -> Outcome:
+async def rollback(writer: Writer, request: AboutSuites) -> Outcome:
     """The copy that it leaves becomes the one to go back to."""
-    operation = console.activity.begin("rollback")
-    ids = installed_suites(console, request.suites)
-    operation.concerns(ids)
-    before = {key: console.state.installs[key] for key in ids}
+    operation = writer.activity.begin("rollback")
+    ids = installed_suites(writer.inventory, request.suites)
+    operation.set_subjects(ids)
+    before = {key: writer.inventory.state.installs[key] for key in ids}
     after = {}
     for key, item in before.items():
         if item.previous is None:
@@ -72,7 +82,9 @@ async def rollback(console: Console, request: AboutSuites) -> Outcome:
         after[key] = replace(
             item.previous, order=item.order, options=item.options, previous=replace(item, previous=None)
         )
-    suites = await asyncio.to_thread(lambda: {key: console.library.read_copy(item) for key, item in after.items()})
+    suites = await asyncio.to_thread(
+        lambda: {key: writer.inventory.library.read_copy(item) for key, item in after.items()}
+    )
 
     def plan(state: State) -> Change:
         for key, suite in suites.items():
@@ -88,40 +100,42 @@ async def rollback(console: Console, request: AboutSuites) -> Outcome:
         return Change(replace(state, installs=state.installs | after, approvals=state.approvals | approvals))
 
     with on_behalf_of(request.environment):
-        return await commit(console, operation, plan)
+        return await writer.commit(operation, plan)
 
 
-async def configure(console: Console, request: Configure) -> Outcome:
-    operation = console.activity.begin("configure-suite")
-    (key,) = installed_suites(console, [request.id])
-    operation.concerns([key])
+async def configure(writer: Writer, servers: McpServers, languages: LanguageServers, request: Configure) -> Outcome:
+    operation = writer.activity.begin("configure-suite")
+    (key,) = installed_suites(writer.inventory, [request.id])
+    operation.set_subjects([key])
     secrets: dict[str, str] = {}
 
     def plan(state: State) -> Change:
-        installed_suites(console, [key])
-        options, sensitive = _answers(console, key, console.suites[key], request.options)
+        installed_suites(writer.inventory, [key])
+        options, sensitive = _answers(
+            writer.inventory, writer.secrets, key, writer.inventory.suites[key], request.options
+        )
         secrets.update(sensitive)
         installs = state.installs | {key: replace(state.installs[key], options=options)}
         return Change(replace(state, installs=installs), secrets=secrets)
 
     with on_behalf_of(request.environment):
-        outcome = await commit(console, operation, plan)
-    restart_users(console, secrets, request.environment)
+        outcome = await writer.commit(operation, plan)
+    restart_users(writer.inventory, servers, languages, secrets, request.environment)
     if secrets and not outcome.operation:
-        return await confirmed(console, console.activity.record(operation))
+        return await confirmed(writer.bridges, writer.activity.record(operation))
     return outcome
 
 
-async def uninstall(console: Console, request: AboutSuites) -> Outcome:
-    operation = console.activity.begin("uninstall")
+async def uninstall(writer: Writer, request: AboutSuites) -> Outcome:
+    operation = writer.activity.begin("uninstall")
 
     def plan(state: State) -> Change:
-        ids = installed_suites(console, request.suites)
-        operation.concerns(ids)
+        ids = installed_suites(writer.inventory, request.suites)
+        operation.set_subjects(ids)
         # Its resources' switches stay, so that what was off is still off after a reinstall.
         return Change(without(state, ("installs", "switches"), set(ids).__contains__))
 
-    return await commit(console, operation, plan)
+    return await writer.commit(operation, plan)
 
 
 def _by_id(request: Install, ids: Iterable[str]) -> dict[str, Reviewed]:
@@ -130,18 +144,18 @@ def _by_id(request: Install, ids: Iterable[str]) -> dict[str, Reviewed]:
     return {key: items.get(key) or items[without_source(key)] for key in found}
 
 
-async def _take(console: Console, action: Action, wanted: dict[str, Reviewed], request: Install) -> Outcome:
+async def _take(writer: Writer, action: Action, wanted: dict[str, Reviewed], request: Install) -> Outcome:
     """Makes what the sources offer now the installed content."""
     staged, secrets, left_out = {}, dict[str, str](), []
     for key, reviewed in wanted.items():
-        suite = console.library.offered.get(key) or console.suites[key]
-        item = staged[key] = as_offered(key, suite, revision_of(console.state, key))
+        suite = writer.inventory.library.offered.get(key) or writer.inventory.suites[key]
+        item = staged[key] = as_offered(key, suite, revision_of(writer.inventory.state, key))
         if reviewed.fingerprint not in (None, fingerprint(item.revision, item.approval_hashes)):
             raise Fault.SOURCE_CHANGED.refusal(key)
-        secrets |= _answers(console, key, suite, reviewed.options)[1]
+        secrets |= _answers(writer.inventory, writer.secrets, key, suite, reviewed.options)[1]
         left_out += _parts(key, suite, reviewed.leave_out)
-    async with tracked(console, action, list(wanted), request) as operation:
-        copies = await copy_suites(console, staged, operation)
+    async with tracked(writer, action, list(wanted), request) as operation:
+        copies = await copy_suites(writer.home, staged, operation)
 
         def plan(state: State) -> Change:
             installs = {}
@@ -150,11 +164,11 @@ async def _take(console: Console, action: Action, wanted: dict[str, Reviewed], r
                     raise Fault.SOURCE_CHANGED.refusal(key)
                 # It may have been installed, uninstalled or configured meanwhile.
                 if (key in state.installs) == (action == "update"):
-                    options, _ = _answers(console, key, staged[key].suite, wanted[key].options)
+                    options, _ = _answers(writer.inventory, writer.secrets, key, staged[key].suite, wanted[key].options)
                     installs[key] = replace(copy, options=options)
             return Change(with_switches(with_installs(state, staged, installs), left_out, OFF), secrets=secrets)
 
-        return await commit(console, operation, plan)
+        return await writer.commit(operation, plan)
 
 
 def _parts(suite_id: str, suite: Suite, names: list[str]) -> list[str]:
@@ -164,10 +178,10 @@ def _parts(suite_id: str, suite: Suite, names: list[str]) -> list[str]:
 
 
 def _answers(
-    console: Console, suite_id: str, suite: Suite, given: dict[str, str]
+    inventory: Inventory, secrets: Secrets, suite_id: str, suite: Suite, given: dict[str, str]
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The plain answers, with those given earlier, and the sensitive ones by their names in the store."""
-    earlier = console.state.installs[suite_id].options if suite_id in console.state.installs else {}
+    earlier = inventory.state.installs[suite_id].options if suite_id in inventory.state.installs else {}
     options = {option.key: option for option in suite.options}
     for key in given.keys() - options.keys():
         raise Refusal(Fault.NOT_FOUND.at(suite_id, name=key), key)
@@ -182,6 +196,6 @@ def _answers(
                 sensitive[name] = answer
             else:
                 plain[key] = answer
-        elif option.required and not option.default and name not in console.servers.secrets.values:
+        elif option.required and not option.default and name not in secrets.values:
             raise Refusal(Fault.OPTION_NEEDED.at(suite_id, title=option.title, key=key), key)
     return plain, sensitive

@@ -6,8 +6,9 @@ from dsh_loadout.formats.ids import USER, USERS_SUITE, kind_key, make_id, tool_k
 from dsh_loadout.formats.names import tool_name
 from dsh_loadout.formats.stored_state import OFF, Position, State, with_switches, without
 from dsh_loadout.loadout.entries import Entry
-from dsh_loadout.operations.writer import Change, commit
-from dsh_loadout.state.console import Console
+from dsh_loadout.operations.writer import Change, Writer
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.launcher import on_behalf_of
 from dsh_loadout.state.lookup import (
     find_server,
     installed_suites,
@@ -16,7 +17,7 @@ from dsh_loadout.state.lookup import (
     require_server,
     resources_named,
 )
-from dsh_loadout.state.mcp_servers import on_behalf_of
+from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetEnabled
@@ -26,65 +27,68 @@ from dsh_loadout.wire.servers import SetTool
 _ACTIONS: dict[Position | None, Action] = {None: "enable", "off": "disable", "on-demand": "on-demand"}
 
 
-async def set_enabled(console: Console, request: SetEnabled) -> Outcome:
+async def set_enabled(writer: Writer, views: ServerViews, request: SetEnabled) -> Outcome:
     def find() -> dict[str, str]:
-        kind, names = request.kind, requested_names(console, request, console.shared_entries.values())
+        kind, names = request.kind, requested_names(writer.inventory, request, writer.inventory.shared.values())
         if request.only and kind != "suites":
             raise Fault.BAD_REQUEST.refusal("only", reason="only suites have a switch for each kind")
         if kind == "suites" and request.only:
-            return {kind_key(key, request.only): f"{key} ({request.only})" for key in installed_suites(console, names)}
+            return {
+                kind_key(key, request.only): f"{key} ({request.only})"
+                for key in installed_suites(writer.inventory, names)
+            }
         if kind == "suites":
-            return {key: key for key in installed_suites(console, names)}
+            return {key: key for key in installed_suites(writer.inventory, names)}
         if kind == "tools":
-            return _tools(console, names)
-        return {key: console.entries[key].name for key in resources_named(console, kind, names)}
+            return _tools(views, names)
+        return {key: writer.inventory.entries[key].name for key in resources_named(writer.inventory, kind, names)}
 
     with on_behalf_of(request.environment):
-        return await switch(console, find, None if request.enabled else OFF)
+        return await switch(writer, find, None if request.enabled else OFF)
 
 
-async def set_tool(console: Console, request: SetTool) -> Outcome:
+async def set_tool(writer: Writer, request: SetTool) -> Outcome:
     def find() -> dict[str, str]:
         holder = USER if request.suite_id == USERS_SUITE else request.suite_id
         entry, server = require_server(
-            require_not_harness_owned(find_server(console, make_id("mcp", holder, request.server_key)))
+            require_not_harness_owned(find_server(writer.inventory, make_id("mcp", holder, request.server_key)))
         )
         return {tool_key(entry.id, request.tool): tool_name(server.mount, request.tool)}
 
-    return await switch(console, find, None if request.enabled else OFF)
+    return await switch(writer, find, None if request.enabled else OFF)
 
 
-async def switch(console: Console, find: Callable[[], dict[str, str]], position: Position | None) -> Outcome:
+async def switch(writer: Writer, find: Callable[[], dict[str, str]], position: Position | None) -> Outcome:
     """`find` gives the key of each switch, and what to call it. None is on."""
-    operation = console.activity.begin(_ACTIONS[position])
+    operation = writer.activity.begin(_ACTIONS[position])
 
     def plan(state: State) -> Change:
         flipped = {key: name for key, name in find().items() if state.switches.get(key) != position}
-        operation.concerns(list(flipped.values()))
+        operation.set_subjects(list(flipped.values()))
         if position is None:
             return Change(without(state, ["switches"], flipped.__contains__))
         return Change(with_switches(state, flipped, position))
 
-    return await commit(console, operation, plan)
+    return await writer.commit(operation, plan)
 
 
-def requested_names(console: Console, request: SetEnabled, entries: Iterable[Entry]) -> list[str]:
+def requested_names(inventory: Inventory, request: SetEnabled, entries: Iterable[Entry]) -> list[str]:
     if request.names != "all":
         return request.names
     if request.kind == "tools":
         raise Fault.BAD_REQUEST.refusal("names", reason="switch the server, in place of all its tools")
     if request.kind == "suites":
-        return list(console.state.installs)
+        return list(inventory.state.installs)
     of_kind = (entry for entry in entries if entry.resource.kind == request.kind and entry.valid and not entry.shadowed)
     is_global = not (request.workspace or request.preset)
     return [entry.id for entry in of_kind if not (is_global and entry.server and entry.owner == "harness")]
 
 
-def _tools(console: Console, names: list[str]) -> dict[str, str]:
+def _tools(views: ServerViews, names: list[str]) -> dict[str, str]:
     keys = {}
-    for entry in console.shared_entries.values():
+    for entry in views.inventory.shared.values():
         if entry.server and entry.owner != "harness" and not entry.shadowed:
-            view = console.view(entry)
-            for tool in view.denied.union(offer.plan.raw_name for offer in view.offers):
+            view = views.of(entry)
+            for tool in view.denied.union(priced.plan.raw_name for priced in view.tools):
                 keys[tool_name(entry.server.mount, tool)] = tool_key(entry.id, tool)
     return {keys[name]: name for name in look_up(names, keys, list)}

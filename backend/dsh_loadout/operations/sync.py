@@ -17,17 +17,17 @@ from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.formats.stored_state import Installation, Source, State, without
 from dsh_loadout.loadout.entries import resource_id
-from dsh_loadout.operations.checkouts import fetch_source
 from dsh_loadout.operations.installs import Staged, copy_suites, stage, with_installs
 from dsh_loadout.operations.json_files import edit_server_files
-from dsh_loadout.operations.lock_file import drift_from, load_lock, lock_path
 from dsh_loadout.operations.mcp_servers import with_policy
 from dsh_loadout.operations.outcomes import reported
-from dsh_loadout.operations.tracking import tracked
-from dsh_loadout.operations.writer import Change, commit
+from dsh_loadout.operations.unused_folders import tracked
+from dsh_loadout.operations.writer import Change, Writer
+from dsh_loadout.queries.lock_file import drift_from, load_lock, lock_path
 from dsh_loadout.queries.suites import review_for
 from dsh_loadout.state.activity import Operation
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.system.home import Home
 from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.servers import Json, Policy
@@ -45,9 +45,9 @@ class _Ready(NamedTuple):
     declarations: dict[str, Json]
 
 
-async def review_sync(console: Console, request: Sync) -> SyncReview:
-    with console.activity.track("fetch-suite", [], request.ticket) as operation:
-        ready = await _prepare(console, request, operation)
+async def sync_review(writer: Writer, request: Sync) -> SyncReview:
+    with writer.activity.track("fetch-suite", [], request.ticket) as operation:
+        ready = await _prepare(writer, request, operation)
     resources = {
         resource_id(key, resource): replace(
             resource,
@@ -60,21 +60,28 @@ async def review_sync(console: Console, request: Sync) -> SyncReview:
         resources[key] = Resource(server_kind(key), parse_id(key).name, "", ready.drift.file, declaration=config)
     sources = sorted({redact(source.location) for source in ready.sources.values()})
     return SyncReview(
-        ready.drift, sources, await review_for(console, resources, request.environment), digest(ready.lock)
+        ready.drift, sources, await review_for(writer.bridges, resources, request.environment), digest(ready.lock)
     )
 
 
-async def sync(console: Console, request: Sync) -> Reported:
-    async with tracked(console, "sync", [os.path.basename(request.workspace)], request) as operation:
-        ready = await _prepare(console, request, operation)
-        copies = await copy_suites(console, ready.staged, operation)
-        outcome = await commit(console, operation, lambda state: _plan(console, state, ready, copies))
-    after = await drift_from(console, ready.lock, lock_path(console, request.workspace), request.environment)
+async def sync_workspace(writer: Writer, request: Sync) -> Reported:
+    async with tracked(writer, "sync", [os.path.basename(request.workspace)], request) as operation:
+        ready = await _prepare(writer, request, operation)
+        copies = await copy_suites(writer.home, ready.staged, operation)
+        outcome = await writer.commit(operation, lambda state: _plan(writer.home, state, ready, copies))
+    after = await drift_from(
+        writer.inventory,
+        writer.secrets,
+        writer.bridges,
+        ready.lock,
+        lock_path(writer.inventory, request.workspace),
+        request.environment,
+    )
     missing = [Fault.MISSING_SECRET.at(after.file, names=name, first=name) for name in after.missing_secrets]
     return reported(outcome, missing)
 
 
-def _plan(console: Console, state: State, ready: _Ready, copies: dict[str, Installation]) -> Change:
+def _plan(home: Home, state: State, ready: _Ready, copies: dict[str, Installation]) -> Change:
     lock, installs = ready.lock, {key: replace(copy, options=ready.options[key]) for key, copy in copies.items()}
     state = with_installs(replace(state, sources=ready.sources | state.sources), ready.staged, installs)
     servers: dict[Kind, Json] = {"mcp": {}, "lsp": {}}
@@ -84,41 +91,40 @@ def _plan(console: Console, state: State, ready: _Ready, copies: dict[str, Insta
         state = with_policy(state, key, Policy(None, None), override=lock.overrides.get(key))
     switches = without(state, ["switches"], lock.governs).switches
     switches |= {key: position for key, position in lock.switches.items() if lock.governs(key)}
-    return Change(replace(state, switches=switches), tuple(edit_server_files(console.home, servers)))
+    return Change(replace(state, switches=switches), tuple(edit_server_files(home, servers)))
 
 
-async def _prepare(console: Console, request: Sync, operation: Operation) -> _Ready:
-    path = lock_path(console, request.workspace)
+async def _prepare(writer: Writer, request: Sync, operation: Operation) -> _Ready:
+    path = lock_path(writer.inventory, request.workspace)
     lock, root = load_lock(path), os.path.dirname(path)
     if request.fingerprint not in (None, digest(lock)):
         raise Fault.SOURCE_CHANGED.refusal(path)
-    drift = await drift_from(console, lock, path, request.environment)
+    drift = await drift_from(writer.inventory, writer.secrets, writer.bridges, lock, path, request.environment)
     differing = {(item.kind, item.name) for item in drift.differences}
     declarations = {}
     for key, config in lock.servers().items():
         parse_declaration(server_kind(key), config, server_label(key))
         if (server_kind(key), server_label(key)) in differing:
             declarations[key] = config
+    fetcher = writer.fetcher(operation, request.environment)
     sources, staged, options = {}, {}, {}
     for key, locked in sorted(lock.suites.items(), key=lambda item: item[1].order):
         if ("suites", key) not in differing:
             continue
-        source = await fetch_source(
-            console, _source(console, lock, source_of(key), root), request.environment, operation, locked.commit or ""
-        )
+        source = await fetcher.fetch_source(_source(writer.inventory, lock, source_of(key), root), locked.commit or "")
         sources[source_of(key)] = source
-        staged[key] = await stage(console, key, source, request.environment, operation, locked.remote or "")
+        staged[key] = await stage(writer.inventory.library, fetcher, key, source, locked.remote or "")
         if await asyncio.to_thread(content_of, staged[key].suite) != locked.content:
             raise Fault.LOCK_MISMATCH.refusal(key)
         options[key] = {name: with_folders(text, root) for name, text in locked.options.items()}
     return _Ready(lock, drift, sources, staged, options, declarations)
 
 
-def _source(console: Console, lock: Lock, key: str, root: str) -> Source:
+def _source(inventory: Inventory, lock: Lock, key: str, root: str) -> Source:
     """One of that id that the user has already is used, since it may have their own credentials or mirror.
     The content's hash says whether it is the same.
     """
-    locked, mine = lock.sources[key], console.state.sources.get(key)
+    locked, mine = lock.sources[key], inventory.state.sources.get(key)
     if mine and mine.kind != locked.kind:
         raise Fault.SOURCE_EXISTS.refusal(key, id=key)
     if mine:

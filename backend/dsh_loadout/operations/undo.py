@@ -11,11 +11,13 @@ from msgspec.structs import replace
 from dsh_loadout.formats.ids import source_of
 from dsh_loadout.formats.variables import names_in
 from dsh_loadout.operations.outcomes import UNCHANGED, confirmed
-from dsh_loadout.operations.writer import carry_out, writable_state
+from dsh_loadout.operations.writer import Writer
 from dsh_loadout.state import key_edits
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.activity import Activity
 from dsh_loadout.state.history import FileEdit, Record
+from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.key_edits import KeyEdit
+from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.system.home import shorten
 from dsh_loadout.system.reading import read_if_present
 from dsh_loadout.wire.problems import Fault, Refusal
@@ -23,10 +25,10 @@ from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Undo
 
 
-async def undo(console: Console, request: Undo) -> Outcome:
-    async with console.writing:
-        state = await writable_state(console)
-        record = _undoable(console, request.id)
+async def undo_operation(writer: Writer, request: Undo) -> Outcome:
+    async with writer.exclusive():
+        state = await writer.writable_state()
+        record = _undoable(writer.activity, request.id)
         changed = [edit.key for edit in record.keys if key_edits.value_of(state, edit) != edit.after]
         changed += [shorten(edit.path) for edit in record.files if read_if_present(edit.path) != edit.after]
         keys = [KeyEdit(edit.section, edit.key, edit.after, edit.before) for edit in record.keys]
@@ -37,16 +39,16 @@ async def undo(console: Console, request: Undo) -> Outcome:
             raise Fault.UNDO_CONFLICT.refusal(record.row.id, name=changed[0])
         files = [FileEdit(edit.path, edit.after, edit.before, edit.mode) for edit in record.files]
         row = replace(record.row, phase="undone", undoable=False)
-        await carry_out(console, Record(row, keys, files, record.secrets), earlier, {})
-        forget_secrets(console)
-    return await confirmed(console, row)
+        await writer.carry_out(Record(row, keys, files, record.secrets), earlier, {})
+        forget_secrets(writer.inventory, writer.secrets, writer.activity)
+    return await confirmed(writer.bridges, row)
 
 
-async def restore(console: Console) -> Outcome:
+async def restore_state(writer: Writer) -> Outcome:
     """The damaged file is kept beside the restored one."""
-    async with console.writing:
-        await console.reread_state()
-        file = console.file
+    async with writer.reloader.lock:
+        await writer.reloader.reread_state()
+        file = writer.state_file
         if file.problem is None:
             return UNCHANGED
         if file.problem.code is Fault.STATE_TOO_NEW:
@@ -61,14 +63,14 @@ async def restore(console: Console) -> Outcome:
         except OSError as error:
             raise Fault.UNWRITABLE.refusal(aside, reason=error.strerror) from error
         file.write(file.state)
-        operation = console.activity.begin("restore", [shorten(aside)])
-        row = console.activity.record(operation)
-        console.publish_daemon()
-    return await confirmed(console, row)
+        operation = writer.activity.begin("restore", [shorten(aside)])
+        row = writer.activity.record(operation)
+        writer.inventory.rebuild()
+    return await confirmed(writer.bridges, row)
 
 
-def _undoable(console: Console, operation_id: str | None) -> Record:
-    records = console.history.records
+def _undoable(activity: Activity, operation_id: str | None) -> Record:
+    records = activity.history.records
     if operation_id is not None and operation_id not in records:
         raise Fault.NOT_FOUND.refusal(operation_id, name=operation_id)
     for record in [records[operation_id]] if operation_id else reversed(records.values()):
@@ -77,18 +79,17 @@ def _undoable(console: Console, operation_id: str | None) -> Record:
     raise Fault.NOTHING_TO_UNDO.refusal(operation_id or "history")
 
 
-def forget_secrets(console: Console) -> None:
+def forget_secrets(inventory: Inventory, secrets: Secrets, activity: Activity) -> None:
     """Those that undone operations stored, unless the user has set one since or something else refers to it.
 
     Their names stay in the history until this has worked, so that neither a crash nor a full disk leaves them behind.
     """
-    records = list(console.history.records.values())
+    records = list(activity.history.records.values())
     for record in (each for each in records if each.secrets and each.row.phase == "undone"):
         later = [each for each in records if each.row.at > record.row.at]
         wanted = {name for each in later if each.row.action == "set-secret" for name in each.row.subjects}
         wanted |= {name for each in later if each.row.undoable for name in each.secrets}
-        wanted |= names_in([entry.resource.declaration for entry in console.entries.values()])
+        wanted |= names_in([entry.resource.declaration for entry in inventory.entries.values()])
         with contextlib.suppress(Refusal):
-            console.servers.secrets.write({name: None for name in record.secrets if name not in wanted})
-            console.history.settle(Record(record.row))
-            console.publish_daemon()
+            secrets.write({name: None for name in record.secrets if name not in wanted})
+            activity.history.settle(Record(record.row))

@@ -5,25 +5,30 @@ import contextlib
 import os
 import shutil
 import tempfile
+from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from dsh_loadout.state.console import Console
+from dsh_loadout.operations.writer import Writer
+from dsh_loadout.state.activity import Operation
+from dsh_loadout.state.launcher import on_behalf_of
+from dsh_loadout.wire.requests import Tracked
+from dsh_loadout.wire.rows import Action
 
 
-async def prune(console: Console) -> None:
+async def delete_unused_folders(writer: Writer) -> None:
     # Work under way has folders that nothing names yet, and a state that is damaged or gone may name more than we know.
-    if console.activity.running or console.file.problem:
+    if writer.activity.running or writer.state_file.problem:
         return
-    home, state = console.home, console.state
+    home, state = writer.home, writer.inventory.state
     values: list[Any] = [*state.sources.values(), *state.fetched.values(), *state.installs.values()]
-    values += [edit.before for record in console.history.records.values() for edit in record.keys]
+    values += [edit.before for record in writer.activity.history.records.values() for edit in record.keys]
     needed = {name for value in values for name in _folders(value)}
     doomed = _listing(home.scratch)
-    if console.file.content is not None or not console.history.records:
+    if writer.state_file.content is not None or not writer.activity.history.records:
         for folder in _listing(home.checkouts) + _listing(home.installed):
             if folder.name not in needed:
                 # Moved away at once, because a fetch that starts now would take a half-deleted checkout for whole.
@@ -49,3 +54,15 @@ def _folders(value: Any) -> list[Any]:
         fields.get("copy"),
         *_folders(fields.get("previous")),
     ]
+
+
+@contextlib.asynccontextmanager
+async def tracked(
+    writer: Writer, action: Action, subjects: Sequence[str], request: Tracked
+) -> AsyncIterator[Operation]:
+    """Runs an operation that fetches or copies: in view, with its caller's variables, and leaving no folder behind."""
+    try:
+        with writer.activity.track(action, subjects, request.ticket) as operation, on_behalf_of(request.environment):
+            yield operation
+    finally:
+        await delete_unused_folders(writer)

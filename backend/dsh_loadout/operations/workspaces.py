@@ -6,10 +6,10 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from dsh_loadout.formats.stored_state import KnownFolder, Rule, State, without
-from dsh_loadout.operations.writer import Change, commit
-from dsh_loadout.queries.loadouts import trust_review
-from dsh_loadout.state.console import Console
-from dsh_loadout.state.mcp_servers import on_behalf_of
+from dsh_loadout.operations.writer import Change, Writer
+from dsh_loadout.queries.workspaces import trust_review
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.launcher import on_behalf_of
 from dsh_loadout.state.workspaces import BY_PATH, real_folder
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.bridge import ReportedWorkspace
@@ -20,45 +20,49 @@ from dsh_loadout.wire.workspaces import Choice, SetRule, SetTrust
 FULL_ACCESS = "danger-full-access"
 
 
-async def add_workspace(console: Console, folder: str) -> Outcome:
+async def add_workspace(writer: Writer, folder: str) -> Outcome:
     path = real_folder(folder)
-    operation = console.activity.begin("add-workspace", [shorten(path)])
+    operation = writer.activity.begin("add-workspace", [shorten(path)])
 
     def plan(state: State) -> Change:
         folder = replace(state.folders.get(path, KnownFolder()), added=True)
         return Change(replace(state, folders=state.folders | {path: folder}))
 
-    return await commit(console, operation, plan)
+    return await writer.commit(operation, plan)
 
 
-async def remove_workspace(console: Console, folder: str) -> Outcome:
+async def remove_workspace(writer: Writer, folder: str) -> Outcome:
     """We forget its trust, its hook switches and its rule. Its files stay."""
     path = os.path.realpath(folder)
-    operation = console.activity.begin("remove-workspace", [shorten(path)])
+    operation = writer.activity.begin("remove-workspace", [shorten(path)])
 
     def plan(state: State) -> Change:
         return Change(
-            without(_unapproved(state, console, path), ["folders", "rules"], {path, BY_PATH + path}.__contains__)
+            without(
+                _without_approvals(writer.inventory, state, path),
+                ["folders", "rules"],
+                {path, BY_PATH + path}.__contains__,
+            )
         )
 
-    return await commit(console, operation, plan)
+    return await writer.commit(operation, plan)
 
 
-async def set_trust(console: Console, request: SetTrust) -> Outcome:
-    operation = console.activity.begin("trust" if request.trusted else "distrust")
+async def set_trust(writer: Writer, request: SetTrust) -> Outcome:
+    operation = writer.activity.begin("trust" if request.trusted else "distrust")
 
     def plan(state: State) -> Change:
-        place = console.visit(real_folder(request.workspace))
-        root = place.project
-        operation.concerns([shorten(root)])
-        if request.fingerprint not in (None, trust_review(console, place).fingerprint):
+        location = writer.inventory.visit(real_folder(request.workspace))
+        root = location.project
+        operation.set_subjects([shorten(root)])
+        if request.fingerprint not in (None, trust_review(writer.inventory, location).fingerprint):
             raise Fault.FILE_CHANGED.refusal(shorten(root))
         if not request.trusted and root not in state.folders:
             return Change(state)
-        state = _unapproved(state, console, root)
+        state = _without_approvals(writer.inventory, state, root)
         approval_hashes = {
             key: entry.approval_hash
-            for key, entry in console.project_entries[root].items()
+            for key, entry in writer.inventory.declared_in(root).items()
             if entry.approval_hash and request.trusted
         }
         folder = replace(state.folders.get(root, KnownFolder()), trusted=request.trusted)
@@ -67,17 +71,17 @@ async def set_trust(console: Console, request: SetTrust) -> Outcome:
         )
 
     with on_behalf_of(request.environment):
-        return await commit(console, operation, plan)
+        return await writer.commit(operation, plan)
 
 
-async def set_rule(console: Console, request: SetRule) -> Outcome:
+async def set_rule(writer: Writer, request: SetRule) -> Outcome:
     """A rule that inherits both is no rule."""
-    operation, workspaces = console.activity.begin("set-rule"), console.workspaces
+    operation, workspaces = writer.activity.begin("set-rule"), writer.inventory.workspaces
 
     def plan(state: State) -> Change:
         path = real_folder(request.workspace)
         workspace = workspaces.known(state).get(path) or ReportedWorkspace(BY_PATH + path, path, os.path.basename(path))
-        operation.concerns([workspace.title])
+        operation.set_subjects([workspace.title])
         if request.replaces and request.replaces not in state.rules:
             raise Fault.NOT_FOUND.refusal(request.replaces, name=request.replaces)
         old_keys = [key for key in (request.replaces, workspace.id, BY_PATH + path) if key in state.rules]
@@ -90,25 +94,24 @@ async def set_rule(console: Console, request: SetRule) -> Outcome:
         if permission == FULL_ACCESS and is_new and not request.confirmed:
             raise Refusal(Fault.FULL_ACCESS.at(workspace.title), "confirmed")
         state = without(state, ["rules"], old_keys.__contains__)
-        workspaces.failures.pop(workspace.id, None)
         rule = Rule(path, workspace.title, agent, permission)
         return Change(replace(state, rules=state.rules | {workspace.id: rule}) if agent or permission else state)
 
-    return await commit(console, operation, plan)
+    return await writer.commit(operation, plan)
 
 
-async def clear_rule(console: Console, key: str) -> Outcome:
-    operation = console.activity.begin("clear-rule")
+async def clear_rule(writer: Writer, key: str) -> Outcome:
+    operation = writer.activity.begin("clear-rule")
 
     def plan(state: State) -> Change:
-        operation.concerns([state.rules[key].title] if key in state.rules else [])
+        operation.set_subjects([state.rules[key].title] if key in state.rules else [])
         return Change(without(state, ["rules"], key.__eq__))
 
-    return await commit(console, operation, plan)
+    return await writer.commit(operation, plan)
 
 
-def _unapproved(state: State, console: Console, root: str) -> State:
-    return without(state, ["approvals"], console.project_entries.get(root, {}).__contains__)
+def _without_approvals(inventory: Inventory, state: State, root: str) -> State:
+    return without(state, ["approvals"], inventory.declared_in(root).__contains__)
 
 
 def _require_offered(name: object, choices: list[Choice], field: str) -> None:

@@ -12,12 +12,17 @@ from dsh_loadout.harness.rivals import active_rivals
 from dsh_loadout.harness.runtime import harness_version, unsupported_harness
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import is_usable
-from dsh_loadout.operations.patch_repair import patch_problems
 from dsh_loadout.queries.export import secret_names
+from dsh_loadout.queries.harness_patches import patch_problems
 from dsh_loadout.queries.suites import review_for
-from dsh_loadout.state.console import Console
-from dsh_loadout.state.mcp_servers import DEPENDS_ON_CALLER, Environment
+from dsh_loadout.state.bridges import Bridges, Environment
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.mcp_servers import DEPENDS_ON_CALLER
+from dsh_loadout.state.published import Published
+from dsh_loadout.state.secrets import Secrets
+from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.state.workspaces import BY_PATH
+from dsh_loadout.system.home import Home
 from dsh_loadout.wire.doctor import Check, Checkup, Topic
 from dsh_loadout.wire.kinds import TRAITS
 from dsh_loadout.wire.problems import Fault, Problem, Refusal, has_error
@@ -26,41 +31,43 @@ from dsh_loadout.wire.rows import DaemonRow, ResourceRow, SourceRow
 _CLASHES = (Fault.RENAMED, Fault.SHADOWED, Fault.MOUNT_TAKEN, Fault.DUPLICATE)
 
 
-async def checkup(console: Console, given: Environment | None) -> Checkup:
+async def checkup(
+    views: ServerViews, secrets: Secrets, bridges: Bridges, pages: Published, home: Home, given: Environment | None
+) -> Checkup:
     """It starts no server: a failing one is one whose last start failed."""
-    environment, (daemon,) = console.servers.environment(given), console.pages.rows(DaemonRow)
+    environment, (daemon,) = bridges.environment(given), pages.rows(DaemonRow)
     running = [
         entry
-        for entry in console.entries.values()
-        if TRAITS[entry.resource.kind].runs_code and is_usable(entry, console.state.switches)
+        for entry in views.inventory.entries.values()
+        if TRAITS[entry.resource.kind].runs_code and is_usable(entry, views.inventory.state.switches)
     ]
-    version, without_harness = await _harness(console, environment)
-    profiles = ", ".join(sorted({link.hello.profile for link in console.bridges.links.values()}))
-    reviewed = await review_for(console, {entry.id: entry.resource for entry in running}, given)
-    noted = _noted_on_rows(console)
+    version, without_harness = await _harness(bridges, environment)
+    profiles = ", ".join(sorted({bridge.hello.profile for bridge in bridges.connections.values()}))
+    reviewed = await review_for(bridges, {entry.id: entry.resource for entry in running}, given)
+    noted = _noted_on_rows(pages)
     found: dict[Topic, list[Problem]] = {
         "harness": without_harness,
-        "bridge": [] if daemon.linked or profiles else [Fault.UNLINKED.at(console.home.patch_file)],
-        "patches": list(patch_problems(console)),
+        "bridge": [] if daemon.linked or profiles else [Fault.UNLINKED.at(home.patch_file)],
+        "patches": list(patch_problems(home)),
         "files": [
-            *(problem for problem in daemon.problems if problem.location != str(console.home.patch_file)),
-            *(problem for row in console.pages.rows(SourceRow) for problem in row.problems),
+            *(problem for problem in daemon.problems if problem.location != str(home.patch_file)),
+            *(problem for row in pages.rows(SourceRow) for problem in row.problems),
             *noted["files"],
         ],
         "programs": [problem for problem in reviewed.findings if problem.code is Fault.NEEDS_PROGRAM],
-        "secrets": list(_missing_secrets(console, running, environment)),
+        "secrets": list(_missing_secrets(secrets, running, environment)),
         "servers": noted["servers"],
         "names": noted["names"],
-        "rules": list(_rule_problems(console)),
-        "plugins": active_rivals(console.home),
+        "rules": list(_rule_problems(views.inventory)),
+        "plugins": active_rivals(home),
     }
-    secrets = [
-        *console.servers.secrets.values.values(),
-        *(secret for entry in running if entry.server for secret in console.view(entry).known_secrets(given)),
+    values = [
+        *secrets.values.values(),
+        *(secret for entry in running if entry.server for secret in views.of(entry).known_secrets(given)),
     ]
     facts = {"harness": version, "bridge": profiles}
     checks = [
-        Check(topic, facts.get(topic, ""), [redact_problem(problem, secrets) for problem in problems])
+        Check(topic, facts.get(topic, ""), [redact_problem(problem, values) for problem in problems])
         for topic, problems in found.items()
     ]
     is_healthy = not any(has_error(check.problems) for check in checks)
@@ -68,10 +75,10 @@ async def checkup(console: Console, given: Environment | None) -> Checkup:
     return Checkup(is_healthy, is_repairable, checks, _report(checks))
 
 
-def _noted_on_rows(console: Console) -> defaultdict[Topic, list[Problem]]:
+def _noted_on_rows(pages: Published) -> defaultdict[Topic, list[Problem]]:
     """A third party's invalid file is not the user's to mend."""
     noted: defaultdict[Topic, list[Problem]] = defaultdict(list)
-    for row in console.pages.rows(ResourceRow):
+    for row in pages.rows(ResourceRow):
         for problem in (each for each in row.problems if row.enabled and each.code not in DEPENDS_ON_CALLER):
             if problem.code in _CLASHES:
                 noted["names"].append(problem)
@@ -82,17 +89,17 @@ def _noted_on_rows(console: Console) -> defaultdict[Topic, list[Problem]]:
     return noted
 
 
-def _missing_secrets(console: Console, running: list[Entry], environment: Environment) -> Iterator[Problem]:
-    stored = console.servers.secrets.values
+def _missing_secrets(secrets: Secrets, running: list[Entry], environment: Environment) -> Iterator[Problem]:
+    stored = secrets.values
     for entry in (each for each in running if each.resource.kind != "hooks" and each.owner != "harness"):
         wanted = secret_names(entry.resource.declaration)
         if names := [name for name in wanted if not (stored.get(name) or environment.get(name))]:
             yield Fault.MISSING_SECRET.at(entry.name, names=", ".join(names), first=names[0])
 
 
-async def _harness(console: Console, environment: Environment) -> tuple[str, list[Problem]]:
-    if link := console.bridges.preferred():
-        return link.hello.version, []
+async def _harness(bridges: Bridges, environment: Environment) -> tuple[str, list[Problem]]:
+    if bridge := bridges.preferred():
+        return bridge.hello.version, []
     if problem := await asyncio.to_thread(unsupported_harness, environment):
         return problem.facts["version"], [problem]
     try:
@@ -101,10 +108,10 @@ async def _harness(console: Console, environment: Environment) -> tuple[str, lis
         return "", [refusal.problem]
 
 
-def _rule_problems(console: Console) -> Iterator[Problem]:
-    reported = console.workspaces.reported
+def _rule_problems(inventory: Inventory) -> Iterator[Problem]:
+    reported = inventory.workspaces.reported
     ids = {workspace.id for workspace in reported.workspaces}
-    for key, rule in console.state.rules.items():
+    for key, rule in inventory.state.rules.items():
         if not os.path.isdir(rule.path) or not (key in ids or key.startswith(BY_PATH)):
             yield Fault.STALE_RULE.at(rule.path or rule.title)
         for name, choices in (

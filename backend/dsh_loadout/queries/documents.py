@@ -1,27 +1,30 @@
-"""Answers for what is not kept in rows: a document's text, a server's detail."""
-
-import contextlib
+"""Reads a resource's text for a detail or an editor, and checks a draft of one."""
 
 import msgspec
 
-from dsh_loadout.catalog.documents import document_text
+from dsh_loadout.catalog.documents import document_text, read_draft
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.frontmatter import split
 from dsh_loadout.formats.ids import parse_id
+from dsh_loadout.formats.names import COMMAND_NAME, SKILL_NAME, digest
 from dsh_loadout.formats.redaction import redact_declaration
-from dsh_loadout.loadout.entries import Entry, resource_id
-from dsh_loadout.state.console import Console
-from dsh_loadout.state.mcp_servers import Caller
+from dsh_loadout.formats.yamlfile import check_yaml
+from dsh_loadout.loadout.entries import resource_id
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.lookup import find_entry
 from dsh_loadout.system.home import shorten
-from dsh_loadout.wire.kinds import TRAITS
-from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.system.limits import DOCUMENT_BYTES, in_mib
+from dsh_loadout.wire.documents import CheckDocument, Draft
+from dsh_loadout.wire.kinds import TRAITS, is_document
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.replies import Document
-from dsh_loadout.wire.servers import ServerDetail
+
+LONGEST_NAME = 64
 
 
-def document(console: Console, key: str) -> Document:
+def resource_document(inventory: Inventory, key: str) -> Document:
     """Also of a suite that is not installed, which is how it is reviewed."""
-    resource = _find(console, key)
+    resource = _find(inventory, key)
     path = resource.path and shorten(resource.path)
     if TRAITS[resource.kind].runs_code:
         declaration = msgspec.json.encode(redact_declaration(resource.declaration))
@@ -33,28 +36,40 @@ def document(console: Console, key: str) -> Document:
     return Document(path, *split(document_text(resource)), None)
 
 
-async def server_detail(console: Console, entry: Entry) -> ServerDetail:
-    if entry.server is None:
-        raise Refusal(entry.problems[0])
-    signed_in = None
-    if entry.owner != "harness" and entry.approved and entry.server.declaration.uses_oauth():
-        signed_in = False
-        # With no grant on disk there is no need to load the SDK to ask.
-        with contextlib.suppress(Refusal):
-            if console.home.grants.exists():
-                grants = await console.servers.pool.grants()
-                signed_in = await grants.has_grant(console.servers.launch(entry, Caller()))
-    if entry.id not in console.servers.caches:
-        raise Fault.NOT_FOUND.refusal(entry.id, name=entry.name)
-    return console.view(entry).detail(signed_in)
-
-
-def _find(console: Console, key: str) -> Resource:
-    if entry := console.entries.get(key):
+def _find(inventory: Inventory, key: str) -> Resource:
+    if entry := inventory.entries.get(key):
         return entry.resource
     suite_id = parse_id(key).holder
-    suite = console.suites.get(suite_id)
+    suite = inventory.suites.get(suite_id)
     for resource in suite.resources if suite else []:
         if resource_id(suite_id, resource) == key:
             return resource
     raise Fault.NOT_FOUND.refusal(key, name=key)
+
+
+def document_draft(inventory: Inventory, key: str) -> Draft:
+    """Of any document, since a suite's can be copied."""
+    entry = find_entry(inventory, key)
+    if not is_document(entry.resource.kind) or entry.reported:
+        raise Fault.NOT_FOUND.refusal(key, name=key)
+    text = document_text(entry.resource)
+    return Draft(text.replace("\r\n", "\n"), digest(text))
+
+
+def document_problems(request: CheckDocument) -> list[Problem]:
+    name, resource = request.name, read_draft(request.kind, request.name, request.text)
+    problems = list(resource.problems)
+    if len(name) > LONGEST_NAME or not (SKILL_NAME if request.kind == "skills" else COMMAND_NAME).fullmatch(name):
+        problems.append(Fault.BAD_NAME.at("name", name=name))
+    elif resource.name != name:
+        problems.append(Fault.OTHER_NAME.at("name", name=resource.name))
+    if len(request.text.encode()) > DOCUMENT_BYTES:
+        problems.append(Fault.TOO_LARGE.at(name, limit=in_mib(DOCUMENT_BYTES)))
+    elif request.kind == "skills":
+        try:
+            # Its lines are counted from the opening ---.
+            check_yaml(f"\n{split(request.text)[0] or ''}", name)
+        except Refusal as refusal:
+            facts = {"line": "?", "reason": refusal.problem.message.rstrip(".")} | refusal.problem.facts
+            problems.append(Fault.NOT_YAML.at(name, **facts))
+    return problems

@@ -7,28 +7,32 @@ from dsh_loadout.formats.stored_state import OFF
 from dsh_loadout.formats.variables import PROJECT_NAMES, REFERENCE, SUITE_NAMES
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.services.mcp.launch_variables import NEVER_SECRET
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.secrets import Secrets
+from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.wire.servers import Json
 from dsh_loadout.wire.sharing import Exported
 
 
-def export(console: Console) -> Exported:
+def export_servers(views: ServerViews, secrets: Secrets) -> Exported:
     servers = {}
-    for entry in console.shared_entries.values():
+    for entry in views.inventory.shared.values():
         if entry.owner == "user" and entry.server:
-            denied = sorted(console.view(entry).denied.union(entry.server.declaration.disabled_tools))
-            more = {"disabledTools": denied, "disabled": console.state.switches.get(entry.id) == OFF}
-            servers[entry.name] = without_secrets(console, entry) | {key: value for key, value in more.items() if value}
+            denied = sorted(views.of(entry).denied.union(entry.server.declaration.disabled_tools))
+            more = {"disabledTools": denied, "disabled": views.inventory.state.switches.get(entry.id) == OFF}
+            servers[entry.name] = without_secrets(views.inventory, secrets, entry) | {
+                key: value for key, value in more.items() if value
+            }
     return Exported(json.dumps({"mcpServers": servers}, indent=2, ensure_ascii=False), secret_names(servers))
 
 
-def without_secrets(console: Console, entry: Entry) -> Json:
+def without_secrets(inventory: Inventory, secrets: Secrets, entry: Entry) -> Json:
     """Its declaration, with the user's timeouts in it."""
     config = dict(entry.resource.declaration)
-    if policy := console.state.policies.get(entry.id):
+    if policy := inventory.state.policies.get(entry.id):
         timeouts = {"toolCallTimeoutMs": policy.tool_call_timeout_ms, "startupTimeoutMs": policy.startup_timeout_ms}
         config |= {key: value for key, value in timeouts.items() if value}
-    return SecretExtractor(console.servers.secrets.values, secret_names(config)).extract(entry.name, config)
+    return SecretExtractor(secrets.values, secret_names(config)).extract(entry.name, config)
 
 
 def secret_names(declarations: object) -> list[str]:

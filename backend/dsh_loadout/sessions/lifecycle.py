@@ -1,127 +1,167 @@
-"""A session's life as far as we have a say in it: its defaults, its lock, and its choice of preset."""
+"""Follows each live session: the scope that it locks, the preset that it chooses, and the plan that results."""
+
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.selection import EVERYTHING, NOTHING
+from dsh_loadout.formats.selection import EVERYTHING, NOTHING, Selection
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import is_usable
-from dsh_loadout.operations.outcomes import confirmed
-from dsh_loadout.sessions.plans import Particulars, session_plan
-from dsh_loadout.state.console import Console, Live
-from dsh_loadout.state.loadouts import find_preset, own_entries, scoped
-from dsh_loadout.state.session_store import PresetCopy, SessionRecord
-from dsh_loadout.state.workspaces import Location, real_folder
-from dsh_loadout.wire.bridge import AskSessionPlan, DefaultsApplied, Question, SessionPlanAnswer
-from dsh_loadout.wire.problems import Fault
-from dsh_loadout.wire.replies import Outcome
-from dsh_loadout.wire.workspaces import Choice, ChoosePreset, SessionChoice
+from dsh_loadout.sessions.plans import PlanInputs, SessionLoadout, plan_session
+from dsh_loadout.state.bridges import Bridges
+from dsh_loadout.state.loadouts import Loadouts
+from dsh_loadout.state.mcp_servers import McpServers
+from dsh_loadout.state.published import Published
+from dsh_loadout.state.session_store import PresetCopy, SessionRecord, SessionStore
+from dsh_loadout.state.signals import Signal
+from dsh_loadout.state.workspaces import Location
+from dsh_loadout.wire.bridge import AskSessionPlan, Question, SessionPlanAnswer
 
-# For a project's servers to list their tools for the first time. The bridge's own patience is longer.
+# A project's servers get this long to list their tools for the first time. The bridge's own patience is longer.
 FIRST_LISTING_SECONDS = 3.0
-_OPEN = digest(EVERYTHING)
+_NOT_NARROWED = digest(EVERYTHING)
 
 
-async def enter(console: Console, question: AskSessionPlan) -> SessionPlanAnswer:
-    key, session = _record(console, question)
-    is_first = question.moment == "request" and session.scope is None
-    cwd = session.cwd or question.cwd or "/"
-    place = console.visit(cwd, afresh=is_first)
-    if is_first:
-        servers = [entry.id for entry in own_entries(console, place) if entry.server]
-        await console.bridges.wait(lambda: not any(map(console.servers.is_awaited, servers)), FIRST_LISTING_SECONDS)
-        session = console.sessions.get(key) or session
-    before, selection = session, None
-    if session.scope is None:
-        context = scoped(console, place)
-        selection, problem = context.selection, context.scope.problem if context.scope else None
-        scope = console.sessions.keep(selection) if is_first else None
-        session = replace(session, cwd=place.cwd, scope=scope, problem=problem, active=session.chosen)
-    if question.moment == "request" and key == question.session:
-        session = replace(session, active=session.chosen)
-    if session != before and session.scope:
-        _save(console, key, session)
-        if not is_first:
-            # Its subagents follow it.
-            console.publish_workspaces()
-    if session.active:
-        selection = console.sessions.selection(session.active.selection)
-    elif selection is None and session.scope:
-        selection = console.sessions.selection(session.scope)
-    # With no state to go by, we cannot know what a suite or a hook was to be.
-    selection = selection if selection and console.file.known else NOTHING
-    is_root, asking = key == question.session, question.session or ""
-    role = None if is_root else (console.sessions.get(asking) or SessionRecord()).role
-    particulars = Particulars(selection, None if session.active else session.problem, role, is_root)
-    plan, revision, _ = session_plan(console, asking, place, particulars)
-    defaults = console.workspaces.defaults_for(place.cwd, console.state) if question.moment == "new" else None
-    return SessionPlanAnswer(revision, None if revision == question.revision else plan, defaults, is_first)
+class LiveSession(NamedTuple):
+    location: Location
+    loadout: SessionLoadout
 
 
-async def live(console: Console, question: Question) -> Live:
-    session = question.session or ""
-    if session not in console.live:
-        await enter(console, AskSessionPlan(0, session, question.cwd, "other", None, False, None))
-    return console.live[session]
+class LiveSessions:
+    """`plans_changed` is sent when a session's own choice has changed its plan, and so its subagents' plans."""
+
+    def __init__(
+        self, loadouts: Loadouts, store: SessionStore, servers: McpServers, bridges: Bridges, shared_plan: Published
+    ) -> None:
+        self.store = store
+        self.plans_changed: Signal[[]] = Signal()
+        self._loadouts, self._inventory, self._servers = loadouts, loadouts.inventory, servers
+        self._bridges, self._shared_plan = bridges, shared_plan
+        self._live: dict[str, LiveSession] = {}
+        # Every change to a session's plan brings a new revision of the shared plan, which empties this cache.
+        self._cached: tuple[int, dict[str, SessionLoadout]] = (-1, {})
+
+    def __contains__(self, session: object) -> bool:
+        return session in self._live
+
+    async def answer(self, question: AskSessionPlan) -> SessionPlanAnswer:
+        asking = question.session or ""
+        key, record = self._deciding_record(question)
+        is_first = question.moment == "request" and record.scope is None
+        location = self._inventory.visit(record.cwd or question.cwd or "/", afresh=is_first, session=asking)
+        if is_first:
+            await self._wait_for_project_servers(location)
+            record = self.store.get(key) or record
+        selection, record = self._advance(question, key, record, location, is_first=is_first)
+        is_root = key == question.session
+        inputs = PlanInputs(
+            # With no state to go by, we cannot know what a suite or a hook was to be.
+            selection=selection if self._inventory.is_state_known else NOTHING,
+            problem=None if record.active else record.problem,
+            role=None if is_root else (self.store.get(asking) or SessionRecord()).role,
+            is_root=is_root,
+        )
+        loadout = self._plan(location, inputs)
+        if asking not in self._live or question.moment == "request":
+            self.store.note_use(asking)
+        self._live[asking] = LiveSession(location, loadout)
+        workspaces, state = self._inventory.workspaces, self._inventory.state
+        return SessionPlanAnswer(
+            revision=loadout.revision,
+            plan=None if loadout.revision == question.revision else loadout.plan,
+            defaults=workspaces.defaults_for(location.cwd, state) if question.moment == "new" else None,
+            is_first=is_first,
+        )
+
+    async def of(self, question: Question) -> LiveSession:
+        """Returns the session that asks. After the daemon has restarted, it may have to be planned again first."""
+        session = question.session or ""
+        if session not in self._live:
+            await self.answer(
+                AskSessionPlan(
+                    call=0,
+                    session=session,
+                    cwd=question.cwd,
+                    moment="other",
+                    parent=None,
+                    is_subagent=False,
+                    revision=None,
+                )
+            )
+        return self._live[session]
+
+    async def usable_entries(self, question: Question) -> tuple[list[Entry], Location]:
+        """Returns a session's personas, hooks and language servers, less any that has just been switched off."""
+        location, loadout = await self.of(question)
+        entries = filter(None, map(self._inventory.entries.get, loadout.per_session))
+        return [entry for entry in entries if is_usable(entry, self._inventory.state.switches)], location
+
+    def location_of(self, session: str) -> Location | None:
+        return self._live[session].location if session in self._live else None
+
+    def may_have_on_demand(self) -> bool:
+        return any(session.loadout.may_have_on_demand for session in self._live.values())
+
+    def choose(self, session: str, preset: PresetCopy | None) -> None:
+        self._save(session, replace(self.store.get(session) or SessionRecord(), chosen=preset))
+        self.plans_changed.send()
+
+    def forget(self, session: str) -> None:
+        self._live.pop(session, None)
+        self._inventory.projects.note_session_end(session)
+
+    def _deciding_record(self, question: AskSessionPlan) -> tuple[str, SessionRecord]:
+        """Returns the record that decides for a session, and whose it is. A fork starts with a copy of its parent's."""
+        store, key = self.store, question.session or ""
+        record = store.get(key)
+        if record is None and question.parent and (parent := store.get(question.parent)):
+            deciding = (store.get(parent.root) if parent.root else parent) or parent
+            record = SessionRecord(root=parent.root or question.parent) if question.is_subagent else deciding
+            store.put(key, record, is_narrowed=_is_narrowed(deciding))
+        if record and record.root:
+            key, record = record.root, store.get(record.root)
+        return key, record or SessionRecord()
+
+    async def _wait_for_project_servers(self, location: Location) -> None:
+        servers = [entry.id for entry in self._inventory.project_entries(location) if entry.server]
+        await self._bridges.wait(lambda: not any(map(self._servers.is_awaited, servers)), FIRST_LISTING_SECONDS)
+
+    def _advance(
+        self, question: AskSessionPlan, key: str, before: SessionRecord, location: Location, *, is_first: bool
+    ) -> tuple[Selection, SessionRecord]:
+        """Locks the scope at the first request, and activates a chosen preset at any. Returns what then applies."""
+        record, selection = before, None
+        if record.scope is None:
+            context = self._loadouts.scope_at(location)
+            selection, problem = context.selection, context.scope.problem if context.scope else None
+            scope = self.store.keep(selection) if is_first else None
+            record = replace(record, cwd=location.cwd, scope=scope, problem=problem, active=record.chosen)
+        if question.moment == "request" and key == question.session:
+            record = replace(record, active=record.chosen)
+        if record != before and record.scope:
+            self._save(key, record)
+            if not is_first:
+                self.plans_changed.send()
+        if record.active:
+            return self.store.selection(record.active.selection), record
+        return selection or self.store.selection(record.scope or ""), record
+
+    def _plan(self, location: Location, inputs: PlanInputs) -> SessionLoadout:
+        """After a change every live session asks again, and most are alike. Those share one answer."""
+        if self._cached[0] != self._shared_plan.revision:
+            self._cached = self._shared_plan.revision, {}
+        cache, key = (
+            self._cached[1],
+            digest([inputs, [entry.id for entry in self._inventory.project_entries(location)]]),
+        )
+        if key not in cache:
+            cache[key] = plan_session(self._loadouts, location, inputs)
+        return cache[key]
+
+    def _save(self, key: str, record: SessionRecord) -> None:
+        self.store.put(key, record, is_narrowed=_is_narrowed(record))
 
 
-async def acting(console: Console, question: Question) -> tuple[list[Entry], Location]:
-    """A session's personas, hooks and language servers, less any that has just been switched off."""
-    session = await live(console, question)
-    entries = filter(None, map(console.entries.get, session.acting))
-    return [entry for entry in entries if is_usable(entry, console.state.switches)], session.place
-
-
-def note_defaults(console: Console, report: DefaultsApplied) -> None:
-    failures = [
-        Fault.PRESET_FAILED.at(name, name=name, reason=reason.rstrip(".")) for name, reason in report.failures.items()
-    ]
-    if console.workspaces.failures.get(report.rule, []) != failures:
-        console.workspaces.failures[report.rule] = failures
-        console.publish_workspaces(for_sessions=False)
-
-
-def session_choice(console: Console, session_id: str, workspace: str | None) -> SessionChoice:
-    session = console.sessions.get(session_id) or SessionRecord()
-    problem = session.problem
-    if session.scope is None and workspace:
-        scope = scoped(console, console.visit(real_folder(workspace), afresh=False)).scope
-        problem = scope.problem if scope else None
-    presets = sorted(
-        (Choice(key, preset.name) for key, preset in console.state.presets.items()),
-        key=lambda choice: choice.name.casefold(),
-    )
-    return SessionChoice(Choice(session.chosen.id, session.chosen.name) if session.chosen else None, presets, problem)
-
-
-async def choose_preset(console: Console, request: ChoosePreset) -> Outcome:
-    """The choice belongs to the session, so it is not in the history."""
-    copy = None
-    if request.preset:
-        key = find_preset(console.state, request.preset)
-        preset = console.state.presets[key]
-        copy = PresetCopy(key, preset.name, console.sessions.keep(preset.selection))
-    _save(console, request.session, replace(console.sessions.get(request.session) or SessionRecord(), chosen=copy))
-    console.publish_workspaces()
-    return await confirmed(console, None)
-
-
-def _record(console: Console, question: AskSessionPlan) -> tuple[str, SessionRecord]:
-    """The record that decides for this session, and whose it is. A fork starts with a copy of its parent's."""
-    sessions, key = console.sessions, question.session or ""
-    session = sessions.get(key)
-    if session is None and question.parent and (parent := sessions.get(question.parent)):
-        deciding = (sessions.get(parent.root) if parent.root else parent) or parent
-        session = SessionRecord(root=parent.root or question.parent) if question.is_subagent else deciding
-        sessions.put(key, session, is_narrowed=_is_narrowed(deciding))
-    if session and session.root:
-        key, session = session.root, sessions.get(session.root)
-    return key, session or SessionRecord()
-
-
-def _save(console: Console, key: str, session: SessionRecord) -> None:
-    console.sessions.put(key, session, is_narrowed=_is_narrowed(session))
-
-
-def _is_narrowed(session: SessionRecord) -> bool:
-    return bool(session.chosen or session.active) or session.scope not in (None, _OPEN)
+def _is_narrowed(record: SessionRecord) -> bool:
+    return bool(record.chosen or record.active) or record.scope not in (None, _NOT_NARROWED)

@@ -2,15 +2,16 @@
 
 import contextlib
 
-from dsh_loadout.calls.probes import probe
-from dsh_loadout.calls.tools import try_tool
+from dsh_loadout.calls.probes import run_probe
+from dsh_loadout.calls.tools import run_tool_trial
 from dsh_loadout.formats.content import parse_arguments, text_of
 from dsh_loadout.operations.switches import set_enabled
+from dsh_loadout.operations.writer import Writer
 from dsh_loadout.state.bridges import BridgeConnection
-from dsh_loadout.state.console import Console
-from dsh_loadout.state.loadouts import own_entries
 from dsh_loadout.state.lookup import find_server, require_server
+from dsh_loadout.state.mcp_servers import McpServers
 from dsh_loadout.state.page_rows import resource_row
+from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.requests import SetEnabled
 from dsh_loadout.wire.rows import ResourceRow
@@ -19,25 +20,27 @@ from dsh_loadout.wire.servers import AboutServer, Diagnosis, TryTool
 USAGE = "/mcp [server] [tools | health | probe | call <tool> [json] | enable | disable]"
 
 
-async def answer(console: Console, link: BridgeConnection, typed: str, cwd: str | None) -> str:
+async def answer_mcp_command(
+    writer: Writer, views: ServerViews, servers: McpServers, bridge: BridgeConnection, typed: str, cwd: str | None
+) -> str:
     name, verb, tool, arguments = [*typed.split(maxsplit=3), "", "", "", ""][:4]
-    own = own_entries(console, console.visit(cwd, afresh=False) if cwd else None)
-    servers = [entry for entry in (*own, *console.shared_entries.values()) if entry.resource.kind == "mcp"]
-    rows = [resource_row(entry, console.state, console.views) for entry in servers]
+    location = writer.inventory.visit(cwd, afresh=False) if cwd else None
+    here = [entry for entry in writer.inventory.entries_at(location) if entry.resource.kind == "mcp"]
+    rows = [resource_row(views, entry) for entry in here]
     if not name:
         return "\n".join([*map(_summary, rows), USAGE]) if rows else "No MCP servers are configured."
-    entry = next((item for item in servers if item.project and item.called == name), None)
+    entry = next((item for item in here if item.project and item.called == name), None)
     with contextlib.suppress(Refusal):
-        entry = entry or find_server(console, name)
-    if entry is None or entry not in servers:
+        entry = entry or find_server(writer.inventory, name)
+    if entry is None or entry not in here:
         raise Refusal(Fault.NO_SUCH_SERVER.at(name, name=name, choices=", ".join(row.name for row in rows) or "none"))
-    row, environment = next(row for row in rows if row.id == entry.id), link.hello.environment
+    row, environment = next(row for row in rows if row.id == entry.id), bridge.hello.environment
     if not verb:
         return _summary(row)
     if verb in ("enable", "disable"):
-        await set_enabled(console, SetEnabled("mcp", [entry.id], verb == "enable", environment=environment))
+        await set_enabled(writer, views, SetEnabled("mcp", [entry.id], verb == "enable", environment=environment))
         return f"{entry.name} is switched {'on' if verb == 'enable' else 'off'}."
-    view = console.view(require_server(entry)[0])
+    view = views.of(require_server(entry)[0])
     if verb == "tools":
         lines = [
             f"{item.name}{' (off)' * (item.denied or item.limited)}: {item.description}"
@@ -47,15 +50,21 @@ async def answer(console: Console, link: BridgeConnection, typed: str, cwd: str 
     if verb == "health":
         return "\n".join([_summary(row), *_explained(view.diagnosis())[1:]])
     if verb == "probe":
-        result = await probe(console, AboutServer(entry.id, environment=environment))
+        result = await run_probe(
+            writer.inventory, servers, writer.activity, AboutServer(entry.id, environment=environment)
+        )
         return (
             "\n".join(_explained(result.diagnosis))
             or f"It answered in {result.milliseconds} ms with {result.tools} tools."
         )
     if verb == "call" and tool:
         # Typing the call is its confirmation.
-        trial = await try_tool(
-            console, TryTool(entry.id, tool, parse_arguments(arguments), True, cwd, environment=environment), link
+        trial = await run_tool_trial(
+            views,
+            servers,
+            writer.bridges,
+            TryTool(entry.id, tool, parse_arguments(arguments), True, cwd, environment=environment),
+            bridge,
         )
         return "\n".join(map(text_of, trial.result.get("content", []))) if trial.result else trial.raw
     raise Fault.BAD_REQUEST.refusal("/mcp", reason=f"use {USAGE}")

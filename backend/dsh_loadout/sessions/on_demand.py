@@ -1,21 +1,18 @@
-"""Searches what can be used, for the user and for the model, and turns the model's use of it into a direct call."""
+"""Answers the model's calls of `loadout_find`, and turns its calls of `loadout_use` into direct calls."""
 
-from collections.abc import Callable, Mapping
 from typing import Annotated, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
 from dsh_loadout.formats.arguments import misfit
-from dsh_loadout.formats.selection import SelectionFilter
 from dsh_loadout.loadout.builtin_tools import PERSONA, PERSONA_PARAMETERS
-from dsh_loadout.loadout.on_demand import FIND, MATCHES, MOST_MATCHES, USE, OnDemandItem, items_of
-from dsh_loadout.loadout.resolver import USABLE, is_usable
-from dsh_loadout.sessions.lifecycle import live
-from dsh_loadout.state.console import Console
-from dsh_loadout.state.loadouts import SelectionContext, verdicts
+from dsh_loadout.loadout.on_demand import FIND, MATCHES, MOST_MATCHES, USE, OnDemandItem
+from dsh_loadout.loadout.resolver import is_usable
+from dsh_loadout.sessions.lifecycle import LiveSessions
+from dsh_loadout.state.resource_search import ResourceSearch
+from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.wire.bridge import DirectCall, Find, Use
-from dsh_loadout.wire.budget import Found
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.servers import Json
 
@@ -47,48 +44,28 @@ class _Use(Struct):
 Arguments = TypeVar("Arguments", _Query, _Use)
 
 
-async def find(console: Console, context: SelectionContext, query: str, limit: int) -> list[Found]:
-    """Among what is on too, so that it can be tried before anything is on demand."""
-    selection_filter = SelectionFilter(context.selection)
-    judged = [
-        verdict
-        for verdict in verdicts(console, context.place, selection_filter, console.state.switches)
-        if verdict[1] in USABLE
-    ]
-    deferred = {entry.id for entry, status in judged if status == "on-demand"}
-    items = {item.key: item for item in items_of((entry for entry, _ in judged), selection_filter, console.view)}
-    found = await _best(console, items, query, limit, lambda item: True)
-    return [Found(item.kind, item.name, item.entry.id, item.description, item.entry.id in deferred) for item in found]
-
-
-async def search(console: Console, query: str) -> list[str]:
-    """The ids of the rows that have every word. A server has those of its tools."""
-    keys = await console.finder.matching(query)
-    return list(dict.fromkeys(key if key in console.entries else key.rpartition("#")[0] for key in keys))
-
-
-async def find_for_model(console: Console, question: Find) -> str:
-    asked, items = _read(question.arguments, _Query, FIND), (await live(console, question)).on_demand
-    found = await _best(
-        console, items, asked.query, min(asked.limit, MOST_MATCHES), lambda item: _is_still_there(console, item)
+async def find_for_model(sessions: LiveSessions, views: ServerViews, search: ResourceSearch, question: Find) -> str:
+    asked, items = _read(question.arguments, _Query, FIND), (await sessions.of(question)).loadout.on_demand
+    found = await search.best_items(
+        items, asked.query, min(asked.limit, MOST_MATCHES), lambda item: _is_still_there(views, item)
     )
     parts = [
         f"## {item.name} ({_LABELS[item.kind]})\n{item.description[:SHOWN_CHARACTERS]}{_takes(item)}" for item in found
     ]
     for entry in {item.entry.id: item.entry for item in found if item.tool}.values():
-        if (listing := console.view(entry).listing) and listing.instructions:
+        if (listing := views.of(entry).listing) and listing.instructions:
             parts.append(f"## About the MCP server {entry.called}\n{listing.instructions[:SHOWN_CHARACTERS]}")
     return "\n\n".join(parts) or "Nothing matches. Try other words, or a name from the list of what is on demand."
 
 
-async def direct_call(console: Console, question: Use) -> DirectCall | str:
+async def direct_call(sessions: LiveSessions, views: ServerViews, question: Use) -> DirectCall | str:
     """Or else what is wrong with its arguments, with their schema."""
-    asked, session = _read(question.arguments, _Use, USE), await live(console, question)
+    asked, session = _read(question.arguments, _Use, USE), (await sessions.of(question)).loadout
     arguments = asked.arguments or {}
     if asked.name in _RESOURCE_TOOLS and session.readable:
         texts = {"server": {"enum": session.readable}} | _RESOURCE_TOOLS[asked.name]
         return _checked(asked.name, arguments, {"type": "object", "properties": texts, "required": list(texts)})
-    named = [item for item in session.on_demand.values() if item.name == asked.name and _is_still_there(console, item)]
+    named = [item for item in session.on_demand.values() if item.name == asked.name and _is_still_there(views, item)]
     if not named:
         raise Fault.NOT_ON_DEMAND.refusal(USE, name=asked.name)
     # A skill and a persona may share a name. Only the persona takes a prompt.
@@ -100,26 +77,13 @@ async def direct_call(console: Console, question: Use) -> DirectCall | str:
     return DirectCall("skill", {"name": item.name}, item.name)
 
 
-async def _best(
-    console: Console,
-    items: Mapping[str, OnDemandItem],
-    query: str,
-    limit: int,
-    is_wanted: Callable[[OnDemandItem], bool],
-) -> list[OnDemandItem]:
-    name = query.strip()
-    exact = [key for key, item in items.items() if item.name == name and is_wanted(item)] if " " not in name else []
-    ranked = await console.finder.best(query, lambda key: key in items and is_wanted(items[key]), limit)
-    return [items[key] for key in dict.fromkeys(exact + ranked)][:limit]
-
-
-def _is_still_there(console: Console, item: OnDemandItem) -> bool:
+def _is_still_there(views: ServerViews, item: OnDemandItem) -> bool:
     """A session's list is a moment behind the switches."""
-    entry = console.entries.get(item.entry.id)
+    entry = views.inventory.entries.get(item.entry.id)
     return (
         entry is not None
-        and is_usable(entry, console.state.switches)
-        and (not item.tool or console.view(entry).allows(item.tool.raw_name))
+        and is_usable(entry, views.inventory.state.switches)
+        and (not item.tool or views.of(entry).allows(item.tool.raw_name))
     )
 
 

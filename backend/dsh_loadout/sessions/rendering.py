@@ -9,15 +9,17 @@ from dsh_loadout.formats import placeholders
 from dsh_loadout.formats.frontmatter import Frontmatter, split
 from dsh_loadout.harness.conventions import project_root
 from dsh_loadout.loadout.resolver import IN_SESSIONS, status_of
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.launcher import data_folder
+from dsh_loadout.system.home import Home
 from dsh_loadout.wire.bridge import InlineCommand, Render, Rendered
 from dsh_loadout.wire.problems import Fault
 
 
-def render(console: Console, request: Render) -> Rendered:
+def render(inventory: Inventory, home: Home, request: Render) -> Rendered:
     """Its placeholders are filled in, and its inline commands left for the bridge to run."""
-    entry = console.entries.get(request.id)
-    if entry is None or entry.reported or status_of(entry, console.state.switches) not in IN_SESSIONS:
+    entry = inventory.entries.get(request.id)
+    if entry is None or entry.reported or status_of(entry, inventory.state.switches) not in IN_SESSIONS:
         raise Fault.NOT_FOUND.refusal(request.id, name=request.id)
     resource = entry.resource
     written, body = split(document_text(resource))
@@ -27,10 +29,10 @@ def render(console: Console, request: Render) -> Rendered:
     body, commands = placeholders.with_marks(body, os.urandom(8).hex()) if resource.declaration else (body, {})
     if entry.approval_hash and list(commands.values()) != (resource.declaration or []):
         raise Fault.UNAPPROVED.refusal(entry.name)
-    if entry.root and (options := console.suites[entry.holder].options):
+    if entry.root and (options := inventory.suites[entry.holder].options):
         plain = [option for option in options if not option.sensitive]
-        body = with_options(body, option_values(entry.holder, plain, console.state.installs[entry.holder].options))
-    data = console.servers.data_folder(entry) if commands or "PLUGIN_DATA" in body else None
+        body = with_options(body, option_values(entry.holder, plain, inventory.state.installs[entry.holder].options))
+    data = data_folder(home, entry) if commands or "PLUGIN_DATA" in body else None
     project = request.cwd and str(project_root(request.cwd))
     values = placeholders.variables(entry.root, data, project, os.path.dirname(resource.path or ""))
     declared, typed = Frontmatter(written).words("arguments"), request.input or ""

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.state.history import History, Record
-from dsh_loadout.state.hub import Hub
+from dsh_loadout.state.signals import Signal
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.rows import Action, OperationRow, Progress, Step
 
@@ -27,7 +27,7 @@ class Operation:
         self._cancelled = False
         self._wait: asyncio.Timeout | None = None
 
-    def concerns(self, subjects: Sequence[str]) -> None:
+    def set_subjects(self, subjects: Sequence[str]) -> None:
         shown = [redact(subject) for subject in subjects[:SUBJECTS_SHOWN]]
         self.row = replace(self.row, subjects=shown, count=len(subjects))
 
@@ -67,16 +67,18 @@ class Operation:
 
 
 class Activity:
-    def __init__(self, history: History, pages: Hub) -> None:
+    def __init__(self, history: History) -> None:
         self.running: dict[str, Operation] = {}
-        self._history, self._pages = history, pages
+        self.changed: Signal[[]] = Signal()
+        self.history = history
+        history.changed.connect(self.changed.send)
         self._ids = itertools.count(history.last_id() + 1)
 
     def begin(self, action: Action, subjects: Sequence[str] = (), ticket: str | None = None) -> Operation:
         """An operation that is over too soon to be watched. It shows only once it has changed something."""
         row = OperationRow(str(next(self._ids)), action, [], 0, time.time(), "running", None, None, False, ticket)
-        operation = Operation(row, self.publish)
-        operation.concerns(subjects)
+        operation = Operation(row, self.changed.send)
+        operation.set_subjects(subjects)
         return operation
 
     @contextlib.contextmanager
@@ -84,28 +86,24 @@ class Activity:
         """An operation that shows while it runs, can be cancelled, and is recorded even if it fails."""
         operation = self.begin(action, subjects, ticket)
         self.running[operation.row.id] = operation
-        self.publish()
+        self.changed.send()
         try:
             yield operation
         except Refusal as refusal:
             problem = redact_problem(refusal.problem)
             phase = "cancelled" if problem.code is Fault.CANCELLED else "failed"
-            self._history.settle(Record(replace(operation.row, phase=phase, progress=None, problem=problem)))
+            self.history.settle(Record(replace(operation.row, phase=phase, progress=None, problem=problem)))
             raise
         finally:
             del self.running[operation.row.id]
-            self.publish()
+            self.changed.send()
 
     def record(self, operation: Operation) -> OperationRow:
         """For an operation that did its work outside the state file, and cannot be undone."""
         row = replace(operation.row, phase="done", progress=None)
-        self._history.settle(Record(row))
-        self.publish()
+        self.history.settle(Record(row))
         return row
 
     def rows(self) -> dict[str, OperationRow]:
-        past = {key: record.row for key, record in self._history.records.items()}
+        past = {key: record.row for key, record in self.history.records.items()}
         return past | {key: operation.row for key, operation in self.running.items() if key not in past}
-
-    def publish(self) -> None:
-        self._pages.publish(operations=self.rows())

@@ -3,14 +3,15 @@
 import asyncio
 import contextlib
 import itertools
-from collections.abc import Awaitable, Callable, Iterator
+import os
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from typing import Any
 
-from dsh_loadout.state.hub import Hub
+from dsh_loadout.state.published import Published
+from dsh_loadout.state.signals import Signal
 from dsh_loadout.wire.bridge import Answer, Cancel, Complete, Hello, Mounts, RunTool
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Effect
-from dsh_loadout.wire.rows import HarnessRow
 from dsh_loadout.wire.servers import Json
 
 # A busy or hung harness delays a reply by this much at most. The change is saved either way.
@@ -18,6 +19,8 @@ CONFIRM_SECONDS = 1.0
 NO_MOUNTS = Mounts([], [], {}, [], False)
 # The only profile that reads its patch files again while it runs.
 RELOADING_PROFILE = "web"
+
+Environment = Mapping[str, str]
 
 
 class BridgeConnection:
@@ -27,10 +30,6 @@ class BridgeConnection:
         self.key, self.hello, self.send = key, hello, send
         self.applied = -1
         self.mounts = NO_MOUNTS
-        # The folder of each root session that has made a request.
-        self.started: dict[str, str | None] = {}
-        # Every session that it has asked about.
-        self.sessions: set[str] = set()
         self._calls = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Any]] = {}
 
@@ -68,59 +67,71 @@ class BridgeConnection:
 
 
 class Bridges:
-    def __init__(self, pages: Hub, plans: Hub) -> None:
-        self.links: dict[str, BridgeConnection] = {}
-        self._pages, self._plans = pages, plans
-        self._moved = asyncio.Event()
+    def __init__(self, plans: Published) -> None:
+        self.connections: dict[str, BridgeConnection] = {}
+        self.changed: Signal[[]] = Signal()
+        self.mounts_changed: Signal[[]] = Signal()
+        self._plans = plans
+        self._news = asyncio.Event()
         self._ids = itertools.count(1)
-        self._publish()
 
     @contextlib.contextmanager
     def connected(self, hello: Hello, send: Callable[[object], Awaitable[None]]) -> Iterator[BridgeConnection]:
-        link = BridgeConnection(str(next(self._ids)), hello, send)
-        self.links[link.key] = link
-        self._publish()
+        bridge = BridgeConnection(str(next(self._ids)), hello, send)
+        self.connections[bridge.key] = bridge
+        self._announce()
         try:
-            yield link
+            yield bridge
         finally:
-            del self.links[link.key]
-            link.hang_up()
-            self._publish()
+            del self.connections[bridge.key]
+            bridge.hang_up()
+            self.note_mounts(bridge, NO_MOUNTS)
+            self._announce()
 
     def preferred(self) -> BridgeConnection | None:
         """A web profile if there is one, since the others may end at any moment."""
-        return max(self.links.values(), key=lambda link: link.hello.profile == RELOADING_PROFILE, default=None)
+        return max(
+            self.connections.values(), key=lambda bridge: bridge.hello.profile == RELOADING_PROFILE, default=None
+        )
 
     def report_on(self, mount: str, is_handed_over: bool) -> Mounts | None:
         """What a harness whose own client has this server says about it."""
-        for report in (link.mounts for link in self.links.values()):
+        for report in (bridge.mounts for bridge in self.connections.values()):
             rows = [row.config.get("serverName") for row in report.rows if not row.disabled]
             if mount in (report.handed_over if is_handed_over else rows):
                 return report
         return None
 
-    def moved(self) -> None:
-        """Wakes whoever waits for something that a link has just reported."""
-        self._moved.set()
+    def environment(self, given: Environment | None) -> Environment:
+        """Returns the caller's variables. The page has none, so it gets a connected harness's, or else the daemon's."""
+        if given is not None:
+            return given
+        return bridge.hello.environment if (bridge := self.preferred()) else os.environ
+
+    def note_mounts(self, bridge: BridgeConnection, mounts: Mounts) -> None:
+        before, bridge.mounts = bridge.mounts, mounts
+        if any(report.rows or report.tools or report.handed_over for report in (before, mounts)):
+            self.mounts_changed.send()
+
+    def wake_waiters(self) -> None:
+        """Wakes whoever waits for something that a bridge has just reported."""
+        self._news.set()
 
     async def confirm(self) -> Effect:
         """Waits until every harness has the plan as it is now."""
         revision = self._plans.revision
-        if not await self.wait(lambda: all(link.applied >= revision for link in self.links.values())):
+        if not await self.wait(lambda: all(bridge.applied >= revision for bridge in self.connections.values())):
             return "pending"
-        return "active" if self.links else "saved"
+        return "active" if self.connections else "saved"
 
     async def wait(self, condition: Callable[[], bool], seconds: float = CONFIRM_SECONDS) -> bool:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not condition():
-                    self._moved.clear()
-                    await self._moved.wait()
+                    self._news.clear()
+                    await self._news.wait()
         return condition()
 
-    def _publish(self) -> None:
-        hellos = {key: link.hello for key, link in self.links.items()}
-        self._pages.publish(
-            harnesses={key: HarnessRow(key, hi.profile, hi.version, hi.pid) for key, hi in hellos.items()}
-        )
-        self.moved()
+    def _announce(self) -> None:
+        self.changed.send()
+        self.wake_waiters()

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from dsh_loadout.state.key_edits import KeyEdit
+from dsh_loadout.state.signals import Signal
 from dsh_loadout.system.database import open_database
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.rows import OperationRow
@@ -50,6 +51,7 @@ class History:
     """
 
     def __init__(self, path: Path) -> None:
+        self.changed: Signal[[]] = Signal()
         self._path = path
         self.unfinished: Record | None = None
         self._unsaved: dict[str, float] = {}
@@ -94,6 +96,8 @@ class History:
             self._save(self.unfinished)
         except sqlite3.Error as error:
             log.warning("The history could not be written: %s", error)
+        if record:
+            self.changed.send()
 
     def _save(self, journal: Record | None) -> None:
         with self._database as database:

@@ -5,17 +5,15 @@ is ready for more, so a slow one costs no memory and still ends up correct.
 """
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Mapping
-from typing import Any, TypeVar, cast
+from collections.abc import AsyncGenerator, Callable
+from typing import Any, cast
 
 import msgspec
 
+from dsh_loadout.state.published import SomeRow, Table, Tables
 from dsh_loadout.wire.live import RowKey
 from dsh_loadout.wire.rows import Row
 
-SomeRow = TypeVar("SomeRow", bound=Row)
-Table = Mapping[str, Row]
-Tables = Mapping[str, Table]
 # Builds a message from the revision, whether it is a snapshot, the changed rows and the dropped ones.
 Envelope = Callable[[int, bool, list[Any], list[RowKey]], object]
 

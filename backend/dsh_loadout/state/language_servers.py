@@ -1,17 +1,16 @@
 """Starts a language server for a project when it is first asked, and stops it when it changes or has long been idle."""
 
 import asyncio
-import contextlib
 import time
-from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from dsh_loadout.formats.language_servers import parse_language_server
-from dsh_loadout.formats.stored_state import State
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import status_of
 from dsh_loadout.services.lsp.client import LanguageClient, Site
-from dsh_loadout.state.mcp_servers import Caller, McpServers
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.launcher import Caller, Launcher
+from dsh_loadout.state.signals import Signal
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.rows import Health, Service
 from dsh_loadout.wire.servers import Diagnosis
@@ -27,28 +26,27 @@ class LastRun(NamedTuple):
 
 
 class LanguageServers:
-    """`changed` is told the id of each one whose state has changed."""
+    """Owns the running language servers. `changed` is sent the id of a server whose state has changed."""
 
-    def __init__(self, servers: McpServers, changed: Callable[[str], None]) -> None:
+    def __init__(self, inventory: Inventory, launcher: Launcher) -> None:
         self.last: dict[str, LastRun] = {}
-        self._servers, self._changed = servers, changed
+        self.changed: Signal[str] = Signal()
+        self._inventory, self._launcher = inventory, launcher
         self._clients: dict[tuple[str, Site], LanguageClient] = {}
         self._idle: dict[tuple[str, Site], asyncio.TimerHandle] = {}
-        self._terms: dict[str, object] = {}
-
-    def follow(self, entries: dict[str, Entry], state: State) -> None:
-        for key, terms in list(self._terms.items()):
-            entry = entries.get(key)
-            if entry is None or status_of(entry, state.switches) != "on" or _terms(entry) != terms:
-                self.stop(key)
+        self._signatures: dict[str, object] = {}
+        inventory.entries_replaced.connect(self._stop_outdated)
+        inventory.switched.connect(lambda *_: self._stop_outdated())
 
     def stop(self, key: str, only: Site | None = None) -> None:
         for place in [place for place in self._clients if place[0] == key and only in (None, place[1])]:
             self._clients.pop(place).task.cancel()
+        for place in [place for place in self._idle if place[0] == key and only in (None, place[1])]:
+            self._idle.pop(place).cancel()
         if only is None:
-            self._terms.pop(key, None)
+            self._signatures.pop(key, None)
             if self.last.pop(key, None):
-                self._changed(key)
+                self.changed.send(key)
 
     def sites(self, key: str) -> list[Site]:
         return [site for each, site in self._clients if each == key]
@@ -77,15 +75,25 @@ class LanguageServers:
 
     async def close(self) -> None:
         tasks = [client.task for client in self._clients.values()]
-        for key in list(self._terms):
+        for key in list(self._signatures):
             self.stop(key)
         await asyncio.gather(*tasks, return_exceptions=True)
 
+    def _stop_outdated(self) -> None:
+        for key, signature in list(self._signatures.items()):
+            entry = self._inventory.entries.get(key)
+            if (
+                entry is None
+                or status_of(entry, self._inventory.state.switches) != "on"
+                or _signature(entry) != signature
+            ):
+                self.stop(key)
+
     def _start(self, entry: Entry, caller: Caller, site: Site) -> None:
         server = parse_language_server(entry.resource.declaration, entry.id)
-        self._terms[entry.id] = _terms(entry)
+        self._signatures[entry.id] = _signature(entry)
         try:
-            launch = self._servers.launch_process(entry, server.process, entry.resource.declaration, caller, site.root)
+            launch = self._launcher.launch_process(entry, server.process, entry.resource.declaration, caller, site.root)
         except Refusal as refusal:
             self._note(entry.id, Diagnosis(refusal.problem, "", None))
             raise
@@ -95,27 +103,16 @@ class LanguageServers:
                 del self._clients[entry.id, site]
                 self._note(entry.id, diagnosis)
             else:
-                self._changed(entry.id)
+                self.changed.send(entry.id)
 
         client = self._clients[entry.id, site] = LanguageClient(server, launch, site, ended)
-        self._changed(entry.id)
+        self.changed.send(entry.id)
 
     def _note(self, key: str, diagnosis: Diagnosis | None) -> None:
         self.last[key] = LastRun(time.time(), diagnosis)
-        self._changed(key)
+        self.changed.send(key)
 
 
-def servers_by_extension(entries: Iterable[Entry]) -> dict[str, Entry]:
-    """Which server gets each extension: the first that wants it."""
-    winners: dict[str, Entry] = {}
-    for entry in entries:
-        with contextlib.suppress(Refusal):
-            if entry.resource.kind == "lsp":
-                winners = (
-                    dict.fromkeys(parse_language_server(entry.resource.declaration, "").languages, entry) | winners
-                )
-    return winners
-
-
-def _terms(entry: Entry) -> object:
+def _signature(entry: Entry) -> object:
+    """Returns everything about a server whose change must end its process."""
     return entry.resource.declaration, entry.root

@@ -17,9 +17,11 @@ from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.stored_state import Fetched, Installation, Source, State, revision_of
 from dsh_loadout.state.scan_cache import load_scans, save_scans, stamped
 from dsh_loadout.state.search_index import Searchable, SearchIndex
+from dsh_loadout.state.signals import Signal
 from dsh_loadout.system.caches import read_cache, write_cache
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.progress import Report, unreported
+from dsh_loadout.system.stamps import Stamps, read_with_stamps
 from dsh_loadout.wire.bridge import Natives
 from dsh_loadout.wire.problems import UNPARSED, Fault, Problem
 
@@ -44,6 +46,10 @@ class Library:
         self.harness = ResourceFolder(str(home.dsh), [], [])
         # Kept between runs, so that a harness's own skills can be switched while it is not running.
         self.natives = read_cache(home.natives_file, dict[str, Natives], {})
+        self.natives_changed: Signal[[]] = Signal()
+        self.user_stamps = Stamps()
+        # Only folder sources have these, by their location.
+        self.source_stamps: dict[str, Stamps] = {}
 
     def folder_of(self, source: Source) -> str:
         return str(self._home.checkouts / source.revision) if source.revision else source.location
@@ -102,33 +108,44 @@ class Library:
             self._index = index if offered is self.offered else None
         return index.matching(query)
 
-    def forget_all_but(self, state: State) -> None:
+    def prune(self, state: State) -> None:
+        """Forgets whatever `state` does not name."""
         self._markets = {key: self._markets[key] for key in map(self._key, state.sources.values())}
         self._copies = {item.copy: self._copies[item.copy] for item in state.installs.values() if item.copy}
+        locations = {source.location for source in state.sources.values()}
+        self.source_stamps = {key: stamps for key, stamps in self.source_stamps.items() if key in locations}
+        checkouts = {fetched.checkout for fetched in state.fetched.values()}
+        self._fetched = {key: suite for key, suite in self._fetched.items() if key[0] in checkouts}
+        offered = {suite.folder for suite in self._offered(state).values()}
+        self._contents = {key: content for key, content in self._contents.items() if key[0] in offered}
 
     async def read_source(self, source: Source, report: Report = unreported) -> Market:
         key = self._key(source)
-        market = await asyncio.to_thread(read_market, *key, report)
-        self._markets[key] = market
         if source.revision:
+            market = await asyncio.to_thread(read_market, *key, report)
             self._save_soon()
+        else:
+            market, stamps = await asyncio.to_thread(read_with_stamps, lambda: read_market(*key, report))
+            self.source_stamps[source.location] = stamps
+        self._markets[key] = market
         return market
 
     async def read_user_folders(self) -> None:
-        user = await asyncio.to_thread(read_resource_folder, self._home.agents, AGENTS_FOLDER)
-        harness = await asyncio.to_thread(read_resource_folder, self._home.dsh, HARNESS_FOLDER)
+        def read() -> tuple[ResourceFolder, ResourceFolder]:
+            home = self._home
+            return read_resource_folder(home.agents, AGENTS_FOLDER), read_resource_folder(home.dsh, HARNESS_FOLDER)
+
+        (user, harness), self.user_stamps = await asyncio.to_thread(read_with_stamps, read)
         # A file that is mid-edit keeps what it last declared.
         broken = {problem.location for problem in user.problems if problem.code in UNPARSED}
         kept = [resource for resource in self.user.resources if resource.path in broken]
         self.user, self.harness = replace(user, resources=user.resources + kept), harness
 
-    def learn_natives(self, profile: str, natives: Natives) -> bool:
-        """Returns whether the report is news."""
-        if self.natives.get(profile) == natives:
-            return False
-        self.natives[profile] = natives
-        write_cache(self._home.natives_file, self.natives)
-        return True
+    def learn_natives(self, profile: str, natives: Natives) -> None:
+        if self.natives.get(profile) != natives:
+            self.natives[profile] = natives
+            write_cache(self._home.natives_file, self.natives)
+            self.natives_changed.send()
 
     def _save_soon(self) -> None:
         def save() -> None:

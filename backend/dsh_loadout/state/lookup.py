@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
 
-from dsh_loadout.formats.ids import without_kind, without_source
+from dsh_loadout.formats.ids import tool_key, without_kind, without_source
+from dsh_loadout.formats.stored_state import State
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import is_usable
 from dsh_loadout.loadout.servers import McpServer
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.problems import Fault, Refusal
 
@@ -37,49 +38,49 @@ def look_up_suites(names: Iterable[str], ids: Iterable[str]) -> list[str]:
     return look_up(names, known, lambda: ((without_source(key), key) for key in sorted(known)))
 
 
-def find_server(console: Console, name: str) -> Entry:
+def find_server(inventory: Inventory, name: str) -> Entry:
     """By id, by mount name, or by key. Of several with one key, the one that is mounted under it is meant."""
-    if (entry := console.entries.get(name)) and entry.resource.kind == "mcp":
+    if (entry := inventory.entries.get(name)) and entry.resource.kind == "mcp":
         return entry
-    servers = [entry for entry in console.entries.values() if entry.resource.kind == "mcp"]
+    servers = [entry for entry in inventory.entries.values() if entry.resource.kind == "mcp"]
     mounted = [entry for entry in servers if entry.server and entry.server.mount == name]
     if mounted and (len(mounted) == 1 or not all(entry.project for entry in mounted)):
         return min(mounted, key=lambda entry: (bool(entry.project), entry.shadowed, entry.resource.disabled))
     spellings = [(spelling, entry.id) for entry in servers for spelling in (entry.name, without_kind(entry.id))]
-    return console.entries[look_up([name], (), lambda: spellings)[0]]
+    return inventory.entries[look_up([name], (), lambda: spellings)[0]]
 
 
-def find_resource(console: Console, kind: Kind, name: str) -> Entry:
-    entries = {key: entry for key, entry in console.entries.items() if entry.resource.kind == kind}
+def find_resource(inventory: Inventory, kind: Kind, name: str) -> Entry:
+    entries = {key: entry for key, entry in inventory.entries.items() if entry.resource.kind == kind}
     return entries[look_up([name], entries, lambda: [(entry.name, key) for key, entry in entries.items()])[0]]
 
 
-def installed_suites(console: Console, names: list[str]) -> list[str]:
+def installed_suites(inventory: Inventory, names: list[str]) -> list[str]:
     try:
-        return look_up_suites(names, console.state.installs)
+        return look_up_suites(names, inventory.state.installs)
     except Refusal as refusal:
         name = refusal.problem.location
         if refusal.problem.code is Fault.NOT_FOUND and any(
-            name in (key, without_source(key)) for key in console.suites
+            name in (key, without_source(key)) for key in inventory.suites
         ):
             raise Fault.NOT_INSTALLED.refusal(name, name=name) from refusal
         raise
 
 
-def resources_named(console: Console, kind: Kind, names: list[str]) -> list[str]:
+def resources_named(inventory: Inventory, kind: Kind, names: list[str]) -> list[str]:
     """For a global switch. The name that a session knows means the one that the session has."""
     if kind == "mcp":
-        return [require_not_harness_owned(find_server(console, name)).id for name in names]
+        return [require_not_harness_owned(find_server(inventory, name)).id for name in names]
 
     def spellings() -> list[tuple[str, str]]:
-        of_kind = [entry for entry in console.shared_entries.values() if entry.resource.kind == kind]
+        of_kind = [entry for entry in inventory.shared.values() if entry.resource.kind == kind]
         named = [(entry.name, entry.id) for entry in of_kind]
         if kind not in ("hooks", "lsp"):
             winners = {entry.name: entry.id for entry in of_kind if entry.valid and not entry.shadowed}
             named = list((dict(named) | winners).items())
         return named + [(without_kind(entry.id), entry.id) for entry in of_kind]
 
-    ids = {name for name in names if (entry := console.entries.get(name)) and entry.resource.kind == kind}
+    ids = {name for name in names if (entry := inventory.entries.get(name)) and entry.resource.kind == kind}
     return look_up(names, ids, spellings)
 
 
@@ -97,11 +98,11 @@ def entries_named(entries: list[Entry], kind: Kind, names: list[str]) -> list[En
     return [by_id[key] for key in look_up(names, by_id, spellings)]
 
 
-def require_user_owned(console: Console, key: str, *kinds: str) -> Entry:
+def require_user_owned(inventory: Inventory, key: str, *kinds: str) -> Entry:
     """For an editor, which has an id. If that is gone, the file has changed."""
-    if key not in console.entries:
+    if key not in inventory.entries:
         raise Fault.FILE_CHANGED.refusal(key)
-    if (entry := console.entries[key]).owner != "user" or entry.resource.kind not in kinds:
+    if (entry := inventory.entries[key]).owner != "user" or entry.resource.kind not in kinds:
         raise Fault.NOT_YOURS.refusal(entry.name)
     return entry
 
@@ -112,10 +113,10 @@ def require_approved(entry: Entry) -> Entry:
     return _approved(entry)
 
 
-def require_on(console: Console, entry: Entry) -> Entry:
+def require_on(inventory: Inventory, entry: Entry) -> Entry:
     if entry.shadowed:
         raise Refusal(entry.problems[0])
-    if not is_usable(require_approved(entry), console.state.switches):
+    if not is_usable(require_approved(entry), inventory.state.switches):
         raise Fault.SERVER_OFF.refusal(entry.name, name=entry.name)
     return entry
 
@@ -143,3 +144,26 @@ def _approved(entry: Entry) -> Entry:
     if not entry.approved:
         raise (Fault.UNAPPROVED if entry.trusted else Fault.UNTRUSTED).refusal(entry.name)
     return entry
+
+
+def find_preset(state: State, name: str) -> str:
+    """By id, or by name in any case."""
+    for key, preset in state.presets.items():
+        if name == key or name.strip().casefold() == preset.name.casefold():
+            return key
+    raise Refusal(Fault.NOT_FOUND.at(name, name=name), "preset")
+
+
+def find_entry(inventory: Inventory, key: str) -> Entry:
+    if key not in inventory.entries:
+        raise Fault.NOT_FOUND.refusal(key, name=key)
+    return inventory.entries[key]
+
+
+def find_server_that_is_on(inventory: Inventory, name: str) -> Entry:
+    return require_on(inventory, find_server(inventory, name))
+
+
+def require_allowed_tool(inventory: Inventory, entry: Entry, tool: str) -> None:
+    if tool_key(entry.id, tool) in inventory.state.switches or (entry.server and entry.server.is_limited(tool)):
+        raise Fault.TOOL_DENIED.refusal(entry.name, name=tool)

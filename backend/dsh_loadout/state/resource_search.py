@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +10,9 @@ from dsh_loadout.formats.ids import without_source
 from dsh_loadout.formats.search_terms import is_ideographic, search_terms
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.on_demand import OnDemandItem
+from dsh_loadout.loadout.servers import PricedTool
 from dsh_loadout.state.search_index import Searchable, SearchIndex
-from dsh_loadout.state.server_views import PricedTool, ServerView
+from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.system import embedding, model_files
 
 if TYPE_CHECKING:
@@ -24,12 +25,9 @@ MEANINGS_SECONDS = 10
 class ResourceSearch:
     """A document's id is an `OnDemandItem`'s key, or that of an entry of another kind."""
 
-    def __init__(
-        self, model: Path, entries: Callable[[], dict[str, Entry]], view_of: Callable[[Entry], ServerView]
-    ) -> None:
-        self._model_folder, self._entries_now, self._view_of = model, entries, view_of
+    def __init__(self, model: Path, views: ServerViews) -> None:
+        self._model_folder, self._views = model, views
         self._entries: dict[str, Entry] = {}
-        self._servers: list[Entry] = []
         self._offers: list[list[PricedTool]] = []
         self._documents: list[Searchable] = []
         self._index = SearchIndex(())
@@ -42,7 +40,16 @@ class ResourceSearch:
             await self._refresh()
             return self._index.matching(query)
 
-    async def best(self, query: str, is_wanted: Callable[[str], bool], limit: int) -> list[str]:
+    async def best_items(
+        self, items: Mapping[str, OnDemandItem], query: str, limit: int, is_wanted: Callable[[OnDemandItem], bool]
+    ) -> list[OnDemandItem]:
+        """Returns the best of `items` for a task. An item whose name is the whole query comes first."""
+        name = query.strip()
+        exact = [key for key, item in items.items() if item.name == name and is_wanted(item)] if " " not in name else []
+        ranked = await self._best(query, lambda key: key in items and is_wanted(items[key]), limit)
+        return [items[key] for key in dict.fromkeys(exact + ranked)][:limit]
+
+    async def _best(self, query: str, is_wanted: Callable[[str], bool], limit: int) -> list[str]:
         async with self._turn:
             await self._refresh()
             await self._refresh_meanings()
@@ -58,15 +65,14 @@ class ResourceSearch:
             return [key for key, _ in itertools.islice(by_words, limit)]
 
     async def _refresh(self) -> None:
-        entries = self._entries_now()
-        servers = self._servers if entries is self._entries else [entry for entry in entries.values() if entry.server]
-        offers = [self._view_of(entry).offers for entry in servers]
+        entries, servers = self._views.inventory.entries, self._views.inventory.servers
+        offers = [self._views.of(entry).tools for entry in servers]
         if entries is not self._entries or offers != self._offers:
             documents = _documents(entries, servers, offers)
             if documents != self._documents:
                 self._index, self._documents = await asyncio.to_thread(SearchIndex, documents), documents
                 self._drop_meanings()
-            self._entries, self._servers, self._offers = entries, servers, offers
+            self._entries, self._offers = entries, offers
 
     async def _refresh_meanings(self) -> None:
         if not model_files.is_installed(self._model_folder):
@@ -91,7 +97,7 @@ def _documents(entries: dict[str, Entry], servers: list[Entry], offers: list[lis
         for key, entry in entries.items()
     ]
     for entry, offered in zip(servers, offers, strict=True):
-        for tool in (offer.plan for offer in offered):
+        for tool in (priced.plan for priced in offered):
             key = OnDemandItem("tools", tool.name, entry, tool).key
             documents.append(
                 Searchable(key, f"{entry.called} {tool.raw_name}", tool.description, _parameters(tool.input_schema))

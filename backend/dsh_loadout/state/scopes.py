@@ -42,6 +42,9 @@ class Scopes:
                 break
         return Scope(os.path.join(folder, SCOPE_FILE))
 
+    def prune(self) -> None:
+        self._read = {path: scope for path, scope in self._read.items() if os.path.lexists(path)}
+
     def _scope(self, path: str, root: str) -> Scope:
         try:
             # The model can make a link here, and we would write through it with the user's rights.

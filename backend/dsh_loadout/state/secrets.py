@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from dsh_loadout.formats.jsonc import load_object
+from dsh_loadout.state.signals import Signal
 from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.problems import Problem, Refusal
 
@@ -14,6 +15,7 @@ class Secrets:
     """While the file has a `problem`, the last good values stay in use and it is not written."""
 
     def __init__(self, path: Path) -> None:
+        self.changed: Signal[[]] = Signal()
         self._path = path
         self.values: dict[str, str] = {}
         self.problem: Problem | None = None
@@ -25,6 +27,7 @@ class Secrets:
             self.values, self.problem = {name: str(value) for name, value in stored.items()}, None
         except Refusal as refusal:
             self.problem = refusal.problem
+        self.changed.send()
 
     def write(self, changes: Mapping[str, str | None]) -> None:
         """None removes one."""
@@ -37,3 +40,4 @@ class Secrets:
         content = msgspec.json.format(msgspec.json.encode(values, order="sorted")) + b"\n"
         write_atomically(self._path, content if values else None)
         self.values = values
+        self.changed.send()

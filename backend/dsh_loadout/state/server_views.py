@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -11,16 +11,16 @@ from dsh_loadout.formats.estimates import instructions_tokens, tool_tokens
 from dsh_loadout.formats.ids import parse_tool_key
 from dsh_loadout.formats.names import digest, slug, tool_name
 from dsh_loadout.formats.redaction import secrets_in
-from dsh_loadout.formats.stored_state import State
-from dsh_loadout.formats.variables import secret_references
+from dsh_loadout.formats.variables import Reference, secret_references
 from dsh_loadout.loadout.entries import Entry
-from dsh_loadout.loadout.resolver import ServerOffer
-from dsh_loadout.loadout.servers import McpServer
+from dsh_loadout.loadout.servers import McpServer, PricedTool, ServerOffer
 from dsh_loadout.services.mcp.diagnosis import diagnose_log
 from dsh_loadout.services.mcp.launch_variables import NEVER_SECRET
 from dsh_loadout.services.mcp.model import Listing, Prompt, Tool
-from dsh_loadout.state.bridges import Bridges
-from dsh_loadout.state.mcp_servers import Environment, McpServers
+from dsh_loadout.state.bridges import Bridges, Environment
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.mcp_servers import McpServers
+from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.usage import UsageLog
 from dsh_loadout.wire.bridge import Mounts, PromptPlan, ServerPlan, ToolPlan
 from dsh_loadout.wire.problems import Problem
@@ -28,13 +28,6 @@ from dsh_loadout.wire.rows import Health, Service
 from dsh_loadout.wire.servers import Credential, Diagnosis, PromptView, ServerDetail, ToolView
 
 PROMPT_PREFIX = "prompt:"
-
-
-class PricedTool(NamedTuple):
-    """A tool as it would be sent, and what that would cost."""
-
-    plan: ToolPlan
-    tokens: int
 
 
 class ServerView:
@@ -45,13 +38,13 @@ class ServerView:
         self.denied = denied
         self.cache = views.servers.caches[entry.id]
         self.listing = self.cache.known.listing
-        self._servers, self._links = views.servers, views.bridges.links.values()
-        self._usage = views.usage
+        self._servers, self._bridges = views.servers, views.bridges
+        self._secrets, self._usage = views.secrets, views.usage
         self.is_handed_over = self.server.is_handed_over
         self.is_ours = entry.is_connected_by_us
         self._report = None if self.is_ours else views.bridges.report_on(self.server.mount, self.is_handed_over)
         self.has_resources = bool(self.listing and self.listing.has_resources) if self.is_ours else bool(self._report)
-        self.offers = _observed(self._report, self.server.mount) or views.offers(
+        self.tools = _observed(self._report, self.server.mount) or views.priced_tools(
             entry.id, self.listing, self.server.mount
         )
 
@@ -59,21 +52,23 @@ class ServerView:
         return tool not in self.denied and not self.server.is_limited(tool)
 
     def sent(self) -> list[PricedTool]:
-        return [offer for offer in self.offers if not self.is_ours or self.allows(offer.plan.raw_name)]
+        return [priced for priced in self.tools if not self.is_ours or self.allows(priced.plan.raw_name)]
 
-    def offered(self) -> ServerOffer:
-        sent = {offer.plan.name: offer.tokens for offer in self.sent()}
+    def offer(self) -> ServerOffer:
+        sent = {priced.plan.name: priced for priced in self.sent()}
         withheld = {
-            offer.plan.name: "You denied it." if offer.plan.raw_name in self.denied else "Its declaration excludes it."
-            for offer in self.offers
-            if offer.plan.name not in sent
+            priced.plan.name: "You denied it."
+            if priced.plan.raw_name in self.denied
+            else "Its declaration excludes it."
+            for priced in self.tools
+            if priced.plan.name not in sent
         }
-        failure = diagnosis.problem if not self.offers and (diagnosis := self.diagnosis()) else None
+        failure = diagnosis.problem if not self.tools and (diagnosis := self.diagnosis()) else None
         commands = [prompt.name for prompt in self.prompts()]
         return ServerOffer(sent, commands, withheld, self._instructions(), self.has_resources, failure)
 
     def tokens(self) -> int:
-        return sum(offer.tokens for offer in self.sent()) + self._instructions()
+        return sum(priced.tokens for priced in self.sent()) + self._instructions()
 
     def diagnosis(self) -> Diagnosis | None:
         """For a server that the harness connects, a probe of ours says more than its log."""
@@ -86,10 +81,11 @@ class ServerView:
     def known_secrets(self, environment: Environment | None) -> list[str]:
         """Every value that this server could have been given, by any caller, and so could repeat."""
         names = secret_references(self.server.declaration).keys() - NEVER_SECRET
-        environments = [self._servers.environment(environment), *(link.hello.environment for link in self._links)]
+        environments = [self._bridges.environment(environment)]
+        environments += (bridge.hello.environment for bridge in self._bridges.connections.values())
         configs = [self.server.config, *(row.config for row in (self._report.rows if self._report else []))]
         return [
-            *self._servers.secrets.values.values(),
+            *self._secrets.values.values(),
             *(variables[name] for variables in environments for name in names if name in variables),
             *(secret for config in configs for secret in secrets_in(config)),
             *(secret for slot in self._servers.pool.slots(self.entry.id) for secret in slot.secrets()),
@@ -116,7 +112,7 @@ class ServerView:
         server, listing = self.server, self.listing if self.is_ours else None
         handover, denied, allowed = None, [], None
         if self.is_handed_over:
-            secrets = [self._servers.secrets.values.get(name) for name in secret_references(server.declaration)]
+            secrets = [self._secrets.values.get(name) for name in secret_references(server.declaration)]
             handover = digest([server.revision, server.call_timeout, secrets])
             public = functools.partial(tool_name, server.mount)
             denied = sorted(map(public, self.denied.union(server.declaration.disabled_tools)))
@@ -124,7 +120,7 @@ class ServerView:
         return ServerPlan(
             id=self.entry.id,
             mount=server.mount,
-            tools=[offer.plan for offer in self.sent()] if self.is_ours else [],
+            tools=[priced.plan for priced in self.sent()] if self.is_ours else [],
             instructions=listing.instructions if listing else "",
             has_resources=bool(listing and listing.has_resources),
             pending=self._servers.is_awaited(self.entry.id),
@@ -150,13 +146,12 @@ class ServerView:
 
     def detail(self, signed_in: bool | None) -> ServerDetail:
         listing, server = self.listing, self.server
-        tools = [self._tool_view(offer) for offer in self.offers]
+        tools = [self._tool_view(priced) for priced in self.tools]
         dropped = sorted(self.denied - {tool.name for tool in tools})
         tools += [
             ToolView(name, tool_name(server.mount, name), "", {}, False, True, False, False, True, 0, None)
             for name in dropped
         ]
-        sources: dict[str, Any] = self._servers.sources_of_secrets(self.entry)
         uses = secret_references(server.declaration)
         return ServerDetail(
             id=self.entry.id,
@@ -170,11 +165,18 @@ class ServerView:
                 for prompt in (listing.prompts if listing else [])
             ],
             has_resources=listing.has_resources if listing else self._report is not None,
-            credentials=[Credential(name, use.places, sources[name]) for name, use in uses.items()],
+            credentials=[self._credential(name, use) for name, use in uses.items()],
             signed_in=signed_in,
             diagnosis=self.diagnosis(),
             revision=self.entry.approval_hash or digest(server.config),
         )
+
+    def _credential(self, name: str, use: Reference) -> Credential:
+        if self._secrets.values.get(name):
+            return Credential(name, use.places, "store")
+        if self._bridges.environment(None).get(name):
+            return Credential(name, use.places, "environment")
+        return Credential(name, use.places, "default" if use.optional else None)
 
     def _instructions(self) -> int:
         return instructions_tokens(self.server.mount, self.listing.instructions) if self.listing else 0
@@ -191,8 +193,8 @@ class ServerView:
             return "failed"
         return "unloaded" if not self.is_ours else "ready" if self.listing else "unchecked"
 
-    def _tool_view(self, offer: PricedTool) -> ToolView:
-        tool, raw = offer.plan, offer.plan.raw_name
+    def _tool_view(self, priced: PricedTool) -> ToolView:
+        tool, raw = priced.plan, priced.plan.raw_name
         return ToolView(
             name=raw,
             public_name=tool.name,
@@ -203,7 +205,7 @@ class ServerView:
             limited=self.server.is_limited(raw),
             changed=raw in self.cache.changed_tools,
             gone=False,
-            tokens=offer.tokens,
+            tokens=priced.tokens,
             usage=self._usage.of(self.entry.id, tool.name),
         )
 
@@ -214,12 +216,17 @@ class ServerView:
 class ServerViews:
     """Makes views, and keeps the parts that are costly to work out for as long as they stay true."""
 
-    def __init__(self, servers: McpServers, bridges: Bridges, usage: UsageLog) -> None:
-        self.servers, self.bridges, self.usage = servers, bridges, usage
-        self._offers: dict[str, tuple[Listing, str, list[PricedTool]]] = {}
+    def __init__(
+        self, inventory: Inventory, servers: McpServers, bridges: Bridges, secrets: Secrets, usage: UsageLog
+    ) -> None:
+        self.inventory, self.servers, self.bridges = inventory, servers, bridges
+        self.secrets, self.usage = secrets, usage
+        self._priced: dict[str, tuple[Listing, str, list[PricedTool]]] = {}
         self._denials: tuple[object, dict[str, set[str]]] = (None, {})
+        inventory.entries_replaced.connect(self._prune)
 
-    def of(self, entry: Entry, state: State) -> ServerView:
+    def of(self, entry: Entry) -> ServerView:
+        state = self.inventory.state
         if self._denials[0] is not state.switches:
             by_server = defaultdict(set)
             for server_id, tool in filter(None, map(parse_tool_key, state.switches)):
@@ -227,19 +234,25 @@ class ServerViews:
             self._denials = state.switches, by_server
         return ServerView(entry, frozenset(self._denials[1].get(entry.id, ())), self)
 
-    def offers(self, key: str, listing: Listing | None, mount: str) -> list[PricedTool]:
+    def offer_of(self, entry: Entry) -> ServerOffer:
+        return self.of(entry).offer()
+
+    def priced_tools(self, key: str, listing: Listing | None, mount: str) -> list[PricedTool]:
         if listing is None:
             return []
-        if (kept := self._offers.get(key)) is None or kept[0] is not listing or kept[1] != mount:
-            kept = self._offers[key] = (
+        if (kept := self._priced.get(key)) is None or kept[0] is not listing or kept[1] != mount:
+            kept = self._priced[key] = (
                 listing,
                 mount,
-                [_offer(tool, tool_name(mount, tool.name)) for tool in listing.tools],
+                [_priced_tool(tool, tool_name(mount, tool.name)) for tool in listing.tools],
             )
         return kept[2]
 
+    def _prune(self) -> None:
+        self._priced = {key: kept for key, kept in self._priced.items() if key in self.inventory.entries}
 
-def _offer(tool: Tool, name: str) -> PricedTool:
+
+def _priced_tool(tool: Tool, name: str) -> PricedTool:
     plain = schemas.plain(tool.input_schema)
     plan = ToolPlan(
         name=name,
@@ -261,7 +274,7 @@ def _observed(report: Mounts | None, mount: str) -> list[PricedTool]:
     names = [str(row.config.get("serverName")) for row in report.rows] + report.handed_over
     longer = tuple(f"mcp__{name}__" for name in names if name.startswith(f"{mount}__"))
     return [
-        _offer(Tool(tool.name.removeprefix(prefix), tool.description, tool.input_schema, None, False), tool.name)
+        _priced_tool(Tool(tool.name.removeprefix(prefix), tool.description, tool.input_schema, None, False), tool.name)
         for tool in report.tools
         if tool.name.startswith(prefix) and not tool.name.startswith(longer)
     ]

@@ -2,14 +2,19 @@
 
 import contextlib
 import hashlib
+import os
 import sqlite3
 import time
+from collections.abc import Container
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.selection import Selection
+from dsh_loadout.harness.session_logs import resumable_sessions
+from dsh_loadout.state.signals import Signal
 from dsh_loadout.system.database import open_database
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire.bridge import Role
@@ -17,6 +22,8 @@ from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.workspaces import SessionView
 
 RECENT_SESSIONS = 100
+# A session in use has its time written this often at most.
+SEEN_SECONDS = 24 * 60 * 60
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, record BLOB NOT NULL);
@@ -38,6 +45,7 @@ class SessionRecord(Struct, frozen=True):
     """`scope` is the stored selection that it locked, and None before its first request.
 
     A `chosen` preset becomes the `active` one at the user's next request. A subagent has only `root` and `role`.
+    `seen` is about when the session was last used, in seconds since the epoch, and zero if that is not known.
     """
 
     cwd: str = ""
@@ -47,10 +55,12 @@ class SessionRecord(Struct, frozen=True):
     active: PresetCopy | None = None
     root: str | None = None
     role: Role | None = None
+    seen: float = 0
 
 
 class SessionStore:
     def __init__(self, home: Home) -> None:
+        self.recent_changed: Signal[[]] = Signal()
         self._home = home
         self._good: dict[str, Selection] = {}
         self._database, self.problem = open_database(home.sessions_file, _SCHEMA, Fault.SESSIONS_LOST)
@@ -63,12 +73,45 @@ class SessionStore:
         return msgspec.json.decode(content, type=SessionRecord) if content else None
 
     def put(self, session_id: str, session: SessionRecord, *, is_narrowed: bool) -> None:
-        self._write("REPLACE INTO sessions VALUES (?, ?)", session_id, msgspec.json.encode(session))
+        self._save(session_id, replace(session, seen=time.time()))
         # A bridge that cannot reach us reads this, so that what was off stays off.
-        mark = self._home.narrowed / hashlib.sha256(session_id.encode()).hexdigest()
+        mark = self._home.narrowed / _mark_of(session_id)
         with contextlib.suppress(OSError):
             self._home.narrowed.mkdir(exist_ok=True)
             mark.touch() if is_narrowed else mark.unlink(missing_ok=True)
+
+    def note_use(self, session_id: str) -> None:
+        if (session := self.get(session_id)) and time.time() - session.seen > SEEN_SECONDS:
+            with contextlib.suppress(Refusal):
+                self._save(session_id, replace(session, seen=time.time()))
+
+    def prune(self, live: Container[str], before: float) -> None:
+        """Deletes what no session can need again. It is tried again another day if the disk refuses.
+
+        A session goes once it was last used before that time, unless it is live or the harness could still resume it.
+        """
+        with contextlib.suppress(Refusal, OSError, msgspec.DecodeError):
+            rows = self._database.execute("SELECT id, record FROM sessions")
+            sessions = {key: msgspec.json.decode(content, type=SessionRecord) for key, content in rows}
+            resumable = resumable_sessions(self._home.dsh)
+            kept = {
+                key
+                for key, session in sessions.items()
+                if not session.seen or session.seen >= before or key in live or key in resumable
+            }
+            kept |= {root for key in kept if (root := sessions[key].root) and root in sessions}
+            for key in kept:
+                if not sessions[key].seen:
+                    self._save(key, replace(sessions[key], seen=time.time()))
+            self._keep_only("sessions", "id", kept)
+            self._keep_only("selections", "id", {key for each in kept for key in _selections_of(sessions[each])})
+            paths = [path for (path,) in self._database.execute("SELECT path FROM scopes")]
+            self._keep_only("scopes", "path", set(filter(os.path.lexists, paths)))
+            self._good = {path: selection for path, selection in self._good.items() if os.path.lexists(path)}
+            marks = set(map(_mark_of, kept))
+            for mark in self._home.narrowed.glob("*"):
+                if mark.name not in marks:
+                    mark.unlink()
 
     def keep(self, selection: Selection) -> str:
         """Sessions with equal selections share one stored copy."""
@@ -99,10 +142,18 @@ class SessionStore:
             self._write("INSERT OR IGNORE INTO recent VALUES (?, ?, ?)", session_id, view.at, msgspec.json.encode(view))
             newest = "SELECT id FROM recent ORDER BY at DESC LIMIT ?"
             self._write(f"DELETE FROM recent WHERE id NOT IN ({newest})", RECENT_SESSIONS)
+            self.recent_changed.send()
 
     def recent(self) -> list[SessionView]:
         rows = self._database.execute("SELECT view FROM recent ORDER BY at DESC")
         return [msgspec.json.decode(view, type=SessionView) for (view,) in rows]
+
+    def _save(self, session_id: str, session: SessionRecord) -> None:
+        self._write("REPLACE INTO sessions VALUES (?, ?)", session_id, msgspec.json.encode(session))
+
+    def _keep_only(self, table: str, column: str, keys: set[str]) -> None:
+        statement = f"DELETE FROM {table} WHERE {column} NOT IN (SELECT value FROM json_each(?))"
+        self._write(statement, msgspec.json.encode(keys).decode())
 
     def _one(self, query: str, key: str) -> bytes | None:
         found = self._database.execute(query, (key,)).fetchone()
@@ -114,3 +165,12 @@ class SessionStore:
                 self._database.execute(statement, values)
         except sqlite3.Error as error:
             raise Fault.UNWRITABLE.refusal(self._home.sessions_file, reason=error) from error
+
+
+def _mark_of(session_id: str) -> str:
+    return hashlib.sha256(session_id.encode()).hexdigest()
+
+
+def _selections_of(session: SessionRecord) -> list[str]:
+    copies = (copy.selection for copy in (session.chosen, session.active) if copy)
+    return [*copies, session.scope] if session.scope else list(copies)

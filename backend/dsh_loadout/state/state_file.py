@@ -9,6 +9,7 @@ from dsh_loadout.formats import stored_state
 from dsh_loadout.formats.jsonc import parse
 from dsh_loadout.formats.stored_state import EMPTY, FORMAT, State
 from dsh_loadout.system.reading import decode, read_if_present
+from dsh_loadout.system.stamps import Stamps
 from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
@@ -28,7 +29,7 @@ class StateFile:
 
     def reread(self) -> bool:
         """Returns whether anything but us has changed the file."""
-        before = self.problem
+        before, self.stamps = self.problem, Stamps([self.path])
         try:
             # Our own file grows with the number of installs, so the limit on other people's does not apply.
             content = read_if_present(self.path, sys.maxsize)
@@ -44,6 +45,7 @@ class StateFile:
         content = stored_state.encode(state)
         write_atomically(self.path, content)
         self.content, self.state, self.problem, self.known = content, state, None, True
+        self.stamps = Stamps([self.path])
 
     def _adopt(self, content: bytes | None) -> None:
         try:

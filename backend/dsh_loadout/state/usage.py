@@ -1,13 +1,15 @@
 """Counts what sessions really use. It has names and numbers only: no argument, result or session."""
 
 import asyncio
+import contextlib
 import logging
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Container
 
 from msgspec.structs import astuple
 
+from dsh_loadout.state.signals import Signal
 from dsh_loadout.system.database import open_database
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire.problems import Fault
@@ -24,11 +26,12 @@ log = logging.getLogger(__name__)
 
 
 class UsageLog:
-    """`changed` is told the id of each resource that has been used."""
+    """`changed` is sent the id of each resource that has been used."""
 
-    def __init__(self, home: Home, changed: Callable[[str], None]) -> None:
-        self._changed = changed
+    def __init__(self, home: Home) -> None:
+        self.changed: Signal[str] = Signal()
         self._unsaved: set[tuple[str, str]] = set()
+        self._counts: dict[tuple[str, str], Usage] = {}
         self._database, self.problem = open_database(home.usage_file, _SCHEMA, Fault.USAGE_LOST, self._load)
 
     def of(self, key: str, tool: str = "") -> Usage | None:
@@ -45,6 +48,14 @@ class UsageLog:
             )
             self._unsaved.add(place)
 
+    def prune(self, present: Container[str], before: float) -> None:
+        """Deletes the counts of resources that are gone and were last used before that time."""
+        self._save()
+        gone = {place for place, usage in self._counts.items() if place[0] not in present and usage.last < before}
+        with contextlib.suppress(sqlite3.Error), self._database:
+            self._database.executemany("DELETE FROM usage WHERE id = ? AND tool = ?", gone)
+        self._counts = {place: usage for place, usage in self._counts.items() if place not in gone}
+
     def close(self) -> None:
         self._save()
         self._database.close()
@@ -60,7 +71,7 @@ class UsageLog:
         except sqlite3.Error as error:
             log.warning("Usage could not be written: %s", error)
         for key in {key for key, _ in places}:
-            self._changed(key)
+            self.changed.send(key)
 
     def _load(self, database: sqlite3.Connection) -> None:
         self._counts = {(key, tool): Usage(*rest) for key, tool, *rest in database.execute("SELECT * FROM usage")}

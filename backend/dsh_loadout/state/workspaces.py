@@ -1,20 +1,18 @@
-"""The workspaces that we know of, the one that a folder belongs to, and what their projects declare."""
+"""Lists the known workspaces and their rules, and finds the workspace that a folder belongs to."""
 
 import os
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from dsh_loadout.catalog.project import Project, read_project
-from dsh_loadout.formats.stored_state import State
+from dsh_loadout.formats.stored_state import Rule, State
 from dsh_loadout.harness.conventions import project_root
 from dsh_loadout.state.scopes import SCOPE_FILE
+from dsh_loadout.state.signals import Signal
 from dsh_loadout.system.caches import read_cache, write_cache
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.reading import is_inside
-from dsh_loadout.wire.bridge import Defaults, ReportedWorkspace, WorkspacesReport
-from dsh_loadout.wire.problems import UNPARSED, Fault, Problem, Refusal
+from dsh_loadout.wire.bridge import Defaults, DefaultsApplied, ReportedWorkspace, WorkspacesReport
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 # The id of a workspace that no harness has is this and then its path.
 BY_PATH = "path:"
@@ -34,22 +32,19 @@ class Location(NamedTuple):
 
 
 class Workspaces:
-    """`failures` has what went wrong when each rule was last applied."""
-
     def __init__(self, home: Home) -> None:
         self._home = home
-        self.projects: dict[str, Project] = {}
-        self.failures: dict[str, list[Problem]] = {}
+        self.reported_changed: Signal[[]] = Signal()
+        self.failures_changed: Signal[[]] = Signal()
+        self._failures: dict[str, tuple[Rule, list[Problem]]] = {}
         # Kept between runs, so that every profile and the command line see the same workspaces.
         self.reported = read_cache(home.workspaces_file, WorkspacesReport, WorkspacesReport([], [], [], []))
 
-    def learn(self, places: WorkspacesReport) -> bool:
-        """Returns whether the report is news."""
-        if places == self.reported:
-            return False
-        self.reported = places
-        write_cache(self._home.workspaces_file, places)
-        return True
+    def learn(self, report: WorkspacesReport) -> None:
+        if report != self.reported:
+            self.reported = report
+            write_cache(self._home.workspaces_file, report)
+            self.reported_changed.send()
 
     def known(self, state: State) -> dict[str, ReportedWorkspace]:
         """By path: the harness's, and the folders that the user has added, trusted or given a rule."""
@@ -59,7 +54,7 @@ class Workspaces:
             known.setdefault(path, ReportedWorkspace(BY_PATH + path, path, os.path.basename(path) or path))
         return known
 
-    def place(self, folder: str, state: State) -> Location:
+    def locate(self, folder: str, state: State) -> Location:
         cwd = os.path.realpath(folder)
         native = str(project_root(cwd))
         in_repository = os.path.exists(os.path.join(native, ".git"))
@@ -91,17 +86,22 @@ class Workspaces:
         by_path = self.defaults(state)
         return next((by_path[path] for path in _upwards(cwd) if path in by_path), None)
 
-    def read(self, root: str) -> bool:
-        """Returns whether the project is new, or has changed. A file that is mid-edit keeps what it last declared."""
-        before, project = self.projects.get(root), read_project(root)
-        broken = {problem.location for problem in project.problems if problem.code in UNPARSED}
-        if before and (kept := [resource for resource in before.others if resource.path in broken]):
-            approval_hashes = before.approval_hashes | project.approval_hashes
-            project = replace(
-                project, others=project.others + kept, approval_hashes=approval_hashes, scripts=before.scripts
-            )
-        self.projects[root] = project
-        return project != before
+    def note_rule_failures(self, report: DefaultsApplied, state: State) -> None:
+        failures = [
+            Fault.PRESET_FAILED.at(name, name=name, reason=reason.rstrip("."))
+            for name, reason in report.failures.items()
+        ]
+        if report.rule in state.rules and failures != self.rule_failures(report.rule):
+            self._failures[report.rule] = state.rules[report.rule], failures
+            self.failures_changed.send()
+
+    def rule_failures(self, key: str) -> list[Problem]:
+        """Returns what went wrong when a rule was last applied to a session."""
+        return self._failures[key][1] if key in self._failures else []
+
+    def prune(self, state: State) -> None:
+        """Forgets the failures of rules that have changed or gone."""
+        self._failures = {key: kept for key, kept in self._failures.items() if state.rules.get(key) == kept[0]}
 
 
 def real_folder(folder: str) -> str:

@@ -7,8 +7,7 @@ from litestar.di import Provide
 from litestar.handlers import HTTPRouteHandler
 from litestar.plugins import PluginProtocol
 
-from dsh_loadout.calls.sign_in import SignIns
-from dsh_loadout.state.console import Console
+from dsh_loadout.daemon.wiring import Daemon
 from dsh_loadout.system.limits import REQUEST_BYTES
 from dsh_loadout.web import sockets
 from dsh_loadout.web.errors import on_error
@@ -16,7 +15,6 @@ from dsh_loadout.web.lifetime import Lifetime
 from dsh_loadout.web.routes import (
     budget,
     credentials,
-    daemon,
     doctor,
     documents,
     harnesses,
@@ -27,6 +25,7 @@ from dsh_loadout.web.routes import (
     servers,
     sharing,
     sources,
+    status,
     suites,
     translation,
     workspaces,
@@ -52,7 +51,7 @@ ROUTES = [
         credentials,
         operations,
         harnesses,
-        daemon,
+        status,
     )
     for route in vars(noun).values()
     if isinstance(route, HTTPRouteHandler)
@@ -66,24 +65,28 @@ class _App(Litestar):
         return plugins
 
 
-async def _refuse_null_characters(request: Request[Any, Any, Any]) -> None:
+def _refuse_null_characters(request: Request[Any, Any, Any]) -> None:
     """No path or name can hold one, and the system's functions throw on it. A body's types refuse it for the body."""
     for name, value in request.query_params.multi_items():
         if "\0" in value:
             raise Refusal(Fault.BAD_REQUEST.at(name, reason="it has a null character"), name)
 
 
-def create_app(console: Console, lifetime: Lifetime, sign_ins: SignIns) -> Litestar:
+def create_app(daemon: Daemon, lifetime: Lifetime) -> Litestar:
     """It trusts every request: serve it only from behind the guard."""
+
+    async def prepare(request: Request[Any, Any, Any]) -> None:
+        _refuse_null_characters(request)
+        await daemon.reloader.catch_up()
+
     return _App(
-        [*ROUTES, sockets.live, sockets.bridge],
+        [*ROUTES, sockets.live, sockets.bridge_socket],
         path=API,
         dependencies={
-            "console": Provide(lambda: console, sync_to_thread=False),
+            "daemon": Provide(lambda: daemon, sync_to_thread=False),
             "lifetime": Provide(lambda: lifetime, sync_to_thread=False),
-            "sign_ins": Provide(lambda: sign_ins, sync_to_thread=False),
         },
-        before_request=_refuse_null_characters,
+        before_request=prepare,
         exception_handlers={Exception: on_error},
         response_headers={"cache-control": "no-store"},
         request_max_body_size=REQUEST_BYTES,

@@ -4,23 +4,26 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import assert_never
 
 import msgspec
 
-from dsh_loadout.calls import language_servers, tools
-from dsh_loadout.calls.probes import probe_for_model
+from dsh_loadout.daemon.wiring import Daemon
 from dsh_loadout.formats.redaction import redact_problem
-from dsh_loadout.operations import personas
-from dsh_loadout.sessions import hooks, lifecycle, mcp_command, on_demand
+from dsh_loadout.sessions.hooks import run_hooks
+from dsh_loadout.sessions.lsp_tool import answer_lsp_tool
+from dsh_loadout.sessions.mcp_command import answer_mcp_command
+from dsh_loadout.sessions.on_demand import direct_call, find_for_model
+from dsh_loadout.sessions.personas import delegate
+from dsh_loadout.sessions.probe_tool import probe_for_model
 from dsh_loadout.sessions.rendering import render
+from dsh_loadout.sessions.server_calls import forward, handover_config, render_prompt
 from dsh_loadout.sessions.usage import count_use
-from dsh_loadout.state.bridges import NO_MOUNTS, BridgeConnection
-from dsh_loadout.state.console import Console
-from dsh_loadout.state.mcp_servers import Caller
+from dsh_loadout.state.bridges import BridgeConnection
+from dsh_loadout.state.launcher import Caller
 from dsh_loadout.state.server_views import PROMPT_PREFIX
-from dsh_loadout.wire import bridge
-from dsh_loadout.wire.bridge import Answer, AnyQuestion, FromBridge, Mounts
+from dsh_loadout.wire import bridge as wire
+from dsh_loadout.wire.bridge import Answer, AnyQuestion, FromBridge
 from dsh_loadout.wire.problems import Fault, Refusal
 
 _decoder: msgspec.json.Decoder[FromBridge] = msgspec.json.Decoder(FromBridge)
@@ -28,19 +31,19 @@ _decoder: msgspec.json.Decoder[FromBridge] = msgspec.json.Decoder(FromBridge)
 log = logging.getLogger(__name__)
 
 
-async def converse(console: Console, link: BridgeConnection, receive: Callable[[], Awaitable[str]]) -> None:
+async def converse(daemon: Daemon, bridge: BridgeConnection, receive: Callable[[], Awaitable[str]]) -> None:
     answering: dict[int, asyncio.Task[None]] = {}
 
     async def answer(question: AnyQuestion) -> None:
         try:
-            reply = Answer(question.call, await _answer(console, link, question), None)
+            reply = Answer(question.call, await _answer(daemon, bridge, question), None)
         except Refusal as refusal:
             reply = Answer(question.call, None, redact_problem(refusal.problem))
         except Exception as error:
             log.exception("A bridge's question could not be answered")
             reply = Answer(question.call, None, Fault.INTERNAL.at("dsh-loadout", reason=type(error).__name__))
         answering.pop(question.call, None)
-        await link.send(reply)
+        await bridge.send(reply)
 
     try:
         while True:
@@ -50,76 +53,80 @@ async def converse(console: Console, link: BridgeConnection, receive: Callable[[
                 continue
             if isinstance(message, AnyQuestion):
                 answering[message.call] = asyncio.create_task(answer(message))
-            elif isinstance(message, bridge.Cancel):
+            elif isinstance(message, wire.Cancel):
                 if task := answering.pop(message.call, None):
                     task.cancel()
             else:
-                _hear(console, link, message)
+                _hear(daemon, bridge, message)
     finally:
         for task in answering.values():
             task.cancel()
-        console.servers.pool.release(link.key)
-        hooks.harness_left(console, link)
-        _hear(console, link, NO_MOUNTS)
+        daemon.servers.pool.release(bridge.key)
+        daemon.endings.note_disconnection(bridge.hello.pid)
 
 
-def _hear(console: Console, link: BridgeConnection, report: FromBridge) -> None:
-    if isinstance(report, bridge.Applied):
-        link.applied = report.revision
-    elif isinstance(report, Answer):
-        link.answered(report)
-    elif isinstance(report, bridge.UsageReport):
-        count_use(console, report)
-    elif isinstance(report, bridge.SessionEnded):
-        console.servers.pool.release(link.key, report.session)
-        hooks.session_ended(console, link, report.session)
-    elif isinstance(report, bridge.Natives):
-        if console.library.learn_natives(link.hello.profile, report):
-            console.publish_catalog()
-    elif isinstance(report, bridge.WorkspacesReport):
-        if console.workspaces.learn(report):
-            console.publish_workspaces()
-    elif isinstance(report, bridge.DefaultsApplied):
-        lifecycle.note_defaults(console, report)
-    elif isinstance(report, bridge.FirstRequest):
-        with contextlib.suppress(Refusal):
-            console.sessions.note_first_request(report.session, report.skills, report.tools)
-        console.publish_workspaces(for_sessions=False)
-    elif isinstance(report, Mounts):
-        before, link.mounts = link.mounts, report
-        if any(mounts.rows or mounts.tools or mounts.handed_over for mounts in (before, report)):
-            console.publish_catalog()
-    console.bridges.moved()
+def _hear(daemon: Daemon, bridge: BridgeConnection, report: FromBridge) -> None:
+    match report:
+        case wire.Applied():
+            bridge.applied = report.revision
+        case wire.Answer():
+            bridge.answered(report)
+        case wire.UsageReport():
+            count_use(daemon.sessions, daemon.inventory, daemon.usage, report)
+        case wire.SessionEnded():
+            daemon.servers.pool.release(bridge.key, report.session)
+            daemon.endings.end(bridge.hello.pid, report.session)
+        case wire.Natives():
+            daemon.inventory.library.learn_natives(bridge.hello.profile, report)
+        case wire.WorkspacesReport():
+            daemon.inventory.workspaces.learn(report)
+        case wire.DefaultsApplied():
+            daemon.inventory.workspaces.note_rule_failures(report, daemon.inventory.state)
+        case wire.FirstRequest():
+            with contextlib.suppress(Refusal):
+                daemon.session_store.note_first_request(report.session, report.skills, report.tools)
+        case wire.Mounts():
+            daemon.bridges.note_mounts(bridge, report)
+    daemon.bridges.wake_waiters()
 
 
-async def _answer(console: Console, link: BridgeConnection, question: AnyQuestion) -> Any:
-    caller = Caller(link.hello.environment, question.cwd, (link.key, question.session) if question.session else None)
-    if isinstance(question, bridge.Forward):
-        return await tools.forward(console, question.id, caller, question.method, question.params)
-    if isinstance(question, bridge.RunHooks):
-        return await hooks.happened(console, question, link.hello.environment)
-    if isinstance(question, bridge.Delegate):
-        return await personas.delegate(console, question)
-    if isinstance(question, bridge.AskLanguageServer):
-        return await language_servers.ask(console, question, caller)
-    if isinstance(question, bridge.Find):
-        return await on_demand.find_for_model(console, question)
-    if isinstance(question, bridge.Use):
-        return await on_demand.direct_call(console, question)
-    if isinstance(question, bridge.AskSessionPlan):
-        link.sessions.add(question.session or "")
-        if question.session and question.moment == "request" and not question.is_subagent:
-            link.started[question.session] = question.cwd
-        return await lifecycle.enter(console, question)
-    if isinstance(question, bridge.Render):
-        if question.id.startswith(PROMPT_PREFIX):
-            return bridge.Rendered(await tools.render_prompt(console, question.id, question.input or "", caller), [])
-        rendered = render(console, question)
-        if question.input is not None:
-            console.usage.note(question.id)
-        return rendered
-    if isinstance(question, bridge.Handover):
-        return tools.handed_over(console, question.id, caller)
-    if isinstance(question, bridge.McpCommand):
-        return await mcp_command.answer(console, link, question.input, question.cwd)
-    return probe_for_model(console, question.name, link.hello.environment)
+async def _answer(daemon: Daemon, bridge: BridgeConnection, question: AnyQuestion) -> object:
+    environment = bridge.hello.environment
+    caller = Caller(environment, question.cwd, (bridge.key, question.session) if question.session else None)
+    daemon.endings.note_question(bridge.hello, question)
+    match question:
+        case wire.Forward():
+            return await forward(
+                daemon.inventory, daemon.servers, question.id, caller, question.method, question.params
+            )
+        case wire.RunHooks():
+            return await run_hooks(daemon.sessions, daemon.hooks, question, environment)
+        case wire.Delegate():
+            return await delegate(daemon.sessions, daemon.inventory, daemon.home, question)
+        case wire.AskLanguageServer():
+            return await answer_lsp_tool(daemon.sessions, daemon.inventory, daemon.languages, question, caller)
+        case wire.Find():
+            return await find_for_model(daemon.sessions, daemon.views, daemon.search, question)
+        case wire.Use():
+            return await direct_call(daemon.sessions, daemon.views, question)
+        case wire.AskSessionPlan():
+            return await daemon.sessions.answer(question)
+        case wire.Render() if question.id.startswith(PROMPT_PREFIX):
+            return wire.Rendered(
+                await render_prompt(daemon.views, daemon.servers, question.id, question.input or "", caller), []
+            )
+        case wire.Render():
+            rendered = render(daemon.inventory, daemon.home, question)
+            if question.input is not None:
+                daemon.usage.note(question.id)
+            return rendered
+        case wire.Handover():
+            return handover_config(daemon.inventory, daemon.servers, question.id, caller)
+        case wire.McpCommand():
+            return await answer_mcp_command(
+                daemon.writer, daemon.views, daemon.servers, bridge, question.input, question.cwd
+            )
+        case wire.StartProbe():
+            return probe_for_model(daemon.inventory, daemon.servers, daemon.activity, question.name, environment)
+        case _:
+            assert_never(question)

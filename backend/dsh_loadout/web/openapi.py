@@ -52,7 +52,7 @@ def document() -> bytes:
         security=[{"token": []}],
         operation_id_creator=lambda handler, method, path: handler.handler_name,
     )
-    absent = {name: Provide(lambda: None, sync_to_thread=False) for name in ("console", "lifetime", "sign_ins")}
+    absent = {name: Provide(lambda: None, sync_to_thread=False) for name in ("daemon", "lifetime")}
     app = Litestar([*ROUTES, _shapes], path=API, dependencies=absent, openapi_config=config)
     schema = msgspec.json.decode(encode_json(app.openapi_schema.to_schema()))
     del schema["paths"][API + _SHAPES_PATH]

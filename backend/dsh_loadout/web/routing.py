@@ -6,13 +6,11 @@ import litestar
 from litestar.di import NamedDependency
 from litestar.params import SkipValidation
 
-from dsh_loadout.calls.sign_in import SignIns
-from dsh_loadout.state.console import Console
+from dsh_loadout.daemon.wiring import Daemon
 from dsh_loadout.web.lifetime import Lifetime
 
-TheConsole = NamedDependency[SkipValidation[Console]]
+TheDaemon = NamedDependency[SkipValidation[Daemon]]
 TheLifetime = NamedDependency[SkipValidation[Lifetime]]
-TheSignIns = NamedDependency[SkipValidation[SignIns]]
 
 # Litestar would answer 201, and most of ours create nothing.
 post = partial(litestar.post, status_code=200)

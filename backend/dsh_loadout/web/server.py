@@ -12,14 +12,9 @@ from logging.handlers import RotatingFileHandler
 
 import uvicorn
 
-from dsh_loadout.calls.sign_in import SignIns
-from dsh_loadout.daemon.watches import following
+from dsh_loadout.daemon.chores import do_chores
+from dsh_loadout.daemon.wiring import Daemon
 from dsh_loadout.operations.sources import refresh_when_due
-from dsh_loadout.operations.undo import forget_secrets
-from dsh_loadout.operations.unused_folders import prune
-from dsh_loadout.operations.writer import recover
-from dsh_loadout.state.console import Console
-from dsh_loadout.system import tokens
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.limits import MESSAGE_BYTES, MIB
 from dsh_loadout.web.app import create_app
@@ -35,9 +30,9 @@ LOG_BYTES = MIB
 class _Server(uvicorn.Server):
     """Sleeps until its lifetime is over, where uvicorn would wake ten times a second to look."""
 
-    def __init__(self, config: uvicorn.Config, console: Console, lifetime: Lifetime) -> None:
+    def __init__(self, config: uvicorn.Config, daemon: Daemon, lifetime: Lifetime) -> None:
         super().__init__(config)
-        self._console, self._lifetime = console, lifetime
+        self._daemon, self._lifetime = daemon, lifetime
 
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -45,11 +40,11 @@ class _Server(uvicorn.Server):
 
     async def main_loop(self) -> None:
         await self._lifetime.over.wait()
-        for operation in self._console.activity.running.values():
+        for operation in self._daemon.activity.running.values():
             operation.cancel()
         # Bridges are told why before their sockets close.
-        await self._console.bridges.wait(lambda: not self._console.bridges.links)
-        await asyncio.gather(self._console.servers.close(), self._console.languages.close())
+        await self._daemon.bridges.wait(lambda: not self._daemon.bridges.connections)
+        await self._daemon.stop_servers()
 
 
 def run(home: Home, listener: socket.socket, *, on_demand: bool, ready: Callable[[], None]) -> None:
@@ -77,13 +72,10 @@ def run(home: Home, listener: socket.socket, *, on_demand: bool, ready: Callable
 async def serve(
     home: Home, listener: socket.socket, lifetime: Lifetime, idle_seconds: float | None, ready: Callable[[], None]
 ) -> None:
-    console = Console(home)
-    with contextlib.closing(console.history), contextlib.closing(console.sessions), contextlib.closing(console.usage):
-        recover(console)
-        async with following(console):
-            forget_secrets(console)
-            sign_ins = SignIns(console)
-            guard = Guard(create_app(console, lifetime, sign_ins), home, listener.getsockname()[1], sign_ins.expects)
+    daemon = Daemon(home)
+    with daemon.watches.armed():
+        async with daemon.opened():
+            guard = Guard(create_app(daemon, lifetime), home, listener.getsockname()[1], daemon.sign_ins.expects)
             config = uvicorn.Config(
                 guard,
                 interface="asgi3",
@@ -98,22 +90,23 @@ async def serve(
                 server_header=False,
                 timeout_graceful_shutdown=CLOSING_SECONDS,
             )
-            chores = asyncio.create_task(_do_chores(console, guard, lifetime, idle_seconds))
-            refreshing = asyncio.create_task(refresh_when_due(console))
-            ready()
-            await _Server(config, console, lifetime).serve([listener])
-            chores.cancel()
-            refreshing.cancel()
+            work = [daemon.watches.run(), do_chores(daemon), refresh_when_due(daemon.writer)]
+            work += [_end_when_idle(daemon, guard, lifetime, idle_seconds)] if idle_seconds else []
+            tasks = list(map(asyncio.create_task, work))
+            try:
+                ready()
+                await _Server(config, daemon, lifetime).serve([listener])
+            finally:
+                for task in tasks:
+                    task.cancel()
 
 
-async def _do_chores(console: Console, guard: Guard, lifetime: Lifetime, idle_seconds: float | None) -> None:
-    await prune(console)
-    await asyncio.to_thread(tokens.forget_expired, console.home)
+async def _end_when_idle(daemon: Daemon, guard: Guard, lifetime: Lifetime, idle_seconds: float) -> None:
     last_busy = time.monotonic()
-    while idle_seconds:
+    while True:
         await asyncio.sleep(idle_seconds / IDLE_CHECKS)
-        if console.pages.followers or console.plans.followers or console.activity.running:
+        if daemon.pages.followers or daemon.shared_plan.followers or daemon.activity.running:
             last_busy = time.monotonic()
         # With its home deleted, its lock means nothing and no client can find it.
-        if time.monotonic() - max(last_busy, guard.last_admitted) > idle_seconds or not console.home.root.exists():
+        if time.monotonic() - max(last_busy, guard.last_admitted) > idle_seconds or not daemon.home.root.exists():
             lifetime.end(on_purpose=False)

@@ -11,7 +11,7 @@ from litestar import WebSocket, websocket
 from litestar.exceptions import WebSocketDisconnect
 
 from dsh_loadout.web.bridge_messages import converse
-from dsh_loadout.web.routing import TheConsole, TheLifetime
+from dsh_loadout.web.routing import TheDaemon, TheLifetime
 from dsh_loadout.wire.bridge import Bye, Hello
 
 PROTOCOL = "loadout"
@@ -21,15 +21,15 @@ Socket = WebSocket[Any, Any, Any]
 
 
 @websocket("live")
-async def live(socket: Socket, console: TheConsole, lifetime: TheLifetime) -> None:
+async def live(socket: Socket, daemon: TheDaemon, lifetime: TheLifetime) -> None:
     tables = socket.query_params.get("tables")
     await _accept(socket)
-    messages = console.pages.follow(frozenset(tables.split(",")) if tables else None)
+    messages = daemon.pages.follow(frozenset(tables.split(",")) if tables else None)
     await _until_first(_forward(messages, socket), _drain(socket), lifetime.over.wait())
 
 
 @websocket("bridge")
-async def bridge(socket: Socket, console: TheConsole, lifetime: TheLifetime) -> None:
+async def bridge_socket(socket: Socket, daemon: TheDaemon, lifetime: TheLifetime) -> None:
     await _accept(socket)
     with contextlib.suppress(WebSocketDisconnect, TimeoutError):
         try:
@@ -37,11 +37,11 @@ async def bridge(socket: Socket, console: TheConsole, lifetime: TheLifetime) -> 
         except msgspec.DecodeError:
             await _send(socket, Bye("protocol"))
             return
-        with console.bridges.connected(hello, partial(_send, socket)) as link:
+        with daemon.bridges.connected(hello, partial(_send, socket)) as bridge:
             # Before the first plan, so that it can say which servers are worth waiting for.
-            console.servers.retry_failed(hello.environment)
-            plans = _forward(console.plans.follow(), socket)
-            await _until_first(plans, converse(console, link, socket.receive_text), lifetime.over.wait())
+            daemon.servers.retry_failed(hello.environment)
+            plans = _forward(daemon.shared_plan.follow(), socket)
+            await _until_first(plans, converse(daemon, bridge, socket.receive_text), lifetime.over.wait())
             if lifetime.on_purpose:
                 await _send(socket, Bye("stopped"))
 

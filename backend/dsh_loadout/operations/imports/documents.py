@@ -14,15 +14,16 @@ from dsh_loadout.catalog.other_tools.findings import Findings
 from dsh_loadout.formats.frontmatter import split
 from dsh_loadout.operations.documents import attachments, user_document_path
 from dsh_loadout.operations.imports.steps import Step, Work, clash_choices, free_name, item_of
-from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.system.home import Home
 from dsh_loadout.system.reading import read_bytes, read_if_present, read_text
 from dsh_loadout.wire.kinds import is_document
 from dsh_loadout.wire.sharing import Decision
 
 
-def document_steps(console: Console, findings: Findings) -> Iterator[Step]:
-    own = {(item.kind, item.name): item for item in console.library.user.resources}
+def document_steps(inventory: Inventory, home: Home, findings: Findings) -> Iterator[Step]:
+    own = {(item.kind, item.name): item for item in inventory.library.user.resources}
     numbered = defaultdict(list)
     for resource in own.values():
         stem, _, number = resource.name.rpartition("-")
@@ -35,13 +36,13 @@ def document_steps(console: Console, findings: Findings) -> Iterator[Step]:
             # One that was kept under another name last time is there already.
             twins = [mine, *numbered[found.kind, found.name]] if mine else []
             is_same = any(_content(item) == _content(found) for item in twins)
-            if not is_same and (mine or os.path.lexists(user_document_path(console, found.kind, found.name))):
+            if not is_same and (mine or os.path.lexists(user_document_path(home, found.kind, found.name))):
                 alias = free_name(found.name, {item.name for item in twins})
             choices = clash_choices(is_replaceable=mine is not None) if alias else []
             item = item_of(
                 found.kind, found.name, origin, found.description, is_same=is_same, choices=choices, alias=alias
             )
-            yield Step(item, partial(_take, console, found, mine, alias))
+            yield Step(item, partial(_take, home, found, mine, alias))
 
 
 def _content(document: Resource) -> tuple[str, list[str]]:
@@ -49,11 +50,11 @@ def _content(document: Resource) -> tuple[str, list[str]]:
 
 
 def _take(
-    console: Console, found: Resource, mine: Resource | None, alias: str, work: Work, decision: Decision | None
+    home: Home, found: Resource, mine: Resource | None, alias: str, work: Work, decision: Decision | None
 ) -> None:
     assert is_document(found.kind)
     content = read_bytes(found.path or "")
-    path = user_document_path(console, found.kind, alias if decision == "rename" else found.name)
+    path = user_document_path(home, found.kind, alias if decision == "rename" else found.name)
     if decision == "rename" and re.search(r"(?m)^name *:", split(read_text(found.path or ""))[0] or ""):
         content = re.sub(rb"(?m)^name *:[^\r\n]*", f"name: {alias}".encode(), content, count=1)
     edits = [*attachments(found, path.parent), FileEdit(str(path), None, content)]

@@ -14,19 +14,21 @@ from dsh_loadout.formats.redaction import redact_problem
 from dsh_loadout.formats.stored_state import Source, State
 from dsh_loadout.harness.mcp_rows import portable
 from dsh_loadout.harness.rivals import active_rivals, market_sources
-from dsh_loadout.operations.checkouts import fetch_source
+from dsh_loadout.operations.checkouts import Fetcher
 from dsh_loadout.operations.imports.documents import document_steps
 from dsh_loadout.operations.imports.plugins import has_source, plugin_steps
 from dsh_loadout.operations.imports.servers import server_steps
 from dsh_loadout.operations.imports.steps import Step, Work
 from dsh_loadout.operations.installs import Staged, copy_suites, stage, with_installs
 from dsh_loadout.operations.outcomes import reported
-from dsh_loadout.operations.tracking import tracked
-from dsh_loadout.operations.writer import Change, commit
+from dsh_loadout.operations.unused_folders import tracked
+from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.state.activity import Operation
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.bridges import Bridges
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.workspaces import real_folder
-from dsh_loadout.system.home import shorten
+from dsh_loadout.system.home import Home, shorten
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import Json
 from dsh_loadout.wire.sharing import Decision, Import, ImportPreview, Reported
@@ -35,39 +37,52 @@ _PANEL_EXPORT, _COPIED_PRESET = "dsh-mcp-panel/mcp-config@v1", "dsh-agent-extens
 _SALT = os.urandom(16).hex()
 
 
-async def preview(console: Console, request: Import) -> ImportPreview:
-    findings = await asyncio.to_thread(_look, console, request)
-    items = [replace(step.item, notes=list(map(redact_problem, step.item.notes))) for step in _steps(console, findings)]
+async def preview_import(
+    inventory: Inventory, secrets: Secrets, bridges: Bridges, home: Home, request: Import
+) -> ImportPreview:
+    findings = await asyncio.to_thread(_look, bridges, home, request)
+    items = [
+        replace(step.item, notes=list(map(redact_problem, step.item.notes)))
+        for step in _steps(inventory, secrets, home, findings)
+    ]
     return ImportPreview(items, list(map(redact_problem, findings.problems)), _fingerprint(findings))
 
 
-async def run(console: Console, request: Import) -> Reported:
-    findings = await asyncio.to_thread(_look, console, request)
+async def run_import(writer: Writer, request: Import) -> Reported:
+    findings = await asyncio.to_thread(_look, writer.bridges, writer.home, request)
     if request.fingerprint not in (None, _fingerprint(findings)):
         raise Fault.SOURCE_CHANGED.refusal(request.file or "import")
-    wanted = {step.item.id: step.item.name for step, _ in _chosen(_steps(console, findings), request)}
-    async with tracked(console, "import", list(wanted.values()), request) as operation:
-        sources, staged = await _fetch(console, findings, set(wanted), request, operation)
-        copies = await copy_suites(console, staged, operation)
+    wanted = {
+        step.item.id: step.item.name
+        for step, _ in _chosen(_steps(writer.inventory, writer.secrets, writer.home, findings), request)
+    }
+    async with tracked(writer, "import", list(wanted.values()), request) as operation:
+        sources, staged = await _fetch(writer, findings, set(wanted), request, operation)
+        copies = await copy_suites(writer.home, staged, operation)
 
         def plan(state: State) -> Change:
             # Made again, because a name may have been taken meanwhile.
-            steps = _chosen(_steps(console, findings), request)
+            steps = _chosen(_steps(writer.inventory, writer.secrets, writer.home, findings), request)
             if sources.keys() & state.sources.keys() or [step.item.id for step, _ in steps] != list(wanted):
                 raise Fault.SOURCE_CHANGED.refusal("import")
-            work = Work(console, with_installs(replace(state, sources=state.sources | sources), staged, copies), staged)
+            work = Work(
+                writer.inventory,
+                writer.secrets,
+                with_installs(replace(state, sources=state.sources | sources), staged, copies),
+                staged,
+            )
             for step, decision in steps:
                 with findings.noting():
                     step.take(work, decision)
-            return work.change()
+            return work.change(writer.home)
 
-        outcome = await commit(console, operation, plan)
+        outcome = await writer.commit(operation, plan)
     problems = {(problem.location, problem.message): redact_problem(problem) for problem in findings.problems}
     return reported(outcome, list(problems.values()))
 
 
-def _look(console: Console, request: Import) -> Findings:
-    findings, home = Findings(), console.home
+def _look(bridges: Bridges, home: Home, request: Import) -> Findings:
+    findings, home = Findings(), home
     if request.text is not None or request.file:
         path = os.path.expanduser((request.file or "").strip().strip("\"'"))
         try:
@@ -87,7 +102,7 @@ def _look(console: Console, request: Import) -> Findings:
         elif client == "workspace-tools":
             plugins.find_rules(findings, home.dsh)
         elif client != "panel":
-            clients.find_in_client(findings, client, console.servers.environment(request.environment), workspace)
+            clients.find_in_client(findings, client, bridges.environment(request.environment), workspace)
     if not request.clients or set(request.clients) - CLIENT_FORMATS.keys():
         findings.problems += active_rivals(home)
     return findings
@@ -113,11 +128,11 @@ def _add_document(findings: Findings, document: Json, request: Import, path: str
         raise Fault.NO_SERVERS.refusal(origin)
 
 
-def _steps(console: Console, findings: Findings) -> list[Step]:
+def _steps(inventory: Inventory, secrets: Secrets, home: Home, findings: Findings) -> list[Step]:
     return [
-        *server_steps(console, findings.servers),
-        *document_steps(console, findings),
-        *plugin_steps(console, findings),
+        *server_steps(inventory, secrets, findings.servers),
+        *document_steps(inventory, home, findings),
+        *plugin_steps(inventory, findings),
     ]
 
 
@@ -140,32 +155,35 @@ def _fingerprint(findings: Findings) -> str:
 
 
 async def _fetch(
-    console: Console, findings: Findings, wanted: set[str], request: Import, operation: Operation
+    writer: Writer, findings: Findings, wanted: set[str], request: Import, operation: Operation
 ) -> tuple[dict[str, Source], dict[str, Staged]]:
     """What the user was running is approved already. What has to be fetched afresh may have changed, so it is not."""
+    fetcher = writer.fetcher(operation, request.environment)
     sources, staged, trusted = {}, {}, set()
     for key, old in findings.sources.items():
         with findings.noting():
             if f"sources:{key}" in wanted:
-                sources[key] = await _fetch_source(console, old, request, operation)
+                sources[key] = await _fetch_source(fetcher, old)
                 trusted |= {key} if old.checkout or old.sha256 or old.kind == "folder" else set()
         operation.raise_if_cancelled()
     usable = {
-        key: console.state.sources[key] for key, old in findings.sources.items() if has_source(console.state, key, old)
+        key: writer.inventory.state.sources[key]
+        for key, old in findings.sources.items()
+        if has_source(writer.inventory.state, key, old)
     } | sources
     for key in (each for each in findings.installs if f"suites:{each}" in wanted):
         with findings.noting():
             if source_of(key) not in usable:
                 raise Fault.NOT_FOUND.refusal(key, name=source_of(key))
-            item = await stage(console, key, usable[source_of(key)], request.environment, operation)
+            item = await stage(writer.inventory.library, fetcher, key, usable[source_of(key)])
             staged[key] = item if source_of(key) in trusted and not item.fetched else item._replace(approval_hashes={})
         operation.raise_if_cancelled()
     return sources, staged
 
 
-async def _fetch_source(console: Console, old: OldSource, request: Import, operation: Operation) -> Source:
+async def _fetch_source(fetcher: Fetcher, old: OldSource) -> Source:
     """From the old checkout where there is one, which needs no network and gives what was in use."""
     source = Source(old.kind, old.location, old.branch, sha256=old.sha256)
     nearest = replace(source, location=old.checkout, branch=None) if old.checkout else source
-    fetched = await fetch_source(console, nearest, request.environment, operation)
+    fetched = await fetcher.fetch_source(nearest)
     return replace(source, revision=fetched.revision, refused=fetched.refused)

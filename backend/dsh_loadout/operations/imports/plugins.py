@@ -18,7 +18,7 @@ from dsh_loadout.loadout.entries import resource_id
 from dsh_loadout.operations.imports.steps import Step, Work, clash_choices, free_name, item_of
 from dsh_loadout.operations.mcp_servers import with_policy, without_server_choices
 from dsh_loadout.operations.workspaces import FULL_ACCESS
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.workspaces import BY_PATH
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.servers import Json, Policy
@@ -29,9 +29,9 @@ _WHOLE_FIELDS = ("args", "env", "url", "headers")
 _POLICY_FIELDS = ("toolCallTimeoutMs", "startupTimeoutMs", "disabledTools", "auth")
 
 
-def plugin_steps(console: Console, findings: Findings) -> Iterator[Step]:
+def plugin_steps(inventory: Inventory, findings: Findings) -> Iterator[Step]:
     """Sources and suites are put in the state by whoever has fetched them."""
-    state = console.state
+    state = inventory.state
     for key, source in findings.sources.items():
         choices: list[Decision] = ["skip"] if key in state.sources else []
         is_same = has_source(state, key, source)
@@ -42,9 +42,9 @@ def plugin_steps(console: Console, findings: Findings) -> Iterator[Step]:
         yield Step(item, partial(_take_install, key, install))
     for key, fields in findings.overrides.items():
         item = item_of("overrides", key, MARKET, ", ".join(fields), is_same=without_server_choices(state, key) != state)
-        yield Step(item, partial(_take_override, console, key, fields))
+        yield Step(item, partial(_take_override, inventory, key, fields))
     yield from _preset_steps(state, findings)
-    yield from _rule_steps(console, findings)
+    yield from _rule_steps(inventory, findings)
 
 
 def has_source(state: State, key: str, source: OldSource) -> bool:
@@ -68,9 +68,9 @@ def _preset_steps(state: State, findings: Findings) -> Iterator[Step]:
         seen.append(Preset(name, selection))
 
 
-def _rule_steps(console: Console, findings: Findings) -> Iterator[Step]:
-    state, seen = console.state, set()
-    known = console.workspaces.known(state)
+def _rule_steps(inventory: Inventory, findings: Findings) -> Iterator[Step]:
+    state, seen = inventory.state, set()
+    known = inventory.workspaces.known(state)
     for old in findings.rules:
         path = old.path and os.path.realpath(os.path.expanduser(old.path))
         workspace = next((each for each in known.values() if each.id == old.workspace), None) or known.get(path)
@@ -115,9 +115,9 @@ def _take_install(key: str, install: OldInstall, work: Work, _: Decision | None)
     work.state = with_switches(replace(work.state, routes=work.state.routes | chosen), install.switches_off, OFF)
 
 
-def _take_override(console: Console, key: str, fields: Json, work: Work, _: Decision | None) -> None:
+def _take_override(inventory: Inventory, key: str, fields: Json, work: Work, _: Decision | None) -> None:
     holder, name = parse_id(key)[1:]
-    declared = {entry.id: entry.resource for entry in console.shared_entries.values()}
+    declared = {entry.id: entry.resource for entry in inventory.shared.values()}
     declared |= {
         resource_id(holder, item): item
         for item in (work.staged[holder].suite.resources if holder in work.staged else ())

@@ -15,16 +15,17 @@ from dsh_loadout.formats.stored_state import OFF, with_switches
 from dsh_loadout.formats.variables import REFERENCE
 from dsh_loadout.operations.imports.steps import Step, Work, clash_choices, free_name, item_of
 from dsh_loadout.operations.mcp_servers import with_policy, without_server_choices
-from dsh_loadout.state.console import Console
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.wire.servers import Policy
 from dsh_loadout.wire.sharing import Decision
 
 _POLICY_FIELDS = ("toolCallTimeoutMs", "startupTimeoutMs", "disabledTools")
 
 
-def server_steps(console: Console, found: list[tuple[str, Imported]]) -> Iterator[Step]:
+def server_steps(inventory: Inventory, secrets: Secrets, found: list[tuple[str, Imported]]) -> Iterator[Step]:
     def identity(declaration: Declaration) -> str:
-        stored = console.servers.secrets.values
+        stored = secrets.values
         filled = declaration.with_texts(
             lambda text, _: REFERENCE.sub(lambda match: stored.get(match[1], match[0]), text)
         )
@@ -32,9 +33,7 @@ def server_steps(console: Console, found: list[tuple[str, Imported]]) -> Iterato
             [filled.transport, filled.command, filled.args, filled.env, filled.cwd, filled.url, filled.headers]
         )
 
-    present = [
-        entry for entry in console.shared_entries.values() if entry.resource.kind == "mcp" and entry.owner != "suite"
-    ]
+    present = [entry for entry in inventory.shared.values() if entry.resource.kind == "mcp" and entry.owner != "suite"]
     have = {identity(entry.server.declaration) for entry in present if entry.server}
     owners = {entry.name: entry.owner for entry in present if entry.owner == "user" or not entry.resource.disabled}
     merged: dict[str, tuple[list[str], Imported]] = {}
@@ -45,7 +44,9 @@ def server_steps(console: Console, found: list[tuple[str, Imported]]) -> Iterato
     for key, (origins, server) in merged.items():
         extractor, choices, alias = SecretExtractor({}), list[Decision](), ""
         shown = parse_server(extractor.extract(server.name, server.config), server.name).endpoint()
-        if key not in have and (server.name in owners or console.foreign.has_mounted(mount_name(None, server.name))):
+        if key not in have and (
+            server.name in owners or inventory.harness_servers.has_mounted(mount_name(None, server.name))
+        ):
             choices = clash_choices(is_replaceable=owners.get(server.name) == "user")
             taken.add(alias := free_name(server.name, taken))
         if key not in have:

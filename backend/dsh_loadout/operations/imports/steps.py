@@ -10,8 +10,10 @@ from dsh_loadout.formats.variables import names_in
 from dsh_loadout.operations.installs import Staged
 from dsh_loadout.operations.json_files import edit_server_files
 from dsh_loadout.operations.writer import Change
-from dsh_loadout.state.console import Console
 from dsh_loadout.state.history import FileEdit
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.secrets import Secrets
+from dsh_loadout.system.home import Home
 from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.servers import Json
@@ -21,19 +23,16 @@ from dsh_loadout.wire.sharing import Decision, ImportItem, ImportKind
 class Work:
     """`servers` are for the user's own files, by kind and name."""
 
-    def __init__(self, console: Console, state: State, staged: dict[str, Staged]) -> None:
+    def __init__(self, inventory: Inventory, secrets: Secrets, state: State, staged: dict[str, Staged]) -> None:
         self.state, self.staged = state, staged
         self.servers: dict[Kind, Json] = {"mcp": {}, "lsp": {}}
         self.files: list[FileEdit] = []
-        declarations = [entry.resource.declaration for entry in console.entries.values()]
+        declarations = [entry.resource.declaration for entry in inventory.entries.values()]
         declarations += [resource.declaration for item in staged.values() for resource in item.suite.resources]
-        self.extractor = SecretExtractor(console.servers.secrets.values, names_in(declarations))
-        self._console = console
+        self.extractor = SecretExtractor(secrets.values, names_in(declarations))
 
-    def change(self) -> Change:
-        return Change(
-            self.state, (*self.files, *edit_server_files(self._console.home, self.servers)), self.extractor.extracted
-        )
+    def change(self, home: Home) -> Change:
+        return Change(self.state, (*self.files, *edit_server_files(home, self.servers)), self.extractor.extracted)
 
 
 class Step(NamedTuple):

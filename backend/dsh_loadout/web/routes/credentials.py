@@ -6,7 +6,8 @@ from litestar.params import JSONBody
 
 from dsh_loadout.calls.sign_in import CALLBACK
 from dsh_loadout.operations import secrets
-from dsh_loadout.web.routing import TheConsole, TheSignIns, post
+from dsh_loadout.queries.secrets import secret_rows
+from dsh_loadout.web.routing import TheDaemon, post
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
@@ -21,31 +22,33 @@ _CLOSING_HEADERS = {"content-security-policy": "default-src 'none'", "referrer-p
 
 
 @get("secrets")
-async def list_secrets(console: TheConsole) -> list[SecretRow]:
+async def list_secrets(daemon: TheDaemon) -> list[SecretRow]:
     """Names only. No route returns a secret's value."""
-    return secrets.list_secrets(console)
+    return secret_rows(daemon.inventory, daemon.secrets)
 
 
 @post("secrets/set")
-async def set_secret(console: TheConsole, data: JSONBody[SetSecret]) -> Outcome:
-    return await secrets.set_secret(console, data.name, data.value, data.environment)
+async def set_secret(daemon: TheDaemon, data: JSONBody[SetSecret]) -> Outcome:
+    return await secrets.set_secret(
+        daemon.writer, daemon.servers, daemon.languages, data.name, data.value, data.environment
+    )
 
 
 @post("secrets/remove")
-async def remove_secret(console: TheConsole, data: JSONBody[Named]) -> Outcome:
-    return await secrets.set_secret(console, data.id, None, None)
+async def remove_secret(daemon: TheDaemon, data: JSONBody[Named]) -> Outcome:
+    return await secrets.set_secret(daemon.writer, daemon.servers, daemon.languages, data.id, None, None)
 
 
 @post("oauth/begin")
-async def begin_sign_in(sign_ins: TheSignIns, data: JSONBody[SignIn]) -> SignInPage:
-    return await sign_ins.begin(data)
+async def begin_sign_in(daemon: TheDaemon, data: JSONBody[SignIn]) -> SignInPage:
+    return await daemon.sign_ins.begin(data)
 
 
 @get(["oauth/callback", "oauth/callback/{issuer:str}"], include_in_schema=False)
-async def finish_sign_in(sign_ins: TheSignIns, request: Request[Any, Any, Any]) -> Response[str]:
+async def finish_sign_in(daemon: TheDaemon, request: Request[Any, Any, Any]) -> Response[str]:
     rest = f"{request.scope['path'].removeprefix(CALLBACK)}?{request.scope['query_string'].decode()}"
     try:
-        name = await sign_ins.finish(request.query_params.get("state", ""), rest)
+        name = await daemon.sign_ins.finish(request.query_params.get("state", ""), rest)
         status, words = (
             200,
             (f"You are signed in to {name}. You can close this tab.", f"已登录 {name}，可以关闭此标签页。"),

@@ -2,9 +2,11 @@ from litestar import get
 from litestar.params import FromQuery, JSONBody
 
 from dsh_loadout.operations import documents, hooks, personas
-from dsh_loadout.sessions import hooks as hook_runs
+from dsh_loadout.queries.documents import document_draft, document_problems
+from dsh_loadout.queries.personas import persona_detail
+from dsh_loadout.sessions.hook_trials import hook_detail, run_hook_trial
 from dsh_loadout.state.lookup import find_resource
-from dsh_loadout.web.routing import TheConsole, post
+from dsh_loadout.web.routing import TheDaemon, post
 from dsh_loadout.wire.documents import CheckDocument, Draft, OfferedModel, PersonaDetail, SaveDocument, SetRoute
 from dsh_loadout.wire.hooks import HookDetail, HookRun, SaveHook, TryHook
 from dsh_loadout.wire.problems import Problem
@@ -13,52 +15,52 @@ from dsh_loadout.wire.requests import Named
 
 
 @get("documents/draft")
-async def get_draft(console: TheConsole, id: FromQuery[str]) -> Draft:
-    return documents.draft(console, id)
+async def get_draft(daemon: TheDaemon, id: FromQuery[str]) -> Draft:
+    return document_draft(daemon.inventory, id)
 
 
 @post("documents/check", sync_to_thread=True)
 def check_document(data: JSONBody[CheckDocument]) -> list[Problem]:
-    return documents.check(data)
+    return document_problems(data)
 
 
 @post("documents/save")
-async def save_document(console: TheConsole, data: JSONBody[SaveDocument]) -> Outcome:
-    return await documents.save_document(console, data)
+async def save_document(daemon: TheDaemon, data: JSONBody[SaveDocument]) -> Outcome:
+    return await documents.save_document(daemon.writer, data)
 
 
 @post("documents/delete")
-async def delete_document(console: TheConsole, data: JSONBody[Named]) -> Outcome:
+async def delete_document(daemon: TheDaemon, data: JSONBody[Named]) -> Outcome:
     """A skill, command, persona or hook of the user's own."""
-    return await documents.delete(console, data.id)
+    return await documents.delete_document(daemon.writer, data.id)
 
 
 @get("persona")
-async def get_persona(console: TheConsole, id: FromQuery[str]) -> PersonaDetail:
-    return personas.detail_of(console, find_resource(console, "personas", id))
+async def get_persona(daemon: TheDaemon, id: FromQuery[str]) -> PersonaDetail:
+    return persona_detail(daemon.inventory, find_resource(daemon.inventory, "personas", id))
 
 
 @post("personas/set-route")
-async def set_route(console: TheConsole, data: JSONBody[SetRoute]) -> Outcome:
-    return await personas.set_route(console, data)
+async def set_route(daemon: TheDaemon, data: JSONBody[SetRoute]) -> Outcome:
+    return await personas.set_route(daemon.writer, data)
 
 
 @get("models")
-async def list_models(console: TheConsole) -> list[OfferedModel]:
+async def list_models(daemon: TheDaemon) -> list[OfferedModel]:
     """As a harness last reported them."""
-    return console.workspaces.reported.models
+    return daemon.inventory.workspaces.reported.models
 
 
 @get("hook")
-async def get_hook(console: TheConsole, id: FromQuery[str]) -> HookDetail:
-    return hook_runs.hook_detail(console, id)
+async def get_hook(daemon: TheDaemon, id: FromQuery[str]) -> HookDetail:
+    return hook_detail(daemon.inventory, daemon.hooks, id)
 
 
 @post("hooks/save")
-async def save_hook(console: TheConsole, data: JSONBody[SaveHook]) -> Outcome:
-    return await hooks.save_hook(console, data)
+async def save_hook(daemon: TheDaemon, data: JSONBody[SaveHook]) -> Outcome:
+    return await hooks.save_hook(daemon.writer, data)
 
 
 @post("hooks/try")
-async def try_hook(console: TheConsole, data: JSONBody[TryHook]) -> HookRun:
-    return await hook_runs.try_hook(console, data)
+async def try_hook(daemon: TheDaemon, data: JSONBody[TryHook]) -> HookRun:
+    return await run_hook_trial(daemon.inventory, daemon.hooks, daemon.bridges, data)

@@ -1,36 +1,37 @@
 from litestar import get
 from litestar.params import FromQuery, JSONBody
 
-from dsh_loadout.calls import language_servers as running
+from dsh_loadout.calls.language_servers import restart_server, try_language_draft
 from dsh_loadout.operations import language_servers
-from dsh_loadout.web.routing import TheConsole, post
+from dsh_loadout.queries.language_servers import language_server_detail
+from dsh_loadout.web.routing import TheDaemon, post
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
 from dsh_loadout.wire.servers import AboutServer, AddLanguageServer, LanguageServerDetail, Probe, TestServer
 
 
 @get("lsp-server")
-async def get_language_server(console: TheConsole, id: FromQuery[str]) -> LanguageServerDetail:
-    return running.detail(console, id)
+async def get_language_server(daemon: TheDaemon, id: FromQuery[str]) -> LanguageServerDetail:
+    return language_server_detail(daemon.inventory, daemon.languages, id)
 
 
 @post("lsp-servers/add")
-async def add_language_server(console: TheConsole, data: JSONBody[AddLanguageServer]) -> Outcome:
-    return await language_servers.add_server(console, data)
+async def add_language_server(daemon: TheDaemon, data: JSONBody[AddLanguageServer]) -> Outcome:
+    return await language_servers.add_language_server(daemon.writer, data)
 
 
 @post("lsp-servers/remove")
-async def remove_language_server(console: TheConsole, data: JSONBody[Named]) -> Outcome:
+async def remove_language_server(daemon: TheDaemon, data: JSONBody[Named]) -> Outcome:
     """Of a suite's server, it removes the override."""
-    return await language_servers.remove_server(console, data.id)
+    return await language_servers.remove_language_server(daemon.writer, data.id)
 
 
 @post("lsp-servers/restart")
-async def restart_language_server(console: TheConsole, data: JSONBody[AboutServer]) -> LanguageServerDetail:
-    return await running.restart(console, data)
+async def restart_language_server(daemon: TheDaemon, data: JSONBody[AboutServer]) -> LanguageServerDetail:
+    return await restart_server(daemon.inventory, daemon.languages, daemon.activity, daemon.home, data)
 
 
 @post("lsp-servers/test")
-async def try_language_server(console: TheConsole, data: JSONBody[TestServer]) -> Probe:
+async def try_language_server(daemon: TheDaemon, data: JSONBody[TestServer]) -> Probe:
     """Starts a draft, and saves nothing."""
-    return await running.try_draft(console, data)
+    return await try_language_draft(daemon.inventory, daemon.launcher, daemon.home, data)

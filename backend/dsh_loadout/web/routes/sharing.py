@@ -2,46 +2,47 @@ from litestar import get
 from litestar.params import JSONBody
 
 from dsh_loadout.operations import lock_file
-from dsh_loadout.operations import sync as syncs
-from dsh_loadout.operations.imports import importer as importing
-from dsh_loadout.queries import export as exports
-from dsh_loadout.web.routing import TheConsole, post
+from dsh_loadout.operations.imports import importer
+from dsh_loadout.operations.sync import sync_review, sync_workspace
+from dsh_loadout.queries.export import export_servers
+from dsh_loadout.queries.lock_file import workspace_drift
+from dsh_loadout.web.routing import TheDaemon, post
 from dsh_loadout.wire import sharing as wire
 
 
 @post("import/preview")
-async def preview_import(console: TheConsole, data: JSONBody[wire.Import]) -> wire.ImportPreview:
+async def preview_import(daemon: TheDaemon, data: JSONBody[wire.Import]) -> wire.ImportPreview:
     """It changes and fetches nothing."""
-    return await importing.preview(console, data)
+    return await importer.preview_import(daemon.inventory, daemon.secrets, daemon.bridges, daemon.home, data)
 
 
 @post("import")
-async def run_import(console: TheConsole, data: JSONBody[wire.Import]) -> wire.Reported:
-    return await importing.run(console, data)
+async def run_import(daemon: TheDaemon, data: JSONBody[wire.Import]) -> wire.Reported:
+    return await importer.run_import(daemon.writer, data)
 
 
 @get("export")
-async def export(console: TheConsole) -> wire.Exported:
-    return exports.export(console)
+async def export(daemon: TheDaemon) -> wire.Exported:
+    return export_servers(daemon.views, daemon.secrets)
 
 
 @post("lock")
-async def write_lock(console: TheConsole, data: JSONBody[wire.AboutLock]) -> wire.Reported:
-    return await lock_file.write_lock(console, data.workspace)
+async def write_lock(daemon: TheDaemon, data: JSONBody[wire.AboutLock]) -> wire.Reported:
+    return await lock_file.write_lock(daemon.writer, daemon.loadouts, data.workspace)
 
 
 @post("sync/check")
-async def check_sync(console: TheConsole, data: JSONBody[wire.AboutLock]) -> wire.Drift:
+async def check_sync(daemon: TheDaemon, data: JSONBody[wire.AboutLock]) -> wire.Drift:
     """It changes and fetches nothing."""
-    return await lock_file.drift(console, data.workspace, data.environment)
+    return await workspace_drift(daemon.inventory, daemon.secrets, daemon.bridges, data.workspace, data.environment)
 
 
 @post("sync/review")
-async def review_sync(console: TheConsole, data: JSONBody[wire.Sync]) -> wire.SyncReview:
+async def review_sync(daemon: TheDaemon, data: JSONBody[wire.Sync]) -> wire.SyncReview:
     """It fetches what the lock names, and installs nothing."""
-    return await syncs.review_sync(console, data)
+    return await sync_review(daemon.writer, data)
 
 
 @post("sync")
-async def sync(console: TheConsole, data: JSONBody[wire.Sync]) -> wire.Reported:
-    return await syncs.sync(console, data)
+async def sync(daemon: TheDaemon, data: JSONBody[wire.Sync]) -> wire.Reported:
+    return await sync_workspace(daemon.writer, data)

@@ -2,35 +2,35 @@ from litestar import get
 from litestar.params import JSONBody
 
 from dsh_loadout.operations import sources
-from dsh_loadout.web.routing import TheConsole, post
+from dsh_loadout.web.routing import TheDaemon, post
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import AddSource, EditSource, Named, RefreshSource
 from dsh_loadout.wire.rows import SourceRow
 
 
 @get("sources")
-async def list_sources(console: TheConsole) -> list[SourceRow]:
-    return console.pages.rows(SourceRow)
+async def list_sources(daemon: TheDaemon) -> list[SourceRow]:
+    return daemon.pages.rows(SourceRow)
 
 
 @post("sources/add")
-async def add_source(console: TheConsole, data: JSONBody[AddSource]) -> Outcome:
+async def add_source(daemon: TheDaemon, data: JSONBody[AddSource]) -> Outcome:
     """Answers when the source has been fetched and read. The work goes on if the caller leaves."""
-    return await sources.add_source(console, data)
+    return await sources.add_source(daemon.writer, data)
 
 
 @post("sources/edit")
-async def edit_source(console: TheConsole, data: JSONBody[EditSource]) -> Outcome:
-    return await sources.edit_source(console, data)
+async def edit_source(daemon: TheDaemon, data: JSONBody[EditSource]) -> Outcome:
+    return await sources.edit_source(daemon.writer, data)
 
 
 @post("sources/refresh")
-async def refresh_source(console: TheConsole, data: JSONBody[RefreshSource]) -> Outcome:
+async def refresh_source(daemon: TheDaemon, data: JSONBody[RefreshSource]) -> Outcome:
     """Installed suites stay as they were installed."""
-    return await sources.refresh_source(console, data)
+    return await sources.refresh_source(daemon.writer, data)
 
 
 @post("sources/remove")
-async def remove_source(console: TheConsole, data: JSONBody[Named]) -> Outcome:
+async def remove_source(daemon: TheDaemon, data: JSONBody[Named]) -> Outcome:
     """Also uninstalls the source's suites."""
-    return await sources.remove_source(console, data)
+    return await sources.remove_source(daemon.writer, data)

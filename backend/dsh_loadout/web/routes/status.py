@@ -4,7 +4,7 @@ from litestar.params import JSONBody
 from dsh_loadout.operations import settings
 from dsh_loadout.system import tokens
 from dsh_loadout.web.page import STATIC
-from dsh_loadout.web.routing import TheConsole, TheLifetime, post
+from dsh_loadout.web.routing import TheDaemon, TheLifetime, post
 from dsh_loadout.wire.replies import Done, Outcome
 from dsh_loadout.wire.requests import RegisterToken, SetSettings
 from dsh_loadout.wire.rows import DaemonRow
@@ -16,8 +16,8 @@ RELOAD_TOKEN_SECONDS = 15
 
 
 @get("daemon")
-async def get_daemon(console: TheConsole) -> DaemonRow:
-    return console.pages.rows(DaemonRow)[0]
+async def get_daemon(daemon: TheDaemon) -> DaemonRow:
+    return daemon.pages.rows(DaemonRow)[0]
 
 
 @get("openapi.json", include_in_schema=False)
@@ -26,15 +26,15 @@ async def get_openapi() -> Response[bytes]:
 
 
 @post("tokens/register")
-async def register_token(console: TheConsole, data: JSONBody[RegisterToken]) -> Done:
+async def register_token(daemon: TheDaemon, data: JSONBody[RegisterToken]) -> Done:
     once = data.purpose == "handover"
-    tokens.register(console.home, data.token, RELOAD_TOKEN_SECONDS if once else PAGE_SECONDS, once=once)
+    tokens.register(daemon.home, data.token, RELOAD_TOKEN_SECONDS if once else PAGE_SECONDS, once=once)
     return Done(True)
 
 
 @post("settings/set")
-async def set_settings(console: TheConsole, data: JSONBody[SetSettings]) -> Outcome:
-    return await settings.set_settings(console, data)
+async def set_settings(daemon: TheDaemon, data: JSONBody[SetSettings]) -> Outcome:
+    return await settings.set_settings(daemon.writer, data)
 
 
 @post("shutdown")

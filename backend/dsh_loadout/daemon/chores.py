@@ -1,0 +1,33 @@
+"""Asks the owner of each table, from time to time, to delete what nothing needs any more."""
+
+import asyncio
+import time
+
+from dsh_loadout.daemon.wiring import Daemon
+from dsh_loadout.operations.unused_folders import delete_unused_folders
+from dsh_loadout.system import tokens
+from dsh_loadout.system.tokens import DAY_SECONDS
+
+TIDY_SECONDS = 300
+# What is stored about a session or a resource that is gone stays this long after its last use, in case it comes back.
+RETENTION_SECONDS = 90 * DAY_SECONDS
+
+
+async def do_chores(daemon: Daemon) -> None:
+    await delete_unused_folders(daemon.writer)
+    while True:
+        await asyncio.to_thread(tokens.forget_expired, daemon.home)
+        prune_stores(daemon, time.time() - RETENTION_SECONDS)
+        for _ in range(DAY_SECONDS // TIDY_SECONDS):
+            await asyncio.sleep(TIDY_SECONDS)
+            daemon.endings.end_those_of_exited_harnesses()
+            daemon.inventory.update_projects()
+
+
+def prune_stores(daemon: Daemon, before: float) -> None:
+    daemon.session_store.prune(daemon.sessions, before)
+    daemon.scopes.prune()
+    # With a damaged state file, a resource may only seem to be gone.
+    if not daemon.writer.state_file.problem:
+        daemon.usage.prune(daemon.inventory.entries, before)
+        daemon.servers.prune_cache_files(before)

@@ -1,0 +1,22 @@
+"""Hands a persona to the child session that is to play it."""
+
+from dsh_loadout.queries.personas import persona_detail
+from dsh_loadout.sessions.lifecycle import LiveSessions
+from dsh_loadout.sessions.rendering import render
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.session_store import SessionRecord
+from dsh_loadout.system.home import Home
+from dsh_loadout.wire.bridge import Delegate, Render, Role
+from dsh_loadout.wire.problems import Fault
+
+
+async def delegate(sessions: LiveSessions, inventory: Inventory, home: Home, question: Delegate) -> Role:
+    """The role is kept with the child, which may be resumed after a restart."""
+    entries, _ = await sessions.usable_entries(question)
+    entry = next((item for item in entries if (item.resource.kind, item.name) == ("personas", question.name)), None)
+    if entry is None:
+        raise Fault.NOT_FOUND.refusal(question.name, name=question.name)
+    instructions = render(inventory, home, Render(0, question.session, question.cwd, entry.id, None)).text
+    role = Role(entry.name, instructions, persona_detail(inventory, entry).terms)
+    sessions.store.put(question.child, SessionRecord(root=question.session, role=role), is_narrowed=True)
+    return role
