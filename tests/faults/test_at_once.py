@@ -5,7 +5,7 @@ import json
 import socket
 import threading
 
-import httpx
+import httpx2
 import pytest
 from websockets.asyncio.client import connect
 
@@ -34,7 +34,7 @@ async def client(world):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}{API}"
         daemon = asyncio.create_task(serve(world.home, listener, lifetime, None, lambda: None))
-        async with httpx.AsyncClient(
+        async with httpx2.AsyncClient(
             base_url=url, headers=headers, trust_env=False, verify=False, timeout=PATIENCE_SECONDS
         ) as made:
             yield made

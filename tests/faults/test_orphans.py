@@ -8,7 +8,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
+import httpx2
 import pytest
 
 from dsh_loadout.calls.tools import run_tool_trial
@@ -35,13 +35,14 @@ asyncio.run(child(json.loads(sys.argv[1]), os.environ, ".").__aenter__())
 """
 
 
+@pytest.mark.real_program
 def test_a_hook_a_language_server_and_a_draft_end_with_their_children_when_the_daemon_is_killed(world):
     def script(name):
         # Reading first makes sure that the daemon has got as far as talking to it.
         return f"read -r _; trap '' TERM HUP; sleep 600 & echo $$ $! > '{world.root}/{name}'; wait"
 
     def post(route, body):
-        with contextlib.suppress(httpx.TransportError):
+        with contextlib.suppress(httpx2.TransportError):
             world.request("POST", route, json=body)
 
     def pids(name):
