@@ -81,7 +81,8 @@ async def test_no_switch_edit_or_refresh_is_lost_and_a_page_ends_up_right(world,
     assert {row["name"] for row in found["skills"] if not row["enabled"]} == {f"g{n}" for n in CLIENTS}
     assert [name for name in loadout["skills"] if name[0] in "gw"] == []
     made = {key for n in CLIENTS for key in (f"mcp:@user/m{n}", f"commands:@user/c{n}", f"skills:s{n}/site-kit/added")}
-    assert (made - expected.keys(), len(found["hooks"])) == (set(), len(CLIENTS))
+    assert made - expected.keys() == set()
+    assert len(found["hooks"]) == len(CLIENTS)
 
 
 @pytest.fixture
@@ -113,7 +114,8 @@ async def test_a_refresh_that_was_under_way_does_not_take_back_an_edit(daemon, m
     edited.set()
     with pytest.raises(Refusal) as caught:
         await refresh
-    assert (caught.value.problem.code, daemon.inventory.state.sources["shop"].sha256) == (Fault.SOURCE_CHANGED, pin)
+    assert caught.value.problem.code == Fault.SOURCE_CHANGED
+    assert daemon.inventory.state.sources["shop"].sha256 == pin
 
 
 async def test_a_refresh_survives_another_change_while_it_fetches_entries(daemon, monkeypatch):

@@ -115,7 +115,8 @@ async def test_a_disk_that_fills_at_any_step_leaves_the_old_or_the_new_and_says_
             except Refusal as refusal:
                 refusals += 1
                 problem = refusal.problem
-                assert (problem.code, m.what_counts(trial.root)) == (Fault.UNWRITABLE, trial.old), steps[first]
+                assert problem.code == Fault.UNWRITABLE, steps[first]
+                assert m.what_counts(trial.root) == trial.old, steps[first]
                 await trial.change(daemon)
             if not steps[first:]:
                 break
@@ -123,8 +124,10 @@ async def test_a_disk_that_fills_at_any_step_leaves_the_old_or_the_new_and_says_
             await m.switch(daemon, "other", False)
             recorded = daemon.activity.rows()
         async with m.started(trial.root) as daemon:
-            assert (m.what_counts(trial.root), daemon.activity.rows()) == (trial.new, recorded), steps[first]
-    assert (refusals > 0, [record.message for record in caplog.records if record.exc_info]) == (True, [])
+            assert m.what_counts(trial.root) == trial.new, steps[first]
+            assert daemon.activity.rows() == recorded, steps[first]
+    assert refusals > 0
+    assert [record.message for record in caplog.records if record.exc_info] == []
 
 
 async def test_a_change_that_cannot_be_taken_back_at_once_is_taken_back_before_the_next(tmp_path):
@@ -143,7 +146,8 @@ async def test_a_change_that_cannot_be_taken_back_at_once_is_taken_back_before_t
                         await change(daemon)
             await m.link(daemon)
             await m.undo(daemon)
-            assert (m.what_counts(root), "mcp:@user/new" in daemon.inventory.entries) == (old, False)
+            assert m.what_counts(root) == old
+            assert "mcp:@user/new" not in daemon.inventory.entries
 
 
 async def test_a_file_system_without_hard_links_takes_changes_and_takes_them_back(tmp_path):

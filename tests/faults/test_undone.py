@@ -98,4 +98,5 @@ async def test_a_refused_change_removes_no_file_that_was_already_as_it_would_hav
         before = m.what_counts(write(root, {"agents/skills/copy/Gemfile": "Edited"}))
         with pytest.raises(Refusal) as caught:
             await m.copy_skill(daemon)
-        assert (caught.value.problem.code, m.what_counts(root)) == (Fault.FILE_CHANGED, before)
+        assert caught.value.problem.code == Fault.FILE_CHANGED
+        assert m.what_counts(root) == before

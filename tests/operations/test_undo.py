@@ -118,7 +118,8 @@ async def test_an_old_operation_is_undone_while_later_ones_stay(daemon):
     first = await switch(daemon, "mine", False)
     await add(daemon)
     await undo(daemon, first)
-    assert (daemon.inventory.state.switches, list(daemon.inventory.state.sources)) == ({}, ["workshop"])
+    assert daemon.inventory.state.switches == {}
+    assert list(daemon.inventory.state.sources) == ["workshop"]
 
 
 async def test_undo_is_refused_when_what_it_changed_has_changed_since(daemon):
@@ -132,7 +133,8 @@ async def test_undo_is_refused_when_what_it_changed_has_changed_since(daemon):
         with pytest.raises(Refusal) as caught:
             await undo(daemon, outcome)
         assert caught.value.problem.code is Fault.UNDO_CONFLICT
-    assert (daemon.inventory.state, daemon.home.patch_file.read_bytes()) == (state, edited)
+    assert daemon.inventory.state == state
+    assert daemon.home.patch_file.read_bytes() == edited
 
 
 async def test_the_history_is_bounded(daemon, monkeypatch, tmp_path):
@@ -179,8 +181,6 @@ async def test_a_write_that_fails_takes_back_the_files_before_it(daemon, monkeyp
     monkeypatch.setattr(StateFile, "write", full)
     with pytest.raises(Refusal):
         await link_and_switch(daemon)
-    assert (daemon.home.patch_file.read_bytes(), daemon.inventory.state.switches, daemon.activity.rows()) == (
-        PATCH,
-        {},
-        {},
-    )
+    assert daemon.home.patch_file.read_bytes() == PATCH
+    assert daemon.inventory.state.switches == {}
+    assert daemon.activity.rows() == {}
