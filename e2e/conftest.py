@@ -16,30 +16,30 @@ RETRIED = ["live", "daemon?", "tokens/register"]
 
 
 @pytest.fixture(scope="package")
-def shared_harnesses(new_world, tmp_path_factory):
-    """Returns a cached function that starts a shared harness."""
+def shared_harness(new_world, tmp_path_factory):
+    """Returns a function that starts the shared harness on its first call, and returns it."""
     with contextlib.ExitStack() as stack:
         yield functools.cache(lambda: SharedHarness(stack.enter_context(new_world(tmp_path_factory.mktemp("shared")))))
 
 
 @pytest.fixture
-def shared_web(world, shared_harnesses):
+def shared_web(world, shared_harness):
     """A test calls this in place of `Web(world, model)`, and its `world` and `model` are then the shared harness's."""
-    return shared_harnesses().resume
+    return shared_harness().resume
 
 
 @pytest.fixture
-def world(request, new_world, shared_harnesses, tmp_path):
+def world(request, new_world, shared_harness, tmp_path):
     if "shared_web" not in request.fixturenames:
         with new_world(tmp_path, is_real=bool(request.node.get_closest_marker("real_program"))) as made:
             yield made
         return
     failures = request.session.testsfailed
-    with shared_harnesses().lent(tmp_path.resolve()) as made:
+    with shared_harness().lent(tmp_path.resolve()) as made:
         yield made
     if request.session.testsfailed > failures:
         # The test may have left a turn running, so the next one gets a new harness.
-        shared_harnesses.cache_clear()
+        shared_harness.cache_clear()
     else:
         # The test's sessions live on, and would bring their projects' resources to the next test's daemon.
         shutil.rmtree(tmp_path)
@@ -47,8 +47,8 @@ def world(request, new_world, shared_harnesses, tmp_path):
 
 
 @pytest.fixture
-def model(request, world, shared_harnesses):
-    return shared_harnesses().model if "shared_web" in request.fixturenames else Model(world)
+def model(request, world, shared_harness):
+    return shared_harness().model if "shared_web" in request.fixturenames else Model(world)
 
 
 # Playwright runs an event loop in this thread for as long as it lives, which would break async tests after it.

@@ -8,15 +8,23 @@ from tests.rig.browser import ANY_ROUTE, card, open_settings_section
 from tests.rig.harness import Web
 
 
-@pytest.fixture
-def web(world, model):
+@pytest.fixture(autouse=True)
+def linked(world):
     world.cli("link")
     world.install("release-kit")
-    return Web(world, model)
+
+
+@pytest.fixture
+def web(linked, shared_web):
+    return shared_web()
 
 
 @pytest.fixture
 def page(context, web):
+    return page_of(context, web)
+
+
+def page_of(context, web):
     opened = context.new_page()
     opened.goto(web.address)
     return opened
@@ -29,7 +37,8 @@ def test_the_frame_follows_the_harnesss_theme_live(page):
     expect(card(frame, "release-kit")).to_have_css("background-color", "rgb(35, 35, 36)")
 
 
-def test_the_panel_follows_the_harnesss_language_live(page):
+def test_the_panel_follows_the_harnesss_language_live(world, model, context):
+    page = page_of(context, Web(world, model))
     page.get_by_role("button", name="Extensions").click()
     panel = page.frame_locator("iframe").first
     expect(panel.get_by_role("heading", name="Library")).to_be_visible()
@@ -61,7 +70,8 @@ def test_escape_closes_our_dialog_first_and_settings_second_and_tab_goes_through
     expect(settings).to_be_hidden()
 
 
-def test_the_frame_recovers_by_itself_when_the_daemon_is_killed(world, page, provoked):
+def test_the_frame_recovers_by_itself_when_the_daemon_is_killed(world, model, context, provoked):
+    page = page_of(context, Web(world, model))
     provoked += [ANY_ROUTE]
     frame = open_settings_section(page)
     expect(card(frame, "release-kit").get_by_role("switch")).to_be_checked()
