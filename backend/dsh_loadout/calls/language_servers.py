@@ -23,7 +23,7 @@ from dsh_loadout.wire.servers import AboutServer, Diagnosis, LanguageServerDetai
 async def restart_server(
     inventory: Inventory, languages: LanguageServers, activity: Activity, home: Home, request: AboutServer
 ) -> LanguageServerDetail:
-    """Wherever it was running. If that is nowhere, it is only checked, in an empty folder."""
+    """Restarts a language server wherever it runs. A server that runs nowhere is only checked, in an empty folder."""
     entry = require_on(inventory, find_resource(inventory, "lsp", request.id))
     sites, empty = languages.sites(entry.id), _empty_site(home)
     languages.stop(entry.id)
@@ -42,7 +42,7 @@ async def restart_server(
 
 
 async def try_language_draft(inventory: Inventory, launcher: Launcher, home: Home, request: TestServer) -> Probe:
-    """It is started in an empty folder, and ended once it has answered. Nothing is saved or remembered."""
+    """Starts a draft in an empty folder, and ends it once it has answered. Nothing is saved or remembered."""
     entry = find_resource(inventory, "lsp", request.id) if request.id else DRAFT
     config = unredact(request.config, written_config(inventory, entry))
     server, site, started = parse_language_server(config, entry.name), _empty_site(home), time.monotonic()

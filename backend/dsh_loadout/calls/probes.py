@@ -26,7 +26,7 @@ DRAFT = Entry("", "draft", "user", USER, "", Resource("mcp", "draft", "", None),
 
 
 async def run_probe(inventory: Inventory, servers: McpServers, activity: Activity, request: AboutServer) -> Probe:
-    """A server that is connected is asked for its tools again over the same connection, and is not restarted."""
+    """Lists a server's tools now. A connected server is asked over the same connection, and is not restarted."""
     entry, _ = require_server(find_server(inventory, request.id))
     started = time.monotonic()
     try:
@@ -41,7 +41,7 @@ async def run_probe(inventory: Inventory, servers: McpServers, activity: Activit
 
 
 async def try_mcp_draft(inventory: Inventory, servers: McpServers, launcher: Launcher, request: TestServer) -> Probe:
-    """Nothing is saved or remembered."""
+    """Connects with a draft declaration. Nothing is saved or remembered."""
     entry = find_server(inventory, request.id) if request.id else DRAFT
     config = unredact(request.config, written_config(inventory, entry))
     policy = merged_policy(inventory.state.policies.get(entry.id, ServerPolicy()), request.policy)

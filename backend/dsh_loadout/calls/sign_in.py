@@ -1,4 +1,4 @@
-"""OAuth, from the user's click to the callback. A callback is admitted by its `state`, once."""
+"""Carries out an OAuth sign-in, from the user's click to the callback. A callback is admitted once, by its `state`."""
 
 import time
 from collections.abc import Awaitable, Callable
@@ -56,7 +56,7 @@ class SignIns:
         return SignInPage(url)
 
     async def finish(self, state: str, rest: str) -> str:
-        """`rest` is all of the address that follows the callback's own path. Returns the server's name."""
+        """Completes a sign-in and returns the server's name. `rest` is the address after the callback's own path."""
         if not self.expects(state):
             raise Fault.UNAUTHORIZED.refusal(CALLBACK)
         return await self._pending.pop(state).finish(rest)

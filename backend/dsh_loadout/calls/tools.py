@@ -83,7 +83,7 @@ async def browse_server(views: ServerViews, servers: McpServers, bridges: Bridge
 
 
 def _pipeline(bridges: Bridges, view: ServerView) -> BridgeConnection | None:
-    """A harness that has this server's tools."""
+    """Returns a harness that has this server's tools, if one is connected."""
     if view.is_ours:
         # A project's tools exist only in its sessions, and a trial is in none.
         return None if view.entry.project else bridges.preferred()

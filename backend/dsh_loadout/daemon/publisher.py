@@ -100,7 +100,7 @@ class Publisher:
         self._publish_selections()
 
     def _publish_entries(self, entries: list[Entry], suites: set[str]) -> None:
-        """A switch, or a server's news, touches only its own rows, however large the catalog."""
+        """Publishes only these entries' rows, so that a switch costs the same however large the catalog is."""
         suites = suites | {entry.holder for entry in entries if entry.server and entry.root}
         self._pages.patch(suites={key: suite_row(self._views, key) for key in suites}, resources=self._rows(entries))
         shared = [entry for entry in entries if not entry.project]
@@ -136,7 +136,7 @@ class Publisher:
         self._publish_status()
 
     def _publish_selections(self) -> None:
-        """Also makes bridges ask again for each session's plan."""
+        """Makes pages ask again about workspaces, and bridges about each session's plan."""
         self._publish_workspaces()
         keep_guards_and_rules(self._home, self._inventory)
         self._shared_plan.publish(epoch={"epoch": Epoch("epoch", self._selections)})

@@ -53,7 +53,7 @@ class Watches:
 
     @contextlib.contextmanager
     def armed(self) -> Iterator[None]:
-        """Enter this before anything is read, so that no edit falls between a read and its watch."""
+        """Arms the watches. Enter this before anything is read, so that no edit falls between a read and its watch."""
         try:
             self._arm(reread=False)
             yield

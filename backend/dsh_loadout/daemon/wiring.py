@@ -38,7 +38,7 @@ from dsh_loadout.wire.live import Changes
 
 
 class Daemon:
-    """Only `web` sees this whole. Everything below it is given the parts that it needs."""
+    """Holds the parts. Only the routes and the chores see the whole; other code is given the parts that it needs."""
 
     def __init__(self, home: Home) -> None:
         self.home = home

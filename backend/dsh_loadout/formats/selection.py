@@ -1,4 +1,4 @@
-"""A selection, which is what a scope and a preset both hold, and its shape in a `.dsh-scope.json`."""
+"""Defines a selection, which a scope and a preset both hold, and reads and writes it in a `.dsh-scope.json`."""
 
 from collections.abc import Iterable, Mapping, Set
 from typing import Any, Literal, get_args
@@ -21,7 +21,9 @@ Known = Mapping[Part, Iterable[str]]
 
 
 class Selection(Struct, frozen=True, omit_defaults=True, rename="camel", forbid_unknown_fields=True):
-    """`mode` says what being among `names` means. A part that has no list is not narrowed, whatever the mode.
+    """Lists what a session may have.
+
+    `mode` says what being among `names` means. A part that has no list is not narrowed, whatever the mode.
 
     `tools` has such a list for each server whose tools are narrowed. Hooks go by id, and only `hooks_off` leaves one
     out: a hook may be a safeguard, so no list that a project can write switches it off. Of what is left, the names in
@@ -40,7 +42,7 @@ NOTHING = Selection("whitelist", {part: [] for part in PARTS})
 
 
 class Subset(Struct, frozen=True):
-    """With `only`, this holds just the `keys`. Without, it holds everything else, known or not."""
+    """Holds just the `keys` if `only` is set, and otherwise everything but them."""
 
     only: bool
     keys: frozenset[str]
@@ -90,7 +92,7 @@ class SelectionFilter:
 
 
 def read_selection(document: Any, origin: str) -> Selection:
-    """What cannot be understood is refused, because reading it as absent would turn everything on."""
+    """Reads a scope file. What cannot be understood is refused, because ignoring it would turn everything on."""
 
     def field(holder: dict[str, Any], name: str, kind: type, expected: str) -> Any:
         if not isinstance(value := holder.get(name), kind | None):
@@ -162,7 +164,7 @@ def with_on_demand(selection: Selection, part: Part, names: Iterable[str], is_on
 
 
 def listed(names: Iterable[str], changed: Iterable[str], is_listed: bool) -> list[str]:
-    """The order stays, so that the file's difference is only what changed."""
+    """Adds names to a list, or removes them. The order stays, so that the file's difference is only what changed."""
     if is_listed:
         return list(dict.fromkeys([*names, *changed]))
     gone = set(changed)

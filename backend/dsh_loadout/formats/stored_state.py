@@ -1,4 +1,4 @@
-"""The shape of `state.json`."""
+"""Defines the shape of `state.json`, and the changes to it that several operations share."""
 
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, TypeVar
@@ -28,11 +28,14 @@ FolderName = Annotated[str, Meta(pattern=r"^[\w@-]+$")]
 
 
 class Stored(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
-    """A key that we do not know is an error, because the next write would lose it."""
+    """Refuses a key that we do not know, because the next write would lose it."""
 
 
 class Source(Stored, frozen=True):
-    """`revision` names its checkout, and is None for a folder. `refused` lists archive entries left unpacked."""
+    """Records where suites come from.
+
+    `revision` names its checkout, and is None for a folder. `refused` lists archive entries left unpacked.
+    """
 
     kind: SourceKind
     location: str
@@ -43,7 +46,7 @@ class Source(Stored, frozen=True):
 
 
 class Fetched(Stored, frozen=True):
-    """A remote entry's files. `remote` is the digest of what the catalog said of it then."""
+    """Records the files of a remote entry. `remote` is the digest of what the catalog said of it then."""
 
     remote: str
     revision: str
@@ -52,10 +55,12 @@ class Fetched(Stored, frozen=True):
 
 
 class Installation(Stored, frozen=True):
-    """`copy` names the suite's own copy of `revision`. Both are None when its source is a folder, read live.
+    """Records an installed suite.
 
-    `entry` is its catalog entry. The lower `order` keeps a name that two suites want. `content` is the copy's
-    digest as it was installed. `options` has no sensitive answer. `previous` is what a rollback goes back to.
+    `copy` names the suite's own copy of `revision`. Both are None when its source is a folder, read live.
+
+    `entry` is its catalog entry. The lower `order` keeps a name that two suites want. `content` is the copy's digest as
+    it was installed. `options` has no sensitive answer. `previous` is what a rollback goes back to.
     """
 
     order: int
@@ -68,7 +73,7 @@ class Installation(Stored, frozen=True):
 
 
 class ServerPolicy(Stored, frozen=True, omit_defaults=True):
-    """The user's choices for one server. An `override` stands in for the whole of a suite's declaration."""
+    """Holds the user's choices for one server. An `override` stands in for the whole of a suite's declaration."""
 
     tool_call_timeout_ms: Timeout | None = None
     startup_timeout_ms: Timeout | None = None
@@ -77,7 +82,7 @@ class ServerPolicy(Stored, frozen=True, omit_defaults=True):
 
 
 class KnownFolder(Stored, frozen=True, omit_defaults=True):
-    """What a workspace's own files must have no say in. One that was `added` by hand is a workspace's root."""
+    """Holds the choices that a workspace's own files must have no say in. A folder that was `added` is a workspace."""
 
     added: bool = False
     trusted: bool = False
@@ -85,7 +90,10 @@ class KnownFolder(Stored, frozen=True, omit_defaults=True):
 
 
 class Rule(Stored, frozen=True):
-    """None inherits. `path` and `title` are for showing it once its workspace is gone."""
+    """Holds a workspace's defaults, where None inherits.
+
+    `path` and `title` show the rule once its workspace is gone.
+    """
 
     path: str
     title: str
@@ -99,8 +107,10 @@ class Preset(Stored, frozen=True):
 
 
 class State(Stored, frozen=True):
-    """`installs` is keyed by suite id, and `switches` by suite id, resource id, kind key or tool key.
-    What has no switch is on.
+    """Holds all of `state.json`.
+
+    `installs` is keyed by suite id, and `switches` by suite id, resource id, kind key or tool key. What has no switch
+    is on.
 
     `approvals` has the digest of each thing that runs, as the user reviewed it. `settings` has only those changed.
     `folders` is keyed by path, `rules` by workspace id, and `routes` by persona.
@@ -131,12 +141,12 @@ EMPTY = State(FORMAT)
 
 
 def encode(state: State) -> bytes:
-    """Equal states give equal bytes, so undoing a change restores the file exactly."""
+    """Encodes equal states as equal bytes, so that undoing a change restores the file exactly."""
     return msgspec.json.format(msgspec.json.encode(state, order="deterministic")) + b"\n"
 
 
 def revision_of(state: State, suite_id: str) -> str | None:
-    """Of what its source offers now. None is a folder, which is read live."""
+    """Returns the revision that a suite's source offers now, or None for a folder, which is read live."""
     if suite_id in state.fetched:
         return state.fetched[suite_id].revision
     return state.sources[source_of(suite_id)].revision
@@ -152,7 +162,7 @@ def with_switches(state: State, keys: Iterable[str], position: Position) -> Stat
 
 
 def with_id_changed(state: State, old: str | None, new: str) -> State:
-    """For a resource whose id changes: all that was chosen for it goes along. One that is new has nothing chosen."""
+    """Moves all that was chosen for a resource to its new id. With no `old` id, the new one starts with no choices."""
     if old == new:
         return state
 

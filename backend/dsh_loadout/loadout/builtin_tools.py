@@ -47,7 +47,7 @@ def persona_tool(listed: Iterable[Entry]) -> BuiltinTool:
 
 
 def servers_by_extension(entries: Iterable[Entry]) -> dict[str, Entry]:
-    """Which server gets each extension: the first that wants it."""
+    """Gives each file extension to the first language server that wants it."""
     winners: dict[str, Entry] = {}
     for entry in entries:
         with contextlib.suppress(Refusal):

@@ -21,7 +21,7 @@ from dsh_loadout.wire.rows import Status
 
 
 class RequestCost(NamedTuple):
-    """`builtin_tools` names the tools of ours that a root session's model sees."""
+    """Holds a request's cost, and the names of our own tools that a root session's model sees."""
 
     cost: Cost
     builtin_tools: list[str]
@@ -46,7 +46,7 @@ class PriceList:
                 self._documents[entry.resource.kind].add(entry, status)
 
     def cost(self, resolver: Resolver) -> RequestCost:
-        """The resolver must have the same shared entries and switches as this price list."""
+        """Prices one selection. The resolver must have the same shared entries and switches as this price list."""
         usable = [verdict for verdict in resolver.judge(self._servers) if verdict[1] in USABLE]
         skills, skill_topics = self._price_documents("skills", resolver, usable)
         personas, persona_topics = self._price_documents("personas", resolver, usable)

@@ -1,4 +1,4 @@
-"""A resource in play: what it declares, whose it is, what it is called, and whether it may run."""
+"""Defines an entry: a resource with its owner, its name in a session, and whether it may run."""
 
 from typing import Any
 
@@ -16,12 +16,14 @@ from dsh_loadout.wire.problems import Problem
 
 
 class Entry(Struct, frozen=True):
-    """`holder` is a suite's id, `USER`, `HARNESS`, or `PROJECT` and a path. `root` is a suite's folder.
+    """Describes one resource that is in play.
 
-    A `reported` skill is one that only the harness can load. A `shadowed` one has lost its name to another.
-    A `project`'s skill is `native` if the harness loads it by itself. Its other resources must be `trusted`, and those
-    that run something must have their `approval_hash` approved, as a suite's must. The hash is of the declaration as
-    it was `written`. With a `scripts_folder` it also covers scripts there, which may change at any time.
+    `holder` is a suite's id, `USER`, `HARNESS`, or `PROJECT` and a path. `root` is a suite's folder.
+
+    A `reported` skill is one that only the harness can load. A `shadowed` one has lost its name to another. A
+    `project`'s skill is `native` if the harness loads it by itself. Its other resources must be `trusted`, and those
+    that run something must have their `approval_hash` approved, as a suite's must. The hash is of the declaration as it
+    was `written`. With a `scripts_folder` it also covers scripts there, which may change at any time.
     """
 
     id: str
@@ -46,12 +48,12 @@ class Entry(Struct, frozen=True):
     written: Any = None
 
     def is_unchanged_since_read(self) -> bool:
-        """The model can edit a script and have it run before any watch has told us."""
+        """Hashes the scripts again, because the model can edit one and have it run before any watch has told us."""
         return self.scripts_folder is None or approval_hash_of(self.scripts_folder, self.written) == self.approval_hash
 
     @property
     def called(self) -> str:
-        """Its name in a session, and so in a selection."""
+        """Returns the name that sessions and selections use."""
         return self.server.mount if self.server else self.name
 
     @property
@@ -60,7 +62,7 @@ class Entry(Struct, frozen=True):
 
     @property
     def is_deferrable(self) -> bool:
-        """Whether it can be on demand."""
+        """Tells whether the entry can be on demand."""
         if self.server:
             return self.is_connected_by_us
         return (
@@ -73,7 +75,10 @@ def resource_id(holder: str, resource: Resource) -> str:
 
 
 def approval_hashes_of(suite_id: str, suite: Suite, *, is_live: bool) -> dict[str, str]:
-    """For each of its resources that runs something, what there is to approve. A copy's scripts cannot change."""
+    """Returns the hash to approve for each of a suite's resources that runs something.
+
+    A copy's scripts cannot change.
+    """
     return {
         resource_id(suite_id, item): approval_hash_of(suite.folder, item.declaration)
         if is_live and suite.folder

@@ -25,7 +25,10 @@ _REASONS: dict[Status, str] = {
 
 
 class Explanation(NamedTuple):
-    """`names` has what is sent, by kind. Tools are under `tools`, or `harness` for its own servers'."""
+    """Sorts a loadout.
+
+    `names` has what is sent by kind, with tools under `tools`, or `harness` for its own servers'.
+    """
 
     names: Mapping[str, list[str]]
     included: Mapping[Status, list[Included]]
@@ -33,7 +36,7 @@ class Explanation(NamedTuple):
 
 
 def explain_verdicts(resolver: Resolver, offer_of: Callable[[Entry], ServerOffer], selection: str) -> Explanation:
-    """`selection` is the word that the reasons use for the selection: scope or preset."""
+    """Explains every verdict. `selection` is the word that the reasons use: scope or preset."""
     verdicts = resolver.judge()
     winners = {(entry.resource.kind, entry.called): entry for entry, status in verdicts if status in IN_SESSIONS}
     losers = defaultdict(list)

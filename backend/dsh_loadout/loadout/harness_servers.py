@@ -1,4 +1,4 @@
-"""The MCP servers that are not ours to connect: the harness's own rows, and whatever else has mounted tools."""
+"""Collects the MCP servers that are not ours to connect: the harness's rows, and whatever else has mounted tools."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from dsh_loadout.wire.bridge import Mounts
 
 
 class HarnessServers(NamedTuple):
-    """`rows` is keyed by server name. `mounted` has the names that any harness has now, whatever its files say."""
+    """Holds `rows` by server name. `mounted` has the names that any harness has now, whatever its files say."""
 
     rows: dict[str, McpRow]
     mounted: frozenset[str]

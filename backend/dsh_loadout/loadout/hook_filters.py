@@ -10,7 +10,7 @@ from dsh_loadout.wire.bridge import NameFilter
 
 
 def hook_filters(entries: Iterable[Entry]) -> dict[str, NameFilter]:
-    """An event, or a tool, that no hook could match costs no round trip."""
+    """Returns the tools that each event's hooks could match, so that any other call costs no round trip."""
     tools: defaultdict[str, set[str | None]] = defaultdict(set)
     for hook in (
         parse_hook(entry.resource.declaration, entry.id) for entry in entries if entry.resource.kind == "hooks"

@@ -36,7 +36,7 @@ def name_entries(
     foreign: HarnessServers,
     state: State,
 ) -> dict[str, Entry]:
-    """A name goes to the first that wants it: in the harness's own order of precedence, then to suites in turn."""
+    """Names the shared entries. A name goes to the first that wants it: by the harness's precedence, then to suites."""
     names = _Names(foreign, state)
     for resource in foreign.resources():
         names.add(resource, "harness", HARNESS, shorten(resource.path or "dsh"))
@@ -62,7 +62,7 @@ def name_entries(
 def name_project(
     project: Project, natives: Collection[Natives], user: ResourceFolder, foreign: HarnessServers, state: State
 ) -> dict[str, Entry]:
-    """Its names are its own. Only the harness's commands and servers can keep one from it."""
+    """Names a project's entries. Only the harness's commands and servers can keep a name from them."""
     names, root = _Names(foreign, state), project.root
     names.reserve_commands(name for report in natives for name in report.commands)
     is_trusted = state.folders.get(root, KnownFolder()).trusted
@@ -76,7 +76,7 @@ def name_project(
             entry = replace(entry, root=None, project=root, native=is_native, trusted=may_run, approved=may_run)
             names.entries[entry.id] = entry
             if not is_native and (approval_hash := project.approval_hashes.get((resource.kind, resource.name))):
-                names.approval_hash(entry, approval_hash, root, resource.declaration)
+                names.check_approval(entry, approval_hash, root, resource.declaration)
     return names.entries
 
 
@@ -108,12 +108,15 @@ class _Names:
             entry = self.add(resource, "suite", suite_id, suite_id, suite.folder)
             # An override is the user's own writing. Anything else must be what they reviewed.
             if entry.valid and override is None:
-                self.approval_hash(
+                self.check_approval(
                     entry, approval_hashes[key], None if install.copy else suite.folder, written.declaration
                 )
 
-    def approval_hash(self, entry: Entry, approval_hash: str, folder: str | None, written: object) -> None:
-        """An entry that is not trusted has no approval to be out of date."""
+    def check_approval(self, entry: Entry, approval_hash: str, folder: str | None, written: object) -> None:
+        """Compares an entry with what the user approved.
+
+        An untrusted entry has no approval that could be out of date.
+        """
         is_changed = entry.trusted and self._state.approvals.get(entry.id) != approval_hash
         self.entries[entry.id] = replace(
             entry,

@@ -52,7 +52,10 @@ class EntryIndex:
 
 
 class Narrowing:
-    """Each attribute is a set of ids. `taken` has the names that a project's own entries have won."""
+    """Holds one set of ids for each way of being left out.
+
+    `taken` has the names that the project's entries have won.
+    """
 
     def __init__(
         self, kind: Kind, index: KindIndex, selection: Selection, lists: SelectionFilter, taken: Iterable[str]

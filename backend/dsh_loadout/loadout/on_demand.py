@@ -1,4 +1,4 @@
-"""What a session has on demand, and the short index and two tools that it is sent in their place."""
+"""Lists what a session has on demand, and builds the short index and two tools that it is sent in their place."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -46,7 +46,7 @@ _INTRODUCTION = (
 
 
 class OnDemandItem(NamedTuple):
-    """One thing that can be found and used. A `tool`'s entry is its server."""
+    """Names one thing that can be found and used. The entry of a `tool` is its server."""
 
     kind: ItemKind
     name: str
@@ -75,7 +75,7 @@ def items_of(
 
 
 def is_allowed_for_persona(item: OnDemandItem, settings: PersonaSettings) -> bool:
-    """Whether a persona with these terms could have used it directly."""
+    """Tells whether a persona with these settings could have used the item directly."""
     tool = item.name if item.tool else "skill"
 
     def matches(pattern: str) -> bool:
@@ -85,9 +85,7 @@ def is_allowed_for_persona(item: OnDemandItem, settings: PersonaSettings) -> boo
 
 
 class OnDemandIndex(NamedTuple):
-    """All that the index is made from: each server's number of tools, the servers that have resources, and the
-    topic of each skill and persona, by its name.
-    """
+    """Holds each server's number of tools, the servers with resources, and each skill's and persona's topic by name."""
 
     servers: Mapping[str, int]
     readable: list[str]
@@ -116,7 +114,7 @@ def on_demand_tools(deferred: OnDemandIndex) -> list[BuiltinTool]:
 
 
 def _index(deferred: OnDemandIndex) -> str:
-    """Each list has an equal share of the room that the shorter ones leave."""
+    """Writes the index. Each list has an equal share of the room that the shorter ones leave."""
     lists: list[tuple[str, Mapping[str, str]]] = [
         (
             "MCP servers, with how many tools",
@@ -138,7 +136,7 @@ def _index(deferred: OnDemandIndex) -> str:
 
 
 def _line(title: str, topics: Mapping[str, str], room: int) -> str:
-    """The names if they fit, or else their topics, the largest first."""
+    """Lists the names if they fit, or else their topics, the largest first."""
     if len(topics) < room and len(line := f"{title}: {', '.join(sorted(topics))}") <= room:
         return line
     sizes = Counter(topics.values())

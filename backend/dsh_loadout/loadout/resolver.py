@@ -100,7 +100,7 @@ class Resolver:
         return {name: tool for name, tool in offer.sent.items() if name in admitted}
 
     def _names_taken(self, kind: Kind) -> list[str]:
-        """A project's entries win their names. The skills that the harness loads by itself do so even while off."""
+        """Returns the names that the project has won. A skill that the harness loads wins its name even while off."""
         return [
             entry.called
             for entry in self.project_entries

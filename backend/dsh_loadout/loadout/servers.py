@@ -1,4 +1,4 @@
-"""An MCP server as it is in force: its declaration, with the user's override and policy laid over it."""
+"""Lays the user's override and policy over an MCP server's declaration, and describes what the server offers."""
 
 from typing import Any, NamedTuple
 
@@ -21,7 +21,9 @@ STARTUP_MS = 30_000
 
 
 class McpServer(Struct, frozen=True):
-    """`revision` changes with anything that could change what it offers. `config` may hold secrets.
+    """Describes a valid server.
+
+    `revision` changes with anything that could change what it offers. `config` may hold secrets.
 
     One that `is_handed_over` is connected by the harness's own client, at our request.
     """
@@ -47,7 +49,7 @@ class McpServer(Struct, frozen=True):
         return self.startup_timeout.effective + self.call_timeout.effective
 
     def is_limited(self, tool: str) -> bool:
-        """Whether the declaration itself excludes it, which the user cannot overrule."""
+        """Tells whether the declaration itself excludes a tool, which the user cannot overrule."""
         allowed = self.declaration.enabled_tools
         return tool in self.declaration.disabled_tools or (allowed is not None and tool not in allowed)
 
@@ -72,7 +74,7 @@ def make_server(mount: str, config: Json, policy: ServerPolicy, root: str | None
 def server_of(
     key: str, resource: Resource, owner: Owner, holder: str, root: str | None, state: State
 ) -> tuple[Resource, McpServer | None]:
-    """The resource as its override leaves it, and the server if that is valid."""
+    """Returns the resource as its override leaves it, and the server if that is valid."""
     policy = state.policies.get(key, ServerPolicy())
     is_overridden = owner == "suite" and policy.override is not None
     if resource.problems and not is_overridden:
@@ -97,14 +99,14 @@ def server_of(
 
 
 class PricedTool(NamedTuple):
-    """A tool as it would be sent to the model, with its cost."""
+    """Holds a tool as it would be sent to the model, with its cost."""
 
     plan: ToolPlan
     tokens: int
 
 
 class ServerOffer(NamedTuple):
-    """What a server that is on gives a session. `sent` and `withheld` go by the model's name for each tool.
+    """Holds what a server that is on gives a session. `sent` and `withheld` go by the model's name for each tool.
 
     `withheld` has the reason for each tool that is not sent, and `failure` the reason why there are no tools at all.
     """

@@ -57,7 +57,10 @@ class Fetcher:
         return replace(source, revision=checkout.revision, refused=checkout.refused)
 
     async def fetch_entry(self, remote: Remote, source: Source) -> Fetched:
-        """`source` is the one whose catalog names it. Only a catalog on this machine may name anything here."""
+        """Fetches an entry of the `source`'s catalog.
+
+        Only a catalog on this machine may name a place on this machine.
+        """
         address = remote.registry if remote.kind == "npm" else remote.location
         if address and is_on_this_machine(address) and not is_on_this_machine(source.location):
             raise Fault.LOCAL_ENTRY.refusal(address)

@@ -63,7 +63,7 @@ async def save_document(writer: Writer, request: SaveDocument) -> Outcome:
 
 
 async def delete_document(writer: Writer, key: str) -> Outcome:
-    """Also a hook. A skill's attachments stay."""
+    """Deletes one of the user's documents or hooks. A skill's attachments stay."""
     operation = writer.activity.begin("delete-document")
 
     def plan(state: State) -> Change:

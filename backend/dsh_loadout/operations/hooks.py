@@ -70,7 +70,7 @@ def _file_for_new(home: Home) -> Path:
 
 
 def _replace_handler(events: dict[str, Any], entry: Entry, handler: dict[str, Any] | None) -> None:
-    """The file, not our last reading of it, must have the handler."""
+    """Replaces or removes a handler. The change is refused if the file itself no longer has that handler."""
     declared = entry.resource.declaration
     groups = events.get(declared["event"])
     for group in groups if isinstance(groups, list) else ():

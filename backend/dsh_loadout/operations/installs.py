@@ -21,7 +21,10 @@ from dsh_loadout.wire.problems import Fault, Refusal
 
 
 class Staged(NamedTuple):
-    """`approval_hashes` are what installing it approves. With none, nothing of it runs yet."""
+    """Holds a suite that is ready to install.
+
+    Installing approves its `approval_hashes`; with none, nothing runs yet.
+    """
 
     suite: Suite
     revision: str | None
@@ -36,7 +39,7 @@ def as_offered(key: str, suite: Suite, revision: str | None) -> Staged:
 
 
 async def stage(library: Library, fetcher: Fetcher, key: str, source: Source, pin: str = "") -> Staged:
-    """`source` has been fetched. `pin` is for an entry that lives elsewhere."""
+    """Gets a suite of a fetched `source` ready to install. `pin` is for an entry that lives elsewhere."""
     suite = (await library.offers(source)).suites.get(without_source(key))
     if suite is None:
         raise Fault.NOT_FOUND.refusal(key, name=key)
@@ -48,7 +51,7 @@ async def stage(library: Library, fetcher: Fetcher, key: str, source: Source, pi
 
 
 async def copy_suites(home: Home, staged: dict[str, Staged], operation: Operation) -> dict[str, Installation]:
-    """A suite that has no revision is read live, and gets no copy."""
+    """Makes the installed copies. A suite that has no revision is read live, and gets no copy."""
 
     def install(done: int, item: Staged) -> Installation:
         operation.report("copying", done, len(staged))
@@ -62,7 +65,7 @@ async def copy_suites(home: Home, staged: dict[str, Staged], operation: Operatio
 
 
 def with_installs(state: State, staged: dict[str, Staged], copies: dict[str, Installation]) -> State:
-    """In the order of `copies`. One that replaces an install keeps its place, and can be rolled back."""
+    """Adds the `copies` in their order. A copy that replaces an install keeps its place, and can be rolled back."""
     installs, approvals, fetched = dict(state.installs), dict(state.approvals), dict(state.fetched)
     for order, (key, copy) in enumerate(copies.items(), 1 + max((item.order for item in installs.values()), default=0)):
         old, item = installs.get(key), staged[key]

@@ -124,7 +124,7 @@ class Journal:
 
 
 def _for_the_record(intent: Record) -> Record:
-    """What has been undone no longer needs its edits, nor the copies that they name."""
+    """Returns what the history keeps. An undone operation no longer needs its edits, nor the copies that they name."""
     return intent if intent.row.undoable else Record(intent.row, secrets=intent.secrets)
 
 

@@ -16,7 +16,7 @@ from dsh_loadout.wire.problems import Fault
 
 
 def edit_json_section(path: Path, key: str, change: Callable[[dict[str, Any]], object]) -> FileEdit:
-    """`change` is given the object under `key`, or the whole document if the file does without that key."""
+    """Edits a JSON file. `change` is given the object under `key`, or the whole document if it lacks that key."""
     before = read_if_present(path)
     document = parse(decode(before or b"", path), path)
     if isinstance(document, dict) and not document.keys() - {"$schema"}:

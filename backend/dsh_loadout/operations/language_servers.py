@@ -48,7 +48,7 @@ async def save_language_server(writer: Writer, request: SaveServer) -> Outcome:
 
 
 async def remove_language_server(writer: Writer, name: str) -> Outcome:
-    """Of a suite's, it is the override that goes."""
+    """Removes one of the user's language servers, or the user's override of a suite's."""
     entry = require_editable(find_resource(writer.inventory, "lsp", name))
     operation = writer.activity.begin("remove-server" if entry.owner == "user" else "reset-server", [entry.name])
 

@@ -67,7 +67,7 @@ def server_insertion(name: str, config: Json, parse: Parser) -> Callable[[Json],
 
 
 def edited_declaration(request: SaveServer, stored: object, parse: Parser) -> Json:
-    """The edited declaration of either kind of server, with its secrets back in it."""
+    """Checks the edited declaration of either kind of server, and returns it with its secrets back in it."""
     if request.revision not in (None, digest(stored if isinstance(stored, dict) else {})):
         raise Fault.FILE_CHANGED.refusal(request.id)
     config: Json = unredact(request.config, stored)
@@ -160,7 +160,7 @@ def without_server_choices(state: State, key: str) -> State:
 
 
 def _typed(config: Json) -> Json:
-    """Other tools that read the same file need a remote server's type spelt out."""
+    """Spells out a remote server's type, which other tools that read the same file need."""
     return {"type": "http"} | config if "url" in config and "command" not in config else config
 
 

@@ -1,4 +1,4 @@
-"""What a change answers with: whether the harnesses have it, and which sessions it reaches."""
+"""Builds the answer to a change: whether the harnesses have it, and which sessions it reaches."""
 
 from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.wire.problems import Problem

@@ -11,7 +11,7 @@ from dsh_loadout.wire.replies import Outcome
 
 
 async def repair_patches(writer: Writer) -> Outcome:
-    """It needs no harness. Each file is backed up first."""
+    """Backs up and repairs each broken patch file. No harness needs to be running."""
     operation = writer.activity.begin("repair")
 
     def plan(state: State) -> Change:

@@ -21,7 +21,7 @@ async def set_secret(
     value: str | None,
     environment: Environment | None,
 ) -> Outcome:
-    """None removes it."""
+    """Stores a secret, or removes it if the value is None."""
     if value is None and name not in writer.secrets.values:
         raise Fault.NOT_FOUND.refusal(name, name=name)
     operation = writer.activity.begin("remove-secret" if value is None else "set-secret", [name])
@@ -39,7 +39,7 @@ def restart_users(
     names: Iterable[str],
     environment: Environment | None,
 ) -> None:
-    """No server goes on with a secret's old value. A language server starts again when it is next asked."""
+    """Restarts the servers that use these secrets. A language server starts again when it is next asked."""
     users = secret_users(inventory)
     for entry in {entry.id: entry for name in names for entry in users[name]}.values():
         if entry.server:

@@ -63,7 +63,10 @@ async def set_selected(writer: Writer, loadouts: Loadouts, request: SetEnabled) 
 def with_resources(
     views: ServerViews, context: SelectionContext, found: list[Entry], position: Position | None
 ) -> Selection:
-    """None is on. A selection's lists are spelt out only if one of them must change."""
+    """Sets the switches of some resources, where None is on.
+
+    The lists are spelt out only if one of them must change.
+    """
     selection = start = spelled_out(views, context)
     names = {part: [entry.called for entry in found if entry.resource.kind == part] for part in PARTS}
     for part in PARTS:
@@ -93,7 +96,7 @@ async def change_selection(
     preset: str | None,
     change: Callable[[SelectionContext], tuple[Selection, list[str]]],
 ) -> Outcome:
-    """`change` gives the new selection, and the names that the change is about."""
+    """Commits a change to a scope or a preset. `change` returns the new selection and the names that it is about."""
     if bool(workspace) == bool(preset):
         raise Fault.BAD_REQUEST.refusal("workspace", reason="give either a workspace or a preset")
     operation = writer.activity.begin(action)
@@ -113,7 +116,7 @@ async def change_selection(
 
 
 def spelled_out(views: ServerViews, context: SelectionContext, mode: Mode | None = None) -> Selection:
-    """The selection with a list for every part. Unless it is a blacklist already, it becomes a whitelist."""
+    """Returns the selection with a list for every part. Unless it is a blacklist already, it becomes a whitelist."""
     known: dict[Part, list[str]] = {part: [] for part in PARTS}
     known["suites"] += views.inventory.state.installs
     # Another plugin's servers have no row, so their names can only be cut from their tools'.
@@ -165,7 +168,7 @@ def _with_suites(entries: list[Entry], selection: Selection, suites: list[str], 
 
 
 def _never_chosen(entries: list[Entry], selection: Selection) -> set[str]:
-    """The suites of which a whitelist has neither the suite nor any resource."""
+    """Returns the suites of which a whitelist has neither the suite nor any resource."""
     selection_filter = SelectionFilter(selection)
     members = [
         entry for entry in entries if entry.owner == "suite" and not selection_filter.admits("suites", entry.holder)

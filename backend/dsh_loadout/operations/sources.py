@@ -54,7 +54,7 @@ async def edit_source(writer: Writer, request: EditSource) -> Outcome:
 
 
 async def refresh_source(writer: Writer, request: RefreshSource) -> Outcome:
-    """It finds updates, also of the remote entries that are installed, and takes none."""
+    """Looks for updates, also of the remote entries that are installed, and installs none."""
     source = _existing(writer.inventory.state, request.id)
     try:
         return await _renew(writer, "refresh-source", request.id, source, request)
@@ -65,7 +65,7 @@ async def refresh_source(writer: Writer, request: RefreshSource) -> Outcome:
 
 
 async def refresh_when_due(writer: Writer) -> None:
-    """The time of the last round is on disk, because a daemon may never live for a whole interval."""
+    """Refreshes all sources at the chosen interval. The last time is on disk, as a daemon may not live that long."""
     mark = writer.home.refreshed_file
     while True:
         await asyncio.sleep(DUE_CHECK_SECONDS)
@@ -85,7 +85,7 @@ async def _refresh_all(writer: Writer) -> None:
 
 
 async def remove_source(writer: Writer, request: Named) -> Outcome:
-    """Its suites are uninstalled with it. A folder or archive of the user's is never deleted."""
+    """Removes a source and uninstalls its suites. A folder or archive of the user's is never deleted."""
     operation = writer.activity.begin("remove-source", [request.id])
 
     def is_its(key: str) -> bool:

@@ -61,7 +61,7 @@ async def install(writer: Writer, request: Install) -> Outcome:
 
 
 async def update(writer: Writer, request: Install) -> Outcome:
-    """For a folder that is read live, it approves what has changed."""
+    """Installs what the sources offer now. For a folder that is read live, this approves what has changed."""
     installed_suites(writer.inventory, [item.id for item in request.suites])
     reviewed = _by_id(request, writer.inventory.state.installs)
     return await _take(
@@ -70,7 +70,7 @@ async def update(writer: Writer, request: Install) -> Outcome:
 
 
 async def rollback(writer: Writer, request: AboutSuites) -> Outcome:
-    """The copy that it leaves becomes the one to go back to."""
+    """Goes back to the previous copy. The copy that is left becomes the one to go back to."""
     operation = writer.activity.begin("rollback")
     ids = installed_suites(writer.inventory, request.suites)
     operation.set_subjects(ids)
@@ -180,7 +180,7 @@ def _parts(suite_id: str, suite: Suite, names: list[str]) -> list[str]:
 def _answers(
     inventory: Inventory, secrets: Secrets, suite_id: str, suite: Suite, given: dict[str, str]
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """The plain answers, with those given earlier, and the sensitive ones by their names in the store."""
+    """Returns the plain answers, with those given earlier, and the sensitive ones by their names in the store."""
     earlier = inventory.state.installs[suite_id].options if suite_id in inventory.state.installs else {}
     options = {option.key: option for option in suite.options}
     for key in given.keys() - options.keys():

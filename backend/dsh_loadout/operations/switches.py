@@ -59,7 +59,7 @@ async def set_tool(writer: Writer, request: SetTool) -> Outcome:
 
 
 async def switch(writer: Writer, find: Callable[[], dict[str, str]], position: Position | None) -> Outcome:
-    """`find` gives the key of each switch, and what to call it. None is on."""
+    """Sets global switches, where None is on. `find` returns the key of each switch, and what to call it."""
     operation = writer.activity.begin(_ACTIONS[position])
 
     def plan(state: State) -> Change:

@@ -35,7 +35,7 @@ from dsh_loadout.wire.sharing import Drift, Reported, Sync, SyncReview
 
 
 class _Ready(NamedTuple):
-    """All that differs, fetched and checked. `declarations` are of the user's servers and of overrides, by id."""
+    """Holds all that differs, fetched and checked. `declarations` has the user's servers and overrides, by id."""
 
     lock: Lock
     drift: Drift
@@ -121,8 +121,9 @@ async def _prepare(writer: Writer, request: Sync, operation: Operation) -> _Read
 
 
 def _source(inventory: Inventory, lock: Lock, key: str, root: str) -> Source:
-    """One of that id that the user has already is used, since it may have their own credentials or mirror.
-    The content's hash says whether it is the same.
+    """Returns the user's source of that id if there is one, since it may have their credentials or mirror.
+
+    The content's hash then says whether it is the same.
     """
     locked, mine = lock.sources[key], inventory.state.sources.get(key)
     if mine and mine.kind != locked.kind:

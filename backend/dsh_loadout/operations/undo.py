@@ -45,7 +45,7 @@ async def undo_operation(writer: Writer, request: Undo) -> Outcome:
 
 
 async def restore_state(writer: Writer) -> Outcome:
-    """The damaged file is kept beside the restored one."""
+    """Replaces a damaged state file with the last good state, and keeps the damaged file beside it."""
     async with writer.reloader.lock:
         await writer.reloader.reread_state()
         file = writer.state_file
@@ -80,7 +80,7 @@ def _undoable(activity: Activity, operation_id: str | None) -> Record:
 
 
 def forget_secrets(inventory: Inventory, secrets: Secrets, activity: Activity) -> None:
-    """Those that undone operations stored, unless the user has set one since or something else refers to it.
+    """Removes the secrets that undone operations stored, unless the user has set one since or something refers to it.
 
     Their names stay in the history until this has worked, so that neither a crash nor a full disk leaves them behind.
     """

@@ -45,7 +45,7 @@ def _listing(folder: Path) -> list[Path]:
 
 
 def _folders(value: Any) -> list[Any]:
-    """Of a source, a fetched entry or an install, as a struct or as the history has it."""
+    """Returns the folder names in a source, a fetched entry or an install, whether a struct or plain JSON."""
     fields = asdict(value) if isinstance(value, Struct) else value
     if not isinstance(fields, dict):
         return []

@@ -1,4 +1,4 @@
-"""What our own state says about a workspace: that it is listed, that it is trusted, and its defaults rule."""
+"""Changes what our own state says about a workspace: that it is listed, that it is trusted, and its defaults rule."""
 
 import os
 
@@ -32,7 +32,7 @@ async def add_workspace(writer: Writer, folder: str) -> Outcome:
 
 
 async def remove_workspace(writer: Writer, folder: str) -> Outcome:
-    """We forget its trust, its hook switches and its rule. Its files stay."""
+    """Forgets a workspace's trust, hook switches and rule. The workspace's files stay."""
     path = os.path.realpath(folder)
     operation = writer.activity.begin("remove-workspace", [shorten(path)])
 
@@ -75,7 +75,7 @@ async def set_trust(writer: Writer, request: SetTrust) -> Outcome:
 
 
 async def set_rule(writer: Writer, request: SetRule) -> Outcome:
-    """A rule that inherits both is no rule."""
+    """Sets a workspace's defaults. A rule that inherits both of them is removed."""
     operation, workspaces = writer.activity.begin("set-rule"), writer.inventory.workspaces
 
     def plan(state: State) -> Change:
@@ -115,6 +115,6 @@ def _without_approvals(inventory: Inventory, state: State, root: str) -> State:
 
 
 def _require_offered(name: object, choices: list[Choice], field: str) -> None:
-    """Until a harness has said what it offers, any name is taken."""
+    """Refuses a preset that the harness lacks. Any name is taken until a harness has said what it offers."""
     if isinstance(name, str) and choices and name not in (offered := [choice.id for choice in choices]):
         raise Refusal(Fault.NO_SUCH_PRESET.at(field, name=name, choices=", ".join(offered)), field)

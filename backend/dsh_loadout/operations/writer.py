@@ -25,7 +25,7 @@ from dsh_loadout.wire.replies import Outcome
 
 
 class Change(NamedTuple):
-    """`secrets` go into the store."""
+    """Holds the new state, the files to write, and the secrets to store."""
 
     state: State
     files: tuple[FileEdit, ...] = ()
@@ -51,7 +51,7 @@ class Writer:
         self.journal = Journal(home, activity.history, state_file, secrets)
 
     async def commit(self, operation: Operation, plan: Callable[[State], Change]) -> Outcome:
-        """`plan` runs while nothing else can change the state. It raises a `Refusal` to change nothing."""
+        """Makes one change. `plan` runs while nothing else can change the state, and raises a `Refusal` to stop."""
         async with self.exclusive():
             old = await self.writable_state()
             change = plan(old)

@@ -10,7 +10,7 @@ from dsh_loadout.wire.budget import Cost, Move, Proposal
 
 
 def propose_moves(loadouts: Loadouts, usage: UsageLog, context: SelectionContext, budget: int) -> Proposal:
-    """The least used go first, and of those that are used alike, the most costly. No more go than must."""
+    """Proposes as few moves as will fit. The least used go first, and of those used alike, the most costly."""
     resolver, prices = loadouts.resolver(context.selection, context.location), loadouts.prices()
     candidates = {entry.id: entry for entry, status in resolver.judge() if status == "on" and entry.is_deferrable}
     moves = [

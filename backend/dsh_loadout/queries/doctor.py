@@ -34,7 +34,7 @@ _CLASHES = (Fault.RENAMED, Fault.SHADOWED, Fault.MOUNT_TAKEN, Fault.DUPLICATE)
 async def checkup(
     views: ServerViews, secrets: Secrets, bridges: Bridges, pages: Published, home: Home, given: Environment | None
 ) -> Checkup:
-    """It starts no server: a failing one is one whose last start failed."""
+    """Checks everything without starting any server. A server counts as failing if its last start failed."""
     environment, (daemon,) = bridges.environment(given), pages.rows(DaemonRow)
     running = [
         entry
@@ -76,7 +76,7 @@ async def checkup(
 
 
 def _noted_on_rows(pages: Published) -> defaultdict[Topic, list[Problem]]:
-    """A third party's invalid file is not the user's to mend."""
+    """Sorts the rows' problems by topic. A third party's invalid file is left out, as it is not the user's to mend."""
     noted: defaultdict[Topic, list[Problem]] = defaultdict(list)
     for row in pages.rows(ResourceRow):
         for problem in (each for each in row.problems if row.enabled and each.code not in DEPENDS_ON_CALLER):

@@ -23,7 +23,10 @@ LONGEST_NAME = 64
 
 
 def resource_document(inventory: Inventory, key: str) -> Document:
-    """Also of a suite that is not installed, which is how it is reviewed."""
+    """Reads a resource's text or declaration.
+
+    The resource may be in a suite that is being reviewed and not installed.
+    """
     resource = _find(inventory, key)
     path = resource.path and shorten(resource.path)
     if TRAITS[resource.kind].runs_code:
@@ -48,7 +51,7 @@ def _find(inventory: Inventory, key: str) -> Resource:
 
 
 def document_draft(inventory: Inventory, key: str) -> Draft:
-    """Of any document, since a suite's can be copied."""
+    """Reads any document for the editor, since a suite's can be copied."""
     entry = find_entry(inventory, key)
     if not is_document(entry.resource.kind) or entry.reported:
         raise Fault.NOT_FOUND.refusal(key, name=key)

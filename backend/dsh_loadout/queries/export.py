@@ -27,7 +27,7 @@ def export_servers(views: ServerViews, secrets: Secrets) -> Exported:
 
 
 def without_secrets(inventory: Inventory, secrets: Secrets, entry: Entry) -> Json:
-    """Its declaration, with the user's timeouts in it."""
+    """Returns a server's declaration with the user's timeouts in it, and a `${NAME}` in place of each secret."""
     config = dict(entry.resource.declaration)
     if policy := inventory.state.policies.get(entry.id):
         timeouts = {"toolCallTimeoutMs": policy.tool_call_timeout_ms, "startupTimeoutMs": policy.startup_timeout_ms}
@@ -36,6 +36,6 @@ def without_secrets(inventory: Inventory, secrets: Secrets, entry: Entry) -> Jso
 
 
 def secret_names(declarations: object) -> list[str]:
-    """Those that have no default, and that we do not supply ourselves."""
+    """Returns the variables that have no default, and that we do not supply ourselves."""
     names = {match[1] for match in REFERENCE.finditer(json.dumps(declarations)) if match[2] is None}
     return sorted(names - NEVER_SECRET - PROJECT_NAMES - SUITE_NAMES)

@@ -36,7 +36,7 @@ def load_lock(path: str) -> Lock:
 async def workspace_drift(
     inventory: Inventory, secrets: Secrets, bridges: Bridges, workspace: str, environment: Environment | None
 ) -> Drift:
-    """It fetches nothing and changes nothing. What this machine has besides is no difference."""
+    """Compares this machine with the lock file, without fetching. Anything that the file does not list is ignored."""
     path = lock_path(inventory, workspace)
     return (
         await drift_from(inventory, secrets, bridges, load_lock(path), path, environment)

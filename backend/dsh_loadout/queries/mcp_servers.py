@@ -38,7 +38,7 @@ async def server_detail(
 
 
 def mcp_server_config(views: ServerViews, name: str | None) -> ServerConfig:
-    """With no `name`, a template for a new server."""
+    """Returns a server's configuration for its editor, or with no `name`, a template for a new server."""
     state = views.inventory.state
     entry = find_server(views.inventory, name) if name else None
     config = written_config(views.inventory, entry) if entry else {"type": "stdio", "command": ""}

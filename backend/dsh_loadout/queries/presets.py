@@ -8,7 +8,7 @@ from dsh_loadout.state.lookup import find_preset
 
 
 def preset_text(state: State, name: str) -> str:
-    """A scope file with a name: it holds names only, and any scope file can be pasted in its place."""
+    """Writes a preset as a scope file with a name, so that any scope file can be pasted in its place."""
     preset = state.presets[find_preset(state, name)]
     document = with_selection({"name": preset.name}, preset.selection)
     hooks = {"hooksOff": preset.selection.hooks_off} if preset.selection.hooks_off else {}

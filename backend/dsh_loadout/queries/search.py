@@ -21,6 +21,6 @@ async def find_items(
 
 
 async def matching_rows(inventory: Inventory, search: ResourceSearch, query: str) -> list[str]:
-    """The ids of the rows that have every word. A server has those of its tools."""
+    """Returns the ids of the rows that have every word. A server also has the words of its tools."""
     keys = await search.matching(query)
     return list(dict.fromkeys(key if key in inventory.entries else key.rpartition("#")[0] for key in keys))

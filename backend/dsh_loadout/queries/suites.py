@@ -1,4 +1,4 @@
-"""What the user is shown of a suite before installing or updating it."""
+"""Describes a suite for the review that comes before installing or updating it."""
 
 import asyncio
 import os
@@ -79,12 +79,12 @@ async def update_review(inventory: Inventory, secrets: Secrets, bridges: Bridges
 
 
 def fingerprint(revision: str | None, approval_hashes: dict[str, str]) -> str:
-    """Of what a review shows. A folder has no revision, so it covers what the suite would run too."""
+    """Hashes what a review shows. A folder has no revision, so the hash also covers what the suite would run."""
     return digest([revision, approval_hashes])
 
 
 async def review_for(bridges: Bridges, resources: dict[str, Resource], given: Environment | None) -> Review:
-    """Programs are looked for on the caller's PATH."""
+    """Reviews resources, looking for their programs on the caller's PATH."""
     return await asyncio.to_thread(review, resources, bridges.environment(given).get("PATH", os.defpath))
 
 

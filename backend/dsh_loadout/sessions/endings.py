@@ -50,7 +50,7 @@ class SessionEndings:
         in_background(run_hooks_and_forget())
 
     def note_disconnection(self, pid: int) -> None:
-        """A harness that exits says nothing of its sessions. One that has only lost its connection still has them."""
+        """Ends a harness's sessions if it exits soon. A harness that has only lost its connection still has them."""
 
         async def watch() -> None:
             for _ in range(EXIT_CHECKS):

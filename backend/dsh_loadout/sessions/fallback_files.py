@@ -10,7 +10,7 @@ from dsh_loadout.wire.bridge import HiddenSkill
 
 
 def keep_guards_and_rules(home: Home, inventory: Inventory) -> None:
-    """The bridge applies these rules, and asks the user before each call that one of these hooks might check."""
+    """Writes the workspaces' defaults, and the tools that hooks check, before which the bridge then asks the user."""
     if inventory.is_state_known:
         state = inventory.state
         entries = inventory.per_session_anywhere()

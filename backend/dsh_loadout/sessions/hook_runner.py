@@ -25,7 +25,7 @@ LOGGED_CHARACTERS = 8_000
 
 
 class HookRunner:
-    """`ran` is sent a hook's id after each run, and whether the hook has gained or lost a problem."""
+    """Owns the logs. `ran` is sent a hook's id after each run, and whether the hook has gained or lost a problem."""
 
     def __init__(self, home: Home, inventory: Inventory, secrets: Secrets) -> None:
         self.ran: Signal[str, bool] = Signal()

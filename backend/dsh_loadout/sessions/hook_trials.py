@@ -19,7 +19,7 @@ TRIAL_SECONDS = 60
 
 
 async def run_hook_trial(inventory: Inventory, hooks: HookRunner, bridges: Bridges, request: TryHook) -> HookRun:
-    """It really runs, in its project or else in the home folder. No session hears of it."""
+    """Runs a hook for real, in its project or else in the home folder. No session hears of the run."""
     entry = require_approved(find_resource(inventory, "hooks", request.id))
     if not entry.is_unchanged_since_read():
         raise Fault.UNAPPROVED.refusal(entry.name)

@@ -29,7 +29,7 @@ class LiveSession(NamedTuple):
 
 
 class LiveSessions:
-    """`plans_changed` is sent when a session's own choice has changed its plan, and so its subagents' plans."""
+    """Owns the live sessions and their plans. `plans_changed` is sent when a session's own choice changes its plan."""
 
     def __init__(
         self, loadouts: Loadouts, store: SessionStore, servers: McpServers, bridges: Bridges, shared_plan: Published
@@ -148,7 +148,7 @@ class LiveSessions:
         return selection or self.store.selection(record.scope or ""), record
 
     def _plan(self, location: Location, inputs: PlanInputs) -> SessionLoadout:
-        """After a change every live session asks again, and most are alike. Those share one answer."""
+        """Plans a session, or reuses the plan of one like it. After a change every live session asks again."""
         if self._cached[0] != self._shared_plan.revision:
             self._cached = self._shared_plan.revision, {}
         cache, key = (

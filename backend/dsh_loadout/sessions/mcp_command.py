@@ -1,4 +1,4 @@
-"""`/mcp` in a conversation. Its answers are for the user; the harness does not send them to the model."""
+"""Answers `/mcp` in a conversation. The answers are for the user, and the harness does not send them to the model."""
 
 import contextlib
 

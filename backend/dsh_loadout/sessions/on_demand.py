@@ -59,7 +59,7 @@ async def find_for_model(sessions: LiveSessions, views: ServerViews, search: Res
 
 
 async def direct_call(sessions: LiveSessions, views: ServerViews, question: Use) -> DirectCall | str:
-    """Or else what is wrong with its arguments, with their schema."""
+    """Returns the call that a use stands for, or else what is wrong with its arguments, with their schema."""
     asked, session = _read(question.arguments, _Use, USE), (await sessions.of(question)).loadout
     arguments = asked.arguments or {}
     if asked.name in _RESOURCE_TOOLS and session.readable:
@@ -78,7 +78,7 @@ async def direct_call(sessions: LiveSessions, views: ServerViews, question: Use)
 
 
 def _is_still_there(views: ServerViews, item: OnDemandItem) -> bool:
-    """A session's list is a moment behind the switches."""
+    """Checks an item against the switches, because a session's list is a moment behind them."""
     entry = views.inventory.entries.get(item.entry.id)
     return (
         entry is not None

@@ -11,7 +11,7 @@ from dsh_loadout.wire.problems import Fault
 
 
 async def delegate(sessions: LiveSessions, inventory: Inventory, home: Home, question: Delegate) -> Role:
-    """The role is kept with the child, which may be resumed after a restart."""
+    """Returns a persona's role, and stores it with the child, which may be resumed after a restart."""
     entries, _ = await sessions.usable_entries(question)
     entry = next((item for item in entries if (item.resource.kind, item.name) == ("personas", question.name)), None)
     if entry is None:

@@ -28,7 +28,7 @@ def session_choice(loadouts: Loadouts, sessions: LiveSessions, session_id: str, 
 async def choose_session_preset(
     sessions: LiveSessions, inventory: Inventory, bridges: Bridges, request: ChoosePreset
 ) -> Outcome:
-    """The choice belongs to the session, so it is not in the history."""
+    """Gives a session its own copy of a preset. The choice belongs to the session, so it is not in the history."""
     copy = None
     if request.preset:
         key = find_preset(inventory.state, request.preset)

@@ -17,7 +17,7 @@ from dsh_loadout.wire.problems import Fault
 
 
 def render(inventory: Inventory, home: Home, request: Render) -> Rendered:
-    """Its placeholders are filled in, and its inline commands left for the bridge to run."""
+    """Fills in a document's placeholders, and leaves its inline commands for the bridge to run."""
     entry = inventory.entries.get(request.id)
     if entry is None or entry.reported or status_of(entry, inventory.state.switches) not in IN_SESSIONS:
         raise Fault.NOT_FOUND.refusal(request.id, name=request.id)

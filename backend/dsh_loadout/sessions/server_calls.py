@@ -20,7 +20,7 @@ from dsh_loadout.wire.servers import Json
 async def forward(
     inventory: Inventory, servers: McpServers, server_id: str, caller: Caller, method: str, params: Json
 ) -> Json:
-    """A denied tool is refused here too, whatever the harness still has registered."""
+    """Sends one request to a server. A denied tool is refused here too, whatever the harness still has registered."""
     entry = require_not_harness_owned(find_server_that_is_on(inventory, server_id))
     if method == "tools/call":
         require_allowed_tool(inventory, entry, str(params.get("name")))
@@ -34,7 +34,7 @@ def handover_config(inventory: Inventory, servers: McpServers, server_id: str, c
 
 
 async def render_prompt(views: ServerViews, servers: McpServers, prompt_id: str, typed: str, caller: Caller) -> str:
-    """Arguments are given in order, or as `name=value`. The last takes all that is left."""
+    """Gets a prompt's text. Arguments are given in order or as `name=value`, and the last takes all that is left."""
     server_id, _, index = prompt_id.removeprefix(PROMPT_PREFIX).rpartition("#")
     listing = views.of(find_server_that_is_on(views.inventory, server_id)).listing
     if listing is None or int(index) >= len(listing.prompts):

@@ -1,1 +1,1 @@
-"""What the daemon knows, and how it reaches pages and bridges."""
+"""Holds what the daemon knows. Each table has one owner here, which prunes it and signals its changes."""

@@ -1,4 +1,4 @@
-"""Operations under way and past, as one table: their progress, their cancellation and how they ended."""
+"""Keeps running and past operations in one table, with their progress, their cancellation and how they ended."""
 
 import asyncio
 import contextlib
@@ -32,7 +32,7 @@ class Operation:
         self.row = replace(self.row, subjects=shown, count=len(subjects))
 
     def report(self, step: Step, done: int | None, total: int | None) -> None:
-        """Safe in any thread. It is where work in a thread learns that it was cancelled."""
+        """Reports progress from any thread. This is also where work in a thread learns that it was cancelled."""
         self.raise_if_cancelled()
         is_new_step = not self.row.progress or self.row.progress.step != step
         self.row = replace(self.row, progress=Progress(step, done, total))
@@ -75,7 +75,7 @@ class Activity:
         self._ids = itertools.count(history.last_id() + 1)
 
     def begin(self, action: Action, subjects: Sequence[str] = (), ticket: str | None = None) -> Operation:
-        """An operation that is over too soon to be watched. It shows only once it has changed something."""
+        """Begins an operation that is over too soon to be watched, and shows only once it has changed something."""
         row = OperationRow(str(next(self._ids)), action, [], 0, time.time(), "running", None, None, False, ticket)
         operation = Operation(row, self.changed.send)
         operation.set_subjects(subjects)
@@ -83,7 +83,7 @@ class Activity:
 
     @contextlib.contextmanager
     def track(self, action: Action, subjects: Sequence[str], ticket: str | None) -> Iterator[Operation]:
-        """An operation that shows while it runs, can be cancelled, and is recorded even if it fails."""
+        """Begins an operation that shows while it runs, can be cancelled, and is recorded even if it fails."""
         operation = self.begin(action, subjects, ticket)
         self.running[operation.row.id] = operation
         self.changed.send()
@@ -99,7 +99,7 @@ class Activity:
             self.changed.send()
 
     def record(self, operation: Operation) -> OperationRow:
-        """For an operation that did its work outside the state file, and cannot be undone."""
+        """Records an operation that did its work outside the state file, and cannot be undone."""
         row = replace(operation.row, phase="done", progress=None)
         self.history.settle(Record(row))
         return row

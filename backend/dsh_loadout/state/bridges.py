@@ -1,4 +1,4 @@
-"""The harnesses connected now: how far each has applied the plan, what it has mounted itself, and calls to it."""
+"""Tracks the connected harnesses: how far each has applied the plan, what it has mounted itself, and calls to it."""
 
 import asyncio
 import contextlib
@@ -24,7 +24,7 @@ Environment = Mapping[str, str]
 
 
 class BridgeConnection:
-    """One connected harness."""
+    """Talks to one connected harness."""
 
     def __init__(self, key: str, hello: Hello, send: Callable[[object], Awaitable[None]]) -> None:
         self.key, self.hello, self.send = key, hello, send
@@ -89,13 +89,13 @@ class Bridges:
             self._announce()
 
     def preferred(self) -> BridgeConnection | None:
-        """A web profile if there is one, since the others may end at any moment."""
+        """Returns a web profile's connection if there is one, since the others may end at any moment."""
         return max(
             self.connections.values(), key=lambda bridge: bridge.hello.profile == RELOADING_PROFILE, default=None
         )
 
     def report_on(self, mount: str, is_handed_over: bool) -> Mounts | None:
-        """What a harness whose own client has this server says about it."""
+        """Returns the report of a harness whose own client has this server."""
         for report in (bridge.mounts for bridge in self.connections.values()):
             rows = [row.config.get("serverName") for row in report.rows if not row.disabled]
             if mount in (report.handed_over if is_handed_over else rows):

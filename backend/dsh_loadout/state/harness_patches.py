@@ -12,8 +12,6 @@ from dsh_loadout.wire.problems import Problem, Refusal
 
 
 class HarnessPatches:
-    """While the file that links the bridge has `problems`, `is_linked` keeps its last good value."""
-
     def __init__(self, home: Home) -> None:
         self.rows: dict[str, McpRow] = {}
         self.is_linked = False
@@ -25,7 +23,10 @@ class HarnessPatches:
         return {self._home.web_patch_file, *patch_files(self._home)}
 
     def reread(self) -> bool:
-        """Returns whether anything has changed."""
+        """Reads the files and returns whether anything has changed.
+
+        `is_linked` keeps its value while they are broken.
+        """
         before = self.rows, self.is_linked, self.problems
         self.stamps, self.rows = Stamps(self.files()), read_rows(self._home)
         try:

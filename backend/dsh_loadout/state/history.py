@@ -1,4 +1,4 @@
-"""The private, bounded record of operations, and the journal that lets one survive a crash."""
+"""Keeps the private, bounded record of operations, and the journal that lets one survive a crash."""
 
 import logging
 import sqlite3
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 class FileEdit(Struct, frozen=True):
-    """None means that the file is absent. `mode` is for making it: now, or when its removal is undone."""
+    """Holds a file's bytes before and after, or None where it is absent. `mode` is used whenever the file is made."""
 
     path: str
     before: bytes | None
@@ -36,7 +36,7 @@ class FileEdit(Struct, frozen=True):
 
 
 class Record(Struct, frozen=True):
-    """`secrets` are the names, and only those, of what it added to the secret store."""
+    """Holds an operation with its edits. `secrets` has only the names of what it added to the secret store."""
 
     row: OperationRow
     keys: list[KeyEdit] = []
@@ -45,7 +45,7 @@ class Record(Struct, frozen=True):
 
 
 class History:
-    """`records` is oldest first. `problem` is set when a damaged database had to be put aside.
+    """Holds `records`, oldest first. `problem` is set when a damaged database had to be put aside.
 
     `unfinished` is the open journal: edits that were announced, and are not yet known to be all there or all gone.
     """

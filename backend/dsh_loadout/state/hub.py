@@ -42,7 +42,7 @@ class Hub:
         return cast("list[SomeRow]", list(self.tables[str(shape.__struct_config__.tag)].values()))
 
     async def follow(self, only: frozenset[str] | None = None) -> AsyncGenerator[bytes, None]:
-        """The first message is the snapshot. With `only`, other tables are left out."""
+        """Yields a snapshot and then each difference. With `only`, other tables are left out."""
         self.followers += 1
         revision: int | None = None
         tables: Tables = {}

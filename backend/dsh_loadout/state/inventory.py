@@ -23,7 +23,7 @@ from dsh_loadout.wire.problems import Problem
 
 
 class Inventory:
-    """`entries` has the `shared` entries, which any session can get, and those of every project that has been read.
+    """Owns `entries`: the `shared` ones, which any session can get, and those of every project that has been read.
 
     `servers` has the valid MCP servers among them, and `per_session` the shared entries of the kinds that are in each
     session's own plan.
@@ -63,7 +63,7 @@ class Inventory:
 
     @property
     def is_state_known(self) -> bool:
-        """This is false while the state file is damaged and there has never been a good one."""
+        """Returns false while the state file is damaged and there has never been a good one."""
         return self._file.known
 
     def adopt(self, state: State, *, have_files_changed: bool) -> None:

@@ -1,4 +1,4 @@
-"""The difference between two states, key by key, as the history keeps it."""
+"""Compares two states key by key, and applies such a difference, which is what the history keeps."""
 
 from typing import Any
 
@@ -34,7 +34,7 @@ _SECTIONS: dict[str, Any] = {
 
 
 class KeyEdit(Struct, frozen=True, array_like=True):
-    """One key's value before and after, as plain JSON. None means that it is absent."""
+    """Holds one key's value before and after as plain JSON, or None where it is absent."""
 
     section: str
     key: str

@@ -19,7 +19,7 @@ IDLE_SECONDS = 15 * 60
 
 
 class LastRun(NamedTuple):
-    """How a server's latest start or end went."""
+    """Says how a server's latest start or end went."""
 
     at: float | None = None
     diagnosis: Diagnosis | None = None

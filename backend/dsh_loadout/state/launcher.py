@@ -26,7 +26,10 @@ _commanding: ContextVar[Environment | None] = ContextVar("commanding", default=N
 
 
 class Caller(NamedTuple):
-    """`session` is a harness and one of its sessions. `cwd` is where that session or command runs."""
+    """Says who asks.
+
+    `session` is a harness and one of its sessions, and `cwd` is where that session or command runs.
+    """
 
     environment: Environment | None = None
     cwd: str | None = None
@@ -35,7 +38,7 @@ class Caller(NamedTuple):
 
 @contextlib.contextmanager
 def on_behalf_of(environment: Environment | None) -> Iterator[None]:
-    """Servers that a change made in here causes to be checked get these variables."""
+    """Gives these variables to any server that is checked because of a change made inside the block."""
     token = _commanding.set(environment)
     try:
         yield

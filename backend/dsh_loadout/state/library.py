@@ -58,7 +58,7 @@ class Library:
         return self._markets[self._key(source)]
 
     def suites(self, state: State) -> dict[str, Suite]:
-        """Every suite by id. An installed one is as installed, whatever its source offers now."""
+        """Returns every suite by id. An installed suite is as it was installed, whatever its source offers now."""
         offered = self._offered(state)
         if offered != self.offered:
             self.offered, self._index = offered, None
@@ -95,7 +95,7 @@ class Library:
             self._loaded = loaded
 
     async def offers(self, source: Source) -> Market:
-        """Also of a source that is not in the state."""
+        """Returns what a source offers, and reads it if need be. The source need not be in the state."""
         return self._markets.get(self._key(source)) or await self.read_source(source)
 
     def read_copy(self, install: Installation) -> Suite:
@@ -183,7 +183,7 @@ class Library:
         return replace(suite, name=listed.name, remote=listed.remote, problems=suite.problems + refused)
 
     def _candidates(self, state: State, offered: dict[str, Suite]) -> dict[str, Suite]:
-        """What is on offer for each install that is at another revision. Only its content can say if it differs."""
+        """Returns what is on offer for each install at another revision. Only its content can say if it differs."""
         return {
             key: suite
             for key, install in state.installs.items()
@@ -200,7 +200,7 @@ class Library:
         return suite.folder, digest(suite.entry)
 
     def _still_readable(self, state: State, key: str, install: Installation, offered: Suite | None) -> Suite:
-        """A suite that is read live keeps its last good content while its manifest or catalog is mid-edit."""
+        """Returns a suite that is read live, as it last was if its manifest or catalog is in the middle of an edit."""
         if offered and offered.folder:
             return offered
         source = state.sources.get(source_of(key))

@@ -15,7 +15,7 @@ from dsh_loadout.state.workspaces import Location, real_folder
 
 
 class SelectionContext(NamedTuple):
-    """A selection, with where it applies and where it comes from: a `scope`, or the `preset` with that id."""
+    """Holds a selection, where it applies, and where it comes from: a `scope`, or the `preset` with that id."""
 
     selection: Selection
     location: Location | None = None
@@ -29,7 +29,10 @@ class Loadouts:
         self._scopes = scopes
 
     def context_of(self, workspace: str | None, preset: str | None) -> SelectionContext:
-        """With both, returns the preset as a session in that workspace would have it."""
+        """Returns a workspace's scope or a preset.
+
+        Given both, it returns the preset as it applies in that workspace.
+        """
         state = self.inventory.state
         location = self.inventory.visit(real_folder(workspace)) if workspace else None
         if preset:
@@ -43,7 +46,7 @@ class Loadouts:
         return SelectionContext(self._with_full_mounts(replace(scope.selection, hooks_off=hooks_off)), location, scope)
 
     def resolver(self, selection: Selection, location: Location | None, switches: Switches | None = None) -> Resolver:
-        """By default the resolver goes by the switches that are in force."""
+        """Sets up a resolver, by default with the switches that are in force."""
         inventory = self.inventory
         switches = inventory.state.switches if switches is None else switches
         return Resolver(inventory.shared_index, inventory.project_entries(location), switches, selection)
@@ -53,7 +56,10 @@ class Loadouts:
         return PriceList(self.inventory.shared.values(), switches, self.views.offer_of)
 
     def _with_full_mounts(self, selection: Selection) -> Selection:
-        """Another tool cuts a server's name at its first `__`, so it lists a suite's servers as just the suite."""
+        """Expands a suite's name to its servers' names.
+
+        Another tool that writes scopes cuts those at their first `__`.
+        """
         if not (written := selection.names.get("mcp")):
             return selection
         mounts = {entry.called for entry in self.inventory.servers}

@@ -14,7 +14,10 @@ from dsh_loadout.wire.problems import Fault, Refusal
 
 
 def look_up(names: Iterable[str], ids: Container[str], spellings: Callable[[], Iterable[tuple[str, str]]]) -> list[str]:
-    """Each name is an id, or a shorter spelling that only one id has. `spellings` pairs those with their ids."""
+    """Returns the id for each name, which is an id or a spelling that only one has.
+
+    `spellings` pairs those with ids.
+    """
     index: defaultdict[str, list[str]] | None = None
     found: dict[str, None] = {}
     for name in names:
@@ -39,7 +42,7 @@ def look_up_suites(names: Iterable[str], ids: Iterable[str]) -> list[str]:
 
 
 def find_server(inventory: Inventory, name: str) -> Entry:
-    """By id, by mount name, or by key. Of several with one key, the one that is mounted under it is meant."""
+    """Finds an MCP server by id, mount name or key. Of several with one key, the one mounted under it is meant."""
     if (entry := inventory.entries.get(name)) and entry.resource.kind == "mcp":
         return entry
     servers = [entry for entry in inventory.entries.values() if entry.resource.kind == "mcp"]
@@ -68,7 +71,7 @@ def installed_suites(inventory: Inventory, names: list[str]) -> list[str]:
 
 
 def resources_named(inventory: Inventory, kind: Kind, names: list[str]) -> list[str]:
-    """For a global switch. The name that a session knows means the one that the session has."""
+    """Returns the ids that a global switch is about. A name that sessions know means the resource that they have."""
     if kind == "mcp":
         return [require_not_harness_owned(find_server(inventory, name)).id for name in names]
 
@@ -85,7 +88,10 @@ def resources_named(inventory: Inventory, kind: Kind, names: list[str]) -> list[
 
 
 def entries_named(entries: list[Entry], kind: Kind, names: list[str]) -> list[Entry]:
-    """A selection goes by name, so of several with one name it matters only for a hook which is meant."""
+    """Finds the entries that a selection's switch is about.
+
+    Only for hooks does it matter which of one name is meant.
+    """
     by_id = {entry.id: entry for entry in entries if entry.resource.kind == kind}
 
     def spellings() -> list[tuple[str, str]]:
@@ -99,7 +105,7 @@ def entries_named(entries: list[Entry], kind: Kind, names: list[str]) -> list[En
 
 
 def require_user_owned(inventory: Inventory, key: str, *kinds: str) -> Entry:
-    """For an editor, which has an id. If that is gone, the file has changed."""
+    """Finds the user's own resource for an editor. An id that is gone means that the file has changed."""
     if key not in inventory.entries:
         raise Fault.FILE_CHANGED.refusal(key)
     if (entry := inventory.entries[key]).owner != "user" or entry.resource.kind not in kinds:
@@ -134,7 +140,7 @@ def require_editable(entry: Entry) -> Entry:
 
 
 def require_server(entry: Entry) -> tuple[Entry, McpServer]:
-    """Valid, and approved if it must be."""
+    """Refuses an MCP server that is not valid, or not approved."""
     if entry.server is None:
         raise Refusal(entry.problems[0])
     return _approved(entry), entry.server
@@ -147,7 +153,7 @@ def _approved(entry: Entry) -> Entry:
 
 
 def find_preset(state: State, name: str) -> str:
-    """By id, or by name in any case."""
+    """Returns the id of the preset with this id, or with this name in any case."""
     for key, preset in state.presets.items():
         if name == key or name.strip().casefold() == preset.name.casefold():
             return key

@@ -77,7 +77,7 @@ class McpServers:
         return key in self._awaited
 
     def launch_or_note(self, entry: Entry, caller: Caller) -> Launch:
-        """A launch that cannot even be filled in is the server's failure like any other."""
+        """Prepares a launch. A launch that cannot be filled in is recorded as the server's failure, like any other."""
         try:
             return self._launcher.launch(entry, caller)
         except Refusal as refusal:

@@ -23,7 +23,7 @@ class _Visit(Struct):
 
 
 class Projects:
-    """`followed` has the roots of the projects that are watched and listed: nearly all of `by_root`.
+    """Owns the projects in `by_root`. Nearly all of them are `followed`, which means watched and listed.
 
     A page may ask once more about a workspace that has just been removed. Its project is read, but not followed.
     """

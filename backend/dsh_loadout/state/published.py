@@ -1,4 +1,4 @@
-"""What the rest of the daemon may see of a hub. Only the publisher can write to one."""
+"""Defines what the rest of the daemon may see of a hub. Only the publisher can write to one."""
 
 from collections.abc import Mapping
 from typing import Protocol, TypeVar

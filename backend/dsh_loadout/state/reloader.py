@@ -27,7 +27,10 @@ class Outdated(NamedTuple):
 
 
 class Reloader:
-    """Whoever changes the state or the library holds `lock`. Each method says so if it takes the lock itself."""
+    """Owns the `lock` that any change to the state or the library needs.
+
+    A method says so if it takes the lock itself.
+    """
 
     def __init__(self, file: StateFile, history: History, patches: HarnessPatches, inventory: Inventory) -> None:
         self.lock = asyncio.Lock()

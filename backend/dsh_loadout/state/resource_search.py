@@ -1,4 +1,4 @@
-"""The index of all that can be used, in any session. It is built when it is first searched after a change."""
+"""Searches all that any session could use. The index is built at the first search after a change."""
 
 import asyncio
 import itertools
@@ -23,7 +23,7 @@ MEANINGS_SECONDS = 10
 
 
 class ResourceSearch:
-    """A document's id is an `OnDemandItem`'s key, or that of an entry of another kind."""
+    """Indexes each tool under its `OnDemandItem` key, and each entry under its id."""
 
     def __init__(self, model: Path, views: ServerViews) -> None:
         self._model_folder, self._views = model, views

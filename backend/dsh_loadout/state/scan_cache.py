@@ -14,7 +14,7 @@ from dsh_loadout.wire.problems import Refusal
 
 
 class Scans(Struct, frozen=True):
-    """`markets` goes by checkout and location, and `copies` by name, each with its `_stamp`."""
+    """Holds `markets` by checkout and location, and `copies` by name, each with its `_stamp`."""
 
     readers: int = 0
     markets: dict[tuple[str, str], Market] = {}
@@ -22,7 +22,7 @@ class Scans(Struct, frozen=True):
 
 
 def load_scans(file: Path) -> tuple[dict[tuple[str, str], Market], dict[str, tuple[int, Suite]]]:
-    """Only what is still true: a checkout never changes, but someone may edit a copy."""
+    """Loads the scans that are still true. A checkout never changes, but someone may edit a copy."""
     with contextlib.suppress(OSError, msgspec.DecodeError):
         scans = msgspec.msgpack.decode(file.read_bytes(), type=Scans)
         if scans.readers == _readers():
@@ -34,7 +34,7 @@ def load_scans(file: Path) -> tuple[dict[tuple[str, str], Market], dict[str, tup
 
 
 def stamped(suite: Suite) -> tuple[int, Suite]:
-    """To be called as soon as the suite has been read."""
+    """Stamps a suite. Call this as soon as the suite has been read."""
     return _stamp(suite), suite
 
 
@@ -45,7 +45,7 @@ def save_scans(file: Path, markets: dict[tuple[str, str], Market], copies: dict[
 
 
 def _stamp(suite: Suite) -> int:
-    """Zero if any of its files is gone."""
+    """Hashes the times of a suite's files, or returns zero if any is gone."""
     try:
         return hash(
             tuple(
@@ -58,7 +58,7 @@ def _stamp(suite: Suite) -> int:
 
 
 def _readers() -> int:
-    """Any other release, or checkout of this project, may read the same files differently."""
+    """Stamps our own readers, because another release or checkout may read the same files differently."""
     return max(
         path.stat().st_mtime_ns for package in (catalog, formats) for path in Path(package.__path__[0]).glob("*.py")
     )

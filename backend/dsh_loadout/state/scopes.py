@@ -15,7 +15,10 @@ SCOPE_FILE = ".dsh-scope.json"
 
 
 class Scope(NamedTuple):
-    """`path` is the file in force, or where one would be made. `content` is None unless it exists and is good."""
+    """Holds a scope.
+
+    `path` is the file in force, or where one would be made. `content` is None unless the file is good.
+    """
 
     path: str
     selection: Selection = EVERYTHING
@@ -34,7 +37,10 @@ class Scopes:
         self._read: dict[str, Scope] = {}
 
     def nearest(self, folder: str, root: str) -> Scope:
-        """Both are real paths, and `folder` is in `root`. The file is read each time, and parsed when it changes."""
+        """Finds the scope from `folder` up to `root`, both real paths.
+
+        The file is read each time, and parsed if changed.
+        """
         for place in (Path(folder), *Path(folder).parents):
             if os.path.lexists(path := str(place / SCOPE_FILE)):
                 return self._scope(path, root)

@@ -1,4 +1,4 @@
-"""One ranking for everything that is searched, on SQLite's full-text engine."""
+"""Ranks everything that is searched, on SQLite's full-text engine."""
 
 import bisect
 import difflib
@@ -24,7 +24,7 @@ class Searchable(NamedTuple):
 
 
 class SearchIndex:
-    """It may be built in any thread."""
+    """Indexes documents in memory. An index may be built in any thread."""
 
     def __init__(self, documents: Iterable[Searchable]) -> None:
         self._database = sqlite3.connect(":memory:", check_same_thread=False)
@@ -44,13 +44,13 @@ class SearchIndex:
         self._words = sorted(words)
 
     def matching(self, query: str) -> list[str]:
-        """Those that have every word, or its beginning, or a word like it. The best come first."""
+        """Returns the documents that have every word, or its beginning, or a word like it. The best come first."""
         groups = [self._spellings(term) for term in list(dict.fromkeys(search_terms(query)))[:LONGEST_QUERY_TERMS]]
         expression = " AND ".join(f"({' OR '.join(group)})" for group in groups)
         return [key for key, _ in self._ranked(expression or '""')]
 
     def scored(self, query: str) -> Iterator[tuple[str, float]]:
-        """For a task put in words, of which any may match. The best come first, with the highest scores."""
+        """Scores the documents that have any word of a task. The best come first, with the highest scores."""
         words = [term for term in dict.fromkeys(search_terms(query)) if term not in COMMON_WORDS][:LONGEST_QUERY_TERMS]
         alike = dict.fromkeys(other for word in words for other in SYNONYMS.get(word, [word]))
         return self._ranked(" OR ".join(f'"{word}"' for word in alike) or '""')
@@ -60,7 +60,7 @@ class SearchIndex:
         return ((self._ids[row - 1], -score) for row, score in self._database.execute(query, (expression,)))
 
     def _spellings(self, term: str) -> list[str]:
-        """A term has only letters and digits, so quoting it is all the escaping that it needs."""
+        """Returns the forms of a term to search for. A term has only letters and digits, so quotes escape it fully."""
         at = bisect.bisect_left(self._words, term)
         longer = [word for word in self._words[at : at + 30] if word.startswith(term)]
         if is_ideographic(term):

@@ -1,4 +1,4 @@
-"""The secret store. Values go in, and come out only into a server's launch."""
+"""Stores secrets. A value goes in, and comes out only into a server's launch."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +12,10 @@ from dsh_loadout.wire.problems import Problem, Refusal
 
 
 class Secrets:
-    """While the file has a `problem`, the last good values stay in use and it is not written."""
+    """Holds the values.
+
+    While the file has a `problem`, the last good values stay in use and the file is not written.
+    """
 
     def __init__(self, path: Path) -> None:
         self.changed: Signal[[]] = Signal()
@@ -30,7 +33,7 @@ class Secrets:
         self.changed.send()
 
     def write(self, changes: Mapping[str, str | None]) -> None:
-        """None removes one."""
+        """Stores the changes. A value of None removes that secret."""
         if not changes:
             return
         self.reread()

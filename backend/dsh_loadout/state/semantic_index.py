@@ -23,7 +23,7 @@ CREATE TABLE IF NOT EXISTS texts (id TEXT PRIMARY KEY, direction BLOB NOT NULL);
 
 
 class SemanticIndex:
-    """Documents are read in the background, and each text only ever once. Until `ready`, it must not be asked."""
+    """Embeds documents in the background, each text only once. Do not search before `ready` is set."""
 
     def __init__(self, model: Model, folder: Path, documents: list[Searchable]) -> None:
         self.ready, self.unwanted = threading.Event(), threading.Event()

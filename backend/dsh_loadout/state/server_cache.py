@@ -1,4 +1,4 @@
-"""What is known of one server from the last time it was reached. It outlasts the daemon, so sessions need not wait."""
+"""Keeps what was learned when a server was last reached. The cache outlasts the daemon, so sessions need not wait."""
 
 import time
 from collections.abc import Callable
@@ -20,7 +20,7 @@ _PROSE = frozenset({"description", "instructions", "software"})
 
 
 class CachedServer(Struct, frozen=True):
-    """`listing` and `diagnosis` are those of the declaration with this `revision`.
+    """Holds the `listing` and `diagnosis` of the declaration with this `revision`.
 
     `accepted` has the digest of each tool as the user last accepted it, or as it was first seen.
     """
@@ -34,7 +34,7 @@ class CachedServer(Struct, frozen=True):
 
 
 class ServerCache(Observer):
-    """`version` goes up with every change. `changed` is called for each."""
+    """Follows one server. Each change raises `version` and calls `changed`."""
 
     def __init__(self, file: Path, changed: Callable[[], None]) -> None:
         self.file = file

@@ -1,4 +1,4 @@
-"""What pages and bridges are told about a server, worked out from its entry, its memory and who is connected."""
+"""Works out what pages and bridges are told about a server, from its entry, its cache and who is connected."""
 
 import functools
 from collections import defaultdict
@@ -71,7 +71,7 @@ class ServerView:
         return sum(priced.tokens for priced in self.sent()) + self._instructions()
 
     def diagnosis(self) -> Diagnosis | None:
-        """For a server that the harness connects, a probe of ours says more than its log."""
+        """Says why the server is failing. For a server that the harness connects, our probe says more than its log."""
         own = self.cache.known.diagnosis
         log = self._report.log.get(self.server.mount) if self._report else None
         if own is None and log:
@@ -79,7 +79,7 @@ class ServerView:
         return own if log or not self._report else None
 
     def known_secrets(self, environment: Environment | None) -> list[str]:
-        """Every value that this server could have been given, by any caller, and so could repeat."""
+        """Returns every value that any caller could have given this server, which it could then repeat."""
         names = secret_references(self.server.declaration).keys() - NEVER_SECRET
         environments = [self._bridges.environment(environment)]
         environments += (bridge.hello.environment for bridge in self._bridges.connections.values())

@@ -1,4 +1,4 @@
-"""What each session has locked, kept for as long as it could be resumed, and each scope file's last good content."""
+"""Stores what each session has locked for as long as it could be resumed, and each scope file's last good content."""
 
 import contextlib
 import hashlib
@@ -34,7 +34,7 @@ CREATE TABLE IF NOT EXISTS recent (id TEXT PRIMARY KEY, at REAL NOT NULL, view B
 
 
 class PresetCopy(Struct, frozen=True):
-    """A preset as it was when a session chose it. `selection` is a stored selection's id."""
+    """Holds a preset as it was when a session chose it. `selection` is a stored selection's id."""
 
     id: str
     name: str
@@ -42,10 +42,10 @@ class PresetCopy(Struct, frozen=True):
 
 
 class SessionRecord(Struct, frozen=True):
-    """`scope` is the stored selection that it locked, and None before its first request.
+    """Holds a session's choices. `scope` is the stored selection that it locked, and None before its first request.
 
-    A `chosen` preset becomes the `active` one at the user's next request. A subagent has only `root` and `role`.
-    `seen` is about when the session was last used, in seconds since the epoch, and zero if that is not known.
+    A `chosen` preset becomes the `active` one at the user's next request. A subagent has only `root` and `role`. `seen`
+    is about when the session was last used, in seconds since the epoch, and zero if that is not known.
     """
 
     cwd: str = ""
@@ -114,7 +114,7 @@ class SessionStore:
                     mark.unlink()
 
     def keep(self, selection: Selection) -> str:
-        """Sessions with equal selections share one stored copy."""
+        """Stores a selection and returns its id. Sessions with equal selections share one copy."""
         key = digest(selection)
         self._write("INSERT OR IGNORE INTO selections VALUES (?, ?)", key, msgspec.json.encode(selection))
         return key
@@ -130,7 +130,7 @@ class SessionStore:
         return msgspec.json.decode(content, type=Selection) if content else None
 
     def keep_as_good(self, path: str, selection: Selection) -> None:
-        """A full disk must not make a good scope count as broken."""
+        """Remembers a scope's last good content. A full disk must not make a good scope count as broken."""
         self._good[path] = selection
         with contextlib.suppress(Refusal):
             self._write("REPLACE INTO scopes VALUES (?, ?)", path, msgspec.json.encode(selection))

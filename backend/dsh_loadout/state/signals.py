@@ -7,7 +7,7 @@ Details = ParamSpec("Details")
 
 
 class Signal(Generic[Details]):
-    """Listeners run at once, in the order in which they connected."""
+    """Calls its listeners at once, in the order in which they connected."""
 
     def __init__(self) -> None:
         self._listeners: list[Callable[Details, object]] = []

@@ -15,7 +15,7 @@ from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 
 class StateFile:
-    """While there is a `problem`, `state` is the last good one. It is `known` unless there has never been any."""
+    """Holds the `state`, which is the last good one while there is a `problem`. With no good one, `known` is false."""
 
     def __init__(self, path: Path, last_good: bytes | None) -> None:
         self.path = path

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class UsageLog:
-    """`changed` is sent the id of each resource that has been used."""
+    """Owns the counts. `changed` is sent the id of each resource that has been used."""
 
     def __init__(self, home: Home) -> None:
         self.changed: Signal[str] = Signal()
@@ -38,7 +38,7 @@ class UsageLog:
         return self._counts.get((key, tool))
 
     def note(self, key: str, tool: str = "", milliseconds: float = 0, *, failed: bool = False) -> None:
-        """A tool's call also counts for its server."""
+        """Counts one use. A tool's call also counts for its server."""
         if not self._unsaved:
             asyncio.get_running_loop().call_later(SETTLE_SECONDS, self._save)
         for place in {(key, ""), (key, tool)}:

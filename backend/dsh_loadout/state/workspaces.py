@@ -19,7 +19,7 @@ BY_PATH = "path:"
 
 
 class Location(NamedTuple):
-    """Where a session works. `root` is its workspace, and `project` the folder whose resources it gets.
+    """Says where a session works. `root` is its workspace, and `project` the folder whose resources it gets.
 
     The harness takes its own project skills from `native`, which is the same but for a workspace that is not a
     repository's top.
@@ -47,7 +47,7 @@ class Workspaces:
             self.reported_changed.send()
 
     def known(self, state: State) -> dict[str, ReportedWorkspace]:
-        """By path: the harness's, and the folders that the user has added, trusted or given a rule."""
+        """Returns the harness's workspaces, and the folders that were added, trusted or given a rule, by path."""
         own = [*state.folders, *(rule.path for key, rule in state.rules.items() if key.startswith(BY_PATH))]
         known = {workspace.path: workspace for workspace in self.reported.workspaces}
         for path in own:
@@ -74,7 +74,7 @@ class Workspaces:
         return next((key for key in (workspace.id, BY_PATH + workspace.path) if key in state.rules), None)
 
     def defaults(self, state: State) -> dict[str, Defaults]:
-        """By path. A rule whose workspace is gone covers nothing."""
+        """Returns each workspace's defaults by its path. A rule whose workspace is gone covers nothing."""
         return {
             path: Defaults(key, state.rules[key].agent_preset, state.rules[key].permission_preset)
             for path, workspace in (self.known(state).items() if state.rules else ())
@@ -82,7 +82,7 @@ class Workspaces:
         }
 
     def defaults_for(self, cwd: str, state: State) -> Defaults | None:
-        """The most specific."""
+        """Returns the defaults of the nearest workspace around a folder that has any."""
         by_path = self.defaults(state)
         return next((by_path[path] for path in _upwards(cwd) if path in by_path), None)
 

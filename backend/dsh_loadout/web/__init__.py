@@ -1,1 +1,1 @@
-"""The HTTP and WebSocket face of the daemon."""
+"""Serves the daemon over HTTP and WebSockets."""

@@ -61,19 +61,19 @@ ROUTES = [
 class _App(Litestar):
     @staticmethod
     def _get_default_plugins(plugins: list[PluginProtocol]) -> list[PluginProtocol]:
-        """Litestar's own would import Pydantic, which the MCP SDK installs and no route uses."""
+        """Leaves out Litestar's plugins. They would import Pydantic, which the MCP SDK installs and no route uses."""
         return plugins
 
 
 def _refuse_null_characters(request: Request[Any, Any, Any]) -> None:
-    """No path or name can hold one, and the system's functions throw on it. A body's types refuse it for the body."""
+    """Refuses a null character in the query, on which the system's functions throw. A body's types refuse it there."""
     for name, value in request.query_params.multi_items():
         if "\0" in value:
             raise Refusal(Fault.BAD_REQUEST.at(name, reason="it has a null character"), name)
 
 
 def create_app(daemon: Daemon, lifetime: Lifetime) -> Litestar:
-    """It trusts every request: serve it only from behind the guard."""
+    """Builds the application. The application trusts every request, so serve it only from behind the guard."""
 
     async def prepare(request: Request[Any, Any, Any]) -> None:
         _refuse_null_characters(request)

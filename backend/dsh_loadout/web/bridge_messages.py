@@ -1,4 +1,4 @@
-"""One bridge's side of the conversation: its reports, and its questions, each answered in a task of its own."""
+"""Routes a bridge's reports and questions to the parts that handle them. Each question is answered in its own task."""
 
 import asyncio
 import contextlib

@@ -1,7 +1,7 @@
-"""The one gate in front of every request and WebSocket: Host, Origin, token and content type.
+"""Checks the Host, Origin, token and content type of every request and WebSocket.
 
-It wraps the whole application, so a new route is guarded without anyone remembering to. Only the page's own files
-need no token, and they are served without ever reaching the application.
+It wraps the whole application, so a new route is guarded without anyone remembering to. Only the page's own files need
+no token, and they are served without ever reaching the application.
 """
 
 import time

@@ -1,10 +1,10 @@
-"""The daemon's own end, which a route may ask for and every socket must hear of."""
+"""Signals the daemon's end, which a route may ask for and every socket must hear of."""
 
 import asyncio
 
 
 class Lifetime:
-    """When it ended `on_purpose`, running harnesses leave the daemon down."""
+    """Says when the daemon is to end. If that is `on_purpose`, running harnesses leave it down."""
 
     def __init__(self) -> None:
         self.over = asyncio.Event()

@@ -39,7 +39,7 @@ def _shapes() -> (
     | ClientRecord
     | None
 ):
-    """Not a route. It brings the shapes of sockets and files, which OpenAPI has no place for, into the document."""
+    """Brings the shapes of sockets and files, which OpenAPI has no place for, into the document. This is no route."""
     return None
 
 

@@ -1,4 +1,4 @@
-"""What routes are written with. One asks for each of the dependencies by naming a parameter after it."""
+"""Provides what routes are written with. A route asks for a dependency by naming a parameter after it."""
 
 from functools import partial
 

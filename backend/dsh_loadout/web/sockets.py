@@ -1,4 +1,4 @@
-"""The two WebSockets: one for pages and one for bridges."""
+"""Serves the two WebSockets: one for pages and one for bridges."""
 
 import asyncio
 import contextlib

@@ -69,7 +69,7 @@ export interface paths {
         put?: never;
         /**
          * RefreshSource
-         * @description Installed suites stay as they were installed.
+         * @description Fetches a source again. Installed suites stay as they were installed.
          */
         post: operations["refresh_source"];
         delete?: never;
@@ -89,7 +89,7 @@ export interface paths {
         put?: never;
         /**
          * RemoveSource
-         * @description Also uninstalls the source's suites.
+         * @description Removes a source and uninstalls its suites.
          */
         post: operations["remove_source"];
         delete?: never;
@@ -124,7 +124,7 @@ export interface paths {
         };
         /**
          * GetSuite
-         * @description All that a suite brings. `id` may leave out the source when only one has a suite of that name.
+         * @description Returns all that a suite brings. `id` may leave out the source when only one has a suite of that name.
          */
         get: operations["get_suite"];
         put?: never;
@@ -178,7 +178,7 @@ export interface paths {
         };
         /**
          * SearchSuites
-         * @description Their ids, best first.
+         * @description Returns the ids of the matching suites, the best first.
          */
         get: operations["search_suites"];
         put?: never;
@@ -286,7 +286,7 @@ export interface paths {
         };
         /**
          * ListResources
-         * @description Those of the user, of the harness, of installed suites and of the projects that we know.
+         * @description Lists the resources of the user, the harness, the installed suites and the projects that are followed.
          */
         get: operations["list_resources"];
         put?: never;
@@ -413,7 +413,7 @@ export interface paths {
         put?: never;
         /**
          * DeleteDocument
-         * @description A skill, command, persona or hook of the user's own.
+         * @description Deletes a skill, command, persona or hook of the user's own.
          */
         post: operations["delete_document"];
         delete?: never;
@@ -465,7 +465,7 @@ export interface paths {
         };
         /**
          * ListModels
-         * @description As a harness last reported them.
+         * @description Lists the models as a harness last reported them.
          */
         get: operations["list_models"];
         put?: never;
@@ -536,7 +536,7 @@ export interface paths {
         };
         /**
          * GetServer
-         * @description What is known of it. This connects nothing.
+         * @description Returns what is known of a server, without connecting it.
          */
         get: operations["get_server"];
         put?: never;
@@ -556,7 +556,7 @@ export interface paths {
         };
         /**
          * GetServerConfig
-         * @description The whole editable configuration, or with `create`, a template.
+         * @description Returns the whole editable configuration, or with `create`, a template.
          */
         get: operations["get_server_config"];
         put?: never;
@@ -743,7 +743,7 @@ export interface paths {
         put?: never;
         /**
          * TryTool
-         * @description Through a connected harness's tool pipeline if there is one, and in no conversation.
+         * @description Calls a tool in no conversation, through a connected harness's tool pipeline if there is one.
          */
         post: operations["try_tool"];
         delete?: never;
@@ -797,7 +797,7 @@ export interface paths {
         put?: never;
         /**
          * WritePatch
-         * @description Its effect is `active` only once a running harness has loaded the change.
+         * @description Writes a previewed change. The effect is `active` only once a running harness has loaded it.
          */
         post: operations["write_patch"];
         delete?: never;
@@ -851,7 +851,7 @@ export interface paths {
         put?: never;
         /**
          * RemoveLanguageServer
-         * @description Of a suite's server, it removes the override.
+         * @description Removes a language server. For a suite's server, only the user's override is removed.
          */
         post: operations["remove_language_server"];
         delete?: never;
@@ -1076,7 +1076,7 @@ export interface paths {
         };
         /**
          * ListSessions
-         * @description The latest first.
+         * @description Lists a workspace's recent sessions, the latest first.
          */
         get: operations["list_sessions"];
         put?: never;
@@ -1220,7 +1220,7 @@ export interface paths {
         put?: never;
         /**
          * SetOnDemand
-         * @description `set-enabled` takes it out of that position again.
+         * @description Puts resources on demand. `set-enabled` takes them out of that position again.
          */
         post: operations["set_on_demand"];
         delete?: never;
@@ -1238,7 +1238,7 @@ export interface paths {
         };
         /**
          * Propose
-         * @description It changes nothing. Give the ids of its moves to `set-on-demand`.
+         * @description Proposes what to put on demand, and changes nothing. Give the ids of the moves to `set-on-demand`.
          */
         get: operations["propose"];
         put?: never;
@@ -1258,7 +1258,7 @@ export interface paths {
         };
         /**
          * Find
-         * @description The best first.
+         * @description Searches as the model would, and returns the best match first.
          */
         get: operations["find"];
         put?: never;
@@ -1278,7 +1278,7 @@ export interface paths {
         };
         /**
          * SearchResources
-         * @description Their ids, best first.
+         * @description Returns the ids of the matching resources, the best first.
          */
         get: operations["search_resources"];
         put?: never;
@@ -1298,7 +1298,7 @@ export interface paths {
         };
         /**
          * ListUsed
-         * @description The resources that sessions have used, the most used first.
+         * @description Lists the resources that sessions have used, the most used first.
          */
         get: operations["list_used"];
         put?: never;
@@ -1320,7 +1320,7 @@ export interface paths {
         put?: never;
         /**
          * PreviewImport
-         * @description It changes and fetches nothing.
+         * @description Shows what an import would bring, and changes and fetches nothing.
          */
         post: operations["preview_import"];
         delete?: never;
@@ -1391,7 +1391,7 @@ export interface paths {
         put?: never;
         /**
          * CheckSync
-         * @description It changes and fetches nothing.
+         * @description Compares this machine with a lock file, and changes and fetches nothing.
          */
         post: operations["check_sync"];
         delete?: never;
@@ -1411,7 +1411,7 @@ export interface paths {
         put?: never;
         /**
          * ReviewSync
-         * @description It fetches what the lock names, and installs nothing.
+         * @description Fetches what a lock file names for review, and installs nothing.
          */
         post: operations["review_sync"];
         delete?: never;
@@ -1448,7 +1448,7 @@ export interface paths {
         put?: never;
         /**
          * CheckEverything
-         * @description It changes and starts nothing.
+         * @description Checks the installation, and changes and starts nothing.
          */
         post: operations["check_everything"];
         delete?: never;
@@ -1517,7 +1517,7 @@ export interface paths {
         };
         /**
          * ListSecrets
-         * @description Names only. No route returns a secret's value.
+         * @description Lists the secrets' names. No route returns a secret's value.
          */
         get: operations["list_secrets"];
         put?: never;
@@ -1588,7 +1588,7 @@ export interface paths {
         };
         /**
          * ListOperations
-         * @description Newest first.
+         * @description Lists the operations, the newest first.
          */
         get: operations["list_operations"];
         put?: never;
@@ -1752,7 +1752,7 @@ export interface paths {
         put?: never;
         /**
          * ShutDown
-         * @description Running harnesses leave it down.
+         * @description Stops the daemon. Running harnesses leave it down.
          */
         post: operations["shut_down"];
         delete?: never;

@@ -1,1 +1,1 @@
-"""Importing from other tools. Each thing found becomes a step, which a preview shows and an import carries out."""
+"""Imports from other tools. Each thing found becomes a step, which a preview shows and an import carries out."""

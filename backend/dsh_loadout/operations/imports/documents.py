@@ -1,4 +1,4 @@
-"""Steps for skills, commands and personas. They are copied, with a skill's attachments."""
+"""Makes the steps that copy skills, commands and personas, with a skill's attachments."""
 
 import os
 import re

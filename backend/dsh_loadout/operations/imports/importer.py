@@ -150,14 +150,14 @@ def _chosen(steps: list[Step], request: Import) -> list[tuple[Step, Decision | N
 
 
 def _fingerprint(findings: Findings) -> str:
-    """Keyed for this daemon alone, since it is of secrets too."""
+    """Hashes what was found. The hash is salted for this daemon alone, since it covers secrets too."""
     return digest([_SALT, repr(replace(findings, problems=[]))])
 
 
 async def _fetch(
     writer: Writer, findings: Findings, wanted: set[str], request: Import, operation: Operation
 ) -> tuple[dict[str, Source], dict[str, Staged]]:
-    """What the user was running is approved already. What has to be fetched afresh may have changed, so it is not."""
+    """Fetches sources and suites. What the user was running counts as approved; what is fetched afresh does not."""
     fetcher = writer.fetcher(operation, request.environment)
     sources, staged, trusted = {}, {}, set()
     for key, old in findings.sources.items():
@@ -182,7 +182,7 @@ async def _fetch(
 
 
 async def _fetch_source(fetcher: Fetcher, old: OldSource) -> Source:
-    """From the old checkout where there is one, which needs no network and gives what was in use."""
+    """Fetches from the old checkout where there is one, which needs no network and gives what was in use."""
     source = Source(old.kind, old.location, old.branch, sha256=old.sha256)
     nearest = replace(source, location=old.checkout, branch=None) if old.checkout else source
     fetched = await fetcher.fetch_source(nearest)

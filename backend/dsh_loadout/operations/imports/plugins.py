@@ -1,4 +1,4 @@
-"""Steps for what the plugins that we replace have stored: sources, installs, overrides, presets and rules."""
+"""Makes the steps for what the plugins that we replace have stored: sources, installs, overrides, presets and rules."""
 
 import os
 import secrets
@@ -30,7 +30,7 @@ _POLICY_FIELDS = ("toolCallTimeoutMs", "startupTimeoutMs", "disabledTools", "aut
 
 
 def plugin_steps(inventory: Inventory, findings: Findings) -> Iterator[Step]:
-    """Sources and suites are put in the state by whoever has fetched them."""
+    """Yields every step. The importer itself puts sources and suites in the state, once it has fetched them."""
     state = inventory.state
     for key, source in findings.sources.items():
         choices: list[Decision] = ["skip"] if key in state.sources else []
@@ -53,7 +53,7 @@ def has_source(state: State, key: str, source: OldSource) -> bool:
 
 
 def _preset_steps(state: State, findings: Findings) -> Iterator[Step]:
-    """Several workspaces may have one preset. One that was kept under another name last time is there already."""
+    """Yields one step for each distinct preset. A preset that an earlier import renamed counts as present."""
     names, seen = {preset.name for preset in state.presets.values()}, list[Preset]()
     for name, selection, notes in findings.presets:
         if Preset(name, selection) in seen:

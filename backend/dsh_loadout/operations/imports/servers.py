@@ -1,4 +1,4 @@
-"""Steps for MCP servers. Two that would start or reach the same thing are one, whatever their names."""
+"""Makes the steps for MCP servers. Two that would start or reach the same thing are one, whatever their names."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -69,7 +69,7 @@ def server_steps(inventory: Inventory, secrets: Secrets, found: list[tuple[str, 
 
 
 def _merged(first: Imported, second: Imported) -> Imported:
-    """The first's name and timeouts. A tool that either keeps out stays out."""
+    """Merges two servers under the first one's name and timeouts. A tool that either keeps out stays out."""
     config = second.config | first.config
     if denied := [*first.config.get("disabledTools", ()), *second.config.get("disabledTools", ())]:
         config["disabledTools"] = list(dict.fromkeys(denied))

@@ -1,4 +1,4 @@
-"""One thing to import, and the change that all of them build together."""
+"""Defines a step, which imports one thing, and the change that all steps build together."""
 
 import itertools
 from collections.abc import Callable, Container, Iterable
@@ -21,7 +21,7 @@ from dsh_loadout.wire.sharing import Decision, ImportItem, ImportKind
 
 
 class Work:
-    """`servers` are for the user's own files, by kind and name."""
+    """Collects the change. `servers` are for the user's own files, by kind and name."""
 
     def __init__(self, inventory: Inventory, secrets: Secrets, state: State, staged: dict[str, Staged]) -> None:
         self.state, self.staged = state, staged
@@ -36,7 +36,10 @@ class Work:
 
 
 class Step(NamedTuple):
-    """`take` is told the decision on a clash. It raises a `Refusal` before it changes the work, or not at all."""
+    """Imports one item.
+
+    `take` is told the decision on a clash, and refuses before it changes the work or not at all.
+    """
 
     item: ImportItem
     take: Callable[[Work, Decision | None], None]
@@ -54,7 +57,7 @@ def item_of(
     secrets: int = 0,
     notes: Iterable[Problem] = (),
 ) -> ImportItem:
-    """With `choices`, it clashes."""
+    """Describes an item for the preview. An item with `choices` is a clash."""
     offered = [] if is_same else list(choices)
     return ImportItem(
         f"{kind}:{alias or name}",
@@ -71,7 +74,7 @@ def item_of(
 
 
 def clash_choices(*, is_replaceable: bool) -> list[Decision]:
-    """The first is the default."""
+    """Returns the ways to settle a clash, the default first."""
     return ["rename", "replace", "skip"] if is_replaceable else ["rename", "skip"]
 
 

@@ -1,1 +1,1 @@
-"""One file per noun."""
+"""Declares the routes, in one file for each noun."""

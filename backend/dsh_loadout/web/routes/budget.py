@@ -15,7 +15,7 @@ from dsh_loadout.wire.rows import ResourceRow
 
 @post("set-on-demand")
 async def set_on_demand(daemon: TheDaemon, data: JSONBody[SetOnDemand]) -> Outcome:
-    """`set-enabled` takes it out of that position again."""
+    """Puts resources on demand. `set-enabled` takes them out of that position again."""
     return await on_demand.set_on_demand(daemon.writer, daemon.loadouts, data)
 
 
@@ -26,7 +26,7 @@ async def propose(
     workspace: FromQuery[str | None] = None,
     preset: FromQuery[str | None] = None,
 ) -> Proposal:
-    """It changes nothing. Give the ids of its moves to `set-on-demand`."""
+    """Proposes what to put on demand, and changes nothing. Give the ids of the moves to `set-on-demand`."""
     return propose_moves(daemon.loadouts, daemon.usage, daemon.loadouts.context_of(workspace, preset), tokens)
 
 
@@ -37,18 +37,18 @@ async def find(
     workspace: FromQuery[str | None] = None,
     limit: Annotated[int, QueryParameter(ge=1, le=1000)] = 10,
 ) -> list[Found]:
-    """The best first."""
+    """Searches as the model would, and returns the best match first."""
     return await find_items(daemon.loadouts, daemon.search, daemon.loadouts.context_of(workspace, None), text, limit)
 
 
 @get("resources/search")
 async def search_resources(daemon: TheDaemon, text: FromQuery[str]) -> list[str]:
-    """Their ids, best first."""
+    """Returns the ids of the matching resources, the best first."""
     return await matching_rows(daemon.inventory, daemon.search, text)
 
 
 @get("usage")
 async def list_used(daemon: TheDaemon) -> list[ResourceRow]:
-    """The resources that sessions have used, the most used first."""
+    """Lists the resources that sessions have used, the most used first."""
     used = [row for row in daemon.pages.rows(ResourceRow) if row.usage]
     return sorted(used, key=lambda row: -row.usage.count if row.usage else 0)

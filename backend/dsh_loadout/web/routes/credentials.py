@@ -23,7 +23,7 @@ _CLOSING_HEADERS = {"content-security-policy": "default-src 'none'", "referrer-p
 
 @get("secrets")
 async def list_secrets(daemon: TheDaemon) -> list[SecretRow]:
-    """Names only. No route returns a secret's value."""
+    """Lists the secrets' names. No route returns a secret's value."""
     return secret_rows(daemon.inventory, daemon.secrets)
 
 

@@ -10,7 +10,7 @@ from dsh_loadout.wire.requests import FromCaller
 
 @post("doctor")
 async def check_everything(daemon: TheDaemon, data: JSONBody[FromCaller]) -> Checkup:
-    """It changes and starts nothing."""
+    """Checks the installation, and changes and starts nothing."""
     return await checkup(daemon.views, daemon.secrets, daemon.bridges, daemon.pages, daemon.home, data.environment)
 
 

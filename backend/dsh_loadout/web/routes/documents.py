@@ -31,7 +31,7 @@ async def save_document(daemon: TheDaemon, data: JSONBody[SaveDocument]) -> Outc
 
 @post("documents/delete")
 async def delete_document(daemon: TheDaemon, data: JSONBody[Named]) -> Outcome:
-    """A skill, command, persona or hook of the user's own."""
+    """Deletes a skill, command, persona or hook of the user's own."""
     return await documents.delete_document(daemon.writer, data.id)
 
 
@@ -47,7 +47,7 @@ async def set_route(daemon: TheDaemon, data: JSONBody[SetRoute]) -> Outcome:
 
 @get("models")
 async def list_models(daemon: TheDaemon) -> list[OfferedModel]:
-    """As a harness last reported them."""
+    """Lists the models as a harness last reported them."""
     return daemon.inventory.workspaces.reported.models
 
 

@@ -22,7 +22,7 @@ async def add_language_server(daemon: TheDaemon, data: JSONBody[AddLanguageServe
 
 @post("lsp-servers/remove")
 async def remove_language_server(daemon: TheDaemon, data: JSONBody[Named]) -> Outcome:
-    """Of a suite's server, it removes the override."""
+    """Removes a language server. For a suite's server, only the user's override is removed."""
     return await language_servers.remove_language_server(daemon.writer, data.id)
 
 

@@ -11,7 +11,7 @@ from dsh_loadout.wire.rows import OperationRow
 
 @get("operations")
 async def list_operations(daemon: TheDaemon) -> list[OperationRow]:
-    """Newest first."""
+    """Lists the operations, the newest first."""
     return list(reversed(daemon.activity.rows().values()))
 
 

@@ -12,7 +12,7 @@ from dsh_loadout.wire.rows import ResourceRow
 
 @get("resources")
 async def list_resources(daemon: TheDaemon, kind: FromQuery[Kind]) -> list[ResourceRow]:
-    """Those of the user, of the harness, of installed suites and of the projects that we know."""
+    """Lists the resources of the user, the harness, the installed suites and the projects that are followed."""
     return [row for row in daemon.pages.rows(ResourceRow) if row.kind == kind]
 
 

@@ -17,7 +17,7 @@ from dsh_loadout.wire.requests import Named
 
 @get("mcp-server")
 async def get_server(daemon: TheDaemon, id: FromQuery[str]) -> wire.ServerDetail:
-    """What is known of it. This connects nothing."""
+    """Returns what is known of a server, without connecting it."""
     return await server_detail(
         daemon.views, daemon.servers, daemon.launcher, daemon.home, find_server(daemon.inventory, id)
     )
@@ -30,7 +30,7 @@ async def get_server_config(
     id: FromQuery[str | None] = None,
     create: FromQuery[bool] = False,
 ) -> wire.ServerConfig | wire.LanguageServerConfig:
-    """The whole editable configuration, or with `create`, a template."""
+    """Returns the whole editable configuration, or with `create`, a template."""
     if not (id or create):
         raise Refusal(Fault.MISSING_FIELD.at("server-config", field="id"), "id")
     return language_server_config(daemon.inventory, id) if kind == "lsp" else mcp_server_config(daemon.views, id)
@@ -91,7 +91,7 @@ async def try_draft(daemon: TheDaemon, data: JSONBody[wire.TestServer]) -> wire.
 
 @post("mcp-servers/call")
 async def try_tool(daemon: TheDaemon, data: JSONBody[wire.TryTool]) -> wire.Trial:
-    """Through a connected harness's tool pipeline if there is one, and in no conversation."""
+    """Calls a tool in no conversation, through a connected harness's tool pipeline if there is one."""
     return await run_tool_trial(daemon.views, daemon.servers, daemon.bridges, data)
 
 
@@ -107,5 +107,5 @@ async def preview_patch(daemon: TheDaemon, data: JSONBody[wire.HarnessChange]) -
 
 @post("harness-servers/write")
 async def write_patch(daemon: TheDaemon, data: JSONBody[wire.HarnessChange]) -> Outcome:
-    """Its effect is `active` only once a running harness has loaded the change."""
+    """Writes a previewed change. The effect is `active` only once a running harness has loaded it."""
     return await harness_servers.write_patch(daemon.writer, data)

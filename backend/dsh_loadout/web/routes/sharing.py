@@ -12,7 +12,7 @@ from dsh_loadout.wire import sharing as wire
 
 @post("import/preview")
 async def preview_import(daemon: TheDaemon, data: JSONBody[wire.Import]) -> wire.ImportPreview:
-    """It changes and fetches nothing."""
+    """Shows what an import would bring, and changes and fetches nothing."""
     return await importer.preview_import(daemon.inventory, daemon.secrets, daemon.bridges, daemon.home, data)
 
 
@@ -33,13 +33,13 @@ async def write_lock(daemon: TheDaemon, data: JSONBody[wire.AboutLock]) -> wire.
 
 @post("sync/check")
 async def check_sync(daemon: TheDaemon, data: JSONBody[wire.AboutLock]) -> wire.Drift:
-    """It changes and fetches nothing."""
+    """Compares this machine with a lock file, and changes and fetches nothing."""
     return await workspace_drift(daemon.inventory, daemon.secrets, daemon.bridges, data.workspace, data.environment)
 
 
 @post("sync/review")
 async def review_sync(daemon: TheDaemon, data: JSONBody[wire.Sync]) -> wire.SyncReview:
-    """It fetches what the lock names, and installs nothing."""
+    """Fetches what a lock file names for review, and installs nothing."""
     return await sync_review(daemon.writer, data)
 
 

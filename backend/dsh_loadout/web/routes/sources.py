@@ -26,11 +26,11 @@ async def edit_source(daemon: TheDaemon, data: JSONBody[EditSource]) -> Outcome:
 
 @post("sources/refresh")
 async def refresh_source(daemon: TheDaemon, data: JSONBody[RefreshSource]) -> Outcome:
-    """Installed suites stay as they were installed."""
+    """Fetches a source again. Installed suites stay as they were installed."""
     return await sources.refresh_source(daemon.writer, data)
 
 
 @post("sources/remove")
 async def remove_source(daemon: TheDaemon, data: JSONBody[Named]) -> Outcome:
-    """Also uninstalls the source's suites."""
+    """Removes a source and uninstalls its suites."""
     return await sources.remove_source(daemon.writer, data)

@@ -39,6 +39,6 @@ async def set_settings(daemon: TheDaemon, data: JSONBody[SetSettings]) -> Outcom
 
 @post("shutdown")
 async def shut_down(lifetime: TheLifetime) -> Done:
-    """Running harnesses leave it down."""
+    """Stops the daemon. Running harnesses leave it down."""
     lifetime.end(on_purpose=True)
     return Done(True)

@@ -18,7 +18,7 @@ async def list_suites(daemon: TheDaemon) -> list[SuiteRow]:
 
 @get("suite")
 async def get_suite(daemon: TheDaemon, id: FromQuery[str]) -> SuiteDetail:
-    """All that a suite brings. `id` may leave out the source when only one has a suite of that name."""
+    """Returns all that a suite brings. `id` may leave out the source when only one has a suite of that name."""
     return await suite_detail(
         daemon.views,
         daemon.secrets,
@@ -39,7 +39,7 @@ async def uninstall(daemon: TheDaemon, data: JSONBody[AboutSuites]) -> Outcome:
 
 @get("suites/search")
 async def search_suites(daemon: TheDaemon, text: FromQuery[str]) -> list[str]:
-    """Their ids, best first."""
+    """Returns the ids of the matching suites, the best first."""
     return await daemon.inventory.library.search(text)
 
 

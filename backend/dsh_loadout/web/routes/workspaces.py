@@ -69,7 +69,7 @@ async def clear_rule(daemon: TheDaemon, data: JSONBody[Named]) -> Outcome:
 
 @get("sessions")
 async def list_sessions(daemon: TheDaemon, workspace: FromQuery[str]) -> list[wire.SessionView]:
-    """The latest first."""
+    """Lists a workspace's recent sessions, the latest first."""
     root = real_folder(workspace)
     return [session for session in daemon.session_store.recent() if is_inside(session.cwd, root)]
 
