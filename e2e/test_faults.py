@@ -123,8 +123,8 @@ def test_a_session_keeps_its_scope_hooks_and_on_demand_items_whichever_restarts_
     assert [pid for pid in servers if is_alive(pid)] == servers[-1:]
 
 
-def test_after_stop_sessions_run_on_and_the_daemon_stays_down_until_a_command_starts_it(linked, model, shared_web):
-    web = shared_web()
+def test_after_stop_sessions_run_on_and_the_daemon_stays_down_until_a_command_starts_it(linked, model):
+    web = Web(linked, model)
     session = web.session()
     eventually(lambda: "site-kit-plan" in session.commands())
     linked.cli("stop")

@@ -51,6 +51,10 @@ class SharedHarness:
         return self._web
 
     def _pause(self):
-        # The bridge would start a daemon again after a kill, but not after this.
-        self._web.world.cli("stop")
+        def stays_down():
+            self._web.world.cli("stop")
+            return self._web.http.get(f"{self._web.origin}/loadout/").status_code == 502
+
+        # A bridge that has not heard of the stop would start a daemon of its own in the next test.
+        eventually(stays_down)
         self._web.process.send_signal(signal.SIGSTOP)
