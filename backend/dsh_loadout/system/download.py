@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import aiofiles
-import httpx
+import httpx2
 
 from dsh_loadout.system.environment import LOOPBACK_HOSTS, proxy_for
 from dsh_loadout.system.limits import in_mib
@@ -20,21 +20,21 @@ MOST_REDIRECTS = 20
 async def download(url: str, file: Path, limit: int, environment: Mapping[str, str], report: Report) -> None:
     report("connecting", None, None)
     try:
-        transport = httpx.AsyncHTTPTransport(proxy=proxy_for(httpx.URL(url).host, environment))
+        transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(httpx2.URL(url).host, environment))
         async with (
-            httpx.AsyncClient(timeout=SILENCE_SECONDS, transport=transport) as client,
+            httpx2.AsyncClient(timeout=SILENCE_SECONDS, transport=transport) as client,
             contextlib.aclosing(await _follow(client, url)) as response,
         ):
             if not response.is_success:
                 raise Fault.DOWNLOAD_FAILED.refusal(url, reason=f"HTTP {response.status_code} {response.reason_phrase}")
             await _save(response, url, file, limit, report)
-    except httpx.TimeoutException as error:
+    except httpx2.TimeoutException as error:
         raise Fault.DOWNLOAD_FAILED.refusal(url, reason=f"no answer for {SILENCE_SECONDS} seconds") from error
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise Fault.DOWNLOAD_FAILED.refusal(url, reason=str(error) or type(error).__name__) from error
 
 
-async def _follow(client: httpx.AsyncClient, url: str) -> httpx.Response:
+async def _follow(client: httpx2.AsyncClient, url: str) -> httpx2.Response:
     """The client would follow redirects itself, but reads and expands the body of each, without bound."""
     request = client.build_request("GET", url, headers={"accept-encoding": "identity"})
     is_local = request.url.host in LOOPBACK_HOSTS
@@ -50,7 +50,7 @@ async def _follow(client: httpx.AsyncClient, url: str) -> httpx.Response:
     raise Fault.DOWNLOAD_FAILED.refusal(url, reason=f"more than {MOST_REDIRECTS} redirects")
 
 
-async def _save(response: httpx.Response, url: str, file: Path, limit: int, report: Report) -> None:
+async def _save(response: httpx2.Response, url: str, file: Path, limit: int, report: Report) -> None:
     total = int(response.headers.get("content-length", 0)) or None
     async with aiofiles.open(file, "wb") as output:
         async for chunk in response.aiter_raw():
