@@ -13,16 +13,17 @@ from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.formats.servers import parse_server
 from dsh_loadout.system.environment import LOOPBACK_HOSTS
 from dsh_loadout.wire.kinds import MANIFEST_KEYS
+from dsh_loadout.wire.phrases import Phrase, Phrased
 from dsh_loadout.wire.problems import Fault, Refusal
 
 _SCHEMA = re.compile(r"https://agent-plugins\.org/schemas/(1\.[01]\.0)/plugin\.schema\.json")
 _NAME = re.compile(r"(?!.*(?:--|\.\.))[a-z0-9](?:[a-z0-9.-]{0,62}[a-z0-9])?")
-_TYPES: dict[str, tuple[type, str]] = {
+_TYPES: dict[str, tuple[type, Phrase]] = {
     **dict.fromkeys(
-        ("$schema", "name", "version", "description", "homepage", "repository", "license"), (str, "string")
+        ("$schema", "name", "version", "description", "homepage", "repository", "license"), (str, Phrase.STRING)
     ),
-    "author": (dict, "object"),
-    "keywords": (list, "array"),
+    "author": (dict, Phrase.OBJECT),
+    "keywords": (list, Phrase.ARRAY),
 }
 _REMOTE_FIELDS = {"type", "url", "headers"}
 _SERVER_FIELDS = {
@@ -71,9 +72,7 @@ def checked_servers(folder: Folder, servers: list[Resource], fields: dict[str, A
     path = servers[0].path or ""
     document, schema = load_object(path), fields["$schema"].replace("plugin.schema", "mcp.schema")
     if document.get("$schema") != schema or document.keys() != {"$schema", "mcpServers"}:
-        folder.problems.append(
-            Fault.OFF_SPECIFICATION.at(path, rule=f"it has exactly “mcpServers” and the “$schema” {schema}")
-        )
+        folder.problems.append(Fault.OFF_SPECIFICATION.at(path, rule=Phrase.SCHEMA_RULE.of(schema=schema)))
         return []
     policies = fields.get(NAMESPACE, {}).get("mcpServers")
     return [_checked(server, policies.get(server.name) if isinstance(policies, dict) else None) for server in servers]
@@ -94,32 +93,32 @@ def _checked(resource: Resource, policy: Any) -> Resource:
     return replace(resource, declaration=server)
 
 
-def _broken_rule(server: dict[str, Any]) -> str | None:
+def _broken_rule(server: dict[str, Any]) -> Phrase | Phrased | None:
     allowed = _SERVER_FIELDS.get(str(server.get("type")))
     if allowed is None:
-        return "“type” is stdio, streamable-http or sse"
+        return Phrase.TYPE_RULE
     if unknown := sorted(server.keys() - allowed):
-        return f"there is no field “{unknown[0]}”"
+        return Phrase.FIELD_RULE.of(field=unknown[0])
     return _broken_local_rule(server) if server["type"] == "stdio" else _broken_remote_rule(server)
 
 
-def _broken_local_rule(server: dict[str, Any]) -> str | None:
+def _broken_local_rule(server: dict[str, Any]) -> Phrase | None:
     command, cwd = server["command"], server.get("cwd") or "./"
     if "${" in command or ".." in command.split("/") or ("/" in command and not command.startswith("./")):
-        return "“command” is a bare name or a ./path in the suite"
+        return Phrase.COMMAND_RULE
     if {"PLUGIN_ROOT", "PLUGIN_DATA"} & set(server.get("env") or ()):
-        return "“env” does not set PLUGIN_ROOT or PLUGIN_DATA"
+        return Phrase.ENV_RULE
     if not cwd.startswith(_OWN_FOLDERS) or ".." in cwd.split("/"):
-        return "“cwd” is in the suite's own folders"
+        return Phrase.CWD_RULE
     return None
 
 
-def _broken_remote_rule(server: dict[str, Any]) -> str | None:
+def _broken_remote_rule(server: dict[str, Any]) -> Phrase | None:
     try:
         url = urlsplit(server["url"])
     except ValueError:
-        return "“url” is an address"
+        return Phrase.URL_RULE
     if "@" in url.netloc or url.fragment or not (url.scheme == "https" or url.hostname in LOOPBACK_HOSTS):
-        return "“url” is HTTPS, with no user and no fragment"
+        return Phrase.HTTPS_RULE
     names = [name.lower() for name in server.get("headers") or ()]
-    return None if len(set(names)) == len(names) else "a header is named once"
+    return None if len(set(names)) == len(names) else Phrase.HEADER_RULE

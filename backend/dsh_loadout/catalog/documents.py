@@ -13,6 +13,7 @@ from dsh_loadout.formats.placeholders import inline_commands
 from dsh_loadout.system.limits import DOCUMENT_DEPTH
 from dsh_loadout.system.reading import read_text
 from dsh_loadout.wire.kinds import Kind
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 SKILL_FILE = "SKILL.md"
@@ -120,7 +121,7 @@ def _document(
     def flag(*keys: str, default: bool) -> bool:
         value = front.flag(*keys, default=default)
         if value is None:
-            problems.append(Fault.BAD_FIELD.at(path, field=keys[0], expected="boolean"))
+            problems.append(Fault.BAD_FIELD.at(path, field=keys[0], expected=Phrase.BOOLEAN))
         return bool(value)
 
     clean = kebab if kind == "skills" else slug

@@ -12,6 +12,7 @@ from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import as_text, redact
 from dsh_loadout.formats.values import is_switched_off, read_field
 from dsh_loadout.wire.kinds import Kind
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 _NOT_EVENTS = {"$schema", "description", "version", "disableAllHooks"}
@@ -23,7 +24,7 @@ def read_hooks(folder: Folder, kind: Kind, document: dict[str, Any], origin: str
     if isinstance(events, dict) and isinstance(events.get("events"), dict):
         events = events["events"]
     if not isinstance(events, dict):
-        folder.problems.append(Fault.BAD_FIELD.at(origin, field="hooks", expected="object"))
+        folder.problems.append(Fault.BAD_FIELD.at(origin, field="hooks", expected=Phrase.OBJECT))
         return
     for event, groups in events.items():
         if event in _NOT_EVENTS:
@@ -52,9 +53,11 @@ def _hook(folder: Folder, declaration: dict[str, Any], document: dict[str, Any],
     resource = Resource("hooks", folder.numbered(event), "", origin, declaration=declaration, key=hook_key(declaration))
     try:
         if not isinstance(handler, dict):
-            raise Fault.BAD_FIELD.refusal(origin, field=event, expected="object")
+            raise Fault.BAD_FIELD.refusal(origin, field=event, expected=Phrase.OBJECT)
         hook = parse_hook(declaration, origin)
-        is_off = read_field(document, "disableAllHooks", bool, "boolean", origin) or is_switched_off(handler, origin)
+        is_off = read_field(document, "disableAllHooks", bool, Phrase.BOOLEAN, origin) or is_switched_off(
+            handler, origin
+        )
     except Refusal as refusal:
         return replace(resource, problems=[refusal.problem])
     description = redact(" ".join([hook.command, *(hook.args or ())]))

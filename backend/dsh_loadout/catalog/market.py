@@ -18,6 +18,7 @@ from dsh_loadout.formats.names import slug
 from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.system.progress import Report, unreported
 from dsh_loadout.wire.kinds import TRAITS
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 SEARCH_DEPTH = 4
@@ -74,14 +75,14 @@ def _entries(catalog: dict[str, Any], file: str) -> list[Any]:
     if isinstance(entries, dict):
         return [{"name": name} | entry if isinstance(entry, dict) else entry for name, entry in entries.items()]
     if not isinstance(entries, list):
-        raise Fault.BAD_FIELD.refusal(file, field="plugins", expected="array")
+        raise Fault.BAD_FIELD.refusal(file, field="plugins", expected=Phrase.ARRAY)
     return entries
 
 
 def _read_entry(root: Folder, entry: Any, index: int, base: str, file: str, location: str) -> tuple[Suite, str | None]:
     """The suite, and the folder that the entry accounts for."""
     if not isinstance(entry, dict):
-        problem = Fault.BAD_FIELD.at(file, field=f"plugins[{index}]", expected="object")
+        problem = Fault.BAD_FIELD.at(file, field=f"plugins[{index}]", expected=Phrase.OBJECT)
         return describe({"name": f"entry-{index + 1}"}, problems=[problem]), None
     if "name" not in entry and "id" in entry:
         entry = entry | {"name": entry["id"]}

@@ -8,6 +8,7 @@ from dsh_loadout.formats.ids import without_source
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.formats.values import with_texts
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.suites import Option
 
@@ -41,7 +42,8 @@ def secret_name(suite_id: str, key: str) -> str:
 def check_answer(option: Option, answer: str) -> None:
     is_number = re.fullmatch(r"-?\d+(?:\.\d+)?", answer)
     if (option.type == "number" and not is_number) or (option.type == "boolean" and answer not in ("true", "false")):
-        raise Refusal(Fault.BAD_FIELD.at(option.key, field=option.title, expected=option.type), option.key)
+        expected = Phrase.NUMBER if option.type == "number" else Phrase.BOOLEAN
+        raise Refusal(Fault.BAD_FIELD.at(option.key, field=option.title, expected=expected), option.key)
 
 
 def option_values(suite_id: str, options: list[Option], answers: Mapping[str, str]) -> dict[str, str]:

@@ -12,6 +12,7 @@ from dsh_loadout.catalog.model import Resource, ResourceFolder
 from dsh_loadout.catalog.servers import read_servers
 from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.wire.kinds import TRAITS, Kind, PerKind
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 
@@ -87,4 +88,4 @@ def _read_kind(folder: Folder, kind: Kind, place: KindPaths, declared: Declared)
         elif isinstance(item, dict) and reader.from_object:
             yield from reader.from_object(folder, kind, item, declared.origin)
         else:
-            folder.problems.append(Fault.BAD_FIELD.at(declared.origin, field=key, expected="string"))
+            folder.problems.append(Fault.BAD_FIELD.at(declared.origin, field=key, expected=Phrase.STRING))

@@ -10,20 +10,21 @@ from dsh_loadout.formats.language_servers import parse_language_server
 from dsh_loadout.formats.servers import parse_server, refuse_unknown_fields
 from dsh_loadout.formats.values import is_switched_off
 from dsh_loadout.wire.kinds import TRAITS, Kind
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 
 def read_servers(folder: Folder, kind: Kind, document: dict[str, Any], origin: str) -> Iterator[Resource]:
     servers = document.get(TRAITS[kind].manifest_key, document)
     if not isinstance(servers, dict):
-        folder.problems.append(Fault.BAD_FIELD.at(origin, field=TRAITS[kind].manifest_key, expected="object"))
+        folder.problems.append(Fault.BAD_FIELD.at(origin, field=TRAITS[kind].manifest_key, expected=Phrase.OBJECT))
         return
     for name, server in servers.items():
         if name == "$schema":
             continue
         try:
             if not isinstance(server, dict):
-                raise Fault.BAD_FIELD.refusal(origin, field=name, expected="object")
+                raise Fault.BAD_FIELD.refusal(origin, field=name, expected=Phrase.OBJECT)
             endpoint = (
                 _mcp_endpoint(folder, server, origin)
                 if kind == "mcp"

@@ -18,6 +18,7 @@ from dsh_loadout.system.daemon_discovery import LOOPBACK, find_daemon, port_of, 
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire.base import API, Request
 from dsh_loadout.wire.discovery import DaemonRecord
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Failure, Fault, Refusal
 from dsh_loadout.wire.replies import Done
 from dsh_loadout.wire.requests import FromCaller
@@ -54,7 +55,7 @@ class Client:
 
     def stop(self) -> None:
         self.post("shutdown", None, Done)
-        _wait_for(self.home, lambda: find_daemon(self.home) != self.daemon or None, "it did not stop")
+        _wait_for(self.home, lambda: find_daemon(self.home) != self.daemon or None, Phrase.NOT_STOPPED)
 
     @contextlib.contextmanager
     def token(self) -> Iterator[str]:
@@ -102,13 +103,13 @@ def connect(port: int | None = None) -> Client:
 
     def started() -> DaemonRecord | None:
         if has_failed():
-            raise Fault.DAEMON_DOWN.refusal(home.log_file, reason="it failed to start")
+            raise Fault.DAEMON_DOWN.refusal(home.log_file, reason=Phrase.START_FAILED)
         return find_daemon(home)
 
-    return Client(home, _wait_for(home, started, "it did not start"))
+    return Client(home, _wait_for(home, started, Phrase.NOT_STARTED))
 
 
-def _wait_for(home: Home, result: Callable[[], Reply | None], otherwise: str) -> Reply:
+def _wait_for(home: Home, result: Callable[[], Reply | None], otherwise: Phrase) -> Reply:
     deadline = time.monotonic() + START_SECONDS
     while (found := result()) is None:
         if time.monotonic() > deadline:

@@ -8,6 +8,7 @@ from msgspec import Meta
 from dsh_loadout.formats.servers import KNOWN_FIELDS
 from dsh_loadout.formats.values import read_field, with_texts
 from dsh_loadout.formats.variables import REFERENCE
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.servers import Json
 
 _ALIASES = {
@@ -57,7 +58,7 @@ def with_our_fields(entry: Json, quirks: ClientQuirks, origin: str) -> tuple[Jso
         if value is None or key in _BOOKKEEPING:
             continue
         if key in _IN_SECONDS and value:
-            config[_IN_SECONDS[key]] = round(read_field(entry, key, _Seconds, "positive number", origin) * 1000)
+            config[_IN_SECONDS[key]] = round(read_field(entry, key, _Seconds, Phrase.POSITIVE_NUMBER, origin) * 1000)
         elif key == "timeout" and quirks.timeout and isinstance(value, int | float | str):
             config[quirks.timeout] = value
         elif key == "env_vars" and isinstance(value, list):

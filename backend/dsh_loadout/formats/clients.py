@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from dsh_loadout.formats.client_entries import ClientQuirks, with_our_fields, with_our_variables
 from dsh_loadout.formats.servers import parse_server
 from dsh_loadout.formats.values import is_switched_off
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Json
 from dsh_loadout.wire.sharing import ImportClient
@@ -96,7 +97,7 @@ def _servers_of_projects(projects: Json, origin: str) -> Iterator[Imported | Pro
 
 def _server(name: str, entry: Any, quirks: ClientQuirks, input_defaults: Json, origin: str) -> Imported:
     if not isinstance(entry, dict):
-        raise Fault.BAD_FIELD.refusal(origin, field=name, expected="object")
+        raise Fault.BAD_FIELD.refusal(origin, field=name, expected=Phrase.OBJECT)
     config, lost_fields = with_our_fields(entry, quirks, origin)
     config, lost_variables = with_our_variables(config, quirks, input_defaults)
     notes = [Fault.NO_EQUIVALENT.at(origin, field=lost) for lost in dict.fromkeys(lost_fields + lost_variables)]

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.servers import Json
 
@@ -10,7 +11,7 @@ def parse_arguments(typed: str) -> Json:
     try:
         return msgspec.json.decode(typed or "{}", type=Json)
     except msgspec.DecodeError:
-        raise Fault.BAD_FIELD.refusal("JSON", field="arguments", expected="object") from None
+        raise Fault.BAD_FIELD.refusal("JSON", field="arguments", expected=Phrase.OBJECT) from None
 
 
 def text_of(block: Json) -> str:

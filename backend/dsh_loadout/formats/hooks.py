@@ -13,6 +13,7 @@ from dsh_loadout.formats.patterns import is_malformed
 from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.formats.values import read_field
 from dsh_loadout.wire.hooks import HookEvent, Verdict
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 TOOL_EVENTS: tuple[HookEvent, ...] = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
@@ -57,24 +58,24 @@ def parse_hook(declaration: dict[str, Any], origin: str) -> Hook:
         raise Refusal(Fault.NO_SUCH_EVENT.at(origin, event=written), "event")
     if (kind := as_text(handler.get("type", "command"))) not in ("command", "process"):
         raise Refusal(Fault.HOOK_TYPE.at(origin, type=kind), "type")
-    command = field("command", str, "string") or field("bash", str, "string") or ""
+    command = field("command", str, Phrase.STRING) or field("bash", str, Phrase.STRING) or ""
     if not command.strip():
         raise Refusal(Fault.MISSING_FIELD.at(origin, field="command"), "command")
     matcher = "" if event in _UNMATCHED else _checked_matcher(declaration["matcher"].strip(), origin)
     seconds = (
-        field("timeout", _Duration, "number")
-        or field("timeoutSec", _Duration, "number")
-        or (field("timeoutMs", _Duration, "number") or 0) / 1000
+        field("timeout", _Duration, Phrase.NUMBER)
+        or field("timeoutSec", _Duration, Phrase.NUMBER)
+        or (field("timeoutMs", _Duration, Phrase.NUMBER) or 0) / 1000
     )
-    args = field("args", list[str], "array of strings")
+    args = field("args", list[str], Phrase.ARRAY_OF_STRINGS)
     return Hook(
         cast("HookEvent", event),
         matcher,
         command,
         (args or []) if kind == "process" else args,
         seconds if seconds > 0 else _SHORTER_SECONDS.get(event, DEFAULT_SECONDS),
-        bool(field("async", bool, "boolean") or handler.get("asyncRewake")),
-        (field("if", str, "string") or "").strip(),
+        bool(field("async", bool, Phrase.BOOLEAN) or handler.get("asyncRewake")),
+        (field("if", str, Phrase.STRING) or "").strip(),
     )
 
 
@@ -82,9 +83,11 @@ def _checked_matcher(matcher: str, origin: str) -> str:
     if matcher == "*":
         return ""
     if len(matcher) > MATCHER_CHARACTERS:
-        raise Refusal(Fault.TOO_LARGE.at(origin, limit=f"{MATCHER_CHARACTERS:,} characters in a matcher"), "matcher")
+        raise Refusal(
+            Fault.TOO_LARGE.at(origin, limit=Phrase.MATCHER_LIMIT.of(count=f"{MATCHER_CHARACTERS:,}")), "matcher"
+        )
     if not exact_names(matcher) and is_malformed(matcher):
-        raise Refusal(Fault.BAD_FIELD.at(origin, field="matcher", expected="regular expression"), "matcher")
+        raise Refusal(Fault.BAD_FIELD.at(origin, field="matcher", expected=Phrase.REGULAR_EXPRESSION), "matcher")
     return matcher
 
 

@@ -9,6 +9,7 @@ import msgspec
 from dsh_loadout.formats.values import is_too_deep
 from dsh_loadout.system.limits import DOCUMENT_DEPTH
 from dsh_loadout.system.reading import StrPath, read_text
+from dsh_loadout.wire.phrases import Phrase, Phrased
 from dsh_loadout.wire.problems import Fault, Refusal
 
 # An unclosed string or comment runs to its end, so that no input makes these patterns start over.
@@ -22,7 +23,7 @@ def load_object(path: StrPath) -> dict[str, Any]:
     """An empty file is an empty object."""
     value = parse(read_text(path), path)
     if not isinstance(value, dict):
-        raise Fault.BAD_FIELD.refusal(path, field="$", expected="object")
+        raise Fault.BAD_FIELD.refusal(path, field="$", expected=Phrase.OBJECT)
     return value
 
 
@@ -50,9 +51,10 @@ def _blank(match: re.Match[str]) -> str:
 def _syntax_error(text: str, said: str, path: StrPath) -> Refusal:
     content, place = text.rstrip().encode(), _BYTE.search(said)
     offset = int(place[1]) if place else len(content)
-    reason = _BYTE.sub("", said).removeprefix("JSON is malformed: ")
+    reason: str | Phrased = _BYTE.sub("", said).removeprefix("JSON is malformed: ")
     culprit = content[offset : offset + 4].decode(errors="ignore")[:1]
     # A curly quote or a no-break space looks right. A letter or a digit could be part of a secret.
     if culprit and not culprit.isalnum() and (culprit in "'`" or not culprit.isascii()):
-        reason += f" (found U+{ord(culprit):04X} {unicodedata.name(culprit, '').lower()})"
+        character = f"U+{ord(culprit):04X} {unicodedata.name(culprit, '').lower()}"
+        reason = Phrase.ODD_CHARACTER.of(said=reason, character=character)
     return Fault.BAD_SYNTAX.refusal(path, line=content.count(b"\n", 0, offset) + 1, reason=reason)

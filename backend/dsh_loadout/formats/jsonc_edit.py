@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from dsh_loadout.formats.jsonc import parse
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 _TOKEN = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|(?P<token>"(?:[^"\\]|\\.)*+"|[{}\[\]:,]|[^\s{}\[\]:,"/]+)', re.DOTALL)
@@ -43,7 +44,7 @@ def with_value(text: str, value: dict[str, Any], path: str) -> str:
         return _plain(_in_order_of(old, value))
     while (change := _Editor(text).first_change(parse(text, path), value)) is not None:
         if change == text:
-            raise Fault.UNWRITABLE.refusal(path, reason="it cannot be edited safely")
+            raise Fault.UNWRITABLE.refusal(path, reason=Phrase.UNSAFE_EDIT)
         text = change
     return text
 

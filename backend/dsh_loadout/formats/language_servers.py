@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from dsh_loadout.formats.servers import Declaration, Milliseconds, parse_server
 from dsh_loadout.formats.values import read_field
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 STARTUP_MS = 30_000
@@ -26,7 +27,7 @@ class LanguageServer(Struct, frozen=True):
 def parse_language_server(config: dict[str, Any], origin: str) -> LanguageServer:
     process = parse_server({key: config[key] for key in ("command", "args", "env") if key in config}, origin)
     if config.get("transport", "stdio") != "stdio":
-        raise Refusal(Fault.BAD_FIELD.at(origin, field="transport", expected="stdio"), "transport")
+        raise Refusal(Fault.BAD_FIELD.at(origin, field="transport", expected=Phrase.STDIO), "transport")
     written, languages = config.get("extensionToLanguage"), dict[str, str]()
     if not isinstance(written, dict) or not written:
         raise Refusal(Fault.MISSING_FIELD.at(origin, field="extensionToLanguage"), "extensionToLanguage")
@@ -36,7 +37,7 @@ def parse_language_server(config: dict[str, Any], origin: str) -> LanguageServer
                 Fault.BAD_ENTRY.at(origin, field="extensionToLanguage", name=extension), "extensionToLanguage"
             )
         languages.setdefault(f".{match[1].lower()}", language)
-    startup_ms = read_field(config, "startupTimeout", Milliseconds, "positive integer", origin) or STARTUP_MS
+    startup_ms = read_field(config, "startupTimeout", Milliseconds, Phrase.POSITIVE_INTEGER, origin) or STARTUP_MS
     return LanguageServer(
         process,
         languages,

@@ -12,6 +12,7 @@ from dsh_loadout.formats.jsonc import parse
 from dsh_loadout.formats.values import with_texts
 from dsh_loadout.wire.base import SourceKind
 from dsh_loadout.wire.kinds import ServerKind
+from dsh_loadout.wire.phrases import Phrase, Phrased
 from dsh_loadout.wire.problems import Fault
 
 LOCK_FILE = ".dsh-loadout.lock"
@@ -62,10 +63,10 @@ class Lock(_Part, frozen=True):
         for key, suite in self.suites.items():
             source = self.sources.get(source_of(key))
             if source is None or (source.kind == "folder") != (suite.commit is None):
-                raise ValueError(f"the suite {key} lacks its source or its commit")
+                raise ValueError(Phrase.UNPINNED_SUITE.of(suite=key))
         for key in self.overrides:
             if parse_id(key).kind not in ("mcp", "lsp") or parse_id(key).holder not in self.suites:
-                raise ValueError(f"{key} is no server of its suites")
+                raise ValueError(Phrase.STRAY_OVERRIDE.of(key=key))
 
     def servers(self) -> dict[str, dict[str, Any]]:
         """The declarations of the user's own servers and of the overrides, by id."""
@@ -91,7 +92,9 @@ def read_lock(text: str, path: str) -> Lock:
     try:
         return msgspec.convert(parse(text, path), Lock)
     except msgspec.ValidationError as error:
-        raise Fault.BAD_LOCK.refusal(path, reason=error) from error
+        # What `Lock` itself raises comes wrapped.
+        ours = [said for said in getattr(error.__cause__, "args", ()) if isinstance(said, Phrased)]
+        raise Fault.BAD_LOCK.refusal(path, reason=ours[0] if ours else error) from error
 
 
 def lock_bytes(lock: Lock) -> bytes:

@@ -6,7 +6,8 @@ import yaml
 
 from dsh_loadout.formats.patchfile import compose_patch
 from dsh_loadout.system.limits import YAML_BYTES
-from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.phrases import Phrase, Phrased
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 # Each part is parsed by itself, and one with an alias again with all the anchors before it.
 MOST_JUDGED_CHARACTERS = 2 * YAML_BYTES
@@ -23,34 +24,34 @@ _ANCHOR_OR_ALIAS = re.compile(r"(?<![^\s\[{,])[&*][\w-]")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
 
-def boot_fault(text: str, path: str) -> str | None:
+def boot_fault(text: str, path: str) -> Problem | Phrased | None:
     """A file past our own limits is refused instead: the harness may well read it."""
     try:
         root = compose_patch(text, path)
     except Refusal as refusal:
         if refusal.problem.code in (Fault.TOO_LARGE, Fault.TOO_DEEP):
             raise
-        return refusal.problem.message
+        return refusal.problem
     if root is None:
-        return "It has no list. An empty one is written []."
+        return Phrase.NO_LIST.of()
     nodes, seen = [root], set()
     while nodes:
         node = nodes.pop()
         line = node.start_mark.line + 1
         if not _KNOWN_TAG.fullmatch(node.tag):
-            return f"Line {line} has an unknown tag."
+            return Phrase.UNKNOWN_TAG.of(line=line)
         if id(node) in seen or isinstance(node, yaml.ScalarNode):
             continue
         seen.add(id(node))
         if isinstance(node, yaml.MappingNode):
             keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
             if len(set(keys)) < len(keys):
-                return f"The mapping at line {line} has a key twice."
+                return Phrase.REPEATED_KEY.of(line=line)
             nodes += [value for _, value in node.value]
         else:
             nodes += node.value
     stray = next((item for item in root.value if not isinstance(item, yaml.MappingNode)), None)
-    return f"The item at line {stray.start_mark.line + 1} is not a mapping." if stray else None
+    return Phrase.NOT_A_MAPPING.of(line=stray.start_mark.line + 1) if stray else None
 
 
 def repaired(text: str, path: str) -> str:
@@ -66,7 +67,7 @@ def repaired(text: str, path: str) -> str:
         whole = anchored + part if is_tied else part
         judged += PART_CHARACTERS + len(whole)
         if judged > MOST_JUDGED_CHARACTERS:
-            raise Fault.TOO_LARGE.refusal(path, limit=f"{MOST_JUDGED_CHARACTERS:,} characters parsed in a repair")
+            raise Fault.TOO_LARGE.refusal(path, limit=Phrase.REPAIR_LIMIT.of(count=f"{MOST_JUDGED_CHARACTERS:,}"))
         if _OPERATION_START.match(part) and boot_fault(whole, path) is None:
             kept.append(part)
             has_list = True

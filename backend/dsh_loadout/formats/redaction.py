@@ -100,8 +100,20 @@ def mask_everywhere(value: Any, known: Collection[str], only: Collection[str] | 
 
 
 def redact_problem(problem: Problem, known: Collection[str] = ()) -> Problem:
-    facts = {name: redact(fact, known) for name, fact in problem.facts.items()}
-    return problem.code.at(redact(problem.location, known), **facts)
+    """Masks a problem's facts, and those of its phrases and its cause.
+
+    A secret may show only in a fact's whole text. A fact whose parts are masked differently therefore loses its code.
+    """
+    location = redact(problem.location, known)
+    texts = {name: redact(fact, known) for name, fact in problem.facts.items()}
+    coded: dict[str, object] = {
+        name: phrase.code.of(**{key: redact(fact, known) for key, fact in phrase.facts.items()})
+        for name, phrase in problem.phrases.items()
+    }
+    if problem.cause:
+        coded["reason"] = redact_problem(problem.cause, known)
+    from_parts = problem.code.at(location, **(texts | coded))
+    return from_parts if from_parts.facts == texts else problem.code.at(location, **texts)
 
 
 def secrets_in(declaration: Any, *, named_only: bool = False) -> list[str]:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from dsh_loadout.formats.redaction import as_text, redact, redact_arguments
 from dsh_loadout.formats.values import is_switched_off, read_field
 from dsh_loadout.wire.base import Transport
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 KNOWN_FIELDS = frozenset(
@@ -86,13 +87,13 @@ def parse_server(config: dict[str, Any], origin: str) -> Declaration:
     field = partial(read_field, config, origin=origin)
 
     def text(name: str) -> str:
-        value: str = (field(name, str, "string") or "").strip()
+        value: str = (field(name, str, Phrase.STRING) or "").strip()
         if not value:
             raise Refusal(Fault.MISSING_FIELD.at(origin, field=name), name)
         return value
 
     def texts(name: str, is_valid: Callable[[str, str], object]) -> dict[str, str]:
-        written = field(name, dict[str, _Scalar | None], "object of strings") or {}
+        written = field(name, dict[str, _Scalar | None], Phrase.OBJECT_OF_STRINGS) or {}
         values = {key: as_text(value) for key, value in written.items() if value is not None}
         for key, value in values.items():
             if not is_valid(key, value):
@@ -103,23 +104,23 @@ def parse_server(config: dict[str, Any], origin: str) -> Declaration:
     is_switched_off(config, origin)
     declaration = Declaration(
         _transport(config, origin),
-        tool_call_timeout_ms=field("toolCallTimeoutMs", Milliseconds, "positive integer"),
-        startup_timeout_ms=field("startupTimeoutMs", Milliseconds, "positive integer"),
-        enabled_tools=field("enabledTools", list[str], "array of strings"),
-        disabled_tools=field("disabledTools", list[str], "array of strings") or [],
+        tool_call_timeout_ms=field("toolCallTimeoutMs", Milliseconds, Phrase.POSITIVE_INTEGER),
+        startup_timeout_ms=field("startupTimeoutMs", Milliseconds, Phrase.POSITIVE_INTEGER),
+        enabled_tools=field("enabledTools", list[str], Phrase.ARRAY_OF_STRINGS),
+        disabled_tools=field("disabledTools", list[str], Phrase.ARRAY_OF_STRINGS) or [],
     )
     if declaration.transport == "stdio":
         return replace(
             declaration,
             command=text("command"),
-            args=[as_text(argument) for argument in field("args", list[_Scalar], "array of strings") or []],
+            args=[as_text(argument) for argument in field("args", list[_Scalar], Phrase.ARRAY_OF_STRINGS) or []],
             env=texts("env", lambda name, value: name and "=" not in name),
-            cwd=field("cwd", str, "string") or "",
+            cwd=field("cwd", str, Phrase.STRING) or "",
         )
     if not _ADDRESS.fullmatch(text("url")):
         raise Refusal(Fault.BAD_URL.at(origin, field="url"), "url")
     headers = texts("headers", is_sendable)
-    if variable := field("bearer_token_env_var", str, "string"):
+    if variable := field("bearer_token_env_var", str, Phrase.STRING):
         headers.setdefault("Authorization", f"Bearer ${{{variable}}}")
     return replace(declaration, url=text("url"), headers=headers, oauth=_oauth(config, origin))
 
@@ -150,10 +151,8 @@ def _oauth(config: dict[str, Any], origin: str) -> OAuth:
         elif written is False:
             fields["enabled"] = False
     if not _METADATA_ADDRESS.fullmatch(as_text(fields.get("clientMetadataUrl", ""))):
-        raise Refusal(
-            Fault.BAD_FIELD.at(origin, field="clientMetadataUrl", expected="HTTPS address with a path"), "oauth"
-        )
+        raise Refusal(Fault.BAD_FIELD.at(origin, field="clientMetadataUrl", expected=Phrase.HTTPS_ADDRESS), "oauth")
     try:
         return msgspec.convert(fields, OAuth, strict=False)
     except msgspec.ValidationError:
-        raise Refusal(Fault.BAD_FIELD.at(origin, field="oauth", expected="object of strings"), "oauth") from None
+        raise Refusal(Fault.BAD_FIELD.at(origin, field="oauth", expected=Phrase.OBJECT_OF_STRINGS), "oauth") from None

@@ -6,10 +6,11 @@ from typing import Any
 import msgspec
 
 from dsh_loadout.system.limits import DOCUMENT_DEPTH
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 
-def read_field(fields: dict[str, Any], name: str, kind: Any, expected: str, origin: str) -> Any:
+def read_field(fields: dict[str, Any], name: str, kind: Any, expected: Phrase, origin: str) -> Any:
     """None when it is absent or null. A number or a boolean may be written as text."""
     if (value := fields.get(name)) is None:
         return None
@@ -21,7 +22,7 @@ def read_field(fields: dict[str, Any], name: str, kind: Any, expected: str, orig
 
 def is_switched_off(fields: dict[str, Any], origin: str) -> bool:
     """What is not a boolean is refused, because ignoring it would run what somebody meant to stop."""
-    disabled, enabled = (read_field(fields, name, bool, "boolean", origin) for name in ("disabled", "enabled"))
+    disabled, enabled = (read_field(fields, name, bool, Phrase.BOOLEAN, origin) for name in ("disabled", "enabled"))
     return disabled is True or enabled is False
 
 

@@ -9,6 +9,7 @@ import yaml
 
 from dsh_loadout.formats.values import whole_characters, with_texts
 from dsh_loadout.system.limits import ALIASED_CHARACTERS, DOCUMENT_DEPTH, YAML_BYTES, YAML_VALUES
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
@@ -36,7 +37,7 @@ def check_yaml(text: str, origin: str) -> None:
     values = written = aliased = 0
     with _as_refusal(origin):
         if len(text.encode()) > YAML_BYTES:
-            raise Fault.TOO_LARGE.refusal(origin, limit=f"{YAML_BYTES // 1024} KiB of YAML")
+            raise Fault.TOO_LARGE.refusal(origin, limit=Phrase.YAML_SIZE_LIMIT.of(size=f"{YAML_BYTES // 1024} KiB"))
         for event in yaml.parse(text, _loader(text)):
             values += isinstance(event, yaml.NodeEvent)
             if isinstance(event, yaml.ScalarEvent):
@@ -55,9 +56,9 @@ def check_yaml(text: str, origin: str) -> None:
             if len(opened) > DOCUMENT_DEPTH:
                 raise Fault.TOO_DEEP.refusal(origin, limit=DOCUMENT_DEPTH)
             if values > YAML_VALUES:
-                raise Fault.TOO_LARGE.refusal(origin, limit=f"{YAML_VALUES:,} YAML values")
+                raise Fault.TOO_LARGE.refusal(origin, limit=Phrase.YAML_VALUE_LIMIT.of(count=f"{YAML_VALUES:,}"))
             if aliased > ALIASED_CHARACTERS:
-                raise Fault.TOO_LARGE.refusal(origin, limit=f"{ALIASED_CHARACTERS:,} characters repeated by aliases")
+                raise Fault.TOO_LARGE.refusal(origin, limit=Phrase.ALIAS_LIMIT.of(count=f"{ALIASED_CHARACTERS:,}"))
 
 
 def _loader(text: str) -> type[yaml.BaseLoader] | type["yaml.CBaseLoader"]:

@@ -6,15 +6,16 @@ from typing import Any
 from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.harness.patches import written_rows
 from dsh_loadout.system.home import Home, shorten
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 MARKET = "dsh-agent-plugins-market"
 # What each would give the harness that we do too.
 _TWICE = {
-    MARKET: "its suites' skills, commands, personas, hooks and servers, and the servers in ~/.agents/mcp.json",
-    "dsh-mcp-panel": "the /mcp command and the probe tool",
-    "dsh-workspace-scope": "each workspace's scope and its button in the composer",
-    "dsh-workspace-tools": "each workspace's defaults rule",
+    MARKET: Phrase.MARKET_FEATURES,
+    "dsh-mcp-panel": Phrase.PANEL_FEATURES,
+    "dsh-workspace-scope": Phrase.SCOPE_FEATURES,
+    "dsh-workspace-tools": Phrase.RULE_FEATURES,
 }
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, cast
 
 from dsh_loadout.system import limits
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 # The libraries read each of these into memory whole, before they give us an entry to count.
@@ -60,7 +61,7 @@ class BoundedFile(io.BufferedReader):
     def read(self, size: int | None = -1) -> bytes:
         if size is not None and size > ZIP_DIRECTORY_BYTES:
             raise Fault.TOO_LARGE.refusal(
-                self.name, limit=f"{limits.in_mib(ZIP_DIRECTORY_BYTES)} for its list of entries"
+                self.name, limit=Phrase.ENTRY_LIST_LIMIT.of(size=limits.in_mib(ZIP_DIRECTORY_BYTES))
             )
         return super().read(size)
 
@@ -124,6 +125,8 @@ def _survey_tar(stream: IO[bytes], archive: Path, advance: Callable[[], None]) -
 
 def check_totals(archive: Path, count: int, unpacked: int) -> None:
     if count > limits.ARCHIVE_ENTRIES:
-        raise Fault.TOO_LARGE.refusal(archive, limit=f"{limits.ARCHIVE_ENTRIES:,} entries")
+        raise Fault.TOO_LARGE.refusal(archive, limit=Phrase.ENTRY_LIMIT.of(count=f"{limits.ARCHIVE_ENTRIES:,}"))
     if unpacked > limits.ARCHIVE_UNPACKED_BYTES:
-        raise Fault.TOO_LARGE.refusal(archive, limit=f"{limits.in_mib(limits.ARCHIVE_UNPACKED_BYTES)} unpacked")
+        raise Fault.TOO_LARGE.refusal(
+            archive, limit=Phrase.UNPACKED_LIMIT.of(size=limits.in_mib(limits.ARCHIVE_UNPACKED_BYTES))
+        )

@@ -16,6 +16,7 @@ from dsh_loadout.system import limits
 from dsh_loadout.system.archive_entries import ArchiveEntry, BoundedFile, check_totals, read_entries
 from dsh_loadout.system.progress import Report
 from dsh_loadout.system.reading import is_inside
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem
 
 # Archivers on macOS add these beside the real content.
@@ -71,7 +72,7 @@ def _check_name(archive: Path, entry: ArchiveEntry) -> None:
     if entry.name.count("/") > limits.DOCUMENT_DEPTH:
         raise Fault.TOO_DEEP.refusal(archive, limit=limits.DOCUMENT_DEPTH)
     if "\0" in entry.name or max(len(entry.name), len(entry.target)) > limits.PATH_CHARACTERS:
-        raise Fault.BAD_ARCHIVE.refusal(archive, reason="an entry has a name that no file can have")
+        raise Fault.BAD_ARCHIVE.refusal(archive, reason=Phrase.IMPOSSIBLE_NAME)
 
 
 def _is_litter(name: str) -> bool:

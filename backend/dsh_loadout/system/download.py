@@ -10,6 +10,7 @@ import httpx2
 from dsh_loadout.system.environment import LOOPBACK_HOSTS, proxy_for
 from dsh_loadout.system.limits import in_mib
 from dsh_loadout.system.progress import Report
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 SILENCE_SECONDS = 60
@@ -29,7 +30,7 @@ async def download(url: str, file: Path, limit: int, environment: Mapping[str, s
                 raise Fault.DOWNLOAD_FAILED.refusal(url, reason=f"HTTP {response.status_code} {response.reason_phrase}")
             await _save(response, url, file, limit, report)
     except httpx2.TimeoutException as error:
-        raise Fault.DOWNLOAD_FAILED.refusal(url, reason=f"no answer for {SILENCE_SECONDS} seconds") from error
+        raise Fault.DOWNLOAD_FAILED.refusal(url, reason=Phrase.NO_ANSWER.of(seconds=SILENCE_SECONDS)) from error
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise Fault.DOWNLOAD_FAILED.refusal(url, reason=str(error) or type(error).__name__) from error
 
@@ -47,7 +48,7 @@ async def _follow(client: httpx2.AsyncClient, url: str) -> httpx2.Response:
             return response
         await response.aclose()
         request = response.next_request
-    raise Fault.DOWNLOAD_FAILED.refusal(url, reason=f"more than {MOST_REDIRECTS} redirects")
+    raise Fault.DOWNLOAD_FAILED.refusal(url, reason=Phrase.TOO_MANY_REDIRECTS.of(count=MOST_REDIRECTS))
 
 
 async def _save(response: httpx2.Response, url: str, file: Path, limit: int, report: Report) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dsh_loadout.system.processes import child
 from dsh_loadout.system.progress import Report
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 # Git reports progress at least once a second, so this much silence means that the other end is gone.
@@ -57,7 +58,7 @@ async def fetch(
         await git("checkout", "--quiet", "--detach", "FETCH_HEAD")
         commit = await git("rev-parse", "HEAD")
     except TimeoutError as error:
-        raise Fault.GIT_FAILED.refusal(url, reason=f"no answer for {SILENCE_SECONDS} seconds") from error
+        raise Fault.GIT_FAILED.refusal(url, reason=Phrase.NO_ANSWER.of(seconds=SILENCE_SECONDS)) from error
     await asyncio.to_thread(shutil.rmtree, folder / ".git", ignore_errors=True)
     return commit
 

@@ -13,6 +13,7 @@ from semantic_version import NpmSpec, Version
 
 from dsh_loadout.system.limits import MIB
 from dsh_loadout.system.processes import answer_of
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 ASKING_SECONDS = 20
@@ -60,12 +61,12 @@ def choose_release(document: bytes, wanted: str, package: str) -> Release:
         version = known.tags.get(wanted or "latest", wanted)
         if version not in known.versions:
             if len(known.versions) > MOST_VERSIONS:
-                raise Fault.TOO_LARGE.refusal(package, limit=f"{MOST_VERSIONS:,} versions")
+                raise Fault.TOO_LARGE.refusal(package, limit=Phrase.VERSION_LIMIT.of(count=f"{MOST_VERSIONS:,}"))
             version = str(NpmSpec(wanted or "*").select(map(Version, known.versions)))
         return known.versions[version].dist
     except (msgspec.DecodeError, ValueError, KeyError) as error:
         raise Fault.DOWNLOAD_FAILED.refusal(
-            package, reason=f"the registry has no version “{wanted or 'latest'}”"
+            package, reason=Phrase.NO_SUCH_VERSION.of(version=wanted or "latest")
         ) from error
 
 

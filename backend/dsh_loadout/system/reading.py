@@ -4,6 +4,7 @@ import os
 import stat
 
 from dsh_loadout.system.limits import DOCUMENT_BYTES, in_mib
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -17,7 +18,7 @@ def read_bytes(path: StrPath, limit: int = DOCUMENT_BYTES) -> bytes:
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
-                raise Fault.UNREADABLE.refusal(path, reason="Not a regular file")
+                raise Fault.UNREADABLE.refusal(path, reason=Phrase.IRREGULAR_FILE)
             if status.st_size > limit:
                 raise Fault.TOO_LARGE.refusal(path, limit=in_mib(limit))
             return os.read(descriptor, status.st_size)

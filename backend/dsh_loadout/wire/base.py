@@ -18,3 +18,8 @@ class Wire(Struct, frozen=True, rename="camel"):
 
 class Request(Wire, frozen=True, forbid_unknown_fields=True):
     """An inbound body. A misspelt field is refused rather than ignored."""
+
+
+def printable(value: object) -> str:
+    """Returns the value as text that JSON can carry. A file name that is not UTF-8 arrives with lone surrogates."""
+    return str(value).encode(errors="replace").decode()

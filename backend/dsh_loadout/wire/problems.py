@@ -3,7 +3,10 @@
 from enum import StrEnum
 from typing import Literal, Self
 
-from dsh_loadout.wire.base import Wire
+from msgspec import field
+
+from dsh_loadout.wire.base import Wire, printable
+from dsh_loadout.wire.phrases import Phrase, Phrased
 
 Severity = Literal["error", "warning"]
 
@@ -23,10 +26,22 @@ class Fault(StrEnum):
         self.__wording: tuple[str, str, Severity] = sentence, next_step, severity
 
     def at(self, location: object, /, **facts: object) -> "Problem":
-        texts = {name: _printable(fact)[:FACT_CHARACTERS] for name, fact in facts.items()}
+        """Words a problem. A fact may be one of our phrases, and `reason` may be another problem."""
         sentence, next_step, severity = self.__wording
+        texts, phrases, cause = {}, {}, None
+        for name, given in facts.items():
+            fact = given.of() if isinstance(given, Phrase) else given
+            text = _quoted(fact, sentence) if isinstance(fact, Problem) else printable(fact)
+            texts[name] = text[:FACT_CHARACTERS]
+            # A code never says more than its English, so a fact that was cut short goes without one.
+            if len(text) > FACT_CHARACTERS:
+                continue
+            if isinstance(fact, Phrased):
+                phrases[name] = fact
+            elif isinstance(fact, Problem):
+                cause = fact
         message, hint = sentence.format_map(texts), next_step.format_map(texts)
-        return Problem(self, severity, _printable(location), message, hint, texts)
+        return Problem(self, severity, printable(location), message, hint, texts, phrases, cause)
 
     def refusal(self, location: object, /, **facts: object) -> "Refusal":
         return Refusal(self.at(location, **facts))
@@ -343,8 +358,12 @@ class Fault(StrEnum):
 UNPARSED = (Fault.BAD_SYNTAX, Fault.NOT_TEXT, Fault.TOO_DEEP, Fault.TOO_LARGE)
 
 
-class Problem(Wire, frozen=True):
-    """`location` is a path, an id or a field's name. `message` and `hint` are English."""
+class Problem(Wire, frozen=True, omit_defaults=True):
+    """Says what went wrong, in English. `location` is a path, an id or a field's name.
+
+    `phrases` has the code of each fact that is our own words, and `cause` is the problem that the fact `reason` quotes.
+    Both are absent when there is none, and from a problem that an earlier release stored.
+    """
 
     code: Fault
     severity: Severity
@@ -352,6 +371,8 @@ class Problem(Wire, frozen=True):
     message: str
     hint: str
     facts: dict[str, str]
+    phrases: dict[str, Phrased] = field(default_factory=dict)
+    cause: "Problem | None" = None
 
 
 class Refusal(Exception):
@@ -383,6 +404,5 @@ def has_error(problems: list[Problem]) -> bool:
     return any(problem.severity == "error" for problem in problems)
 
 
-def _printable(value: object) -> str:
-    """A file name that is not UTF-8 arrives with lone surrogates, which JSON cannot carry."""
-    return str(value).encode(errors="replace").decode()
+def _quoted(cause: Problem, sentence: str) -> str:
+    return cause.message.rstrip(".") if "{reason}." in sentence else cause.message

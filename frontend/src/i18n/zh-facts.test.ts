@@ -1,31 +1,31 @@
 import { expect, test, vi } from "vitest";
-import type { Fault } from "../wire/schema";
-import { PHRASES, QUOTED, SLOT } from "./zh-facts";
+import type { Fault, Phrase, Problem } from "../wire/schema";
 import { problemInChinese } from "./zh-problems";
 
-const DAEMON = Object.values(
-  import.meta.glob("../../../backend/**/*.py", { query: "?raw", import: "default", eager: true }),
-).join();
+function problem(code: Fault, facts: Problem["facts"], more: Partial<Problem> = {}): Problem {
+  return { code, facts, severity: "error", location: "", message: "", hint: "", ...more };
+}
 
-const said = (code: Fault, facts: Record<string, string>) =>
-  problemInChinese({ code, facts, severity: "error", location: "", message: "", hint: "" }).message;
+const because = (code: Phrase, facts = {}) => ({ phrases: { reason: { code, facts } } });
+const messageOf = (...parts: Parameters<typeof problem>) => problemInChinese(problem(...parts)).message;
 
-test("the daemon still says each phrase that has a translation", () => {
-  const phrases = [QUOTED, ...Object.values(PHRASES)].flatMap(Object.keys);
-  const isSaid = (phrase: string) =>
-    phrase
-      .replace(SLOT, "\n")
-      .split("\n")
-      .every((part) => DAEMON.includes(part));
-  expect(phrases.filter((phrase) => !isSaid(phrase))).toEqual([]);
+test("our phrases are translated however deep they are quoted", async () => {
+  const cause = problem("bad-syntax", { line: "1", reason: "it is empty" }, because("empty-file"));
+  await vi.waitFor(() =>
+    expect(messageOf("scope-stale", { reason: "English" }, { cause })).toContain("第 1 行无法解析：文件为空。"),
+  );
 });
 
-test("our words are translated however deep they are quoted, and a third party's are not", async () => {
-  await vi.waitFor(() =>
-    expect(said("bad-field", { field: "string", expected: "array" })).toBe("“string”的类型必须是数组。"),
-  );
-  expect(said("scope-stale", { reason: "It cannot be parsed at line 1: it is empty." })).toContain(
-    "第 1 行无法解析：文件为空。",
-  );
-  expect(said("unreadable", { reason: "Permission denied" })).toBe("无法读取：Permission denied。");
+test("a sentence ends in one full stop, whether the phrase or the problem has it", async () => {
+  const silence = because("no-answer", { seconds: "60" });
+  await vi.waitFor(() => expect(messageOf("download-failed", {}, silence)).toBe("下载失败：60 秒内没有响应。"));
+  expect(messageOf("git-failed", {}, silence)).toBe("git 无法获取：60 秒内没有响应。");
+});
+
+test("a third party's text stays as it was said, even when it reads like ours", () => {
+  expect(messageOf("unreadable", { reason: "it is empty" })).toBe("无法读取：it is empty。");
+});
+
+test("a phrase from a newer daemon is shown in English", () => {
+  expect(messageOf("unreadable", { reason: "it is new" }, because("new" as Phrase))).toBe("无法读取：it is new。");
 });

@@ -1,6 +1,6 @@
 /** The daemon's problems in Chinese: the sentence, then the next step. `{name}` is one of the problem's facts. */
 import { signal } from "@preact/signals";
-import type { Fault, Problem } from "../wire/schema";
+import type { Fault, Phrased, Problem } from "../wire/schema";
 
 const WORDING: Record<Fault, [string, string]> = {
   unreadable: ["无法读取：{reason}。", "请确认它存在且你有读取权限。"],
@@ -162,21 +162,36 @@ const WORDING: Record<Fault, [string, string]> = {
 
 const phrasebook = signal<typeof import("./zh-facts")>();
 
-/** Their script comes with the first problem that is shown. Until then, and if it cannot come, a fact is as given. */
-function factInChinese(name: string, fact: string): string {
-  if (phrasebook.value) return phrasebook.value.translateFact(name, fact, WORDING);
-  import("./zh-facts").then(
-    (loaded) => {
-      phrasebook.value = loaded;
-    },
-    () => {},
-  );
-  return fact;
+/** Fills a template's slots. Where the template ends the sentence, a fact's own full stop is dropped. */
+const filled = (template: string, fact: (name: string) => string | undefined) =>
+  template.replace(/\{(\w+)\}/g, (_, name) => fact(name) ?? "").replace("。。", "。");
+
+/**
+ * Translates a phrase. The phrases' script is fetched when the first one is shown.
+ * Until then, if it cannot come, and for a code from a newer daemon, the result is undefined.
+ */
+export function phraseInChinese({ code, facts }: Phrased): string | undefined {
+  if (!phrasebook.value) {
+    import("./zh-facts").then(
+      (loaded) => {
+        phrasebook.value = loaded;
+      },
+      () => {},
+    );
+  }
+  const template = phrasebook.value?.PHRASES[code];
+  return template && filled(template, (name) => facts[name]);
 }
 
-export function problemInChinese({ code, facts, message, hint }: Problem): { message: string; hint: string } {
-  const fill = (text: string) => text.replace(/\{(\w+)\}/g, (_, name) => factInChinese(name, facts[name] ?? ""));
+/** Translates a problem. What a library, a server or the system said has no code, and stays as it was said. */
+export function problemInChinese(problem: Problem): { message: string; hint: string } {
+  const { code, facts, phrases, cause, message, hint } = problem;
+  function fact(name: string): string | undefined {
+    if (cause && name === "reason") return problemInChinese(cause).message;
+    const phrase = phrases?.[name];
+    return (phrase && phraseInChinese(phrase)) ?? facts[name];
+  }
   // A daemon that is newer than this page may know more codes.
   const wording: [string, string] | undefined = WORDING[code];
-  return wording ? { message: fill(wording[0]), hint: fill(wording[1]) } : { message, hint };
+  return wording ? { message: filled(wording[0], fact), hint: filled(wording[1], fact) } : { message, hint };
 }

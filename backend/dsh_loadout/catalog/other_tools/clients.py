@@ -16,6 +16,7 @@ from dsh_loadout.system.home import settings_folder, shorten
 from dsh_loadout.system.limits import DOCUMENT_BYTES, MIB
 from dsh_loadout.system.reading import decode, read_bytes
 from dsh_loadout.wire.kinds import KINDS, is_document
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, has_error
 from dsh_loadout.wire.servers import Json
 from dsh_loadout.wire.sharing import ImportClient
@@ -78,7 +79,7 @@ def parse_document(text: str, origin: str) -> Json:
         return parse_toml(text, origin)
     document = parse(f"{{{text}\n}}" if text.lstrip().startswith('"') else text, origin)
     if not isinstance(document, dict):
-        raise Fault.BAD_FIELD.refusal(origin, field="$", expected="object")
+        raise Fault.BAD_FIELD.refusal(origin, field="$", expected=Phrase.OBJECT)
     return document
 
 

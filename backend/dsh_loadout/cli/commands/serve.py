@@ -5,6 +5,7 @@ from dsh_loadout.cli.output import say
 from dsh_loadout.system.daemon_discovery import find_daemon, port_of
 from dsh_loadout.system.daemon_lock import claim, require_free
 from dsh_loadout.system.home import Home
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 port_option = click.option(
@@ -29,7 +30,7 @@ def serve(no_open: bool, port: int | None, on_demand: bool) -> None:
             return
         record = find_daemon(home)
         if record is None:
-            raise Fault.DAEMON_DOWN.refusal(home.lock_file, reason="another program holds its lock")
+            raise Fault.DAEMON_DOWN.refusal(home.lock_file, reason=Phrase.LOCK_HELD)
         client = Client(home, record)
         say(f"dsh-loadout: {client.page_address()}")
         if not no_open:

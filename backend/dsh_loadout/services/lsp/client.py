@@ -16,6 +16,7 @@ from dsh_loadout.services.lsp.framing import framed, read_message
 from dsh_loadout.services.mcp.model import Launch
 from dsh_loadout.services.stderr_tail import FINAL_OUTPUT_SECONDS, follow_stderr
 from dsh_loadout.system.processes import GRACE_SECONDS, Child, child
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Diagnosis
 
@@ -153,9 +154,7 @@ class LanguageClient:
         except asyncio.IncompleteReadError:
             return
         except _NONSENSE as error:
-            raise Fault.SERVER_FAILED.refusal(
-                self.launch.name, reason="it does not speak the language server protocol."
-            ) from error
+            raise Fault.SERVER_FAILED.refusal(self.launch.name, reason=Phrase.NOT_LSP) from error
 
     def _hear(self, message: dict[str, Any]) -> None:
         method, params = message.get("method"), message.get("params") or {}

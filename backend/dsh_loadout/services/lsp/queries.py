@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 from dsh_loadout.services.lsp.client import LanguageClient
 from dsh_loadout.services.lsp.documents import path_of
 from dsh_loadout.system.reading import is_inside, read_text
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 SHOWN_RESULTS = 200
@@ -89,14 +90,14 @@ def _listed(found: list[str]) -> str:
 
 def _position(query: Query, lines: list[str]) -> dict[str, int]:
     if query.line is None or query.line > len(lines) or not (query.symbol or query.character):
-        raise Fault.BAD_REQUEST.refusal(
-            query.path, reason=f"give a line from 1 to {len(lines)}, and a symbol or a character"
-        )
+        raise Fault.BAD_REQUEST.refusal(query.path, reason=Phrase.POSITION_NEEDED.of(last=len(lines)))
     line, column = lines[query.line - 1], (query.character or 1) - 1
     if query.symbol:
         starts = [match.start() for match in re.finditer(rf"(?<!\w){re.escape(query.symbol)}(?!\w)", line)]
         if not starts:
-            raise Fault.BAD_REQUEST.refusal(query.path, reason=f"line {query.line} has no “{query.symbol}”")
+            raise Fault.BAD_REQUEST.refusal(
+                query.path, reason=Phrase.NO_SUCH_SYMBOL.of(line=query.line, symbol=query.symbol)
+            )
         column = min(starts, key=lambda start: abs(start - column))
     return {"line": query.line - 1, "character": len(line[:column].encode("utf-16-le")) // 2}
 

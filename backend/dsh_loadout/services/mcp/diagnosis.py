@@ -10,6 +10,7 @@ from msgspec import Struct
 from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.formats.servers import Declaration
 from dsh_loadout.system.limits import MESSAGE_BYTES, in_mib
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Diagnosis
 
@@ -69,7 +70,7 @@ def diagnose_log(name: str, declaration: Declaration, log: list[str], secrets: l
 
 
 def oversized(name: str) -> Problem:
-    return Fault.TOO_LARGE.at(name, limit=f"{in_mib(MESSAGE_BYTES)} a message")
+    return Fault.TOO_LARGE.at(name, limit=Phrase.MESSAGE_LIMIT.of(size=in_mib(MESSAGE_BYTES)))
 
 
 def _recognise(name: str, declaration: Declaration, text: str, seen: Evidence) -> Problem:

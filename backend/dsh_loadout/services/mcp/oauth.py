@@ -20,6 +20,7 @@ from dsh_loadout.formats.redaction import redact
 from dsh_loadout.services.mcp.model import Launch
 from dsh_loadout.services.mcp.remote import http_client
 from dsh_loadout.system.environment import LOOPBACK_HOSTS
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 # The SDK can serve many users and browsers. We have one user, and the `state` alone ties a callback to its request.
@@ -68,7 +69,7 @@ class Grants:
         except (OAuthError, ValueError) as error:
             raise _failure(launch, error, tried) from error
         if not _is_secure(request.url):
-            raise Fault.SIGN_IN_FAILED.refusal(launch.name, reason="its sign-in page is not HTTPS.")
+            raise Fault.SIGN_IN_FAILED.refusal(launch.name, reason=Phrase.INSECURE_SIGN_IN)
         return request.url, request.state, self._auth(launch, issuer)
 
     async def finish(self, launch: Launch, auth: UserAuth, callback_url: str) -> None:
@@ -119,5 +120,7 @@ def _is_secure(url: str) -> bool:
 
 
 def _failure(launch: Launch, error: Exception, tried: list[str]) -> Refusal:
-    reason = f"{str(error).rstrip('.')}." + (f" Tried {', '.join(dict.fromkeys(tried))}." if tried else "")
-    return Fault.SIGN_IN_FAILED.refusal(launch.name, reason=redact(reason, launch.secrets))
+    said = redact(f"{str(error).rstrip('.')}.", launch.secrets)
+    addresses = redact(", ".join(dict.fromkeys(tried)), launch.secrets)
+    reason = Phrase.ADDRESSES_TRIED.of(said=said, addresses=addresses) if tried else said
+    return Fault.SIGN_IN_FAILED.refusal(launch.name, reason=reason)
