@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any, Literal, cast, get_args
+from typing import Annotated, Any, Literal, cast
 
 import msgspec
 from msgspec import Meta, Struct
@@ -12,7 +12,7 @@ from dsh_loadout.formats.hook_matching import exact_names, matches, meets
 from dsh_loadout.formats.patterns import is_malformed
 from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.formats.values import read_field
-from dsh_loadout.wire.hooks import HookEvent, Verdict
+from dsh_loadout.wire.hooks import HOOK_EVENTS, HookEvent, Verdict
 from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
@@ -54,7 +54,7 @@ def parse_hook(declaration: dict[str, Any], origin: str) -> Hook:
     handler, written = declaration["handler"], declaration["event"]
     event = _ALIASES.get(written, written[:1].upper() + written[1:])
     field = partial(read_field, handler, origin=origin)
-    if event not in get_args(HookEvent):
+    if event not in HOOK_EVENTS:
         raise Refusal(Fault.NO_SUCH_EVENT.at(origin, event=written), "event")
     if (kind := as_text(handler.get("type", "command"))) not in ("command", "process"):
         raise Refusal(Fault.HOOK_TYPE.at(origin, type=kind), "type")

@@ -4,9 +4,17 @@ import sys
 
 import msgspec
 
+from dsh_loadout.wire.actions import ACTIONS, EFFECTS
+from dsh_loadout.wire.hooks import HOOK_EVENTS
 from dsh_loadout.wire.kinds import KINDS, TRAITS
 
-_TABLES: dict[str, object] = {"KINDS": KINDS, "TRAITS": TRAITS}
+_TABLES: dict[str, object] = {
+    "KINDS": KINDS,
+    "TRAITS": TRAITS,
+    "ACTIONS": ACTIONS,
+    "EFFECTS": EFFECTS,
+    "HOOK_EVENTS": HOOK_EVENTS,
+}
 
 
 def module() -> str:

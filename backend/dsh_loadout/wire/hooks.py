@@ -1,6 +1,6 @@
 """Hooks: what they decide, how their runs are shown, and how the user's own are edited."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
@@ -8,18 +8,20 @@ from dsh_loadout.wire.base import Request, Wire
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.requests import FromCaller, Text
 
+# The editor offers them in this order.
 HookEvent = Literal[
-    "SessionStart",
-    "UserPromptSubmit",
     "PreToolUse",
     "PostToolUse",
     "PostToolUseFailure",
+    "UserPromptSubmit",
+    "SessionStart",
+    "SessionEnd",
     "Stop",
     "SubagentStart",
     "SubagentStop",
-    "SessionEnd",
     "PreCompact",
 ]
+HOOK_EVENTS: tuple[HookEvent, ...] = get_args(HookEvent)
 
 
 class Verdict(Wire, frozen=True):

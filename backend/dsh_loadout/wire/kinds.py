@@ -45,7 +45,9 @@ class KindTraits(Wire, frozen=True, kw_only=True):
     """`path` is the kind's folder or file in the user's agents folder, and `manifestKey` is its key in a manifest.
 
     A document is a Markdown file. A kind that `runsCode` is a declaration of something to start. One that
-    `isPerSession` is in each session's own plan, and not in the plan that all sessions share.
+    `isPerSession` is in each session's own plan, and not in the plan that all sessions share. `import` can bring in
+    one that `isImportable`, the harness may have its own of one that `comesFromHarness`, and the uses of one that
+    `hasUsage` are counted.
     """
 
     path: str
@@ -55,16 +57,42 @@ class KindTraits(Wire, frozen=True, kw_only=True):
     runs_code: bool = False
     can_be_on_demand: bool = False
     is_per_session: bool = False
+    is_importable: bool = False
+    comes_from_harness: bool = False
+    has_usage: bool = False
 
 
 TRAITS: PerKind[KindTraits] = {
-    "skills": KindTraits(path="skills", manifest_key="skills", is_document=True, can_be_on_demand=True),
-    "commands": KindTraits(path="commands", manifest_key="commands", is_document=True),
+    "skills": KindTraits(
+        path="skills",
+        manifest_key="skills",
+        is_document=True,
+        can_be_on_demand=True,
+        is_importable=True,
+        comes_from_harness=True,
+        has_usage=True,
+    ),
+    "commands": KindTraits(
+        path="commands", manifest_key="commands", is_document=True, is_importable=True, has_usage=True
+    ),
     "personas": KindTraits(
-        path="agents", manifest_key="agents", is_document=True, can_be_on_demand=True, is_per_session=True
+        path="agents",
+        manifest_key="agents",
+        is_document=True,
+        can_be_on_demand=True,
+        is_per_session=True,
+        is_importable=True,
+        has_usage=True,
     ),
     "mcp": KindTraits(
-        path="mcp.json", manifest_key="mcpServers", is_server=True, runs_code=True, can_be_on_demand=True
+        path="mcp.json",
+        manifest_key="mcpServers",
+        is_server=True,
+        runs_code=True,
+        can_be_on_demand=True,
+        is_importable=True,
+        comes_from_harness=True,
+        has_usage=True,
     ),
     "lsp": KindTraits(path="lsp.json", manifest_key="lspServers", is_server=True, runs_code=True, is_per_session=True),
     "hooks": KindTraits(path="hooks", manifest_key="hooks", runs_code=True, is_per_session=True),

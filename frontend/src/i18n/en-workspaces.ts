@@ -25,7 +25,6 @@ export const workspacesInEnglish = {
   downFrom: (cost: string) => `added to every request, down from ${cost} with everything on`,
   newInstalls: "New installs",
   modes: { whitelist: "stay off here", blacklist: "turn on here" },
-  forNewSessions: "Saved. It applies to new sessions.",
 
   startWith: "New sessions start with",
   agentPreset: "Agent preset",

@@ -1,5 +1,6 @@
-import type { OperationRow, Outcome, Problem, Progress, ResourceRow } from "../wire/schema";
-import type { Kind } from "../wire/words";
+import type { OperationRow, Phrased, Problem, Progress, ResourceRow } from "../wire/schema";
+import { ACTIONS, EFFECTS } from "../wire/tables";
+import { type Kind, perKind } from "../wire/words";
 import { counted } from "./counted";
 import { authoringInEnglish } from "./en-authoring";
 import { budgetInEnglish } from "./en-budget";
@@ -11,31 +12,25 @@ import { workspacesInEnglish } from "./en-workspaces";
 
 type Words<Key extends string> = Record<Key, string>;
 
-const NOUNS: Words<Kind> = {
-  skills: "skill",
-  commands: "command",
-  personas: "persona",
-  mcp: "MCP server",
-  lsp: "LSP server",
-  hooks: "hook",
+const KIND_NAMES: Record<Kind, { tab: string; noun: string; create: string }> = {
+  skills: { tab: "Skills", noun: "skill", create: "New skill" },
+  commands: { tab: "Commands", noun: "command", create: "New command" },
+  personas: { tab: "Personas", noun: "persona", create: "New persona" },
+  mcp: { tab: "MCP", noun: "MCP server", create: "Add server" },
+  lsp: { tab: "LSP", noun: "LSP server", create: "Add server" },
+  hooks: { tab: "Hooks", noun: "hook", create: "New hook" },
 };
 
 export const en = {
   locale: "en",
   problem: ({ message, hint }: Problem) => ({ message, hint }),
+  /** Translates one of the daemon's phrases. Undefined means that its English is to be shown. */
+  phrase: (_phrase: Phrased): string | undefined => undefined,
   list: (items: string[]) => items.join(", "),
 
   views: { library: "Library", workspaces: "Workspaces", activity: "Activity", settings: "Settings" },
-  tabs: {
-    market: "Market",
-    skills: "Skills",
-    commands: "Commands",
-    personas: "Personas",
-    mcp: "MCP",
-    lsp: "LSP",
-    hooks: "Hooks",
-  } satisfies Words<Kind | "market">,
-  countOf: (kind: Kind, count: number) => counted(count, NOUNS[kind]),
+  tabs: { market: "Market", ...perKind((kind) => KIND_NAMES[kind].tab) },
+  countOf: (kind: Kind, count: number) => counted(count, KIND_NAMES[kind].noun),
   tokens: (amount: string) => `≈${amount} tokens`,
   owners: { user: "User", suite: "Suite", project: "Project", harness: "Harness" },
   standings: {
@@ -118,68 +113,11 @@ export const en = {
   unanswered: { message: "It timed out.", hint: "A local service may not be answering. Try again." },
   timeout: { message: "It timed out.", hint: "See in Activity whether it went through, then try again." },
   unreachable: { message: "dsh-loadout is not answering.", hint: "Start it with `dsh-loadout serve`." },
-  effects: {
-    active: "Active in the harness from its next request.",
-    pending: "Saved. A harness has not confirmed it yet.",
-    saved: "Saved. It applies when a harness connects.",
-    unchanged: "Nothing changed.",
-  } satisfies Words<Outcome["effect"]>,
+  effects: EFFECTS as Words<keyof typeof EFFECTS>,
   reread: "Your folders were read again.",
-  linkEffect: "A running web harness follows within seconds, and others when they next start.",
-  notLoadedEffect: "Saved, not yet loaded by a harness.",
-  sourceEffect: "Installed suites stay as they are.",
 
-  actions: {
-    "add-source": "Add the source",
-    "refresh-source": "Refresh the source",
-    "remove-source": "Remove the source",
-    install: "Install",
-    uninstall: "Uninstall",
-    "edit-source": "Edit the source",
-    "fetch-suite": "Fetch",
-    update: "Update",
-    rollback: "Roll back",
-    "configure-suite": "Change the options of",
-    "save-document": "Save",
-    "delete-document": "Delete",
-    "set-route": "Choose the model of",
-    enable: "Switch on",
-    disable: "Switch off",
-    link: "Add the bridge to",
-    unlink: "Remove the bridge from",
-    restore: "Restore the state, keeping",
-    "add-server": "Add the server",
-    "edit-server": "Edit the server",
-    "remove-server": "Remove the server",
-    "reset-server": "Drop the override of",
-    "approve-server": "Approve the server",
-    probe: "Probe",
-    "sign-in": "Sign in to",
-    "set-secret": "Set the secret",
-    "remove-secret": "Remove the secret",
-    "change-settings": "Change the setting:",
-    "patch-harness": "Change the harness's server",
-    "manage-server": "Take over the harness's server",
-    "enable-here": "Switch on in",
-    "disable-here": "Switch off in",
-    "on-demand": "Put on demand",
-    "on-demand-here": "Put on demand in",
-    import: "Import",
-    lock: "Write the lock file of",
-    sync: "Sync with the lock file of",
-    repair: "Repair",
-    "set-mode": "Choose what new installs do in",
-    "add-workspace": "Add the workspace",
-    "remove-workspace": "Forget the workspace",
-    trust: "Trust",
-    distrust: "Stop trusting",
-    "set-rule": "Set the defaults of",
-    "clear-rule": "Clear the defaults of",
-    "create-preset": "Create the preset",
-    "rename-preset": "Rename the preset",
-    "delete-preset": "Delete the preset",
-    "use-preset": "Use a preset as the scope of",
-  } satisfies Words<OperationRow["action"]>,
+  action: (action: OperationRow["action"]): string => ACTIONS[action].words,
+  oldAndNew: (names: string[]) => names.join(" to "),
   andMore: (count: number) => ` and ${count} more`,
   phases: {
     running: "Running",
@@ -201,14 +139,8 @@ export const en = {
 
   resources: {
     search: (kind: string) => `Search ${kind}`,
-    plurals: {
-      skills: "skills",
-      commands: "commands",
-      personas: "personas",
-      mcp: "MCP servers",
-      lsp: "LSP servers",
-      hooks: "hooks",
-    } satisfies Words<Kind>,
+    plurals: perKind((kind) => `${KIND_NAMES[kind].noun}s`),
+    create: perKind((kind) => KIND_NAMES[kind].create),
     empty: (kind: string) => `No ${kind} yet`,
     emptyHint: (place: string) => `Install a suite that has some, or write your own in ${place}.`,
     openMarket: "Open the Market",

@@ -2,7 +2,7 @@
 
 import type { Counts, OperationRow, Progress, Usage } from "../wire/schema";
 import type { Kind } from "../wire/words";
-import { KINDS } from "../wire/words";
+import { KINDS, traitsOf } from "../wire/words";
 import { t } from ".";
 import type { Strings } from "./en";
 
@@ -17,15 +17,6 @@ export function contentsOf(counts: Counts): string {
   return t().list(KINDS.filter((kind) => counts[kind]).map((kind) => t().countOf(kind, counts[kind])));
 }
 
-/** Their first subject is where the rest apply. */
-const IN_A_PLACE: OperationRow["action"][] = [
-  "enable-here",
-  "disable-here",
-  "on-demand-here",
-  "set-mode",
-  "use-preset",
-];
-
 export function deedOf({ action, subjects: given, count }: OperationRow): string {
   const labels: Record<string, string> = t().settings.names;
   const subjects = action === "change-settings" ? given.map((name) => labels[name] ?? name) : given;
@@ -33,8 +24,10 @@ export function deedOf({ action, subjects: given, count }: OperationRow): string
   const [place = "", ...rest] = subjects;
   // A whole path would leave no room for what was changed there.
   const first = place.replace(/^[~/].*\/(?=.)/, "");
-  const names = IN_A_PLACE.includes(action) && rest.length > 0 ? `${first}: ${t().list(rest)}` : t().list(subjects);
-  return `${t().actions[action]} ${names}${more > 0 ? t().andMore(more) : ""}`.replace("： ", "：");
+  const shape = traitsOf(action).subjects;
+  const join = shape === "old-and-new" ? t().oldAndNew : t().list;
+  const names = shape === "place-first" && rest.length > 0 ? `${first}: ${join(rest)}` : join(subjects);
+  return `${t().action(action)} ${names}${more > 0 ? t().andMore(more) : ""}`.replace("： ", "：");
 }
 
 /** The time alone for today, and the date too for any other day. */

@@ -25,7 +25,6 @@ export const workspacesInChinese: Strings["workspaces"] = {
   downFrom: (cost) => `计入每次请求；全部启用时为 ${cost}`,
   newInstalls: "新安装项",
   modes: { whitelist: "在此保持停用", blacklist: "在此自动启用" },
-  forNewSessions: "已保存，对新会话生效。",
 
   startWith: "新会话使用",
   agentPreset: "智能体预设",

@@ -1,6 +1,6 @@
 import { t } from "../i18n";
 import { hrefOf, navigate } from "../live/route";
-import type { Kind } from "../wire/words";
+import { type Kind, TRAITS } from "../wire/words";
 import { Button } from "./Button";
 import { Empty } from "./Empty";
 
@@ -11,7 +11,7 @@ export function NoResources({ kind, hint }: { kind: Kind; hint: string }) {
     <Empty title={words.empty(words.plurals[kind])} hint={hint}>
       <CreateButton kind={kind} />
       <a href={hrefOf({ tab: "market" })}>{words.openMarket}</a>
-      {kind !== "lsp" && kind !== "hooks" && <a href={hrefOf({ dialog: "import" })}>{t().moving.import}</a>}
+      {TRAITS[kind].isImportable && <a href={hrefOf({ dialog: "import" })}>{t().moving.import}</a>}
     </Empty>
   );
 }
@@ -19,7 +19,7 @@ export function NoResources({ kind, hint }: { kind: Kind; hint: string }) {
 export function CreateButton({ kind }: { kind: Kind }) {
   return (
     <Button look="primary" onClick={() => navigate({ dialog: "add" })}>
-      {t().authoring.create[kind]}
+      {t().resources.create[kind]}
     </Button>
   );
 }

@@ -5,14 +5,14 @@ import { lastUse, tokenCost } from "../i18n/phrases";
 import { hrefOf, navigate } from "../live/route";
 import { resourcesByKind } from "../live/tables";
 import type { ResourceRow, SuiteRow } from "../wire/schema";
-import type { Kind } from "../wire/words";
+import { type Kind, type Status, TRAITS } from "../wire/words";
 import { Button } from "./Button";
 import type { CardProps, Tone } from "./Card";
 import type { Filter } from "./Collection";
 import { firstError } from "./Problems";
 import { Prose } from "./Prose";
 
-const TONES: Record<ResourceRow["standing"], Tone> = {
+const TONES: Record<Status, Tone> = {
   on: "good",
   "on-demand": "good",
   manual: "good",
@@ -34,12 +34,13 @@ export const titleOf = (row: Pick<ResourceRow, "kind" | "name">) =>
 
 export function onDemandFilter(kind: Kind | "suites"): Filter<ResourceRow | SuiteRow>[] {
   const test = (row: ResourceRow | SuiteRow) => row.table === "resources" && row.standing === "on-demand";
-  return ["skills", "personas", "mcp"].includes(kind) ? [{ id: "on-demand", label: t().budget.onDemand, test }] : [];
+  return kind !== "suites" && TRAITS[kind].canBeOnDemand ? [{ id: "on-demand", label: t().budget.onDemand, test }] : [];
 }
 
 export function filtersFor(kind: Kind): Filter<ResourceRow>[] {
-  const owners: ResourceRow["owner"][] =
-    kind === "skills" || kind === "mcp" ? ["user", "suite", "harness"] : ["user", "suite"];
+  const owners: ResourceRow["owner"][] = TRAITS[kind].comesFromHarness
+    ? ["user", "suite", "harness"]
+    : ["user", "suite"];
   if (resourcesByKind.value[kind].some(({ owner }) => owner === "project")) owners.push("project");
   const filters: Filter<ResourceRow>[] = owners.map((id) => ({
     id,
@@ -82,9 +83,5 @@ export function Origin({ row: { owner, origin } }: { row: ResourceRow }) {
 
 /** A document is described in prose, and anything else by what it runs or reaches. */
 export function Description({ of: { kind, description } }: { of: Pick<ResourceRow, "kind" | "description"> }) {
-  return kind === "mcp" || kind === "lsp" || kind === "hooks" ? (
-    <code>{description}</code>
-  ) : (
-    <Prose text={description} />
-  );
+  return TRAITS[kind].runsCode ? <code>{description}</code> : <Prose text={description} />;
 }

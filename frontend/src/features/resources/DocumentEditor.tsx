@@ -64,7 +64,7 @@ function Form({ kind, isCopy, draft, ...given }: Props & { draft: Draft }) {
   const { frontmatter, body: prose } = splitDraft(text);
   return (
     <Editing
-      title={id ? t().editOf(ownName) : words.create[kind]}
+      title={id ? t().editOf(ownName) : t().resources.create[kind]}
       note={words.savesIn(daemon.value?.agentsHome ?? "")}
       isDirty={text !== draft.text}
       fields={["name"]}

@@ -7,20 +7,9 @@ import { Checkbox } from "../../ui/Checkbox";
 import { Editing } from "../../ui/Editing";
 import { Field } from "../../ui/Field";
 import { ReadOnce } from "../../ui/ReadOnce";
-import type { HookDetail, SaveHook } from "../../wire/schema";
+import type { HookDetail } from "../../wire/schema";
+import { HOOK_EVENTS } from "../../wire/tables";
 
-const EVENTS: SaveHook["event"][] = [
-  "PreToolUse",
-  "PostToolUse",
-  "PostToolUseFailure",
-  "UserPromptSubmit",
-  "SessionStart",
-  "SessionEnd",
-  "Stop",
-  "SubagentStart",
-  "SubagentStop",
-  "PreCompact",
-];
 const FIELDS = ["event", "matcher", "command", "timeout"] as const;
 
 export function HookEditor({ id, isCopy }: { id?: string; isCopy: boolean }) {
@@ -34,7 +23,7 @@ export function HookEditor({ id, isCopy }: { id?: string; isCopy: boolean }) {
 function Form({ id, hook }: { id?: string; hook: HookDetail | null }) {
   const words = t().authoring;
   const [initial] = useState({
-    event: EVENTS.find((each) => each === hook?.event) ?? "PreToolUse",
+    event: HOOK_EVENTS.find((each) => each === hook?.event) ?? "PreToolUse",
     matcher: hook?.matcher ?? "",
     command: hook?.command ?? "",
     timeout: String(hook?.timeout ?? ""),
@@ -45,7 +34,7 @@ function Form({ id, hook }: { id?: string; hook: HookDetail | null }) {
   const body = { ...draft, timeout: Number(draft.timeout) || null, id, revision: id && hook?.revision };
   return (
     <Editing
-      title={id ? t().editOf(initial.event) : words.create.hooks}
+      title={id ? t().editOf(initial.event) : t().resources.create.hooks}
       note={words.savesHook(daemon.value?.agentsHome ?? "")}
       isDirty={draft !== initial}
       fields={FIELDS}
@@ -62,7 +51,7 @@ function Form({ id, hook }: { id?: string; hook: HookDetail | null }) {
               hint={name === "matcher" ? words.matcherHint : undefined}
               value={draft[name]}
               rows={name === "command" ? 5 : undefined}
-              options={name === "event" ? EVENTS.map((value) => ({ value, label: value })) : undefined}
+              options={name === "event" ? HOOK_EVENTS.map((value) => ({ value, label: value })) : undefined}
               error={name === "timeout" && isTimeBad ? words.notSeconds : undefined}
               refusal={refusal}
               onChange={(value) => setDraft({ ...draft, [name]: value })}

@@ -70,7 +70,7 @@ function Form({ given }: { given: LanguageServerConfig }) {
   };
   return (
     <Editing
-      title={id ? t().editOf(key) : words.create.lsp}
+      title={id ? t().editOf(key) : t().resources.create.lsp}
       note={isSuites ? t().servers.savesOverride : words.savesIn(`${daemon.value?.agentsHome}/lsp.json`)}
       isDirty={isBlocked || JSON.stringify([name, config]) !== JSON.stringify([key, stored])}
       fields={json === undefined ? ["name", ...FIELDS] : []}

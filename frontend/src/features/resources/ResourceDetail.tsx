@@ -10,6 +10,7 @@ import { Preview } from "../../ui/Preview";
 import { Problems } from "../../ui/Problems";
 import { Description, Origin, titleOf } from "../../ui/resources";
 import { Switch } from "../../ui/Switch";
+import { TRAITS } from "../../wire/words";
 import { HookReport } from "./HookReport";
 import { LanguageReport } from "./LanguageReport";
 import { PersonaReport } from "./PersonaReport";
@@ -26,7 +27,7 @@ export function ResourceDetail({ id }: { id: string }) {
       onClose={closeDialog}
       control={row.switchable && <Switch row={row} />}
       buttons={
-        row.kind !== "lsp" &&
+        !TRAITS[row.kind].isServer &&
         row.owner !== "harness" && (
           <>
             {isValid && row.kind === "personas" && (
@@ -45,7 +46,7 @@ export function ResourceDetail({ id }: { id: string }) {
           [t().resources.state, !hasStatus && t().standings[row.standing]],
           [t().resources.from, <Origin key="origin" row={row} />],
           [t().market.cost, tokenCost(row.tokens)],
-          [t().budget.usage, row.kind !== "hooks" && row.kind !== "lsp" && usageOf(row.usage)],
+          [t().budget.usage, TRAITS[row.kind].hasUsage && usageOf(row.usage)],
         ]}
       />
       {!row.service && row.kind !== "hooks" && row.description && (

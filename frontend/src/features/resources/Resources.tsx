@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import type { FunctionComponent } from "preact";
 import { t } from "../../i18n";
 import { change } from "../../live/changes";
 import { notify } from "../../live/notices";
@@ -12,16 +13,10 @@ import { lazily } from "../../ui/lazily";
 import { CreateButton, NoResources } from "../../ui/NoResources";
 import { cardOf, EditButton, filtersFor } from "../../ui/resources";
 import type { ResourceRow } from "../../wire/schema";
-import { type Kind, perKind } from "../../wire/words";
+import { type DocumentKind, isDocument, type Kind, perKind, TRAITS } from "../../wire/words";
 
-/** Where the user writes their own, in their agents folder. */
-const PLACES: Record<Exclude<Kind, "mcp">, string> = {
-  skills: "skills",
-  commands: "commands",
-  personas: "agents",
-  lsp: "lsp.json",
-  hooks: "hooks.json",
-};
+/** MCP servers have a tab of their own. */
+type PlainKind = Exclude<Kind, "mcp">;
 
 const narrowings = perKind(() => signal(EVERYTHING));
 
@@ -30,6 +25,12 @@ const DocumentEditor = lazily(async () => (await import("./DocumentEditor")).Doc
 const HookEditor = lazily(async () => (await import("./HookEditor")).HookEditor);
 const LanguageEditor = lazily(async () => (await import("./LanguageEditor")).LanguageEditor);
 const RouteEditor = lazily(async () => (await import("./RouteEditor")).RouteEditor);
+
+/** All documents share one editor. Every other kind needs its own. */
+const EDITORS: Record<Exclude<PlainKind, DocumentKind>, FunctionComponent<{ id?: string; isCopy: boolean }>> = {
+  lsp: LanguageEditor,
+  hooks: HookEditor,
+};
 
 export function ResourceActions({ kind }: { kind: Kind }) {
   return (
@@ -40,16 +41,18 @@ export function ResourceActions({ kind }: { kind: Kind }) {
   );
 }
 
-function Editor({ kind, id, dialog }: { kind: Exclude<Kind, "mcp">; id?: string; dialog: string }) {
+function Editor({ kind, id, dialog }: { kind: PlainKind; id?: string; dialog: string }) {
   const isCopy = dialog === "copy";
   if (id && dialog === "route") return <RouteEditor id={id} />;
-  if (kind === "hooks") return <HookEditor id={id} isCopy={isCopy} />;
-  if (kind === "lsp") return <LanguageEditor id={id} />;
-  return <DocumentEditor kind={kind} row={id ? tables.resources.value.get(id) : undefined} isCopy={isCopy} />;
+  if (isDocument(kind)) {
+    return <DocumentEditor kind={kind} row={id ? tables.resources.value.get(id) : undefined} isCopy={isCopy} />;
+  }
+  const OwnEditor = EDITORS[kind];
+  return <OwnEditor id={id} isCopy={isCopy} />;
 }
 
 function cardWithEdit(row: ResourceRow): CardProps {
-  const isEditable = row.owner === "user" || (row.kind === "lsp" && row.owner === "suite");
+  const isEditable = row.owner === "user" || (TRAITS[row.kind].isServer && row.owner === "suite");
   // A persona that is not the user's own can still be given another model.
   const isRoutable = row.kind === "personas" && row.standing !== "invalid";
   const actions = isEditable ? <EditButton row={row} /> : isRoutable && <EditButton row={row} dialog="route" />;
@@ -57,10 +60,12 @@ function cardWithEdit(row: ResourceRow): CardProps {
   return { ...cardOf(row), tone, state, actions };
 }
 
-export function Resources({ kind }: { kind: Exclude<Kind, "mcp"> }) {
+export function Resources({ kind }: { kind: PlainKind }) {
   const words = t().resources;
   const rows = resourcesByKind.value[kind];
   const { item, dialog } = route.value;
+  // Hooks are read from a folder too, but the editor saves them in this file.
+  const place = kind === "hooks" ? "hooks.json" : TRAITS[kind].path;
   return (
     <>
       <Collection
@@ -70,7 +75,7 @@ export function Resources({ kind }: { kind: Exclude<Kind, "mcp"> }) {
         searchLabel={words.search(words.plurals[kind])}
         filters={filtersFor(kind)}
         card={cardWithEdit}
-        empty={<NoResources kind={kind} hint={words.emptyHint(`${daemon.value?.agentsHome}/${PLACES[kind]}`)} />}
+        empty={<NoResources kind={kind} hint={words.emptyHint(`${daemon.value?.agentsHome}/${place}`)} />}
       />
       {item && !dialog && <ResourceDetail key={item} id={item} />}
       {dialog && dialog !== "import" && <Editor key={`${dialog} ${item}`} kind={kind} id={item} dialog={dialog} />}

@@ -77,7 +77,7 @@ function Drafting({ stored }: { stored: ServerConfig }) {
   return (
     <>
       <Editing
-        title={id ? t().editOf(stored.key) : t().authoring.create.mcp}
+        title={id ? t().editOf(stored.key) : t().resources.create.mcp}
         isDirty={Boolean(unreadable) || documentOf(draft) !== documentOf(initial)}
         fields={json === undefined ? FORM_FIELDS : []}
         control={<NotationSwitch isJson={json !== undefined} onChange={show} />}

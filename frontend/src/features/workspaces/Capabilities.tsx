@@ -18,6 +18,7 @@ import { SearchBox } from "../../ui/SearchBox";
 import { Switch } from "../../ui/Switch";
 import { search } from "../../ui/search";
 import type { ResourceRow, SuiteRow } from "../../wire/schema";
+import { KINDS } from "../../wire/words";
 import { cardHere } from "./cardHere";
 import { RowDetail } from "./RowDetail";
 import { SwitchAll } from "./SwitchAll";
@@ -26,8 +27,8 @@ import { isSwitchableHere, type Part, rowsOf, useSelection } from "./useSelectio
 
 type Row = ResourceRow | SuiteRow;
 
-const PARTS: Part[] = ["skills", "mcp", "commands", "personas", "lsp", "hooks", "suites"];
-const OPEN_AT_FIRST = 2;
+const OPEN_AT_FIRST: Part[] = ["skills", "mcp"];
+const PARTS = [...new Set<Part>([...OPEN_AT_FIRST, ...KINDS, "suites"])];
 
 export function Capabilities({ workspace, session }: { workspace: string; session: string }) {
   const words = t().workspaces;
@@ -61,7 +62,7 @@ export function Capabilities({ workspace, session }: { workspace: string; sessio
           {groups.map(([part, rows]) => (
             <Disclosure
               key={part}
-              startsOpen={PARTS.indexOf(part) < OPEN_AT_FIRST}
+              startsOpen={OPEN_AT_FIRST.includes(part)}
               isForcedOpen={query !== ""}
               summary={
                 <>

@@ -4,9 +4,9 @@ import { t } from "../../i18n";
 import { tokenCost } from "../../i18n/phrases";
 import type { Cost } from "../../wire/schema";
 
-const PARTS = ["mcp", "skills", "personas", "lsp", "onDemand"] as const;
+const partsOf = (cost: Cost) => Object.keys(cost) as (keyof Cost)[];
 
-export const totalOf = (cost: Cost) => PARTS.reduce((sum, part) => sum + cost[part], 0);
+export const totalOf = (cost: Cost) => partsOf(cost).reduce((sum, part) => sum + cost[part], 0);
 
 interface Props {
   cost: Cost;
@@ -21,7 +21,7 @@ interface Props {
 export function TokenBar({ cost, full = 0, scale = full, children }: Props) {
   const words = t().workspaces;
   const total = totalOf(cost);
-  const parts = PARTS.filter((part) => cost[part] > 0);
+  const parts = partsOf(cost).filter((part) => cost[part] > 0);
   return (
     <section class="token-bar stack" aria-label={words.cost}>
       <div class="row">
