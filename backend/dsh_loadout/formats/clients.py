@@ -86,6 +86,22 @@ def servers_in(document: Json, client: ImportClient | None, origin: str) -> Iter
         yield from _servers_of_projects(projects, origin)
 
 
+def first_server(document: Json, origin: str, name: str | None = None) -> tuple[str | None, Json] | None:
+    """Finds the first server at any depth, with the key that it is under, for a form that is to show all its fields.
+
+    A server is put into our terms only if its command or address is spelt another way.
+    """
+    if any(isinstance(document.get(key), str) for key in ("command", "url")):
+        return name, document
+    if isinstance(_at(document, "command.path"), str) or any(
+        isinstance(document.get(key), str | list) for key in _ENDPOINT_FIELDS
+    ):
+        config, lost = with_our_fields(document, ClientQuirks(), origin)
+        return name, config | {key: document[key] for key in lost if key in document}
+    inner = (first_server(item, origin, key) for key, item in document.items() if isinstance(item, dict))
+    return next(filter(None, inner), None)
+
+
 def _servers_of_projects(projects: Json, origin: str) -> Iterator[Imported | Problem]:
     for path, project in projects.items():
         for found in servers_in(project, "claude-code", origin) if isinstance(project, dict) else ():

@@ -204,6 +204,7 @@ class Fault(StrEnum):
         "Give it one that does not.",
     )
     NO_SERVERS = "no-servers", "It declares no MCP servers.", "Give a client's configuration, or one server's."
+    NO_PASTED_SERVER = "no-pasted-server", "It has no server with a command or a URL.", "Paste a whole declaration."
     STILL_ACTIVE = (
         "still-active",
         "The plugin {plugin} is still active, so {twice} would be there twice.",

@@ -11,6 +11,8 @@ from dsh_loadout.wire.requests import FromCaller, Text, Tracked
 from dsh_loadout.wire.rows import Backend, Usage
 
 LONGEST_TIMEOUT_MS = 2**31 - 1
+# A client's whole configuration is a small part of this.
+PASTED_CHARACTERS = 1_000_000
 
 Json = dict[str, Any]
 Timeout = Annotated[int, Meta(ge=1, le=LONGEST_TIMEOUT_MS)]
@@ -48,6 +50,17 @@ class SaveServer(FromCaller, frozen=True):
     config: Json
     policy: Policy = Policy()
     revision: str | None = None
+
+
+class PastedText(Request, frozen=True):
+    text: Annotated[str, Meta(max_length=PASTED_CHARACTERS)]
+
+
+class PastedServer(Wire, frozen=True):
+    """Holds the server that pasted text declares. `config` is null for a plain word, and `name` if none is given."""
+
+    name: str | None
+    config: Json | None
 
 
 class TestServer(FromCaller, frozen=True):

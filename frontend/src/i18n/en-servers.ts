@@ -90,6 +90,12 @@ export const serversInEnglish = {
 
   nameRule: "Letters, digits, hyphens and underscores, at most 64.",
   startFrom: "Start from",
+  pasted: {
+    label: "Pasted text",
+    reading: "Reading what you pasted…",
+    conflict: "You changed the form while this was being read. Using it replaces those changes.",
+    use: "Use this text",
+  },
   pasteHint: "You can paste a whole JSON declaration or a command line here.",
   transport: "Transport",
   transports: { stdio: "Local command", http: "HTTP", sse: "SSE" },

@@ -133,6 +133,7 @@ const WORDING: Record<Fault, [string, string]> = {
   "edited-copy": ["已安装的副本被修改过，其他人无法获得相同内容。", "请重新安装。"],
   "secret-address": ["其地址包含密钥，无法共享。", "请改用不含密钥的地址。"],
   "no-servers": ["其中没有声明 MCP 服务器。", "请提供某个客户端或某个服务器的配置。"],
+  "no-pasted-server": ["其中没有带命令或 URL 的服务器。", "请粘贴完整的声明。"],
   "still-active": ["插件 {plugin} 仍在启用，因此以下内容会重复：{twice}。", "请将它从 Harness 中移除。"],
   "wide-rule": ["此处的新会话将不受沙箱限制，且从不询问。", "除非确有此意，否则请不要导入。"],
   "no-lock": ["没有这个文件。", "请用 `dsh-loadout lock` 生成。"],

@@ -82,6 +82,12 @@ export const serversInChinese: Strings["servers"] = {
 
   nameRule: "字母、数字、连字符和下划线，最多 64 个字符。",
   startFrom: "从模板开始",
+  pasted: {
+    label: "粘贴的文本",
+    reading: "正在读取粘贴的内容…",
+    conflict: "读取期间你修改了表单。使用这段文本会覆盖那些修改。",
+    use: "使用这段文本",
+  },
   pasteHint: "可以在这里粘贴完整的 JSON 声明或命令行。",
   transport: "传输方式",
   transports: { stdio: "本地命令", http: "HTTP", sse: "SSE" },

@@ -9,22 +9,18 @@ from dsh_loadout.catalog.layouts import AGENTS_FOLDER
 from dsh_loadout.catalog.other_tools.findings import Findings
 from dsh_loadout.catalog.resources import read_resource_folder
 from dsh_loadout.formats.clients import CLIENT_FORMATS, Imported, servers_in
-from dsh_loadout.formats.jsonc import parse
-from dsh_loadout.formats.pasted_text import unwrapped
-from dsh_loadout.formats.tomlfile import parse_toml
+from dsh_loadout.formats.pasted_text import parse_document
 from dsh_loadout.system.home import settings_folder, shorten
 from dsh_loadout.system.limits import DOCUMENT_BYTES, MIB
 from dsh_loadout.system.reading import decode, read_bytes
 from dsh_loadout.wire.kinds import KINDS, is_document
-from dsh_loadout.wire.phrases import Phrase
-from dsh_loadout.wire.problems import Fault, has_error
+from dsh_loadout.wire.problems import has_error
 from dsh_loadout.wire.servers import Json
 from dsh_loadout.wire.sharing import ImportClient
 
 # Claude Code keeps each project's history in the same file as its servers.
 CLAUDE_STATE_BYTES = 64 * MIB
 
-_CODEX_TABLE = re.compile(r"^[ \t]*+\[mcp_servers[.\]]", re.MULTILINE)
 _PLACE_PREFIX = re.compile(r"^(?:\$\w+\||APPS)")
 
 
@@ -70,17 +66,6 @@ def add_servers(findings: Findings, document: Json, client: ImportClient | None,
 def read_document(path: str) -> Json:
     content = read_bytes(path, CLAUDE_STATE_BYTES if path.endswith(".claude.json") else DOCUMENT_BYTES)
     return parse_document(decode(content, path), shorten(path))
-
-
-def parse_document(text: str, origin: str) -> Json:
-    """JSON with comments, the inside of a JSON object, or TOML."""
-    text = unwrapped(text)
-    if origin.endswith(".toml") or _CODEX_TABLE.search(text):
-        return parse_toml(text, origin)
-    document = parse(f"{{{text}\n}}" if text.lstrip().startswith('"') else text, origin)
-    if not isinstance(document, dict):
-        raise Fault.BAD_FIELD.refusal(origin, field="$", expected=Phrase.OBJECT)
-    return document
 
 
 def _located(place: str, environment: Mapping[str, str]) -> Path:

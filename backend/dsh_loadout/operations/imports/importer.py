@@ -10,6 +10,7 @@ from dsh_loadout.catalog.other_tools.findings import Findings, OldSource
 from dsh_loadout.formats.clients import CLIENT_FORMATS
 from dsh_loadout.formats.ids import source_of
 from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.pasted_text import parse_document
 from dsh_loadout.formats.redaction import redact_problem
 from dsh_loadout.formats.stored_state import Source, State
 from dsh_loadout.harness.mcp_rows import portable
@@ -73,9 +74,7 @@ def _look(console: Console, request: Import) -> Findings:
         try:
             if request.file and not os.path.isabs(path):
                 raise Fault.UNREADABLE.refusal(path, reason="Give its full path")
-            document = (
-                clients.read_document(path) if request.file else clients.parse_document(request.text or "", "text")
-            )
+            document = clients.read_document(path) if request.file else parse_document(request.text or "", "text")
             _add_document(findings, document, request, path)
         except Refusal as refusal:
             raise Refusal(refusal.problem, "file" if request.file else "text") from refusal

@@ -9,10 +9,10 @@ import { Field } from "../../ui/Field";
 import { JsonEditor } from "../../ui/JsonEditor";
 import { parsed, soleServer } from "../../ui/json";
 import { NotationSwitch } from "../../ui/NotationSwitch";
-import { pastedServer } from "../../ui/pasting";
 import { ReadOnce } from "../../ui/ReadOnce";
+import { usePastes } from "../../ui/usePastes";
 import type { LanguageServerConfig } from "../../wire/schema";
-import { FIELDS, NOTATIONS, type Notation, PAIRS, withTyped } from "./languageDraft";
+import { FIELDS, NOTATIONS, type Notation, PAIRS, textsOf, typedOver, withPasted, withTyped } from "./languageDraft";
 
 export function LanguageEditor({ id }: { id?: string }) {
   const load = () => get("server-config", { kind: "lsp", ...(id ? { id } : { create: true }) });
@@ -29,26 +29,26 @@ function Form({ given }: { given: LanguageServerConfig }) {
   const [form, setForm] = useState({ name: key, base: stored, typed: {} as Record<string, string> });
   const [json, setJson] = useState<string>();
   const test = useCall("lsp-servers/test");
+  const texts = { ...textsOf(form.base), ...form.typed };
+  const pastes = usePastes({
+    form: { name: form.name, base: form.base, ...texts },
+    isHidden: json !== undefined,
+    fill: (shown, name, config) => ({ ...shown, name: shown.name || (name ?? ""), ...withPasted(shown.base, config) }),
+    onChange: ({ name, base, ...shown }) => setForm({ name, base, typed: typedOver(base, shown) }),
+  });
 
   const { config: formConfig, invalid } = withTyped(form.base, form.typed);
   const read = json === undefined ? undefined : soleServer(parsed(json), "lspServers");
   const [name, config] = Array.isArray(read) ? read : [form.name, formConfig];
   const faults = { notJson: t().notJson, oneServer: words.oneLanguageServer };
   const unreadable = typeof read === "string" ? faults[read] : id && name !== key ? t().servers.fixedName : undefined;
-  const isBlocked = Boolean(unreadable) || invalid.length > 0;
+  const isBlocked = Boolean(unreadable) || invalid.length > 0 || pastes.isReading;
   const isSuites = id !== null && tables.resources.value.get(id)?.owner === "suite";
 
   function show(view: "form" | "json"): void {
     if (isBlocked) return;
     setForm({ name, base: config, typed: {} });
     setJson(view === "json" ? JSON.stringify({ lspServers: { [name]: config } }, null, 2) : undefined);
-  }
-
-  function paste(event: ClipboardEvent): void {
-    const pasted = pastedServer(event.clipboardData?.getData("text") ?? "");
-    if (!pasted) return;
-    event.preventDefault();
-    setForm({ name: name || (pasted.name ?? ""), base: { ...config, args: undefined, ...pasted.config }, typed: {} });
   }
 
   const fieldOf = (field: (typeof FIELDS)[number], refusal?: Refused) => {
@@ -60,11 +60,11 @@ function Form({ given }: { given: LanguageServerConfig }) {
         label={words[field]}
         rows={notation.rows}
         placeholder={field === "extensionToLanguage" ? ".py=python" : undefined}
-        value={form.typed[field] ?? (form.base[field] === undefined ? "" : notation.write(form.base[field]))}
+        value={texts[field]}
         error={invalid.includes(field) ? (notation === PAIRS ? words.notPairs : t().notJson) : undefined}
         refusal={refusal}
         onChange={(text) => setForm({ ...form, typed: { ...form.typed, [field]: text } })}
-        onPaste={field === "command" ? paste : undefined}
+        onPaste={field === "command" ? pastes.onPaste : undefined}
       />
     );
   };
@@ -72,7 +72,7 @@ function Form({ given }: { given: LanguageServerConfig }) {
     <Editing
       title={id ? t().editOf(key) : t().resources.create.lsp}
       note={isSuites ? t().servers.savesOverride : words.savesIn(`${daemon.value?.agentsHome}/lsp.json`)}
-      isDirty={isBlocked || JSON.stringify([name, config]) !== JSON.stringify([key, stored])}
+      isDirty={isBlocked || pastes.hasText || JSON.stringify([name, config]) !== JSON.stringify([key, stored])}
       fields={json === undefined ? ["name", ...FIELDS] : []}
       control={<NotationSwitch isJson={json !== undefined} onChange={show} />}
       status={unreadable && <p class="field-error">{unreadable}</p>}
@@ -110,7 +110,7 @@ function Form({ given }: { given: LanguageServerConfig }) {
               refusal={refusal}
               onChange={(typed) => setForm({ ...form, name: typed })}
             />
-            {FIELDS.map((field) => fieldOf(field, refusal))}
+            {FIELDS.flatMap((field) => [fieldOf(field, refusal), ...pastes.beside(field)])}
           </>
         ) : (
           <JsonEditor value={json} onChange={setJson} />

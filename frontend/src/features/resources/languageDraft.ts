@@ -34,6 +34,29 @@ export const NOTATIONS = {
 } satisfies Record<string, Notation>;
 export const FIELDS = Object.keys(NOTATIONS) as (keyof typeof NOTATIONS)[];
 
+type Texts = Record<(typeof FIELDS)[number], string>;
+
+/** Writes each field of a declaration as its box shows it. */
+export const textsOf = (config: Json) =>
+  Object.fromEntries(
+    FIELDS.map((field) => [field, config[field] === undefined ? "" : NOTATIONS[field].write(config[field])]),
+  ) as Texts;
+
+/** Returns the texts that differ from what `base` would show. */
+export function typedOver(base: Json, texts: Texts): Record<string, string> {
+  const written = textsOf(base);
+  return Object.fromEntries(
+    FIELDS.filter((field) => texts[field] !== written[field]).map((field) => [field, texts[field]]),
+  );
+}
+
+/** Lays a pasted server over `base`, and returns that with the texts that it sets. Old arguments never stay. */
+export function withPasted(base: Json, pasted: Json): { base: Json } & Partial<Texts> {
+  const config = { args: undefined, ...pasted };
+  const texts = Object.entries(textsOf(config)).filter(([field]) => field in config);
+  return { base: { ...base, ...config }, ...Object.fromEntries(texts) };
+}
+
 /** Only what was typed in is read back, so every other key stays as it is. */
 export function withTyped(base: Json, typed: Record<string, string>) {
   const config: Json = { ...base };

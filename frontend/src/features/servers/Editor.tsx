@@ -12,8 +12,19 @@ import { Editing } from "../../ui/Editing";
 import { JsonEditor } from "../../ui/JsonEditor";
 import { NotationSwitch } from "../../ui/NotationSwitch";
 import { ReadOnce } from "../../ui/ReadOnce";
+import { usePastes } from "../../ui/usePastes";
 import type { ServerConfig } from "../../wire/schema";
-import { configOf, documentOf, draftOf, faultsOf, fromDocument, policyChange, policyOf, storedPolicy } from "./draft";
+import {
+  configOf,
+  type Draft,
+  documentOf,
+  draftOf,
+  faultsOf,
+  fromDocument,
+  policyChange,
+  policyOf,
+  storedPolicy,
+} from "./draft";
 import { HarnessPatch } from "./HarnessPatch";
 import { ServerForm } from "./ServerForm";
 
@@ -38,6 +49,12 @@ function Drafting({ stored }: { stored: ServerConfig }) {
   const [isHarnessRow, setHarnessRow] = useState(!stored.editable);
   const [asking, setAsking] = useState<"delete" | "patch">();
   const test = useCall("mcp-servers/test");
+  const pastes = usePastes<Draft>({
+    form: formDraft,
+    isHidden: json !== undefined,
+    fill: (form, name, config) => draftOf(form.name || (name ?? ""), config, policyOf(form)),
+    onChange: setDraft,
+  });
 
   const read = json === undefined ? formDraft : fromDocument(json);
   const draft = typeof read === "string" ? formDraft : read;
@@ -48,7 +65,7 @@ function Drafting({ stored }: { stored: ServerConfig }) {
       : id && draft.name !== stored.key
         ? words.fixedName
         : undefined;
-  const isBlocked = Boolean(unreadable || fault);
+  const isBlocked = Boolean(unreadable || fault) || pastes.isReading;
   const [config, policy] = [configOf(draft), policyChange(draft, storedPolicy(stored))];
   const owner = (id && tables.resources.value.get(id)?.owner) || "user";
 
@@ -78,7 +95,7 @@ function Drafting({ stored }: { stored: ServerConfig }) {
     <>
       <Editing
         title={id ? t().editOf(stored.key) : t().resources.create.mcp}
-        isDirty={Boolean(unreadable) || documentOf(draft) !== documentOf(initial)}
+        isDirty={Boolean(unreadable) || pastes.hasText || documentOf(draft) !== documentOf(initial)}
         fields={json === undefined ? FORM_FIELDS : []}
         control={<NotationSwitch isJson={json !== undefined} onChange={show} />}
         status={jsonError && <p class="field-error">{jsonError}</p>}
@@ -102,7 +119,14 @@ function Drafting({ stored }: { stored: ServerConfig }) {
       >
         {(refusal) =>
           json === undefined ? (
-            <ServerForm draft={draft} stored={stored} isHarnessRow={isHarnessRow} refusal={refusal} onChange={setDraft}>
+            <ServerForm
+              draft={draft}
+              stored={stored}
+              isHarnessRow={isHarnessRow}
+              refusal={refusal}
+              pastes={pastes}
+              onChange={setDraft}
+            >
               {!id && <Checkbox label={words.asHarnessRow} isOn={isHarnessRow} onChange={setHarnessRow} />}
             </ServerForm>
           ) : (

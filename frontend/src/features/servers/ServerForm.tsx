@@ -6,10 +6,10 @@ import { daemon } from "../../live/tables";
 import { Button } from "../../ui/Button";
 import { Disclosure } from "../../ui/Disclosure";
 import { Field, FieldNote } from "../../ui/Field";
-import { pastedServer } from "../../ui/pasting";
 import { Segmented } from "../../ui/Segmented";
+import type { Pastes } from "../../ui/usePastes";
 import type { ServerConfig } from "../../wire/schema";
-import { configOf, type Draft, draftOf, faultsOf, policyOf } from "./draft";
+import { configOf, type Draft, draftOf, faultsOf } from "./draft";
 import { Pairs } from "./Pairs";
 import { SecretInput } from "./SecretInput";
 import { TEMPLATES } from "./templates";
@@ -22,12 +22,13 @@ interface Props {
   /** It will be a row of the harness's own client, which knows nothing of our secrets and policy. */
   isHarnessRow: boolean;
   refusal?: Refused;
+  pastes: Pastes;
   onChange(draft: Draft): void;
   /** More for the Advanced part. */
   children?: ComponentChildren;
 }
 
-export function ServerForm({ draft, stored, isHarnessRow, refusal, onChange, children }: Props) {
+export function ServerForm({ draft, stored, isHarnessRow, refusal, pastes, onChange, children }: Props) {
   const words = t().servers;
   const isNew = stored.id === null;
   const faults = faultsOf(draft, isNew);
@@ -51,15 +52,6 @@ export function ServerForm({ draft, stored, isHarnessRow, refusal, onChange, chi
     />
   );
 
-  function onPaste(event: ClipboardEvent): void {
-    const input = event.currentTarget as HTMLInputElement;
-    const pasted = pastedServer(event.clipboardData?.getData("text") ?? "");
-    const isJustItsUrl = input.name === "url" && pasted?.config.url === event.clipboardData?.getData("text").trim();
-    if (!pasted || isJustItsUrl) return;
-    event.preventDefault();
-    onChange(draftOf((isNew && !draft.name && pasted.name) || draft.name, pasted.config, policyOf(draft)));
-  }
-
   return (
     <>
       {isNew && (
@@ -72,7 +64,8 @@ export function ServerForm({ draft, stored, isHarnessRow, refusal, onChange, chi
           ))}
         </fieldset>
       )}
-      <Field {...text("name")} disabled={!isNew} autofocus={isNew} onPaste={onPaste} />
+      <Field {...text("name")} disabled={!isNew} autofocus={isNew} onPaste={pastes.onPaste} />
+      {pastes.beside("name")}
       <div class="field">
         <span aria-hidden="true">{words.transport}</span>
         <div class="row">
@@ -87,13 +80,15 @@ export function ServerForm({ draft, stored, isHarnessRow, refusal, onChange, chi
       </div>
       {draft.transport === "stdio" ? (
         <>
-          <Field {...text("command")} hint={words.pasteHint} onPaste={onPaste} />
+          <Field {...text("command")} hint={words.pasteHint} onPaste={pastes.onPaste} />
+          {pastes.beside("command", "url")}
           <Field {...text("args")} hint={words.argsHint} rows={3} />
           {pairs("env")}
         </>
       ) : (
         <>
-          <Field {...text("url")} onPaste={onPaste} />
+          <Field {...text("url")} onPaste={pastes.onPaste} />
+          {pastes.beside("command", "url")}
           {pairs("headers")}
         </>
       )}

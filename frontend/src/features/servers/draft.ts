@@ -1,7 +1,7 @@
 /** A server as it is being edited, and its two faces: the form's fields and one JSON document. */
 
 import { isObject, parsed, soleServer } from "../../ui/json";
-import type { Pair } from "../../ui/pasting";
+import { type Pair, same } from "../../ui/pasting";
 import type { Policy, ServerConfig, Service } from "../../wire/schema";
 import type { Json } from "../../wire/words";
 
@@ -33,7 +33,6 @@ const textOf = (value: unknown) => (typeof value === "string" ? value : value ==
 const pairsOf = (value: unknown) =>
   Object.entries(isObject(value) ? value : {}).map(([name, item]): Pair => [name, textOf(item)]);
 const isBlank = ([name, value]: Pair) => !name.trim() && !value;
-const same = (first: unknown, second: unknown) => JSON.stringify(first) === JSON.stringify(second);
 
 export function draftOf(name: string, config: Json, policy: Json = {}): Draft {
   const type = textOf(config.type).toLowerCase();

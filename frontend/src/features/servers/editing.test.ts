@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { pastedPairs, pastedServer } from "../../ui/pasting";
+import { merged, pastedPairs } from "../../ui/pasting";
 import { argumentsOf, parametersOf } from "./arguments";
 import { configOf, type Draft, documentOf, draftOf, faultsOf, fromDocument, policyChange } from "./draft";
 import { expand } from "./uriTemplate";
@@ -41,16 +41,27 @@ describe("a draft", () => {
   });
 });
 
-test.each([
-  ['{"mcpServers": {"one": {"command": "a"}}}', { name: "one", config: { command: "a" } }],
-  ['"one": {"url": "http://a"},', { name: "one", config: { url: "http://a" } }],
-  ["https://a/sse", { config: { type: "sse", url: "https://a/sse" } }],
-  [
-    `$ KEY='a b' npx -y \\\n "my server" --dir=C:\\x`,
-    { config: { command: "npx", args: ["-y", "my server", "--dir=C:\\x"], env: { KEY: "a b" } } },
-  ],
-  ["npx", undefined],
-])("pasting %j fills the form", (text, expected) => expect(pastedServer(text)).toEqual(expected));
+describe("what is typed while a paste is being read", () => {
+  const before = draftOf("", { command: "old", env: { OLD: "1" } });
+  const pasted = draftOf("theirs", { command: "new", env: { PASTED: "1" } });
+
+  test("stays, beside what was pasted", () => {
+    const typed: Draft = { ...before, name: "mine", cwd: "~", env: [...before.env, ["TYPED", "1"]] };
+    expect(merged(before, typed, pasted)).toMatchObject({
+      name: "mine",
+      command: "new",
+      cwd: "~",
+      env: [
+        ["PASTED", "1"],
+        ["TYPED", "1"],
+      ],
+    });
+  });
+
+  test("is not overwritten when both set one field", () => {
+    expect(merged(before, { ...before, command: "mine" }, pasted)).toBeUndefined();
+  });
+});
 
 test("pasted lines become rows in either notation", () => {
   expect(pastedPairs('export A="1=2"\r\n# note\nX-Url: http://a')).toEqual([
