@@ -7,7 +7,7 @@ import { Band } from "../ui/Band";
 import { Button } from "../ui/Button";
 import { ProblemBand } from "../ui/Problems";
 
-/** A lost connection, and the problems that belong to no card. */
+/** Shows a lost connection, and the problems that belong to no card. */
 export function Banners() {
   return (
     <div class="banners stack" role="alert">

@@ -1,25 +1,25 @@
 /** Sets the page's theme and language: the harness's inside the harness, and otherwise the user's own choice. */
 import { computed, signal } from "@preact/signals";
-import { speak } from "../i18n";
+import { setLanguage } from "../i18n";
 import { frame } from "../live/place";
 import { language, theme } from "../live/preferences";
 import tokens from "../ui/tokens.css?inline";
 import type { Appearance, FromFrame } from "../wire/frameMessages";
 
 /** The page shows in its own colours if the harness has not answered by then. */
-const HANDOVER_MS = 500;
+const HARNESS_ANSWER_MS = 500;
 
 const root = document.documentElement;
 const darkSystem = matchMedia("(prefers-color-scheme: dark)");
 const isSystemDark = signal(darkSystem.matches);
-const handed = signal<Appearance | undefined>(undefined);
+const fromHarness = signal<Appearance | undefined>(undefined);
 
 const scheme = computed(() => {
   const own = theme.value !== "system" ? theme.value : isSystemDark.value ? "dark" : "light";
-  return handed.value?.scheme ?? own;
+  return fromHarness.value?.scheme ?? own;
 });
-const tongue = computed(
-  () => handed.value?.language ?? (language.value === "system" ? navigator.language : language.value),
+const shownLanguage = computed(
+  () => fromHarness.value?.language ?? (language.value === "system" ? navigator.language : language.value),
 );
 
 /** Resolves when the first paint would be right. */
@@ -31,7 +31,7 @@ export async function followAppearance(): Promise<void> {
   scheme.subscribe((value) => {
     root.dataset.scheme = value;
   });
-  await new Promise((resolve) => tongue.subscribe((value) => speak(value).then(resolve, resolve)));
+  await new Promise((resolve) => shownLanguage.subscribe((value) => setLanguage(value).then(resolve, resolve)));
 }
 
 function joinHarness(place: string): Promise<void> {
@@ -48,10 +48,10 @@ function joinHarness(place: string): Promise<void> {
     addEventListener("message", ({ source, origin, data }: MessageEvent<Appearance | undefined>) => {
       if (source !== parent || origin !== location.origin || data?.type !== "loadout:appearance") return;
       for (const [name, value] of Object.entries(data.variables)) root.style.setProperty(name, value);
-      handed.value = data;
+      fromHarness.value = data;
       resolve();
     });
     post({ type: "loadout:ready", variables: tokens.match(/--dsw?-[\w-]+/g) ?? [] });
-    setTimeout(resolve, HANDOVER_MS);
+    setTimeout(resolve, HARNESS_ANSWER_MS);
   });
 }

@@ -1,3 +1,3 @@
-/** An English count, for a noun with a regular plural. */
+/** Writes an English count, for a noun with a regular plural. */
 export const counted = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,6 +1,6 @@
 import { counted } from "./counted";
 
-export const movingInEnglish = {
+export const sharingInEnglish = {
   section: "Moving in and out",
   sectionNote: "Bring in what other clients and plugins have, or take your servers elsewhere.",
   import: "Import",

@@ -1,13 +1,13 @@
-import type { OperationRow, Phrased, Problem, Progress, ResourceRow } from "../wire/schema";
+import type { OperationRow, Phrased, Problem, Progress } from "../wire/schema";
 import { ACTIONS, EFFECTS } from "../wire/tables";
-import { type Kind, perKind } from "../wire/words";
+import { type Kind, perKind, type Status } from "../wire/words";
 import { counted } from "./counted";
 import { authoringInEnglish } from "./en-authoring";
 import { budgetInEnglish } from "./en-budget";
 import { marketInEnglish } from "./en-market";
 import { serversInEnglish } from "./en-servers";
 import { settingsInEnglish } from "./en-settings";
-import { movingInEnglish } from "./en-sharing";
+import { sharingInEnglish } from "./en-sharing";
 import { workspacesInEnglish } from "./en-workspaces";
 
 type Words<Key extends string> = Record<Key, string>;
@@ -33,7 +33,7 @@ export const en = {
   countOf: (kind: Kind, count: number) => counted(count, KIND_NAMES[kind].noun),
   tokens: (amount: string) => `≈${amount} tokens`,
   owners: { user: "User", suite: "Suite", project: "Project", harness: "Harness" },
-  standings: {
+  statuses: {
     on: "On",
     "on-demand": "On demand",
     manual: "On, by name only",
@@ -46,7 +46,7 @@ export const en = {
     untrusted: "Workspace not trusted",
     "left-out": "Left out here",
     "suite-left-out": "Its suite is left out",
-  } satisfies Words<ResourceRow["standing"]>,
+  } satisfies Words<Status>,
 
   cancel: "Cancel",
   close: "Close",
@@ -152,7 +152,7 @@ export const en = {
 
   authoring: authoringInEnglish,
   servers: serversInEnglish,
-  moving: movingInEnglish,
+  sharing: sharingInEnglish,
   budget: budgetInEnglish,
   workspaces: workspacesInEnglish,
 

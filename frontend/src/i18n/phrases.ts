@@ -1,4 +1,4 @@
-/** Sentences that are put together from rows. */
+/** Puts sentences together from rows. */
 
 import type { Counts, OperationRow, Progress, Usage } from "../wire/schema";
 import type { Kind } from "../wire/words";
@@ -6,18 +6,18 @@ import { KINDS, traitsOf } from "../wire/words";
 import { t } from ".";
 import type { Strings } from "./en";
 
-/** An estimate, so it is rounded. */
+/** Shortens a count of tokens. The count is an estimate, so it is rounded. */
 export const shortCount = (tokens: number) =>
   tokens < 995 ? String(Number(tokens.toPrecision(2))) : `${(tokens / 1000).toFixed(1)}k`;
 
-/** Nothing is said of what costs nothing. */
+/** Words a cost in tokens. Nothing is said of what costs nothing. */
 export const tokenCost = (tokens: number) => (tokens === 0 ? "" : t().tokens(shortCount(tokens)));
 
 export function contentsOf(counts: Counts): string {
   return t().list(KINDS.filter((kind) => counts[kind]).map((kind) => t().countOf(kind, counts[kind])));
 }
 
-export function deedOf({ action, subjects: given, count }: OperationRow): string {
+export function describeOperation({ action, subjects: given, count }: OperationRow): string {
   const labels: Record<string, string> = t().settings.names;
   const subjects = action === "change-settings" ? given.map((name) => labels[name] ?? name) : given;
   const more = count - subjects.length;
@@ -30,14 +30,14 @@ export function deedOf({ action, subjects: given, count }: OperationRow): string
   return `${t().action(action)} ${names}${more > 0 ? t().andMore(more) : ""}`.replace("： ", "：");
 }
 
-/** The time alone for today, and the date too for any other day. */
-export function momentOf(seconds: number): string {
+/** Writes the time alone for today, and the date too for any other day. */
+export function formatTime(seconds: number): string {
   const moment = new Date(seconds * 1000);
   const isToday = moment.toDateString() === new Date().toDateString();
   return moment.toLocaleString(t().locale, { dateStyle: isToday ? undefined : "medium", timeStyle: "short" });
 }
 
-/** In days, for a card. */
+/** Says how many days ago something was last used, for a card. */
 export function lastUse({ last }: Usage): string {
   const midnight = (moment: Date) => moment.setHours(0, 0, 0, 0);
   const days = Math.round((midnight(new Date(last * 1000)) - midnight(new Date())) / 86_400_000);
@@ -50,13 +50,13 @@ export function usageOf(usage: Usage | null): string {
   const { count, failures, milliseconds, last } = usage;
   const calls =
     milliseconds > 0 && words.calls(`${Math.round((100 * failures) / count)}%`, (milliseconds / count).toFixed(0));
-  return [words.uses(count, momentOf(last)), calls].filter(Boolean).join(" · ");
+  return [words.uses(count, formatTime(last)), calls].filter(Boolean).join(" · ");
 }
 
 export const shortRevision = (revision?: string | null) => revision?.slice(0, 12);
 
-/** The name of a kind of resource, or of anything else that can be imported or synced. */
-export const kindOf = (kind: Kind | keyof Strings["moving"]["kinds"]) => ({ ...t().tabs, ...t().moving.kinds })[kind];
+/** Names a kind of resource, or anything else that can be imported or synced. */
+export const kindOf = (kind: Kind | keyof Strings["sharing"]["kinds"]) => ({ ...t().tabs, ...t().sharing.kinds })[kind];
 
 export function progressOf({ step, done, total }: Progress): string {
   const amounts = [done, total].filter((amount) => amount !== null);

@@ -1,4 +1,4 @@
-/** The daemon's problems in Chinese: the sentence, then the next step. `{name}` is one of the problem's facts. */
+/** Translates the daemon's problems: the sentence, then the next step. `{name}` is one of the problem's facts. */
 import { signal } from "@preact/signals";
 import type { Fault, Phrased, Problem } from "../wire/schema";
 
@@ -161,7 +161,7 @@ const WORDING: Record<Fault, [string, string]> = {
   "needs-approval": ["此操作需要你的确认，但当前没有终端。", "请加上 --yes。"],
 };
 
-const phrasebook = signal<typeof import("./zh-facts")>();
+const phraseTable = signal<typeof import("./zh-facts")>();
 
 /** Fills a template's slots. Where the template ends the sentence, a fact's own full stop is dropped. */
 const filled = (template: string, fact: (name: string) => string | undefined) =>
@@ -172,15 +172,15 @@ const filled = (template: string, fact: (name: string) => string | undefined) =>
  * Until then, if it cannot come, and for a code from a newer daemon, the result is undefined.
  */
 export function phraseInChinese({ code, facts }: Phrased): string | undefined {
-  if (!phrasebook.value) {
+  if (!phraseTable.value) {
     import("./zh-facts").then(
       (loaded) => {
-        phrasebook.value = loaded;
+        phraseTable.value = loaded;
       },
       () => {},
     );
   }
-  const template = phrasebook.value?.PHRASES[code];
+  const template = phraseTable.value?.PHRASES[code];
   return template && filled(template, (name) => facts[name]);
 }
 

@@ -1,6 +1,6 @@
 import type { Strings } from "./en";
 
-export const movingInChinese: Strings["moving"] = {
+export const sharingInChinese: Strings["sharing"] = {
   section: "导入与导出",
   sectionNote: "导入其他客户端和插件的内容，或将你的服务器导出。",
   import: "导入",

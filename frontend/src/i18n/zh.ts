@@ -7,7 +7,7 @@ import { marketInChinese } from "./zh-market";
 import { phraseInChinese, problemInChinese } from "./zh-problems";
 import { serversInChinese } from "./zh-servers";
 import { settingsInChinese } from "./zh-settings";
-import { movingInChinese } from "./zh-sharing";
+import { sharingInChinese } from "./zh-sharing";
 import { workspacesInChinese } from "./zh-workspaces";
 
 const KIND_NAMES: Record<Kind, { tab: string; noun: string; create: string }> = {
@@ -82,7 +82,7 @@ export const zh: Strings = {
   countOf: (kind, count) => `${count} 个${KIND_NAMES[kind].noun}`,
   tokens: (amount) => `≈${amount} token`,
   owners: { user: "用户", suite: "套件", project: "项目", harness: "Harness" },
-  standings: {
+  statuses: {
     on: "已启用",
     "on-demand": "按需",
     manual: "已启用，仅限按名称调用",
@@ -200,7 +200,7 @@ export const zh: Strings = {
 
   authoring: authoringInChinese,
   servers: serversInChinese,
-  moving: movingInChinese,
+  sharing: sharingInChinese,
   budget: budgetInChinese,
   workspaces: workspacesInChinese,
 

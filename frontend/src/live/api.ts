@@ -23,7 +23,7 @@ export type Body<Route extends keyof Posts> = Posts[Route] extends { requestBody
   : Record<string, never>;
 export type PostReply<Route extends keyof Posts> = Reply<Posts[Route]>;
 
-/** Either the daemon's own account of what went wrong, or why there is none. */
+/** Carries the daemon's own account of what went wrong, or says why there is none. */
 export class Refused extends Error {
   constructor(readonly failure: Failure | "unanswered" | "timeout" | "unreachable") {
     super(typeof failure === "string" ? failure : failure.error);
@@ -33,7 +33,7 @@ export class Refused extends Error {
     return typeof this.failure !== "string" && this.failure.code === code;
   }
 
-  /** Whether it is about any of these fields. */
+  /** Says whether the failure is about any of these fields. */
   blames(...fields: string[]): boolean {
     return typeof this.failure !== "string" && this.failure.fields.some(({ field }) => fields.includes(field));
   }
@@ -50,7 +50,7 @@ export function post<Route extends keyof Posts>(route: Route, body: Body<Route>)
   return call(route, { method: "POST", body: JSON.stringify(body) }, CHANGE);
 }
 
-/** A read whose question travels in a body. */
+/** Makes a read whose question travels in a body. */
 export function ask<Route extends keyof Posts>(route: Route, body: Body<Route>): Promise<PostReply<Route>> {
   return call(route, { method: "POST", body: JSON.stringify(body) }, READ);
 }

@@ -1,4 +1,4 @@
-/** How the page changes anything: once at a time, under the overlay if it is slow, and with a word on how it ended. */
+/** Makes the page's changes: once at a time, under the overlay if one is slow, and with a word on how it ended. */
 import { effect } from "@preact/signals";
 import type { Outcome } from "../wire/schema";
 import { type Body, type PostReply, type Posts, post, Refused } from "./api";
@@ -7,7 +7,7 @@ import { connection } from "./socket";
 import { tables } from "./tables";
 import { changing, reading } from "./waiting";
 
-/** Their progress shows in place, and the page stays usable meanwhile. */
+/** These routes show their progress in place, and the page stays usable meanwhile. */
 const IN_BACKGROUND: ReadonlySet<keyof Posts> = new Set([
   "sources/add",
   "sources/edit",
@@ -18,7 +18,7 @@ const IN_BACKGROUND: ReadonlySet<keyof Posts> = new Set([
 
 const underWay = new Set<string>();
 
-/** Resolves to whether the change was made. `refused` is told why not, in place of a toast. */
+/** Makes a change, and resolves to whether it was made. `refused` is told why not, in place of a toast. */
 export async function change<Route extends keyof Posts>(
   route: Route,
   body: Body<Route>,
@@ -27,7 +27,7 @@ export async function change<Route extends keyof Posts>(
   return (await outcomeOf(route, body, refused)) !== undefined;
 }
 
-/** As `change`, for a caller that wants the answer. */
+/** Makes a change as `change` does, and resolves to the daemon's answer. */
 export async function outcomeOf<Route extends keyof Posts>(
   route: Route,
   body: Body<Route>,
@@ -49,7 +49,7 @@ export async function outcomeOf<Route extends keyof Posts>(
   }
 }
 
-/** An overlay that is up stays until what the change made stale has been read again, so it never uncovers old rows. */
+/** Runs work under the overlay, which stays until stale rows have been read again, so it never uncovers old ones. */
 function covered<Result extends object>(work: () => Promise<Result>): Promise<Result> {
   return changing.during(async () => {
     const refreshed = reading.mark();
@@ -61,7 +61,7 @@ function covered<Result extends object>(work: () => Promise<Result>): Promise<Re
   });
 }
 
-/** An answer can overtake the rows that it changed. Its own row is the last of those. */
+/** Waits for an operation's rows, which its answer can overtake. The operation's own row is the last of them. */
 async function pushed(operation: Outcome["operation"] | undefined): Promise<void> {
   let stop = () => {};
   await new Promise<void>((resolve) => {

@@ -1,4 +1,4 @@
-/** Every view and detail has its own address, in the fragment: `#/library/skills?item=<id>`. */
+/** Gives every view and detail its own address, in the fragment: `#/library/skills?item=<id>`. */
 import { signal } from "@preact/signals";
 import { KINDS } from "../wire/words";
 import { frame } from "./place";
@@ -9,16 +9,16 @@ export const VIEWS = ["library", "workspaces", "activity", "settings"] as const;
 export interface Route {
   view: (typeof VIEWS)[number];
   tab: (typeof TABS)[number];
-  /** In Workspaces, the workspace or preset on show. */
+  /** Names the workspace or preset on show in Workspaces. */
   of?: string;
-  /** The row whose detail is open. */
+  /** Names the row whose detail is open. */
   item?: string;
   dialog?: string;
 }
 
 export const route = signal(parse(location.hash));
 
-/** Whatever is not given stays as it is, except that details and dialogs close. */
+/** Returns the address of a route. What is not given stays as it is, except that details and dialogs close. */
 export function hrefOf(to: Partial<Route>): string {
   const { view = route.value.view, tab = route.value.tab, item, dialog } = to;
   const of = view === "workspaces" && (to.of ?? route.value.of);
@@ -48,20 +48,20 @@ function parse(hash: string): Route {
   };
 }
 
-let objection: (() => void) | undefined;
+let leaveHandler: (() => void) | undefined;
 
-/** Until the result is called, the browser's Back and Forward buttons call `object` and leave the page where it is. */
-export function holdRoute(object: () => void): () => void {
-  objection = object;
+/** Makes the browser's Back and Forward buttons call `onLeave` and stay on the page, until the result is called. */
+export function holdRoute(onLeave: () => void): () => void {
+  leaveHandler = onLeave;
   return () => {
-    if (objection === object) objection = undefined;
+    if (leaveHandler === onLeave) leaveHandler = undefined;
   };
 }
 
 addEventListener("hashchange", ({ oldURL }) => {
-  if (objection) {
+  if (leaveHandler) {
     history.pushState(null, "", oldURL);
-    objection();
+    leaveHandler();
   } else route.value = parse(location.hash);
 });
 

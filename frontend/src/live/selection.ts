@@ -1,4 +1,4 @@
-/** Whose switches a part of the page shows: the global ones, or those of one workspace's scope or one preset. */
+/** Says whose switches a part of the page shows: the global ones, or those of one scope or one preset. */
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 

@@ -1,13 +1,13 @@
 /**
- * The page's token. It is held in memory only, because a model can read what a browser stores.
+ * Holds the page's token, in memory only, because a model can read what a browser stores.
  *
- * A page gets in with the one-time code in its address, with a short-lived code that it left for itself before a
- * reload, or with the token of another open tab.
+ * A page gets in with the one-time code in its address, with a short-lived reload token that it left for itself, or
+ * with the token of another open tab.
  */
 import type { RegisterToken } from "../wire/schema";
 import { apiAddress, isProxied } from "./place";
 
-const HANDOVER = "loadout:handover";
+const RELOAD_TOKEN = "loadout:handover";
 const SIBLING_MS = 300;
 
 let token: string | undefined;
@@ -20,14 +20,14 @@ export function authorization(): Record<string, string> {
   return token ? { authorization: `Bearer ${token}` } : {};
 }
 
-/** Resolves once every way in has been tried. It rejects when the daemon cannot be reached, and keeps its codes. */
+/** Tries every way in. When the daemon cannot be reached, it rejects and keeps its codes. */
 export async function signIn(): Promise<void> {
   if (isProxied || token) return;
   codes = [...takeCodes(), ...codes];
   if (await redeem()) return;
   siblings.postMessage("?");
   await new Promise((resolve) => setTimeout(resolve, SIBLING_MS));
-  // The handover may still have been on its way when the reloaded page first tried it.
+  // The reload token may still have been on its way when the reloaded page first tried it.
   if (!token) await redeem();
   codes = [];
 }
@@ -51,8 +51,8 @@ async function redeem(): Promise<boolean> {
 function takeCodes(): string[] {
   const linked = location.hash.match(/^#code=(\w+)$/)?.[1];
   if (linked) history.replaceState(null, "", location.pathname);
-  const left = sessionStorage.getItem(HANDOVER);
-  sessionStorage.removeItem(HANDOVER);
+  const left = sessionStorage.getItem(RELOAD_TOKEN);
+  sessionStorage.removeItem(RELOAD_TOKEN);
   return [linked, left].filter((code) => typeof code === "string");
 }
 
@@ -73,6 +73,6 @@ siblings.onmessage = ({ data }) => {
 addEventListener("pagehide", () => {
   if (!token) return;
   const code = randomToken();
-  sessionStorage.setItem(HANDOVER, code);
+  sessionStorage.setItem(RELOAD_TOKEN, code);
   register({ token: code, purpose: "handover" }, token).catch(() => {});
 });

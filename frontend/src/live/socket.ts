@@ -8,7 +8,7 @@ import { applyChanges } from "./tables";
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 2000;
 
-/** `locked`: the daemon answers, and we have no token that it takes. */
+/** `locked` means that the daemon answers, and we have no token that it takes. */
 export const connection = signal<"connecting" | "live" | "lost" | "locked">("connecting");
 
 let retry = FIRST_RETRY_MS;

@@ -1,4 +1,4 @@
-/** The daemon's tables as signals. Each is kept in the order that it is shown in, so a changed row needs no sort. */
+/** Holds the daemon's tables as signals, each in the order that it is shown in, so a changed row needs no sort. */
 import { batch, computed, type Signal, signal } from "@preact/signals";
 import type { Changes, ResourceRow } from "../wire/schema";
 import { type PageRow, perKind } from "../wire/words";
@@ -15,7 +15,7 @@ export const tables: Tables = {
   daemon: signal(new Map()),
 };
 
-/** Undefined until the first snapshot. */
+/** The daemon's row is undefined until the first snapshot. */
 export const daemon = computed(() => tables.daemon.value.get("daemon"));
 
 export const resourcesByKind = computed(() => {

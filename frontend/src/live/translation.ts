@@ -1,4 +1,4 @@
-/** Translations of the texts on show, asked for together and only while they are on show. */
+/** Translates the texts on show. They are asked for together, and only while they are on show. */
 import { computed, signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { t } from "../i18n";
@@ -14,28 +14,28 @@ const LONGEST = 200_000;
 
 export const canTranslate = computed(() => daemon.value?.settings.translation ?? false);
 const view = computed(() => (canTranslate.value ? textView.value : "original"));
-/** After a failure, nothing more is asked until one of these has changed. */
+/** Lists what could mend a failure. Nothing more is asked until one of these has changed. */
 const attempt = computed(() => [view.value, t().locale, ...tables.harnesses.value.keys()].join());
 
 const known = signal<ReadonlyMap<string, Passage[]>>(new Map());
 const wanted = new Set<{ text: string }>();
 let [isAsking, failedAttempt] = [false, ""];
 
-const languageNow = () => (t().locale === "en" ? "en" : "zh");
+const currentLanguage = () => (t().locale === "en" ? "en" : "zh");
 
 export function forgetTranslations(): void {
   known.value = new Map();
 }
 
-/** The text as the user has chosen to see it, passage by passage. It is the original until the translation is there. */
+/** Returns the text as the user has chosen to see it, by passage. The original stands in until it is translated. */
 export function useTranslated(text: string): string[] {
-  const passages = view.value === "original" ? [] : known.value.get(languageNow() + text);
+  const passages = view.value === "original" ? [] : known.value.get(currentLanguage() + text);
   useEffect(() => {
     if (passages || !text.trim() || text.length > LONGEST) return;
-    const wish = { text };
-    wanted.add(wish);
+    const request = { text };
+    wanted.add(request);
     void askSoon();
-    return () => void wanted.delete(wish);
+    return () => void wanted.delete(request);
   }, [text, passages === undefined, attempt.value]);
   if (!passages?.some(({ translated }) => translated)) return [text];
   return passages.flatMap(({ original, translated }) =>
@@ -49,7 +49,7 @@ async function askSoon(): Promise<void> {
   try {
     while (failedAttempt !== attempt.value) {
       await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
-      const language = languageNow();
+      const language = currentLanguage();
       const texts = [...new Set([...wanted].map(({ text }) => text))]
         .filter((text) => !known.value.has(language + text))
         .slice(0, AT_ONCE);

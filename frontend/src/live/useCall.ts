@@ -7,7 +7,7 @@ interface Call<Value> {
   error?: Refused;
 }
 
-/** For a request whose answer is shown in place: it raises no overlay and no toast, and runs once at a time. */
+/** Makes a request whose answer is shown in place: it raises no overlay and no toast, and runs once at a time. */
 export function useCall<Route extends keyof Posts>(route: Route) {
   const [call, setCall] = useState<Call<PostReply<Route>>>({ isBusy: false });
   const isBusy = useRef(false);

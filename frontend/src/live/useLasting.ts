@@ -3,7 +3,7 @@ import type { OperationRow } from "../wire/schema";
 import { runningOperations } from "./tables";
 import { FEEDBACK_MS } from "./waiting";
 
-/** Whether `key` has stayed the same, and set, for long enough to be worth showing. */
+/** Says whether `key` has stayed the same, and set, for long enough to be worth showing. */
 export function useLasting(key: string | undefined): boolean {
   const [lasted, setLasted] = useState<string>();
   useEffect(() => {
@@ -13,7 +13,7 @@ export function useLasting(key: string | undefined): boolean {
   return key !== undefined && lasted === key;
 }
 
-/** The running operation that passes `test`, once it has lasted long enough to be worth showing. */
+/** Returns the running operation that passes `test`, once it has lasted long enough to be worth showing. */
 export function useSlowOperation(test: (row: OperationRow) => boolean): OperationRow | undefined {
   const row = runningOperations.value.find(test);
   return useLasting(row?.id) ? row : undefined;

@@ -9,7 +9,7 @@ export class Waiting {
   private readonly underWay = new Set<Promise<unknown>>();
   private timers: ReturnType<typeof setTimeout>[] = [];
 
-  /** Overlapping and nested work is one wait, which ends when the last of it settles. */
+  /** Counts `work` as under way. Overlapping and nested work is one wait, which ends when the last of it settles. */
   async during<Result>(work: () => Promise<Result>): Promise<Result> {
     if (this.underWay.size === 0) {
       this.timers = [

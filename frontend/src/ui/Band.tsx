@@ -4,7 +4,7 @@ import type { Tone } from "./Card";
 
 interface Props {
   tone: Tone;
-  /** Buttons, at its trailing edge. */
+  /** These buttons go at the trailing edge. */
   actions?: ComponentChildren;
   children: ComponentChildren;
 }

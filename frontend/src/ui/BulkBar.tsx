@@ -7,9 +7,9 @@ import { Button } from "./Button";
 
 interface Props {
   kind: SetEnabled["kind"];
-  /** The switchable rows that the list shows. A selected row that a search hides is not switched unseen. */
+  /** Lists the switchable rows on show, so that a selected row that a search hides is not switched unseen. */
   offered: string[];
-  /** Those of them that can be on demand. */
+  /** Lists the offered rows that can be on demand. */
   deferrable: string[];
   selected: ReadonlySet<string>;
   onSelect(ids: ReadonlySet<string>): void;

@@ -5,18 +5,18 @@ export type Tone = "good" | "warn" | "bad" | "idle" | "busy";
 
 export interface CardProps {
   name: string;
-  /** The address of its detail. */
+  /** The card links to its detail at this address. */
   href: string;
   tag?: string;
   tone: Tone;
-  /** What the colour means, in words. */
+  /** Says in words what the colour means. */
   state: string;
   description: ComponentChildren;
   origin: string;
   cost?: string;
-  /** Always in view, at the end of the identity line. */
+  /** The control is always in view, at the end of the identity line. */
   control?: ComponentChildren;
-  /** In view on hover and focus. */
+  /** The actions are in view on hover and focus. */
   actions?: ComponentChildren;
 }
 

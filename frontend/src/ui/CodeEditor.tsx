@@ -19,7 +19,7 @@ const LOOK = EditorView.theme({
   ".cm-content": { caretColor: "var(--text)" },
   ".cm-gutters": { border: "0", background: "transparent", color: "var(--muted)" },
 });
-/** Typing over a selection, the browser would write a style attribute, which our policy forbids. */
+/** Handles typing over a selection, where the browser would write a style attribute that our policy forbids. */
 const TYPING_OVER = EditorView.domEventHandlers({
   beforeinput({ inputType, data }, view) {
     if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
@@ -31,7 +31,7 @@ const TYPING_OVER = EditorView.domEventHandlers({
 interface Props {
   label: string;
   language: Extension;
-  /** It keeps its undo history meanwhile. */
+  /** A hidden editor keeps its undo history. */
   isHidden?: boolean;
   value: string;
   onChange(value: string): void;
@@ -40,8 +40,8 @@ interface Props {
 export function CodeEditor({ label, language, isHidden, value, onChange }: Props) {
   const holder = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView | null>(null);
-  const tell = useRef(onChange);
-  tell.current = onChange;
+  const latestOnChange = useRef(onChange);
+  latestOnChange.current = onChange;
   useLayoutEffect(() => {
     // In a shadow root it adopts its styles, where in the page it would write ones that our policy forbids.
     const root = holder.current?.attachShadow({ mode: "open" });
@@ -49,7 +49,9 @@ export function CodeEditor({ label, language, isHidden, value, onChange }: Props
       [lineNumbers(), history(), keymap.of([...defaultKeymap, ...historyKeymap]), EditorView.lineWrapping, LOOK],
       [language, syntaxHighlighting(COLOURS), TYPING_OVER],
       EditorView.contentAttributes.of({ "aria-label": label }),
-      EditorView.updateListener.of(({ docChanged, state }) => docChanged && tell.current(state.doc.toString())),
+      EditorView.updateListener.of(
+        ({ docChanged, state }) => docChanged && latestOnChange.current(state.doc.toString()),
+      ),
     ];
     view.current = new EditorView({ doc: value, extensions, parent: root, root });
     return () => view.current?.destroy();

@@ -22,11 +22,11 @@ export interface Filter<Row> {
   test(row: Row): boolean;
 }
 
-/** A tab's search and filter. The tab keeps it, so that it is still there on coming back. */
+/** Holds a tab's search and filter. The tab keeps it, so that it is still there on coming back. */
 interface Narrowing {
   query: string;
   filter: string;
-  /** The choice made in the tab's `extra` control. */
+  /** Holds the choice made in the tab's `extra` control. */
   extra: string;
 }
 
@@ -36,22 +36,22 @@ interface Props<Row> {
   kind: SetEnabled["kind"];
   rows: Row[];
   narrowing: Signal<Narrowing>;
-  /** In place of the order of relevance. */
+  /** Sorts the rows, in place of the order of relevance. */
   order?(a: Row, b: Row): number;
   searchLabel: string;
   filters: Filter<Row>[];
-  /** One more control for the toolbar, given the rows that search and filter leave. */
+  /** Draws one more control in the toolbar, given the rows that search and filter leave. */
   extra?(matching: Row[]): ComponentChildren;
-  /** What that control leaves. */
+  /** Says whether the `extra` control keeps a row. */
   within?(row: Row): boolean;
   card(row: Row): CardProps;
-  /** Shown in place of all this while there are no rows. */
+  /** This is shown in place of the toolbar and the list while there are no rows. */
   empty: ComponentChildren;
 }
 
 const isSwitchable = (row: ResourceRow | SuiteRow) => (row.table === "suites" ? row.installed : row.switchable);
 
-/** A toolbar over a list of cards. Every tab of the Library is one of these. */
+/** Shows a toolbar over a list of cards, for every tab of the Library. */
 export function Collection<Row extends ResourceRow | SuiteRow>(props: Props<Row>) {
   const { kind, rows, narrowing, searchLabel, order, extra, within = () => true, card } = props;
   const { query } = narrowing.value;

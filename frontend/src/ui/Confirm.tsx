@@ -6,9 +6,9 @@ import { Dialog } from "./Dialog";
 interface Props {
   title: string;
   verb: string;
-  /** If given, the button stays disabled until the user has ticked this sentence. */
+  /** The button stays disabled until the user has ticked this sentence. */
   acknowledgement?: string;
-  /** For a step that destroys nothing. */
+  /** Marks a step that destroys nothing. */
   isHarmless?: boolean;
   onConfirm(): Promise<boolean>;
   onClose(): void;

@@ -3,7 +3,7 @@ import { t } from "../i18n";
 import type { Look } from "./Button";
 import { Button } from "./Button";
 
-/** A browser has no clipboard for a page that came over plain HTTP from another machine. */
+/** Copies text. A browser has no clipboard for a page that came over plain HTTP from another machine. */
 export function Copy({ text, label, look = "quiet" }: { text: string; label?: string; look?: Look }) {
   const [copied, setCopied] = useState<string>();
   if (!navigator.clipboard) return null;

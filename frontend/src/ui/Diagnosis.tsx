@@ -7,11 +7,11 @@ import { Sentence } from "./Sentence";
 export function Explanation({ problem }: { problem: Problem }) {
   const { message, hint } = t().problem(problem);
   // For these two the next step is the control right beside the sentence.
-  const isAtHand = problem.code === "missing-secret" || problem.code === "sign-in-needed";
+  const hasControl = problem.code === "missing-secret" || problem.code === "sign-in-needed";
   return (
     <div>
       <p>{message}</p>
-      {!isAtHand && <Sentence class="muted" text={hint} />}
+      {!hasControl && <Sentence class="muted" text={hint} />}
     </div>
   );
 }

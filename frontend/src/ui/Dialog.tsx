@@ -10,17 +10,17 @@ import { Toasts } from "./Toasts";
 interface Props {
   title: string;
   size: "confirm" | "form" | "detail" | "editor";
-  /** With unsaved edits, closing asks first. */
+  /** Marks unsaved edits, so that closing asks first. */
   isDirty?: boolean;
   onClose(): void;
-  /** Beside the title. */
+  /** The control goes beside the title. */
   control?: ComponentChildren;
-  /** Just above the buttons, where it stays in view however the body is scrolled. */
+  /** The status goes just above the buttons, where it stays in view however the body is scrolled. */
   status?: ComponentChildren;
-  /** Beside the buttons: what they will do. */
+  /** The note goes beside the buttons, and says what they will do. */
   note?: string;
   buttons?: ComponentChildren;
-  /** What the dialog is there to do. It comes last, after a Cancel button, and is disabled while it has no `run`. */
+  /** The dialog's main action comes last, after a Cancel button, and is disabled while it has no `run`. */
   action?: { label: string; look?: Look; run: false | undefined | (() => unknown) };
   cancelLabel?: string;
   children?: ComponentChildren;

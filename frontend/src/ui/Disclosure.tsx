@@ -4,13 +4,13 @@ import { useState } from "preact/hooks";
 
 interface Props {
   summary: ComponentChildren;
-  /** For when something inside needs the user's attention. */
+  /** Keeps the row open while something inside needs the user's attention. */
   isForcedOpen?: boolean;
   startsOpen?: boolean;
   children: ComponentChildren;
 }
 
-/** A row that expands in place. Its `children` are not rendered, and so load nothing, until it does. */
+/** Shows a row that expands in place. Its `children` are not rendered, and so load nothing, until it does. */
 export function Disclosure({ summary, isForcedOpen, startsOpen = false, children }: Props) {
   const [isChosen, setOpen] = useState(startsOpen);
   const isOpen = isChosen || isForcedOpen;

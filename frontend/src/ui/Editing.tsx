@@ -14,22 +14,22 @@ interface Props {
   title: string;
   note?: string;
   isDirty: boolean;
-  /** Absent while the draft cannot be saved. */
+  /** Saves the draft, and is absent while the draft cannot be saved. */
   save?: Attempt;
   saveLabel?: string;
   remove?: { label: string; run: Attempt };
-  /** The fields that show a refusal beside themselves. */
+  /** These fields show a refusal beside themselves. */
   fields: readonly string[];
   control?: ComponentChildren;
   status?: ComponentChildren;
-  /** A way to try the draft before it is saved, and how that went. */
+  /** Tries the draft before it is saved, and says how that went. */
   test?: Test & { error?: Refused; run?(): unknown };
-  /** One more button, before Cancel. */
+  /** This button goes before Cancel. */
   extra?: ComponentChildren;
   children(refusal: Refused | undefined): ComponentChildren;
 }
 
-/** The frame of every editor. A refusal keeps the draft. */
+/** Frames every editor. A refusal keeps the draft. */
 export function Editing(props: Props) {
   const { title, note, isDirty, save, saveLabel, remove, fields, control, status, test, extra, children } = props;
   const [refused, setRefused] = useState<Refused>();

@@ -1,7 +1,7 @@
 import "./Empty.css";
 import type { ComponentChildren } from "preact";
 
-/** `children` is the next step. */
+/** Says that there is nothing to show. `children` is the next step. */
 export function Empty({ title, hint, children }: { title: string; hint?: string; children?: ComponentChildren }) {
   return (
     <div class="empty stack">

@@ -2,7 +2,7 @@ import "./Facts.css";
 import type { ComponentChildren } from "preact";
 import { Fragment } from "preact";
 
-/** An overview. A fact with no value is left out. */
+/** Shows an overview. A fact with no value is left out. */
 export function Facts({ facts }: { facts: [label: string, value: ComponentChildren][] }) {
   return (
     <dl class="facts">

@@ -7,9 +7,9 @@ import { RefusalBand } from "./Problems";
 interface Notes {
   name: string;
   hint?: string;
-  /** What the page itself can see is wrong with it. */
+  /** Says what the page itself can see is wrong with the value. */
   error?: string;
-  /** Shown here if it blames this field. */
+  /** The refusal is shown here if it blames this field. */
   refusal?: Refused;
 }
 
@@ -20,9 +20,9 @@ interface Props extends Notes {
   autofocus?: boolean;
   disabled?: boolean;
   isSecret?: boolean;
-  /** With this, it takes several lines. */
+  /** Makes the field take several lines. */
   rows?: number;
-  /** With these, it is a choice among them. */
+  /** Makes the field a choice among these. */
   options?: { value: string; label: string }[];
   onChange(value: string): void;
   onPaste?(event: ClipboardEvent): void;
@@ -69,7 +69,7 @@ export function FieldNote({ name, hint, error, refusal }: Notes) {
   return error || hint ? <p class={error ? "field-error" : "muted"}>{error || hint}</p> : null;
 }
 
-/** A short form, which Enter in any of its boxes sends. A browser does that only where there is a submit button. */
+/** Makes a short form that Enter sends from any box. A browser does that only where there is a submit button. */
 export function Fields({ onEnter, children }: { onEnter: false | (() => unknown); children: ComponentChildren }) {
   function submit(event: Event): void {
     event.preventDefault();

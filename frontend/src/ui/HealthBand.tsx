@@ -10,7 +10,7 @@ import { Progress } from "./Progress";
 interface Props {
   row: ResourceRow;
   tag?: string;
-  /** How the latest action ended. */
+  /** Says how the latest action ended. */
   ending?: string;
   problem?: Problem;
   diagnosis?: Diagnosis | null;
@@ -18,7 +18,7 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** The top of an MCP or LSP server's detail. */
+/** Shows an MCP or LSP server's health at the top of its detail. */
 export function HealthBand({ row, tag, ending, problem, diagnosis, actions, children }: Props) {
   const { tone, state, facts } = healthOf(row);
   const running = useSlowOperation(({ action, subjects }) => action === "probe" && subjects[0] === row.name);

@@ -6,7 +6,7 @@ interface Props {
   onChange(value: string): void;
 }
 
-/** A server's whole document. Most edits never leave the form, so its script comes only when it is shown. */
+/** Edits a server's whole document. Most edits never leave the form, so its script comes only when it is shown. */
 export const JsonEditor = lazily<Props>(async () => {
   const [{ CodeEditor }, { jsonLanguage }] = await Promise.all([
     import("./CodeEditor"),

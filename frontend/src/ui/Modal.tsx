@@ -3,18 +3,18 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { releaseTypeAhead } from "./typeAhead";
 
-/** The open modals, bottom first. All but the last are inert, and so is the page. */
+/** Lists the open modals, bottom first. All but the last are inert, and so is the page. */
 export const modals = signal<HTMLDialogElement[]>([]);
 
 interface Props {
   class: string;
   label: string;
-  /** Called for Escape and for a click on the backdrop. Without it, neither does anything. */
+  /** Handles Escape and a click on the backdrop. Without it, neither does anything. */
   onDismiss?(): void;
   children(isTop: boolean): ComponentChildren;
 }
 
-/** The browser's own modal, open for as long as it is rendered. It takes the focus and gives it back. */
+/** Opens the browser's own modal for as long as it is rendered. The modal takes the focus and gives it back. */
 export function Modal({ class: className, label, onDismiss, children }: Props) {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {

@@ -4,14 +4,14 @@ import { type Kind, TRAITS } from "../wire/words";
 import { Button } from "./Button";
 import { Empty } from "./Empty";
 
-/** An empty tab, with each way to fill it. */
+/** Shows an empty tab, with each way to fill it. */
 export function NoResources({ kind, hint }: { kind: Kind; hint: string }) {
   const words = t().resources;
   return (
     <Empty title={words.empty(words.plurals[kind])} hint={hint}>
       <CreateButton kind={kind} />
       <a href={hrefOf({ tab: "market" })}>{words.openMarket}</a>
-      {TRAITS[kind].isImportable && <a href={hrefOf({ dialog: "import" })}>{t().moving.import}</a>}
+      {TRAITS[kind].isImportable && <a href={hrefOf({ dialog: "import" })}>{t().sharing.import}</a>}
     </Empty>
   );
 }

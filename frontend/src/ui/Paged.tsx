@@ -5,7 +5,7 @@ import { Button } from "./Button";
 
 const PAGE = 100;
 
-/** For rows of uneven height, which a virtual list cannot hold. */
+/** Shows rows a page at a time. A virtual list cannot hold rows of uneven height. */
 export function Paged<Row>({ rows, children }: { rows: Row[]; children(row: Row): ComponentChildren }) {
   const [count, setCount] = useState(PAGE);
   return (

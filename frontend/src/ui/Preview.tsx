@@ -7,7 +7,7 @@ import { useRead } from "../live/useRead";
 import { Facts } from "./Facts";
 import { RefusalBand } from "./Problems";
 
-/** A resource's own text: its frontmatter as written above its rendered body, or its redacted declaration. */
+/** Shows a resource's own text: its frontmatter as written above its rendered body, or its redacted declaration. */
 export function Preview({ id, version }: { id: string; version: unknown }) {
   const { value, error } = useRead(() => load(id), version);
   const holder = useRef<HTMLDivElement>(null);

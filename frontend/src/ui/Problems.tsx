@@ -18,7 +18,7 @@ export function Problems({ problems }: { problems: Problem[] }) {
 
 interface Props {
   problem: Problem;
-  /** The field that it stands beside, which it then need not name. */
+  /** Names the field that the band stands beside, which the band then need not name. */
   field?: string;
   actions?: ComponentChildren;
 }

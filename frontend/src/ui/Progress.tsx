@@ -5,7 +5,7 @@ import { change } from "../live/changes";
 import type { OperationRow } from "../wire/schema";
 import { Button } from "./Button";
 
-/** Where a running operation really is. With no known end, there is no bar. */
+/** Shows how far a running operation really is. With no known end, there is no bar. */
 export function Progress({ row }: { row: OperationRow }) {
   const { progress } = row;
   return (

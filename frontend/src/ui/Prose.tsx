@@ -1,7 +1,7 @@
 import "./Prose.css";
 import { useTranslated } from "../live/translation";
 
-/** A third party's description, translated if the user wants that. */
+/** Shows a third party's description, translated if the user wants that. */
 export function Prose({ text }: { text: string }) {
   const passages = useTranslated(text);
   return passages.length === 1

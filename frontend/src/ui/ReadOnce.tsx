@@ -11,7 +11,7 @@ interface Props<Value> {
   children(value: Value): ComponentChildren;
 }
 
-/** What an editor starts from is kept: a later reading would lose the draft, or hide an edit made outside. */
+/** Loads what an editor starts from, once: a later reading would lose the draft, or hide an edit made outside. */
 export function ReadOnce<Value>({ title, load, children }: Props<Value>) {
   const first = useRef<{ value: Value }>(undefined);
   const { value, error } = useRead(async () => first.current ?? { value: await load() }, undefined);

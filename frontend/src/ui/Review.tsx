@@ -4,7 +4,7 @@ import { Band } from "./Band";
 import { Facts } from "./Facts";
 import { Problems } from "./Problems";
 
-/** What a suite would run, reach and be given, and what looks wrong with it. */
+/** Shows what a suite would run, reach and be given, and what looks wrong with it. */
 export function Review({ review: { runs, hosts, secrets, findings } }: { review: Findings }) {
   const words = t().market;
   const lines = (texts: string[]) =>

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-/** The search of a list. `/` focuses it. */
+/** Shows a list's search box, which `/` focuses. */
 export function SearchBox({ label, value, onInput }: { label: string; value: string; onInput(value: string): void }) {
   const input = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => {

@@ -2,7 +2,7 @@ import "./Segmented.css";
 
 interface Props<Value extends string> {
   label: string;
-  /** The name of each value, in the order that they are offered in. */
+  /** Names each value, in the order that they are offered in. */
   options: Record<Value, string>;
   value: NoInfer<Value>;
   onChange(value: NoInfer<Value>): void;

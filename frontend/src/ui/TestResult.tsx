@@ -9,7 +9,7 @@ export interface Test {
   answered(probe: Probe): string;
 }
 
-/** How the test of a draft is going, or went. */
+/** Shows how the test of a draft is going, or went. */
 export function TestResult({ isBusy, value, answered }: Test) {
   if (!value) return isBusy ? <Band tone="busy">{t().servers.health.connecting}</Band> : null;
   if (!value.diagnosis) return <Band tone="good">{answered(value)}</Band>;

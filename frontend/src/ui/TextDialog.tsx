@@ -4,7 +4,7 @@ import { Copy } from "./Copy";
 import { Dialog } from "./Dialog";
 import { RefusalBand } from "./Problems";
 
-/** Text from the daemon, to read and copy. */
+/** Shows text from the daemon, to read and copy. */
 export function TextDialog({ title, note, load }: { title: string; note: string; load(): Promise<{ text: string }> }) {
   const { value, error } = useRead(load, undefined);
   return (

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { t } from "../i18n";
 import { effectOf } from "../i18n/effects";
-import { deedOf } from "../i18n/phrases";
+import { describeOperation } from "../i18n/phrases";
 import { Refused } from "../live/api";
 import { dismiss, type Notice, notices } from "../live/notices";
 import { reading } from "../live/waiting";
@@ -13,7 +13,7 @@ import { Undo } from "./Undo";
 
 const SUCCESS_MS = 8000;
 
-/** `children` are other cards for the same corner. */
+/** Shows the notices. `children` are other cards for the same corner. */
 export function Toasts({ children }: { children?: ComponentChildren }) {
   return (
     <div class="toasts stack" role="status">
@@ -41,13 +41,13 @@ function Toast({ notice }: { notice: Notice }) {
   const [hold, release] = [() => setHeld(true), () => setHeld(false)];
   return (
     <div class="toast row" onPointerEnter={hold} onPointerLeave={release} onFocusIn={hold} onFocusOut={release}>
-      <Said notice={notice} />
+      <NoticeText notice={notice} />
       <CloseButton label={t().dismiss} onClick={() => dismiss(notice)} />
     </div>
   );
 }
 
-function Said({ notice }: { notice: Notice }) {
+function NoticeText({ notice }: { notice: Notice }) {
   if (notice === "reread") return <p class="grows">{t().reread}</p>;
   if (notice instanceof Refused)
     return (
@@ -60,8 +60,8 @@ function Said({ notice }: { notice: Notice }) {
   return (
     <>
       <div class="grows">
-        <p class="toast-deed">
-          <strong>{t().phases[operation.phase]}</strong> · {deedOf(operation)}
+        <p class="toast-operation">
+          <strong>{t().phases[operation.phase]}</strong> · {describeOperation(operation)}
         </p>
         <p class="muted">{effectOf(notice)}</p>
       </div>

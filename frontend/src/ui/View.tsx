@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 
 interface Props {
   title: string;
-  /** Beside the title. */
+  /** The subtitle goes beside the title. */
   subtitle?: string;
   actions?: ComponentChildren;
   children: ComponentChildren;

@@ -3,7 +3,7 @@ import { layout, textView } from "../live/preferences";
 import { canTranslate } from "../live/translation";
 import { Segmented } from "./Segmented";
 
-/** Their saved values are shared by every list. */
+/** Shows the switches for how lists look. Every list shares their saved values. */
 export function ViewSwitches() {
   return (
     <div class="toolbar-views row">

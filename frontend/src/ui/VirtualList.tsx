@@ -6,7 +6,7 @@ import { type Layout, windowOf } from "./windowing";
 interface Props<Row> {
   rows: Row[];
   layout: Layout;
-  /** When it changes, the list is another list and starts at its top. */
+  /** A new identity makes this another list, which starts at its top. */
   identity?: string;
   children(row: Row): ComponentChildren;
 }

@@ -1,5 +1,5 @@
 import { t } from "../i18n";
-import { momentOf } from "../i18n/phrases";
+import { formatTime } from "../i18n/phrases";
 import type { ResourceRow, Service } from "../wire/schema";
 import { isUsable } from "../wire/words";
 import type { Tone } from "./Card";
@@ -16,7 +16,7 @@ const TONES: Record<Service["health"], Tone> = {
   failed: "bad",
 };
 
-/** A server's whole state: its colour, a word for it, and the facts that go beside that word. */
+/** Returns a server's whole state: its colour, a word for it, and the facts that go beside that word. */
 export function healthOf(row: ResourceRow): { tone: Tone; state: string; facts: string[] } {
   const words = t().servers;
   const { service } = row;
@@ -26,7 +26,7 @@ export function healthOf(row: ResourceRow): { tone: Tone; state: string; facts: 
     row.standing === "on-demand" && t().budget.onDemand,
     service.changedTools > 0 && words.changedTools(service.changedTools),
     service.attempt > 0 && words.attempt(service.attempt),
-    service.health !== "connected" && service.checkedAt && words.checkedAt(momentOf(service.checkedAt)),
+    service.health !== "connected" && service.checkedAt && words.checkedAt(formatTime(service.checkedAt)),
   ].filter((fact) => typeof fact === "string");
   const code = service.health === "failed" && firstError(row.problems)?.code;
   if (code === "missing-secret") return { tone: "warn", state: words.needsSecret, facts };

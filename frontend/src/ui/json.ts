@@ -3,7 +3,7 @@ import type { Json } from "../wire/words";
 export const isObject = (value: unknown): value is Json =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** Undefined if it is not JSON. */
+/** Parses JSON, and returns undefined for any other text. */
 export function parsed(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -12,7 +12,7 @@ export function parsed(text: string): unknown {
   }
 }
 
-/** The server in an editor's document, which must hold exactly one under `key`. */
+/** Returns the server in an editor's document, which must hold exactly one under `key`. */
 export function soleServer(document: unknown, key: string): [name: string, config: Json] | "notJson" | "oneServer" {
   if (!isObject(document)) return "notJson";
   const [server, ...others] = Object.entries(isObject(document[key]) ? document[key] : {});

@@ -3,7 +3,7 @@ import { Refused } from "../live/api";
 import { useRead } from "../live/useRead";
 import { RefusalBand } from "./Problems";
 
-/** A component whose script is fetched when it is first shown. */
+/** Makes a component whose script is fetched when it is first shown. */
 export function lazily<Props extends object>(load: () => Promise<FunctionComponent<Props>>): FunctionComponent<Props> {
   let Loaded: FunctionComponent<Props> | undefined;
   async function fetchOnce(): Promise<void> {

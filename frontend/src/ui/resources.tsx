@@ -1,4 +1,4 @@
-/** How a resource of any kind shows in a list. */
+/** Says how a resource of any kind shows in a list. */
 
 import { t } from "../i18n";
 import { lastUse, tokenCost } from "../i18n/phrases";
@@ -47,7 +47,7 @@ export function filtersFor(kind: Kind): Filter<ResourceRow>[] {
     label: t().owners[id],
     test: (row) => row.owner === id,
   }));
-  return [...filters, ...onDemandFilter(kind), { id: "off", label: t().standings.off, test: isOff }];
+  return [...filters, ...onDemandFilter(kind), { id: "off", label: t().statuses.off, test: isOff }];
 }
 
 export function cardOf(row: ResourceRow): CardProps {
@@ -57,7 +57,7 @@ export function cardOf(row: ResourceRow): CardProps {
     href: hrefOf({ item: row.id }),
     tag: t().owners[row.owner],
     tone: toneOf(row),
-    state: t().standings[row.standing],
+    state: t().statuses[row.standing],
     description: error ? t().problem(error).message : <Description of={row} />,
     // A suite's own name says more than its source's, and the card has room for one.
     origin: [row.owner === "suite" ? row.origin.replace(/.*\/(?!@)/, "") : row.origin, row.usage && lastUse(row.usage)]
@@ -75,13 +75,13 @@ export function EditButton({ row, dialog = "edit" }: { row: ResourceRow; dialog?
   );
 }
 
-/** Where a resource comes from. A suite's name leads to that suite. */
+/** Shows where a resource comes from. A suite's name leads to that suite. */
 export function Origin({ row: { owner, origin } }: { row: ResourceRow }) {
   if (owner !== "suite") return `${t().owners[owner]} · ${origin}`;
   return <a href={hrefOf({ view: "library", tab: "market", item: origin })}>{origin}</a>;
 }
 
-/** A document is described in prose, and anything else by what it runs or reaches. */
+/** Describes a document in prose, and anything else by what it runs or reaches. */
 export function Description({ of: { kind, description } }: { of: Pick<ResourceRow, "kind" | "description"> }) {
   return TRAITS[kind].runsCode ? <code>{description}</code> : <Prose text={description} />;
 }

@@ -7,7 +7,7 @@ interface Searchable {
   keywords?: string[];
 }
 
-/** Rows are replaced and never changed, so each one's text is folded once. */
+/** Caches each row's folded text. Rows are replaced and never changed, so each is folded once. */
 const folded = new WeakMap<Searchable, { name: string; all: string }>();
 
 export function search<Row extends Searchable>(rows: Row[], query: string): Row[] {
@@ -32,5 +32,5 @@ function textOf(row: Searchable) {
   return text;
 }
 
-/** A Chinese keyboard types full-width Latin letters. */
+/** Folds case and width, because a Chinese keyboard types full-width Latin letters. */
 const fold = (text: string) => text.normalize("NFKC").toLowerCase();

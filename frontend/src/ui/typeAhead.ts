@@ -9,9 +9,9 @@ route.subscribe(() => {
 
 function hold(event: KeyboardEvent): void {
   const { key, target, ctrlKey, metaKey } = event;
-  const isOnItsWay = route.value.dialog && !document.querySelector("dialog[open]");
+  const isDialogLoading = route.value.dialog && !document.querySelector("dialog[open]");
   const isText = (key.length === 1 || key === "Backspace") && !ctrlKey && !metaKey;
-  if (!isOnItsWay || !isText || (target as Element).matches("input, select, textarea")) return;
+  if (!isDialogLoading || !isText || (target as Element).matches("input, select, textarea")) return;
   event.preventDefault();
   event.stopPropagation();
   held = key === "Backspace" ? held.slice(0, -1) : held + key;
@@ -19,7 +19,7 @@ function hold(event: KeyboardEvent): void {
 
 addEventListener("keydown", hold, { capture: true });
 
-/** For a dialog that has just taken the focus. */
+/** Gives what was typed ahead to a dialog that has just taken the focus. */
 export function releaseTypeAhead(): void {
   const field = document.activeElement;
   if (held && field instanceof HTMLInputElement && field.type === "text") {

@@ -5,7 +5,7 @@ import { search } from "./search";
 
 const PAUSE_MS = 80;
 
-/** What the page can match shows at once. The daemon then adds other forms of its words, and what is inside. */
+/** Searches rows. What the page can match shows at once, and the daemon adds other word forms and what is inside. */
 export function useFound<Row extends ResourceRow | SuiteRow>(
   route: "suites/search" | "resources/search",
   rows: Row[],

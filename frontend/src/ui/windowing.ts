@@ -1,10 +1,10 @@
-/** Which cards of a long list are worth having in the page. Cards have one height, so it is arithmetic. */
+/** Works out which cards of a long list are worth having in the page. Cards have one height, so it is arithmetic. */
 
 const GEOMETRY = {
   grid: { height: 112, gap: 12, narrowest: 320 },
   list: { height: 58, gap: 6, narrowest: Number.POSITIVE_INFINITY },
 };
-/** Rows kept beyond each edge, so that scrolling and the Tab key always find the next card there. */
+/** This many rows are kept beyond each edge, so that scrolling and the Tab key always find the next card there. */
 const SPARE_ROWS = 3;
 
 export type Layout = keyof typeof GEOMETRY;

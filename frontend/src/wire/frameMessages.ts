@@ -1,10 +1,10 @@
-/** What the harness's page and our frame inside it post to each other. It never leaves the browser. */
+/** Declares what the harness's page and our frame inside it post to each other. None of it leaves the browser. */
 
 export interface Appearance {
   type: "loadout:appearance";
   scheme: "light" | "dark";
   language: string;
-  /** The harness's own CSS variables, so that the page follows a custom theme too. */
+  /** Carries the harness's own CSS variables, so that the page follows a custom theme too. */
   variables: Record<string, string>;
 }
 

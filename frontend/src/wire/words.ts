@@ -1,4 +1,4 @@
-/** Names for unions that the generated schema spells out in place. */
+/** Names the unions that the generated schema spells out in place, and reads the generated tables. */
 import type { Changes, OperationRow, ResourceRow } from "./schema";
 import { ACTIONS, type EFFECTS, KINDS, TRAITS } from "./tables";
 

@@ -1,5 +1,5 @@
 import { t } from "../../i18n";
-import { deedOf, progressOf } from "../../i18n/phrases";
+import { describeOperation, progressOf } from "../../i18n/phrases";
 import { closeDialog, hrefOf, navigate, route } from "../../live/route";
 import { tables } from "../../live/tables";
 import { Button } from "../../ui/Button";
@@ -46,14 +46,14 @@ export function Activity() {
 }
 
 function OperationCard({ row }: { row: OperationRow }) {
-  const news = row.progress ? progressOf(row.progress) : row.problem && t().problem(row.problem).message;
+  const detail = row.progress ? progressOf(row.progress) : row.problem && t().problem(row.problem).message;
   return (
     <Card
-      name={deedOf(row)}
+      name={describeOperation(row)}
       href={hrefOf({ item: row.id })}
       tone={TONES[row.phase]}
       state={t().phases[row.phase]}
-      description={[news, timeOf(row)].filter(Boolean).join(" · ")}
+      description={[detail, timeOf(row)].filter(Boolean).join(" · ")}
       origin={`#${row.id}`}
       control={row.phase === "running" ? <Cancel row={row} /> : row.undoable && <Undo row={row} />}
     />
@@ -65,7 +65,7 @@ function OperationDetail({ id }: { id: string }) {
   if (!row) return <Gone id={`#${id}`} />;
   return (
     <Dialog title={`#${id}`} size="form" onClose={closeDialog} control={row.undoable && <Undo row={row} />}>
-      <p>{deedOf(row)}</p>
+      <p>{describeOperation(row)}</p>
       <Facts
         facts={[
           [t().resources.state, t().phases[row.phase]],

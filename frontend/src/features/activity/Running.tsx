@@ -1,10 +1,10 @@
-import { deedOf } from "../../i18n/phrases";
+import { describeOperation } from "../../i18n/phrases";
 import { runningOperations } from "../../live/tables";
 import { useLasting } from "../../live/useLasting";
 import { Progress } from "../../ui/Progress";
 import type { OperationRow } from "../../wire/schema";
 
-/** A small card for each operation that is taking a while, whoever started it. */
+/** Shows a small card for each operation that is taking a while, whoever started it. */
 export function Running() {
   return (
     <>
@@ -19,7 +19,7 @@ function RunningCard({ row }: { row: OperationRow }) {
   if (!useLasting(row.id)) return null;
   return (
     <div class="toast">
-      <p class="clipped">{deedOf(row)}</p>
+      <p class="clipped">{describeOperation(row)}</p>
       <Progress row={row} />
     </div>
   );

@@ -12,7 +12,7 @@ import { Progress } from "../../ui/Progress";
 
 const FIELDS = ["location", "id", "branch", "sha256"] as const;
 
-/** `given` is the id of a source to edit, or else a location to start from. */
+/** Adds or edits a source. `given` is the id of a source to edit, or else a location to start from. */
 export function AddSource({ given = "" }: { given?: string }) {
   const words = t().market;
   const edited = tables.sources.value.get(given);

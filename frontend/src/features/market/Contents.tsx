@@ -16,13 +16,13 @@ export function groupsOf({ contents }: SuiteDetail) {
 
 interface Props {
   detail: SuiteDetail;
-  /** As it is now, which is newer than the detail's own. */
+  /** The live row is newer than the detail's own. */
   row: SuiteRow;
   leftOut: string[];
   onLeaveOut(ids: string[]): void;
 }
 
-/** All that a suite brings, by kind. Before an install each part can be left out, and after it each kind. */
+/** Lists all that a suite brings, by kind. Before an install each part can be left out, and after it each kind. */
 export function Contents({ detail, row, leftOut, onLeaveOut }: Props) {
   const box = (label: string, ids: string[]) => {
     const isTaken = ids.some((id) => !leftOut.includes(id));

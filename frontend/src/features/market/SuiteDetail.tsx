@@ -20,9 +20,9 @@ import { Switch } from "../../ui/Switch";
 import type { SuiteDetail as Detail, SuiteRow } from "../../wire/schema";
 import { Contents, groupsOf } from "./Contents";
 import { type Answers, Options } from "./Options";
-import { standingOf } from "./suiteStatus";
+import { statusOf } from "./suiteStatus";
 
-/** The review before an install, and the report on an installed suite. */
+/** Shows the review before an install, and the report on an installed suite. */
 export function SuiteDetail({ id }: { id: string }) {
   const row = tables.suites.value.get(id);
   return row ? <Report row={row} /> : <Gone id={id} />;
@@ -132,7 +132,7 @@ function Overview({ row, detail }: { row: SuiteRow; detail?: Detail }) {
   return (
     <Facts
       facts={[
-        [t().resources.state, standingOf(row).state],
+        [t().resources.state, statusOf(row).state],
         [words.source, row.source],
         [words.livesAt, row.remote],
         [words.version, row.version],

@@ -15,7 +15,7 @@ import { type Answers, Options } from "./Options";
 
 const OPEN_AT_FIRST = 5;
 
-/** It is read once: what is taken is what was on show, or else the update is refused. */
+/** Reviews and applies an update. The review is read once: what was on show is taken, or the update is refused. */
 export function Update({ id }: { id: string }) {
   const words = t().market;
   const { value: update, error } = useRead(() => get("suite/update", { id }), id);

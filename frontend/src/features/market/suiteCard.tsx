@@ -7,15 +7,15 @@ import type { CardProps } from "../../ui/Card";
 import { firstError } from "../../ui/Problems";
 import { Prose } from "../../ui/Prose";
 import type { SuiteRow } from "../../wire/schema";
-import { standingOf } from "./suiteStatus";
+import { statusOf } from "./suiteStatus";
 
 export function suiteCard(row: SuiteRow): CardProps {
   return {
-    ...standingOf(row),
+    ...statusOf(row),
     name: row.name,
     href: hrefOf({ item: row.id }),
     tag: row.version,
-    description: <News row={row} />,
+    description: <CardText row={row} />,
     origin: [contentsOf(row.counts), row.source].filter(Boolean).join(" · "),
     cost: tokenCost(row.tokens),
     control: row.installable && (
@@ -26,8 +26,8 @@ export function suiteCard(row: SuiteRow): CardProps {
   };
 }
 
-/** A card's text: how a fetch of the suite is going, or why it cannot be installed, or else its description. */
-function News({ row }: { row: SuiteRow }) {
+/** Shows how a fetch of the suite is going, or why it cannot be installed, or else its description. */
+function CardText({ row }: { row: SuiteRow }) {
   const running = useSlowOperation(({ action, subjects }) => action === "fetch-suite" && subjects[0] === row.id);
   if (running?.progress) return progressOf(running.progress);
   const error = !row.installable && firstError(row.problems);

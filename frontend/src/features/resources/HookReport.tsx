@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";
-import { momentOf } from "../../i18n/phrases";
+import { formatTime } from "../../i18n/phrases";
 import { get } from "../../live/api";
 import { daemon } from "../../live/tables";
 import { useCall } from "../../live/useCall";
@@ -72,7 +72,7 @@ function Run({
   return (
     <Disclosure
       startsOpen={isLatest}
-      summary={[momentOf(at), `${milliseconds} ms`, ending, words.decisions[verdict.decision]]
+      summary={[formatTime(at), `${milliseconds} ms`, ending, words.decisions[verdict.decision]]
         .filter(Boolean)
         .join(" · ")}
     >

@@ -43,7 +43,7 @@ export function ResourceDetail({ id }: { id: string }) {
       {hasStatus && <LanguageReport row={row} />}
       <Facts
         facts={[
-          [t().resources.state, !hasStatus && t().standings[row.standing]],
+          [t().resources.state, !hasStatus && t().statuses[row.standing]],
           [t().resources.from, <Origin key="origin" row={row} />],
           [t().market.cost, tokenCost(row.tokens)],
           [t().budget.usage, TRAITS[row.kind].hasUsage && usageOf(row.usage)],

@@ -6,7 +6,7 @@ import { Band } from "../../ui/Band";
 import { Field } from "../../ui/Field";
 import type { Route } from "../../wire/schema";
 
-/** Three linked lists from the harness. A value that it no longer offers stays, with a warning. */
+/** Shows three linked lists from the harness. A value that it no longer offers stays, with a warning. */
 export function RouteFields({ route, onChange }: { route: Route; onChange(route: Route): void }) {
   const words = t().authoring;
   const { value: models = [] } = useRead(() => get("models", undefined), daemon.value?.selections);

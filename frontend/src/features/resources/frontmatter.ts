@@ -17,7 +17,7 @@ export function keyOf(text: string, key: string): string {
   }
 }
 
-/** An empty value removes the key. */
+/** Sets one key of the frontmatter. An empty value removes the key. */
 export function withKey(text: string, key: string, value: string): string {
   const { frontmatter, body } = splitDraft(text);
   const line = value && `${key}: ${/^[a-z][\w./-]*$/i.test(value) ? value : JSON.stringify(value)}\n`;

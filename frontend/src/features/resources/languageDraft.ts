@@ -1,6 +1,6 @@
 import type { Json } from "../../wire/words";
 
-/** How a field's value is written in its box, and read back. Reading throws on what is not valid. */
+/** Writes a field's value in its box, and reads it back. Reading throws on what is not valid. */
 export interface Notation {
   rows?: number;
   write(value: unknown): string;
@@ -57,7 +57,7 @@ export function withPasted(base: Json, pasted: Json): { base: Json } & Partial<T
   return { base: { ...base, ...config }, ...Object.fromEntries(texts) };
 }
 
-/** Only what was typed in is read back, so every other key stays as it is. */
+/** Applies the typed texts to `base`. Only those are read back, so every other key stays as it is. */
 export function withTyped(base: Json, typed: Record<string, string>) {
   const config: Json = { ...base };
   const invalid = FIELDS.filter((field) => {

@@ -14,7 +14,7 @@ interface Props {
   onSubmit(values: Json): void;
 }
 
-/** A form built from a schema, with a JSON view for whatever the form cannot say. */
+/** Builds a form from a schema, with a JSON view for whatever the form cannot say. */
 export function ArgumentsForm({ schema, verb, disabled, onSubmit }: Props) {
   const words = t().servers;
   const parameters = parametersOf(schema);

@@ -15,7 +15,7 @@ const LISTS = [
   { title: "templates", method: "resources/templates/list", key: "resourceTemplates" },
 ] as const;
 
-/** A server's prompts, resources and resource templates. Nothing is fetched, or started, until a row is opened. */
+/** Lists a server's prompts, resources and templates. Nothing is fetched, or started, until a row is opened. */
 export function Browser({ detail }: { detail: ServerDetail }) {
   const words = t().servers;
   if (!detail.hasResources && detail.prompts.length === 0) return null;

@@ -30,17 +30,17 @@ import { ServerForm } from "./ServerForm";
 
 const FORM_FIELDS = ["name", "type", "command", "args", "env", "cwd", "url", "headers"];
 
-/** Creates a server when there is no `id`. */
+/** Edits an MCP server, or creates one when there is no `id`. */
 export function Editor({ id }: { id?: string }) {
   const load = () => get("server-config", { kind: "mcp", ...(id ? { id } : { create: true }) });
   return (
     <ReadOnce title={t().edit} load={load}>
-      {(stored) => stored.kind === "mcp" && <Drafting stored={stored} />}
+      {(stored) => stored.kind === "mcp" && <DraftEditor stored={stored} />}
     </ReadOnce>
   );
 }
 
-function Drafting({ stored }: { stored: ServerConfig }) {
+function DraftEditor({ stored }: { stored: ServerConfig }) {
   const words = t().servers;
   const { id } = stored;
   const initial = draftOf(stored.key, stored.config, storedPolicy(stored));

@@ -24,7 +24,7 @@ export function HarnessPatch({
   useEffect(() => void run(request), []);
   const write = async () =>
     (await change("harness-servers/write", { ...request, fragment: patch?.fragment }, setRefusal)) && onWritten();
-  const complaint = refusal ?? error;
+  const shownError = refusal ?? error;
   return (
     <Dialog
       title={`${words.changes[request.change]}: ${request.name}`}
@@ -37,7 +37,7 @@ export function HarnessPatch({
       {request.change === "manage" && <p>{words.manageNote}</p>}
       {patch && <p class="muted">{words.patchNote(patch.path)}</p>}
       {patch && <pre>{patch.fragment}</pre>}
-      {complaint && <RefusalBand error={complaint} />}
+      {shownError && <RefusalBand error={shownError} />}
     </Dialog>
   );
 }

@@ -43,7 +43,7 @@ export function Result({ isBusy, value: trial, error }: { isBusy: boolean; value
   );
 }
 
-/** A tool's content, a resource's contents or a prompt's messages. */
+/** Returns a tool's content, a resource's contents or a prompt's messages. */
 function blocksOf(result: Json | null | undefined): Json[] {
   const listed = result?.content ?? result?.contents ?? result?.messages;
   const unwrapped = (block: Json) => [block.content, block.resource].find(isObject);
@@ -53,7 +53,7 @@ function blocksOf(result: Json | null | undefined): Json[] {
   });
 }
 
-/** Text stays text, and an image is shown only from the bytes that came with it. */
+/** Shows one block. Text stays text, and an image is shown only from the bytes that came with it. */
 function Block({ block }: { block: Json }) {
   const { text, mimeType, data = block.blob, uri, type } = block;
   if (typeof data === "string" && /^image\/[\w+.-]+$/.test(String(mimeType))) {

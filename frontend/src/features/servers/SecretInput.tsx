@@ -5,7 +5,7 @@ import { t } from "../../i18n";
 import { change } from "../../live/changes";
 import { Button } from "../../ui/Button";
 
-/** Write-only: it starts empty, and is emptied as soon as the value is stored. */
+/** Stores a secret and never shows one: the box starts empty, and is emptied as soon as the value is stored. */
 export function SecretInput({ name, children }: { name: string; children?: ComponentChildren }) {
   const [value, setValue] = useState("");
   const store = async () => value && (await change("secrets/set", { name, value: value.trim() })) && setValue("");

@@ -19,12 +19,12 @@ const FOLDERS = /PLUGIN_(ROOT|DATA)$|_PROJECT_DIR$|^workspaceFolder$/;
 interface Props {
   draft: Draft;
   stored: ServerConfig;
-  /** It will be a row of the harness's own client, which knows nothing of our secrets and policy. */
+  /** The server will be a row of the harness's own client, which knows nothing of our secrets and policy. */
   isHarnessRow: boolean;
   refusal?: Refused;
   pastes: Pastes;
   onChange(draft: Draft): void;
-  /** More for the Advanced part. */
+  /** Children go at the end of the Advanced part. */
   children?: ComponentChildren;
 }
 

@@ -12,7 +12,7 @@ import type { ResourceRow, ServerDetail } from "../../wire/schema";
 import { isUsable } from "../../wire/words";
 import { SecretInput } from "./SecretInput";
 
-/** The whole state of a server, with the one action that fits it. */
+/** Shows the whole state of a server, with the one action that fits it. */
 export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerDetail }) {
   const words = t().servers;
   const problem = firstError(row.problems);
@@ -61,7 +61,7 @@ export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerD
   const ending =
     probe.value && (wasRetry ? (probe.value.diagnosis ? words.notReconnected : words.reconnected) : undefined);
   const diagnosis = (isUsable(row) && detail?.diagnosis) || probe.value?.diagnosis;
-  const told = problem ?? probe.value?.diagnosis?.problem;
+  const shownProblem = problem ?? probe.value?.diagnosis?.problem;
   const actions = (
     <>
       {detail?.signedIn && problem?.code !== "sign-in-needed" && (
@@ -77,7 +77,7 @@ export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerD
       row={row}
       tag={row.service?.transport}
       ending={ending}
-      problem={told}
+      problem={shownProblem}
       diagnosis={diagnosis}
       actions={actions}
     >

@@ -1,7 +1,7 @@
 import "./Tools.css";
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";
-import { momentOf, tokenCost, usageOf } from "../../i18n/phrases";
+import { formatTime, tokenCost, usageOf } from "../../i18n/phrases";
 import { change } from "../../live/changes";
 import { Band } from "../../ui/Band";
 import { Button } from "../../ui/Button";
@@ -23,7 +23,7 @@ export function Tools({ row, detail }: { row: ResourceRow; detail: ServerDetail 
     <section class="stack" aria-label={words.toolsTitle}>
       <div class="tools-head row">
         <h3>{words.toolsTitle}</h3>
-        <span class="grows clipped muted">{isStale && words.lastSeen(momentOf(isStale))}</span>
+        <span class="grows clipped muted">{isStale && words.lastSeen(formatTime(isStale))}</span>
         {detail.tools.length > ROWS_AT_FIRST && (
           <input
             type="search"

@@ -1,4 +1,4 @@
-/** Between a JSON Schema's properties, what a user types for each, and the arguments that are sent. */
+/** Converts between a JSON Schema's properties, what a user types for each, and the arguments that are sent. */
 import { isObject, parsed } from "../../ui/json";
 import type { Json } from "../../wire/words";
 
@@ -44,7 +44,7 @@ export function parametersOf(schema: Json): Parameter[] {
   });
 }
 
-/** What is left empty is not sent, so the server's own default applies. */
+/** Converts typed texts to arguments. What is left empty is not sent, so the server's own default applies. */
 export function argumentsOf(parameters: Parameter[], typed: Typed): { values: Json; faults: Record<string, Fault> } {
   const values: Json = {};
   const faults: Record<string, Fault> = {};

@@ -1,4 +1,4 @@
-/** A server as it is being edited, and its two faces: the form's fields and one JSON document. */
+/** Holds a server as it is being edited, and converts it to the form's fields and to one JSON document. */
 
 import { isObject, parsed, soleServer } from "../../ui/json";
 import { type Pair, same } from "../../ui/pasting";
@@ -16,7 +16,7 @@ export interface Draft {
   name: string;
   transport: Service["transport"];
   command: string;
-  /** One on each line. */
+  /** Each line is one argument. */
   args: string;
   env: Pair[];
   cwd: string;
@@ -24,7 +24,7 @@ export interface Draft {
   headers: Pair[];
   toolCall: string;
   startup: string;
-  /** What the draft was made from. Whatever the form has no field for, or has not changed, is taken from here. */
+  /** The draft was made from this, and takes from it whatever the form has no field for or has not changed. */
   config: Json;
   policy: Json;
 }
@@ -91,7 +91,7 @@ export function policyOf({ policy, toolCall, startup }: Draft): Json {
   return present({ ...policy, toolCallTimeoutMs: timeout(toolCall), startupTimeoutMs: timeout(startup) });
 }
 
-/** Only what differs from what is stored is sent. Null makes a field inherit again. */
+/** Returns only the policy fields that differ from the stored ones. Null makes a field inherit again. */
 export function policyChange(draft: Draft, stored: Json): Policy {
   const policy = policyOf(draft);
   const changed = Object.keys({ ...stored, ...policy }).filter((field) => !same(policy[field], stored[field]));

@@ -2,7 +2,7 @@ import type { Json } from "../../wire/words";
 
 const variable = (name: string) => `\${${name}}`;
 
-/** Well-known servers, from their makers' own packages. Choosing one only fills in the form. */
+/** Lists well-known servers, from their makers' own packages. Choosing one only fills in the form. */
 export const TEMPLATES: Record<string, Json> = {
   filesystem: {
     command: "npx",

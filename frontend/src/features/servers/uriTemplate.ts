@@ -1,8 +1,8 @@
-/** URI templates (RFC 6570), for variables that are plain text. */
+/** Expands URI templates (RFC 6570), for variables that are plain text. */
 import type { Json } from "../../wire/words";
 
 const EXPRESSION = /\{([+#./;?&]?)([^}]+)\}/g;
-/** What each operator puts first and between its values, and whether it names them. */
+/** Says what each operator puts first and between its values, and whether it names them. */
 const OPERATORS: Record<string, [first: string, between: string, isNamed: boolean]> = {
   "#": ["#", ",", false],
   ".": [".", ".", false],

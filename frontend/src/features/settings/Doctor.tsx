@@ -10,7 +10,7 @@ import { Disclosure } from "../../ui/Disclosure";
 import { firstError, Problems, RefusalBand } from "../../ui/Problems";
 
 export function Doctor() {
-  const words = t().moving;
+  const words = t().sharing;
   const [round, setRound] = useState(0);
   const version = useMemo(() => ({}), [round, daemon.value?.scans, tables.operations.value, tables.harnesses.value]);
   const { value, error } = useRead(() => ask("doctor", {}), version);

@@ -5,8 +5,8 @@ import { Button } from "../../ui/Button";
 import { TextDialog } from "../../ui/TextDialog";
 import { Row } from "./Setting";
 
-export function Moving() {
-  const words = t().moving;
+export function SharingSettings() {
+  const words = t().sharing;
   return (
     <section class="stack">
       <h2>{words.section}</h2>

@@ -1,4 +1,4 @@
-/** One row of Settings, for each sort of value. Whatever is not at its default offers to go back to it. */
+/** Draws a row of Settings for each sort of value. A setting that is not at its default offers to go back to it. */
 
 import type { ComponentChildren } from "preact";
 import { t } from "../../i18n";

@@ -9,7 +9,7 @@ import { View } from "../../ui/View";
 import { Appearance } from "./Appearance";
 import { Doctor } from "./Doctor";
 import { Harness } from "./Harness";
-import { Moving } from "./Moving";
+import { SharingSettings } from "./Moving";
 import { Secrets } from "./Secrets";
 import { ServerSettings } from "./ServerSettings";
 import { Flag } from "./Setting";
@@ -22,7 +22,7 @@ export function Settings() {
       <div class="settings">
         <Harness />
         <Doctor />
-        <Moving />
+        <SharingSettings />
         {daemon.value && (
           <>
             <SourceSettings settings={daemon.value.settings} />

@@ -6,7 +6,7 @@ import { useRead } from "../../live/useRead";
 import { Band } from "../../ui/Band";
 import { Button } from "../../ui/Button";
 
-/** What other tools have, for someone who has nothing here yet. */
+/** Offers what other tools have to someone who has nothing here yet. */
 export function FirstRun() {
   const { value } = useRead(() => ask("import/preview", {}), undefined);
   const items = value?.items.filter(({ status }) => status !== "same") ?? [];
@@ -26,7 +26,7 @@ export function FirstRun() {
         </>
       }
     >
-      {t().moving.found(items.length, t().list([...new Set(items.flatMap(({ origins }) => origins))]))}
+      {t().sharing.found(items.length, t().list([...new Set(items.flatMap(({ origins }) => origins))]))}
     </Band>
   );
 }

@@ -19,7 +19,7 @@ type Decision = ImportItem["choices"][number];
 const PAUSE_MS = 250;
 
 export function Import() {
-  const words = t().moving;
+  const words = t().sharing;
   const [way, setWay] = useState<keyof typeof words.ways>("usual");
   const [typed, setTyped] = useState("");
   const [settled, setSettled] = useState("");
@@ -43,9 +43,9 @@ export function Import() {
   async function run(): Promise<void> {
     const outcome = await outcomeOf("import", { ...from, choices, fingerprint: preview?.fingerprint }, setRefusal);
     const known = new Set(preview?.problems.map((problem) => JSON.stringify(problem)));
-    const news = outcome?.problems.filter((problem) => !known.has(JSON.stringify(problem)));
-    if (news?.length === 0) closeDialog();
-    else setLeftOut(news);
+    const newProblems = outcome?.problems.filter((problem) => !known.has(JSON.stringify(problem)));
+    if (newProblems?.length === 0) closeDialog();
+    else setLeftOut(newProblems);
   }
 
   if (leftOut) {
@@ -56,7 +56,7 @@ export function Import() {
       </Dialog>
     );
   }
-  const complaint = refusal ?? (error?.blames(way) ? undefined : error);
+  const shownError = refusal ?? (error?.blames(way) ? undefined : error);
   return (
     <Dialog
       title={words.import}
@@ -64,7 +64,7 @@ export function Import() {
       note={words.importNote}
       isDirty={typed !== ""}
       onClose={closeDialog}
-      status={complaint && <RefusalBand error={complaint} />}
+      status={shownError && <RefusalBand error={shownError} />}
       action={{ label: words.importCount(count), run: count > 0 && run }}
     >
       <div class="row">
@@ -117,7 +117,7 @@ function Line({
   decision?: Decision;
   onDecide(decision: Decision): void;
 }) {
-  const words = t().moving;
+  const words = t().sharing;
   const { name, kind, status, origins, detail, choices, alias, secrets, notes } = item;
   const isWanted = status !== "same" && decision !== "skip";
   return (

@@ -1,4 +1,4 @@
-/** All that the page shows in the composer's dialog: the scope of the session's workspace. */
+/** Shows the scope of the session's workspace. The composer's dialog shows nothing else. */
 import "./Capabilities.css";
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";

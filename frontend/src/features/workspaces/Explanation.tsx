@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";
-import { momentOf, tokenCost } from "../../i18n/phrases";
+import { formatTime, tokenCost } from "../../i18n/phrases";
 import { get } from "../../live/api";
 import { closeDialog } from "../../live/route";
 import type { Target } from "../../live/selection";
@@ -63,7 +63,7 @@ export function Explanation({ target }: { target: Target }) {
       {shown === "sessions" && (
         <div>
           {sessions.map(({ id, at, cwd, preset, skills, tools }) => (
-            <Disclosure key={id} summary={`${momentOf(at)} · ${words.firstRequest(skills.length, tools.length)}`}>
+            <Disclosure key={id} summary={`${formatTime(at)} · ${words.firstRequest(skills.length, tools.length)}`}>
               <Facts
                 facts={[
                   [t().market.folder, cwd],
@@ -80,8 +80,8 @@ export function Explanation({ target }: { target: Target }) {
   );
 }
 
-/** The daemon's reason is English. Any other language says it from the problem or the standing. */
+/** Says why something is left out, in the page's language. The daemon's `reason` is English. */
 function reasonOf({ standing, reason, problem }: Excluded): string {
   if (t().locale === "en") return reason;
-  return problem ? t().problem(problem).message : t().standings[standing];
+  return problem ? t().problem(problem).message : t().statuses[standing];
 }

@@ -14,7 +14,7 @@ import type { Proposal } from "../../wire/schema";
 import { Listed } from "./Listed";
 import { TokenBar, totalOf } from "./TokenBar";
 
-/** What is applied is the proposal on show, whatever has been used since. */
+/** Proposes how to fit a budget. The proposal on show is applied, whatever has been used since. */
 export function Fit({ target, total }: { target: Target; total: number }) {
   const words = t().budget;
   const [typed, setTyped] = useState(String(Number((total / 2).toPrecision(1)).toFixed(0)));

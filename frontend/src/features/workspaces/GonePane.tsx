@@ -15,7 +15,7 @@ interface Props {
   overview: Overview;
 }
 
-/** A rule whose workspace the harness no longer has. */
+/** Shows a rule whose workspace the harness no longer has. */
 export function GonePane({ workspace: { id, title, path, rule }, overview }: Props) {
   const words = t().workspaces;
   const actions = (

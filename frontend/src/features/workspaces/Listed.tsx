@@ -5,11 +5,11 @@ interface Props {
   name: string;
   kind: Parameters<typeof kindOf>[0];
   note: string;
-  /** At the trailing edge. */
+  /** This text goes at the trailing edge. */
   end?: string;
 }
 
-/** One line of a report on many resources. Where its note has no room, that goes below. */
+/** Shows one line of a report on many resources. A note that has no room goes below. */
 export function Listed({ name, kind, note, end }: Props) {
   return (
     <div class="listed row">

@@ -20,7 +20,7 @@ export function RowDetail({ row, off }: Props<ResourceRow | SuiteRow>) {
     row.table === "suites"
       ? [[t().workspaces.holds, contentsOf(row.counts)]]
       : [
-          [t().resources.state, t().standings[row.standing]],
+          [t().resources.state, t().statuses[row.standing]],
           [t().resources.from, `${t().owners[row.owner]} · ${row.origin}`],
           [t().budget.usage, row.usage ? usageOf(row.usage) : ""],
         ];

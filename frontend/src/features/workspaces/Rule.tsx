@@ -12,7 +12,7 @@ interface Props {
 
 export const FULL_ACCESS = "danger-full-access";
 
-/** What new sessions in a workspace start with. */
+/** Edits what new sessions in a workspace start with. */
 export function Rule({ workspace: { path: workspace, rule }, overview }: Props) {
   const words = t().workspaces;
   const [isAsking, setAsking] = useState(false);

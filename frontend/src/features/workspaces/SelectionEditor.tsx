@@ -21,7 +21,7 @@ import { SwitchAll } from "./SwitchAll";
 import { TokenBar, totalOf } from "./TokenBar";
 import { isSwitchableHere, rowsOf, useSelection } from "./useSelection";
 
-/** A scope or a preset, in the Library's own tabs, cards and switches. `children` go beside its mode. */
+/** Edits a scope or a preset in the Library's own tabs, cards and switches. `children` go beside its mode. */
 export function SelectionEditor({ target, children }: { target: Target; children?: ComponentChildren }) {
   const words = t().workspaces;
   const { selected, error } = useSelection(target);
@@ -64,7 +64,7 @@ export function SelectionEditor({ target, children }: { target: Target; children
         rows={rows}
         narrowing={narrowing}
         searchLabel={t().search}
-        filters={[...onDemandFilter(part), { id: "off", label: t().standings.off, test: (row) => !row.enabled }]}
+        filters={[...onDemandFilter(part), { id: "off", label: t().statuses.off, test: (row) => !row.enabled }]}
         extra={(matching) => <SwitchAll groups={[[part, matching]]} />}
         card={cardHere}
         empty={

@@ -9,7 +9,7 @@ import { Sentence } from "../../ui/Sentence";
 import type { Problem } from "../../wire/schema";
 
 export function Share({ workspace }: { workspace: string }) {
-  const words = t().moving;
+  const words = t().sharing;
   const [problems, setProblems] = useState<Problem[]>([]);
   async function write(): Promise<void> {
     const outcome = await outcomeOf("lock", { workspace });

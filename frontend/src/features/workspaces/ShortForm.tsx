@@ -20,9 +20,9 @@ interface Props {
   note?: string;
   verb?: string;
   questions: Question[];
-  /** Resolves to whether it was done. */
+  /** Makes the change, and resolves to whether it was made. */
   submit(answers: string[], refused: (error: Refused) => void): Promise<boolean>;
-  /** What to show afterwards. */
+  /** Names the workspace or preset to show afterwards. */
   shows?(answers: string[]): string | undefined;
 }
 

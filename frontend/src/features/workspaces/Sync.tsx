@@ -1,4 +1,4 @@
-/** Makes this machine as a workspace's lock file says. */
+/** Makes this machine match a workspace's lock file. */
 
 import { useEffect } from "preact/hooks";
 import { t } from "../../i18n";
@@ -23,7 +23,7 @@ interface Props {
 }
 
 export function DriftBand({ workspace }: Props) {
-  const words = t().moving;
+  const words = t().sharing;
   const { value, error } = useRead(
     () => ask("sync/check", { workspace }),
     useLoadoutVersion(daemon.value?.secrets.join()),
@@ -50,9 +50,9 @@ export function DriftBand({ workspace }: Props) {
   );
 }
 
-/** It is read once: what is approved is what was on show, or else the sync is refused. */
+/** Reviews and runs a sync. The review is read once: what was on show is approved, or the sync is refused. */
 export function Sync({ workspace }: Props) {
-  const words = t().moving;
+  const words = t().sharing;
   const { value, error, isBusy, run } = useCall("sync/review");
   useEffect(() => void run({ workspace }), []);
   const sync = async () => (await change("sync", { workspace, fingerprint: value?.fingerprint })) && closeDialog();

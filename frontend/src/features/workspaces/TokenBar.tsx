@@ -10,11 +10,11 @@ export const totalOf = (cost: Cost) => partsOf(cost).reduce((sum, part) => sum +
 
 interface Props {
   cost: Cost;
-  /** What it would cost with everything on. */
+  /** This is the cost with everything on. */
   full?: number;
-  /** What the bar's whole length stands for. */
+  /** The bar's whole length stands for this many tokens. */
   scale?: number;
-  /** At the end of its first line. */
+  /** Children go at the end of the first line. */
   children?: ComponentChildren;
 }
 

@@ -10,7 +10,7 @@ import { Facts } from "../../ui/Facts";
 import { Preview } from "../../ui/Preview";
 import { RefusalBand } from "../../ui/Problems";
 
-/** It is read once: what is approved is what was on show, or else the approval is refused. */
+/** Reviews and trusts a workspace. The review is read once: what was on show is approved, or nothing is. */
 export function Trust({ workspace }: { workspace: string }) {
   const words = t().workspaces;
   const { value: review, error } = useRead(() => get("workspaces/review", { workspace }), workspace);

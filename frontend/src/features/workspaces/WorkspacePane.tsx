@@ -27,7 +27,7 @@ export function WorkspacePane({ workspace, overview }: Props) {
     <>
       <Button onClick={() => navigate({ dialog: "explain" })}>{words.explain}</Button>
       <Button onClick={() => navigate({ dialog: "save" })}>{words.saveAsPreset}</Button>
-      <Button onClick={() => navigate({ dialog: "share" })}>{t().moving.share}</Button>
+      <Button onClick={() => navigate({ dialog: "share" })}>{t().sharing.share}</Button>
       {workspace.trusted && (
         <Button onClick={() => change("workspaces/trust", { ...target, trusted: false })}>{words.distrust}</Button>
       )}

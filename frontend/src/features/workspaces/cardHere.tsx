@@ -9,7 +9,7 @@ import { cardOf } from "../../ui/resources";
 import type { ResourceRow, SuiteRow } from "../../wire/schema";
 import { isUsable } from "../../wire/words";
 
-/** A card as a scope or a preset leaves it. */
+/** Returns a row's card as a scope or a preset leaves it. */
 export function cardHere(row: ResourceRow | SuiteRow): CardProps {
   if (row.table === "resources") {
     const card = cardOf(row);
@@ -19,12 +19,12 @@ export function cardHere(row: ResourceRow | SuiteRow): CardProps {
   }
   const state = !tables.suites.value.get(row.id)?.enabled
     ? t().workspaces.offEverywhere
-    : !row.enabled && t().standings["left-out"];
+    : !row.enabled && t().statuses["left-out"];
   return {
     name: row.name,
     href: hrefOf({ item: row.id }),
     tone: state ? "idle" : "good",
-    state: state || t().standings.on,
+    state: state || t().statuses.on,
     description: row.description ? <Prose text={row.description} /> : contentsOf(row.counts),
     origin: row.source,
     cost: tokenCost(row.tokens),

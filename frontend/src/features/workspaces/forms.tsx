@@ -1,4 +1,4 @@
-/** The forms and the question that several parts of the Workspaces view ask. */
+/** Holds the forms and the question that several parts of the Workspaces view share. */
 
 import { t } from "../../i18n";
 import { change } from "../../live/changes";
@@ -18,7 +18,7 @@ export function AddFolder() {
   );
 }
 
-/** With no `from`, it may also be pasted. */
+/** Creates a preset. With no `from`, its text may also be pasted. */
 export function NewPreset({ title, from }: { title?: string; from?: CreatePreset }) {
   const words = t().workspaces;
   const text = { name: "text", label: words.pasted, hint: words.pastedHint, rows: 6 };

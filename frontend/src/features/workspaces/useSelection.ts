@@ -1,4 +1,4 @@
-/** The Library's rows as one scope or preset leaves them. */
+/** Gives the Library's rows as one scope or preset leaves them. */
 import { useMemo } from "preact/hooks";
 import { get } from "../../live/api";
 import type { Target } from "../../live/selection";
@@ -16,7 +16,7 @@ interface Selected {
   resources: Record<Kind, ResourceRow[]>;
 }
 
-/** It changes whenever anything that a loadout depends on may have. */
+/** Returns a value that changes whenever anything that a loadout depends on may have changed. */
 export function useLoadoutVersion(...more: unknown[]): unknown {
   const inputs = [tables.resources.value, tables.suites.value, daemon.value?.selections, ...more];
   return useMemo(() => ({}), inputs);
@@ -25,19 +25,19 @@ export function useLoadoutVersion(...more: unknown[]): unknown {
 export function useSelection(target: Target) {
   const { value, error } = useRead(() => get("selection", target), useLoadoutVersion());
   // Rows are laid over only when an answer comes, so that a row and what is said of it are of the same moment.
-  return { selected: useMemo(() => value && laidOver(value), [value]), error };
+  return { selected: useMemo(() => value && withSelection(value), [value]), error };
 }
 
-function laidOver(view: SelectionView): Selected {
+function withSelection(view: SelectionView): Selected {
   const [off, own, onDemand] = [new Set(view.off), new Set(view.own), new Set(view.onDemand)];
   const resources = perKind((): ResourceRow[] => []);
   for (const row of tables.resources.value.values()) {
     if (row.owner === "project" && !own.has(row.id)) continue;
-    const standing = view.standings[row.id] ?? row.standing;
-    const switchable = standing !== "invalid" && standing !== "shadowed";
+    const status = view.standings[row.id] ?? row.standing;
+    const switchable = status !== "invalid" && status !== "shadowed";
     resources[row.kind].push({
       ...row,
-      standing,
+      standing: status,
       switchable,
       enabled: !off.has(row.id),
       onDemand: onDemand.has(row.id),
