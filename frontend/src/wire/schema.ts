@@ -897,6 +897,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/servers/parse": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * ParsePastedServer
+         * @description Reads the MCP or language server in pasted text. The text may hold secrets, so nothing is stored or logged.
+         */
+        post: operations["parse_pasted_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/workspaces": {
         parameters: {
             query?: never;
@@ -2171,7 +2191,7 @@ export interface components {
          * @description The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -2544,6 +2564,17 @@ export interface components {
             original: string;
             translated: string | null;
         };
+        /** PastedServer */
+        PastedServer: {
+            name: string | null;
+            config: {
+                [key: string]: unknown;
+            } | null;
+        };
+        /** PastedText */
+        PastedText: {
+            text: string;
+        };
         /** PersonaDetail */
         PersonaDetail: {
             terms: components["schemas"]["PersonaSettings"];
@@ -2554,6 +2585,19 @@ export interface components {
             route: components["schemas"]["Route"];
             allow: string[] | null;
             deny: string[];
+        };
+        /**
+         * Phrase
+         * @description A phrase is given to a problem as a fact: as it is, or through `of` when it has facts of its own.
+         * @enum {string}
+         */
+        Phrase: "string" | "number" | "boolean" | "object" | "array" | "stdio" | "positive-integer" | "positive-number" | "array-of-strings" | "object-of-strings" | "regular-expression" | "https-address" | "matcher-limit" | "alias-limit" | "repair-limit" | "yaml-size-limit" | "yaml-value-limit" | "version-limit" | "file-limit" | "entry-limit" | "entry-list-limit" | "message-limit" | "unpacked-limit" | "schema-rule" | "type-rule" | "field-rule" | "command-rule" | "env-rule" | "cwd-rule" | "url-rule" | "https-rule" | "header-rule" | "sse-transport" | "process-per-workspace" | "market-features" | "panel-features" | "scope-features" | "rule-features" | "empty-file" | "unsafe-edit" | "irregular-file" | "relative-path" | "odd-character" | "impossible-name" | "unpinned-suite" | "stray-override" | "no-list" | "unknown-tag" | "repeated-key" | "not-a-mapping" | "too-many-redirects" | "no-answer" | "no-such-version" | "no-oauth" | "insecure-sign-in" | "addresses-tried" | "not-lsp" | "no-harness-connected" | "not-a-translation" | "start-failed" | "not-started" | "not-stopped" | "lock-held" | "null-character" | "digest-needs-archive" | "choose-one" | "no-choices" | "usage" | "kind-switch-is-global" | "kind-switch-needs-suite" | "workspace-or-preset" | "switch-the-server" | "outside-workspace" | "position-needed" | "no-such-symbol" | "manual" | "switched-off" | "suite-off" | "file-off" | "name-belongs-to" | "name-belongs-to-another" | "untrusted" | "unapproved" | "scope-leaves-out" | "scope-leaves-suite-out" | "preset-leaves-out" | "preset-leaves-suite-out" | "tool-denied" | "tool-excluded";
+        /** Phrased */
+        Phrased: {
+            code: components["schemas"]["Phrase"];
+            facts: {
+                [key: string]: string;
+            };
         };
         /** Plan */
         Plan: {
@@ -2608,6 +2652,10 @@ export interface components {
             facts: {
                 [key: string]: string;
             };
+            phrases?: {
+                [key: string]: components["schemas"]["Phrased"];
+            };
+            cause?: components["schemas"]["Problem"] | null;
         };
         /** Progress */
         Progress: {
@@ -2789,7 +2837,7 @@ export interface components {
             session: string | null;
             cwd: string | null;
             /** @enum {string} */
-            event: "SessionStart" | "UserPromptSubmit" | "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "Stop" | "SubagentStart" | "SubagentStop" | "SessionEnd" | "PreCompact";
+            event: "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "UserPromptSubmit" | "SessionStart" | "SessionEnd" | "Stop" | "SubagentStart" | "SubagentStop" | "PreCompact";
             fields: {
                 [key: string]: unknown;
             };
@@ -2820,7 +2868,7 @@ export interface components {
         /** SaveHook */
         SaveHook: {
             /** @enum {string} */
-            event: "SessionStart" | "UserPromptSubmit" | "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "Stop" | "SubagentStart" | "SubagentStop" | "SessionEnd" | "PreCompact";
+            event: "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "UserPromptSubmit" | "SessionStart" | "SessionEnd" | "Stop" | "SubagentStart" | "SubagentStop" | "PreCompact";
             command: string;
             /** @default  */
             matcher?: string;
@@ -3454,8 +3502,12 @@ export type Option = components['schemas']['Option'];
 export type Outcome = components['schemas']['Outcome'];
 export type Overview = components['schemas']['Overview'];
 export type Passage = components['schemas']['Passage'];
+export type PastedServer = components['schemas']['PastedServer'];
+export type PastedText = components['schemas']['PastedText'];
 export type PersonaDetail = components['schemas']['PersonaDetail'];
 export type PersonaSettings = components['schemas']['PersonaSettings'];
+export type Phrase = components['schemas']['Phrase'];
+export type Phrased = components['schemas']['Phrased'];
 export type Plan = components['schemas']['Plan'];
 export type Policy = components['schemas']['Policy'];
 export type PolicyInForce = components['schemas']['PolicyInForce'];
@@ -5108,6 +5160,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Probe"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    parse_pasted_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PastedText"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PastedServer"];
                 };
             };
             /** @description The request was refused. */

@@ -17,7 +17,10 @@ export const TRAITS = {
     "isServer": false,
     "runsCode": false,
     "canBeOnDemand": true,
-    "isPerSession": false
+    "isPerSession": false,
+    "isImportable": true,
+    "comesFromHarness": true,
+    "hasUsage": true
   },
   "commands": {
     "path": "commands",
@@ -26,7 +29,10 @@ export const TRAITS = {
     "isServer": false,
     "runsCode": false,
     "canBeOnDemand": false,
-    "isPerSession": false
+    "isPerSession": false,
+    "isImportable": true,
+    "comesFromHarness": false,
+    "hasUsage": true
   },
   "personas": {
     "path": "agents",
@@ -35,7 +41,10 @@ export const TRAITS = {
     "isServer": false,
     "runsCode": false,
     "canBeOnDemand": true,
-    "isPerSession": true
+    "isPerSession": true,
+    "isImportable": true,
+    "comesFromHarness": false,
+    "hasUsage": true
   },
   "mcp": {
     "path": "mcp.json",
@@ -44,7 +53,10 @@ export const TRAITS = {
     "isServer": true,
     "runsCode": true,
     "canBeOnDemand": true,
-    "isPerSession": false
+    "isPerSession": false,
+    "isImportable": true,
+    "comesFromHarness": true,
+    "hasUsage": true
   },
   "lsp": {
     "path": "lsp.json",
@@ -53,7 +65,10 @@ export const TRAITS = {
     "isServer": true,
     "runsCode": true,
     "canBeOnDemand": false,
-    "isPerSession": true
+    "isPerSession": true,
+    "isImportable": false,
+    "comesFromHarness": false,
+    "hasUsage": false
   },
   "hooks": {
     "path": "hooks",
@@ -62,6 +77,213 @@ export const TRAITS = {
     "isServer": false,
     "runsCode": true,
     "canBeOnDemand": false,
-    "isPerSession": true
+    "isPerSession": true,
+    "isImportable": false,
+    "comesFromHarness": false,
+    "hasUsage": false
   }
 } as const;
+
+export const ACTIONS = {
+  "add-source": {
+    "words": "Add the source",
+    "reach": "none"
+  },
+  "refresh-source": {
+    "words": "Refresh the source",
+    "reach": "none",
+    "note": "suites-stay"
+  },
+  "remove-source": {
+    "words": "Remove the source"
+  },
+  "install": {
+    "words": "Install"
+  },
+  "uninstall": {
+    "words": "Uninstall"
+  },
+  "edit-source": {
+    "words": "Edit the source",
+    "reach": "none"
+  },
+  "fetch-suite": {
+    "words": "Fetch",
+    "reach": "none"
+  },
+  "update": {
+    "words": "Update"
+  },
+  "rollback": {
+    "words": "Roll back"
+  },
+  "configure-suite": {
+    "words": "Change the options of"
+  },
+  "save-document": {
+    "words": "Save"
+  },
+  "delete-document": {
+    "words": "Delete"
+  },
+  "set-route": {
+    "words": "Choose the model of"
+  },
+  "enable": {
+    "words": "Switch on"
+  },
+  "disable": {
+    "words": "Switch off"
+  },
+  "link": {
+    "words": "Add the bridge to",
+    "reach": "none",
+    "note": "linking"
+  },
+  "unlink": {
+    "words": "Remove the bridge from",
+    "reach": "none",
+    "note": "linking"
+  },
+  "restore": {
+    "words": "Restore the last good state, keeping the damaged one as"
+  },
+  "add-server": {
+    "words": "Add the server"
+  },
+  "edit-server": {
+    "words": "Edit the server"
+  },
+  "remove-server": {
+    "words": "Remove the server"
+  },
+  "reset-server": {
+    "words": "Drop the override of"
+  },
+  "approve-server": {
+    "words": "Approve the server"
+  },
+  "probe": {
+    "words": "Probe"
+  },
+  "sign-in": {
+    "words": "Sign in to"
+  },
+  "set-secret": {
+    "words": "Set the secret"
+  },
+  "remove-secret": {
+    "words": "Remove the secret"
+  },
+  "change-settings": {
+    "words": "Change the setting"
+  },
+  "patch-harness": {
+    "words": "Change the harness's server",
+    "note": "not-loaded"
+  },
+  "manage-server": {
+    "words": "Take over the harness's server",
+    "note": "not-loaded"
+  },
+  "enable-here": {
+    "words": "Switch on in",
+    "reach": "new",
+    "subjects": "place-first"
+  },
+  "disable-here": {
+    "words": "Switch off in",
+    "reach": "new",
+    "subjects": "place-first"
+  },
+  "on-demand": {
+    "words": "Put on demand"
+  },
+  "on-demand-here": {
+    "words": "Put on demand in",
+    "reach": "new",
+    "subjects": "place-first"
+  },
+  "import": {
+    "words": "Import"
+  },
+  "lock": {
+    "words": "Write the lock file of",
+    "reach": "none"
+  },
+  "sync": {
+    "words": "Sync with the lock file of"
+  },
+  "repair": {
+    "words": "Repair",
+    "reach": "none"
+  },
+  "set-mode": {
+    "words": "Choose what new installs do in",
+    "reach": "new",
+    "subjects": "place-first"
+  },
+  "add-workspace": {
+    "words": "Add the workspace",
+    "reach": "none"
+  },
+  "remove-workspace": {
+    "words": "Forget the workspace"
+  },
+  "trust": {
+    "words": "Trust"
+  },
+  "distrust": {
+    "words": "Stop trusting"
+  },
+  "set-rule": {
+    "words": "Set the defaults of",
+    "reach": "new"
+  },
+  "clear-rule": {
+    "words": "Clear the defaults of",
+    "reach": "new"
+  },
+  "create-preset": {
+    "words": "Create the preset",
+    "reach": "none"
+  },
+  "rename-preset": {
+    "words": "Rename the preset",
+    "reach": "none",
+    "subjects": "old-and-new"
+  },
+  "delete-preset": {
+    "words": "Delete the preset",
+    "reach": "none"
+  },
+  "use-preset": {
+    "words": "Use a preset as the scope of",
+    "reach": "new",
+    "subjects": "place-first"
+  }
+} as const;
+
+export const EFFECTS = {
+  "active": "Active in the harness from its next request.",
+  "pending": "Saved. A harness has not confirmed it yet.",
+  "saved": "Saved. It applies when a harness connects.",
+  "unchanged": "Nothing to change.",
+  "new-sessions": "Saved. It applies to new sessions.",
+  "linking": "A running web harness follows within seconds, and others when they next start.",
+  "suites-stay": "Installed suites stay as they are.",
+  "not-loaded": "Saved, not yet loaded by a harness."
+} as const;
+
+export const HOOK_EVENTS = [
+  "PreToolUse",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "UserPromptSubmit",
+  "SessionStart",
+  "SessionEnd",
+  "Stop",
+  "SubagentStart",
+  "SubagentStop",
+  "PreCompact"
+] as const;
