@@ -1,4 +1,4 @@
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { t } from "../i18n";
 import { ask, type Refused } from "../live/api";
 import { useLasting } from "../live/useLasting";
@@ -124,9 +124,13 @@ function UnusedText({ paste: { text, state }, onEdit, onUse, onDiscard }: Props)
   const isShown = useRef(false);
   const isSlow = useLasting("reading");
   isShown.current ||= isSlow || !isReading;
+  const section = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (!isReading) section.current?.scrollIntoView({ block: "nearest" });
+  }, [isReading]);
   if (!isShown.current) return null;
   return (
-    <section class="stack" aria-label={words.label}>
+    <section ref={section} class="stack" aria-label={words.label}>
       <div aria-live="polite">
         {typeof state === "string" ? (
           <Band tone={isReading ? "busy" : "warn"}>{words[state]}</Band>
