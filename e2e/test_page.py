@@ -134,7 +134,7 @@ def test_a_source_is_refreshed_and_removed(world, page):
     world.install("site-kit")
     page.get_by_role("button", name="Sources").click()
     page.get_by_role("region", name="workshop").get_by_role("button", name="Refresh").click()
-    expect(page.get_by_text("Nothing changed.")).to_be_visible()
+    expect(page.get_by_text("Nothing to change.")).to_be_visible()
     page.get_by_role("button", name="Remove").click()
     confirm = page.get_by_role("dialog", name="Remove workshop?")
     expect(confirm).to_contain_text("site-kit")
