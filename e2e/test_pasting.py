@@ -7,9 +7,13 @@ from tests.rig.accessibility import violations_in
 from tests.rig.browser import PASTE, button, hold, open_tab
 
 ROUTE = "**/servers/parse"
-FENCED = (
-    '```json\n{"mcpServers": {"notes": {\n  "command": "run", // how\n  "args": ["a"],\n  "env": {"A": "1"},\n}}}\n```'
-)
+FENCED = """```json
+{"mcpServers": {"notes": {
+  "command": "run", // how
+  "args": ["a"],
+  "env": {"A": "1"},
+}}}
+```"""
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from dsh_loadout.state.launcher import Caller, Launcher
 from dsh_loadout.state.lookup import find_server, require_not_harness_owned, require_server
 from dsh_loadout.state.mcp_servers import McpServers
 from dsh_loadout.wire.base import API
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import SignIn, SignInPage
 
@@ -35,7 +36,7 @@ class SignIns:
         if not (request.redirect_uri.startswith(("http://", "https://")) and request.redirect_uri.endswith(CALLBACK)):
             raise Refusal(Fault.BAD_URL.at(CALLBACK, field="redirectUri"), "redirectUri")
         if not server.declaration.uses_oauth():
-            raise Fault.SIGN_IN_FAILED.refusal(entry.name, reason="this server does not use OAuth.")
+            raise Fault.SIGN_IN_FAILED.refusal(entry.name, reason=Phrase.NO_OAUTH)
         launch = self._launcher.launch(entry, Caller(request.environment))
         grants = await self._servers.pool.grants()
         try:

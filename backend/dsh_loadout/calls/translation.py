@@ -13,6 +13,7 @@ from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.system.database import open_database
 from dsh_loadout.system.home import Home
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.translation import Language, Passage, Translate
 
@@ -86,7 +87,7 @@ def _batches(passages: list[str]) -> Iterator[list[str]]:
 
 async def _ask(bridges: Bridges, language: Language, passages: list[str]) -> list[str]:
     if (bridge := bridges.preferred()) is None:
-        raise Fault.NO_MODEL.refusal("translation", reason="no harness is connected")
+        raise Fault.NO_MODEL.refusal("translation", reason=Phrase.NO_HARNESS_CONNECTED)
     reply = await bridge.complete(
         _INSTRUCTIONS.format(_LANGUAGES[language]), msgspec.json.encode(passages).decode(), MODEL_SECONDS
     )
@@ -96,4 +97,4 @@ async def _ask(bridges: Bridges, language: Language, passages: list[str]) -> lis
         answers = msgspec.json.decode(text[text.find("[") : text.rfind("]") + 1], type=list[str])
         if len(answers) == len(passages):
             return answers
-    raise Fault.NO_MODEL.refusal("translation", reason=reply.get("error") or "its answer was not a translation")
+    raise Fault.NO_MODEL.refusal("translation", reason=reply.get("error") or Phrase.NOT_A_TRANSLATION)

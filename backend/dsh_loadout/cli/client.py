@@ -19,8 +19,8 @@ from dsh_loadout.system.home import Home
 from dsh_loadout.wire.base import API, Request
 from dsh_loadout.wire.discovery import DaemonRecord
 from dsh_loadout.wire.phrases import Phrase
-from dsh_loadout.wire.problems import Failure, Fault, Refusal
-from dsh_loadout.wire.replies import Done
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.replies import Done, Failure
 from dsh_loadout.wire.requests import FromCaller
 
 READ_SECONDS = 60

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from dsh_loadout.wire.base import Mode
 from dsh_loadout.wire.kinds import NamedKind, OnDemandKind
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 Part = Literal[NamedKind, "suites"]
@@ -92,24 +93,24 @@ class SelectionFilter:
 def read_selection(document: Any, origin: str) -> Selection:
     """What cannot be understood is refused, because reading it as absent would turn everything on."""
 
-    def field(holder: dict[str, Any], name: str, kind: type, expected: str) -> Any:
+    def field(holder: dict[str, Any], name: str, kind: type, expected: Phrase) -> Any:
         if not isinstance(value := holder.get(name), kind | None):
             raise Fault.BAD_FIELD.refusal(origin, field=name, expected=expected)
         return value or kind()
 
     def texts(holder: dict[str, Any], name: str) -> list[str]:
-        return [item for item in field(holder, name, list, "array") if isinstance(item, str)]
+        return [item for item in field(holder, name, list, Phrase.ARRAY) if isinstance(item, str)]
 
     if not isinstance(document, dict):
-        raise Fault.BAD_FIELD.refusal(origin, field="$", expected="object")
-    public, ours = field(document, "default", dict, "object"), field(document, "loadout", dict, "object")
-    mode = field(public, "mode", str, "string").strip().lower()
+        raise Fault.BAD_FIELD.refusal(origin, field="$", expected=Phrase.OBJECT)
+    public, ours = field(document, "default", dict, Phrase.OBJECT), field(document, "loadout", dict, Phrase.OBJECT)
+    mode = field(public, "mode", str, Phrase.STRING).strip().lower()
     if mode not in get_args(Mode) and (mode or any(public.get(key) for key in _PUBLIC.values())):
         raise Fault.BAD_MODE.refusal(origin, mode=mode) if mode else Fault.MISSING_FIELD.refusal(origin, field="mode")
     names = {part: texts(public, key) for part, key in _PUBLIC.items()}
     names |= {part: texts(ours, part) for part in PARTS if part not in _PUBLIC and ours.get(part) is not None}
-    tools = field(ours, "tools", dict, "object")
-    deferred = field(ours, "onDemand", dict, "object")
+    tools = field(ours, "tools", dict, Phrase.OBJECT)
+    deferred = field(ours, "onDemand", dict, Phrase.OBJECT)
     on_demand = {part: texts(deferred, part) for part in DEFERRABLE if deferred.get(part)}
     return Selection(mode or "default", names, {mount: texts(tools, mount) for mount in tools}, [], on_demand)
 

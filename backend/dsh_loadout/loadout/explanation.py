@@ -2,25 +2,30 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import IN_SESSIONS, USABLE, Resolver
 from dsh_loadout.loadout.servers import ServerOffer
+from dsh_loadout.wire.phrases import Phrase, Phrased
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.rows import Status
 from dsh_loadout.wire.workspaces import Excluded, Included
 
-_REASONS: dict[Status, str] = {
-    "manual": "Only you can call it, by its name.",
-    "off": "It is switched off.",
-    "suite-off": "Its suite, or its kind in that suite, is switched off.",
-    "file-off": "Its own file switches it off.",
-    "shadowed": "Its name belongs to {winner}.",
-    "untrusted": "You have not trusted this workspace.",
-    "unapproved": "What it runs has changed since you approved it.",
-    "left-out": "The {selection} leaves it out.",
-    "suite-left-out": "The {selection} leaves its suite out.",
+SelectionName = Literal["scope", "preset"]
+
+_REASONS: dict[Status, Phrase] = {
+    "manual": Phrase.MANUAL,
+    "off": Phrase.SWITCHED_OFF,
+    "suite-off": Phrase.SUITE_OFF,
+    "file-off": Phrase.FILE_OFF,
+    "shadowed": Phrase.NAME_BELONGS_TO_ANOTHER,
+    "untrusted": Phrase.UNTRUSTED,
+    "unapproved": Phrase.UNAPPROVED,
+}
+_LEFT_OUT_REASONS: dict[SelectionName, dict[Status, Phrase]] = {
+    "scope": {"left-out": Phrase.SCOPE_LEAVES_OUT, "suite-left-out": Phrase.SCOPE_LEAVES_SUITE_OUT},
+    "preset": {"left-out": Phrase.PRESET_LEAVES_OUT, "suite-left-out": Phrase.PRESET_LEAVES_SUITE_OUT},
 }
 
 
@@ -32,7 +37,9 @@ class Explanation(NamedTuple):
     excluded: list[Excluded]
 
 
-def explain_verdicts(resolver: Resolver, offer_of: Callable[[Entry], ServerOffer], selection: str) -> Explanation:
+def explain_verdicts(
+    resolver: Resolver, offer_of: Callable[[Entry], ServerOffer], selection: SelectionName
+) -> Explanation:
     """`selection` is the word that the reasons use for the selection: scope or preset."""
     verdicts = resolver.judge()
     winners = {(entry.resource.kind, entry.called): entry for entry, status in verdicts if status in IN_SESSIONS}
@@ -43,13 +50,14 @@ def explain_verdicts(resolver: Resolver, offer_of: Callable[[Entry], ServerOffer
     names: dict[str, list[str]] = defaultdict(list)
     included: defaultdict[Status, list[Included]] = defaultdict(list)
     excluded = []
+    reasons = {status: phrase.of() for status, phrase in (_REASONS | _LEFT_OUT_REASONS[selection]).items()}
     for entry, status in verdicts:
         kind, tokens = entry.resource.kind, entry.tokens
         if status not in USABLE:
-            winner = winners[kind, entry.called].origin if (kind, entry.called) in winners else "another"
-            problem = entry.problems[0] if status == "invalid" else None
-            reason = problem.message if problem else _REASONS[status].format(winner=winner, selection=selection)
-            excluded.append(Excluded(entry.id, kind, entry.name, entry.owner, status, reason, problem))
+            reason = entry.problems[0] if status == "invalid" else reasons[status]
+            if status == "shadowed" and (winner := winners.get((kind, entry.called))):
+                reason = Phrase.NAME_BELONGS_TO.of(winner=winner.origin)
+            excluded.append(_excluded(entry, entry.name, status, reason))
             continue
         if kind == "mcp":
             offer = offer_of(entry)
@@ -57,7 +65,7 @@ def explain_verdicts(resolver: Resolver, offer_of: Callable[[Entry], ServerOffer
             names["harness" if entry.owner == "harness" else "tools"] += sent if status == "on" else ()
             names["commands"] += offer.commands
             tokens = sum(tool.tokens for tool in sent.values()) + offer.instructions_tokens
-            excluded += _not_sent(entry, offer, sent, _REASONS["left-out"].format(selection=selection))
+            excluded += _not_sent(entry, offer, sent, reasons["left-out"])
         elif status == "on":
             names[kind].append(entry.name)
         included[status].append(
@@ -68,13 +76,17 @@ def explain_verdicts(resolver: Resolver, offer_of: Callable[[Entry], ServerOffer
     return Explanation(names, included, excluded)
 
 
-def _not_sent(server: Entry, offer: ServerOffer, sent: Container[str], why_left_out: str) -> list[Excluded]:
-    def excluded(name: str, status: Status, reason: str, problem: Problem | None = None) -> Excluded:
-        return Excluded(server.id, "mcp", name, server.owner, status, reason, problem)
-
+def _not_sent(server: Entry, offer: ServerOffer, sent: Container[str], why_left_out: Phrased) -> list[Excluded]:
     if offer.failure:
-        return [excluded(server.name, "off", offer.failure.message, offer.failure)]
+        return [_excluded(server, server.name, "off", offer.failure)]
     return [
-        *(excluded(name, "off", why) for name, why in offer.withheld.items()),
-        *(excluded(name, "left-out", why_left_out) for name in offer.sent if name not in sent),
+        *(_excluded(server, name, "off", why.of()) for name, why in offer.withheld.items()),
+        *(_excluded(server, name, "left-out", why_left_out) for name in offer.sent if name not in sent),
     ]
+
+
+def _excluded(entry: Entry, name: str, status: Status, reason: Problem | Phrased) -> Excluded:
+    kind = entry.resource.kind
+    if isinstance(reason, Problem):
+        return Excluded(entry.id, kind, name, entry.owner, status, reason.message, reason, None)
+    return Excluded(entry.id, kind, name, entry.owner, status, str(reason), None, reason)

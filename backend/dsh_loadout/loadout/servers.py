@@ -13,6 +13,7 @@ from dsh_loadout.formats.stored_state import ServerPolicy, State
 from dsh_loadout.formats.variables import PROJECT_NAMES, references
 from dsh_loadout.wire.base import Owner
 from dsh_loadout.wire.bridge import ToolPlan
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Json, Policy, TimeoutInForce
 
@@ -89,8 +90,8 @@ def server_of(
     if owner in ("user", "suite") and state.chosen.mcp_backend == "harness":
         server = replace(server, is_handed_over=True)
         lacking = {
-            "SSE transport": server.declaration.transport == "sse",
-            "process per workspace": server.needs_project,
+            Phrase.SSE_TRANSPORT: server.declaration.transport == "sse",
+            Phrase.PROCESS_PER_WORKSPACE: server.needs_project,
         }
         problems = [Fault.BACKEND_LACKS.at(key, feature=feature) for feature, applies in lacking.items() if applies]
     return replace(resource, description=server.declaration.endpoint(), problems=problems, declaration=config), server
@@ -111,7 +112,7 @@ class ServerOffer(NamedTuple):
 
     sent: dict[str, PricedTool]
     commands: list[str]
-    withheld: dict[str, str]
+    withheld: dict[str, Phrase]
     instructions_tokens: int
     has_resources: bool
     failure: Problem | None

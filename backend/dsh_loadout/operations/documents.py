@@ -19,6 +19,7 @@ from dsh_loadout.system.home import Home
 from dsh_loadout.system.reading import decode, is_inside, read_bytes, read_if_present
 from dsh_loadout.wire.documents import SaveDocument
 from dsh_loadout.wire.kinds import TRAITS, DocumentKind
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal, has_error
 from dsh_loadout.wire.replies import Outcome
 
@@ -94,7 +95,7 @@ def attachments(skill: Resource, target: Path, suite_folder: str | None = None) 
         and not path.is_symlink()
     ]
     if len(files) > ATTACHMENTS:
-        raise Fault.TOO_LARGE.refusal(source.parent, limit=f"{ATTACHMENTS} files")
+        raise Fault.TOO_LARGE.refusal(source.parent, limit=Phrase.FILE_LIMIT.of(count=ATTACHMENTS))
     for path in files:
         copy, content = target / path.relative_to(source.parent), read_bytes(path)
         # A deleted skill leaves its attachments.

@@ -24,6 +24,7 @@ from dsh_loadout.system.home import Home, shorten
 from dsh_loadout.system.reading import read_if_present
 from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.bridge import LoadedRow
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.servers import HarnessChange, HarnessPatch, Json, Policy
@@ -112,7 +113,7 @@ def _config(request: HarnessChange, earlier: Json) -> Json:
     config = unredact(request.config or {}, mcp_rows.portable(earlier))
     declaration = parse_server(config, request.name)
     if declaration.transport == "sse":
-        raise Refusal(Fault.BACKEND_LACKS.at(request.name, feature="SSE transport"), "type")
+        raise Refusal(Fault.BACKEND_LACKS.at(request.name, feature=Phrase.SSE_TRANSPORT), "type")
     own = {key: value for key, value in config.items() if key not in KNOWN_FIELDS}
     return mcp_rows.with_expressions(mcp_rows.native(request.name, declaration) | own, earlier)
 

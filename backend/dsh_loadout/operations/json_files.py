@@ -12,6 +12,7 @@ from dsh_loadout.state.history import FileEdit
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.reading import decode, read_if_present
 from dsh_loadout.wire.kinds import TRAITS, Kind
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 
@@ -23,7 +24,7 @@ def edit_json_section(path: Path, key: str, change: Callable[[dict[str, Any]], o
         document[key] = {}
     section = document.get(key, document) if isinstance(document, dict) else None
     if not isinstance(section, dict):
-        raise Fault.BAD_FIELD.refusal(path, field=key, expected="object")
+        raise Fault.BAD_FIELD.refusal(path, field=key, expected=Phrase.OBJECT)
     change(section)
     return rewrite_json(str(path), before, document)
 

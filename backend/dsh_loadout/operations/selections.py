@@ -26,6 +26,7 @@ from dsh_loadout.state.lookup import entries_named, installed_suites, look_up
 from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.base import Mode
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetEnabled
@@ -35,7 +36,7 @@ from dsh_loadout.wire.workspaces import SetMode
 
 async def set_selected(writer: Writer, loadouts: Loadouts, request: SetEnabled) -> Outcome:
     if request.only:
-        raise Fault.BAD_REQUEST.refusal("only", reason="a suite's switch for one kind is global")
+        raise Fault.BAD_REQUEST.refusal("only", reason=Phrase.KIND_SWITCH_IS_GLOBAL)
 
     def change(context: SelectionContext) -> tuple[Selection, list[str]]:
         entries, on = writer.inventory.entries_at(context.location), request.enabled
@@ -95,7 +96,7 @@ async def change_selection(
 ) -> Outcome:
     """`change` gives the new selection, and the names that the change is about."""
     if bool(workspace) == bool(preset):
-        raise Fault.BAD_REQUEST.refusal("workspace", reason="give either a workspace or a preset")
+        raise Fault.BAD_REQUEST.refusal("workspace", reason=Phrase.WORKSPACE_OR_PRESET)
     operation = writer.activity.begin(action)
 
     def plan(state: State) -> Change:

@@ -17,6 +17,7 @@ from dsh_loadout.formats.stored_state import Fetched, Source, State, without
 from dsh_loadout.operations.unused_folders import tracked
 from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.state.activity import Operation
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import AddSource, EditSource, Named, RefreshSource, Tracked
@@ -107,7 +108,7 @@ def _described(typed: str, branch: str | None, sha256: str | None) -> Source:
         # A branch can only be meant of the repository, not of the files checked out in it.
         kind = "git"
     if sha256 and kind != "archive":
-        raise Refusal(Fault.BAD_REQUEST.at("sha256", reason="only an archive has a SHA-256"), "sha256")
+        raise Refusal(Fault.BAD_REQUEST.at("sha256", reason=Phrase.DIGEST_NEEDS_ARCHIVE), "sha256")
     return Source(kind, location, branch if kind == "git" else None, sha256=sha256 and sha256.strip().lower()[-64:])
 
 

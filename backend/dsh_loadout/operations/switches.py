@@ -18,6 +18,7 @@ from dsh_loadout.state.lookup import (
     resources_named,
 )
 from dsh_loadout.state.server_views import ServerViews
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetEnabled
@@ -31,7 +32,7 @@ async def set_enabled(writer: Writer, views: ServerViews, request: SetEnabled) -
     def find() -> dict[str, str]:
         kind, names = request.kind, requested_names(writer.inventory, request, writer.inventory.shared.values())
         if request.only and kind != "suites":
-            raise Fault.BAD_REQUEST.refusal("only", reason="only suites have a switch for each kind")
+            raise Fault.BAD_REQUEST.refusal("only", reason=Phrase.KIND_SWITCH_NEEDS_SUITE)
         if kind == "suites" and request.only:
             return {
                 kind_key(key, request.only): f"{key} ({request.only})"
@@ -76,7 +77,7 @@ def requested_names(inventory: Inventory, request: SetEnabled, entries: Iterable
     if request.names != "all":
         return request.names
     if request.kind == "tools":
-        raise Fault.BAD_REQUEST.refusal("names", reason="switch the server, in place of all its tools")
+        raise Fault.BAD_REQUEST.refusal("names", reason=Phrase.SWITCH_THE_SERVER)
     if request.kind == "suites":
         return list(inventory.state.installs)
     of_kind = (entry for entry in entries if entry.resource.kind == request.kind and entry.valid and not entry.shadowed)

@@ -70,6 +70,6 @@ def document_problems(request: CheckDocument) -> list[Problem]:
             # Its lines are counted from the opening ---.
             check_yaml(f"\n{split(request.text)[0] or ''}", name)
         except Refusal as refusal:
-            facts = {"line": "?", "reason": refusal.problem.message.rstrip(".")} | refusal.problem.facts
+            facts = {"line": "?", "reason": refusal.problem, **refusal.problem.facts, **refusal.problem.phrases}
             problems.append(Fault.NOT_YAML.at(name, **facts))
     return problems

@@ -13,6 +13,7 @@ from dsh_loadout.state.language_servers import LanguageServers
 from dsh_loadout.state.launcher import Caller
 from dsh_loadout.system.reading import is_inside
 from dsh_loadout.wire.bridge import AskLanguageServer
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 
@@ -30,10 +31,10 @@ async def answer_lsp_tool(
     entries, location = await sessions.usable_entries(question)
     path = os.path.realpath(os.path.join(question.cwd or location.cwd, query.path.replace("\0", "")))
     if not is_inside(path, location.root):
-        raise Fault.BAD_REQUEST.refusal(query.path, reason="the file is outside the workspace")
+        raise Fault.BAD_REQUEST.refusal(query.path, reason=Phrase.OUTSIDE_WORKSPACE)
     winners = servers_by_extension(entries)
     if (entry := winners.get(os.path.splitext(path)[1].lower())) is None:
-        raise Fault.NO_LANGUAGE_SERVER.refusal(query.path, choices=", ".join(sorted(winners)) or "none")
+        raise Fault.NO_LANGUAGE_SERVER.refusal(query.path, choices=", ".join(sorted(winners)) or Phrase.NO_CHOICES)
     # A server runs the project's own code, which the model can write. Only the user can let it out of the sandbox.
     is_users = entry.owner == "user" or entry.id in inventory.state.policies
     is_let_out = is_users and entry.resource.declaration.get("sandbox") is False

@@ -12,6 +12,7 @@ from dsh_loadout.state.lookup import find_server, require_server
 from dsh_loadout.state.mcp_servers import McpServers
 from dsh_loadout.state.page_rows import resource_row
 from dsh_loadout.state.server_views import ServerViews
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.requests import SetEnabled
 from dsh_loadout.wire.rows import ResourceRow
@@ -33,7 +34,9 @@ async def answer_mcp_command(
     with contextlib.suppress(Refusal):
         entry = entry or find_server(writer.inventory, name)
     if entry is None or entry not in here:
-        raise Refusal(Fault.NO_SUCH_SERVER.at(name, name=name, choices=", ".join(row.name for row in rows) or "none"))
+        raise Refusal(
+            Fault.NO_SUCH_SERVER.at(name, name=name, choices=", ".join(row.name for row in rows) or Phrase.NO_CHOICES)
+        )
     row, environment = next(row for row in rows if row.id == entry.id), bridge.hello.environment
     if not verb:
         return _summary(row)
@@ -67,7 +70,7 @@ async def answer_mcp_command(
             bridge,
         )
         return "\n".join(map(text_of, trial.result.get("content", []))) if trial.result else trial.raw
-    raise Fault.BAD_REQUEST.refusal("/mcp", reason=f"use {USAGE}")
+    raise Fault.BAD_REQUEST.refusal("/mcp", reason=Phrase.USAGE.of(usage=USAGE))
 
 
 def _summary(row: ResourceRow) -> str:

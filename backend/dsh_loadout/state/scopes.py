@@ -9,6 +9,7 @@ from dsh_loadout.formats.selection import EVERYTHING, NOTHING, Selection, read_s
 from dsh_loadout.state.session_store import SessionStore
 from dsh_loadout.system.home import shorten
 from dsh_loadout.system.reading import decode, is_inside, read_bytes
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 SCOPE_FILE = ".dsh-scope.json"
@@ -54,7 +55,7 @@ class Scopes:
             if path not in self._read or self._read[path].content != content:
                 text = decode(content, path)
                 if not text.strip():
-                    raise Fault.BAD_SYNTAX.refusal(path, line=1, reason="it is empty")
+                    raise Fault.BAD_SYNTAX.refusal(path, line=1, reason=Phrase.EMPTY_FILE)
                 document = parse(text, path)
                 self._read[path] = Scope(path, read_selection(document, path), content, document)
                 self._sessions.keep_as_good(path, self._read[path].selection)
@@ -62,5 +63,5 @@ class Scopes:
         except Refusal as refusal:
             last_good = self._sessions.last_good(path)
             fault = Fault.SCOPE_SHUT if last_good is None else Fault.SCOPE_STALE
-            problem = fault.at(shorten(path), reason=refusal.problem.message)
+            problem = fault.at(shorten(path), reason=refusal.problem)
             return Scope(path, NOTHING if last_good is None else last_good, problem=problem)

@@ -23,6 +23,7 @@ from dsh_loadout.state.mcp_servers import McpServers
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.usage import UsageLog
 from dsh_loadout.wire.bridge import Mounts, PromptPlan, ServerPlan, ToolPlan
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.rows import Health, Service
 from dsh_loadout.wire.servers import Credential, Diagnosis, PromptView, ServerDetail, ToolView
@@ -57,9 +58,7 @@ class ServerView:
     def offer(self) -> ServerOffer:
         sent = {priced.plan.name: priced for priced in self.sent()}
         withheld = {
-            priced.plan.name: "You denied it."
-            if priced.plan.raw_name in self.denied
-            else "Its declaration excludes it."
+            priced.plan.name: Phrase.TOOL_DENIED if priced.plan.raw_name in self.denied else Phrase.TOOL_EXCLUDED
             for priced in self.tools
             if priced.plan.name not in sent
         }

@@ -34,7 +34,7 @@ class StateFile:
             # Our own file grows with the number of installs, so the limit on other people's does not apply.
             content = read_if_present(self.path, sys.maxsize)
         except Refusal as refusal:
-            self.problem = Fault.STATE_DAMAGED.at(self.path, reason=refusal.problem.message)
+            self.problem = Fault.STATE_DAMAGED.at(self.path, reason=refusal.problem)
             return self.problem != before
         if content == self.content and self.known and before is None:
             return False
@@ -56,7 +56,7 @@ class StateFile:
         except Refusal as refusal:
             problem = refusal.problem
             too_new = problem.code is Fault.STATE_TOO_NEW
-            self.problem = problem if too_new else Fault.STATE_DAMAGED.at(self.path, reason=problem.message)
+            self.problem = problem if too_new else Fault.STATE_DAMAGED.at(self.path, reason=problem)
 
     def _parse(self, content: bytes) -> State:
         document = parse(decode(content, self.path), self.path)

@@ -32,6 +32,7 @@ from dsh_loadout.web.routes import (
     workspaces,
 )
 from dsh_loadout.wire.base import API
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 ROUTES = [
@@ -71,7 +72,7 @@ def _refuse_null_characters(request: Request[Any, Any, Any]) -> None:
     """No path or name can hold one, and the system's functions throw on it. A body's types refuse it for the body."""
     for name, value in request.query_params.multi_items():
         if "\0" in value:
-            raise Refusal(Fault.BAD_REQUEST.at(name, reason="it has a null character"), name)
+            raise Refusal(Fault.BAD_REQUEST.at(name, reason=Phrase.NULL_CHARACTER), name)
 
 
 def create_app(daemon: Daemon, lifetime: Lifetime) -> Litestar:

@@ -10,7 +10,8 @@ from litestar.exceptions import HTTPException
 
 from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.system.limits import DOCUMENT_DEPTH, REQUEST_BYTES, in_mib
-from dsh_loadout.wire.problems import Failure, Fault, FieldError, Problem, Refusal
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
+from dsh_loadout.wire.replies import Failure, FieldError
 
 _CONFLICTS = (
     Fault.FILE_CHANGED,

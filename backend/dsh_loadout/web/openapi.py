@@ -16,7 +16,7 @@ from dsh_loadout.wire.bridge import DirectCall, FromBridge, Rendered, SessionPla
 from dsh_loadout.wire.discovery import ClientRecord, DaemonRecord
 from dsh_loadout.wire.hooks import Verdict
 from dsh_loadout.wire.live import Changes
-from dsh_loadout.wire.problems import Failure
+from dsh_loadout.wire.replies import Failure
 
 _SHAPES_PATH = "shapes"
 _ERROR = {

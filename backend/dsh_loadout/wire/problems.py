@@ -385,22 +385,6 @@ class Refusal(Exception):
         self.field = field
 
 
-class FieldError(Wire, frozen=True):
-    field: str
-    message: str
-
-
-class Failure(Wire, frozen=True):
-    """The body of every HTTP error. `error`, `code` and `hint` repeat the parts of `problem` that scripts want."""
-
-    ok: Literal[False]
-    error: str
-    code: Fault
-    hint: str
-    fields: list[FieldError]
-    problem: Problem
-
-
 def has_error(problems: list[Problem]) -> bool:
     return any(problem.severity == "error" for problem in problems)
 

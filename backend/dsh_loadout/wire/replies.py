@@ -4,7 +4,7 @@ from typing import Literal
 
 from dsh_loadout.wire.base import Wire
 from dsh_loadout.wire.kinds import Counts, Kind
-from dsh_loadout.wire.problems import Problem
+from dsh_loadout.wire.problems import Fault, Problem
 from dsh_loadout.wire.rows import OperationRow, SuiteRow
 from dsh_loadout.wire.suites import Option, Review
 
@@ -16,6 +16,22 @@ Reach = Literal["all", "new", "none"]
 
 class Done(Wire, frozen=True):
     ok: Literal[True]
+
+
+class FieldError(Wire, frozen=True):
+    field: str
+    message: str
+
+
+class Failure(Wire, frozen=True):
+    """The body of every HTTP error. `error`, `code` and `hint` repeat the parts of `problem` that scripts want."""
+
+    ok: Literal[False]
+    error: str
+    code: Fault
+    hint: str
+    fields: list[FieldError]
+    problem: Problem
 
 
 class Outcome(Done, frozen=True):

@@ -7,6 +7,7 @@ from msgspec import UNSET, Meta, UnsetType, field
 from dsh_loadout.wire.base import Mode, Owner, Request, Wire
 from dsh_loadout.wire.budget import Cost
 from dsh_loadout.wire.kinds import Kind
+from dsh_loadout.wire.phrases import Phrased
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.requests import FromCaller, Text
 from dsh_loadout.wire.rows import Status
@@ -27,7 +28,10 @@ class Included(Wire, frozen=True):
 
 
 class Excluded(Wire, frozen=True):
-    """A single tool has its server's `id`, and its own `name`. `problem` is there when the reason is one."""
+    """Says why a session does not get something. A single tool has its server's `id`, and its own `name`.
+
+    `reason` is the English of either `problem` or `phrase`, and the other is null.
+    """
 
     id: str
     kind: Kind
@@ -36,6 +40,7 @@ class Excluded(Wire, frozen=True):
     status: Status = field(name="standing")
     reason: str
     problem: Problem | None
+    phrase: Phrased | None
 
 
 class Loadout(Wire, frozen=True):

@@ -30,6 +30,7 @@ from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.workspaces import real_folder
 from dsh_loadout.system.home import Home, shorten
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import Json
 from dsh_loadout.wire.sharing import Decision, Import, ImportPreview, Reported
@@ -88,7 +89,7 @@ def _look(bridges: Bridges, home: Home, request: Import) -> Findings:
         path = os.path.expanduser((request.file or "").strip().strip("\"'"))
         try:
             if request.file and not os.path.isabs(path):
-                raise Fault.UNREADABLE.refusal(path, reason="Give its full path")
+                raise Fault.UNREADABLE.refusal(path, reason=Phrase.RELATIVE_PATH)
             document = clients.read_document(path) if request.file else parse_document(request.text or "", "text")
             _add_document(findings, document, request, path)
         except Refusal as refusal:
@@ -141,7 +142,8 @@ def _chosen(steps: list[Step], request: Import) -> list[tuple[Step, Decision | N
         decision = request.choices.get(step.item.id) or next(iter(step.item.choices), None)
         if decision not in (None, "skip", *step.item.choices) and step.item.choices:
             raise Refusal(
-                Fault.BAD_REQUEST.at(step.item.name, reason=f"choose one of {', '.join(step.item.choices)}"), "choices"
+                Fault.BAD_REQUEST.at(step.item.name, reason=Phrase.CHOOSE_ONE.of(choices=", ".join(step.item.choices))),
+                "choices",
             )
         if decision != "skip":
             chosen.append((step, decision if step.item.choices else None))

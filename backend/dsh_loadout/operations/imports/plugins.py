@@ -20,6 +20,7 @@ from dsh_loadout.operations.mcp_servers import with_policy, without_server_choic
 from dsh_loadout.operations.workspaces import FULL_ACCESS
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.workspaces import BY_PATH
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.servers import Json, Policy
 from dsh_loadout.wire.sharing import Decision
@@ -127,7 +128,7 @@ def _take_override(inventory: Inventory, key: str, fields: Json, work: Work, _: 
     written, kind = declared[key].declaration, declared[key].kind
     base = fields.get("config", written)
     if not isinstance(base, dict):
-        raise Fault.BAD_FIELD.refusal(key, field="config", expected="object")
+        raise Fault.BAD_FIELD.refusal(key, field="config", expected=Phrase.OBJECT)
     config = base | {field: fields[field] for field in _WHOLE_FIELDS if field in fields}
     parse_declaration(kind, config, key)
     try:

@@ -81,7 +81,6 @@ export function Explanation({ target }: { target: Target }) {
 }
 
 /** Says why something is left out, in the page's language. The daemon's `reason` is English. */
-function reasonOf({ standing, reason, problem }: Excluded): string {
-  if (t().locale === "en") return reason;
-  return problem ? t().problem(problem).message : t().statuses[standing];
+function reasonOf({ reason, problem, phrase }: Excluded): string {
+  return problem ? t().problem(problem).message : ((phrase && t().phrase(phrase)) ?? reason);
 }
