@@ -2170,6 +2170,7 @@ export interface components {
             standing: "on" | "on-demand" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out";
             reason: string;
             problem: components["schemas"]["Problem"] | null;
+            phrase: components["schemas"]["Phrased"] | null;
         };
         /** Exported */
         Exported: {
