@@ -7,6 +7,7 @@
 import type { RegisterToken } from "../wire/schema";
 import { apiAddress, isProxied } from "./place";
 
+/** The key keeps its old text, so that a tab that was open during an upgrade still finds its reload token. */
 const RELOAD_TOKEN = "loadout:handover";
 const SIBLING_MS = 300;
 
