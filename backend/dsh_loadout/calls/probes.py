@@ -22,7 +22,16 @@ from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.servers import AboutServer, Diagnosis, Probe, TestServer
 
 # What a draft that is not yet any server is launched as.
-DRAFT = Entry("", "draft", "user", USER, "", Resource("mcp", "draft", "", None), [], valid=True)
+DRAFT = Entry(
+    id="",
+    name="draft",
+    owner="user",
+    holder=USER,
+    origin="",
+    resource=Resource(kind="mcp", name="draft", description="", path=None),
+    problems=[],
+    valid=True,
+)
 
 
 async def run_probe(inventory: Inventory, servers: McpServers, activity: Activity, request: AboutServer) -> Probe:

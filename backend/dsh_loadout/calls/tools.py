@@ -57,11 +57,11 @@ async def _try_tool(
         result = await servers.request(entry, caller, "tools/call", params)
         return _trial(views.inventory, view, caller, result, started, through_harness=False)
     outcome = await bridge.run_tool(tool.name, request.arguments, request.workspace, view.server.patience_ms / 1000)
-    own: Json = outcome.get("value") or {}
+    value: Json = outcome.get("value") or {}
     # The pipeline's content is what the model would get, policies applied. Only media is missing from it.
-    media = [block for block in own.get("content", []) if block.get("type") in ("image", "audio")]
+    media = [block for block in value.get("content", []) if block.get("type") in ("image", "audio")]
     texts = [block for block in outcome.get("content", []) if block.get("type") == "text"]
-    result = own | {"content": texts + media, "isError": bool(outcome.get("isError"))}
+    result = value | {"content": texts + media, "isError": bool(outcome.get("isError"))}
     return _trial(views.inventory, view, caller, result, started, through_harness=True)
 
 

@@ -40,7 +40,13 @@ def read_inline_commands(folder: Folder, kind: Kind, commands: dict[str, Any], o
         fields = command if isinstance(command, dict) else {}
         content, source = fields.get("content"), fields.get("source")
         if isinstance(content, str) == isinstance(source, str):
-            yield Resource(kind, slug(name), "", origin, [Fault.MISSING_FIELD.at(origin, field="source / content")])
+            yield Resource(
+                kind=kind,
+                name=slug(name),
+                description="",
+                path=origin,
+                problems=[Fault.MISSING_FIELD.at(origin, field="source / content")],
+            )
         elif isinstance(content, str):
             yield _document(folder, kind, name, origin, content, fields, inline=True)
         elif file := folder.declared(str(source)):
@@ -100,7 +106,7 @@ def _from_file(folder: Folder, kind: Kind, name: str, file: str, fields: dict[st
     try:
         return _document(folder, kind, name, file, read_text(file), fields or {})
     except Refusal as refusal:
-        return Resource(kind, slug(name) or name, "", file, [refusal.problem])
+        return Resource(kind=kind, name=slug(name) or name, description="", path=file, problems=[refusal.problem])
 
 
 def _document(
@@ -143,13 +149,13 @@ def _document(
     hint = str(fields.get("argumentHint") or front.text("argument-hint", "argumentHint")) if kind == "commands" else ""
     name, description = name or fallback_name, description[:DESCRIPTION_CHARACTERS]
     return Resource(
-        kind,
-        name,
-        description,
-        path,
-        problems,
-        model_invocable,
-        user_invocable,
+        kind=kind,
+        name=name,
+        description=description,
+        path=path,
+        problems=problems,
+        model_invocable=model_invocable,
+        user_invocable=user_invocable,
         disabled=folder.own and flag("disabled", default=False),
         hint=hint.strip()[:DESCRIPTION_CHARACTERS],
         inline=text if inline else None,

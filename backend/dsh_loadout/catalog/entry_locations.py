@@ -45,9 +45,11 @@ def locate(entry: dict[str, Any], file: str, own_location: str) -> str | Remote:
     if place.startswith("."):
         return f"{place}/{text('path')}"
     if kind == "npm":
-        return Remote("npm", place, ref=text("version"), registry=text("registry"))
+        return Remote(kind="npm", location=place, ref=text("version"), registry=text("registry"))
     if kind == "archive":
-        return Remote("archive", place, pin=text("sha256").lower(), path=text("path"))
-    remote = Remote("git", github_url(place) or place, text("ref"), text("sha").lower(), text("path"))
+        return Remote(kind="archive", location=place, pin=text("sha256").lower(), path=text("path"))
+    remote = Remote(
+        kind="git", location=github_url(place) or place, ref=text("ref"), pin=text("sha").lower(), path=text("path")
+    )
     is_own = not (remote.ref or remote.pin) and same_repository(remote.location, own_location)
     return f"./{remote.path}" if is_own else remote

@@ -50,7 +50,14 @@ def hook_key(declaration: dict[str, Any]) -> str:
 
 def _hook(folder: Folder, declaration: dict[str, Any], document: dict[str, Any], origin: str) -> Resource:
     event, handler = declaration["event"], declaration["handler"]
-    resource = Resource("hooks", folder.numbered(event), "", origin, declaration=declaration, key=hook_key(declaration))
+    resource = Resource(
+        kind="hooks",
+        name=folder.numbered(event),
+        description="",
+        path=origin,
+        declaration=declaration,
+        key=hook_key(declaration),
+    )
     try:
         if not isinstance(handler, dict):
             raise Fault.BAD_FIELD.refusal(origin, field=event, expected=Phrase.OBJECT)

@@ -76,7 +76,7 @@ class Project(Struct, frozen=True):
 def read_project(root: str) -> Project:
     """`root` has no symlink in it."""
     if not os.path.isdir(root):
-        return Project(root, [], [], [], {}, [])
+        return Project(root=root, native=[], others=[], problems=[], approval_hashes={}, scripts=[])
     native = read_resource_folder(root, {"skills": KindPaths(NATIVE_FOLDERS)})
     folder = Folder(root)
     documents = (
@@ -94,12 +94,14 @@ def read_project(root: str) -> Project:
     others = list(found.values())[len(native.resources) :]
     running = [resource for resource in others if resource.declaration is not None]
     return Project(
-        root,
-        native.resources,
-        others,
-        native.problems + folder.problems,
-        {(resource.kind, resource.name): approval_hash_of(root, resource.declaration) for resource in running},
-        sorted({path for resource in running for path in scripts_of(root, resource.declaration)}),
+        root=root,
+        native=native.resources,
+        others=others,
+        problems=native.problems + folder.problems,
+        approval_hashes={
+            (resource.kind, resource.name): approval_hash_of(root, resource.declaration) for resource in running
+        },
+        scripts=sorted({path for resource in running for path in scripts_of(root, resource.declaration)}),
     )
 
 

@@ -30,9 +30,18 @@ def read_servers(folder: Folder, kind: Kind, document: dict[str, Any], origin: s
                 if kind == "mcp"
                 else parse_language_server(server, origin).process.endpoint()
             )
-            yield Resource(kind, name, endpoint, origin, disabled=is_switched_off(server, origin), declaration=server)
+            yield Resource(
+                kind=kind,
+                name=name,
+                description=endpoint,
+                path=origin,
+                disabled=is_switched_off(server, origin),
+                declaration=server,
+            )
         except Refusal as refusal:
-            yield Resource(kind, name, "", origin, [refusal.problem], declaration=server)
+            yield Resource(
+                kind=kind, name=name, description="", path=origin, problems=[refusal.problem], declaration=server
+            )
 
 
 def _mcp_endpoint(folder: Folder, server: dict[str, Any], origin: str) -> str:

@@ -69,13 +69,13 @@ def parse_hook(declaration: dict[str, Any], origin: str) -> Hook:
     )
     args = field("args", list[str], Phrase.ARRAY_OF_STRINGS)
     return Hook(
-        cast("HookEvent", event),
-        matcher,
-        command,
-        (args or []) if kind == "process" else args,
-        seconds if seconds > 0 else _SHORTER_SECONDS.get(event, DEFAULT_SECONDS),
-        bool(field("async", bool, Phrase.BOOLEAN) or handler.get("asyncRewake")),
-        (field("if", str, Phrase.STRING) or "").strip(),
+        event=cast("HookEvent", event),
+        matcher=matcher,
+        command=command,
+        args=(args or []) if kind == "process" else args,
+        seconds=seconds if seconds > 0 else _SHORTER_SECONDS.get(event, DEFAULT_SECONDS),
+        is_async=bool(field("async", bool, Phrase.BOOLEAN) or handler.get("asyncRewake")),
+        condition=(field("if", str, Phrase.STRING) or "").strip(),
     )
 
 

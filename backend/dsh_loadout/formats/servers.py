@@ -103,7 +103,7 @@ def parse_server(config: dict[str, Any], origin: str) -> Declaration:
     # Only for its refusal, so that no editor saves a switch that cannot be read.
     is_switched_off(config, origin)
     declaration = Declaration(
-        _transport(config, origin),
+        transport=_transport(config, origin),
         tool_call_timeout_ms=field("toolCallTimeoutMs", Milliseconds, Phrase.POSITIVE_INTEGER),
         startup_timeout_ms=field("startupTimeoutMs", Milliseconds, Phrase.POSITIVE_INTEGER),
         enabled_tools=field("enabledTools", list[str], Phrase.ARRAY_OF_STRINGS),

@@ -16,7 +16,20 @@ from dsh_loadout.wire.servers import Auth, Timeout
 
 FORMAT = 1
 DEFAULT_SETTINGS: dict[str, Any] = msgspec.to_builtins(
-    Settings("daemon", False, True, 10_000, 0, "", "", "", 0, 0, 60_000, False)
+    Settings(
+        mcp_backend="daemon",
+        probe_tool=False,
+        profile_writes=True,
+        load_timeout_ms=10_000,
+        refresh_hours=0,
+        proxy="",
+        mirror_from="",
+        mirror_to="",
+        probe_timeout_ms=0,
+        trial_timeout_ms=0,
+        trial_characters=60_000,
+        translation=False,
+    )
 )
 Value = TypeVar("Value")
 Position = Literal["off", "on-demand"]
@@ -137,7 +150,7 @@ class State(Stored, frozen=True):
         return msgspec.convert(DEFAULT_SETTINGS | self.settings, Settings)
 
 
-EMPTY = State(FORMAT)
+EMPTY = State(format=FORMAT)
 
 
 def encode(state: State) -> bytes:

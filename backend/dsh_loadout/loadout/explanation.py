@@ -73,7 +73,13 @@ def explain_verdicts(
             names[kind].append(entry.name)
         included[status].append(
             Included(
-                entry.id, kind, entry.name, entry.owner, entry.origin, tokens, losers.get((kind, entry.called), [])
+                id=entry.id,
+                kind=kind,
+                name=entry.name,
+                owner=entry.owner,
+                origin=entry.origin,
+                tokens=tokens,
+                shadows=losers.get((kind, entry.called), []),
             )
         )
     return Explanation(names, included, excluded)
@@ -91,5 +97,23 @@ def _not_sent(server: Entry, offer: ServerOffer, sent: Container[str], why_left_
 def _excluded(entry: Entry, name: str, status: Status, reason: Problem | Phrased) -> Excluded:
     kind = entry.resource.kind
     if isinstance(reason, Problem):
-        return Excluded(entry.id, kind, name, entry.owner, status, reason.message, reason, None)
-    return Excluded(entry.id, kind, name, entry.owner, status, str(reason), None, reason)
+        return Excluded(
+            id=entry.id,
+            kind=kind,
+            name=name,
+            owner=entry.owner,
+            status=status,
+            reason=reason.message,
+            problem=reason,
+            phrase=None,
+        )
+    return Excluded(
+        id=entry.id,
+        kind=kind,
+        name=name,
+        owner=entry.owner,
+        status=status,
+        reason=str(reason),
+        problem=None,
+        phrase=reason,
+    )

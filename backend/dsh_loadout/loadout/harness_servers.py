@@ -20,7 +20,14 @@ class HarnessServers(NamedTuple):
     def resources(self) -> list[Resource]:
         # What a running harness made of a row is more use than an expression that we cannot evaluate.
         return [
-            Resource("mcp", name, "", row.path, disabled=row.disabled, declaration=portable(row.loaded or row.config))
+            Resource(
+                kind="mcp",
+                name=name,
+                description="",
+                path=row.path,
+                disabled=row.disabled,
+                declaration=portable(row.loaded or row.config),
+            )
             for name, row in self.rows.items()
         ]
 

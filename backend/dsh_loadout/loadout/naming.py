@@ -49,9 +49,9 @@ def name_entries(
     users_files = {resource.path for resource in user.resources}
     for resource in harness.resources:
         if resource.path not in users_files:
-            names.add(resource, "harness", HARNESS, _place(harness, resource))
+            names.add(resource, "harness", HARNESS, _origin_in(harness, resource))
     for resource in user.resources:
-        names.add(resource, "user", USER, _place(user, resource))
+        names.add(resource, "user", USER, _origin_in(user, resource))
     for skill in reported:
         names.add_reported(skill)
     for suite_id, suite in installed:
@@ -128,9 +128,16 @@ class _Names:
         )
 
     def add_reported(self, skill: NativeSkill) -> None:
-        invocable = skill.model_invocable, skill.user_invocable
         tokens = skill_tokens(skill.name, skill.description) if skill.model_invocable else 0
-        resource = Resource("skills", skill.name, skill.description, skill.path, [], *invocable, tokens=tokens)
+        resource = Resource(
+            kind="skills",
+            name=skill.name,
+            description=skill.description,
+            path=skill.path,
+            model_invocable=skill.model_invocable,
+            user_invocable=skill.user_invocable,
+            tokens=tokens,
+        )
         self.add(resource, "harness", HARNESS, skill.source, reported=True)
 
     def add(
@@ -161,7 +168,20 @@ class _Names:
                     problems = [*problems, renamed]
             self._winners.setdefault((kind, name), origin)
         tokens = tokens_of(resource, name)
-        entry = Entry(key, name, owner, holder, origin, resource, problems, valid, tokens, root, reported, shadowed)
+        entry = Entry(
+            id=key,
+            name=name,
+            owner=owner,
+            holder=holder,
+            origin=origin,
+            resource=resource,
+            problems=problems,
+            valid=valid,
+            tokens=tokens,
+            root=root,
+            reported=reported,
+            shadowed=shadowed,
+        )
         return self.entries.setdefault(key, entry)
 
     def _server_entry(
@@ -176,7 +196,16 @@ class _Names:
             self._winners.setdefault(("mcp", server.mount), origin)
             if winner:
                 problems.append(Fault.MOUNT_TAKEN.at(resource.path, name=server.mount, winner=winner))
-        entry = Entry(key, resource.name, owner, holder, origin, resource, problems, valid=not resource.problems)
+        entry = Entry(
+            id=key,
+            name=resource.name,
+            owner=owner,
+            holder=holder,
+            origin=origin,
+            resource=resource,
+            problems=problems,
+            valid=not resource.problems,
+        )
         return replace(entry, root=root, shadowed=bool(winner), server=server)
 
 
@@ -190,7 +219,7 @@ def _aliases(holder: str, name: str) -> Iterator[str]:
     yield from (f"{stem}-{name}-{number}" for number in itertools.count(2))
 
 
-def _place(shelf: ResourceFolder, resource: Resource) -> str:
+def _origin_in(owner: ResourceFolder, resource: Resource) -> str:
     if not is_document(resource.kind) and resource.path:
         return shorten(resource.path)
-    return shorten(os.path.join(shelf.folder, TRAITS[resource.kind].path))
+    return shorten(os.path.join(owner.folder, TRAITS[resource.kind].path))

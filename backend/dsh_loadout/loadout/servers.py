@@ -69,7 +69,14 @@ def make_server(mount: str, config: Json, policy: ServerPolicy, root: str | None
         )
         declaration = replace(declaration, oauth=oauth)
     needs_project = not PROJECT_NAMES.isdisjoint(references(declaration))
-    return McpServer(mount, config, declaration, policy, digest([declaration, root]), needs_project)
+    return McpServer(
+        mount=mount,
+        config=config,
+        declaration=declaration,
+        policy=policy,
+        revision=digest([declaration, root]),
+        needs_project=needs_project,
+    )
 
 
 def server_of(

@@ -52,7 +52,7 @@ class Fetcher:
         if pin and (self._home.checkouts / pin).exists():
             return replace(source, revision=pin)
         checkout = await self._fetch(
-            Remote(source.kind, source.location, source.branch or "", pin or source.sha256 or "")
+            Remote(kind=source.kind, location=source.location, ref=source.branch or "", pin=pin or source.sha256 or "")
         )
         return replace(source, revision=checkout.revision, refused=checkout.refused)
 

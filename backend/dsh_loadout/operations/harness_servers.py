@@ -114,8 +114,8 @@ def _config(request: HarnessChange, earlier: Json) -> Json:
     declaration = parse_server(config, request.name)
     if declaration.transport == "sse":
         raise Refusal(Fault.BACKEND_LACKS.at(request.name, feature=Phrase.SSE_TRANSPORT), "type")
-    own = {key: value for key, value in config.items() if key not in KNOWN_FIELDS}
-    return mcp_rows.with_expressions(mcp_rows.native(request.name, declaration) | own, earlier)
+    harness_fields = {key: value for key, value in config.items() if key not in KNOWN_FIELDS}
+    return mcp_rows.with_expressions(mcp_rows.native(request.name, declaration) | harness_fields, earlier)
 
 
 def _has(rows: list[LoadedRow], wanted: Json) -> bool:

@@ -56,10 +56,12 @@ async def copy_suites(home: Home, staged: dict[str, Staged], operation: Operatio
     def install(done: int, item: Staged) -> Installation:
         operation.report("copying", done, len(staged))
         if item.revision is None:
-            return Installation(0, None, None, item.suite.entry)
+            return Installation(order=0, revision=None, copy=None, entry=item.suite.entry)
         copy = f"{item.suite.name[:64]}-{os.urandom(4).hex()}"
         copy_shares(item.suite.shares(), home.installed / copy)
-        return Installation(0, item.revision, copy, item.suite.entry, content_of(item.suite))
+        return Installation(
+            order=0, revision=item.revision, copy=copy, entry=item.suite.entry, content=content_of(item.suite)
+        )
 
     return await asyncio.to_thread(lambda: {key: install(done, staged[key]) for done, key in enumerate(staged)})
 

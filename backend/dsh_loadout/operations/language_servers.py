@@ -21,7 +21,7 @@ from dsh_loadout.wire.servers import AddLanguageServer, Json, SaveServer
 async def add_language_server(writer: Writer, request: AddLanguageServer) -> Outcome:
     operation = writer.activity.begin("add-server", [request.name])
     insert = server_insertion(request.name, unredact(request.config, {}), parse_language_server)
-    return await writer.commit(operation, lambda state: Change(state, _editing(writer.home, insert)))
+    return await writer.commit(operation, lambda state: Change(state, _edit_user_file(writer.home, insert)))
 
 
 async def save_language_server(writer: Writer, request: SaveServer) -> Outcome:
@@ -35,7 +35,7 @@ async def save_language_server(writer: Writer, request: SaveServer) -> Outcome:
             def put(servers: Json) -> None:
                 servers[entry.name] = edited_declaration(request, servers.get(entry.name), parse_language_server)
 
-            return Change(state, _editing(writer.home, put))
+            return Change(state, _edit_user_file(writer.home, put))
         stored = written_config(writer.inventory, entry)
         config = edited_declaration(request, stored, parse_language_server)
         return Change(
@@ -57,11 +57,11 @@ async def remove_language_server(writer: Writer, name: str) -> Outcome:
             return Change(without(state, ["policies"], entry.id.__eq__))
         return Change(
             without(state, ["switches"], entry.id.__eq__),
-            _editing(writer.home, lambda servers: servers.pop(entry.name, None)),
+            _edit_user_file(writer.home, lambda servers: servers.pop(entry.name, None)),
         )
 
     return await writer.commit(operation, plan)
 
 
-def _editing(home: Home, change: Callable[[Json], object]) -> tuple[FileEdit]:
+def _edit_user_file(home: Home, change: Callable[[Json], object]) -> tuple[FileEdit]:
     return (edit_json_section(home.agents / "lsp.json", "lspServers", change),)

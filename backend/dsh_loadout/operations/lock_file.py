@@ -66,11 +66,11 @@ async def _lock_of(inventory: Inventory, secrets: Secrets, root: str, ids: list[
     state, contents = inventory.state, await content_digests(inventory, ids)
     sources = {key: _shared(key, state.sources[key], root) for key in map(source_of, ids)}
     suites = {key: _locked(state, key, contents[key], order, root) for order, key in enumerate(ids, 1)}
-    own: dict[str, Json] = {"mcp": {}, "lsp": {}}
+    user_servers: dict[str, Json] = {"mcp": {}, "lsp": {}}
     overrides, shipped = {}, []
-    for entry in (each for each in used if each.resource.kind in own):
+    for entry in (each for each in used if each.resource.kind in user_servers):
         if entry.owner == "user":
-            own[entry.resource.kind][entry.name] = shared_declaration(inventory, secrets, entry, root)
+            user_servers[entry.resource.kind][entry.name] = shared_declaration(inventory, secrets, entry, root)
         elif entry.holder in suites and (policy := state.policies.get(entry.id)) and policy.override:
             overrides[entry.id] = shared_declaration(inventory, secrets, entry, root)
         elif entry.holder in suites:
@@ -81,9 +81,18 @@ async def _lock_of(inventory: Inventory, secrets: Secrets, root: str, ids: list[
         for option in inventory.suites[key].options
         if option.sensitive and option.required
     }
-    lock = Lock(1, sources, suites, own["mcp"], own["lsp"], overrides)
+    lock = Lock(
+        format=1,
+        sources=sources,
+        suites=suites,
+        mcp_servers=user_servers["mcp"],
+        lsp_servers=user_servers["lsp"],
+        overrides=overrides,
+    )
     switches = {key: position for key, position in state.switches.items() if lock.governs(key)}
-    return replace(lock, switches=switches, secrets=sorted(asked.union(secret_names([own, overrides, shipped]))))
+    return replace(
+        lock, switches=switches, secrets=sorted(asked.union(secret_names([user_servers, overrides, shipped])))
+    )
 
 
 def _locked(state: State, key: str, content: str, order: int, root: str) -> LockedSuite:

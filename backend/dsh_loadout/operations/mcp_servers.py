@@ -49,7 +49,7 @@ def require_free_name(inventory: Inventory, name: str) -> None:
 def with_new_server(home: Home, state: State, name: str, config: Json, policy: Policy) -> Change:
     insert = server_insertion(name, _typed(config), parse_server)
     key = make_id("mcp", USER, name)
-    return Change(with_policy(without_server_choices(state, key), key, policy), (_editing(home, insert),))
+    return Change(with_policy(without_server_choices(state, key), key, policy), (_edit_user_file(home, insert),))
 
 
 def server_insertion(name: str, config: Json, parse: Parser) -> Callable[[Json], None]:
@@ -92,7 +92,7 @@ async def save_server(writer: Writer, servers: McpServers, request: SaveServer) 
             # The file, not our last reading of it, says what the masks stand for and whether it has changed.
             servers[entry.name] = edited_declaration(request, servers.get(entry.name), parse_server)
 
-        return Change(with_policy(state, key, request.policy), (_editing(writer.home, put),))
+        return Change(with_policy(state, key, request.policy), (_edit_user_file(writer.home, put),))
 
     with on_behalf_of(request.environment):
         outcome = await writer.commit(operation, plan)
@@ -111,7 +111,7 @@ async def remove_server(writer: Writer, request: Named) -> Outcome:
         operation.set_subjects([entry.name])
         return Change(
             without_server_choices(state, entry.id),
-            (_editing(writer.home, lambda servers: servers.pop(entry.name, None)),),
+            (_edit_user_file(writer.home, lambda servers: servers.pop(entry.name, None)),),
         )
 
     return await writer.commit(operation, plan)
@@ -164,5 +164,5 @@ def _typed(config: Json) -> Json:
     return {"type": "http"} | config if "url" in config and "command" not in config else config
 
 
-def _editing(home: Home, change: Callable[[Json], object]) -> FileEdit:
+def _edit_user_file(home: Home, change: Callable[[Json], object]) -> FileEdit:
     return edit_json_section(home.agents / "mcp.json", "mcpServers", change)

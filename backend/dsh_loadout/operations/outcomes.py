@@ -7,7 +7,7 @@ from dsh_loadout.wire.replies import Outcome, Reach
 from dsh_loadout.wire.rows import OperationRow
 from dsh_loadout.wire.sharing import Reported
 
-UNCHANGED = Outcome(True, "unchanged", "none", None)
+UNCHANGED = Outcome(ok=True, effect="unchanged", sessions="none", operation=None)
 
 _SESSION_SETTINGS = {"mcpBackend", "probeTool"}
 

@@ -27,7 +27,7 @@ DUE_CHECK_SECONDS = 5
 
 
 async def add_source(writer: Writer, request: AddSource) -> Outcome:
-    source = _described(request.location, request.branch, request.sha256)
+    source = _parse_source(request.location, request.branch, request.sha256)
     location = source.location
     chosen = request.id and slug(request.id)
     if request.id and not chosen:
@@ -50,15 +50,15 @@ async def edit_source(writer: Writer, request: EditSource) -> Outcome:
     # The page shows a location with its password masked.
     location = old.location if request.location in (UNSET, redact(old.location)) else str(request.location)
     branch = old.branch if request.branch is UNSET else request.branch
-    source = _described(location, branch, old.sha256 if request.sha256 is UNSET else request.sha256)
-    return await _renew(writer, "edit-source", request.id, source, request)
+    source = _parse_source(location, branch, old.sha256 if request.sha256 is UNSET else request.sha256)
+    return await _fetch_again(writer, "edit-source", request.id, source, request)
 
 
 async def refresh_source(writer: Writer, request: RefreshSource) -> Outcome:
     """Looks for updates, also of the remote entries that are installed, and installs none."""
     source = _existing(writer.inventory.state, request.id)
     try:
-        return await _renew(writer, "refresh-source", request.id, source, request)
+        return await _fetch_again(writer, "refresh-source", request.id, source, request)
     except Refusal as refusal:
         if refusal.problem.code is not Fault.CANCELLED and _is_still_there(writer.inventory.state, request.id, source):
             writer.inventory.note_refresh(request.id, [redact_problem(refusal.problem)])
@@ -101,7 +101,7 @@ async def remove_source(writer: Writer, request: Named) -> Outcome:
     return await writer.commit(operation, plan)
 
 
-def _described(typed: str, branch: str | None, sha256: str | None) -> Source:
+def _parse_source(typed: str, branch: str | None, sha256: str | None) -> Source:
     kind, location = classify(typed)
     branch = branch and branch.strip()
     if branch and kind == "folder":
@@ -109,7 +109,12 @@ def _described(typed: str, branch: str | None, sha256: str | None) -> Source:
         kind = "git"
     if sha256 and kind != "archive":
         raise Refusal(Fault.BAD_REQUEST.at("sha256", reason=Phrase.DIGEST_NEEDS_ARCHIVE), "sha256")
-    return Source(kind, location, branch if kind == "git" else None, sha256=sha256 and sha256.strip().lower()[-64:])
+    return Source(
+        kind=kind,
+        location=location,
+        branch=branch if kind == "git" else None,
+        sha256=sha256 and sha256.strip().lower()[-64:],
+    )
 
 
 def _is_still_there(state: State, source_id: str, source: Source) -> bool:
@@ -118,7 +123,7 @@ def _is_still_there(state: State, source_id: str, source: Source) -> bool:
     return now is not None and replace(now, revision=source.revision, refused=source.refused) == source
 
 
-async def _renew(writer: Writer, action: Action, source_id: str, source: Source, request: Tracked) -> Outcome:
+async def _fetch_again(writer: Writer, action: Action, source_id: str, source: Source, request: Tracked) -> Outcome:
     before = writer.inventory.state.sources[source_id]
     async with tracked(writer, action, [source_id], request) as operation:
         fresh, _ = await _fetch_and_read(writer, source, request, operation)

@@ -57,14 +57,14 @@ async def install(writer: Writer, request: Install) -> Outcome:
         key for key in wanted if writer.inventory.suites[key].remote and not writer.inventory.suites[key].folder
     ]:
         await fetch_suites(writer, AboutSuites(unfetched, environment=request.environment, ticket=request.ticket))
-    return await _take(writer, "install", wanted, request)
+    return await _install_offered(writer, "install", wanted, request)
 
 
 async def update(writer: Writer, request: Install) -> Outcome:
     """Installs what the sources offer now. For a folder that is read live, this approves what has changed."""
     installed_suites(writer.inventory, [item.id for item in request.suites])
     reviewed = _by_id(request, writer.inventory.state.installs)
-    return await _take(
+    return await _install_offered(
         writer, "update", {key: item for key, item in reviewed.items() if writer.inventory.has_update(key)}, request
     )
 
@@ -144,7 +144,7 @@ def _by_id(request: Install, ids: Iterable[str]) -> dict[str, Reviewed]:
     return {key: items.get(key) or items[without_source(key)] for key in found}
 
 
-async def _take(writer: Writer, action: Action, wanted: dict[str, Reviewed], request: Install) -> Outcome:
+async def _install_offered(writer: Writer, action: Action, wanted: dict[str, Reviewed], request: Install) -> Outcome:
     """Makes what the sources offer now the installed content."""
     staged, secrets, left_out = {}, dict[str, str](), []
     for key, reviewed in wanted.items():

@@ -57,7 +57,9 @@ async def sync_review(writer: Writer, request: Sync) -> SyncReview:
         for resource in item.suite.resources
     }
     for key, config in ready.declarations.items():
-        resources[key] = Resource(server_kind(key), parse_id(key).name, "", ready.drift.file, declaration=config)
+        resources[key] = Resource(
+            kind=server_kind(key), name=parse_id(key).name, description="", path=ready.drift.file, declaration=config
+        )
     sources = sorted({redact(source.location) for source in ready.sources.values()})
     return SyncReview(
         ready.drift, sources, await review_for(writer.bridges, resources, request.environment), digest(ready.lock)
@@ -117,7 +119,7 @@ async def _prepare(writer: Writer, request: Sync, operation: Operation) -> _Read
         if await asyncio.to_thread(content_of, staged[key].suite) != locked.content:
             raise Fault.LOCK_MISMATCH.refusal(key)
         options[key] = {name: with_folders(text, root) for name, text in locked.options.items()}
-    return _Ready(lock, drift, sources, staged, options, declarations)
+    return _Ready(lock=lock, drift=drift, sources=sources, staged=staged, options=options, declarations=declarations)
 
 
 def _source(inventory: Inventory, lock: Lock, key: str, root: str) -> Source:
@@ -131,4 +133,4 @@ def _source(inventory: Inventory, lock: Lock, key: str, root: str) -> Source:
     if mine:
         return mine
     written = os.path.join(root, locked.location) if locked.location.startswith("./") else locked.location
-    return Source(locked.kind, classify(written)[1], locked.branch)
+    return Source(kind=locked.kind, location=classify(written)[1], branch=locked.branch)

@@ -35,11 +35,11 @@ def language_server_config(inventory: Inventory, name: str | None) -> LanguageSe
     config = written_config(inventory, entry) if entry else {"command": "", "extensionToLanguage": {}}
     key, is_editable = entry.id if entry else None, not (entry and entry.project)
     return LanguageServerConfig(
-        "lsp",
-        key,
-        entry.name if entry else "",
-        is_editable,
-        key in inventory.state.policies,
-        redact_declaration(config),
-        digest(config),
+        kind="lsp",
+        id=key,
+        key=entry.name if entry else "",
+        editable=is_editable,
+        overridden=key in inventory.state.policies,
+        config=redact_declaration(config),
+        revision=digest(config),
     )

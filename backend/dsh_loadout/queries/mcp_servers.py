@@ -43,7 +43,7 @@ def mcp_server_config(views: ServerViews, name: str | None) -> ServerConfig:
     entry = find_server(views.inventory, name) if name else None
     config = written_config(views.inventory, entry) if entry else {"type": "stdio", "command": ""}
     policy = state.policies.get(entry.id, ServerPolicy()) if entry else ServerPolicy()
-    declared = entry.server.declaration if entry and entry.server else Declaration("stdio")
+    declared = entry.server.declaration if entry and entry.server else Declaration(transport="stdio")
     denied = views.of(entry).denied if entry and entry.server else ()
     return ServerConfig(
         kind="mcp",

@@ -34,7 +34,14 @@ async def suite_detail(views: ServerViews, secrets: Secrets, bridges: Bridges, s
         tokens = (
             views.of(named).tokens() if isinstance(named, Entry) and named.server else tokens_of(resource, named.name)
         )
-        return Content(key, resource.kind, named.name, resource.description, tokens, named.problems)
+        return Content(
+            id=key,
+            kind=resource.kind,
+            name=named.name,
+            description=resource.description,
+            tokens=tokens,
+            problems=named.problems,
+        )
 
     revision = state.installs[suite_id].revision if suite_id in state.installs else revision_of(state, suite_id)
     return SuiteDetail(

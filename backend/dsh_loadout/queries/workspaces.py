@@ -30,7 +30,18 @@ def overview(loadouts: Loadouts) -> Overview:
     views = [_workspace_view(loadouts, workspace, total) for workspace in workspaces.known(state).values()]
     placed = {view.rule.id for view in views if view.rule}
     views += [
-        WorkspaceView(key, rule.path, rule.title, True, False, False, 0, _rule_view(loadouts.inventory, key), 0, [])
+        WorkspaceView(
+            id=key,
+            path=rule.path,
+            title=rule.title,
+            gone=True,
+            removable=False,
+            trusted=False,
+            waiting=0,
+            rule=_rule_view(loadouts.inventory, key),
+            tokens=0,
+            problems=[],
+        )
         for key, rule in state.rules.items()
         if key not in placed
     ]
@@ -45,7 +56,12 @@ def trust_review(inventory: Inventory, location: Location) -> TrustReview:
     project = inventory.projects.by_root[location.project]
     resources = [
         Reviewable(
-            entry.id, item.kind, entry.name, entry.origin, _runs(item), [asked.name for asked in secrets_asked(item)]
+            id=entry.id,
+            kind=item.kind,
+            name=entry.name,
+            origin=entry.origin,
+            runs=_runs(item),
+            secrets=[asked.name for asked in secrets_asked(item)],
         )
         for entry in _waiting(inventory, location)
         for item in [entry.resource]

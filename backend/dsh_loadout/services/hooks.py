@@ -49,7 +49,15 @@ async def run_hook(
             reader.cancel()
     stdout, stderr = (output.decode(errors="replace") for output in outputs)
     milliseconds = round((time.perf_counter() - started) * 1000, 1)
-    return HookRun(at, milliseconds, code, stdout, stderr, read_verdict(hook.event, code, stdout, stderr), problem)
+    return HookRun(
+        at=at,
+        milliseconds=milliseconds,
+        exit_code=code,
+        stdout=stdout,
+        stderr=stderr,
+        verdict=read_verdict(hook.event, code, stdout, stderr),
+        problem=problem,
+    )
 
 
 async def _keep(stream: asyncio.StreamReader, kept: bytearray) -> None:

@@ -41,12 +41,12 @@ def hook_detail(inventory: Inventory, hooks: HookRunner, name: str) -> HookDetai
     command = redact(str(handler.get("command") or handler.get("bash") or ""))
     seconds = timeout if isinstance(timeout, int | float) else None
     return HookDetail(
-        event,
-        declaration["matcher"],
-        command,
-        seconds,
-        handler.get("async") is True,
-        digest(declaration),
-        sample,
-        hooks.runs_of(entry.id),
+        event=event,
+        matcher=declaration["matcher"],
+        command=command,
+        timeout=seconds,
+        is_async=handler.get("async") is True,
+        revision=digest(declaration),
+        sample=sample,
+        runs=hooks.runs_of(entry.id),
     )

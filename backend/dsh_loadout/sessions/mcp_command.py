@@ -41,7 +41,9 @@ async def answer_mcp_command(
     if not verb:
         return _summary(row)
     if verb in ("enable", "disable"):
-        await set_enabled(writer, views, SetEnabled("mcp", [entry.id], verb == "enable", environment=environment))
+        await set_enabled(
+            writer, views, SetEnabled(kind="mcp", names=[entry.id], enabled=verb == "enable", environment=environment)
+        )
         return f"{entry.name} is switched {'on' if verb == 'enable' else 'off'}."
     view = views.of(require_server(entry)[0])
     if verb == "tools":
@@ -66,7 +68,14 @@ async def answer_mcp_command(
             views,
             servers,
             writer.bridges,
-            TryTool(entry.id, tool, parse_arguments(arguments), True, cwd, environment=environment),
+            TryTool(
+                id=entry.id,
+                tool=tool,
+                arguments=parse_arguments(arguments),
+                confirmed=True,
+                workspace=cwd,
+                environment=environment,
+            ),
             bridge,
         )
         return "\n".join(map(text_of, trial.result.get("content", []))) if trial.result else trial.raw

@@ -38,10 +38,14 @@ def plan_tables(entries: Iterable[Entry], views: ServerViews, earlier: Tables) -
         elif resource.kind == "commands":
             plan["commands"][entry.id] = CommandPlan(entry.id, entry.name, resource.description, resource.hint)
         else:
-            invocable = resource.model_invocable, resource.user_invocable
-            directory = os.path.dirname(resource.path or "")
             plan["skills"][entry.id] = SkillPlan(
-                entry.id, entry.name, resource.description, *invocable, directory, native
+                id=entry.id,
+                name=entry.name,
+                description=resource.description,
+                model_invocable=resource.model_invocable,
+                user_invocable=resource.user_invocable,
+                directory=os.path.dirname(resource.path or ""),
+                native=native,
             )
     return plan
 

@@ -76,7 +76,18 @@ class Activity:
 
     def begin(self, action: Action, subjects: Sequence[str] = (), ticket: str | None = None) -> Operation:
         """Begins an operation that is over too soon to be watched, and shows only once it has changed something."""
-        row = OperationRow(str(next(self._ids)), action, [], 0, time.time(), "running", None, None, False, ticket)
+        row = OperationRow(
+            id=str(next(self._ids)),
+            action=action,
+            subjects=[],
+            count=0,
+            at=time.time(),
+            phase="running",
+            progress=None,
+            problem=None,
+            undoable=False,
+            ticket=ticket,
+        )
         operation = Operation(row, self.changed.send)
         operation.set_subjects(subjects)
         return operation

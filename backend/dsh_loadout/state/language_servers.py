@@ -71,7 +71,16 @@ class LanguageServers:
         health: Health = "failed" if last.diagnosis else "ready" if last.at else "unchecked"
         if clients:
             health = "connecting" if all(client.capabilities is None for client in clients) else "connected"
-        return Service(entry.name, "stdio", health, 0, 0, last.at, 0, int((last.at or 0) * 1000))
+        return Service(
+            mount=entry.name,
+            transport="stdio",
+            health=health,
+            tools=0,
+            changed_tools=0,
+            checked_at=last.at,
+            attempt=0,
+            version=int((last.at or 0) * 1000),
+        )
 
     async def close(self) -> None:
         tasks = [client.task for client in self._clients.values()]

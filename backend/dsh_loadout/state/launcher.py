@@ -84,4 +84,11 @@ class Launcher:
         folders = entry.root, data_folder(self._home, entry), project
         filled, values = fill_in(entry.name, declaration, folders, [self._secrets.values, environment])
         secrets = [*values, *self._secrets.values.values(), *secrets_in(config)]
-        return Launch(entry.name, digest(filled), filled, scrub(environment), secrets, 0)
+        return Launch(
+            name=entry.name,
+            key=digest(filled),
+            declaration=filled,
+            environment=scrub(environment),
+            secrets=secrets,
+            startup_seconds=0,
+        )

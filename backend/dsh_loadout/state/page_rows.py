@@ -21,7 +21,14 @@ def source_row(source_id: str, source: Source, market: Market, more: list[Proble
     location = redact(source.location)
     problems = [*market.problems, *more, *(Fault.PATH_ESCAPES.at(location, path=name) for name in source.refused)]
     return SourceRow(
-        source_id, source.kind, location, source.branch, source.sha256, source.revision, len(market.suites), problems
+        id=source_id,
+        kind=source.kind,
+        location=location,
+        branch=source.branch,
+        sha256=source.sha256,
+        revision=source.revision,
+        suites=len(market.suites),
+        problems=problems,
     )
 
 

@@ -44,7 +44,7 @@ class ServerCache(Observer):
 
     def expect(self, revision: str) -> None:
         if revision != self.known.revision:
-            self._adopt(CachedServer(revision, accepted=self.known.accepted))
+            self._adopt(CachedServer(revision=revision, accepted=self.known.accepted))
 
     def known_mode(self) -> ConnectionMode | None:
         return self.known.listing.way if self.known.listing else None
@@ -56,7 +56,16 @@ class ServerCache(Observer):
             listing = self.known.listing
         accepted = {tool.name: _fingerprint(tool) for tool in listing.tools} | self.known.accepted
         now = time.time()
-        self._store(CachedServer(self.known.revision, listing, now, None, now, accepted))
+        self._store(
+            CachedServer(
+                revision=self.known.revision,
+                listing=listing,
+                listed_at=now,
+                diagnosis=None,
+                checked_at=now,
+                accepted=accepted,
+            )
+        )
 
     def failed(self, diagnosis: Diagnosis) -> None:
         self._store(replace(self.known, diagnosis=diagnosis, checked_at=time.time()))

@@ -64,18 +64,25 @@ class ServerView:
         }
         failure = diagnosis.problem if not self.tools and (diagnosis := self.diagnosis()) else None
         commands = [prompt.name for prompt in self.prompts()]
-        return ServerOffer(sent, commands, withheld, self._instructions(), self.has_resources, failure)
+        return ServerOffer(
+            sent=sent,
+            commands=commands,
+            withheld=withheld,
+            instructions_tokens=self._instructions(),
+            has_resources=self.has_resources,
+            failure=failure,
+        )
 
     def tokens(self) -> int:
         return sum(priced.tokens for priced in self.sent()) + self._instructions()
 
     def diagnosis(self) -> Diagnosis | None:
         """Says why the server is failing. For a server that the harness connects, our probe says more than its log."""
-        own = self.cache.known.diagnosis
+        probed = self.cache.known.diagnosis
         log = self._report.log.get(self.server.mount) if self._report else None
-        if own is None and log:
+        if probed is None and log:
             return diagnose_log(self.entry.name, self.server.declaration, log, self.known_secrets(None))
-        return own if log or not self._report else None
+        return probed if log or not self._report else None
 
     def known_secrets(self, environment: Environment | None) -> list[str]:
         """Returns every value that any caller could have given this server, which it could then repeat."""
@@ -148,7 +155,19 @@ class ServerView:
         tools = [self._tool_view(priced) for priced in self.tools]
         dropped = sorted(self.denied - {tool.name for tool in tools})
         tools += [
-            ToolView(name, tool_name(server.mount, name), "", {}, False, True, False, False, True, 0, None)
+            ToolView(
+                name=name,
+                public_name=tool_name(server.mount, name),
+                description="",
+                input_schema={},
+                read_only=False,
+                denied=True,
+                limited=False,
+                changed=False,
+                gone=True,
+                tokens=0,
+                usage=None,
+            )
             for name in dropped
         ]
         uses = secret_references(server.declaration)

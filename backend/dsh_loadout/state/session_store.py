@@ -138,7 +138,14 @@ class SessionStore:
     def note_first_request(self, session_id: str, skills: list[str], tools: list[str]) -> None:
         if (session := self.get(session_id)) and not session.root:
             preset = session.active.name if session.active else None
-            view = SessionView(session_id, session.cwd, time.time(), preset, sorted(skills), sorted(tools))
+            view = SessionView(
+                id=session_id,
+                cwd=session.cwd,
+                at=time.time(),
+                preset=preset,
+                skills=sorted(skills),
+                tools=sorted(tools),
+            )
             self._write("INSERT OR IGNORE INTO recent VALUES (?, ?, ?)", session_id, view.at, msgspec.json.encode(view))
             newest = "SELECT id FROM recent ORDER BY at DESC LIMIT ?"
             self._write(f"DELETE FROM recent WHERE id NOT IN ({newest})", RECENT_SESSIONS)

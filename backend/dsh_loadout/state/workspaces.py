@@ -48,9 +48,9 @@ class Workspaces:
 
     def known(self, state: State) -> dict[str, ReportedWorkspace]:
         """Returns the harness's workspaces, and the folders that were added, trusted or given a rule, by path."""
-        own = [*state.folders, *(rule.path for key, rule in state.rules.items() if key.startswith(BY_PATH))]
+        chosen = [*state.folders, *(rule.path for key, rule in state.rules.items() if key.startswith(BY_PATH))]
         known = {workspace.path: workspace for workspace in self.reported.workspaces}
-        for path in own:
+        for path in chosen:
             known.setdefault(path, ReportedWorkspace(BY_PATH + path, path, os.path.basename(path) or path))
         return known
 

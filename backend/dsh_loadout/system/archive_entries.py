@@ -82,7 +82,14 @@ def read_entries(file: IO[bytes], archive: Path, advance: Callable[[], None]) ->
             opener = partial(tar.extractfile, item)
             # The library keeps every item until the end.
             item.pax_headers = {}
-            yield ArchiveEntry(item.name, kind, item.size, bool(item.mode & stat.S_IXUSR), item.linkname, opener)
+            yield ArchiveEntry(
+                name=item.name,
+                kind=kind,
+                size=item.size,
+                executable=bool(item.mode & stat.S_IXUSR),
+                target=item.linkname,
+                open=opener,
+            )
 
 
 def _zip_entry(bundle: zipfile.ZipFile, item: zipfile.ZipInfo) -> ArchiveEntry:
@@ -94,9 +101,21 @@ def _zip_entry(bundle: zipfile.ZipFile, item: zipfile.ZipInfo) -> ArchiveEntry:
     opener = partial(bundle.open, item)
     if stat.S_ISLNK(mode):
         with opener() as link:
-            return ArchiveEntry(name, "symlink", 0, False, os.fsdecode(link.read(limits.PATH_CHARACTERS)), opener)
+            return ArchiveEntry(
+                name=name,
+                kind="symlink",
+                size=0,
+                executable=False,
+                target=os.fsdecode(link.read(limits.PATH_CHARACTERS)),
+                open=opener,
+            )
     return ArchiveEntry(
-        name, "other" if name.endswith("/") else "file", item.file_size, bool(mode & stat.S_IXUSR), "", opener
+        name=name,
+        kind="other" if name.endswith("/") else "file",
+        size=item.file_size,
+        executable=bool(mode & stat.S_IXUSR),
+        target="",
+        open=opener,
     )
 
 

@@ -36,7 +36,9 @@ log = logging.getLogger(__name__)
 
 
 def failure(problem: Problem, fields: list[FieldError] | None = None) -> Failure:
-    return Failure(False, problem.message, problem.code, problem.hint, fields or [], problem)
+    return Failure(
+        ok=False, error=problem.message, code=problem.code, hint=problem.hint, fields=fields or [], problem=problem
+    )
 
 
 def on_error(request: Request[Any, Any, Any], error: Exception) -> Response[Failure]:

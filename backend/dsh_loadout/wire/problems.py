@@ -41,7 +41,16 @@ class Fault(StrEnum):
             elif isinstance(fact, Problem):
                 cause = fact
         message, hint = sentence.format_map(texts), next_step.format_map(texts)
-        return Problem(self, severity, printable(location), message, hint, texts, phrases, cause)
+        return Problem(
+            code=self,
+            severity=severity,
+            location=printable(location),
+            message=message,
+            hint=hint,
+            facts=texts,
+            phrases=phrases,
+            cause=cause,
+        )
 
     def refusal(self, location: object, /, **facts: object) -> "Refusal":
         return Refusal(self.at(location, **facts))

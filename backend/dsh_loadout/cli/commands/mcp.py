@@ -147,7 +147,7 @@ def login(name: str, no_open: bool, yes: bool) -> None:
 @needless_yes
 def call(name: str, tool: str, arguments: str, as_json: bool) -> None:
     """Call a tool. It exits with 1 if the tool reports an error."""
-    request = TryTool(name, tool, parse_arguments(arguments), True, os.getcwd())
+    request = TryTool(id=name, tool=tool, arguments=parse_arguments(arguments), confirmed=True, workspace=os.getcwd())
     trial = connect().post("mcp-servers/call", request, Trial)
     if trial.result is None:
         say("The result is too large, and was cut short.", err=True)

@@ -40,7 +40,7 @@ def source() -> None:
 def add(location: str, source_id: str | None, branch: str | None, sha256: str | None) -> None:
     """Add a git URL, owner/repo, folder or archive. Nothing is installed yet."""
     client = connect()
-    request = AddSource(_whole(location), source_id, branch, sha256)
+    request = AddSource(location=_whole(location), id=source_id, branch=branch, sha256=sha256)
     outcome = post_tracked(client, "sources/add", request)
     print_outcome(outcome)
     for row in client.get("sources", list[SourceRow]):
@@ -58,10 +58,10 @@ def add(location: str, source_id: str | None, branch: str | None, sha256: str | 
 def edit(source_id: str, location: str | None, branch: str | None, sha256: str | None) -> None:
     """Change a source and fetch it. Installed suites stay as they are."""
     request = EditSource(
-        source_id,
-        _whole(location) if location else UNSET,
-        UNSET if branch is None else branch or None,
-        UNSET if sha256 is None else sha256 or None,
+        id=source_id,
+        location=_whole(location) if location else UNSET,
+        branch=UNSET if branch is None else branch or None,
+        sha256=UNSET if sha256 is None else sha256 or None,
     )
     print_outcome(post_tracked(connect(), "sources/edit", request))
 

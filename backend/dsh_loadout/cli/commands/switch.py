@@ -30,7 +30,9 @@ def _switch(name: str, enabled: bool) -> click.Command:
         preset: str | None,
         only: Kind | None,
     ) -> None:
-        request = SetEnabled(kind, _meant(names, is_all), enabled, workspace, preset, only)
+        request = SetEnabled(
+            kind=kind, names=_meant(names, is_all), enabled=enabled, workspace=workspace, preset=preset, only=only
+        )
         print_outcome(connect().post("set-enabled", request, Outcome))
 
     return command

@@ -23,16 +23,16 @@ from dsh_loadout.wire.sharing import Decision
 
 
 def document_steps(inventory: Inventory, home: Home, findings: Findings) -> Iterator[Step]:
-    own = {(item.kind, item.name): item for item in inventory.library.user.resources}
+    existing = {(item.kind, item.name): item for item in inventory.library.user.resources}
     numbered = defaultdict(list)
-    for resource in own.values():
+    for resource in existing.values():
         stem, _, number = resource.name.rpartition("-")
         if number.isdecimal():
             numbered[resource.kind, stem].append(resource)
     for origin, found in findings.documents:
         assert is_document(found.kind)
         with findings.noting():
-            mine, alias = own.get((found.kind, found.name)), ""
+            mine, alias = existing.get((found.kind, found.name)), ""
             # One that was kept under another name last time is there already.
             twins = [mine, *numbered[found.kind, found.name]] if mine else []
             is_same = any(_content(item) == _content(found) for item in twins)

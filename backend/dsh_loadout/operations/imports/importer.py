@@ -184,7 +184,7 @@ async def _fetch(
 
 async def _fetch_source(fetcher: Fetcher, old: OldSource) -> Source:
     """Fetches from the old checkout where there is one, which needs no network and gives what was in use."""
-    source = Source(old.kind, old.location, old.branch, sha256=old.sha256)
+    source = Source(kind=old.kind, location=old.location, branch=old.branch, sha256=old.sha256)
     nearest = replace(source, location=old.checkout, branch=None) if old.checkout else source
     fetched = await fetcher.fetch_source(nearest)
     return replace(source, revision=fetched.revision, refused=fetched.refused)

@@ -60,16 +60,16 @@ def item_of(
     """Describes an item for the preview. An item with `choices` is a clash."""
     offered = [] if is_same else list(choices)
     return ImportItem(
-        f"{kind}:{alias or name}",
-        kind,
-        name,
-        [origin],
-        "same" if is_same else "clash" if offered else "new",
-        detail,
-        offered,
-        alias,
-        secrets,
-        list(notes),
+        id=f"{kind}:{alias or name}",
+        kind=kind,
+        name=name,
+        origins=[origin],
+        status="same" if is_same else "clash" if offered else "new",
+        detail=detail,
+        choices=offered,
+        alias=alias,
+        secrets=secrets,
+        notes=list(notes),
     )
 
 

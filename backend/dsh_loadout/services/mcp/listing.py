@@ -39,14 +39,14 @@ async def read_listing(client: Client, name: str, way: ConnectionMode) -> Listin
     prompts = await _read_all(client.list_prompts, "prompts", name, warnings) if offers.prompts else []
     software = client.server_info
     return Listing(
-        list({tool.name: tool for tool in usable}.values()),
-        list({prompt.name: prompt for prompt in map(_prompt, prompts) if prompt}.values()),
-        offers.resources is not None,
-        (client.instructions or "")[:INSTRUCTION_CHARACTERS].strip(),
-        f"{software.name} {software.version}".strip() if software else "",
-        client.protocol_version,
-        way,
-        warnings,
+        tools=list({tool.name: tool for tool in usable}.values()),
+        prompts=list({prompt.name: prompt for prompt in map(_prompt, prompts) if prompt}.values()),
+        has_resources=offers.resources is not None,
+        instructions=(client.instructions or "")[:INSTRUCTION_CHARACTERS].strip(),
+        software=f"{software.name} {software.version}".strip() if software else "",
+        protocol=client.protocol_version,
+        way=way,
+        warnings=warnings,
     )
 
 

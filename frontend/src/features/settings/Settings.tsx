@@ -9,7 +9,7 @@ import { View } from "../../ui/View";
 import { Appearance } from "./Appearance";
 import { Doctor } from "./Doctor";
 import { Harness } from "./Harness";
-import { SharingSettings } from "./Moving";
+import { SharingSettings } from "./Sharing";
 import { Secrets } from "./Secrets";
 import { ServerSettings } from "./ServerSettings";
 import { Flag } from "./Setting";
