@@ -12,9 +12,8 @@ from litestar.serialization import encode_json
 from dsh_loadout import __version__
 from dsh_loadout.web.app import ROUTES
 from dsh_loadout.wire.base import API
-from dsh_loadout.wire.bridge import DirectCall, FromBridge, Rendered, SessionPlanAnswer, ToBridge
+from dsh_loadout.wire.bridge import BridgeProtocol
 from dsh_loadout.wire.discovery import ClientRecord, DaemonRecord
-from dsh_loadout.wire.hooks import Verdict
 from dsh_loadout.wire.live import Changes
 from dsh_loadout.wire.problems import Failure
 
@@ -26,19 +25,7 @@ _ERROR = {
 
 
 @get(_SHAPES_PATH, sync_to_thread=False)
-def _shapes() -> (
-    Failure
-    | Changes
-    | ToBridge
-    | FromBridge
-    | DirectCall
-    | SessionPlanAnswer
-    | Rendered
-    | Verdict
-    | DaemonRecord
-    | ClientRecord
-    | None
-):
+def _shapes() -> Failure | Changes | BridgeProtocol | DaemonRecord | ClientRecord | None:
     """Not a route. It brings the shapes of sockets and files, which OpenAPI has no place for, into the document."""
     return None
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from dsh_loadout.wire.base import Wire
 from dsh_loadout.wire.budget import ItemKind
 from dsh_loadout.wire.documents import OfferedModel, PersonaSettings
-from dsh_loadout.wire.hooks import HookEvent
+from dsh_loadout.wire.hooks import HookEvent, Verdict
 from dsh_loadout.wire.live import RowKey
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.rows import Row
@@ -177,10 +177,7 @@ class Answer(Wire, frozen=True, tag="answer"):
 
 
 class RunTool(Wire, frozen=True, tag="run-tool"):
-    """Asks the bridge to put a call through the harness's tool pipeline, in no session.
-
-    The answer has the pipeline's `isError`, its `content` for the model, and the tool's own `value`.
-    """
+    """Asks the bridge to put a call through the harness's tool pipeline, in no session."""
 
     call: int
     name: str
@@ -189,7 +186,7 @@ class RunTool(Wire, frozen=True, tag="run-tool"):
 
 
 class Complete(Wire, frozen=True, tag="complete"):
-    """Asks the harness's default model, in no session. The answer has its `text`, or an `error`."""
+    """Asks the harness's default model, in no session."""
 
     call: int
     system: str
@@ -437,3 +434,54 @@ FromBridge = (
     | Cancel
     | AnyQuestion
 )
+
+
+class ToolOutcome(Wire, frozen=True):
+    """A call's result from the harness's pipeline. `content` is for the model, and a failed call has no `value`."""
+
+    is_error: bool
+    content: list[Json]
+    value: Any = None
+
+
+class Completion(Wire, frozen=True):
+    """The default model's answer. It has either `text` or `error`, and the other is absent."""
+
+    text: str = ""
+    error: str = ""
+
+
+class DaemonAnswers(Wire, frozen=True, rename="kebab"):
+    """Gives the type of `Answer.value` for each of a bridge's questions, by the question's tag. It is never sent."""
+
+    enter: SessionPlanAnswer
+    happened: Verdict
+    delegate: Role
+    lsp: str
+    find: str
+    use: DirectCall | str
+    render: Rendered
+    forward: Json
+    handover: Json
+    slash: str
+    start_probe: str
+
+
+class BridgeAnswers(Wire, frozen=True, rename="kebab"):
+    """Gives the type of `Answer.value` for each of the daemon's questions, by the question's tag. It is never sent.
+
+    A bridge whose harness has no tool pipeline answers `run-tool` with null.
+    """
+
+    run_tool: ToolOutcome | None
+    complete: Completion
+
+
+class BridgeProtocol(Wire, frozen=True):
+    """Names the unions and the answers above for the generated TypeScript. It is never sent."""
+
+    to_bridge: ToBridge
+    from_bridge: FromBridge
+    question: AnyQuestion
+    daemon_answers: DaemonAnswers
+    bridge_answers: BridgeAnswers

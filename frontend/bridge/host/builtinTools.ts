@@ -1,5 +1,5 @@
 /** Our own tools. The daemon writes what the model is told of a session's; here is what a call does. */
-import type { BuiltinTool, DirectCall } from "../../src/wire/schema";
+import type { BuiltinTool } from "../../src/wire/schema";
 import type { Agent, Block, Execution, With } from "./adapter/types";
 import { placeOf } from "./agents";
 import { type Daemon, SLOW_MS } from "./daemon";
@@ -37,7 +37,7 @@ function using(ctx: With<"tools">, daemon: Daemon, sessions: Sessions, agent: Ag
   async function execute(input: Input, outer: Execution) {
     const { callId, rootCallId, token, signal } = outer;
     const question = { type: "use", arguments: input, ...placeOf(ctx, agent) } as const;
-    const answer = (await daemon.ask(question, SLOW_MS, signal)) as DirectCall | string;
+    const answer = await daemon.ask(question, SLOW_MS, signal);
     if (typeof answer === "string") throw new Error(answer);
     const { skill, ...call } = answer;
     const result = await sessions.grants.during(agent, skill ? "skill" : "tool", skill ?? call.name, () =>
@@ -71,6 +71,6 @@ export function probeTool(daemon: Daemon) {
     },
     output: AS_TEXT,
     execute: (input: { server?: unknown }) =>
-      daemon.text({ type: "start-probe", name: String(input.server), session: null, cwd: null }),
+      daemon.ask({ type: "start-probe", name: String(input.server), session: null, cwd: null }),
   };
 }

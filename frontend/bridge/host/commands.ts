@@ -49,7 +49,7 @@ export function provideCommands(
       description: "Show, check, call and switch MCP servers",
       input: { hint: "[server] [tools | health | probe | call <tool> [json] | enable | disable]" },
       handler: ({ agent, rawInput }) =>
-        daemon.text({ type: "slash", input: rawInput, ...placeOf(ctx, agent) }, SLOW_MS).then(
+        daemon.ask({ type: "slash", input: rawInput, ...placeOf(ctx, agent) }, SLOW_MS).then(
           (text) => ({ kind: "success", text }),
           (error) => ({ kind: "error", text: reasonOf(error) }),
         ),

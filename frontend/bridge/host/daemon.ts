@@ -14,35 +14,20 @@ const FIRST_LISTING_MS = 15_000;
 export const SLOW_MS = 600_000;
 const UNREACHABLE = "dsh-loadout is not running. Start it with `dsh-loadout serve`.";
 
-type Asked =
-  | wire.RunHooks
-  | wire.Delegate
-  | wire.AskLanguageServer
-  | wire.Find
-  | wire.Use
-  | wire.AskSessionPlan
-  | wire.Render
-  | wire.Forward
-  | wire.Handover
-  | wire.McpCommand
-  | wire.StartProbe;
-type Question = Asked extends infer Each ? (Each extends Asked ? Omit<Each, "call"> : never) : never;
-type Report =
-  | wire.Natives
-  | wire.Mounts
-  | wire.WorkspacesReport
-  | wire.DefaultsApplied
-  | wire.FirstRequest
-  | wire.UsageReport
-  | wire.SessionEnded;
-type Told = wire.Hello | wire.Applied | Report | wire.Answer | wire.Cancel;
+type WithoutCall<Message> = Message extends unknown ? Omit<Message, "call"> : never;
+type Question = WithoutCall<wire.BridgeProtocol["question"]>;
+type Statement = Exclude<wire.BridgeProtocol["fromBridge"], wire.BridgeProtocol["question"]>;
+type Handler<Request extends wire.RunTool | wire.Complete> = (
+  request: Request,
+  signal: AbortSignal,
+) => Promise<wire.BridgeAnswers[Request["type"]]>;
 type Listener = (changed: Set<string>) => unknown;
 
 export class Daemon implements Line {
   readonly plan: Tables;
   /** Carries out a call that the daemon asks us to make. */
-  runTool: (request: wire.RunTool, signal: AbortSignal) => Promise<unknown> = async () => null;
-  complete: (request: wire.Complete, signal: AbortSignal) => Promise<unknown> = async () => ({ error: "it has none" });
+  runTool: Handler<wire.RunTool> = async () => null;
+  complete: Handler<wire.Complete> = async () => ({ error: "it has none" });
   hasConnected = false;
   private link: { socket: WebSocket; url: string } | undefined;
   private readonly connection: Connection;
@@ -110,7 +95,11 @@ export class Daemon implements Line {
   }
 
   /** Rejects with a sentence that is fit for the user and the model. */
-  async ask(question: Question, milliseconds = PATIENCE_MS, signal?: AbortSignal): Promise<unknown> {
+  async ask<Asked extends Question>(
+    question: Asked,
+    milliseconds = PATIENCE_MS,
+    signal?: AbortSignal,
+  ): Promise<wire.DaemonAnswers[Asked["type"]]> {
     if (!this.link && !(await this.address())) throw new Error(UNREACHABLE);
     signal?.throwIfAborted();
     const call = ++this.lastCall;
@@ -123,16 +112,12 @@ export class Daemon implements Line {
     this.calls.delete(call);
     if (!reply) this.send({ type: "cancel", call });
     signal?.throwIfAborted();
-    if (reply && !reply.problem) return reply.value;
+    if (reply && !reply.problem) return reply.value as wire.DaemonAnswers[Asked["type"]];
     const { problem } = reply ?? {};
     throw new Error(problem ? `${problem.location}: ${problem.message} ${problem.hint}` : UNREACHABLE);
   }
 
-  async text(question: Question, milliseconds?: number): Promise<string> {
-    return String(await this.ask(question, milliseconds));
-  }
-
-  send(message: Told): void {
+  send(message: Statement): void {
     this.link?.socket.send(JSON.stringify(message));
   }
 
@@ -145,9 +130,7 @@ export class Daemon implements Line {
 
   received(data: unknown): void {
     safely("use a message from the daemon", async () => {
-      const message: wire.Plan | wire.Answer | wire.RunTool | wire.Complete | wire.Cancel | wire.Bye = JSON.parse(
-        String(data),
-      );
+      const message: wire.BridgeProtocol["toBridge"] = JSON.parse(String(data));
       if (message.type === "plan") {
         const changed = this.plan.apply(message);
         if (message.snapshot) changed.add("connection");

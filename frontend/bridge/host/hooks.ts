@@ -48,7 +48,7 @@ export function forwardEvents(ctx: Context, daemon: Daemon, sessions: Sessions):
     if (!agent || !sessions.of(agent).hasHook(event, String(fields.tool_name))) return NOTHING;
     try {
       const question = { type: "happened", event, fields, ...placeOf(ctx, agent) } as const;
-      const verdict = (await daemon.ask(question, UNBOUNDED_MS, signal)) as Verdict;
+      const verdict = await daemon.ask(question, UNBOUNDED_MS, signal);
       if (verdict.halts) {
         turnOf(agent).isHalted = true;
         warn(`a ${event} hook ended the turn. ${verdict.reason}`);

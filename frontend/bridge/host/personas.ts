@@ -1,6 +1,6 @@
 /** Starts a child that plays a persona, on a model that the harness really has. */
 import { randomUUID } from "node:crypto";
-import type { OfferedModel, Role, Route } from "../../src/wire/schema";
+import type { OfferedModel, Route } from "../../src/wire/schema";
 import type { Context, Execution } from "./adapter/types";
 import { placeOf } from "./agents";
 import type { Daemon } from "./daemon";
@@ -29,12 +29,12 @@ export async function delegate(
   if (!subagents || !parent) throw new Error("This harness cannot start a subagent.");
   if (typeof input.prompt !== "string" || !input.prompt.trim()) throw new Error("Give the persona a prompt.");
   const childId = randomUUID();
-  const role = (await daemon.ask({
+  const role = await daemon.ask({
     type: "delegate",
     name: String(input.persona),
     child: childId,
     ...placeOf(ctx, parent),
-  })) as Role;
+  });
   sessions.cast(childId, role);
   const { options, note } = await routed(ctx, role.terms.route);
   const isBackground = input.run_in_background === true;

@@ -1,5 +1,4 @@
 /** Gets a skill's or a command's text, and runs its inline commands under the session's own sandbox. */
-import type { Rendered } from "../../src/wire/schema";
 import type { Agent, Context } from "./adapter/types";
 import { placeOf } from "./agents";
 import type { Daemon } from "./daemon";
@@ -21,7 +20,7 @@ export async function render(
   { id, input, agent, cwd, milliseconds }: Asking,
 ): Promise<string> {
   const place = agent ? placeOf(ctx, agent) : { session: null, cwd: cwd ?? null };
-  const rendered = (await daemon.ask({ type: "render", id, input, ...place }, milliseconds)) as Rendered;
+  const rendered = await daemon.ask({ type: "render", id, input, ...place }, milliseconds);
   let { text } = rendered;
   for (const { mark, script, environment } of rendered.commands) {
     const [shell, policy] = [ctx.get("shell"), ctx.get("sandboxPolicy")];

@@ -1,5 +1,5 @@
 /** Keeps each live session's view up to date, and tells the daemon of the requests at which it locks or changes. */
-import type { AskSessionPlan, Role, SessionPlanAnswer } from "../../src/wire/schema";
+import type { AskSessionPlan, Role } from "../../src/wire/schema";
 import type { Agent, StepListener, With } from "./adapter/types";
 import { isSubagent } from "./agents";
 import type { Daemon } from "./daemon";
@@ -133,7 +133,7 @@ export class Sessions {
       { type: "enter", ...question, revision: held.revision },
       isHurried ? SHORT_PATIENCE_MS : undefined,
     );
-    const { plan, revision, defaults, isFirst } = answer as SessionPlanAnswer;
+    const { plan, revision, defaults, isFirst } = answer;
     if (plan) this.show(agent, held, new View(plan));
     held.revision = revision;
     held.isLocked ||= moment === "request";

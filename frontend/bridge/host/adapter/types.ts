@@ -41,10 +41,7 @@ export interface Skills {
   get(name: string, lookup: Lookup): Promise<LoadedSkill | undefined>;
 }
 
-export interface Block {
-  type: string;
-  text?: string;
-}
+export type Block = { type: string; text?: string };
 
 export interface Message {
   id: string;
