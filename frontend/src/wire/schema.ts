@@ -1877,6 +1877,19 @@ export interface components {
             enabled?: boolean;
             scope?: string | null;
         };
+        /** BridgeAnswers */
+        BridgeAnswers: {
+            "run-tool": components["schemas"]["ToolOutcome"] | null;
+            complete: components["schemas"]["Completion"];
+        };
+        /** BridgeProtocol */
+        BridgeProtocol: {
+            toBridge: components["schemas"]["Plan"] | components["schemas"]["Answer"] | components["schemas"]["RunTool"] | components["schemas"]["Complete"] | components["schemas"]["Cancel"] | components["schemas"]["Bye"];
+            fromBridge: components["schemas"]["Hello"] | components["schemas"]["Applied"] | components["schemas"]["Natives"] | components["schemas"]["Mounts"] | components["schemas"]["WorkspacesReport"] | components["schemas"]["DefaultsApplied"] | components["schemas"]["FirstRequest"] | components["schemas"]["UsageReport"] | components["schemas"]["SessionEnded"] | components["schemas"]["Answer"] | components["schemas"]["Cancel"] | components["schemas"]["AskSessionPlan"] | components["schemas"]["RunHooks"] | components["schemas"]["Delegate"] | components["schemas"]["AskLanguageServer"] | components["schemas"]["Find"] | components["schemas"]["Use"] | components["schemas"]["Render"] | components["schemas"]["Forward"] | components["schemas"]["Handover"] | components["schemas"]["McpCommand"] | components["schemas"]["StartProbe"];
+            question: components["schemas"]["AskSessionPlan"] | components["schemas"]["RunHooks"] | components["schemas"]["Delegate"] | components["schemas"]["AskLanguageServer"] | components["schemas"]["Find"] | components["schemas"]["Use"] | components["schemas"]["Render"] | components["schemas"]["Forward"] | components["schemas"]["Handover"] | components["schemas"]["McpCommand"] | components["schemas"]["StartProbe"];
+            daemonAnswers: components["schemas"]["DaemonAnswers"];
+            bridgeAnswers: components["schemas"]["BridgeAnswers"];
+        };
         /** Browse */
         Browse: {
             id: string;
@@ -1975,6 +1988,13 @@ export interface components {
             /** @constant */
             type: "complete";
         };
+        /** Completion */
+        Completion: {
+            /** @default  */
+            text?: string;
+            /** @default  */
+            error?: string;
+        };
         /** Configure */
         Configure: {
             id: string;
@@ -2025,6 +2045,24 @@ export interface components {
             places: string[];
             /** @enum {null|string} */
             source: "store" | "environment" | "default" | null;
+        };
+        /** DaemonAnswers */
+        DaemonAnswers: {
+            enter: components["schemas"]["SessionPlanAnswer"];
+            happened: components["schemas"]["Verdict"];
+            delegate: components["schemas"]["Role"];
+            lsp: string;
+            find: string;
+            use: components["schemas"]["DirectCall"] | string;
+            render: components["schemas"]["Rendered"];
+            forward: {
+                [key: string]: unknown;
+            };
+            handover: {
+                [key: string]: unknown;
+            };
+            slash: string;
+            "start-probe": string;
         };
         /** DaemonRecord */
         DaemonRecord: {
@@ -3199,6 +3237,14 @@ export interface components {
             /** @enum {string} */
             source: "user" | "suite" | "default";
         };
+        /** ToolOutcome */
+        ToolOutcome: {
+            isError: boolean;
+            content: {
+                [key: string]: unknown;
+            }[];
+            value?: unknown;
+        };
         /** ToolPlan */
         ToolPlan: {
             name: string;
@@ -3377,6 +3423,8 @@ export type ApproveServer = components['schemas']['ApproveServer'];
 export type AskLanguageServer = components['schemas']['AskLanguageServer'];
 export type AskSessionPlan = components['schemas']['AskSessionPlan'];
 export type Auth = components['schemas']['Auth'];
+export type BridgeAnswers = components['schemas']['BridgeAnswers'];
+export type BridgeProtocol = components['schemas']['BridgeProtocol'];
 export type Browse = components['schemas']['Browse'];
 export type BuiltinTool = components['schemas']['BuiltinTool'];
 export type Bye = components['schemas']['Bye'];
@@ -3390,12 +3438,14 @@ export type ChoosePreset = components['schemas']['ChoosePreset'];
 export type ClientRecord = components['schemas']['ClientRecord'];
 export type CommandPlan = components['schemas']['CommandPlan'];
 export type Complete = components['schemas']['Complete'];
+export type Completion = components['schemas']['Completion'];
 export type Configure = components['schemas']['Configure'];
 export type Content = components['schemas']['Content'];
 export type Cost = components['schemas']['Cost'];
 export type Counts = components['schemas']['Counts'];
 export type CreatePreset = components['schemas']['CreatePreset'];
 export type Credential = components['schemas']['Credential'];
+export type DaemonAnswers = components['schemas']['DaemonAnswers'];
 export type DaemonRecord = components['schemas']['DaemonRecord'];
 export type DaemonRow = components['schemas']['DaemonRow'];
 export type Defaults = components['schemas']['Defaults'];
@@ -3522,6 +3572,7 @@ export type Sync = components['schemas']['Sync'];
 export type SyncReview = components['schemas']['SyncReview'];
 export type TestServer = components['schemas']['TestServer'];
 export type TimeoutInForce = components['schemas']['TimeoutInForce'];
+export type ToolOutcome = components['schemas']['ToolOutcome'];
 export type ToolPlan = components['schemas']['ToolPlan'];
 export type ToolView = components['schemas']['ToolView'];
 export type Translate = components['schemas']['Translate'];

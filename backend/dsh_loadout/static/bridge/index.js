@@ -329,9 +329,6 @@ var Daemon = class {
 		const { problem } = reply ?? {};
 		throw new Error(problem ? `${problem.location}: ${problem.message} ${problem.hint}` : UNREACHABLE$1);
 	}
-	async text(question, milliseconds) {
-		return String(await this.ask(question, milliseconds));
-	}
 	send(message) {
 		this.link?.socket.send(JSON.stringify(message));
 	}
@@ -502,7 +499,7 @@ function provideCommands(ctx, daemon, sessions) {
 		name: MCP_COMMAND,
 		description: "Show, check, call and switch MCP servers",
 		input: { hint: "[server] [tools | health | probe | call <tool> [json] | enable | disable]" },
-		handler: ({ agent, rawInput }) => daemon.text({
+		handler: ({ agent, rawInput }) => daemon.ask({
 			type: "slash",
 			input: rawInput,
 			...placeOf(ctx, agent)
@@ -1784,7 +1781,7 @@ function probeTool(daemon) {
 			required: ["server"]
 		},
 		output: AS_TEXT,
-		execute: (input) => daemon.text({
+		execute: (input) => daemon.ask({
 			type: "start-probe",
 			name: String(input.server),
 			session: null,
