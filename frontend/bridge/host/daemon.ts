@@ -1,6 +1,6 @@
 /** The daemon as the rest of the bridge sees it: a plan that changes, and answers to questions. */
 import type * as wire from "../../src/wire/schema";
-import { Connection, type Line } from "./connection";
+import { Connection, type ConnectionListener } from "./connection";
 import type { Home } from "./home";
 import { TABLES, Tables } from "./plan";
 import { reasonOf, safely, warn } from "./safely";
@@ -23,7 +23,7 @@ type Handler<Request extends wire.RunTool | wire.Complete> = (
 ) => Promise<wire.BridgeAnswers[Request["type"]]>;
 type Listener = (changed: Set<string>) => unknown;
 
-export class Daemon implements Line {
+export class Daemon implements ConnectionListener {
   readonly plan: Tables;
   /** Carries out a call that the daemon asks us to make. */
   runTool: Handler<wire.RunTool> = async () => null;
@@ -83,7 +83,7 @@ export class Daemon implements Line {
 
   /** Where the daemon listens, after waiting for one that is on its way. */
   async address(): Promise<string | undefined> {
-    if (!this.connection.leaveDown) await within(PATIENCE_MS, this.arrival.promise);
+    if (!this.connection.isAutostartOff) await within(PATIENCE_MS, this.arrival.promise);
     return this.link?.url;
   }
 
@@ -151,10 +151,10 @@ export class Daemon implements Line {
         this.running.get(message.call)?.abort();
       } else if (message.type === "bye" && message.reason === "protocol") {
         warn("the daemon is of another release. Restart the harness to use it.");
-        this.connection.shun();
+        this.connection.markIncompatible();
         this.arrival.resolve();
       } else if (message.type === "bye") {
-        this.connection.leaveDown = true;
+        this.connection.isAutostartOff = true;
       }
     });
   }

@@ -51,7 +51,7 @@ export class Home {
       .find(Boolean);
   }
 
-  issue(seconds: number, terms: Omit<ClientRecord, "expires">): string {
+  issueToken(seconds: number, terms: Omit<ClientRecord, "expires">): string {
     const token = randomBytes(32).toString("hex");
     const record: ClientRecord = { expires: Date.now() / 1000 + seconds, ...terms };
     this.create();
@@ -59,11 +59,11 @@ export class Home {
     return token;
   }
 
-  isSpent(token: string): boolean {
+  isTokenSpent(token: string): boolean {
     return !existsSync(this.entry(token));
   }
 
-  revoke(token: string): void {
+  revokeToken(token: string): void {
     rmSync(this.entry(token), { force: true });
   }
 

@@ -37,7 +37,7 @@ function addCookie(response: ServerResponse, home: Home): void {
     const theirs = headers?.["set-cookie"] ?? response.getHeader("set-cookie");
     if (typeof theirs === "string" && theirs.startsWith("dsh-auth-")) {
       safely("add our cookie", () => {
-        const token = home.issue(LOGIN_SECONDS, { once: false, pid: null });
+        const token = home.issueToken(LOGIN_SECONDS, { once: false, pid: null });
         const attributes = `Path=/; Max-Age=${LOGIN_SECONDS}; HttpOnly; SameSite=Strict`;
         const ours = `${cookieName(home)}=${token}; ${attributes}${/; *Secure/i.test(theirs) ? "; Secure" : ""}`;
         rest[0] = { ...headers, "set-cookie": [theirs, ours] };
