@@ -69,53 +69,72 @@ var HANDSHAKE_MS = 3e4;
 var STARTING_POLL_MS = 20;
 var STARTING_MS = 1e4;
 var WAITING_POLL_MS = 500;
-/** A daemon that keeps dying is started ever more rarely, and one that has stayed up is forgiven. */
+/** The delay between starts doubles while a daemon keeps dying, and is reset once one has stayed up. */
 var SHORTEST_BACKOFF_MS = 1e3;
 var LONGEST_BACKOFF_MS = 3e4;
 var Connection = class {
 	home;
-	command;
-	line;
-	/** Set when the daemon was stopped on purpose. It is cleared when someone else starts one. */
-	leaveDown = false;
-	/** A daemon that cannot speak our protocol. */
-	shunned;
+	startCommand;
+	listener;
+	/** Turns true when the daemon is stopped on purpose, and false again when someone else starts one. */
+	isAutostartOff = false;
+	incompatiblePid;
+	versionCheckedPid;
 	current;
-	ended = false;
+	hasEnded = false;
 	startedAt = 0;
 	backoff = 0;
-	lastComplaint = "";
-	constructor(home, command, line) {
+	lastFailure = "";
+	constructor(home, startCommand, listener) {
 		this.home = home;
-		this.command = command;
-		this.line = line;
+		this.startCommand = startCommand;
+		this.listener = listener;
 	}
 	async run() {
-		while (!this.ended) {
+		while (!this.hasEnded) {
 			try {
+				await this.replaceOlderDaemon();
 				await this.connect();
-				if (!this.ended && !this.leaveDown && Date.now() >= this.startedAt + this.backoff) this.start();
+				if (!this.hasEnded && !this.isAutostartOff && Date.now() >= this.startedAt + this.backoff) this.startDaemon();
 			} catch (error) {
-				this.giveUpForNow(reasonOf(error));
+				this.reportFailedStart(reasonOf(error));
 			}
-			const isStarting = !this.leaveDown && Date.now() - this.startedAt < STARTING_MS;
+			const isStarting = !this.isAutostartOff && Date.now() - this.startedAt < STARTING_MS;
 			await setTimeout$1(isStarting ? STARTING_POLL_MS : WAITING_POLL_MS, void 0, { ref: false });
 		}
 	}
-	shun() {
-		this.shunned = this.current?.pid;
-		this.leaveDown = true;
+	/** Gives up on the connected daemon, which cannot speak our protocol, and starts no other. */
+	markIncompatible() {
+		this.incompatiblePid = this.current?.pid;
+		this.isAutostartOff = true;
 	}
 	end() {
-		this.ended = true;
+		this.hasEnded = true;
 		this.current?.socket.close();
+	}
+	/**
+	* Runs the start command once for each daemon of another version, and waits for the outcome.
+	*
+	* Only Python orders versions: the command takes the place of an older daemon, and otherwise exits.
+	*/
+	async replaceOlderDaemon() {
+		const found = this.home.daemon();
+		if (!found || found.version === "0.1.0" || found.pid === this.versionCheckedPid) return;
+		this.versionCheckedPid = found.pid;
+		let hasExited = false;
+		this.runStartCommand((failure) => {
+			hasExited = true;
+			if (failure) warn(`could not check whether the daemon of version ${found.version} is out of date: ${failure}`);
+		});
+		const isReplaced = () => (this.home.daemon()?.pid ?? found.pid) !== found.pid;
+		const deadline = Date.now() + STARTING_MS;
+		while (!hasExited && !isReplaced() && !this.hasEnded && Date.now() < deadline) await setTimeout$1(STARTING_POLL_MS, void 0, { ref: false });
 	}
 	/** Resolves when there is no connection, either at once or after it has closed. */
 	async connect() {
 		const daemon = this.home.daemon();
-		const isOlder = daemon && daemon.version.localeCompare("0.1.0", "en", { numeric: true }) < 0;
-		if (!daemon || isOlder || daemon.pid === this.shunned) return;
-		const token = this.home.issue(TOKEN_SECONDS, {
+		if (this.hasEnded || !daemon || daemon.pid === this.incompatiblePid) return;
+		const token = this.home.issueToken(TOKEN_SECONDS, {
 			once: true,
 			pid: daemon.pid
 		});
@@ -125,29 +144,33 @@ var Connection = class {
 				socket,
 				pid: daemon.pid
 			};
-			const patience = setTimeout(() => socket.close(), HANDSHAKE_MS).unref();
+			const timeout = setTimeout(() => socket.close(), HANDSHAKE_MS).unref();
 			await new Promise((resolve) => {
 				socket.onclose = socket.onerror = resolve;
 				socket.onopen = () => {
-					clearTimeout(patience);
-					if (!this.home.isSpent(token)) return socket.close();
-					this.leaveDown = false;
-					socket.onmessage = (event) => this.line.received(event.data);
-					this.line.opened(socket, daemon.url);
+					clearTimeout(timeout);
+					if (!this.home.isTokenSpent(token)) return socket.close();
+					this.isAutostartOff = false;
+					socket.onmessage = (event) => this.listener.received(event.data);
+					this.listener.opened(socket, daemon.url);
 				};
 			});
-			clearTimeout(patience);
+			clearTimeout(timeout);
 		} finally {
 			this.current = void 0;
-			this.line.closed();
-			this.home.revoke(token);
+			this.listener.closed();
+			this.home.revokeToken(token);
 		}
 	}
-	start() {
+	startDaemon() {
 		const hasLasted = Date.now() - this.startedAt > this.backoff + STARTING_MS;
 		this.backoff = hasLasted ? SHORTEST_BACKOFF_MS : Math.min(this.backoff * 2, LONGEST_BACKOFF_MS);
 		this.startedAt = Date.now();
-		const [program = "", ...parameters] = this.command;
+		this.runStartCommand((failure) => failure && this.reportFailedStart(failure));
+	}
+	/** Spawns the start command so that it outlives the harness. `onExit` gets the reason if the command failed. */
+	runStartCommand(onExit) {
+		const [program = "", ...parameters] = this.startCommand;
 		this.home.create();
 		const logFile = join(this.home.root, "daemon.log");
 		const log = openSync(logFile, "a", 384);
@@ -165,15 +188,15 @@ var Connection = class {
 					log,
 					log
 				]
-			}).on("error", (error) => this.giveUpForNow(reasonOf(error))).on("exit", (code) => code && this.giveUpForNow(`it exited with code ${code}; see ${logFile}`)).unref();
+			}).on("error", (error) => onExit(reasonOf(error))).on("exit", (code) => onExit(code ? `it exited with code ${code}; see ${logFile}` : void 0)).unref();
 		} finally {
 			closeSync(log);
 		}
 	}
-	giveUpForNow(reason) {
-		if (reason !== this.lastComplaint) warn(`the daemon could not be started: ${reason}`);
-		this.lastComplaint = reason;
-		this.line.unavailable();
+	reportFailedStart(reason) {
+		if (reason !== this.lastFailure) warn(`the daemon could not be started: ${reason}`);
+		this.lastFailure = reason;
+		this.listener.unavailable();
 	}
 };
 // frontend/bridge/host/plan.ts
@@ -296,7 +319,7 @@ var Daemon = class {
 	}
 	/** Where the daemon listens, after waiting for one that is on its way. */
 	async address() {
-		if (!this.connection.leaveDown) await within(PATIENCE_MS, this.arrival.promise);
+		if (!this.connection.isAutostartOff) await within(PATIENCE_MS, this.arrival.promise);
 		return this.link?.url;
 	}
 	/** `listener` is told which tables changed, at first all of them. A new connection also changes "connection". */
@@ -369,9 +392,9 @@ var Daemon = class {
 			} else if (message.type === "cancel") this.running.get(message.call)?.abort();
 			else if (message.type === "bye" && message.reason === "protocol") {
 				warn("the daemon is of another release. Restart the harness to use it.");
-				this.connection.shun();
+				this.connection.markIncompatible();
 				this.arrival.resolve();
-			} else if (message.type === "bye") this.connection.leaveDown = true;
+			} else if (message.type === "bye") this.connection.isAutostartOff = true;
 		});
 	}
 	closed() {
@@ -736,7 +759,7 @@ var Home = class {
 		const rules = this.read("rules.json");
 		return upwards(realpathSync(cwd)).map((folder) => rules?.[folder]).find(Boolean);
 	}
-	issue(seconds, terms) {
+	issueToken(seconds, terms) {
 		const token = randomBytes(32).toString("hex");
 		const record = {
 			expires: Date.now() / 1e3 + seconds,
@@ -746,10 +769,10 @@ var Home = class {
 		writeFileSync(this.entry(token), JSON.stringify(record), { mode: 384 });
 		return token;
 	}
-	isSpent(token) {
+	isTokenSpent(token) {
 		return !existsSync(this.entry(token));
 	}
-	revoke(token) {
+	revokeToken(token) {
 		rmSync(this.entry(token), { force: true });
 	}
 	entry(token) {
@@ -943,7 +966,7 @@ function addCookie(response, home) {
 		const headers = rest[0];
 		const theirs = headers?.["set-cookie"] ?? response.getHeader("set-cookie");
 		if (typeof theirs === "string" && theirs.startsWith("dsh-auth-")) safely("add our cookie", () => {
-			const token = home.issue(LOGIN_SECONDS, {
+			const token = home.issueToken(LOGIN_SECONDS, {
 				once: false,
 				pid: null
 			});
