@@ -1,11 +1,7 @@
-/** What several parts of the bridge need to know of a session. */
+/** Tells the daemon which session a question is for. */
+import type { Session } from "./adapter";
 
-import type { Agent, Context } from "./adapter/types";
-
-export const isSubagent = (agent: Agent) => agent.session.header.origin === "subagent";
-
-/** Which session a question is for, and where that session works. */
-export function placeOf(ctx: Context, agent: Agent | undefined): { session: string | null; cwd: string | null } {
-  const cwd = agent && (ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd);
-  return { session: agent?.id ?? null, cwd: cwd ?? null };
+/** Returns the fields that every question has: the session's id, and the folder in which it works now. */
+export function sessionFields(session: Session | undefined): { session: string | null; cwd: string | null } {
+  return { session: session?.id ?? null, cwd: session?.currentCwd() ?? null };
 }

@@ -1,76 +1,62 @@
-/** Our own tools. The daemon writes what the model is told of a session's; here is what a call does. */
+/** Implements the tools that dsh-loadout itself provides. The daemon describes all but the probe tool. */
 import type { BuiltinTool } from "../../src/wire/schema";
-import type { Agent, Block, Execution, With } from "./adapter/types";
-import { placeOf } from "./agents";
-import { type Daemon, SLOW_MS } from "./daemon";
+import type { Session, ToolCall, ToolHost } from "./adapter";
+import { sessionFields } from "./agents";
+import { type Daemon, LONG_TIMEOUT_MS } from "./daemon";
 import { askLanguageServer } from "./languageServers";
 import { delegate } from "./personas";
 import type { Sessions } from "./sessions";
-import { FIND, USE } from "./view";
+import { FIND_TOOL, USE_TOOL } from "./view";
 
 type Input = Record<string, unknown>;
 
-const AS_TEXT = {
-  schema: { type: "string" },
-  render: (_input: unknown, text: string) => [{ type: "text", text }],
-};
+export const PROBE_TOOL = "mcp_probe";
 
-export function ownTool(
-  ctx: With<"tools">,
+export function addBuiltinTool(
+  host: ToolHost,
   daemon: Daemon,
   sessions: Sessions,
-  agent: Agent,
+  session: Session,
   { name, description, parameters }: BuiltinTool,
 ) {
-  if (name === USE) return { name, description, parameters, ...using(ctx, daemon, sessions, agent) };
-  function execute(input: Input, call: Execution) {
-    if (name === FIND)
-      return daemon.ask({ type: "find", arguments: input, ...placeOf(ctx, agent) }, SLOW_MS, call.signal);
-    return name === "lsp" ? askLanguageServer(ctx, daemon, input, call) : delegate(ctx, daemon, sessions, input, call);
+  const declared = { name, description, parameters };
+  if (name === USE_TOOL)
+    return host.definitions.addRelayTool(session, { ...declared, ...useTool(host, daemon, sessions, session) });
+  function run(input: Input, call: ToolCall) {
+    if (name === FIND_TOOL)
+      return daemon.ask({ type: "find", arguments: input, ...sessionFields(session) }, LONG_TIMEOUT_MS, call.signal);
+    if (name === "lsp") return askLanguageServer(host, daemon, input, call);
+    return delegate(host, daemon, sessions, input, call);
   }
-  return { name, description, parameters, output: AS_TEXT, execute, isConcurrencySafe: () => true };
+  return host.definitions.addTextTool(session, { ...declared, run, isConcurrencySafe: () => true });
 }
 
-/** The real tool is called through the harness's whole pipeline, so all that would check a direct call checks it. */
-function using(ctx: With<"tools">, daemon: Daemon, sessions: Sessions, agent: Agent) {
-  const contents = new WeakMap<Execution, Block[]>();
-  async function execute(input: Input, outer: Execution) {
-    const { callId, rootCallId, token, signal } = outer;
-    const question = { type: "use", arguments: input, ...placeOf(ctx, agent) } as const;
-    const answer = await daemon.ask(question, SLOW_MS, signal);
-    if (typeof answer === "string") throw new Error(answer);
-    const { skill, ...call } = answer;
-    const result = await sessions.grants.during(agent, skill ? "skill" : "tool", skill ?? call.name, () =>
-      ctx.tools.execute({ ...call, callId, rootCallId, parent: token, agent, signal }),
+/** Calls the real tool through the harness's whole pipeline, so all that would check a direct call checks this one. */
+function useTool(host: ToolHost, daemon: Daemon, sessions: Sessions, session: Session) {
+  async function run(input: Input, call: ToolCall) {
+    const question = { type: "use", arguments: input, ...sessionFields(session) } as const;
+    const target = await daemon.ask(question, LONG_TIMEOUT_MS, call.signal);
+    if (typeof target === "string") throw new Error(target);
+    return sessions.grants.withGrant(session, target.skill ? "skill" : "tool", target.skill ?? target.name, () =>
+      host.pipeline.callNested(session, call, target.name, target.arguments),
     );
-    for (const context of result.additionalContexts ?? []) outer.deferContext?.(context);
-    if (result.isError) throw new Error(result.error?.message);
-    contents.set(outer, result.content);
-    return result.value;
   }
   function isConcurrencySafe({ name }: Input): boolean {
-    const servers = [...sessions.of(agent).own.servers.values(), ...daemon.plan.servers.values()];
+    const servers = [...sessions.viewOf(session).project.servers.values(), ...daemon.plan.servers.values()];
     return servers.flatMap(({ tools }) => tools).find((tool) => tool.name === name)?.readOnly ?? true;
   }
-  // A program gets the real tool's value, and the model its content, images included.
-  const output = {
-    schema: {},
-    render: (_input: unknown, value: unknown) => AS_TEXT.render(_input, JSON.stringify(value)),
-  };
-  return { output, execute, isConcurrencySafe, projectContent: (call: Execution) => contents.get(call) };
+  return { run, isConcurrencySafe };
 }
 
-export function probeTool(daemon: Daemon) {
-  return {
-    name: "mcp_probe",
+export function addProbeTool(host: ToolHost, daemon: Daemon) {
+  return host.definitions.addTextTool(undefined, {
+    name: PROBE_TOOL,
     description: "Start a background check of an MCP server's connection. The result is shown to the user, not to you.",
     parameters: {
       type: "object",
       properties: { server: { type: "string", description: "The server's name, as in its tools' names." } },
       required: ["server"],
     },
-    output: AS_TEXT,
-    execute: (input: { server?: unknown }) =>
-      daemon.ask({ type: "start-probe", name: String(input.server), session: null, cwd: null }),
-  };
+    run: (input) => daemon.ask({ type: "start-probe", name: String(input.server), session: null, cwd: null }),
+  });
 }

@@ -1,143 +1,105 @@
 /** Makes our commands callable: from the slash menu, and in profiles that have none, from the start of a message. */
-import { randomUUID } from "node:crypto";
 import type { CommandPlan, PromptPlan } from "../../src/wire/schema";
-import type { Agent, Context, Message, With } from "./adapter/types";
-import { isSubagent, placeOf } from "./agents";
-import { type Daemon, SLOW_MS } from "./daemon";
-import { Registries, Registry, type Wanted } from "./registrations";
+import type { CatalogHost, Session } from "./adapter";
+import { sessionFields } from "./agents";
+import { type Daemon, LONG_TIMEOUT_MS } from "./daemon";
+import { type Registration, Registry, SessionRegistries } from "./registrations";
 import { render } from "./rendering";
-import { reasonOf, safely, warn } from "./safely";
+import { safely } from "./safely";
 import type { Sessions } from "./sessions";
 import type { View } from "./view";
 
-type Planned = CommandPlan | PromptPlan;
+type Command = CommandPlan | PromptPlan;
 
 const MCP_COMMAND = "mcp";
 const TYPED_COMMAND = /^\s*\/([a-z][a-z0-9_-]*)(\s.*)?$/s;
 
-/** Returns a test for whether a registered command is one of ours. */
-export function provideCommands(
-  ctx: With<"commands" | "loader">,
-  daemon: Daemon,
-  sessions: Sessions,
-): (name: string) => boolean {
-  const registered = new Registry();
-  const perSession = new Registries(ctx);
-  const expanded = new Set<string>();
+/** Returns a test for whether a shared command is one of ours. */
+export function provideCommands(host: CatalogHost, daemon: Daemon, sessions: Sessions): (name: string) => boolean {
+  const shared = new Registry();
+  const perSession = new SessionRegistries(host);
   let isActive = false;
+  let isUnloaded = false;
 
-  const planned = (): Planned[] => [...daemon.plan.commands.values(), ...daemon.plan.prompts.values()];
-  const isShared = (view: View, command: Planned) =>
-    command.table === "prompts" ? view.shares(command.mount) : view.admitsCommand(command.name);
-  const ownOf = (view: View): Planned[] => [
-    ...[...view.own.commands.values()].filter(({ name }) => view.admitsCommand(name)),
-    ...view.own.prompts.values(),
-  ];
+  const planned = (): Command[] => [...daemon.plan.commands.values(), ...daemon.plan.prompts.values()];
 
-  /** A server's prompt takes as long as its server does, which the daemon bounds. */
-  const expand = (command: Planned, agent: Agent, input: string) =>
-    render(ctx, daemon, {
-      id: command.id,
-      input,
-      agent,
-      milliseconds: command.table === "prompts" ? SLOW_MS : undefined,
-    });
+  function expand(command: Command, session: Session, input: string): Promise<string> {
+    // A server's prompt takes as long as its server does, which the daemon bounds.
+    const timeoutMs = command.table === "prompts" ? LONG_TIMEOUT_MS : undefined;
+    return render(host, daemon, { id: command.id, input, session, timeoutMs });
+  }
 
-  const registerMcp = () =>
-    ctx.commands.register({
+  const addMcpCommand = () =>
+    host.commands.add(undefined, {
       name: MCP_COMMAND,
       description: "Show, check, call and switch MCP servers",
-      input: { hint: "[server] [tools | health | probe | call <tool> [json] | enable | disable]" },
-      handler: ({ agent, rawInput }) =>
-        daemon.ask({ type: "slash", input: rawInput, ...placeOf(ctx, agent) }, SLOW_MS).then(
-          (text) => ({ kind: "success", text }),
-          (error) => ({ kind: "error", text: reasonOf(error) }),
-        ),
+      hint: "[server] [tools | health | probe | call <tool> [json] | enable | disable]",
+      run: (session, input) => daemon.ask({ type: "slash", input, ...sessionFields(session) }, LONG_TIMEOUT_MS),
     });
 
-  const register = (scope: Context, command: Planned) =>
-    scope.get("commands")?.register({
+  const addCommand = (onlyFor: Session | undefined, command: Command) =>
+    host.commands.add(onlyFor, {
       name: command.name,
       description: command.description,
-      // Without a hint the menu runs a command at once, before anything can be typed after it.
-      input: { hint: command.hint.trim() || "[text]" },
-      async handler({ agent, rawInput }) {
-        try {
-          const text = await expand(command, agent, rawInput);
-          const id = randomUUID();
-          expanded.add(id);
-          agent.followup({ id, role: "user", content: [{ type: "text", text }], source: { kind: "user" } });
-          return { kind: "success" };
-        } catch (error) {
-          return { kind: "error", text: reasonOf(error) };
-        }
-      },
+      hint: command.hint,
+      run: async (session, input) => void host.commands.submit(session, await expand(command, session, input)),
     });
 
   function update(): void {
     if (!isActive) return;
     // The daemon renames a command whose name another plugin has, once it has our report.
-    const taken = new Set(ctx.commands.list(undefined).map(({ name }) => name));
-    const isFree = (name: string) => registered.has(name) || !taken.has(name);
-    const wantedIn = (scope: Context, commands: Planned[]) =>
-      new Map<string, Wanted>(
+    const taken = new Set(host.commands.sharedNames());
+    const isFree = (name: string) => shared.has(name) || !taken.has(name);
+    const registrations = (session: Session | undefined, commands: Command[]) =>
+      new Map<string, Registration>(
         commands
           .filter(({ name }) => isFree(name))
-          .map((command) => [command.name, { terms: command, register: () => register(scope, command) }]),
+          .map((command) => [command.name, { inputs: command, register: () => addCommand(session, command) }]),
       );
-    // No session can hide a global command, so one that any session leaves out is given to each of the others.
-    const agents = sessions.agents().filter((agent) => !isSubagent(agent));
-    const views = agents.map((agent) => sessions.of(agent));
-    const { true: common = [], false: contested = [] } = Object.groupBy(
-      planned(),
-      (command) => `${views.every((view) => isShared(view, command))}`,
+    // No session can hide a shared command, so one that any session leaves out is given to each of the others.
+    const userSessions = sessions.live().filter((session) => !session.isSubagent);
+    const views = userSessions.map((session) => sessions.viewOf(session));
+    const { forAll = [], forSome = [] } = Object.groupBy(planned(), (command) =>
+      views.every((view) => admits(view, command)) ? "forAll" : "forSome",
     );
-    const wanted = wantedIn(ctx, common);
-    if (isFree(MCP_COMMAND)) wanted.set(MCP_COMMAND, { terms: "", register: registerMcp });
-    registered.update(wanted);
-    for (const agent of agents) {
-      const view = sessions.of(agent);
-      perSession
-        .of(agent)
-        .update(wantedIn(agent.ctx, [...contested.filter((command) => isShared(view, command)), ...ownOf(view)]));
+    const wanted = registrations(undefined, forAll);
+    if (isFree(MCP_COMMAND)) wanted.set(MCP_COMMAND, { inputs: "", register: addMcpCommand });
+    shared.update(wanted);
+    for (const session of userSessions) {
+      const view = sessions.viewOf(session);
+      const commands = [...forSome.filter((command) => admits(view, command)), ...projectCommands(view)];
+      perSession.of(session).update(registrations(session, commands));
     }
   }
 
-  async function expandTyped(message: Message, agent: Agent): Promise<Message> {
-    const [first, ...rest] = message.content;
-    // What a subagent is told was written by the model, and commands are the user's.
-    const isUsers = message.source.kind === "user" && !isSubagent(agent);
-    const [, name, input = ""] = (isUsers && !expanded.delete(message.id) && first?.text?.match(TYPED_COMMAND)) || [];
-    const view = sessions.of(agent);
-    const command =
-      name &&
-      [...ownOf(view), ...planned().filter((other) => isShared(view, other))].find((other) => other.name === name);
-    if (!command) return message;
-    return { ...message, content: [{ type: "text", text: await expand(command, agent, input) }, ...rest] };
-  }
-
-  ctx.effect(() => daemon.follow((changed) => (changed.has("commands") || changed.has("prompts")) && update()));
-  ctx.effect(() => sessions.onChange(update));
-  let isDisposed = false;
-  ctx.effect(() => () => {
-    isDisposed = true;
+  host.whileLoaded(() => daemon.follow((changed) => (changed.has("commands") || changed.has("prompts")) && update()));
+  host.whileLoaded(() => sessions.onViewChange(update));
+  host.onUnload(() => {
+    isUnloaded = true;
   });
   // A plugin that found its command's name taken by us would fail to load, so every other plugin goes first.
   safely("register commands", async () => {
-    await ctx.loader.await();
-    isActive = !isDisposed;
+    await host.commands.otherPluginsLoaded();
+    isActive = !isUnloaded;
     update();
   });
-  ctx.on("agent/pre-step", async ({ agent }, next) => {
-    const step = await next();
-    if (step.kind !== "enter") return step;
-    const messages = step.messages.map((message) =>
-      expandTyped(message, agent).catch((error) => {
-        warn(`a command was sent as typed: ${reasonOf(error)}`);
-        return message;
-      }),
-    );
-    return { ...step, messages: await Promise.all(messages) };
+  host.commands.expandTyped(async (session, text) => {
+    const [, name, input = ""] = text.match(TYPED_COMMAND) ?? [];
+    // What a subagent is told was written by the model, and commands are the user's.
+    if (!name || session.isSubagent) return undefined;
+    const view = sessions.viewOf(session);
+    const available = [...projectCommands(view), ...planned().filter((command) => admits(view, command))];
+    const command = available.find((each) => each.name === name);
+    return command && expand(command, session, input);
   });
-  return (name) => registered.has(name);
+  return (name) => shared.has(name);
+}
+
+function admits(view: View, command: Command): boolean {
+  return command.table === "prompts" ? view.getsSharedServer(command.mount) : view.admitsCommand(command.name);
+}
+
+function projectCommands(view: View): Command[] {
+  const { commands, prompts } = view.project;
+  return [...[...commands.values()].filter(({ name }) => view.admitsCommand(name)), ...prompts.values()];
 }

@@ -1,4 +1,4 @@
-/** The daemon's files, as far as a bridge reads and writes them. */
+/** Reads and writes the few of the daemon's files that a bridge needs. */
 import { createHash, randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -17,61 +17,63 @@ export class Home {
     mkdirSync(join(this.root, "clients"), { recursive: true, mode: 0o700 });
   }
 
-  /** The daemon that says it is running. Only a spent token shows that it is the one listening. */
+  /** Returns the daemon that says it is running. Only a spent token shows that it is the one listening. */
   daemon(): (DaemonRecord & { pid: number }) | undefined {
-    const record = this.read("daemon.json") as Partial<DaemonRecord> | undefined;
+    const record = this.readJson("daemon.json") as Partial<DaemonRecord> | undefined;
     const { url, pid, version } = record ?? {};
     const isLocal = typeof url === "string" && /^http:\/\/127\.0\.0\.1:\d+$/.test(url);
     return isLocal && typeof pid === "number" && typeof version === "string" ? { url, pid, version } : undefined;
   }
 
-  /** The harness's own skills that were switched off when the daemon last ran. */
-  hidden(): string[] {
-    const names = this.read("hidden.json");
+  /** Returns the harness's native skills that were switched off when the daemon last ran. */
+  hiddenSkills(): string[] {
+    const names = this.readJson("hidden.json");
     return Array.isArray(names) ? names.filter((name) => typeof name === "string") : [];
   }
 
-  /** The tools that a hook checked when the daemon last ran. */
-  guarded(): NameFilter | undefined {
-    const gate = this.read("guarded.json") as NameFilter | null | undefined;
-    return gate && Array.isArray(gate.names) ? gate : undefined;
+  /** Returns the tools that a hook checked when the daemon last ran. */
+  guardedTools(): NameFilter | undefined {
+    const filter = this.readJson("guarded.json") as NameFilter | null | undefined;
+    return filter && Array.isArray(filter.names) ? filter : undefined;
   }
 
-  /** Whether any of these sessions had a scope or a preset, or any folder from `cwd` up has a scope file. */
+  /** Says whether any of these sessions had a scope or a preset, or any folder from `cwd` up has a scope file. */
   mayBeNarrowed(sessions: string[], cwd: string): boolean {
     const hasScope = (folder: string) => existsSync(join(folder, ".dsh-scope.json"));
-    return sessions.some((id) => existsSync(join(this.root, "narrowed", hashOf(id)))) || upwards(cwd).some(hasScope);
+    return (
+      sessions.some((id) => existsSync(join(this.root, "narrowed", hashOf(id)))) || ancestorsOf(cwd).some(hasScope)
+    );
   }
 
-  /** The most specific of the rules that were in force when the daemon last ran. */
-  defaults(cwd: string): Defaults | undefined {
-    const rules = this.read("rules.json") as Record<string, Defaults> | null | undefined;
-    return upwards(realpathSync(cwd))
+  /** Returns the most specific of the rules that were in force when the daemon last ran. */
+  workspaceDefaults(cwd: string): Defaults | undefined {
+    const rules = this.readJson("rules.json") as Record<string, Defaults> | null | undefined;
+    return ancestorsOf(realpathSync(cwd))
       .map((folder) => rules?.[folder])
       .find(Boolean);
   }
 
-  issueToken(seconds: number, terms: Omit<ClientRecord, "expires">): string {
+  issueToken(seconds: number, limits: Omit<ClientRecord, "expires">): string {
     const token = randomBytes(32).toString("hex");
-    const record: ClientRecord = { expires: Date.now() / 1000 + seconds, ...terms };
+    const record: ClientRecord = { expires: Date.now() / 1000 + seconds, ...limits };
     this.create();
-    writeFileSync(this.entry(token), JSON.stringify(record), { mode: 0o600 });
+    writeFileSync(this.tokenFile(token), JSON.stringify(record), { mode: 0o600 });
     return token;
   }
 
   isTokenSpent(token: string): boolean {
-    return !existsSync(this.entry(token));
+    return !existsSync(this.tokenFile(token));
   }
 
   revokeToken(token: string): void {
-    rmSync(this.entry(token), { force: true });
+    rmSync(this.tokenFile(token), { force: true });
   }
 
-  private entry(token: string): string {
+  private tokenFile(token: string): string {
     return join(this.root, "clients", hashOf(token));
   }
 
-  private read(name: string): unknown {
+  private readJson(name: string): unknown {
     try {
       return JSON.parse(readFileSync(join(this.root, name), "utf8"));
     } catch {
@@ -81,4 +83,7 @@ export class Home {
 }
 
 const hashOf = (text: string) => createHash("sha256").update(text).digest("hex");
-const upwards = (folder: string): string[] => [folder, ...(dirname(folder) === folder ? [] : upwards(dirname(folder)))];
+const ancestorsOf = (folder: string): string[] => [
+  folder,
+  ...(dirname(folder) === folder ? [] : ancestorsOf(dirname(folder))),
+];

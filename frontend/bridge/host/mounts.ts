@@ -1,86 +1,54 @@
 /** Tells the daemon about the MCP servers that it does not connect itself: their rows, their tools and their log. */
-import type { LoadedRow } from "../../src/wire/schema";
-import type { LogMessage, McpStatus, With } from "./adapter/types";
+import type { ToolHost } from "./adapter";
 import type { Daemon } from "./daemon";
 import type { Handovers } from "./handover";
-import type { Registry } from "./registrations";
-import { reporter } from "./reporter";
-import { safely } from "./safely";
+import { createReporter } from "./reporter";
 
-export const CLIENT = "@deepseek-ai/dsh-mcp-client";
-const [ACTIVE, FAILED] = [2, 3];
-const EVERY_LEVEL = 3;
 const LINES_KEPT = 6;
-const LOG_LINE = /^mcp-client\(([\w-]+)\): (.*)/s;
 
 export function reportMounts(
-  ctx: With<"tools" | "loader">,
+  host: ToolHost,
   daemon: Daemon,
-  ours: Registry,
+  isOurTool: (name: string) => boolean,
   handovers: Handovers,
 ): void {
-  /** What has gone wrong with each server since it last worked. The client tells only its log. */
+  /** Holds what has gone wrong with each server since it last worked. */
   const log = new Map<string, string[]>();
-  let hadTools = new Set<string>();
-  const others = () => ctx.tools.schemas().filter(({ name }) => name.startsWith("mcp__") && !ours.has(name));
+  let knownTools = new Set<string>();
 
-  function rows(): LoadedRow[] {
-    return [...ctx.loader.entries()].flatMap(({ options, disabled, fiber }) => {
-      if (options.name !== CLIENT || !(disabled || fiber?.state === ACTIVE || fiber?.state === FAILED)) return [];
-      const written = options.config ?? {};
-      if (!disabled && fiber?.state === FAILED && !log.has(String(written.serverName))) {
-        log.set(String(written.serverName), ["loading failed: the harness rejected this row"]);
-      }
-      // The fiber's configuration has the expressions evaluated, and also defaults that nobody wrote.
-      const config = Object.fromEntries(Object.keys(written).map((key) => [key, fiber?.config?.[key] ?? written[key]]));
-      return [{ id: options.id, disabled, config }];
-    });
-  }
-
-  const reportSoon = reporter(ctx, daemon, async () => {
-    const tools = others().map(({ name, description, parameters }) => ({ name, description, inputSchema: parameters }));
+  const reportSoon = createReporter(host, daemon, async () => {
+    const tools = host.tools.shared().filter(({ name }) => name.startsWith("mcp__") && !isOurTool(name));
     // A first success is not logged, so a row that has been corrected shows it only by gaining tools.
     for (const name of log.keys()) {
-      const isNew = (tool: { name: string }) => tool.name.startsWith(`mcp__${name}__`) && !hadTools.has(tool.name);
+      const isNew = (tool: { name: string }) => tool.name.startsWith(`mcp__${name}__`) && !knownTools.has(tool.name);
       if (tools.some(isNew)) log.delete(name);
     }
-    hadTools = new Set(tools.map(({ name }) => name));
-    const sharesResources = ctx.get("mcpResources") !== undefined;
+    knownTools = new Set(tools.map(({ name }) => name));
+    const servers = host.mcpClient.configuredServers();
+    for (const { name, isRejected } of servers) {
+      if (isRejected && !log.has(name)) log.set(name, ["loading failed: the harness rejected this row"]);
+    }
     return {
       type: "mounts",
-      rows: rows(),
+      rows: servers.map(({ row }) => row),
       tools,
       log: Object.fromEntries(log),
-      handedOver: handovers.mounted(),
-      sharesResources,
+      handedOver: handovers.mountedNames(),
+      sharesResources: host.mcpResources.isAvailable(),
     };
   });
 
-  function note(server: string, trouble: string | undefined): void {
-    if (trouble === undefined) log.delete(server);
-    else log.set(server, [...(log.get(server) ?? []), trouble].slice(-LINES_KEPT));
-    reportSoon();
-  }
-
-  function readLog({ type, args }: LogMessage): void {
-    const [, server, text = ""] = (typeof args[0] === "string" && args[0].match(LOG_LINE)) || [];
-    if (server && (type === "warn" || type === "error")) note(server, text);
-    else if (server && text.startsWith("reconnected")) note(server, undefined);
-  }
-
-  function readStatus({ serverName, phase, error }: McpStatus): void {
-    if (phase === "connected") note(serverName, undefined);
-    else if (error) note(serverName, `connection failed: ${error}`);
-  }
-
-  ctx.logger.buffer?.forEach(readLog);
-  ctx.logger.exporter({
-    levels: { default: EVERY_LEVEL },
-    export: (message) => safely("read the log", () => readLog(message)),
+  host.mcpLog.follow({
+    failed(server, reason) {
+      log.set(server, [...(log.get(server) ?? []), reason].slice(-LINES_KEPT));
+      reportSoon();
+    },
+    recovered(server) {
+      log.delete(server);
+      reportSoon();
+    },
   });
-  ctx.get("mcpStatus")?.list().forEach(readStatus);
-  ctx.on("mcp/status", (status) => safely("read a server's status", () => readStatus(status)));
-  ctx.on("tools/change", reportSoon);
-  ctx.on("internal/status", reportSoon, { global: true });
+  host.tools.onChange(reportSoon);
+  host.mcpClient.onChange(reportSoon);
   handovers.onChange(reportSoon);
 }

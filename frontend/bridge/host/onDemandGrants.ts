@@ -1,34 +1,35 @@
-/** What is on demand is hidden from a session, and lent to it for the length of one call. */
-import type { Agent } from "./adapter/types";
+/** Grants a session an on-demand tool or skill for the length of one call. At other times it is hidden. */
+import type { Session } from "./adapter";
 
 type Kind = "tool" | "skill";
+type GrantListener = (session: Session, kind: Kind) => void;
 
 export class OnDemandGrants {
-  private readonly open = new Set<{ agent: Agent; kind: Kind; name: string }>();
-  private readonly listeners = new Set<(agent: Agent, kind: Kind) => void>();
+  private readonly active = new Set<{ session: Session; kind: Kind; name: string }>();
+  private readonly listeners = new Set<GrantListener>();
 
-  has(agent: Agent, kind: Kind, name: string): boolean {
-    return [...this.open].some((loan) => loan.agent === agent && loan.kind === kind && loan.name === name);
+  has(session: Session, kind: Kind, name: string): boolean {
+    return [...this.active].some((grant) => grant.session === session && grant.kind === kind && grant.name === name);
   }
 
-  /** A listener must have applied the change by the time that it returns. */
-  onChange(listener: (agent: Agent, kind: Kind) => void): () => void {
+  /** Calls `listener` as a grant begins and ends. It must have applied the change by the time that it returns. */
+  onChange(listener: GrantListener): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
   }
 
-  async during<Result>(agent: Agent, kind: Kind, name: string, work: () => Promise<Result>): Promise<Result> {
-    const loan = { agent, kind, name };
-    const tell = () => {
-      for (const listener of this.listeners) listener(agent, kind);
+  async withGrant<Result>(session: Session, kind: Kind, name: string, work: () => Promise<Result>): Promise<Result> {
+    const grant = { session, kind, name };
+    const notify = () => {
+      for (const listener of this.listeners) listener(session, kind);
     };
-    this.open.add(loan);
+    this.active.add(grant);
     try {
-      tell();
+      notify();
       return await work();
     } finally {
-      this.open.delete(loan);
-      tell();
+      this.active.delete(grant);
+      notify();
     }
   }
 }

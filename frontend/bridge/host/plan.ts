@@ -1,4 +1,4 @@
-/** What the daemon wants sessions to have. One invalid skill would fail every turn, so each row is checked. */
+/** Holds what the daemon wants sessions to have. Each row is checked, as one invalid skill would fail every turn. */
 import type { CommandPlan, Plan, PromptPlan, ServerPlan, SkillPlan } from "../../src/wire/schema";
 
 type Row = Plan["put"][number];
@@ -29,7 +29,7 @@ function isValid(row: Row | null): row is Row {
   );
 }
 
-export class Tables {
+export class PlanTables {
   readonly skills = new Map<string, SkillPlan>();
   readonly commands = new Map<string, CommandPlan>();
   readonly prompts = new Map<string, PromptPlan>();
@@ -38,8 +38,8 @@ export class Tables {
   readonly epoch = new Map<string, unknown>();
   readonly hidden = new Map<string, unknown>();
 
-  constructor(hidden: string[]) {
-    for (const name of hidden) this.hidden.set(name, true);
+  constructor(hiddenSkills: string[]) {
+    for (const name of hiddenSkills) this.hidden.set(name, true);
   }
 
   /** Returns the tables that changed. A message of the wrong shape throws before it changes any. */

@@ -1,7 +1,7 @@
-/** Serves the daemon's page on the harness's own origin, behind the harness's login. It lends no rights of its own. */
+/** Serves the daemon's page on the harness's origin, behind the harness's login. The proxy itself grants no rights. */
 import { request as forward, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from "node:http";
 import { type Duplex, pipeline } from "node:stream";
-import type { With } from "./adapter/types";
+import type { WebHost } from "./adapter";
 import { API } from "./connection";
 import type { Daemon } from "./daemon";
 import type { Home } from "./home";
@@ -9,43 +9,42 @@ import { tokenOf } from "./login";
 
 const PREFIX = "/loadout";
 /** The harness's cookie, Host and Origin stay here: the harness has checked them, and they mean nothing further on. */
-const FORWARDED = /^(accept|accept-encoding|content-type|content-length|sec-websocket-.+)$/;
-const CALLBACK = new RegExp(`^${PREFIX}${API}oauth/callback(/[\\w-]+)?\\?`);
+const FORWARDED_HEADERS = /^(accept|accept-encoding|content-type|content-length|sec-websocket-.+)$/;
+const CALLBACK_PREFIX = `${PREFIX}${API}oauth/callback`;
+const CALLBACK = new RegExp(`^${CALLBACK_PREFIX}(/[\\w-]+)?\\?`);
 const WAITING_PAGE = `<!doctype html><meta charset="utf-8"><meta http-equiv="refresh" content="2">
 <body style="font:14px system-ui;color:gray;text-align:center;padding-top:20vh">
 <p>dsh-loadout is not running. Start it with <code>dsh-loadout serve</code>.</p>
 <p lang="zh-CN">dsh-loadout 未在运行。请用 <code>dsh-loadout serve</code> 启动。</p>`;
 
-export function proxyPage(ctx: With<"webServer" | "connection">, daemon: Daemon, home: Home): void {
+export function proxyPage(host: WebHost, daemon: Daemon, home: Home): void {
   const sockets = new Set<Duplex>();
 
-  async function open(request: IncomingMessage, more: OutgoingHttpHeaders) {
-    const address = await daemon.address();
+  async function openUpstream(request: IncomingMessage, extraHeaders: OutgoingHttpHeaders) {
+    const address = await daemon.waitForAddress();
     if (!address) return undefined;
     const token = tokenOf(request, home);
-    const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => FORWARDED.test(name)));
+    const headers = Object.fromEntries(
+      Object.entries(request.headers).filter(([name]) => FORWARDED_HEADERS.test(name)),
+    );
     return forward(address, {
       method: request.method,
       path: request.url?.slice(PREFIX.length),
-      headers: { ...headers, ...more, ...(token && { authorization: `Bearer ${token}` }) },
+      headers: { ...headers, ...extraHeaders, ...(token && { authorization: `Bearer ${token}` }) },
       // The shared agent may be set up to go through the user's HTTP proxy.
       agent: false,
     });
   }
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    // An authorization server sends the browser back from another site, with no cookie. The daemon checks its `state`.
-    const isCallback = request.method === "GET" && CALLBACK.test(request.url ?? "");
-    const rejection = isCallback ? undefined : ctx.connection.requestRejection(request);
-    if (rejection) return void response.writeHead(rejection).end();
     if (!request.url?.startsWith(`${PREFIX}/`)) return void response.writeHead(308, { location: `.${PREFIX}/` }).end();
-    const down = () => {
+    const sayDaemonIsDown = () => {
       if (response.headersSent) return void response.destroy();
       response.writeHead(502, { "content-type": "text/html; charset=utf-8" }).end(WAITING_PAGE);
     };
-    const upstream = await open(request, {});
-    if (!upstream) return down();
-    upstream.on("error", down).on("response", (answer) => {
+    const upstream = await openUpstream(request, {});
+    if (!upstream) return sayDaemonIsDown();
+    upstream.on("error", sayDaemonIsDown).on("response", (answer) => {
       const { connection: _, ...headers } = answer.headers;
       pipeline(answer, response.writeHead(answer.statusCode ?? 502, headers), () => {});
     });
@@ -53,14 +52,11 @@ export function proxyPage(ctx: With<"webServer" | "connection">, daemon: Daemon,
   }
 
   async function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
-    const refuse = (status = 502) => void socket.end(`HTTP/1.1 ${status} Refused\r\nconnection: close\r\n\r\n`);
-    const rejection = ctx.connection.requestRejection(request);
-    if (rejection) return refuse(rejection);
-    const upstream = await open(request, { connection: "upgrade", upgrade: "websocket" });
-    if (!upstream) return refuse();
+    const upstream = await openUpstream(request, { connection: "upgrade", upgrade: "websocket" });
+    if (!upstream) return refuseUpgrade(socket);
     upstream
-      .on("error", () => refuse())
-      .on("response", (answer) => refuse(answer.resume().statusCode))
+      .on("error", () => refuseUpgrade(socket))
+      .on("response", (answer) => refuseUpgrade(socket, answer.resume().statusCode))
       .on("upgrade", (answer, tunnel, early) => {
         const headers = Object.entries(answer.headers).map(([name, value]) => `${name}: ${value}\r\n`);
         socket.write(`HTTP/1.1 101 Switching Protocols\r\n${headers.join("")}\r\n`);
@@ -72,9 +68,19 @@ export function proxyPage(ctx: With<"webServer" | "connection">, daemon: Daemon,
       .end();
   }
 
-  ctx.effect(() => ctx.webServer.register({ kind: "prefix", path: PREFIX, handler: serve }));
-  ctx.effect(() => ctx.webServer.registerUpgrade({ path: `${PREFIX}${API}live`, handler: upgrade }));
-  ctx.effect(() => () => {
+  // An authorization server sends the browser back from another site, with no cookie. The daemon checks its `state`.
+  const isCallback = ({ method, url }: IncomingMessage) => method === "GET" && CALLBACK.test(url ?? "");
+  host.webServer.addHttpRoute({
+    prefix: PREFIX,
+    withoutLogin: { prefix: CALLBACK_PREFIX, accepts: isCallback },
+    serve,
+  });
+  host.webServer.addSocketRoute({ path: `${PREFIX}${API}live`, serve: upgrade, refuse: refuseUpgrade });
+  host.onUnload(() => {
     for (const socket of sockets) socket.destroy();
   });
+}
+
+function refuseUpgrade(socket: Duplex, status = 502): void {
+  socket.end(`HTTP/1.1 ${status} Refused\r\nconnection: close\r\n\r\n`);
 }

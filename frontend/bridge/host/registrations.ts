@@ -1,10 +1,11 @@
 /** Keeps a set of registrations in step with what is wanted, touching only those that differ. */
-import type { Agent, Context, Dispose } from "./adapter/types";
+import type { CatalogHost, Dispose, Session, ToolHost } from "./adapter";
 import { safely } from "./safely";
 
-/** `terms` is all that the registration depends on, as JSON. `register` may decline by returning nothing. */
-export interface Wanted {
-  terms: unknown;
+export interface Registration {
+  /** Holds all that the registration depends on, as JSON. It is made again when this changes. */
+  inputs: unknown;
+  /** Makes the registration, or declines by returning nothing. */
   register(): Dispose | undefined;
 }
 
@@ -14,27 +15,27 @@ function isSame(a: unknown, b: unknown): boolean {
 }
 
 export class Registry {
-  private readonly held = new Map<string, { terms: unknown; dispose: Dispose }>();
+  private readonly active = new Map<string, { inputs: unknown; dispose: Dispose }>();
 
   has(key: string): boolean {
-    return this.held.has(key);
+    return this.active.has(key);
   }
 
-  /** Returns whether anything changed. One that cannot be registered is tried again next time. */
-  update(wanted: Map<string, Wanted>): boolean {
+  /** Returns whether anything changed. A registration that fails or declines is tried again next time. */
+  update(wanted: Map<string, Registration>): boolean {
     let hasChanged = false;
-    for (const [key, { terms, dispose }] of this.held) {
+    for (const [key, { inputs, dispose }] of this.active) {
       const next = wanted.get(key);
-      if (next && isSame(next.terms, terms)) continue;
-      this.held.delete(key);
+      if (next && isSame(next.inputs, inputs)) continue;
+      this.active.delete(key);
       safely(`withdraw ${key}`, dispose);
       hasChanged = true;
     }
-    for (const [key, { terms, register }] of wanted) {
-      if (this.held.has(key)) continue;
+    for (const [key, { inputs, register }] of wanted) {
+      if (this.active.has(key)) continue;
       safely(`register ${key}`, () => {
         const dispose = register();
-        if (dispose) this.held.set(key, { terms, dispose });
+        if (dispose) this.active.set(key, { inputs, dispose });
         hasChanged ||= dispose !== undefined;
       });
     }
@@ -42,20 +43,20 @@ export class Registry {
   }
 }
 
-/** A registry for each session. What is registered through an agent's context would otherwise outlive the bridge. */
-export class Registries {
-  private readonly held = new Map<Agent, Registry>();
+/** Keeps a registry for each session, and empties them on unload. Their entries would otherwise outlive the bridge. */
+export class SessionRegistries {
+  private readonly registries = new Map<Session, Registry>();
 
-  constructor(ctx: Context) {
-    ctx.on("agent/disposed", ({ agent }) => void this.held.delete(agent));
-    ctx.effect(() => () => {
-      for (const registry of this.held.values()) registry.update(new Map());
+  constructor(host: CatalogHost | ToolHost) {
+    host.sessionEvents.onEnd((session) => this.registries.delete(session));
+    host.onUnload(() => {
+      for (const registry of this.registries.values()) registry.update(new Map());
     });
   }
 
-  of(agent: Agent): Registry {
-    const registry = this.held.get(agent) ?? new Registry();
-    this.held.set(agent, registry);
+  of(session: Session): Registry {
+    const registry = this.registries.get(session) ?? new Registry();
+    this.registries.set(session, registry);
     return registry;
   }
 }

@@ -1,46 +1,38 @@
-/** Gets a skill's or a command's text, and runs its inline commands under the session's own sandbox. */
-import type { Agent, Context } from "./adapter/types";
-import { placeOf } from "./agents";
+/** Gets a skill's or a command's text, and runs its inline commands in the session's sandbox. */
+import type { CatalogHost, Session } from "./adapter";
+import { sessionFields } from "./agents";
 import type { Daemon } from "./daemon";
 
-const INLINE_MS = 30_000;
+const INLINE_TIMEOUT_MS = 30_000;
 const SHOWN_CHARACTERS = 2000;
 
-interface Asking {
+interface RenderRequest {
   id: string;
   input: string | null;
-  agent: Agent | undefined;
+  session: Session | undefined;
+  /** Names the folder to render for when there is no session. */
   cwd?: string;
-  milliseconds?: number;
+  timeoutMs?: number;
 }
 
 export async function render(
-  ctx: Context,
+  host: CatalogHost,
   daemon: Daemon,
-  { id, input, agent, cwd, milliseconds }: Asking,
+  { id, input, session, cwd, timeoutMs }: RenderRequest,
 ): Promise<string> {
-  const place = agent ? placeOf(ctx, agent) : { session: null, cwd: cwd ?? null };
-  const rendered = await daemon.ask({ type: "render", id, input, ...place }, milliseconds);
+  const caller = session ? sessionFields(session) : { session: null, cwd: cwd ?? null };
+  const rendered = await daemon.ask({ type: "render", id, input, ...caller }, timeoutMs);
   let { text } = rendered;
   for (const { mark, script, environment } of rendered.commands) {
-    const [shell, policy] = [ctx.get("shell"), ctx.get("sandboxPolicy")];
-    if (!agent || !shell || !policy) throw new Error("Its inline commands need a session that has a shell.");
-    const sandboxPolicy = policy.resolve({ session: agent.session });
-    const running = await shell.execute(
-      shell.resolve({
-        command: script,
-        env: environment,
-        workdir: place.cwd ?? undefined,
-        timeoutMs: INLINE_MS,
-        sandboxPolicy,
-      }),
-    );
-    const { exitCode, timedOut, stdout, stderr } = await running.result();
+    const inline = { script, environment, cwd: caller.cwd ?? undefined, timeoutMs: INLINE_TIMEOUT_MS };
+    const result = session && (await host.shell.run(session, inline));
+    if (!result) throw new Error("Its inline commands need a session that has a shell.");
+    const { exitCode, timedOut, stdout, stderr } = result;
     if (exitCode !== 0) {
-      const ending = timedOut ? `took more than ${INLINE_MS / 1000} s` : `exited with ${exitCode}`;
-      throw new Error(`An inline command ${ending}: ${stderr.text.trim().slice(-SHOWN_CHARACTERS)}`);
+      const ending = timedOut ? `took more than ${INLINE_TIMEOUT_MS / 1000} s` : `exited with ${exitCode}`;
+      throw new Error(`An inline command ${ending}: ${stderr.trim().slice(-SHOWN_CHARACTERS)}`);
     }
-    text = text.replace(mark, () => stdout.text.trimEnd());
+    text = text.replace(mark, () => stdout.trimEnd());
   }
   return text;
 }

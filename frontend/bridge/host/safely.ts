@@ -1,6 +1,6 @@
-/** One unhandled rejection ends the whole harness, so every way into the bridge goes through here. */
+/** Turns failures into warnings. An unhandled rejection ends the whole harness, so every way in must catch. */
 
-/** Stdout is the protocol channel of the SDK profile. */
+/** Writes to stderr, because stdout is the protocol channel of the SDK profile. */
 export function warn(message: string): void {
   process.stderr.write(`dsh-loadout: ${message}\n`);
 }

@@ -1,179 +1,169 @@
 /** Keeps each live session's view up to date, and tells the daemon of the requests at which it locks or changes. */
 import type { AskSessionPlan, Role } from "../../src/wire/schema";
-import type { Agent, StepListener, With } from "./adapter/types";
-import { isSubagent } from "./agents";
+import type { Session, SessionHost } from "./adapter";
 import type { Daemon } from "./daemon";
 import type { Home } from "./home";
 import { OnDemandGrants } from "./onDemandGrants";
 import { reasonOf, safely, warn } from "./safely";
-import { EVERYTHING, guessedView, View } from "./view";
+import { fallbackView, UNRESTRICTED, View } from "./view";
 import { applyDefaults } from "./workspaceDefaults";
 
-/** A session that has a view to go by waits this long for a daemon that has hung. */
-const SHORT_PATIENCE_MS = 1500;
+/** A session that already has a view waits only this long for a daemon that has hung. */
+const SHORT_TIMEOUT_MS = 1500;
 
-interface Held {
-  /** It has no `revision` while it is only our guess. */
+type Moment = AskSessionPlan["moment"];
+type ViewListener = (session: Session, before: View) => void;
+
+interface SessionState {
   view: View;
+  /** The revision is null until the daemon has answered, while the view is only a fallback. */
   revision: string | null;
   isLocked: boolean;
-  isDue: boolean;
+  /** Says that the next request must ask the daemon for the plan first. */
+  needsRefresh: boolean;
   isFirstRequest: boolean;
-  /** Its questions are asked one at a time. */
-  asking: Promise<unknown>;
+  /** Settles after the session's last refresh. Refreshes run one at a time. */
+  refreshing: Promise<unknown>;
 }
 
 export class Sessions {
   readonly grants = new OnDemandGrants();
-  private readonly held = new Map<Agent, Held>();
+  private readonly states = new Map<Session, SessionState>();
   private readonly roles = new Map<string, Role>();
-  private readonly listeners = new Set<(agent: Agent, before: View) => void>();
+  private readonly listeners = new Set<ViewListener>();
 
   constructor(
-    private readonly ctx: With<"agents">,
+    private readonly host: SessionHost,
     private readonly daemon: Daemon,
     private readonly home: Home,
-    /** The scope of a session's agent preset: all that it would have without what is registered for it alone. */
-    readonly presetOf: (agent: Agent) => unknown,
   ) {
-    const greet = (agent: Agent, moment: AskSessionPlan["moment"]) => this.enter(agent, moment, daemon.greeted());
-    for (const agent of ctx.agents.list()) void greet(agent, "other");
-    const listen = () =>
-      ctx.on("agent/created", ({ agent, source }) =>
-        greet(agent, source === "startup" && !agent.session.header.parentSession ? "new" : "other"),
-      );
-    let stop = listen();
-    // We must hear of it last. The first agent preset's listeners would set up a session that a rule has moved on.
-    ctx.on("session/created", () => {
-      stop();
-      stop = listen();
+    const setUp = (session: Session, isNew: boolean) =>
+      this.refresh(session, isNew ? "new" : "other", daemon.waitForStartup());
+    for (const session of host.sessionEvents.alreadyOpen()) void setUp(session, false);
+    host.sessionEvents.setUpEach(setUp);
+    host.sessionEvents.onEnd((session) => this.states.delete(session));
+    // Only a message shows that a request is coming. A prompt is also assembled for other ends, which lock nothing.
+    host.turns.onMessage((session, isFromUser) => {
+      const state = this.stateOf(session);
+      state.needsRefresh ||= !state.isLocked || isFromUser;
     });
-    ctx.on("agent/disposed", ({ agent }) => void this.held.delete(agent));
-    // A prompt is also assembled for other ends than a request, and those must lock nothing.
-    ctx.on("agent/inbox/claimed", ({ agent, message }) =>
-      safely("note a request", () => {
-        const held = this.hold(agent);
-        held.isDue ||= !held.isLocked || message.source.kind === "user";
-      }),
-    );
-    ctx.on("agent/pre-step", this.reportFirstRequest, { prepend: true });
-    ctx.effect(() =>
+    this.reportFirstRequests();
+    host.whileLoaded(() =>
       daemon.follow(
-        (changed) => changed.has("epoch") && Promise.all(this.agents().map((agent) => this.enter(agent, "other"))),
+        (changed) => changed.has("epoch") && Promise.all(this.live().map((session) => this.refresh(session, "other"))),
       ),
     );
   }
 
-  agents(): Agent[] {
-    return [...this.held.keys()];
+  live(): Session[] {
+    return [...this.states.keys()];
   }
 
-  of(agent: Agent | undefined): View {
-    return (agent && this.held.get(agent)?.view) ?? EVERYTHING;
+  viewOf(session: Session | undefined): View {
+    return (session && this.states.get(session)?.view) ?? UNRESTRICTED;
   }
 
-  /** Its limits then hold even if the daemon goes away before the child asks. */
-  cast(child: string, role: Role): void {
-    this.roles.set(child, role);
+  /** Remembers a child's role, so that its limits hold even if the daemon goes away before the child asks. */
+  assignRole(childId: string, role: Role): void {
+    this.roles.set(childId, role);
   }
 
-  onChange(listener: (agent: Agent, before: View) => void): () => void {
+  onViewChange(listener: ViewListener): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
   }
 
-  /** Every request waits for this. It never rejects. */
-  async ready(agent: Agent | undefined): Promise<void> {
-    await this.daemon.ready();
-    if (!agent) return;
-    const held = this.hold(agent);
-    if (held.isDue) {
-      held.isDue = false;
-      void this.enter(agent, "request");
+  /** Waits until the session's view is the one for its next request. Every request calls this, and it never rejects. */
+  async waitForView(session: Session | undefined): Promise<void> {
+    await this.daemon.waitForFirstPlan();
+    if (!session) return;
+    const state = this.stateOf(session);
+    if (state.needsRefresh) {
+      state.needsRefresh = false;
+      void this.refresh(session, "request");
     }
-    await held.asking;
+    await state.refreshing;
   }
 
-  private hold(agent: Agent): Held {
-    const held = this.held.get(agent) ?? {
-      view: EVERYTHING,
+  private stateOf(session: Session): SessionState {
+    const state = this.states.get(session) ?? {
+      view: UNRESTRICTED,
       revision: null,
       isLocked: false,
-      isDue: false,
+      needsRefresh: false,
       isFirstRequest: false,
-      asking: Promise.resolve(),
+      refreshing: Promise.resolve(),
     };
-    this.held.set(agent, held);
-    return held;
+    this.states.set(session, state);
+    return state;
   }
 
-  private enter(agent: Agent, moment: AskSessionPlan["moment"], after?: Promise<unknown>): Promise<unknown> {
-    const held = this.hold(agent);
-    held.asking = Promise.all([held.asking, after])
-      .then(() => this.ask(agent, held, moment))
-      .catch(async () => {
-        if (held.revision === null) this.show(agent, held, this.guess(agent));
-        const defaults = moment === "new" && this.home.defaults(agent.session.header.cwd ?? process.cwd());
-        for (const [name, reason] of Object.entries(defaults ? await applyDefaults(this.ctx, agent, defaults) : {}))
-          warn(`the workspace's default ${name} could not be applied: ${reason}`);
-      })
+  private refresh(session: Session, moment: Moment, after?: Promise<unknown>): Promise<unknown> {
+    const state = this.stateOf(session);
+    state.refreshing = Promise.all([state.refreshing, after])
+      .then(() => this.fetchPlan(session, state, moment))
+      .catch(() => this.fallBack(session, state, moment))
       .catch((error) => warn(`could not prepare a session: ${reasonOf(error)}`));
-    return held.asking;
+    return state.refreshing;
   }
 
-  private async ask(agent: Agent, held: Held, moment: AskSessionPlan["moment"]): Promise<void> {
+  private async fetchPlan(session: Session, state: SessionState, moment: Moment): Promise<void> {
     const { daemon } = this;
-    // Only a session with nothing to go by waits for a daemon that is restarting.
-    if (!daemon.isConnected && (held.revision !== null || !daemon.hasConnected))
+    // Only a session that has no plan yet waits for a daemon that is restarting.
+    if (!daemon.isConnected && (state.revision !== null || !daemon.hasConnected))
       throw new Error("the daemon is not running");
-    const { cwd = process.cwd(), parentSession = null } = agent.session.header;
-    const question = { session: agent.id, cwd, moment, parent: parentSession, isSubagent: isSubagent(agent) };
-    const isHurried = held.revision !== null && (held.isLocked || moment === "other");
-    const answer = await daemon.ask(
-      { type: "enter", ...question, revision: held.revision },
-      isHurried ? SHORT_PATIENCE_MS : undefined,
+    const { id, initialCwd: cwd = process.cwd(), parentId: parent = null, isSubagent } = session;
+    const canDoWithout = state.revision !== null && (state.isLocked || moment === "other");
+    const { plan, revision, defaults, isFirst } = await daemon.ask(
+      { type: "enter", session: id, cwd, moment, parent, isSubagent, revision: state.revision },
+      canDoWithout ? SHORT_TIMEOUT_MS : undefined,
     );
-    const { plan, revision, defaults, isFirst } = answer;
-    if (plan) this.show(agent, held, new View(plan));
-    held.revision = revision;
-    held.isLocked ||= moment === "request";
-    held.isFirstRequest ||= isFirst;
-    if (defaults)
-      daemon.send({ type: "defaulted", rule: defaults.rule, failures: await applyDefaults(this.ctx, agent, defaults) });
-  }
-
-  /** Without the daemon, what may have been off stays off. */
-  private guess(agent: Agent): View {
-    const { cwd = process.cwd(), parentSession } = agent.session.header;
-    const parent = this.agents().find(({ id }) => id === parentSession);
-    const role = this.roles.get(agent.id);
-    if (parent && !role) return this.of(parent);
-    return guessedView(this.home.mayBeNarrowed([agent.id, parentSession ?? agent.id], cwd), this.home.guarded(), role);
-  }
-
-  private show(agent: Agent, held: Held, view: View): void {
-    const before = held.view;
-    held.view = view;
-    if (view === before || !this.held.has(agent)) return;
-    if (view.notice && view.notice !== before.notice) warn(view.notice);
-    for (const listener of this.listeners) safely("apply a session's plan", () => listener(agent, before));
-  }
-
-  private readonly reportFirstRequest: StepListener = async ({ agent }, next) => {
-    const step = await next();
-    const held = this.held.get(agent);
-    if (step.kind !== "enter" || !held?.isFirstRequest) return step;
-    held.isFirstRequest = false;
-    safely("report a first request", () => {
-      const skills = step.messages.flatMap(({ source }) => (source.kind === "skill-catalog" && source.entries) || []);
-      const tools =
-        this.ctx
-          .get("tools")
-          ?.schemas(agent)
-          .filter(({ name }) => name.startsWith("mcp__")) ?? [];
-      const namesOf = (items: { name: string }[]) => items.map(({ name }) => name);
-      this.daemon.send({ type: "first-request", session: agent.id, skills: namesOf(skills), tools: namesOf(tools) });
+    if (plan) this.setView(session, state, new View(plan));
+    state.revision = revision;
+    state.isLocked ||= moment === "request";
+    state.isFirstRequest ||= isFirst;
+    if (!defaults) return;
+    daemon.send({
+      type: "defaulted",
+      rule: defaults.rule,
+      failures: await applyDefaults(this.host, session, defaults),
     });
-    return step;
-  };
+  }
+
+  /** Prepares a session from the files that the daemon left behind. */
+  private async fallBack(session: Session, state: SessionState, moment: Moment): Promise<void> {
+    if (state.revision === null) this.setView(session, state, this.viewWithoutDaemon(session));
+    const defaults = moment === "new" && this.home.workspaceDefaults(session.initialCwd ?? process.cwd());
+    if (!defaults) return;
+    for (const [name, reason] of Object.entries(await applyDefaults(this.host, session, defaults)))
+      warn(`the workspace's default ${name} could not be applied: ${reason}`);
+  }
+
+  /** Returns a view in which whatever may have been switched off stays off. */
+  private viewWithoutDaemon({ id, parentId, initialCwd = process.cwd() }: Session): View {
+    const parent = this.live().find((other) => other.id === parentId);
+    const role = this.roles.get(id);
+    if (parent && !role) return this.viewOf(parent);
+    return fallbackView(this.home.mayBeNarrowed([id, parentId ?? id], initialCwd), this.home.guardedTools(), role);
+  }
+
+  private setView(session: Session, state: SessionState, view: View): void {
+    const before = state.view;
+    state.view = view;
+    if (view === before || !this.states.has(session)) return;
+    if (view.notice && view.notice !== before.notice) warn(view.notice);
+    for (const listener of this.listeners) safely("apply a session's plan", () => listener(session, before));
+  }
+
+  private reportFirstRequests(): void {
+    this.host.turns.onStepReady((session, contents) => {
+      const state = this.states.get(session);
+      if (!state?.isFirstRequest) return;
+      state.isFirstRequest = false;
+      safely("report a first request", () => {
+        const tools = contents.tools().filter((name) => name.startsWith("mcp__"));
+        this.daemon.send({ type: "first-request", session: session.id, skills: contents.skills(), tools });
+      });
+    });
+  }
 }

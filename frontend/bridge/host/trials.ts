@@ -1,19 +1,17 @@
 /** Makes the calls that the user tries out, through the harness's whole pipeline and in no session. */
-
 import { randomUUID } from "node:crypto";
-import type { With } from "./adapter/types";
+import type { ToolHost } from "./adapter";
 import type { Daemon } from "./daemon";
 import { reasonOf } from "./safely";
 
 /** Returns the folder of each trial that is under way, by its call's id. */
-export function runTrials(ctx: With<"tools">, daemon: Daemon): ReadonlyMap<string, string | null> {
+export function answerTrials(host: ToolHost, daemon: Daemon): ReadonlyMap<string, string | null> {
   const folders = new Map<string, string | null>();
-  daemon.runTool = async ({ name, arguments: input, cwd }, signal) => {
+  daemon.onRunTool = async ({ name, arguments: input, cwd }, signal) => {
     const callId = `trial-${randomUUID()}`;
     folders.set(callId, cwd);
     try {
-      const { isError, content, value } = await ctx.tools.execute({ callId, name, arguments: input, signal });
-      return { isError, content, value };
+      return await host.pipeline.callWithoutSession(callId, name, input, signal);
     } catch (error) {
       return { isError: true, content: [{ type: "text", text: reasonOf(error) }] };
     } finally {

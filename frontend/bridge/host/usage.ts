@@ -1,36 +1,26 @@
 /** Tells the daemon what sessions use: a name, a duration, and whether it failed. */
-
-import type { Context } from "./adapter/types";
+import type { UsageReport } from "../../src/wire/schema";
+import { type SessionHost, SKILL_TOOL, type ToolCall } from "./adapter";
 import type { Daemon } from "./daemon";
 import { safely } from "./safely";
 
-export function reportUsage(ctx: Context, daemon: Daemon): void {
-  ctx.on("tools/execute", async ({ agent, name, arguments: input, signal }, next) => {
-    const start = performance.now();
-    const result = await next();
-    safely("count a use", () => {
-      const kind = name === "skill" ? "skills" : name === "persona" ? "personas" : name.startsWith("mcp__") && "tools";
-      // A trial has no session, and a call of a tool that the session lacks reaches no server.
-      if (!agent || !kind || signal.aborted || (result.isError && !ctx.get("tools")?.get(name, agent))) return;
-      const { name: skill, persona } = input as Record<string, unknown>;
-      const used = String({ skills: skill, personas: persona, tools: name }[kind]);
-      const milliseconds = performance.now() - start;
-      daemon.send({ type: "used", session: agent.id, kind, name: used, milliseconds, failed: result.isError });
-    });
-    return result;
+export function reportUsage(host: SessionHost, daemon: Daemon): void {
+  host.toolEvents.onCallFinished((call, outcome) => {
+    // A trial has no session.
+    if (!call.session || call.signal.aborted) return;
+    const item = itemUsedBy(call);
+    if (item) daemon.send({ type: "used", session: call.session.id, ...item, ...outcome });
   });
-  ctx.on("session/event", ({ id }, { type, data }) => {
-    const source = type === "user/message" ? data?.source : undefined;
-    if (source?.kind !== "skill-invocation") return;
+  host.sessionEvents.onSkillInvoked((session, name) =>
     safely("count a use", () =>
-      daemon.send({
-        type: "used",
-        session: id,
-        kind: "skills",
-        name: String(source.name),
-        milliseconds: 0,
-        failed: false,
-      }),
-    );
-  });
+      daemon.send({ type: "used", session, kind: "skills", name, milliseconds: 0, failed: false }),
+    ),
+  );
+}
+
+function itemUsedBy({ name, input }: ToolCall): Pick<UsageReport, "kind" | "name"> | undefined {
+  const argument = (key: string) => String((input as Record<string, unknown>)[key]);
+  if (name === SKILL_TOOL) return { kind: "skills", name: argument("name") };
+  if (name === "persona") return { kind: "personas", name: argument("persona") };
+  return name.startsWith("mcp__") ? { kind: "tools", name } : undefined;
 }

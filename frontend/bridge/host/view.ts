@@ -1,76 +1,78 @@
-/** One session's plan, ready to be asked what that session gets. */
+/** Answers questions about what one session gets, from that session's plan. */
 import type { BuiltinTool, NameFilter, Role, SessionPlan } from "../../src/wire/schema";
-import { Tables } from "./plan";
+import { PROGRAM_TOOL } from "./adapter";
+import { PlanTables } from "./plan";
 
-type Test = (name: string) => boolean;
+type NameTest = (name: string) => boolean;
 
-export const FIND = "loadout_find";
-export const USE = "loadout_use";
-/** They only lead to other tools, which are checked in their turn. */
-const WAYS_TO_TOOLS = ["run_code", FIND, USE];
+export const FIND_TOOL = "loadout_find";
+export const USE_TOOL = "loadout_use";
+/** Every role may use these tools, since they only lead to others, which are checked in their turn. */
+const GATEWAY_TOOLS = [PROGRAM_TOOL, FIND_TOOL, USE_TOOL];
 
 export class View {
-  readonly admitsSkill: Test;
-  readonly admitsCommand: Test;
-  readonly admitsServer: Test;
+  readonly admitsSkill: NameTest;
+  readonly admitsCommand: NameTest;
+  readonly admitsServer: NameTest;
   readonly skillsOnDemand: ReadonlySet<string>;
   readonly serversOnDemand: ReadonlySet<string>;
-  readonly hidden: ReadonlySet<string>;
-  /** Its project's resources. */
-  readonly own = new Tables([]);
+  readonly hiddenProjectSkills: ReadonlySet<string>;
+  /** Holds the resources that the session's project declares. */
+  readonly project = new PlanTables([]);
   readonly notice: string;
   readonly narrowsSkills: boolean;
   readonly narrowsTools: boolean;
-  readonly ownTools: BuiltinTool[];
+  readonly builtinTools: BuiltinTool[];
   readonly role: Role | null;
-  private readonly hooks: Map<string, Test>;
-  private readonly tools: Map<string, Test>;
+  private readonly hooks: Map<string, NameTest>;
+  private readonly tools: Map<string, NameTest>;
 
-  /** A plan of the wrong shape throws. */
+  /** Throws if the plan has the wrong shape. */
   constructor(plan: SessionPlan) {
     this.admitsSkill = testOf(plan.skills);
     this.admitsCommand = testOf(plan.commands);
     this.admitsServer = testOf(plan.servers);
-    this.tools = new Map(Object.entries(plan.tools).map(([mount, gate]) => [mount, testOf(gate)]));
-    this.hooks = new Map(Object.entries(plan.hooks).map(([event, gate]) => [event, testOf(gate)]));
-    this.ownTools = [...plan.ownTools];
+    this.tools = new Map(Object.entries(plan.tools).map(([mount, filter]) => [mount, testOf(filter)]));
+    this.hooks = new Map(Object.entries(plan.hooks).map(([event, filter]) => [event, testOf(filter)]));
+    this.builtinTools = [...plan.ownTools];
     this.role = plan.role;
     this.skillsOnDemand = new Set(plan.skillsOnDemand);
     this.serversOnDemand = new Set(plan.serversOnDemand);
-    this.hidden = new Set(plan.hidden);
-    this.own.apply({ type: "plan", revision: 0, snapshot: true, put: plan.own, drop: [] });
+    this.hiddenProjectSkills = new Set(plan.hidden);
+    this.project.apply({ type: "plan", revision: 0, snapshot: true, put: plan.own, drop: [] });
     this.notice = String(plan.notice ?? "");
-    this.narrowsSkills = narrows(plan.skills) || this.hidden.size + this.own.skills.size + this.skillsOnDemand.size > 0;
+    this.narrowsSkills =
+      narrows(plan.skills) || this.hiddenProjectSkills.size + this.project.skills.size + this.skillsOnDemand.size > 0;
     this.narrowsTools =
-      narrows(plan.servers) || this.tools.size + this.own.servers.size + this.serversOnDemand.size > 0;
+      narrows(plan.servers) || this.tools.size + this.project.servers.size + this.serversOnDemand.size > 0;
   }
 
   hasHook(event: string, tool: string): boolean {
-    // Hooks hear of the call that it stands for.
-    return tool !== USE && (this.hooks.get(event)?.(tool) ?? false);
+    // Hooks hear of the call that `loadout_use` stands for instead.
+    return tool !== USE_TOOL && (this.hooks.get(event)?.(tool) ?? false);
   }
 
-  /** Whether the persona that it plays, if any, may use a tool. */
+  /** Says whether the persona that the session plays, if any, may use a tool. */
   roleAllows(tool: string): boolean {
     const matches = (pattern: string) =>
       pattern.endsWith("*") ? tool.startsWith(pattern.slice(0, -1)) : tool === pattern;
     const { allow, deny = [] } = this.role?.terms ?? {};
-    return WAYS_TO_TOOLS.includes(tool) || ((allow?.some(matches) ?? true) && !deny.some(matches));
+    return GATEWAY_TOOLS.includes(tool) || ((allow?.some(matches) ?? true) && !deny.some(matches));
   }
 
   admitsTool(mount: string, name: string): boolean {
     return this.admitsServer(mount) && (this.tools.get(mount)?.(name) ?? true);
   }
 
-  /** Whether a server that all sessions share reaches this one. A project's server of the same name replaces it. */
-  shares(mount: string): boolean {
-    return this.admitsServer(mount) && ![...this.own.servers.values()].some((server) => server.mount === mount);
+  /** Says whether a shared server reaches this session. A project's server of the same name replaces it. */
+  getsSharedServer(mount: string): boolean {
+    return this.admitsServer(mount) && ![...this.project.servers.values()].some((server) => server.mount === mount);
   }
 }
 
 const narrows = ({ only, names }: NameFilter) => only || names.length > 0;
 
-function testOf({ only, names }: NameFilter): Test {
+function testOf({ only, names }: NameFilter): NameTest {
   const listed = new Set(names);
   return (name) => listed.has(name) === only;
 }
@@ -78,15 +80,15 @@ function testOf({ only, names }: NameFilter): Test {
 const UNREACHABLE =
   "dsh-loadout is not running, so this session gets none of the skills and servers that its scope or preset governs.";
 
-/** For a session that the daemon has told us nothing about. `guarded` has the tools that a hook might check. */
-export function guessedView(isShut: boolean, guarded?: NameFilter, role: Role | null = null): View {
-  const gate = { only: isShut, names: [] };
+/** Makes a view for a session that the daemon has said nothing about. `guarded` has the tools that hooks may check. */
+export function fallbackView(admitsNothing: boolean, guarded?: NameFilter, role: Role | null = null): View {
+  const filter = { only: admitsNothing, names: [] };
   const hooks: SessionPlan["hooks"] = guarded ? { PreToolUse: guarded } : {};
-  const notice = isShut ? UNREACHABLE : null;
+  const notice = admitsNothing ? UNREACHABLE : null;
   return new View({
-    skills: gate,
-    commands: gate,
-    servers: gate,
+    skills: filter,
+    commands: filter,
+    servers: filter,
     tools: {},
     hidden: [],
     own: [],
@@ -99,4 +101,4 @@ export function guessedView(isShut: boolean, guarded?: NameFilter, role: Role | 
   });
 }
 
-export const EVERYTHING = guessedView(false);
+export const UNRESTRICTED = fallbackView(false);

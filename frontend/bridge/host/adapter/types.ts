@@ -1,14 +1,14 @@
-/** The parts of the harness (0.2.1) that the bridge touches. It publishes no types that we could import. */
+/** Declares the parts of the harness (0.2.1) that the adapter uses. The harness publishes no types to import. */
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 
-export type Dispose = () => unknown;
+type Dispose = () => unknown;
 
 export interface Lookup {
   cwd?: string;
   signal?: AbortSignal;
   scope?: unknown;
-  /** Our own addition, for when `scope` is not the session itself. */
+  /** We add this field to name the session when `scope` is not the session itself. */
   agent?: Agent;
 }
 
@@ -27,7 +27,7 @@ export interface Candidate<Locator> extends Skill {
   locator: Locator;
 }
 
-export type LoadedSkill = Skill & { content: string };
+type LoadedSkill = Skill & { content: string };
 
 export interface SkillProvider<Locator> {
   name: string;
@@ -35,7 +35,7 @@ export interface SkillProvider<Locator> {
   get(candidate: Candidate<Locator>, lookup: Lookup): Promise<LoadedSkill | undefined>;
 }
 
-export interface Skills {
+interface Skills {
   registerProvider<Locator>(create: (control: { invalidate(): void }) => SkillProvider<Locator>): Dispose;
   snapshot(lookup: Lookup): Promise<{ skills: Skill[]; complete: boolean }>;
   get(name: string, lookup: Lookup): Promise<LoadedSkill | undefined>;
@@ -58,16 +58,16 @@ export interface Agent {
   followup(message: Message): void;
 }
 
-export interface Command {
+interface Command {
   name: string;
   description: string;
   input: { hint: string };
   handler(call: { agent: Agent; rawInput: string }): Promise<{ kind: "success" | "error"; text?: string }>;
 }
 
-export type Step = { kind: "reject" } | { kind: "enter"; messages: Message[] };
+type Step = { kind: "reject" } | { kind: "enter"; messages: Message[] };
 
-export type StepListener = (
+type StepListener = (
   event: { agent: Agent; messages: Message[]; signal: AbortSignal },
   next: () => Promise<Step>,
 ) => Promise<Step>;
@@ -90,7 +90,7 @@ export interface Execution {
   deferContext?(message: Message): void;
 }
 
-export interface ToolResult {
+interface ToolResult {
   isError: boolean;
   content: Block[];
   value?: unknown;
@@ -98,13 +98,13 @@ export interface ToolResult {
   additionalContexts?: Message[];
 }
 
-/** Opaque to us, apart from what we add to it. */
+/** A definition is opaque to us, apart from the fields that we set. */
 export interface ToolDefinition {
   name: string;
   isConcurrencySafe?(input: Record<string, unknown>): boolean;
 }
 
-export interface McpClient {
+export interface McpClientModule {
   createMcpToolDefinition(
     ctx: Context,
     tool: {
@@ -118,7 +118,7 @@ export interface McpClient {
   ): ToolDefinition;
 }
 
-export interface Fiber extends PromiseLike<unknown> {
+interface Fiber extends PromiseLike<unknown> {
   state: number;
   config?: Record<string, unknown>;
   dispose(): Promise<unknown>;
@@ -129,12 +129,14 @@ export interface LogMessage {
   args: unknown[];
 }
 
-/** A proposed service, which no released harness has. */
+/** Describes a server in a proposed service, which no released harness has. */
 export interface McpStatus {
   serverName: string;
   phase: string;
   error?: string;
 }
+
+type ResourceMethod = "resources/list" | "resources/templates/list" | "resources/read";
 
 interface LoaderEntry {
   options: { id: string; name: string; config?: Record<string, unknown> };
@@ -161,7 +163,7 @@ interface Services {
   mcpResources: {
     register(
       server: string,
-      provider: { request(request: { method: string }, execution: Execution): Promise<unknown> },
+      provider: { request(request: { method: ResourceMethod }, execution: Execution): Promise<unknown> },
     ): Dispose;
   };
   agentDefaultModel: { currentSelection(): { provider: string; model: string } };
@@ -194,7 +196,7 @@ interface Services {
   loader: {
     import(specifier: "@deepseek-ai/dsh-app-boot"): Promise<{ getDshRuntimeVersion?(): string }>;
     import(specifier: "@deepseek-ai/dsh-scope"): Promise<{ scopeParentOf(agent: Agent): unknown }>;
-    import(specifier: "@deepseek-ai/dsh-mcp-client"): Promise<McpClient>;
+    import(specifier: "@deepseek-ai/dsh-mcp-client"): Promise<McpClientModule>;
     entries(): Iterable<LoaderEntry>;
     await(): Promise<void>;
   };
@@ -228,13 +230,13 @@ interface Services {
   };
 }
 
-type Gated = { kind: string; reason?: string };
-type Reviewed = { additionalContexts?: Message[] };
+type CallDecision = { kind: string; reason?: string };
+type ResultReview = { additionalContexts?: Message[] };
 
 interface Events {
-  "tools/pre-execute"(call: Execution, next: () => Promise<Gated>): Promise<Gated>;
+  "tools/pre-execute"(call: Execution, next: () => Promise<CallDecision>): Promise<CallDecision>;
   "tools/execute"(call: Execution, next: () => Promise<ToolResult>): Promise<ToolResult>;
-  "tools/post-execute"(call: Execution, result: ToolResult, next: () => Promise<Reviewed>): Promise<Reviewed>;
+  "tools/post-execute"(call: Execution, result: ToolResult, next: () => Promise<ResultReview>): Promise<ResultReview>;
   "agent/turn-stopping"(event: { agent: Agent; signal: AbortSignal }): unknown;
   "session/event"(session: Agent["session"], event: { type: string; data?: Partial<Message> }): void;
   "agent/created"(event: { agent: Agent; source: string }): void;
@@ -265,11 +267,12 @@ export interface Context {
     options?: { prepend?: boolean; global?: boolean },
   ): Dispose;
   effect(start: () => Dispose): void;
-  plugin(plugin: McpClient, config: unknown): Fiber;
+  plugin(plugin: McpClientModule, config: unknown): Fiber;
   logger: {
     buffer?: LogMessage[];
     exporter(sink: { levels: { default: number }; export(message: LogMessage): void }): Dispose;
   };
 }
 
+/** Describes a context into which the named services have been injected. */
 export type With<Name extends keyof Services> = Context & Pick<Services, Name>;
