@@ -1,29 +1,34 @@
-/** Our two controls in the harness's composer: the picker of presets, and the dialog for the workspace's scope. */
+/** Draws our two controls in the harness's composer: the preset picker, and the dialog for the workspace's scope. */
 import type { ChoosePreset, SessionChoice } from "../../src/wire/schema";
+import type { ComposerSession, HarnessPage } from "./adapter";
 import type { Frame } from "./frame";
-import type { ComposerProps, Primitives, React } from "./harness";
+import type { Translate } from "./strings";
 
-const SCOPE = "";
-const DIALOG_CLASS = "dsh-loadout-dialog";
-const DIALOG_STYLE = `.${DIALOG_CLASS} { width: min(640px, 92vw) !important; max-width: none !important }`;
+/** The picker's item with this id chooses no preset, which leaves the session to its workspace's scope. */
+const NO_PRESET = "";
 
-async function ask(route: string, body?: ChoosePreset): Promise<unknown> {
-  const request = body && {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(body),
-  };
+async function callDaemon(route: string, request?: RequestInit) {
   const response = await fetch(new URL(`loadout/api/agent-plugins/${route}`, document.baseURI), request);
   if (!response.ok) throw new Error(`dsh-loadout answered ${response.status}`);
   return response.json();
 }
 
-export function composerControls(React: React, ui: Primitives, Page: Frame, t: (key: string) => string) {
-  const element = React.createElement;
+const fetchChoice = (session: string, workspace: string): Promise<SessionChoice> =>
+  callDaemon(`sessions/choice?${new URLSearchParams({ session, workspace })}`);
 
-  return function Controls({ sessionId: session, useSession, useSessions }: ComposerProps) {
-    const isBlank = useSession((state) => state.blank);
-    const workspace = useSessions((state) => state.byId[session]?.cwd) ?? "";
+const saveChoice = (body: ChoosePreset): Promise<unknown> =>
+  callDaemon("sessions/choose", {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  });
+
+export function composerControls(page: HarnessPage, Frame: Frame, t: Translate) {
+  const { React } = page;
+  const element = React.createElement;
+  const widgets = page.widgets();
+
+  return function Controls({ session, workspace, isBlank }: ComposerSession) {
     const [open, setOpen] = React.useState<"picker" | "dialog">();
     const [choice, setChoice] = React.useState<SessionChoice>();
     const [hasFailed, setFailed] = React.useState(false);
@@ -31,25 +36,25 @@ export function composerControls(React: React, ui: Primitives, Page: Frame, t: (
     const close = () => setOpen(undefined);
 
     React.useEffect(() => {
-      let isWanted = true;
-      const read = () =>
-        ask(`sessions/choice?${new URLSearchParams({ session, workspace })}`).then(
-          (value) => isWanted && setChoice(value as SessionChoice),
-          () => isWanted && setChoice(undefined),
+      let isCurrent = true;
+      const refresh = () =>
+        fetchChoice(session, workspace).then(
+          (value) => isCurrent && setChoice(value),
+          () => isCurrent && setChoice(undefined),
         );
-      void read();
+      void refresh();
       // A preset may have been made in another tab.
-      addEventListener("focus", read);
+      addEventListener("focus", refresh);
       return () => {
-        isWanted = false;
-        removeEventListener("focus", read);
+        isCurrent = false;
+        removeEventListener("focus", refresh);
       };
     }, [session, workspace, open, saves]);
 
     async function choose(id: string): Promise<void> {
       close();
       setFailed(
-        await ask("sessions/choose", { session, preset: id || null }).then(
+        await saveChoice({ session, preset: id || null }).then(
           () => false,
           () => true,
         ),
@@ -58,54 +63,35 @@ export function composerControls(React: React, ui: Primitives, Page: Frame, t: (
     }
 
     const button = (label: string, title: string, opens: typeof open) =>
-      element(
-        ui.Button,
-        {
-          size: "sm",
-          variant: "ghost",
-          title,
-          "aria-label": title,
-          onClick: () => setOpen(open === opens ? undefined : opens),
-        },
-        label,
-      );
+      widgets.button({ label, title, onClick: () => setOpen(open === opens ? undefined : opens) });
     const { preset, presets = [], problem } = choice ?? {};
-    const gone = preset && !presets.some(({ id }) => id === preset.id) ? [preset] : [];
-    const items = [{ id: SCOPE, name: t("scope") }, ...presets, ...gone].map(({ id, name }) => ({ id, label: name }));
+    const deleted = preset && !presets.some(({ id }) => id === preset.id) ? [preset] : [];
+    const choices = [{ id: NO_PRESET, name: t("scope") }, ...presets, ...deleted];
     const name = hasFailed ? `⚠ ${t("notSaved")}` : (preset?.name ?? t("scope"));
-    const mark =
+    const warning =
       problem &&
       !preset &&
       element("span", { role: "alert", title: `${problem.location}: ${problem.message}` }, `⚠ ${t("broken")}`);
     return element(
       React.Fragment,
       null,
-      mark,
-      (items.length > 1 || hasFailed) &&
-        element(ui.Menu, {
-          open: open === "picker",
+      warning,
+      (choices.length > 1 || hasFailed) &&
+        widgets.menu({
+          isOpen: open === "picker",
           anchor: button(`${name} ▾`, `${t("preset")}: ${name}`, "picker"),
-          items,
-          selectedId: preset?.id ?? SCOPE,
+          items: choices.map(({ id, name }) => ({ id, label: name })),
+          selectedId: preset?.id ?? NO_PRESET,
           onSelect: choose,
           onClose: close,
-          portal: true,
         }),
       isBlank && button(t("open"), t("capabilities"), "dialog"),
-      element(
-        ui.Modal,
-        {
-          open: open === "dialog",
-          onClose: close,
-          title: t("capabilities"),
-          closeLabel: t("close"),
-          className: DIALOG_CLASS,
-        },
-        element("style", null, DIALOG_STYLE),
+      widgets.dialog(
+        { isOpen: open === "dialog", onClose: close, title: t("capabilities"), closeLabel: t("close") },
         element(
           "div",
           { style: { height: "60vh" } },
-          element(Page, { close, query: { place: "composer", workspace, session } }),
+          element(Frame, { close, query: { place: "composer", workspace, session } }),
         ),
       ),
     );

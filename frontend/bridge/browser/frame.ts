@@ -1,44 +1,42 @@
-/** The iframe that holds our page, and what passes between it and the harness's page. */
+/** Shows our page in an iframe, and passes messages between it and the harness's page. */
 import type { Appearance, FromFrame } from "../../src/wire/frameMessages";
-import type { Context, React } from "./harness";
+import type { HarnessPage } from "./adapter";
 
 const FILL = { display: "block", width: "100%", height: "100%", border: 0 };
 
 export type Frame = ReturnType<typeof frameComponent>;
 
-/** `close` is given in a dialog, and absent in the full-page panel. `query` tells the page where it is. */
-export function frameComponent(React: React, ctx: Context, title: () => string) {
+/** Makes the iframe's component. Only a dialog gives it `close`. `query` tells our page where it is. */
+export function frameComponent(page: HarnessPage, title: () => string) {
+  const { React } = page;
   return function Frame({ close, query }: { close?: () => void; query?: Record<string, string> }) {
     const frame = React.useRef<HTMLIFrameElement>(null);
-    const closer = React.useRef(close);
-    closer.current = close;
+    const latestClose = React.useRef(close);
+    latestClose.current = close;
 
     React.useEffect(() => {
-      let wanted: string[] = [];
-      const tell = () => {
+      let wantedVariables: string[] = [];
+      const sendAppearance = () => {
         const style = getComputedStyle(document.body);
         const appearance: Appearance = {
           type: "loadout:appearance",
-          scheme: ctx.theme.getTheme().active.colorScheme,
-          language: ctx.locale.getLocale().active,
-          variables: Object.fromEntries(wanted.map((name) => [name, style.getPropertyValue(name)])),
+          ...page.appearance(),
+          variables: Object.fromEntries(wantedVariables.map((name) => [name, style.getPropertyValue(name)])),
         };
         frame.current?.contentWindow?.postMessage(appearance, location.origin);
       };
-      const listen = ({ source, origin, data }: MessageEvent<FromFrame | undefined>) => {
+      const onMessage = ({ source, origin, data }: MessageEvent<FromFrame | undefined>) => {
         if (source !== frame.current?.contentWindow || origin !== location.origin) return;
-        if (data?.type === "loadout:escape") closer.current?.();
+        if (data?.type === "loadout:escape") latestClose.current?.();
         if (data?.type !== "loadout:ready") return;
-        wanted = data.variables;
-        tell();
+        wantedVariables = data.variables;
+        sendAppearance();
       };
-      // The harness changes its variables in a listener of its own, which may run after ours.
-      const tellSoon = () => void setTimeout(tell);
-      const subscriptions = [ctx.on("theme/change", tellSoon), ctx.on("locale/change", tellSoon)];
-      addEventListener("message", listen);
+      const unsubscribe = page.onAppearanceChange(sendAppearance);
+      addEventListener("message", onMessage);
       return () => {
-        removeEventListener("message", listen);
-        for (const dispose of subscriptions) dispose();
+        removeEventListener("message", onMessage);
+        unsubscribe();
       };
     }, []);
 

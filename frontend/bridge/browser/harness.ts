@@ -1,4 +1,4 @@
-/** The parts of the harness's page that the browser half touches. */
+/** Declares the parts of the harness's page that the adapter uses. */
 import type * as ReactModule from "react";
 
 export type React = typeof ReactModule;
@@ -40,10 +40,6 @@ export interface Context {
   effect(start: () => unknown): void;
 }
 
-declare global {
-  interface Window {
-    __ModuleLoader__: {
-      load(module: { id: string; factory(require: Require): unknown }): void;
-    };
-  }
+export interface ModuleLoader {
+  load(module: { id: string; factory(require: Require): unknown }): void;
 }
