@@ -7,7 +7,6 @@ import pytest
 from dsh_loadout.catalog.documents import read_draft
 from dsh_loadout.catalog.layouts import AGENTS_FOLDER
 from dsh_loadout.catalog.options import read_options
-from dsh_loadout.catalog.other_tools.clients import parse_document
 from dsh_loadout.catalog.other_tools.findings import Findings
 from dsh_loadout.catalog.other_tools.plugins import add_preset, find_rules
 from dsh_loadout.catalog.project import read_project
@@ -16,6 +15,7 @@ from dsh_loadout.formats.clients import servers_in
 from dsh_loadout.formats.frontmatter import Frontmatter, split
 from dsh_loadout.formats.jsonc import parse
 from dsh_loadout.formats.language_servers import parse_language_server
+from dsh_loadout.formats.pasted_text import parse_document
 from dsh_loadout.formats.servers import OAuth, parse_server
 from dsh_loadout.harness.mcp_rows import read_rows
 from dsh_loadout.services.mcp.launch_variables import fill_in

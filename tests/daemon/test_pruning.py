@@ -132,7 +132,7 @@ async def test_the_sessions_of_the_first_release_open_whole_and_age_from_the_upg
         prune_stores(daemon, FAR_FUTURE)
         plan = (await first_request(daemon, "child", parent="root")).plan
         assert plan.skills.names == ["review"]
-        assert plan.role.terms.allow == ["read"]
+        assert plan.role.settings.allow == ["read"]
         assert daemon.session_store.get("root").problem.code == "scope-stale"
         daemon.sessions.forget("child")
         prune_stores(daemon, FAR_FUTURE)

@@ -91,10 +91,10 @@ async def _ask(bridges: Bridges, language: Language, passages: list[str]) -> lis
     reply = await bridge.complete(
         _INSTRUCTIONS.format(_LANGUAGES[language]), msgspec.json.encode(passages).decode(), MODEL_SECONDS
     )
-    text = str(reply.get("text", ""))
+    text = reply.text
     with contextlib.suppress(msgspec.DecodeError):
         # A model may put its answer in a code block.
         answers = msgspec.json.decode(text[text.find("[") : text.rfind("]") + 1], type=list[str])
         if len(answers) == len(passages):
             return answers
-    raise Fault.NO_MODEL.refusal("translation", reason=reply.get("error") or Phrase.NOT_A_TRANSLATION)
+    raise Fault.NO_MODEL.refusal("translation", reason=reply.error or Phrase.NOT_A_TRANSLATION)

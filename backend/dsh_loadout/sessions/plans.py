@@ -59,9 +59,9 @@ def plan_session(loadouts: Loadouts, location: Location, inputs: PlanInputs) -> 
     items = [
         item
         for item in items_of(deferred, resolver, views.offer_of)
-        if not role or is_allowed_for_persona(item, role.terms)
+        if not role or is_allowed_for_persona(item, role.settings)
     ]
-    may_read_resources = not role or role.terms.allow is None
+    may_read_resources = not role or role.settings.allow is None
     readable = [
         entry.called for entry in deferred if may_read_resources and entry.server and views.of(entry).has_resources
     ]
@@ -75,10 +75,10 @@ def plan_session(loadouts: Loadouts, location: Location, inputs: PlanInputs) -> 
             for entry in resolver.project_entries
             if entry.native and entry.valid and status_of(entry, switches) not in IN_SESSIONS
         ],
-        own=_project_rows(resolver, views),
+        project_rows=_project_rows(resolver, views),
         notice=f"{problem.location}: {problem.message} {problem.hint}" if problem else None,
         hooks=hook_filters(per_session),
-        own_tools=builtin_tools(usable) + on_demand_tools(index_of(items, readable)),
+        builtin_tools=builtin_tools(usable) + on_demand_tools(index_of(items, readable)),
         role=role,
         skills_on_demand=[entry.name for entry in deferred if entry.resource.kind == "skills"],
         servers_on_demand=[entry.called for entry in deferred if entry.server],

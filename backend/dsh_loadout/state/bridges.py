@@ -5,11 +5,13 @@ import contextlib
 import itertools
 import os
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from dsh_loadout.state.published import Published
 from dsh_loadout.state.signals import Signal
-from dsh_loadout.wire.bridge import Answer, Cancel, Complete, Hello, Mounts, RunTool
+from dsh_loadout.wire.bridge import Answer, Cancel, Complete, Completion, Hello, Mounts, RunTool, ToolOutcome
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Effect
 from dsh_loadout.wire.servers import Json
@@ -21,6 +23,7 @@ NO_MOUNTS = Mounts([], [], {}, [], False)
 RELOADING_PROFILE = "web"
 
 Environment = Mapping[str, str]
+Reply = TypeVar("Reply", ToolOutcome, Completion)
 
 
 class BridgeConnection:
@@ -33,13 +36,13 @@ class BridgeConnection:
         self._calls = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Any]] = {}
 
-    async def run_tool(self, name: str, arguments: Json, cwd: str | None, seconds: float) -> Json:
-        return await self._ask(lambda call: RunTool(call, name, arguments, cwd), name, seconds)
+    async def run_tool(self, name: str, arguments: Json, cwd: str | None, seconds: float) -> ToolOutcome:
+        return await self._ask(lambda call: RunTool(call, name, arguments, cwd), ToolOutcome, name, seconds)
 
-    async def complete(self, system: str, text: str, seconds: float) -> Json:
-        return await self._ask(lambda call: Complete(call, system, text), "the model", seconds)
+    async def complete(self, system: str, text: str, seconds: float) -> Completion:
+        return await self._ask(lambda call: Complete(call, system, text), Completion, "the model", seconds)
 
-    async def _ask(self, question: Callable[[int], object], name: str, seconds: float) -> Json:
+    async def _ask(self, question: Callable[[int], object], shape: type[Reply], name: str, seconds: float) -> Reply:
         call = next(self._calls)
         answer = self._waiting[call] = asyncio.get_running_loop().create_future()
         try:
@@ -53,9 +56,10 @@ class BridgeConnection:
             raise
         finally:
             del self._waiting[call]
-        if not isinstance(result, dict):
-            raise Fault.CONNECTION_LOST.refusal(name)
-        return result
+        try:
+            return msgspec.convert(result, shape)
+        except msgspec.ValidationError:
+            raise Fault.CONNECTION_LOST.refusal(name) from None
 
     def answered(self, answer: Answer) -> None:
         if (waiting := self._waiting.get(answer.call)) and not waiting.done():

@@ -1,11 +1,13 @@
-"""What the daemon and a bridge say to each other."""
+"""Defines what the daemon and a bridge say to each other."""
 
 from typing import Any, Literal
+
+from msgspec import field
 
 from dsh_loadout.wire.base import Wire
 from dsh_loadout.wire.budget import ItemKind
 from dsh_loadout.wire.documents import OfferedModel, PersonaSettings
-from dsh_loadout.wire.hooks import HookEvent
+from dsh_loadout.wire.hooks import HookEvent, Verdict
 from dsh_loadout.wire.live import RowKey
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.rows import Row
@@ -14,7 +16,7 @@ from dsh_loadout.wire.workspaces import Choice
 
 
 class SkillPlan(Row, frozen=True, tag="skills"):
-    """`native` marks a skill that the harness may also find by itself, in the user's agents folder."""
+    """Offers a skill. `native` marks one that the harness may also find by itself, in the user's agents folder."""
 
     name: str
     description: str
@@ -31,13 +33,16 @@ class CommandPlan(Row, frozen=True, tag="commands"):
 
 
 class PromptPlan(CommandPlan, frozen=True, tag="prompts"):
-    """A server's prompt, which is called like any other command. `mount` is its server's."""
+    """Offers a server's prompt, which is called like any other command. `mount` is the server's."""
 
     mount: str
 
 
 class ToolPlan(Wire, frozen=True):
-    """`plainSchema` is for sessions in PTC mode, and null when `inputSchema` is plain enough for them."""
+    """Offers a tool.
+
+    `plainSchema` is for sessions in PTC mode, and null when `inputSchema` is plain enough for them.
+    """
 
     name: str
     raw_name: str
@@ -49,8 +54,10 @@ class ToolPlan(Wire, frozen=True):
 
 
 class ServerPlan(Row, frozen=True, tag="servers"):
-    """With `pending`, its tools are being listed for the first time, which is worth a short wait.
-    `patienceMs` is the longest that starting it and one call may take together.
+    """Offers a server.
+
+    With `pending`, its tools are being listed for the first time, which is worth a short wait. `patienceMs` is the
+    longest that starting it and one call may take together.
 
     With a `handover`, the harness's own client is to mount it, afresh whenever that text changes. That client offers
     every tool, so the bridge refuses calls to the `denied` ones, and to all but the `allowed` ones if that is not null.
@@ -68,15 +75,15 @@ class ServerPlan(Row, frozen=True, tag="servers"):
 
 
 class Feature(Row, frozen=True, tag="features"):
-    """`id` names an optional part of the bridge that is switched on."""
+    """Switches on the optional part of the bridge that `id` names."""
 
 
 class HiddenSkill(Row, frozen=True, tag="hidden"):
-    """`id` is the name of a skill that the harness finds by itself and that is switched off."""
+    """Hides a skill that the harness finds by itself and that is switched off. `id` is the skill's name."""
 
 
 class Epoch(Row, frozen=True, tag="epoch"):
-    """The only row of its table. When it changes, each session's own plan may have."""
+    """Changes whenever any session's own plan may have. This is the only row of its table."""
 
     number: int
 
@@ -85,22 +92,25 @@ PlanRow = SkillPlan | CommandPlan | PromptPlan | ServerPlan | Feature | HiddenSk
 
 
 class NameFilter(Wire, frozen=True):
-    """With `only`, it admits just these `names`. Without, it admits all but them."""
+    """Admits just these `names` if `only` is set, and otherwise all but them."""
 
     only: bool
     names: list[str]
 
 
 class Role(Wire, frozen=True):
-    """A persona, as the child that plays it needs it."""
+    """Gives a child session the persona that it is to play."""
 
     name: str
     instructions: str
-    terms: PersonaSettings
+    settings: PersonaSettings = field(name="terms")
 
 
 class BuiltinTool(Wire, frozen=True):
-    """One of our own tools. `guide` goes in the system prompt. One `onDemand` is there only while it is lent."""
+    """Offers a tool of ours.
+
+    `guide` goes in the system prompt. With `onDemand`, the tool is there only while granted.
+    """
 
     name: str
     description: str
@@ -110,7 +120,7 @@ class BuiltinTool(Wire, frozen=True):
 
 
 class InlineCommand(Wire, frozen=True):
-    """Its output takes the place of `mark` in the text."""
+    """Asks the bridge to run a script, whose output takes the place of `mark` in the text."""
 
     mark: str
     script: str
@@ -123,11 +133,11 @@ class Rendered(Wire, frozen=True):
 
 
 class SessionPlan(Wire, frozen=True):
-    """How one session differs. `servers` goes by mount name, and `tools` has a gate for some of those.
+    """Says how one session differs. `servers` goes by mount name, and `tools` has a filter for some of those.
 
     `hidden` are project skills that the harness finds by itself and that are switched off. `own` are its project's
-    resources, which win their names. `notice` says what is wrong with its scope. `hooks` has the events that
-    have any, each with the tools that it may concern. The skills and servers on demand go by name, and are not sent.
+    resources, which win their names. `notice` says what is wrong with its scope. `hooks` has the events that have any,
+    each with the tools that it may concern. The skills and servers on demand go by name, and are not sent.
     """
 
     skills: NameFilter
@@ -135,10 +145,10 @@ class SessionPlan(Wire, frozen=True):
     servers: NameFilter
     tools: dict[str, NameFilter]
     hidden: list[str]
-    own: list[PlanRow]
+    project_rows: list[PlanRow] = field(name="own")
     notice: str | None
     hooks: dict[str, NameFilter]
-    own_tools: list[BuiltinTool]
+    builtin_tools: list[BuiltinTool] = field(name="ownTools")
     role: Role | None
     skills_on_demand: list[str]
     servers_on_demand: list[str]
@@ -151,7 +161,10 @@ class Defaults(Wire, frozen=True):
 
 
 class SessionPlanAnswer(Wire, frozen=True):
-    """`plan` is null when the bridge has this `revision` already. `isFirst` says that this request locked the scope."""
+    """Answers `enter`.
+
+    `plan` is null when the bridge has this `revision` already. `isFirst` says that this request locked the scope.
+    """
 
     revision: str
     plan: SessionPlan | None
@@ -160,7 +173,7 @@ class SessionPlanAnswer(Wire, frozen=True):
 
 
 class Plan(Wire, frozen=True, tag="plan"):
-    """The difference from what this bridge last got, as `Changes` is for a page."""
+    """Carries the difference from what this bridge last got, as `Changes` does for a page."""
 
     revision: int
     snapshot: bool
@@ -177,10 +190,7 @@ class Answer(Wire, frozen=True, tag="answer"):
 
 
 class RunTool(Wire, frozen=True, tag="run-tool"):
-    """Asks the bridge to put a call through the harness's tool pipeline, in no session.
-
-    The answer has the pipeline's `isError`, its `content` for the model, and the tool's own `value`.
-    """
+    """Asks the bridge to put a call through the harness's tool pipeline, in no session."""
 
     call: int
     name: str
@@ -189,7 +199,7 @@ class RunTool(Wire, frozen=True, tag="run-tool"):
 
 
 class Complete(Wire, frozen=True, tag="complete"):
-    """Asks the harness's default model, in no session. The answer has its `text`, or an `error`."""
+    """Asks the harness's default model, in no session."""
 
     call: int
     system: str
@@ -209,7 +219,7 @@ class Bye(Wire, frozen=True, tag="bye"):
 
 
 class Hello(Wire, frozen=True, tag="hello"):
-    """A bridge's first message. `protocol` changes whenever either side would misread the other."""
+    """Opens a bridge's connection. `protocol` changes whenever either side would misread the other."""
 
     protocol: Literal[1]
     profile: str
@@ -225,7 +235,7 @@ class Applied(Wire, frozen=True, tag="applied"):
 
 
 class NativeSkill(Wire, frozen=True):
-    """`source` is the harness's word for where it found the skill. `path` is null when it has no file."""
+    """Reports a skill. `source` is the harness's word for where it was found. `path` is null when it has no file."""
 
     name: str
     description: str
@@ -236,14 +246,14 @@ class NativeSkill(Wire, frozen=True):
 
 
 class Natives(Wire, frozen=True, tag="natives"):
-    """All that the harness has without us, outside any project. It replaces the profile's earlier report."""
+    """Reports all that the harness has without us, outside any project, in place of the profile's earlier report."""
 
     skills: list[NativeSkill]
     commands: list[str]
 
 
 class LoadedRow(Wire, frozen=True):
-    """A row of the harness's own MCP client, with its expressions evaluated. `config` may hold secrets."""
+    """Reports a row of the harness's own MCP client, with its expressions evaluated. `config` may hold secrets."""
 
     id: str
     disabled: bool
@@ -257,7 +267,7 @@ class MountedTool(Wire, frozen=True):
 
 
 class Mounts(Wire, frozen=True, tag="mounts"):
-    """The MCP servers that anything but the daemon connects. `log` has each one's last lines, by its name.
+    """Reports the MCP servers that anything but the daemon connects. `log` has each one's last lines, by its name.
 
     `handedOver` names those that we asked for. `sharesResources` says that the harness has its three resource tools.
     """
@@ -276,7 +286,7 @@ class ReportedWorkspace(Wire, frozen=True):
 
 
 class WorkspacesReport(Wire, frozen=True, tag="places"):
-    """The harness's workspaces, the presets that a session in one can start with, and its models."""
+    """Reports the harness's workspaces, the presets that a session in one can start with, and its models."""
 
     workspaces: list[ReportedWorkspace]
     agent_presets: list[Choice]
@@ -292,7 +302,7 @@ class DefaultsApplied(Wire, frozen=True, tag="defaulted"):
 
 
 class FirstRequest(Wire, frozen=True, tag="first-request"):
-    """The skills and the servers' tools that a session's first request had."""
+    """Reports the skills and the servers' tools that a session's first request had."""
 
     session: str
     skills: list[str]
@@ -316,7 +326,7 @@ class SessionEnded(Wire, frozen=True, tag="release"):
 
 
 class Question(Wire, frozen=True):
-    """`session` and `cwd` are null outside a session."""
+    """Asks the daemon for an `Answer` with the same `call`. `session` and `cwd` are null outside a session."""
 
     call: int
     session: str | None
@@ -350,26 +360,26 @@ class Delegate(Question, frozen=True, tag="delegate"):
 
 
 class AskLanguageServer(Question, frozen=True, tag="lsp"):
-    """`sandbox` is the command line that confines what the session runs, and empty if nothing does."""
+    """Forwards a call of the `lsp` tool. `sandbox` is the command line that confines the session, or empty."""
 
     arguments: Json
     sandbox: list[str]
 
 
 class Find(Question, frozen=True, tag="find"):
-    """The model's call of `loadout_find`. The answer is text for it."""
+    """Forwards the model's call of `loadout_find`. The answer is text for the model."""
 
     arguments: Json
 
 
 class Use(Question, frozen=True, tag="use"):
-    """The model's call of `loadout_use`. The answer is the `DirectCall` that it stands for, or else an error's text."""
+    """Forwards the model's call of `loadout_use`. The answer is the `DirectCall` that it means, or an error's text."""
 
     arguments: Json
 
 
 class DirectCall(Wire, frozen=True):
-    """`skill` names the skill that this call loads, if it does."""
+    """Names the call that a use stands for. `skill` is the skill that this call loads, if it loads one."""
 
     name: str
     arguments: Json
@@ -384,7 +394,7 @@ class Render(Question, frozen=True, tag="render"):
 
 
 class Forward(Question, frozen=True, tag="forward"):
-    """A request for the server with this `id`, in the protocol's own terms."""
+    """Forwards an MCP request to the server with this `id`."""
 
     id: str
     method: Literal["tools/call", "resources/list", "resources/templates/list", "resources/read"]
@@ -437,3 +447,54 @@ FromBridge = (
     | Cancel
     | AnyQuestion
 )
+
+
+class ToolOutcome(Wire, frozen=True):
+    """Holds a result from the harness's pipeline. `content` is for the model, and a failed call has no `value`."""
+
+    is_error: bool
+    content: list[Json]
+    value: Any = None
+
+
+class Completion(Wire, frozen=True):
+    """Holds the default model's answer: either `text` or `error`, with the other absent."""
+
+    text: str = ""
+    error: str = ""
+
+
+class DaemonAnswers(Wire, frozen=True, rename="kebab"):
+    """Gives the type of `Answer.value` for each of a bridge's questions, by the question's tag. It is never sent."""
+
+    enter: SessionPlanAnswer
+    happened: Verdict
+    delegate: Role
+    lsp: str
+    find: str
+    use: DirectCall | str
+    render: Rendered
+    forward: Json
+    handover: Json
+    slash: str
+    start_probe: str
+
+
+class BridgeAnswers(Wire, frozen=True, rename="kebab"):
+    """Gives the type of `Answer.value` for each of the daemon's questions, by the question's tag. It is never sent.
+
+    A bridge whose harness has no tool pipeline answers `run-tool` with null.
+    """
+
+    run_tool: ToolOutcome | None
+    complete: Completion
+
+
+class BridgeProtocol(Wire, frozen=True):
+    """Names the unions and the answers above for the generated TypeScript. It is never sent."""
+
+    to_bridge: ToBridge
+    from_bridge: FromBridge
+    question: AnyQuestion
+    daemon_answers: DaemonAnswers
+    bridge_answers: BridgeAnswers

@@ -9,10 +9,10 @@ import { View } from "../../ui/View";
 import { Appearance } from "./Appearance";
 import { Doctor } from "./Doctor";
 import { Harness } from "./Harness";
-import { SharingSettings } from "./Sharing";
 import { Secrets } from "./Secrets";
 import { ServerSettings } from "./ServerSettings";
 import { Flag } from "./Setting";
+import { SharingSettings } from "./Sharing";
 import { SourceSettings } from "./SourceSettings";
 
 export function Settings() {
