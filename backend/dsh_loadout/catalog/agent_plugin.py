@@ -32,7 +32,7 @@ _SERVER_FIELDS = {
     "sse": _REMOTE_FIELDS,
 }
 _POLICY_FIELDS = ("toolCallTimeoutMs", "startupTimeoutMs", "enabledTools", "disabledTools", "auth")
-_OWN_FOLDERS = ("./", "${PLUGIN_ROOT}", "${PLUGIN_DATA}")
+_SUITE_FOLDERS = ("./", "${PLUGIN_ROOT}", "${PLUGIN_DATA}")
 _UNREAD = ("commands", "agents", "hooks", ".mcp.json", ".lsp.json", "lsp.json")
 
 
@@ -108,7 +108,7 @@ def _broken_local_rule(server: dict[str, Any]) -> Phrase | None:
         return Phrase.COMMAND_RULE
     if {"PLUGIN_ROOT", "PLUGIN_DATA"} & set(server.get("env") or ()):
         return Phrase.ENV_RULE
-    if not cwd.startswith(_OWN_FOLDERS) or ".." in cwd.split("/"):
+    if not cwd.startswith(_SUITE_FOLDERS) or ".." in cwd.split("/"):
         return Phrase.CWD_RULE
     return None
 

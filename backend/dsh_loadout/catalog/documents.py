@@ -55,7 +55,7 @@ def read_inline_commands(folder: Folder, kind: Kind, commands: dict[str, Any], o
 
 def read_draft(kind: Kind, name: str, text: str) -> Resource:
     """As it would be read from the user's own folder."""
-    return _document(Folder(os.devnull, own=True), kind, name, name, text, {})
+    return _document(Folder(os.devnull, is_user_owned=True), kind, name, name, text, {})
 
 
 def document_text(resource: Resource) -> str:
@@ -66,13 +66,13 @@ def document_text(resource: Resource) -> str:
 def _skill_files(folder: Folder, path: str, name: str, depth: int, *, top: bool = True) -> Iterator[tuple[str, str]]:
     if top and not os.path.isdir(path):
         yield os.path.basename(os.path.dirname(path)) if name == SKILL_FILE else _stem(name), path
-    elif not (top and folder.own) and (file := folder.child(path, SKILL_FILE)):
+    elif not (top and folder.is_user_owned) and (file := folder.child(path, SKILL_FILE)):
         yield name, file
     else:
         if not top and (misnamed := _misnamed_skill_file(folder, path)):
             folder.problems.append(Fault.MISNAMED.at(misnamed, name=SKILL_FILE))
         for child_name, child, is_folder in folder.children(path) if depth else ():
-            if is_folder and not (folder.own and child_name == ".system"):
+            if is_folder and not (folder.is_user_owned and child_name == ".system"):
                 yield from _skill_files(folder, child, child_name, depth - 1, top=False)
             elif top and not is_folder and _is_document(child_name):
                 yield _stem(child_name), child
@@ -132,7 +132,7 @@ def _document(
 
     clean = kebab if kind == "skills" else slug
     # A suite's command is called by its file's name, as in the client that it was written for.
-    name = (clean(front.text("name")) if kind != "commands" or folder.own else "") or clean(fallback_name)
+    name = (clean(front.text("name")) if kind != "commands" or folder.is_user_owned else "") or clean(fallback_name)
     if not name:
         problems.append(Fault.BAD_NAME.at(path, name=front.text("name") or fallback_name))
     description = str(fields.get("description") or front.text("description")).strip()
@@ -156,7 +156,7 @@ def _document(
         problems=problems,
         model_invocable=model_invocable,
         user_invocable=user_invocable,
-        disabled=folder.own and flag("disabled", default=False),
+        disabled=folder.is_user_owned and flag("disabled", default=False),
         hint=hint.strip()[:DESCRIPTION_CHARACTERS],
         inline=text if inline else None,
         declaration=None if kind == "personas" else inline_commands(body) or None,

@@ -19,8 +19,8 @@ _WHERE = {
 }
 
 
-def locate(entry: dict[str, Any], file: str, own_location: str) -> str | Remote:
-    """A text is a path in the source, which is at `own_location`."""
+def locate(entry: dict[str, Any], file: str, source_location: str) -> str | Remote:
+    """A text is a path in the source, which is at `source_location`."""
     source = entry.get("source") or entry.get("url") or entry.get("downloadUrl")
     if isinstance(source, str) and "://" not in source:
         return source
@@ -51,5 +51,5 @@ def locate(entry: dict[str, Any], file: str, own_location: str) -> str | Remote:
     remote = Remote(
         kind="git", location=github_url(place) or place, ref=text("ref"), pin=text("sha").lower(), path=text("path")
     )
-    is_own = not (remote.ref or remote.pin) and same_repository(remote.location, own_location)
-    return f"./{remote.path}" if is_own else remote
+    is_same_repository = not (remote.ref or remote.pin) and same_repository(remote.location, source_location)
+    return f"./{remote.path}" if is_same_repository else remote

@@ -12,17 +12,17 @@ from dsh_loadout.wire.problems import Fault, Problem
 
 _USUAL_DIALECT = Dialect()
 # In the user's own folders the harness looks no deeper than one level, and people rely on that to put skills aside.
-_OWN_DIALECT = Dialect(skill_depth=1, closed_mcp=False)
+_USER_DIALECT = Dialect(skill_depth=1, closed_mcp=False)
 _NEVER_ENTERED = {".git", "node_modules", "__pycache__"}
 
 
 class Folder:
-    """`root` has no symlink in it. In the user's `own` folder, links may lead anywhere."""
+    """`root` has no symlink in it. In the user's own folder, links may lead anywhere."""
 
-    def __init__(self, root: str, *, own: bool = False) -> None:
+    def __init__(self, root: str, *, is_user_owned: bool = False) -> None:
         self.root = root
-        self.own = own
-        self.dialect = _OWN_DIALECT if own else _USUAL_DIALECT
+        self.is_user_owned = is_user_owned
+        self.dialect = _USER_DIALECT if is_user_owned else _USUAL_DIALECT
         self.problems: list[Problem] = []
         self._visited: set[tuple[str, str]] = set()
         self._numbers: dict[str, int] = {}
@@ -32,7 +32,7 @@ class Folder:
             self._names = set(os.listdir(root))
         except OSError as error:
             self._names = set()
-            if not (own and isinstance(error, FileNotFoundError)):
+            if not (is_user_owned and isinstance(error, FileNotFoundError)):
                 self.problems.append(Fault.UNREADABLE.at(root, reason=error.strerror))
 
     def find(self, relative: str) -> str | None:
@@ -101,7 +101,7 @@ class Folder:
 
     def _follow(self, link: str) -> str | None:
         path = os.path.realpath(link)
-        if not self.own and not is_inside(path, self.root):
+        if not self.is_user_owned and not is_inside(path, self.root):
             fault = Fault.PATH_ESCAPES
         elif not os.path.exists(path):
             fault = Fault.PATH_MISSING

@@ -66,7 +66,7 @@ def read_resources(folder: Folder, places: dict[Kind, KindPaths], declared: Decl
 
 
 def read_resource_folder(path: str | os.PathLike[str], places: dict[Kind, KindPaths]) -> ResourceFolder:
-    folder = Folder(os.path.realpath(path), own=True)
+    folder = Folder(os.path.realpath(path), is_user_owned=True)
     return ResourceFolder(os.fspath(path), read_resources(folder, places, Declared({}, "")), folder.problems)
 
 

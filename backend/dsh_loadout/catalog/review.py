@@ -26,7 +26,7 @@ _PIPED = re.compile(
     r"|\b(?:(?:ba|z)?sh|eval|source)\b[^\n]{0,12}[<$]\( *(?:curl|wget)\b"
 )
 _PLACEHOLDER = re.compile(r"[$<{|\s]|your|example|xxx|changeme|placeholder", re.IGNORECASE)
-_SHELLS_OWN = {"if", "for", "while", "case", "cd", "exit", "export", "set", "source", "command", "exec", "eval"}
+_SHELL_BUILTINS = {"if", "for", "while", "case", "cd", "exit", "export", "set", "source", "command", "exec", "eval"}
 _SHORTEST_LITERAL = 12
 
 
@@ -90,7 +90,7 @@ def _findings(resource: Resource, search_path: str) -> Iterator[Problem]:
     for program in dict.fromkeys(_programs(resource)):
         if (
             re.fullmatch(r"[\w.+-]+", program)
-            and program not in _SHELLS_OWN
+            and program not in _SHELL_BUILTINS
             and not shutil.which(program, path=search_path)
         ):
             yield Fault.NEEDS_PROGRAM.at(place, program=program)

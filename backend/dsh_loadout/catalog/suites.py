@@ -110,21 +110,21 @@ def _borrow(
 ) -> tuple[dict[str, str], list[Resource]]:
     """GitHub's marketplace lists paths from the repository's root. They are taken from `declared`, and read there."""
     source, borrowed = Folder(source_root), {}
-    theirs: dict[str, list[str]] = {}
+    from_root: dict[str, list[str]] = {}
     for key in ("skills", "agents"):
         if not isinstance(declared.get(key), list):
             continue
-        own, theirs[key] = [], []
+        in_suite, from_root[key] = [], []
         for item in declared[key]:
             name = os.path.normpath(item) if isinstance(item, str) else ".."
-            is_own = name.startswith(("..", "/")) or folder.find(name)
-            if not is_own and (found := _listed_file(source, name)):
+            stays_in_suite = name.startswith(("..", "/")) or folder.find(name)
+            if not stays_in_suite and (found := _listed_file(source, name)):
                 spelling, borrowed[name] = found
-                theirs[key].append(spelling)
+                from_root[key].append(spelling)
             else:
-                own.append(item)
-        declared[key] = own
-    return borrowed, read_resources(source, LOOSE.places, Declared(theirs, origin))
+                in_suite.append(item)
+        declared[key] = in_suite
+    return borrowed, read_resources(source, LOOSE.places, Declared(from_root, origin))
 
 
 def _listed_file(source: Folder, name: str) -> tuple[str, str] | None:

@@ -75,8 +75,8 @@ def with_our_fields(entry: Json, quirks: ClientQuirks, origin: str) -> tuple[Jso
         elif value:
             lost.append(key)
     for key, references in passed_on.items():
-        if references and isinstance(own := config.get(key, {}), dict):
-            config[key] = references | own
+        if references and isinstance(declared := config.get(key, {}), dict):
+            config[key] = references | declared
     return config, lost
 
 
@@ -93,10 +93,10 @@ def with_our_variables(config: Json, quirks: ClientQuirks, input_defaults: Json)
             return _input_reference(name, input_defaults.get(name))
         if not written.endswith("}"):
             return f"${{{written[1:]}}}" if quirks.bare_variables else written
-        ours = re.sub(r"^\$?\{env:", "${", written)
-        if not REFERENCE.fullmatch(ours):
+        converted = re.sub(r"^\$?\{env:", "${", written)
+        if not REFERENCE.fullmatch(converted):
             lost.append(written)
-        return ours
+        return converted
 
     return with_texts(config, lambda text: _VARIABLE.sub(translated, text)), lost
 
@@ -114,8 +114,8 @@ def _with_plain_command(entry: Json) -> Json:
 def _oauth(written: Json) -> tuple[Json, list[str]]:
     fields, unknown = {}, []
     for name, value in written.items():
-        if ours := _OAUTH.get(name.lower().replace("_", "")):
-            fields[ours] = " ".join(map(str, value)) if isinstance(value, list) else value
+        if converted := _OAUTH.get(name.lower().replace("_", "")):
+            fields[converted] = " ".join(map(str, value)) if isinstance(value, list) else value
         else:
             unknown.append(name)
     return fields, unknown

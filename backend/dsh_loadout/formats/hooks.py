@@ -96,22 +96,22 @@ def read_verdict(event: HookEvent, exit_code: int | None, stdout: str, stderr: s
         return Verdict("block", stderr.strip(), "", False)
     if exit_code != 0:
         return Verdict("none", "", "", False)
-    said: Any = None
+    output: Any = None
     with contextlib.suppress(msgspec.DecodeError, RecursionError):
-        said = msgspec.json.decode(stdout)
-    if not isinstance(said, dict):
+        output = msgspec.json.decode(stdout)
+    if not isinstance(output, dict):
         return Verdict("none", "", stdout.strip() if event in _PLAIN_OUTPUT_IS_CONTEXT else "", False)
-    if isinstance(said.get("hookSpecificOutput"), dict):
-        said = said | said["hookSpecificOutput"]
-    wish = as_text(said.get("permissionDecision") or said.get("decision") or "")
-    reason = as_text(said.get("permissionDecisionReason") or said.get("reason") or said.get("stopReason") or "")
-    decision = _DECISIONS.get(wish, "none")
-    if said.get("updatedInput") and decision == "none":
+    if isinstance(output.get("hookSpecificOutput"), dict):
+        output = output | output["hookSpecificOutput"]
+    requested = as_text(output.get("permissionDecision") or output.get("decision") or "")
+    reason = as_text(output.get("permissionDecisionReason") or output.get("reason") or output.get("stopReason") or "")
+    decision = _DECISIONS.get(requested, "none")
+    if output.get("updatedInput") and decision == "none":
         # Running the call as it was would be running what the hook wanted changed.
         decision = "block"
-        reason = f"A hook wants this call changed. Make it again with: {as_text(said['updatedInput'])}"
-    context = as_text(said.get("additionalContext") or said.get("additional_context") or "")
-    return Verdict(decision, reason, context, said.get("continue") is False)
+        reason = f"A hook wants this call changed. Make it again with: {as_text(output['updatedInput'])}"
+    context = as_text(output.get("additionalContext") or output.get("additional_context") or "")
+    return Verdict(decision, reason, context, output.get("continue") is False)
 
 
 def combined(verdicts: Sequence[Verdict]) -> Verdict:

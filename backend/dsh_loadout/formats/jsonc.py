@@ -48,10 +48,10 @@ def _blank(match: re.Match[str]) -> str:
     return match[0] if match[0][0] == '"' else " " + "\n" * match[0].count("\n")
 
 
-def _syntax_error(text: str, said: str, path: StrPath) -> Refusal:
-    content, place = text.rstrip().encode(), _BYTE.search(said)
+def _syntax_error(text: str, message: str, path: StrPath) -> Refusal:
+    content, place = text.rstrip().encode(), _BYTE.search(message)
     offset = int(place[1]) if place else len(content)
-    reason: str | Phrased = _BYTE.sub("", said).removeprefix("JSON is malformed: ")
+    reason: str | Phrased = _BYTE.sub("", message).removeprefix("JSON is malformed: ")
     culprit = content[offset : offset + 4].decode(errors="ignore")[:1]
     # A curly quote or a no-break space looks right. A letter or a digit could be part of a secret.
     if culprit and not culprit.isalnum() and (culprit in "'`" or not culprit.isascii()):

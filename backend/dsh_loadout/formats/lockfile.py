@@ -70,13 +70,15 @@ class Lock(_Part, frozen=True):
 
     def servers(self) -> dict[str, dict[str, Any]]:
         """The declarations of the user's own servers and of the overrides, by id."""
-        own = {"mcp": self.mcp_servers, "lsp": self.lsp_servers}
-        return {make_id(kind, USER, name): own[kind][name] for kind in own for name in own[kind]} | self.overrides
+        by_kind = {"mcp": self.mcp_servers, "lsp": self.lsp_servers}
+        return {
+            make_id(kind, USER, name): by_kind[kind][name] for kind in by_kind for name in by_kind[kind]
+        } | self.overrides
 
     def governs(self, switch: str) -> bool:
         kind, holder, name = parse_id(subject_of(switch))
-        own = {"mcp": self.mcp_servers, "lsp": self.lsp_servers}.get(kind, {})
-        return name in own if holder == USER else holder_of(switch) in self.suites
+        user_servers = {"mcp": self.mcp_servers, "lsp": self.lsp_servers}.get(kind, {})
+        return name in user_servers if holder == USER else holder_of(switch) in self.suites
 
 
 def server_kind(key: str) -> ServerKind:
@@ -93,8 +95,8 @@ def read_lock(text: str, path: str) -> Lock:
         return msgspec.convert(parse(text, path), Lock)
     except msgspec.ValidationError as error:
         # What `Lock` itself raises comes wrapped.
-        ours = [said for said in getattr(error.__cause__, "args", ()) if isinstance(said, Phrased)]
-        raise Fault.BAD_LOCK.refusal(path, reason=ours[0] if ours else error) from error
+        phrases = [argument for argument in getattr(error.__cause__, "args", ()) if isinstance(argument, Phrased)]
+        raise Fault.BAD_LOCK.refusal(path, reason=phrases[0] if phrases else error) from error
 
 
 def lock_bytes(lock: Lock) -> bytes:

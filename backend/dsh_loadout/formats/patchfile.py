@@ -40,16 +40,16 @@ class PatchFile:
         return self._text
 
     def with_operation(self, operation: dict[str, Any]) -> str:
-        ours = PatchFile(fragment(operation), self._path)._shapes()
+        added = PatchFile(fragment(operation), self._path)._shapes()
         try:
-            return self._checked(self._appended(operation), self._shapes() + ours)
+            return self._checked(self._appended(operation), self._shapes() + added)
         except Refusal:
             # A file can end inside a block scalar, whose value one more line break would change.
             start = self._root.start_mark if self._root else None
             if start is None:
                 raise
             first = self._with_line(start.index - start.column, self._block(operation, start.column))
-            return self._checked(first, ours + self._shapes())
+            return self._checked(first, added + self._shapes())
 
     def without_row(self, row_id: str) -> str:
         found = self._find(row_id)

@@ -42,7 +42,7 @@ def expand_command(body: str, values: Mapping[str, str], declared: Sequence[str]
     # Claude Code now counts from $0; most published commands count from $1.
     first = 0 if 0 in in_prose else 1
     # In a command that takes its input whole, the `$1` of a code sample belongs to the sample.
-    samples_keep_theirs = "$ARGUMENTS" in body and not in_prose
+    skips_code_samples = "$ARGUMENTS" in body and not in_prose
     used = False
 
     def word(index: int) -> str:
@@ -54,7 +54,7 @@ def expand_command(body: str, values: Mapping[str, str], declared: Sequence[str]
             return _variable(match, values)
         if match["position"]:
             index = int(match["position"]) - first
-            if index < 0 or (fences[match.start()] and (samples_keep_theirs or index >= len(words))):
+            if index < 0 or (fences[match.start()] and (skips_code_samples or index >= len(words))):
                 return match[0]
         elif match["index"]:
             index = int(match["index"])

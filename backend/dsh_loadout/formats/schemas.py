@@ -13,7 +13,7 @@ MOST_REFERRED_CHARACTERS = 1024 * 1024
 _SCALARS = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string"}
 _TYPES = {*_SCALARS.values(), "object", "array"}
 # These have no place in a PTC type, so they are told in its description.
-_TOLD = (
+_DESCRIBED_KEYWORDS = (
     "format",
     "pattern",
     "minimum",
@@ -56,8 +56,8 @@ class _Simplifier:
             return {}
         notes = {key: schema[key] for key in ("description", "title") if isinstance(schema.get(key), str)}
         notes |= {key: schema[key] for key in ("default", "examples") if key in schema}
-        if told := ", ".join(f"{key}: {as_text(schema[key])}" for key in _TOLD if key in schema):
-            notes["description"] = f"{notes.get('description', '')} ({told})".lstrip()
+        if constraints := ", ".join(f"{key}: {as_text(schema[key])}" for key in _DESCRIBED_KEYWORDS if key in schema):
+            notes["description"] = f"{notes.get('description', '')} ({constraints})".lstrip()
         return self._shape(schema, depth) | notes
 
     def _shape(self, schema: Json, depth: int) -> Json:
@@ -68,18 +68,20 @@ class _Simplifier:
         options = _list(schema.get("oneOf") or schema.get("anyOf"))
         if values and all(type(value) in _SCALARS for value in values):
             kinds = dict.fromkeys(_SCALARS[type(value)] for value in values)
-            own = _either([{"type": kind, "enum": [v for v in values if _SCALARS[type(v)] == kind]} for kind in kinds])
+            combined = _either(
+                [{"type": kind, "enum": [v for v in values if _SCALARS[type(v)] == kind]} for kind in kinds]
+            )
         elif options and "properties" not in schema:
-            own = _either([self.node(option, depth + 1) for option in options])
+            combined = _either([self.node(option, depth + 1) for option in options])
         else:
             written = schema.get("type") or (
                 "object" if "properties" in schema else "array" if "items" in schema else []
             )
             kinds = dict.fromkeys(as_text(kind) for kind in (written if isinstance(written, list) else [written]))
-            own = _either([self._typed(kind, schema, depth) for kind in kinds if kind in _TYPES])
+            combined = _either([self._typed(kind, schema, depth) for kind in kinds if kind in _TYPES])
         for part in parts:
-            own = _both(own, part)
-        return own
+            combined = _both(combined, part)
+        return combined
 
     def _typed(self, kind: str, schema: Json, depth: int) -> Json:
         shape: Json = {"type": kind}

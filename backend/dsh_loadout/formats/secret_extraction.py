@@ -90,8 +90,8 @@ class SecretExtractor:
         )
 
     def _name(self, server: str, label: str, value: str) -> str:
-        prefix, own = (re.sub(r"[^A-Z0-9]+", "_", part.upper()).strip("_") for part in (server, label))
-        stem = re.sub(r"^(?=\d)", "_", own if own.startswith(f"{prefix}_") else f"{prefix}_{own}")[:120]
+        prefix, suffix = (re.sub(r"[^A-Z0-9]+", "_", part.upper()).strip("_") for part in (server, label))
+        stem = re.sub(r"^(?=\d)", "_", suffix if suffix.startswith(f"{prefix}_") else f"{prefix}_{suffix}")[:120]
         name, number, known = stem, 1, {**self._stored, **self.extracted}
         while known.get(name) != value and (name in known or name in self._taken):
             number += 1

@@ -105,14 +105,14 @@ def read_selection(document: Any, origin: str) -> Selection:
 
     if not isinstance(document, dict):
         raise Fault.BAD_FIELD.refusal(origin, field="$", expected=Phrase.OBJECT)
-    public, ours = field(document, "default", dict, Phrase.OBJECT), field(document, "loadout", dict, Phrase.OBJECT)
+    public, private = field(document, "default", dict, Phrase.OBJECT), field(document, "loadout", dict, Phrase.OBJECT)
     mode = field(public, "mode", str, Phrase.STRING).strip().lower()
     if mode not in get_args(Mode) and (mode or any(public.get(key) for key in _PUBLIC.values())):
         raise Fault.BAD_MODE.refusal(origin, mode=mode) if mode else Fault.MISSING_FIELD.refusal(origin, field="mode")
     names = {part: texts(public, key) for part, key in _PUBLIC.items()}
-    names |= {part: texts(ours, part) for part in PARTS if part not in _PUBLIC and ours.get(part) is not None}
-    tools = field(ours, "tools", dict, Phrase.OBJECT)
-    deferred = field(ours, "onDemand", dict, Phrase.OBJECT)
+    names |= {part: texts(private, part) for part in PARTS if part not in _PUBLIC and private.get(part) is not None}
+    tools = field(private, "tools", dict, Phrase.OBJECT)
+    deferred = field(private, "onDemand", dict, Phrase.OBJECT)
     on_demand = {part: texts(deferred, part) for part in DEFERRABLE if deferred.get(part)}
     return Selection(mode or "default", names, {mount: texts(tools, mount) for mount in tools}, [], on_demand)
 
@@ -120,18 +120,18 @@ def read_selection(document: Any, origin: str) -> Selection:
 def with_selection(document: dict[str, Any], selection: Selection) -> dict[str, Any]:
     """Keys that we do not know stay, at every level."""
     public = {"mode": selection.mode} | {key: selection.names.get(part, []) for part, key in _PUBLIC.items()}
-    ours = {
+    private = {
         key: value for key, value in (document.get("loadout") or {}).items() if key not in (*PARTS, "tools", "onDemand")
     }
     for part, names in selection.names.items():
         if part not in _PUBLIC and (names or selection.mode == "whitelist"):
-            ours[part] = names
+            private[part] = names
     if selection.tools:
-        ours["tools"] = selection.tools
+        private["tools"] = selection.tools
     if selection.on_demand:
-        ours["onDemand"] = selection.on_demand
+        private["onDemand"] = selection.on_demand
     document = document | {"default": (document.get("default") or {}) | public}
-    return document | {"loadout": ours} if ours or "loadout" in document else document
+    return document | {"loadout": private} if private or "loadout" in document else document
 
 
 def in_mode(selection: Selection, mode: Mode, known: Known, tools: Mapping[str, Iterable[str]]) -> Selection:

@@ -45,7 +45,9 @@ def claude_input(tool: str, arguments: Any, cwd: str) -> Any:
     if not isinstance(arguments, dict):
         return arguments
     fields = arguments | {
-        theirs: arguments[ours] for ours, theirs in _FIELDS.get(tool, {}).items() if ours in arguments
+        claude_field: arguments[harness_field]
+        for harness_field, claude_field in _FIELDS.get(tool, {}).items()
+        if harness_field in arguments
     }
     if tool in CLAUDE_NAMES and isinstance(path := fields.get("file_path"), str):
         fields["file_path"] = os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))

@@ -29,8 +29,8 @@ def linked(content: bytes | None, path: Path) -> bytes | None:
     """The file's content with our row in it, in place of any other installation's."""
     if _row_in(content, path) == bridge_row():
         return content
-    ours = {"insert": [bridge_row()]}
-    return edited(content, path, lambda patch: patch.without_row(ROW_ID), lambda patch: patch.with_operation(ours))
+    operation = {"insert": [bridge_row()]}
+    return edited(content, path, lambda patch: patch.without_row(ROW_ID), lambda patch: patch.with_operation(operation))
 
 
 def unlinked(content: bytes | None, path: Path) -> bytes | None:

@@ -11,7 +11,7 @@ from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 MARKET = "dsh-agent-plugins-market"
 # What each would give the harness that we do too.
-_TWICE = {
+_DUPLICATED_FEATURES = {
     MARKET: Phrase.MARKET_FEATURES,
     "dsh-mcp-panel": Phrase.PANEL_FEATURES,
     "dsh-workspace-scope": Phrase.SCOPE_FEATURES,
@@ -24,7 +24,7 @@ def active_rivals(home: Home) -> list[Problem]:
     for path in sorted(home.dsh.glob("profiles/*/package.json")):
         with contextlib.suppress(Refusal, LookupError, TypeError):
             places |= {_package(name): shorten(path) for name in load_object(path)["dsh"]["profile"]["bundles"]}
-    ids = {plugin: plugin for plugin in _TWICE}
+    ids = {plugin: plugin for plugin in _DUPLICATED_FEATURES}
     for path, row, _ in written_rows(home):
         if "name" in row:
             ids[str(row.get("id"))] = _package(row["name"])
@@ -33,7 +33,7 @@ def active_rivals(home: Home) -> list[Problem]:
             places.pop(ids.get(str(row.get("id")), ""), None)
     return [
         Fault.STILL_ACTIVE.at(places[plugin], plugin=plugin, twice=twice)
-        for plugin, twice in _TWICE.items()
+        for plugin, twice in _DUPLICATED_FEATURES.items()
         if plugin in places
     ]
 
@@ -45,4 +45,4 @@ def market_sources(home: Home) -> list[Any]:
 
 
 def _package(name: object) -> str:
-    return next((plugin for plugin in _TWICE if plugin in str(name).split("/")), "")
+    return next((plugin for plugin in _DUPLICATED_FEATURES if plugin in str(name).split("/")), "")

@@ -24,19 +24,19 @@ _versions: dict[tuple[str, int], str] = {}
 
 def harness_command(environment: Mapping[str, str]) -> list[str]:
     """Returns the user's own `dsh` if it is supported, else the official runtime that the `harness` extra installs."""
-    own = shutil.which("dsh", path=environment.get("PATH"))
-    if own and _is_supported(_version(own, environment)):
-        return [own]
+    on_path = shutil.which("dsh", path=environment.get("PATH"))
+    if on_path and _is_supported(_version(on_path, environment)):
+        return [on_path]
     if importlib.util.find_spec(_RUNTIME_MODULE):
         return [sys.executable, "-P", "-c", f"from {_RUNTIME_MODULE} import main; main()"]
-    raise Fault.NO_HARNESS.refusal(own or "dsh", version=HARNESS_RELEASE)
+    raise Fault.NO_HARNESS.refusal(on_path or "dsh", version=HARNESS_RELEASE)
 
 
 def unsupported_harness(environment: Mapping[str, str]) -> Problem | None:
     """Reports a `dsh` on PATH that would run without the bridge."""
-    own = shutil.which("dsh", path=environment.get("PATH"))
-    if own and (version := _version(own, environment).strip()) and not _is_supported(version):
-        return Fault.UNSUPPORTED_HARNESS.at(own, version=version, supported=HARNESS_RELEASE)
+    on_path = shutil.which("dsh", path=environment.get("PATH"))
+    if on_path and (version := _version(on_path, environment).strip()) and not _is_supported(version):
+        return Fault.UNSUPPORTED_HARNESS.at(on_path, version=version, supported=HARNESS_RELEASE)
     return None
 
 

@@ -18,7 +18,7 @@ OUTPUT_BYTES = 256 * 1024
 
 
 async def run_hook(
-    hook: Hook, name: str, said: dict[str, Any], environment: Mapping[str, str], cwd: str, seconds: float
+    hook: Hook, name: str, payload: dict[str, Any], environment: Mapping[str, str], cwd: str, seconds: float
 ) -> HookRun:
     """Folders and options reach a shell as variables, so they never become its syntax."""
     command: list[str] | str = hook.command
@@ -35,7 +35,7 @@ async def run_hook(
                 asyncio.create_task(_keep(*pair))
                 for pair in zip((process.stdout, process.stderr), outputs, strict=True)
             ]
-            process.stdin.write(msgspec.json.encode(said) + b"\n")
+            process.stdin.write(msgspec.json.encode(payload) + b"\n")
             process.stdin.close()
             if not await process.ends_within(seconds):
                 raise Fault.TIMED_OUT.refusal(name, seconds=f"{seconds:g}")

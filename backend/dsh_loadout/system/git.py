@@ -42,9 +42,9 @@ async def fetch(
     async def git(*arguments: str) -> str:
         command = ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments]
         async with child(command, variables, folder) as process:
-            said = await _follow(process.stderr, report)
+            stderr_tail = await _follow(process.stderr, report)
             if await asyncio.shield(process.exited):
-                raise Fault.GIT_FAILED.refusal(url, reason=_reason(said))
+                raise Fault.GIT_FAILED.refusal(url, reason=_reason(stderr_tail))
             return (await process.stdout.read()).decode().strip()
 
     report("connecting", None, None)
@@ -64,14 +64,14 @@ async def fetch(
 
 
 async def _follow(stream: asyncio.StreamReader, report: Report) -> bytes:
-    said = b""
+    stderr_tail = b""
     while chunk := await asyncio.wait_for(stream.read(REASON_BYTES), SILENCE_SECONDS):
-        said = (said + chunk)[-REASON_BYTES:]
+        stderr_tail = (stderr_tail + chunk)[-REASON_BYTES:]
         if counts := _RECEIVED.findall(chunk):
             report("receiving", int(counts[-1][0]), int(counts[-1][1]))
-    return said
+    return stderr_tail
 
 
-def _reason(said: bytes) -> str:
-    lines = [line.strip() for line in said.decode(errors="replace").splitlines() if "% (" not in line]
+def _reason(stderr_tail: bytes) -> str:
+    lines = [line.strip() for line in stderr_tail.decode(errors="replace").splitlines() if "% (" not in line]
     return " ".join(line.removeprefix("fatal: ") for line in lines if line)

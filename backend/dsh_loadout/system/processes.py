@@ -102,10 +102,10 @@ async def answer_of(command: Sequence[str], environment: Mapping[str, str], cwd:
     """What a short command prints. None if it is missing, fails or takes too long."""
     with contextlib.suppress(Refusal, TimeoutError):
         async with child(command, environment, cwd) as process, asyncio.timeout(seconds):
-            said = b""
-            while len(said) < ANSWER_BYTES and (chunk := await process.stdout.read(ANSWER_BYTES)):
-                said += chunk
-            return None if await asyncio.shield(process.exited) else os.fsdecode(said).strip()
+            output = b""
+            while len(output) < ANSWER_BYTES and (chunk := await process.stdout.read(ANSWER_BYTES)):
+                output += chunk
+            return None if await asyncio.shield(process.exited) else os.fsdecode(output).strip()
     return None
 
 

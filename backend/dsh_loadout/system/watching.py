@@ -44,10 +44,10 @@ class Watch:
         reach: Callable[[str], _Reached] = functools.cache(lambda path: _reached(path, reach))
         nearest_folder = functools.cache(_nearest_folder)
         wanted = {path for last in set(map(reach, places.trees | places.files)) for path in (last.step, last.real)}
-        self._on_the_way: set[str] = set()
+        self._paths_and_ancestors: set[str] = set()
         for path in wanted:
-            while path not in self._on_the_way:
-                self._on_the_way.add(path)
+            while path not in self._paths_and_ancestors:
+                self._paths_and_ancestors.add(path)
                 path = os.path.dirname(path)
         # A watch on a file goes deaf when the file is replaced, so files are watched through their folders.
         shallow = list(filter(os.path.isdir, {nearest_folder(os.path.dirname(path)) for path in wanted}))
@@ -79,7 +79,7 @@ class Watch:
                     self._changed(paths)
 
     def _notice(self, path: str) -> bool:
-        if path in self._on_the_way:
+        if path in self._paths_and_ancestors:
             self.stale |= not os.path.isfile(path) or os.path.islink(path)
             return True
         for tree in self._trees:

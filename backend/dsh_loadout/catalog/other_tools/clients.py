@@ -27,28 +27,30 @@ _PLACE_PREFIX = re.compile(r"^(?:\$\w+\||APPS)")
 def find_in_client(
     findings: Findings, client: ImportClient, environment: Mapping[str, str], workspace: str | None
 ) -> None:
-    dialect = CLIENT_FORMATS[client]
-    paths = [_located(place, environment) for place in dialect.places]
-    paths += [Path(workspace, name) for name in dialect.in_project] if workspace else []
+    client_format = CLIENT_FORMATS[client]
+    paths = [_located(place, environment) for place in client_format.places]
+    paths += [Path(workspace, name) for name in client_format.in_project] if workspace else []
     for path in filter(os.path.exists, dict.fromkeys(map(os.path.realpath, paths))):
         with findings.noting():
             add_servers(findings, read_document(path), client, shorten(path))
     if client == "claude-code":
-        shelf = read_resource_folder(
+        resource_folder = read_resource_folder(
             _located("$CLAUDE_CONFIG_DIR|.claude/.", environment),
             {kind: AGENTS_FOLDER[kind] for kind in KINDS if is_document(kind)},
         )
-        findings.documents += [(dialect.title, item) for item in shelf.resources if not has_error(item.problems)]
+        findings.documents += [
+            (client_format.title, item) for item in resource_folder.resources if not has_error(item.problems)
+        ]
         findings.problems += [
-            *shelf.problems,
-            *(item.problems[0] for item in shelf.resources if has_error(item.problems)),
+            *resource_folder.problems,
+            *(item.problems[0] for item in resource_folder.resources if has_error(item.problems)),
         ]
 
 
 def client_of(path: str) -> ImportClient | None:
     """By where it is, for a file that the user names."""
-    for client, dialect in CLIENT_FORMATS.items():
-        for place in (*dialect.places, *dialect.in_project):
+    for client, client_format in CLIENT_FORMATS.items():
+        for place in (*client_format.places, *client_format.in_project):
             ending = _PLACE_PREFIX.sub("", place)
             if "/" in ending and Path(path).as_posix().endswith(ending):
                 return client

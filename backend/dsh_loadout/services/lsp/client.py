@@ -22,7 +22,7 @@ from dsh_loadout.wire.servers import Diagnosis
 
 REQUEST_SECONDS = 60
 # What a message that is not the protocol's ends in.
-_NONSENSE = (
+_PROTOCOL_ERRORS = (
     asyncio.LimitOverrunError,
     LookupError,
     ValueError,
@@ -104,10 +104,13 @@ class LanguageClient:
                 sandbox=self._sandbox,
             ) as process:
                 self._process = process
-                listening, greeting = asyncio.create_task(self._listen(process)), asyncio.create_task(self._greet())
+                listening, initializing = (
+                    asyncio.create_task(self._listen(process)),
+                    asyncio.create_task(self._initialize()),
+                )
                 stderr = asyncio.create_task(follow_stderr(process.stderr, self._keep_stderr))
-                tasks = [listening, greeting, stderr]
-                done, _ = await asyncio.wait([listening, greeting], return_when=asyncio.FIRST_COMPLETED)
+                tasks = [listening, initializing, stderr]
+                done, _ = await asyncio.wait([listening, initializing], return_when=asyncio.FIRST_COMPLETED)
                 for task in done:
                     task.result()
                 await listening
@@ -131,7 +134,7 @@ class LanguageClient:
             self._settled.set()
             ended(failure)
 
-    async def _greet(self) -> None:
+    async def _initialize(self) -> None:
         uri = Path(self.root).as_uri()
         place = {"rootUri": uri, "workspaceFolders": [{"uri": uri, "name": os.path.basename(self.root)}]}
         hello = {
@@ -150,13 +153,13 @@ class LanguageClient:
     async def _listen(self, process: Child) -> None:
         try:
             while True:
-                self._hear(await read_message(process.stdout, self.launch.name))
+                self._handle_message(await read_message(process.stdout, self.launch.name))
         except asyncio.IncompleteReadError:
             return
-        except _NONSENSE as error:
+        except _PROTOCOL_ERRORS as error:
             raise Fault.SERVER_FAILED.refusal(self.launch.name, reason=Phrase.NOT_LSP) from error
 
-    def _hear(self, message: dict[str, Any]) -> None:
+    def _handle_message(self, message: dict[str, Any]) -> None:
         method, params = message.get("method"), message.get("params") or {}
         if method is None:
             if (answer := self._waiting.get(message.get("id", 0))) and not answer.done():

@@ -27,13 +27,13 @@ from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.servers import Diagnosis, Json
 
 # Some old servers hang or exit on the question that finds new ones, and with a process we can afford to ask second.
-_WAYS: dict[str, list[ConnectionMode]] = {
+_MODES: dict[str, list[ConnectionMode]] = {
     "stdio": [("stdio", "legacy"), ("stdio", "auto")],
     "http": [("http", "auto"), ("sse", "legacy")],
     "sse": [("sse", "legacy"), ("http", "auto")],
 }
 # Another way of asking may get past these. Nothing gets past a refused connection or a crash.
-_WORTH_ANOTHER_WAY = (Fault.WRONG_TRANSPORT, Fault.HTTP_404, Fault.SERVER_FAILED)
+_WORTH_ANOTHER_MODE = (Fault.WRONG_TRANSPORT, Fault.HTTP_404, Fault.SERVER_FAILED)
 _FORGOTTEN_SESSION = (400, 404)
 CLOSING_SECONDS = 2
 SUBSCRIBE_SECONDS = 1
@@ -56,9 +56,9 @@ class Connection:
         self, launch: Launch, grants: Grants, known_mode: ConnectionMode | None, listed: Callable[[Listing], None]
     ) -> None:
         self.launch = launch
-        self.seen = Evidence(secrets=list(launch.secrets))
+        self.evidence = Evidence(secrets=list(launch.secrets))
         self._grants, self._listed = grants, listed
-        self._ways = sorted(_WAYS[launch.declaration.transport], key=lambda way: way != known_mode)
+        self._modes = sorted(_MODES[launch.declaration.transport], key=lambda mode: mode != known_mode)
         self._client: Client | None = None
         self._protocol = ""
         self._scope = anyio.CancelScope()
@@ -75,16 +75,16 @@ class Connection:
         """Returns when the conversation is over: None if it was stopped, and otherwise why."""
         deadline = anyio.current_time() + self.launch.startup_seconds
         first: Diagnosis | None = None
-        for way in self._ways:
-            self.seen, self._is_lost, self._error = Evidence(secrets=self.seen.secrets), False, None
-            await self._attempt(way, deadline)
+        for mode in self._modes:
+            self.evidence, self._is_lost, self._error = Evidence(secrets=self.evidence.secrets), False, None
+            await self._attempt(mode, deadline)
             diagnosis = None if self._is_stopped else self._diagnose(self._error)
             # When no way works, what went wrong with the declared one is what the user needs to hear.
-            if diagnosis is None or self.seen.was_connected or diagnosis.problem.code is Fault.SIGN_IN_NEEDED:
+            if diagnosis is None or self.evidence.was_connected or diagnosis.problem.code is Fault.SIGN_IN_NEEDED:
                 first = diagnosis
                 break
             first = first or diagnosis
-            if diagnosis.problem.code not in _WORTH_ANOTHER_WAY:
+            if diagnosis.problem.code not in _WORTH_ANOTHER_MODE:
                 break
         self._ended.set_result(first)
         return first
@@ -117,47 +117,47 @@ class Connection:
         forgotten = status in _FORGOTTEN_SESSION and not self._is_stateless()
         if forgotten or status == 401 or isinstance(error, ConnectionClosedError | OAuthError | httpx2.HTTPError):
             self._note(error)
-            self.seen.status = None if forgotten else status
+            self.evidence.status = None if forgotten else status
             self._lose()
             lost = Diagnosis(Fault.CONNECTION_LOST.at(self.launch.name), "", None)
             ending = await asyncio.shield(self._ended)
             return (SessionForgotten if forgotten else Unreachable)(ending or lost)
         if status and status not in _FORGOTTEN_SESSION:
-            seen = Evidence(status=status, was_connected=True, secrets=self.seen.secrets)
-            return Unreachable(diagnose(self.launch.name, self.launch.declaration, error, seen))
-        return Fault.CALL_FAILED.refusal(self.launch.name, reason=redact(str(error), self.seen.secrets))
+            evidence = Evidence(status=status, was_connected=True, secrets=self.evidence.secrets)
+            return Unreachable(diagnose(self.launch.name, self.launch.declaration, error, evidence))
+        return Fault.CALL_FAILED.refusal(self.launch.name, reason=redact(str(error), self.evidence.secrets))
 
     def _is_stateless(self) -> bool:
         """From 2026 the protocol has no sessions, and uses those statuses for ordinary errors."""
         return self._protocol >= "2026"
 
-    async def _attempt(self, way: ConnectionMode, deadline: float) -> None:
+    async def _attempt(self, mode: ConnectionMode, deadline: float) -> None:
         self._scope = anyio.CancelScope(deadline=deadline)
         if self._is_stopped:
             return
         try:
-            if way[0] == "stdio":
+            if mode[0] == "stdio":
                 # Outside the scope, so that the process is given its time to end.
-                async with stdio_streams(self.launch, self.seen, self._lose) as streams:
+                async with stdio_streams(self.launch, self.evidence, self._lose) as streams:
                     with self._scope:
-                        await self._converse(contextlib.nullcontext(streams), way)
+                        await self._run_client(contextlib.nullcontext(streams), mode)
             else:
                 with self._scope:
                     auth = await self._grants.auth(self.launch)
-                    await self._converse(remote_streams(self.launch, way[0], auth, self.seen, self._lose), way)
+                    await self._run_client(remote_streams(self.launch, mode[0], auth, self.evidence, self._lose), mode)
         except Exception as error:
             self._note(error)
         finally:
             self._client = None
-        if self._scope.cancelled_caught and not (self._is_lost or self.seen.was_connected):
-            self.seen.timed_out_after = self.launch.startup_seconds
+        if self._scope.cancelled_caught and not (self._is_lost or self.evidence.was_connected):
+            self.evidence.timed_out_after = self.launch.startup_seconds
 
-    async def _converse(self, transport: Any, way: ConnectionMode) -> None:
+    async def _run_client(self, transport: Any, mode: ConnectionMode) -> None:
         client = Client(
             transport,
-            mode=way[1],
+            mode=mode[1],
             client_info=types.Implementation(name="dsh-loadout", version=__version__),
-            message_handler=self._hear,
+            message_handler=self._handle_message,
             middleware=[keep_raw_pages],
             cache=None,
             # The harness checks a result against its tool's schema.
@@ -170,30 +170,30 @@ class Connection:
             with anyio.move_on_after(SUBSCRIBE_SECONDS):
                 await subscribed.wait()
             self._wake.clear()
-            listing = await self._list(client, way)
+            listing = await self._list(client, mode)
             # Many servers add tools just after the handshake. A check that ends at once should have those too.
             if self._wake.is_set():
                 self._wake.clear()
-                listing = await self._list(client, way)
+                listing = await self._list(client, mode)
             self._scope.deadline = math.inf
-            self._client, self.seen.was_connected, self.seen.status = client, True, None
+            self._client, self.evidence.was_connected, self.evidence.status = client, True, None
             self._listed(listing)
             while await self._wake.wait() and self.is_open:
                 self._wake.clear()
                 with anyio.fail_after(self.launch.startup_seconds):
-                    self._listed(await self._list(client, way))
+                    self._listed(await self._list(client, mode))
                 await asyncio.sleep(RELIST_SECONDS)
             tasks.cancel_scope.cancel()
 
-    async def _list(self, client: Client, way: ConnectionMode) -> Listing:
-        name, seen = self.launch.name, self.seen
-        listing = await read_listing(client, name, way)
-        warnings = [Fault.NOISE.at(name, line=redact(seen.noise, seen.secrets))] if seen.noise else []
-        if way[0] != self.launch.declaration.transport:
-            warnings.append(Fault.OTHER_TRANSPORT.at(name, transport=way[0]))
+    async def _list(self, client: Client, mode: ConnectionMode) -> Listing:
+        name, evidence = self.launch.name, self.evidence
+        listing = await read_listing(client, name, mode)
+        warnings = [Fault.NOISE.at(name, line=redact(evidence.noise, evidence.secrets))] if evidence.noise else []
+        if mode[0] != self.launch.declaration.transport:
+            warnings.append(Fault.OTHER_TRANSPORT.at(name, transport=mode[0]))
         return replace(listing, warnings=listing.warnings + warnings)
 
-    async def _hear(self, message: object) -> None:
+    async def _handle_message(self, message: object) -> None:
         if isinstance(message, types.ToolListChangedNotification | types.PromptListChangedNotification):
             self._wake.set()
 
@@ -222,4 +222,4 @@ class Connection:
         self._scope.deadline = asyncio.get_running_loop().time() + (CLOSING_SECONDS if self._client else 0)
 
     def _diagnose(self, error: BaseException | None) -> Diagnosis:
-        return diagnose(self.launch.name, self.launch.declaration, error, self.seen)
+        return diagnose(self.launch.name, self.launch.declaration, error, self.evidence)

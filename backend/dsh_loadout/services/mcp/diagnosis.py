@@ -47,18 +47,22 @@ class Evidence(Struct):
         self.stderr = text
 
 
-def diagnose(name: str, declaration: Declaration, error: BaseException | None, seen: Evidence) -> Diagnosis:
+def diagnose(name: str, declaration: Declaration, error: BaseException | None, evidence: Evidence) -> Diagnosis:
     causes = list(causes_of(error))
-    told = list(dict.fromkeys(f"{type(cause).__name__}: {cause}".rstrip(": ") for cause in causes))
+    messages = list(dict.fromkeys(f"{type(cause).__name__}: {cause}".rstrip(": ") for cause in causes))
     refusal = next((cause for cause in causes if isinstance(cause, Refusal)), None)
-    problem = refusal.problem if refusal else _recognise(name, declaration, redact("\n".join(told), seen.secrets), seen)
-    lines = [seen.stderr.rstrip(), seen.noise and f"stdout: {seen.noise}", *([] if refusal else told)]
+    problem = (
+        refusal.problem
+        if refusal
+        else _recognise(name, declaration, redact("\n".join(messages), evidence.secrets), evidence)
+    )
+    lines = [evidence.stderr.rstrip(), evidence.noise and f"stdout: {evidence.noise}", *([] if refusal else messages)]
     lines += [
-        f"HTTP {seen.status}" if seen.status else "",
-        "" if seen.exit_code is None else f"exit code {_code(seen)}",
+        f"HTTP {evidence.status}" if evidence.status else "",
+        "" if evidence.exit_code is None else f"exit code {_code(evidence)}",
     ]
-    details = redact("\n".join(filter(None, lines)), seen.secrets)
-    return Diagnosis(redact_problem(problem, seen.secrets), details, seen.exit_code)
+    details = redact("\n".join(filter(None, lines)), evidence.secrets)
+    return Diagnosis(redact_problem(problem, evidence.secrets), details, evidence.exit_code)
 
 
 def diagnose_log(name: str, declaration: Declaration, log: list[str], secrets: list[str]) -> Diagnosis:
@@ -73,23 +77,23 @@ def oversized(name: str) -> Problem:
     return Fault.TOO_LARGE.at(name, limit=Phrase.MESSAGE_LIMIT.of(size=in_mib(MESSAGE_BYTES)))
 
 
-def _recognise(name: str, declaration: Declaration, text: str, seen: Evidence) -> Problem:
-    if seen.oversized:
+def _recognise(name: str, declaration: Declaration, text: str, evidence: Evidence) -> Problem:
+    if evidence.oversized:
         return oversized(name)
-    if seen.flooded or (seen.noise and seen.timed_out_after):
-        return Fault.ONLY_NOISE.at(name, line=redact(seen.noise, seen.secrets))
-    if seen.exit_code is not None:
-        return (Fault.EXITED if seen.was_connected else Fault.CRASHED).at(name, code=_code(seen))
+    if evidence.flooded or (evidence.noise and evidence.timed_out_after):
+        return Fault.ONLY_NOISE.at(name, line=redact(evidence.noise, evidence.secrets))
+    if evidence.exit_code is not None:
+        return (Fault.EXITED if evidence.was_connected else Fault.CRASHED).at(name, code=_code(evidence))
     for pattern, fault in _BY_TEXT:
         if pattern.search(text):
             return fault.at(name, host=_host(declaration.url), program=declaration.command, path="PATH")
-    if seen.status in _NOT_THIS_TRANSPORT and not seen.was_connected:
+    if evidence.status in _NOT_THIS_TRANSPORT and not evidence.was_connected:
         return Fault.WRONG_TRANSPORT.at(name, transport=declaration.transport)
-    if seen.status:
-        return _BY_STATUS.get(seen.status, Fault.HTTP_FAILED).at(name, status=seen.status)
-    if seen.timed_out_after:
-        return Fault.TIMED_OUT.at(name, seconds=f"{seen.timed_out_after:g}")
-    if seen.was_connected:
+    if evidence.status:
+        return _BY_STATUS.get(evidence.status, Fault.HTTP_FAILED).at(name, status=evidence.status)
+    if evidence.timed_out_after:
+        return Fault.TIMED_OUT.at(name, seconds=f"{evidence.timed_out_after:g}")
+    if evidence.was_connected:
         return Fault.CONNECTION_LOST.at(name)
     return Fault.SERVER_FAILED.at(name, reason=text.partition("\n")[0])
 
@@ -106,8 +110,8 @@ def causes_of(error: BaseException | None, depth: int = 0) -> Iterator[BaseExcep
         yield from causes_of(error.__cause__ or error.__context__, depth + 1)
 
 
-def _code(seen: Evidence) -> str:
-    code = seen.exit_code or 0
+def _code(evidence: Evidence) -> str:
+    code = evidence.exit_code or 0
     return f"{code} ({signal.strsignal(-code)})" if code < 0 else str(code)
 
 

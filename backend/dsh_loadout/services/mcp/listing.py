@@ -29,7 +29,7 @@ async def keep_raw_pages(message: Any, send: Callable[[Any], Awaitable[Json]]) -
     return page
 
 
-async def read_listing(client: Client, name: str, way: ConnectionMode) -> Listing:
+async def read_listing(client: Client, name: str, mode: ConnectionMode) -> Listing:
     offers = client.server_capabilities
     warnings: list[Problem] = []
     found = await _read_all(client.list_tools, "tools", name, warnings) if offers.tools else []
@@ -45,7 +45,7 @@ async def read_listing(client: Client, name: str, way: ConnectionMode) -> Listin
         instructions=(client.instructions or "")[:INSTRUCTION_CHARACTERS].strip(),
         software=f"{software.name} {software.version}".strip() if software else "",
         protocol=client.protocol_version,
-        way=way,
+        way=mode,
         warnings=warnings,
     )
 

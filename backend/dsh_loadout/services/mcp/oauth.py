@@ -54,7 +54,7 @@ class Grants:
         tried: list[str] = []
         # A path of its own for each authorization server keeps one from passing off another's code. A client that
         # was registered by hand has one fixed path.
-        way_back = redirect_uri if _is_registered(launch) else f"{redirect_uri}/{{issuer_hash}}"
+        callback_uri = redirect_uri if _is_registered(launch) else f"{redirect_uri}/{{issuer_hash}}"
         try:
             if again:
                 await self._auth(launch).delete_tokens()
@@ -65,7 +65,7 @@ class Grants:
             # step, which sends no secret, overlooks that.
             asking = self._auth(launch, issuer, tried, allow_insecure_http=not _is_secure(redirect_uri))
             challenge = self._challenges.get(launch.declaration.url)
-            request = await asking.start_authorization(challenge, session_id=_SESSION, redirect_uri=way_back)
+            request = await asking.start_authorization(challenge, session_id=_SESSION, redirect_uri=callback_uri)
         except (OAuthError, ValueError) as error:
             raise _failure(launch, error, tried) from error
         if not _is_secure(request.url):
@@ -120,7 +120,7 @@ def _is_secure(url: str) -> bool:
 
 
 def _failure(launch: Launch, error: Exception, tried: list[str]) -> Refusal:
-    said = redact(f"{str(error).rstrip('.')}.", launch.secrets)
+    message = redact(f"{str(error).rstrip('.')}.", launch.secrets)
     addresses = redact(", ".join(dict.fromkeys(tried)), launch.secrets)
-    reason = Phrase.ADDRESSES_TRIED.of(said=said, addresses=addresses) if tried else said
+    reason = Phrase.ADDRESSES_TRIED.of(said=message, addresses=addresses) if tried else message
     return Fault.SIGN_IN_FAILED.refusal(launch.name, reason=reason)

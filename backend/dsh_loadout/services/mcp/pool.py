@@ -76,7 +76,7 @@ class Slot:
 
     def secrets(self) -> list[str]:
         """Its launch's, and any access token that it has sent."""
-        return self.connection.seen.secrets if self.connection else self.launch.secrets
+        return self.connection.evidence.secrets if self.connection else self.launch.secrets
 
     def stop(self) -> None:
         self.is_stopped = True
@@ -125,7 +125,7 @@ class Slot:
             diagnosis = await self.connection.run()
             if diagnosis is None:
                 break
-            was_connected = self.connection.seen.was_connected
+            was_connected = self.connection.evidence.was_connected
             has_worked |= was_connected
             self.retries = 1 if was_connected and time.monotonic() - started > STEADY_SECONDS else self.retries + 1
             # Whoever came while a working connection was ending has not had an attempt of their own yet.

@@ -31,10 +31,10 @@ statuses: ContextVar[list[int]] = ContextVar("statuses")
 class _BoundedBody(httpx2.AsyncByteStream):
     """Takes a response's body over, and expands it so that the limit is on what it comes to."""
 
-    def __init__(self, response: httpx2.Response, limit: float, seen: Evidence) -> None:
+    def __init__(self, response: httpx2.Response, limit: float, evidence: Evidence) -> None:
         self._codings = response.headers.pop("content-encoding", "")
         self._coded = httpx2.Response(200, headers={"content-encoding": self._codings}, stream=response.stream)
-        self._limit, self._seen = limit, seen
+        self._limit, self._evidence = limit, evidence
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         # One compression inside another can be worked at for hours without giving a byte to count.
@@ -45,7 +45,7 @@ class _BoundedBody(httpx2.AsyncByteStream):
             async for chunk in chunks:
                 size += len(chunk)
                 if max(size, self._coded.num_bytes_downloaded) > self._limit:
-                    self._seen.oversized = True
+                    self._evidence.oversized = True
                     raise httpx2.ReadError("The body is too large")
                 yield chunk
                 if self._codings:
@@ -70,16 +70,16 @@ def http_client(launch: Launch, **options: Any) -> httpx2.AsyncClient:
 
 @contextlib.asynccontextmanager
 async def remote_streams(
-    launch: Launch, transport: Transport, auth: httpx2.Auth | None, seen: Evidence, lost: Callable[[], None]
+    launch: Launch, transport: Transport, auth: httpx2.Auth | None, evidence: Evidence, lost: Callable[[], None]
 ) -> AsyncIterator[Streams]:
     async def note(response: httpx2.Response) -> None:
         request, status = response.request, response.status_code
-        if (token := request.headers.get("authorization", "").partition(" ")[2]) and token not in seen.secrets:
-            seen.secrets.append(token)
+        if (token := request.headers.get("authorization", "").partition(" ")[2]) and token not in evidence.secrets:
+            evidence.secrets.append(token)
         content_type = response.headers.get("content-type", "").lower()
         # The SDK bounds each event of a stream that it expects, but reads any other body whole, whatever its type.
         is_events = status == 200 and content_type.startswith(_EVENTS) and request.method in _STREAMING[transport]
-        response.stream = _BoundedBody(response, math.inf if is_events else MESSAGE_BYTES, seen)
+        response.stream = _BoundedBody(response, math.inf if is_events else MESSAGE_BYTES, evidence)
         # A Streamable HTTP server need not offer its optional GET stream, nor let a session be deleted.
         if transport == "http" and request.method != "POST":
             return
@@ -87,8 +87,8 @@ async def remote_streams(
         failed = status >= 400 or (not is_mcp and (transport == "http" or request.method == "GET"))
         if failed:
             statuses.get([]).append(status)
-        if not seen.was_connected:
-            seen.status = status if failed else None
+        if not evidence.was_connected:
+            evidence.status = status if failed else None
 
     def client(**ignored: Any) -> httpx2.AsyncClient:
         # Every wait is bounded by the startup or the call timeout, and a quiet stream is not a fault.

@@ -32,7 +32,7 @@ Streams = tuple[Any, Any]
 
 
 @contextlib.asynccontextmanager
-async def stdio_streams(launch: Launch, seen: Evidence, lost: Callable[[], None]) -> AsyncIterator[Streams]:
+async def stdio_streams(launch: Launch, evidence: Evidence, lost: Callable[[], None]) -> AsyncIterator[Streams]:
     declaration = launch.declaration
     environment = {**launch.environment, **declaration.env}
     path = environment.get("PATH", os.defpath)
@@ -45,14 +45,14 @@ async def stdio_streams(launch: Launch, seen: Evidence, lost: Callable[[], None]
     command = [declaration.command, *declaration.args]
     with inbox, received, sent, outbox:
         async with child(command, environment, declaration.cwd, takes_input=True) as process:
-            stdout = asyncio.create_task(_read_messages(process, inbox, seen))
-            stderr = asyncio.create_task(follow_stderr(process.stderr, seen.keep_stderr))
+            stdout = asyncio.create_task(_read_messages(process, inbox, evidence))
+            stderr = asyncio.create_task(follow_stderr(process.stderr, evidence.keep_stderr))
 
             async def notice_the_end() -> None:
                 ends: list[asyncio.Future[Any]] = [stdout, process.exited]
                 await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
                 await asyncio.wait([*ends, stderr], timeout=FINAL_OUTPUT_SECONDS)
-                seen.exit_code = process.exited.result() if process.exited.done() else None
+                evidence.exit_code = process.exited.result() if process.exited.done() else None
                 lost()
                 inbox.close()
 
@@ -65,7 +65,7 @@ async def stdio_streams(launch: Launch, seen: Evidence, lost: Callable[[], None]
 
 
 async def _read_messages(
-    process: Child, inbox: MemoryObjectSendStream[SessionMessage | Exception], seen: Evidence
+    process: Child, inbox: MemoryObjectSendStream[SessionMessage | Exception], evidence: Evidence
 ) -> None:
     pending, noise_bytes = bytearray(), 0
     while chunk := await process.stdout.read(CHUNK_BYTES):
@@ -74,21 +74,21 @@ async def _read_messages(
         if b"\n" in chunk:
             *lines, pending = pending.split(b"\n")
         if max(map(len, [pending, *lines])) > MESSAGE_BYTES:
-            seen.oversized = True
+            evidence.oversized = True
             return
         for line in lines:
             # A banner with no line break runs straight into the first reply.
             start = 0 if line.startswith(b"{") else line.find(b'{"')
             message = _parse(line[start:]) if start >= 0 else None
             noise = line[:start] if message else line
-            if noise.strip() and not seen.noise:
-                seen.noise = noise[:NOISE_CHARACTERS].decode(errors="replace").strip()
+            if noise.strip() and not evidence.noise:
+                evidence.noise = noise[:NOISE_CHARACTERS].decode(errors="replace").strip()
             noise_bytes = 0 if message else noise_bytes + len(line) + 1
             if message:
                 with contextlib.suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
                     await inbox.send(message)
         if noise_bytes > FLOOD_BYTES:
-            seen.flooded = True
+            evidence.flooded = True
             return
         if len(lines) > BURST_LINES:
             await asyncio.sleep(min(len(lines) * SECONDS_PER_LINE, LONGEST_PAUSE_SECONDS))
