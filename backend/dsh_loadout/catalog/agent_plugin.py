@@ -1,4 +1,4 @@
-"""The rules that agent-plugins.org v1 adds to a manifest and to its servers. Its schemas are never downloaded."""
+"""Applies the agent-plugins.org v1 rules to a manifest and its servers. Its schemas are never downloaded."""
 
 import re
 from typing import Any
@@ -41,7 +41,7 @@ def is_agent_plugin(manifest: dict[str, Any]) -> bool:
 
 
 def read_manifest(folder: Folder, manifest: dict[str, Any], path: str) -> tuple[Layout, dict[str, Any]]:
-    """The layout to read the suite by, and the fields that count."""
+    """Validates a manifest, and returns the suite's layout and the manifest fields that are used."""
     for key, (kind, expected) in _TYPES.items():
         if key in manifest and not isinstance(manifest[key], kind):
             raise Fault.BAD_FIELD.refusal(path, field=key, expected=expected)
@@ -66,7 +66,7 @@ def read_manifest(folder: Folder, manifest: dict[str, Any], path: str) -> tuple[
 
 
 def checked_servers(folder: Folder, servers: list[Resource], fields: dict[str, Any]) -> list[Resource]:
-    """With the manifest's policy laid over each. A fault of the whole file leaves none."""
+    """Validates each server and applies the manifest's policy to it. A fault in the whole file drops them all."""
     if not servers:
         return []
     path = servers[0].path or ""

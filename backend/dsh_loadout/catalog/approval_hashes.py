@@ -1,4 +1,4 @@
-"""What an approval is of, where the files can change under it: a declaration, and the scripts that it names."""
+"""Computes the approval hash of a declaration and the scripts that it names, which can change after approval."""
 
 import contextlib
 import hashlib
@@ -27,7 +27,7 @@ def approval_hash_of(root: str, declaration: Any) -> str:
 
 
 def scripts_of(root: str, declaration: Any) -> list[str]:
-    """The files under `root` that any of its texts, or any word of one, could name."""
+    """Returns the files under `root` that any string in the declaration, or any word of one, could name."""
     texts = [_ROOT_VARIABLE.sub(".", text) for text in texts_in(declaration)]
     words = {*texts, *(word for text in texts for word in words_of(_SHELL_PUNCTUATION.sub(" ", text)))}
     start = declaration.get("cwd") if isinstance(declaration, dict) else None
@@ -37,7 +37,7 @@ def scripts_of(root: str, declaration: Any) -> list[str]:
 
 
 def words_of(text: str) -> list[str]:
-    """As a shell that it is passed to with `-c` splits it, and then as the first one does."""
+    """Splits a command line twice: as an inner `sh -c` would, ignoring quotes, and then as the outer shell does."""
     words = re.sub("[\"']", "", text).split()
     # The library takes quadratic time over a long word, and such a word names no file.
     for word in dict.fromkeys(_SHELL_WORD.findall(text)):

@@ -1,4 +1,4 @@
-"""A suite's files: their digest, which is what tells an update, and the difference between two sets of them."""
+"""Lists a suite's files, computes the digest that detects an update, and compares two versions of them."""
 
 import hashlib
 import os
@@ -14,7 +14,7 @@ from dsh_loadout.wire.kinds import MANIFEST_KEYS
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.suites import FileChange
 
-# Past these a file is still listed, without its lines.
+# Past these limits a file is still listed, but without its diff.
 DIFFED_BYTES = 256 * 1024
 DIFFED_FILES = 300
 
@@ -25,18 +25,24 @@ _PASSIVE = (".md", ".mdc", ".markdown", ".txt", ".png", ".jpg", ".jpeg", ".gif",
 
 
 def files_of(suite: Suite) -> dict[str, str]:
-    """Each file's place in an installed copy, and its path now."""
+    """Maps each file's relative path in an installed copy to its current path."""
     return {name: path for place, source in suite.shares().items() for name, path in _walk(source, place, source)}
 
 
 def content_of(suite: Suite) -> str:
-    """A catalog entry counts as far as it declares parts. A version number does not count by itself."""
+    """Returns a digest of a suite's files and of the parts and options that its catalog entry declares.
+
+    The entry's version number does not count.
+    """
     declared = {key: suite.entry[key] for key in _ENTRY_KEYS if key in suite.entry}
     return digest([declared, {name: _fingerprint(path) for name, path in files_of(suite).items()}])
 
 
 def changes(old: Suite, new: Suite) -> list[FileChange]:
-    """What can run comes first: any file but a plain document or picture, and a document with an inline command."""
+    """Lists the files that differ, starting with those that can run.
+
+    Any file but a plain document or picture can run, and so can a document with an inline command.
+    """
     before, after = files_of(old), files_of(new)
     running = {
         resource.path for suite in (old, new) for resource in suite.resources if resource.declaration is not None
@@ -62,7 +68,7 @@ def changes(old: Suite, new: Suite) -> list[FileChange]:
 
 def _walk(path: str, name: str, root: str) -> Iterator[tuple[str, str]]:
     if os.path.islink(path):
-        # One that leaves is not copied.
+        # A link that leads outside the suite is not copied.
         if is_inside(os.path.realpath(path), root):
             yield name, path
     elif os.path.isdir(path):

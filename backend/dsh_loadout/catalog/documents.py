@@ -28,7 +28,7 @@ def read_skills(folder: Folder, kind: Kind, path: str) -> Iterator[Resource]:
 
 
 def read_prompts(folder: Folder, kind: Kind, path: str) -> Iterator[Resource]:
-    """Commands and personas: `git/commit.md` is `git-commit`."""
+    """Reads commands or personas. The file `git/commit.md` is named `git-commit`."""
     files = _markdown_files(folder, kind, path, "") if os.path.isdir(path) else [(_stem(os.path.basename(path)), path)]
     for fallback_name, file in files:
         if folder.first_visit(kind, file):
@@ -54,7 +54,7 @@ def read_inline_commands(folder: Folder, kind: Kind, commands: dict[str, Any], o
 
 
 def read_draft(kind: Kind, name: str, text: str) -> Resource:
-    """As it would be read from the user's own folder."""
+    """Reads unsaved text as it would be read from the user's own folder."""
     return _document(Folder(os.devnull, is_user_owned=True), kind, name, name, text, {})
 
 
@@ -79,7 +79,7 @@ def _skill_files(folder: Folder, path: str, name: str, depth: int, *, top: bool 
 
 
 def _misnamed_skill_file(folder: Folder, path: str) -> str | None:
-    """It worked for its author, on a system that ignores case."""
+    """Finds a `SKILL.md` in the wrong case, which worked for its author on a case-insensitive file system."""
     return next(filter(None, (folder.child(path, name) for name in ("skill.md", "Skill.md", "SKILL.MD"))), None)
 
 
@@ -119,7 +119,7 @@ def _document(
     *,
     inline: bool = False,
 ) -> Resource:
-    """`fields` is what the manifest says about it, which outranks the frontmatter."""
+    """Builds a resource from a document's text. `fields` come from the manifest, and outrank the frontmatter."""
     written, body = split(text)
     front = Frontmatter(written)
     problems = [Fault.UNCLOSED.at(path)] if not written and is_unclosed(text) else []

@@ -20,7 +20,7 @@ _WHERE = {
 
 
 def locate(entry: dict[str, Any], file: str, source_location: str) -> str | Remote:
-    """A text is a path in the source, which is at `source_location`."""
+    """Returns a path inside the source at `source_location`, or a `Remote` for files that are elsewhere."""
     source = entry.get("source") or entry.get("url") or entry.get("downloadUrl")
     if isinstance(source, str) and "://" not in source:
         return source

@@ -1,4 +1,4 @@
-"""A folder being read, and the problems met on the way. No path that it hands out leaves a third party's folder."""
+"""Resolves paths in a folder and collects the problems met. No path that it returns leaves a third party's folder."""
 
 import os
 import stat
@@ -17,7 +17,10 @@ _NEVER_ENTERED = {".git", "node_modules", "__pycache__"}
 
 
 class Folder:
-    """`root` has no symlink in it. In the user's own folder, links may lead anywhere."""
+    """Gives access to the files under `root`, which must have no symlink in it.
+
+    Links may lead outside only if the folder `is_user_owned`.
+    """
 
     def __init__(self, root: str, *, is_user_owned: bool = False) -> None:
         self.root = root
@@ -36,7 +39,7 @@ class Folder:
                 self.problems.append(Fault.UNREADABLE.at(root, reason=error.strerror))
 
     def find(self, relative: str) -> str | None:
-        """The real path of a place that we know by name, or None if there is nothing there that we may read."""
+        """Returns the real path of a conventional location, or None if nothing that we may read is there."""
         first, *rest = relative.split("/")
         path = self.child(self.root, first) if first in self._names else None
         for name in rest:
@@ -44,7 +47,7 @@ class Folder:
         return path
 
     def declared(self, written: str) -> str | None:
-        """The real path of a place that a manifest names. When it is None, a problem says why."""
+        """Returns the real path of a location that a manifest names, or records a problem and returns None."""
         relative = os.path.normpath(written.replace("\\", "/")).replace(os.sep, "/")
         if relative == ".":
             return self.root
@@ -71,7 +74,7 @@ class Folder:
         return self._follow(path) if is_link else path
 
     def children(self, parent: str) -> Iterator[tuple[str, str, bool]]:
-        """The name, real path and folderhood of each, in order."""
+        """Yields each child's name, its real path and whether it is a folder, sorted by name."""
         self._paths_read.add(parent)
         try:
             with os.scandir(parent) as listing:
@@ -89,13 +92,16 @@ class Folder:
                 yield entry.name, path, entry.is_dir()
 
     def first_visit(self, purpose: str, path: str) -> bool:
-        """What two links or two declarations lead to is read once, and a link to a parent is not a loop."""
+        """Records a visit to a path, and says whether it is the first for this purpose.
+
+        A file that two links or declarations lead to is thus read once, and a link to a parent causes no loop.
+        """
         seen = (purpose, path) in self._visited
         self._visited.add((purpose, path))
         return not seen
 
     def numbered(self, stem: str) -> str:
-        """A name for something that has none of its own: `Stop`, then `Stop-2`."""
+        """Returns a unique name for something unnamed: `Stop`, then `Stop-2`."""
         number = self._numbers[stem] = self._numbers.get(stem, 0) + 1
         return stem if number == 1 else f"{stem}-{number}"
 

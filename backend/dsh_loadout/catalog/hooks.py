@@ -38,7 +38,7 @@ def read_hooks(folder: Folder, kind: Kind, document: dict[str, Any], origin: str
 
 
 def hook_key(declaration: dict[str, Any]) -> str:
-    """It goes by what the hook does, so that adding or removing one never hands its switch to another."""
+    """Derives a key from what a hook does, so that adding or removing one never moves its switch to another."""
     handler = declaration["handler"]
     substance = (
         [handler.get(key) for key in ("command", "bash", "args", "if", "url", "prompt")]

@@ -1,4 +1,4 @@
-"""Where each client keeps a suite's parts. To read another client's suites, add its row."""
+"""Lists where each client keeps a suite's parts. To read another client's suites, add its row."""
 
 from msgspec import Struct
 
@@ -6,7 +6,10 @@ from dsh_loadout.wire.kinds import KINDS, TRAITS, Kind
 
 
 class KindPaths(Struct, frozen=True):
-    """A kind's `defaults` are read unless the manifest declares that kind and its declaration `replaces` them."""
+    """Holds a kind's default paths.
+
+    The `defaults` are read unless the manifest declares that kind and `replaces` is set.
+    """
 
     defaults: tuple[str, ...]
     first_only: bool = False
@@ -14,8 +17,10 @@ class KindPaths(Struct, frozen=True):
 
 
 class Dialect(Struct, frozen=True):
-    """`skill_depth` is 2 where skills may be grouped in categories. With `closed_mcp`, an unknown field of a server in
-    `mcp.json` is refused: a field that we ignored there might have been a limit.
+    """Holds the reading rules that differ by client.
+
+    `skill_depth` is 2 where skills may be grouped in categories. With `closed_mcp`, an unknown field of a server in
+    `mcp.json` is refused, because a field that we ignored might have been a restriction.
     """
 
     skill_depth: int = 2
@@ -76,7 +81,7 @@ CLAUDE_CODE = _client(
 )
 COPILOT = _client("github-copilot", ".github/plugin", _GITHUB)
 SKILL_COLLECTION = Layout("skill-collection", (), ("marketplace.json",), _USUAL)
-# What belongs to no suite. It has only what its entry lists.
+# The layout for resources that belong to no suite. It reads only the paths that its entry lists.
 LOOSE = Layout("skill-collection", (), (), {"skills": KindPaths(()), "personas": KindPaths(())})
 
 # In order of precedence, after `AGENT_PLUGIN`. The last one needs no manifest.

@@ -27,7 +27,10 @@ _SUITE_PARENTS = ("plugins", "external_plugins", "skills")
 
 
 def read_market(path: str, location: str, report: Report = unreported) -> Market:
-    """`location` is where the source came from. It names a suite at the root that has no manifest to name it."""
+    """Reads the suites in the folder at `path`.
+
+    `location` is where the source came from. It names a suite at the root that has no manifest to name it.
+    """
     root = Folder(os.path.realpath(path))
     if root.problems:
         return Market("", {}, root.problems)
@@ -80,7 +83,7 @@ def _entries(catalog: dict[str, Any], file: str) -> list[Any]:
 
 
 def _read_entry(root: Folder, entry: Any, index: int, base: str, file: str, location: str) -> tuple[Suite, str | None]:
-    """The suite, and the folder that the entry accounts for."""
+    """Returns a catalog entry's suite, and the local folder that it points to, if any."""
     if not isinstance(entry, dict):
         problem = Fault.BAD_FIELD.at(file, field=f"plugins[{index}]", expected=Phrase.OBJECT)
         return describe({"name": f"entry-{index + 1}"}, problems=[problem]), None
@@ -110,7 +113,7 @@ def _unlisted(root: Folder, listed: set[str | None]) -> Iterator[Suite]:
 
 
 def _from_folders(root: Folder, fallback_name: str) -> tuple[list[Suite], list[str]]:
-    """The suites, and the places of skills that are in none."""
+    """Searches the folders for suites. Also returns the paths of skills that are in no suite."""
     suites: list[Suite] = []
     loose: list[str] = []
 
@@ -132,7 +135,7 @@ def _from_folders(root: Folder, fallback_name: str) -> tuple[list[Suite], list[s
 
 
 def _unclaimed(root: Folder, suites: list[Suite], loose: list[str]) -> list[Suite]:
-    """One more suite, of the `loose` skills and of those in the root's usual folders that no suite has."""
+    """Makes one more suite from the `loose` skills, and the root's skills and personas that no suite has."""
     if any(suite.folder == root.root for suite in suites):
         return []
     usual = {key: [key] for key in ("skills", "agents") if root.find(key)}

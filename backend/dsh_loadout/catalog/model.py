@@ -1,4 +1,4 @@
-"""What a scan finds."""
+"""Defines what a scan finds: resources, suites and the markets that offer them."""
 
 from typing import Any
 
@@ -11,12 +11,14 @@ from dsh_loadout.wire.suites import Option
 
 
 class Resource(Struct, frozen=True):
-    """`name` is unique among its kind in its folder. `path` is the file that declares it. A `key` stands for it
-    in its id, where its name depends on its position.
+    """Describes one skill, command, persona, server or hook.
 
-    A document's text is read when it is wanted, unless a manifest holds it `inline`. A `declaration` is
-    what it would run: a document's inline commands, or another kind's fields. It may hold secrets;
-    `description` never does. `tokens` is for a document that the model is told of, under that name.
+    `name` is unique among its kind in its folder. `path` is the file that declares it. A `key` stands for it in its id,
+    where its name depends on its position.
+
+    A document's text is read when it is wanted, unless a manifest holds it `inline`. A `declaration` is what it would
+    run: a document's inline commands, or another kind's fields. It may hold secrets; `description` never does. `tokens`
+    is for a document that the model is told of, under that name.
     """
 
     kind: Kind
@@ -35,11 +37,13 @@ class Resource(Struct, frozen=True):
 
 
 class Suite(Struct, frozen=True):
-    """`folder` and `entry`, its catalog entry, are all that reading it again takes.
+    """Describes an installable bundle of resources.
 
-    `folder` is None when there is nothing here to install: the suite is `remote` and not fetched yet, or a problem
-    says why. `borrowed` has the files that it takes from elsewhere in its source, by their place in an installed copy.
-    A `loose` suite has only those.
+    `folder` and `entry`, its catalog entry, are all that reading it again takes.
+
+    `folder` is None when there is nothing here to install: the suite is `remote` and not fetched yet, or a problem says
+    why. `borrowed` has the files that it takes from elsewhere in its source, by their place in an installed copy. A
+    `loose` suite has only those.
     """
 
     name: str
@@ -60,7 +64,7 @@ class Suite(Struct, frozen=True):
     loose: bool = False
 
     def shares(self) -> dict[str, str]:
-        """What an installed copy is made of."""
+        """Returns the files and folders to copy, keyed by their relative path in an installed copy."""
         return ({"": self.folder} if self.folder and not self.loose else {}) | self.borrowed
 
     def counts(self) -> Counts:
@@ -69,7 +73,7 @@ class Suite(Struct, frozen=True):
 
 
 class Market(Struct, frozen=True):
-    """All that one source offers. `name` is what it calls itself, if anything."""
+    """Holds the suites that one source offers. `name` is what the source calls itself, or empty."""
 
     name: str
     suites: dict[str, Suite]
@@ -77,7 +81,7 @@ class Market(Struct, frozen=True):
 
 
 class ResourceFolder(Struct, frozen=True):
-    """Resources that belong to no suite, from one `folder`."""
+    """Holds the resources of one `folder` that belongs to no suite."""
 
     folder: str
     resources: list[Resource]

@@ -1,4 +1,4 @@
-"""The options that a suite asks its user for, and how the answers get into its declarations and texts."""
+"""Reads the options that a suite asks its user for, and fills the answers into its declarations and texts."""
 
 import re
 from collections.abc import Mapping
@@ -35,7 +35,7 @@ def read_options(declared: Any) -> list[Option]:
 
 
 def secret_name(suite_id: str, key: str) -> str:
-    """Where the store keeps a sensitive answer. The digest keeps two suites with alike names apart."""
+    """Returns a sensitive answer's name in the secret store. A digest keeps similarly named suites apart."""
     return re.sub(r"[^A-Z0-9]", "_", f"SUITE_{without_source(suite_id)}_{key}_{digest([suite_id, key])[:6]}".upper())
 
 
@@ -47,7 +47,7 @@ def check_answer(option: Option, answer: str) -> None:
 
 
 def option_values(suite_id: str, options: list[Option], answers: Mapping[str, str]) -> dict[str, str]:
-    """A sensitive one is a reference to the store, which only a launch fills in."""
+    """Returns each option's value. A sensitive one is a reference to the secret store, filled in only at launch."""
 
     def reference(option: Option) -> str:
         fallback = "" if option.required and not option.default else f":-{option.default}"
@@ -57,10 +57,10 @@ def option_values(suite_id: str, options: list[Option], answers: Mapping[str, st
 
 
 def with_options(value: Any, values: Mapping[str, str]) -> Any:
-    """In every text of a JSON value."""
+    """Fills in `${user_config.KEY}` in every string of a JSON value."""
     return with_texts(value, lambda text: _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), text))
 
 
 def _is_set(flag: Any) -> bool:
-    """Anything but a plain no, so that a secret is never kept as an ordinary answer."""
+    """Treats anything but a plain no as true, so that a secret is never stored as an ordinary answer."""
     return bool(flag) and as_text(flag).lower() not in ("false", "no", "0")

@@ -1,4 +1,4 @@
-"""What a persona's frontmatter says of its model and its tools."""
+"""Reads a persona's model and tools from its frontmatter."""
 
 import re
 

@@ -22,7 +22,7 @@ from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 
 class Section(NamedTuple):
-    """A kind's declarations, under `keys` in a file. With no keys, they are all that the file is for."""
+    """Locates a kind's declarations: under `keys` in a file, or in the whole file if there are no keys."""
 
     kind: Kind
     file: str
@@ -63,7 +63,11 @@ SECTIONS = (
 
 
 class Project(Struct, frozen=True):
-    """`approval_hashes` covers each resource that runs something, by kind and name, and the `scripts` that it names."""
+    """Holds a project's resources.
+
+    `approval_hashes` is keyed by kind and name, and covers each resource that runs something and the `scripts` that it
+    names.
+    """
 
     root: str
     native: list[Resource]
@@ -74,7 +78,7 @@ class Project(Struct, frozen=True):
 
 
 def read_project(root: str) -> Project:
-    """`root` has no symlink in it."""
+    """Reads a project's resources. `root` must have no symlink in it."""
     if not os.path.isdir(root):
         return Project(root=root, native=[], others=[], problems=[], approval_hashes={}, scripts=[])
     native = read_resource_folder(root, {"skills": KindPaths(NATIVE_FOLDERS)})

@@ -17,7 +17,7 @@ from dsh_loadout.wire.problems import Fault, Refusal
 
 
 class Declared(NamedTuple):
-    """A manifest's fields and its path. With `exclusive`, a kind that it declares is read from nowhere else."""
+    """Holds a manifest's fields and path. With `exclusive`, a kind that it declares is read from nowhere else."""
 
     fields: dict[str, Any]
     origin: str

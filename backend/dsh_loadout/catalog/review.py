@@ -1,4 +1,4 @@
-"""What a suite would run, reach and ask for, and what looks wrong with it. Nothing is run and nothing is fetched."""
+"""Reports what a suite would run, reach and ask for, and what looks wrong. Nothing is run or fetched."""
 
 import contextlib
 import re
@@ -31,7 +31,7 @@ _SHORTEST_LITERAL = 12
 
 
 def review(resources: dict[str, Resource], search_path: str) -> Review:
-    """`resources` is keyed by id."""
+    """Builds the review of `resources`, which is keyed by id."""
     valid = {key: resource for key, resource in resources.items() if not resource.problems}
     running = {key: resource for key, resource in valid.items() if resource.declaration is not None}
     return Review(
@@ -43,7 +43,10 @@ def review(resources: dict[str, Resource], search_path: str) -> Review:
 
 
 def command_lines(resource: Resource) -> list[str]:
-    """A row masks whatever could be a secret. These hide nothing that could run, so they show variables too."""
+    """Returns the command lines that a resource would run, with their environment variables.
+
+    Unlike a row, which masks whatever could be a secret, they hide nothing that could run.
+    """
     declaration = resource.declaration
     if isinstance(declaration, dict):
         fields = declaration["handler"] if resource.kind == "hooks" else declaration

@@ -17,13 +17,16 @@ from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 # The suite that gathers the skills and personas that belong to no other.
 LOOSE_SKILLS = "@skills"
-# Other clients act on these.
+# Other clients act on these manifest fields. We report them as ignored.
 _UNSUPPORTED = ("systemPrompt", "systemPromptPath", "sessionStart", "dependencies", "outputStyles")
 _MANIFESTS = [(AGENT_PLUGIN, ROOT_MANIFEST), *((layout, name) for layout in LAYOUTS for name in layout.manifests)]
 
 
 def read_suite(path: str, entry: dict[str, Any], source_root: str | None = None) -> Suite:
-    """`path` has no symlink in it. The manifest rules and `entry` fills its gaps, unless the entry is not `strict`."""
+    """Reads the suite at `path`, which must have no symlink in it.
+
+    The manifest takes precedence and `entry` fills its gaps. The reverse holds if the entry sets `strict` to false.
+    """
     folder = Folder(path)
     if folder.problems:
         return describe(entry, problems=folder.problems)
@@ -108,7 +111,10 @@ def _first_good_manifest(folder: Folder) -> tuple[Layout, dict[str, Any], str] |
 def _borrow(
     folder: Folder, declared: dict[str, Any], origin: str, source_root: str
 ) -> tuple[dict[str, str], list[Resource]]:
-    """GitHub's marketplace lists paths from the repository's root. They are taken from `declared`, and read there."""
+    """Reads the skills and personas that GitHub's marketplace lists by paths from the repository's root.
+
+    Removes those paths from `declared`, and returns the borrowed files and their resources.
+    """
     source, borrowed = Folder(source_root), {}
     from_root: dict[str, list[str]] = {}
     for key in ("skills", "agents"):
@@ -128,7 +134,7 @@ def _borrow(
 
 
 def _listed_file(source: Folder, name: str) -> tuple[str, str] | None:
-    """How it is really spelled, and its path. GitHub lists `x.md` for a file called `x.agent.md`."""
+    """Returns a listed file's actual name and its path. GitHub lists `x.md` for a file called `x.agent.md`."""
     for spelling in (name, name.removesuffix(".md") + ".agent.md"):
         if path := source.find(spelling):
             return spelling, path

@@ -1,1 +1,1 @@
-"""The command line: a thin client of the daemon."""
+"""Implements the command line, as a thin client of the daemon."""

@@ -42,7 +42,7 @@ class Client:
         return self._call("GET", f"{route}?{urlencode(query)}", None, reply, READ_SECONDS)
 
     def post(self, route: str, body: Request | None, reply: type[Reply]) -> Reply:
-        """A request that may start something is given our variables."""
+        """Posts a request. One that may start a process is given this process's environment variables."""
         if isinstance(body, FromCaller):
             # A variable that is not valid text cannot be sent.
             variables = {name: value for name, value in os.environ.items() if not _UNDECODED.search(name + value)}
@@ -50,7 +50,10 @@ class Client:
         return self._call("POST", route, msgspec.json.encode(body or {}), reply, CHANGE_SECONDS)
 
     def page_address(self) -> str:
-        """It opens the page once. The code is in the fragment, which a browser never sends or logs."""
+        """Returns an address that opens the page once.
+
+        The code is in the fragment, which a browser never sends or logs.
+        """
         return f"{self.daemon.url}/#code={tokens.issue(self.home, CODE_SECONDS, once=True)}"
 
     def stop(self) -> None:
@@ -81,7 +84,7 @@ class Client:
 
 
 def running(home: Home) -> Client | None:
-    """The running daemon, unless it is older than we are. Then it is asked to make way."""
+    """Returns a client for the running daemon, or None. A daemon older than this command is stopped instead."""
     record = find_daemon(home)
     if record is None:
         return None

@@ -1,4 +1,4 @@
-"""The `dsh-loadout` command. It imports only the one command that was asked for, to start fast."""
+"""Defines the `dsh-loadout` command. To start fast, it imports only the subcommand that was asked for."""
 
 import gc
 import importlib

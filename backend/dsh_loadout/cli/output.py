@@ -1,4 +1,4 @@
-"""Prints for people and for programs, and asks. A third party's text can never drive the terminal."""
+"""Prints text, tables and JSON, and asks for approval. A third party's text can never drive the terminal."""
 
 import re
 import sys
@@ -35,7 +35,7 @@ def print_json(value: object) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """On a terminal each row is cut to one line. In a pipe nothing is cut."""
+    """Prints a table. On a terminal each row is cut to one line; in a pipe nothing is cut."""
     import shutil
 
     cells = [list(header), *([_UNPRINTABLE.sub(" ", str(cell)) for cell in row] for row in rows)]

@@ -38,7 +38,7 @@ def parse_answers(given: tuple[str, ...], options: list[Option]) -> dict[str, st
 
 
 def answers_for(options: list[Option], given: dict[str, str], yes: bool) -> dict[str, str]:
-    """What was not given is asked for, if there is someone to ask."""
+    """Returns the answers to a suite's options. On a terminal, without `yes`, it prompts for missing ones."""
     answers = {option.key: given[option.key] for option in options if option.key in given}
     for option in options if sys.stdin.isatty() and not yes else ():
         if option.key not in answers and option.value is None:

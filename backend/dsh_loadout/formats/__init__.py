@@ -1,1 +1,1 @@
-"""Pure readers and editors for the text formats we meet."""
+"""Holds the readers and editors for the text formats that we meet."""

@@ -8,17 +8,20 @@ import msgspec
 
 # References can make a small schema take for ever.
 MOST_STEPS = 20_000
-# So can each of these, within one step.
+# Each of these keywords can take unbounded time within one step.
 _SKIPPED = ("pattern", "uniqueItems", "unevaluatedProperties", "unevaluatedItems")
-# The validator reads the first behind our back, and at the second changes to one that has none of our bounds.
+# The library runs `patternProperties` from other keywords too, and at a `$schema` switches to an unbounded validator.
 _UNCHECKABLE = (b'"patternProperties"', b'"$schema"')
-# Under these, letting too much pass makes a good value fail.
+# Under these keywords, a skipped check can make a valid value fail.
 _INVERTING = {"oneOf", "anyOf", "not", "then", "contains"}
 
 
 def misfit(arguments: dict[str, Any], schema: dict[str, Any]) -> str | None:
-    """What is surely wrong with them. Whatever cannot be checked quickly is left to the tool."""
-    # It is slow to load, and most daemons never need it.
+    """Describes what is certainly wrong with the arguments, or returns None.
+
+    Whatever cannot be checked quickly is left to the tool.
+    """
+    # The library is slow to load, and most daemons never need it.
     from jsonschema import Draft202012Validator, exceptions, validators
     from referencing import Registry
 

@@ -1,4 +1,4 @@
-"""Puts one MCP server, as another client writes it, into our terms."""
+"""Converts one MCP server from another client's format to ours."""
 
 import re
 from typing import Annotated, Any, NamedTuple
@@ -41,7 +41,10 @@ _Seconds = Annotated[float, Meta(gt=0, lt=2**21)]
 
 
 class ClientQuirks(NamedTuple):
-    """`timeout` is what a client's field of that name limits. With `bare_variables`, `$NAME` is a variable too."""
+    """Holds how a client's server entries differ from ours.
+
+    `timeout` names our field for the client's field of that name. With `bare_variables`, `$NAME` is a variable too.
+    """
 
     timeout: str = ""
     bare_variables: bool = False
@@ -49,7 +52,7 @@ class ClientQuirks(NamedTuple):
 
 
 def with_our_fields(entry: Json, quirks: ClientQuirks, origin: str) -> tuple[Json, list[str]]:
-    """Its fields under our names, and the names of those that we have none for."""
+    """Returns the entry with our field names, and the names of the fields that have no equivalent."""
     entry = _with_plain_command(entry)
     config: Json = {"type": "sse"} if quirks.url_is_sse and "url" in entry and "httpUrl" not in entry else {}
     passed_on: dict[str, Json] = {}
@@ -81,7 +84,7 @@ def with_our_fields(entry: Json, quirks: ClientQuirks, origin: str) -> tuple[Jso
 
 
 def with_our_variables(config: Json, quirks: ClientQuirks, input_defaults: Json) -> tuple[Json, list[str]]:
-    """With each variable written as `${NAME}`, and those that cannot be."""
+    """Rewrites each variable as `${NAME}`. Also returns the variables that cannot be rewritten."""
     lost: list[str] = []
 
     def translated(match: re.Match[str]) -> str:
@@ -102,7 +105,7 @@ def with_our_variables(config: Json, quirks: ClientQuirks, input_defaults: Json)
 
 
 def _with_plain_command(entry: Json) -> Json:
-    """Zed once nested the command's parts in it, and OpenCode has one list."""
+    """Normalises `command`, which older Zed writes as an object and OpenCode as one list."""
     command = entry.get("command")
     if isinstance(command, dict):
         return entry | command | {"command": command.get("path"), "path": None}

@@ -1,4 +1,4 @@
-"""Where other clients keep their MCP servers, and finding those in one of their documents."""
+"""Lists where other clients keep their MCP servers, and finds the servers in one of their documents."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,7 +14,10 @@ from dsh_loadout.wire.sharing import ImportClient
 
 
 class ClientFormat(NamedTuple):
-    """`places` may begin with a variable, as `$NAME|default`, or with `APPS`, where the system keeps settings."""
+    """Describes where and how a client stores its servers.
+
+    A path in `places` may begin with a variable, as `$NAME|default`, or with `APPS`, the system's settings folder.
+    """
 
     title: str
     places: tuple[str, ...]
@@ -58,7 +61,7 @@ _ENDPOINT_FIELDS = ("command", "url", "serverUrl", "httpUrl")
 
 
 class Imported(NamedTuple):
-    """`config` is in our own terms, and may hold secrets."""
+    """Holds a server from another client. `config` is in our format, and may hold secrets."""
 
     name: str
     config: Json
@@ -67,7 +70,7 @@ class Imported(NamedTuple):
 
 
 def servers_in(document: Json, client: ImportClient | None, origin: str) -> Iterator[Imported | Problem]:
-    """With no `client`, the document's own shape says whose it is."""
+    """Yields each server in a document, or its problem. With no `client`, the document's shape decides the format."""
     container = next((key for key in _CONTAINERS if isinstance(_at(document, key), dict)), None)
     unwrapped = {} if client else _loose(document)
     entries = _at(document, container) if container else unwrapped
@@ -122,7 +125,7 @@ def _server(name: str, entry: Any, quirks: ClientQuirks, input_defaults: Json, o
 
 
 def _as_understood(config: Json, origin: str) -> Json:
-    """So that two files that say the same thing import alike."""
+    """Normalises a declaration, so that two files that mean the same are imported alike."""
     declared = parse_server(config, origin)
     fields = {
         "type": declared.transport if declared.url else None,
@@ -146,14 +149,14 @@ def _likely_client(container: str | None, entries: Json) -> ImportClient:
 
 
 def _loose(document: Json) -> Json:
-    """What is pasted from a README may be one server, or servers with no wrapping."""
+    """Finds servers with no wrapping key, as pasted from a README: one server, or a map of them."""
     if _has_any(document, _ENDPOINT_FIELDS):
         return {str(document.get("name") or "server"): {key: item for key, item in document.items() if key != "name"}}
     return {name: entry for name, entry in document.items() if _has_any(entry, _ENDPOINT_FIELDS)}
 
 
 def _input_defaults(document: Json) -> Json:
-    """Of VS Code's `inputs`. A password's default is not written into a declaration."""
+    """Returns the defaults of VS Code's `inputs`, except a password's, which must not enter a declaration."""
     inputs = _at(document, "inputs") or _at(document, "mcp.inputs")
     if not isinstance(inputs, list):
         return {}
@@ -162,7 +165,7 @@ def _input_defaults(document: Json) -> Json:
 
 
 def _name_filter(document: Json) -> Callable[[str], bool]:
-    """Gemini's lists of the servers that it may and may not use."""
+    """Returns a test of server names against Gemini's lists of allowed and excluded servers."""
 
     def names(path: str) -> set[str] | None:
         listed = _at(document, path)

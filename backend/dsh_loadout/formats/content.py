@@ -1,4 +1,4 @@
-"""A tool call's two ends, as plain text."""
+"""Converts a tool call's arguments from text, and its result to text."""
 
 import msgspec
 
@@ -15,7 +15,7 @@ def parse_arguments(typed: str) -> Json:
 
 
 def text_of(block: Json) -> str:
-    """What a content block says, or a note of what it is."""
+    """Returns a content block's text, or a note of its type if it has none."""
     inner = block.get("resource", block)
     if "text" in inner:
         return str(inner["text"])

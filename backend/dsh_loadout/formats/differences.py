@@ -1,4 +1,4 @@
-"""The unified difference between two texts, in bounded time."""
+"""Computes the unified diff of two texts in bounded time."""
 
 from collections.abc import Iterator
 from difflib import Match, SequenceMatcher

@@ -1,4 +1,4 @@
-"""What the harness sends for a skill, a tool or a server, and about how many tokens that is."""
+"""Estimates the tokens that the harness sends for a skill, a tool or a server."""
 
 import html
 
@@ -20,7 +20,7 @@ def instructions_tokens(mount: str, instructions: str) -> int:
 
 
 def skill_tokens(name: str, description: str) -> int:
-    """What the skill's line in the catalog adds to every request."""
+    """Estimates the tokens that a skill's line in the catalog adds to every request."""
     return text_tokens(catalog_line(name, description))
 
 
@@ -31,6 +31,9 @@ def catalog_line(name: str, description: str) -> str:
 
 
 def tool_tokens(name: str, description: str, schema: bytes) -> int:
-    """What the tool adds to every request. The provider writes its JSON with a space after each separator."""
+    """Estimates the tokens that a tool adds to every request.
+
+    The provider writes its JSON with a space after each separator.
+    """
     spaces = schema.count(b'":') + schema.count(b',"')
     return (len(name) + len(description.encode()) + len(schema) + spaces + TOOL_FRAME_BYTES) // BYTES_PER_TOKEN

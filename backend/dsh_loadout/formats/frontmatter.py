@@ -24,7 +24,7 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "
 
 
 def split(document: str) -> tuple[str | None, str]:
-    """The frontmatter as written, or None when there is none, and the body."""
+    """Returns the frontmatter as written, or None when there is none, and the body."""
     if "\n" not in document:
         document = document.replace("\r", "\n")
     opening = _OPENING.match(document)
@@ -35,7 +35,7 @@ def split(document: str) -> tuple[str | None, str]:
 
 
 def is_unclosed(document: str) -> bool:
-    """For a document in which `split` found none: whether it was meant to have frontmatter."""
+    """Says whether a document in which `split` found no frontmatter was meant to have some."""
     return bool(_UNCLOSED.match(document))
 
 
@@ -49,18 +49,18 @@ class Frontmatter:
         self._values = dict(zip(parts[-2:0:-2], parts[:1:-2], strict=True))
 
     def text(self, *keys: str) -> str:
-        """The value of the first of `keys` that is present, or an empty string."""
+        """Returns the value of the first of `keys` that is present, or an empty string."""
         for key in keys:
             if key in self._values:
                 return " ".join(_scalar(self._values[key].strip()).split())
         return ""
 
     def words(self, key: str) -> list[str]:
-        """A YAML list, or one string split at spaces and commas."""
+        """Returns the words of a YAML list, or of one string split at spaces and commas."""
         return re.findall(r"\w[\w-]*", self.text(key))
 
     def flag(self, *keys: str, default: bool) -> bool | None:
-        """None when the value is not a boolean in any usual spelling."""
+        """Returns a boolean, `default` if there is no value, or None if the value is no usual spelling of one."""
         written = self.text(*keys)
         return _BOOLEANS.get(written.lower()) if written else default
 
@@ -83,7 +83,7 @@ def _unquote(quoted: str) -> str:
     plain = quoted[1:-1].replace('\\"', '"')
     if "\\" not in plain and "\\\\" not in quoted:
         return plain
-    # It costs as much to load as scanning a whole marketplace, and few documents need it.
+    # The YAML parser costs as much to load as scanning a whole marketplace, and few documents need it.
     from dsh_loadout.formats.yamlfile import parse_yaml
 
     try:

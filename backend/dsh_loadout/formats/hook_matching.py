@@ -1,4 +1,4 @@
-"""Whether a hook applies to a call, by its `matcher` and its `if`.
+"""Decides whether a hook applies to a call, by its `matcher` and its `if`.
 
 What cannot be told counts as a match: the hook may be a safeguard, and then it must see the call.
 """
@@ -12,7 +12,7 @@ from typing import Any
 
 from dsh_loadout.formats.patterns import is_found
 
-# A costly matcher is then paid for once a tool, not once a call.
+# The cache makes a costly matcher run once for each tool, not once for each call.
 REMEMBERED_MATCHES = 4096
 # Translating a glob takes time that grows with the square of its length.
 GLOB_CHARACTERS = 1024
@@ -25,7 +25,7 @@ _ASSIGNMENTS = re.compile(r"^(?:\w+=\S* +)++")
 
 
 def exact_names(matcher: str) -> list[str] | None:
-    """None for a regular expression, and for the empty matcher, which matches everything."""
+    """Returns the names that a matcher lists, or None for a regular expression or the empty, match-all matcher."""
     return matcher.split("|") if _EXACT.fullmatch(matcher) else None
 
 
@@ -37,7 +37,10 @@ def matches(matcher: str, names: tuple[str, ...]) -> bool:
 
 
 def meets(condition: str, names: Sequence[str], tool_input: Any) -> bool:
-    """`names` is empty for an event that is not about a tool, which no rule fits."""
+    """Says whether a call meets a hook's `if` condition.
+
+    `names` is empty for an event that is not about a tool, which no rule fits.
+    """
     rule = _RULE.fullmatch(condition)
     if rule is None or rule[1] not in names:
         return rule is None

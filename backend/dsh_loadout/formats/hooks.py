@@ -1,4 +1,4 @@
-"""Claude Code's hook protocol: a handler's declaration, and what its output means."""
+"""Implements Claude Code's hook protocol: parses a handler's declaration, and interprets its output."""
 
 import contextlib
 from collections.abc import Sequence
@@ -31,7 +31,10 @@ _Duration = Annotated[float, Meta(lt=2**31)]
 
 
 class Hook(Struct, frozen=True):
-    """With `args`, the command is a program and no shell is used. An empty `matcher` matches everything."""
+    """Describes one hook handler.
+
+    With `args`, the command is a program and no shell is used. An empty `matcher` matches everything.
+    """
 
     event: HookEvent
     matcher: str
@@ -45,7 +48,7 @@ class Hook(Struct, frozen=True):
         return exact_names(self.matcher)
 
     def applies(self, names: Sequence[str], tool_input: Any) -> bool:
-        """`names` are all that the event's subject is called."""
+        """Says whether the hook runs for an event. `names` are all the names of the event's subject."""
         tools = names if self.event in TOOL_EVENTS else ()
         return matches(self.matcher, tuple(names or [""])) and meets(self.condition, tools, tool_input)
 

@@ -24,7 +24,7 @@ def make_id(kind: str, holder: str, name: str) -> str:
 
 
 def parse_id(key: str) -> Id:
-    """Any text will do. A server's name may have a slash in it, except in a project."""
+    """Splits an id, and accepts any text. A server's name may have a slash in it, except in a project."""
     kind, _, rest = key.partition(":")
     steps = rest.split("/")
     length = -1 if rest.startswith(PROJECT) else 1 if steps[0] in (USER, HARNESS) else 2
@@ -44,12 +44,15 @@ def without_source(suite_id: str) -> str:
 
 
 def kind_key(suite_id: str, kind: str) -> str:
-    """A suite's switch for all its resources of one kind."""
+    """Returns the key of a suite's switch for all its resources of one kind."""
     return f"{suite_id}#{kind}"
 
 
 def tool_key(server_id: str, tool: str) -> str:
-    """It holds the server's own name for the tool, so it matches whatever the model's name for it turns out to be."""
+    """Returns the key of a tool's switch.
+
+    The key holds the server's name for the tool, so it stays valid whatever the model's name for the tool is.
+    """
     return f"{_TOOL_PREFIX}{server_id}#{quote(tool, safe='')}"
 
 
@@ -61,7 +64,7 @@ def parse_tool_key(key: str) -> tuple[str, str] | None:
 
 
 def subject_of(switch: str) -> str:
-    """The id of the suite or the resource that a switch belongs to."""
+    """Returns the id of the suite or the resource that a switch belongs to."""
     if tool := parse_tool_key(switch):
         return tool[0]
     return switch if ":" in switch else switch.partition("#")[0]

@@ -20,7 +20,7 @@ _BYTE = re.compile(r" \(byte (\d+)\)")
 
 
 def load_object(path: StrPath) -> dict[str, Any]:
-    """An empty file is an empty object."""
+    """Reads a file that must hold a JSON object. An empty file is an empty object."""
     value = parse(read_text(path), path)
     if not isinstance(value, dict):
         raise Fault.BAD_FIELD.refusal(path, field="$", expected=Phrase.OBJECT)
@@ -44,7 +44,7 @@ def parse(text: str, path: StrPath) -> Any:
 
 
 def _blank(match: re.Match[str]) -> str:
-    """Keeps the line breaks, so that an error's line is still the file's."""
+    """Blanks a comment or trailing comma, but not a string. Line breaks stay, so that errors name the right line."""
     return match[0] if match[0][0] == '"' else " " + "\n" * match[0].count("\n")
 
 

@@ -27,7 +27,10 @@ class _Node(NamedTuple):
 
 
 class _Member(NamedTuple):
-    """`key` is an index in an array. `comma` is where the one after it stands, if there is one."""
+    """Locates one member of an object or array.
+
+    In an array, `key` is the index. `comma` is the position of the comma after it, if there is one.
+    """
 
     key: str | int
     start: int
@@ -36,11 +39,11 @@ class _Member(NamedTuple):
 
 
 def with_value(text: str, value: dict[str, Any], path: str) -> str:
-    """`text` must parse, or be blank."""
+    """Returns `text` edited to hold `value`. `text` must parse, or be blank."""
     if not any(match["token"] for match in _TOKEN.finditer(text)):
         text = f"{text.rstrip()}\n{{}}\n".lstrip()
     if text == _plain(old := parse(text, path)):
-        # Nothing in it is anyone's own, so there is nothing to step around.
+        # The text has no comments or custom formatting to keep, so it is rewritten whole.
         return _plain(_in_order_of(old, value))
     while (change := _Editor(text).first_change(parse(text, path), value)) is not None:
         if change == text:
@@ -100,7 +103,7 @@ class _Editor:
         return self._text[: node.start] + self._pretty(value, self._indent_at(node.start)) + self._text[node.end :]
 
     def _with(self, node: _Node, added: dict[Any, Any]) -> str:
-        """All at once, since an import may add hundreds."""
+        """Appends members to an object or array in one step, since an import may add hundreds."""
         text, newline = self._text, self._newline
         labelled = [
             (f"{json.dumps(key, ensure_ascii=False)}: " if isinstance(key, str) else "", item)
@@ -129,7 +132,7 @@ class _Editor:
         line_start = text.rfind("\n", 0, start)
         rest = _LINE_END.match(text, end)
         if rest and line_start > 0 and not text[line_start:start].strip():
-            # It has its lines to itself, and a comment that ends them is about it.
+            # The member has its lines to itself, so a comment at their end goes with it.
             start, end = line_start - (text[line_start - 1] == "\r"), rest.end()
         elif member.comma is None and text[start - 1] == " " and len(node.members) > 1:
             start -= 1

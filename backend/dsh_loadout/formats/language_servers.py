@@ -15,7 +15,7 @@ _EXTENSION = re.compile(r"\.?([^./\\\s]+)")
 
 
 class LanguageServer(Struct, frozen=True):
-    """`languages` has each extension, in lower case and with its dot, and its language's id."""
+    """Describes a language server. `languages` maps each extension, in lower case with its dot, to a language id."""
 
     process: Declaration
     languages: dict[str, str]
@@ -48,5 +48,5 @@ def parse_language_server(config: dict[str, Any], origin: str) -> LanguageServer
 
 
 def parse_declaration(kind: str, config: dict[str, Any], origin: str) -> Declaration:
-    """What a server of either kind starts or reaches."""
+    """Returns the process or address that an MCP or LSP server declares."""
     return parse_language_server(config, origin).process if kind == "lsp" else parse_server(config, origin)

@@ -19,7 +19,10 @@ _GITHUB_SHORTHAND = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]*/\w[\w.-]*")
 
 
 class Remote(Struct, frozen=True):
-    """Something to fetch. `ref` is a branch, a tag or an npm version, and `pin` a commit or an archive's SHA-256."""
+    """Describes something to fetch.
+
+    `ref` is a branch, a tag or an npm version, and `pin` a commit or an archive's SHA-256.
+    """
 
     kind: Literal["git", "archive", "npm"]
     location: str
@@ -29,7 +32,7 @@ class Remote(Struct, frozen=True):
     registry: str = ""
 
     def folder(self) -> str:
-        """The part of it that holds the suite, or "" for all of it. A path may name the manifest's own folder."""
+        """Returns the subfolder that holds the suite, or "" for the root. `path` may name the manifest's folder."""
         path = os.path.normpath(self.path.replace("\\", "/").strip("/") or ".").replace(os.sep, "/")
         return "" if path == "." else _MANIFEST_FOLDER.sub("", path)
 
@@ -38,7 +41,10 @@ class Remote(Struct, frozen=True):
 
 
 def classify(typed: str) -> tuple[SourceKind, str]:
-    """The kind and the location as we keep it. A path must be whole: the daemon has no working folder of yours."""
+    """Returns a location's kind and its normal form.
+
+    A path must be absolute, because the daemon does not share the caller's working folder.
+    """
     # "Copy as path" adds quotes.
     location = typed.strip().strip("\"'")
     path = os.path.expanduser(location)
@@ -78,7 +84,7 @@ def is_on_this_machine(location: str) -> bool:
 
 
 def _repository(address: str) -> tuple[str, str]:
-    """Its host and port, and its path, however it is reached."""
+    """Returns a repository's host and port, and its path, whichever protocol the address uses."""
     rest = address.partition("://")[2] if is_url(address) else address.replace(":", "/", 1)
     authority, _, path = rest.partition("/")
     host = authority.rpartition("@")[2].lower()
@@ -90,7 +96,7 @@ def is_url(location: str) -> bool:
 
 
 def base_name(location: str) -> str:
-    """What the place is called, without `.git` or an archive's suffix."""
+    """Returns a location's last part, without `.git` or an archive's suffix."""
     path = _path_of(location) if is_url(location) else location
     return _ARCHIVE_SUFFIX.sub("", re.split(r"[/\\:]", path.rstrip("/\\"))[-1]).removesuffix(".git")
 

@@ -1,4 +1,4 @@
-"""The shape of a team's `.dsh-loadout.lock`."""
+"""Defines, reads and writes a team's `.dsh-loadout.lock`."""
 
 import os
 import re
@@ -28,7 +28,7 @@ class _Part(Struct, frozen=True, rename="camel", omit_defaults=True, forbid_unkn
 
 
 class LockedSource(_Part, frozen=True):
-    """A `location` that starts with `./` is in the workspace."""
+    """Records a source. A `location` that starts with `./` is in the workspace."""
 
     kind: SourceKind
     location: Line
@@ -36,8 +36,9 @@ class LockedSource(_Part, frozen=True):
 
 
 class LockedSuite(_Part, frozen=True):
-    """`commit` is its source's, or an archive's SHA-256, and `remote` the same for an entry that lives elsewhere.
-    Of two that want a name, the lower `order` has it.
+    """Pins a suite.
+
+    `commit` is its source's commit, or an archive's SHA-256. `remote` is the same for an entry that lives elsewhere.
     """
 
     content: Hash
@@ -48,7 +49,10 @@ class LockedSuite(_Part, frozen=True):
 
 
 class Lock(_Part, frozen=True):
-    """`overrides` and `switches` go by the ids of what is locked. What has no switch is on."""
+    """Holds a whole lock file.
+
+    `overrides` and `switches` are keyed by the ids of what is locked. Anything without a switch is on.
+    """
 
     format: Literal[1]
     sources: dict[Id, LockedSource] = {}
@@ -69,7 +73,7 @@ class Lock(_Part, frozen=True):
                 raise ValueError(Phrase.STRAY_OVERRIDE.of(key=key))
 
     def servers(self) -> dict[str, dict[str, Any]]:
-        """The declarations of the user's own servers and of the overrides, by id."""
+        """Returns the declarations of the user's own servers and of the overrides, by id."""
         by_kind = {"mcp": self.mcp_servers, "lsp": self.lsp_servers}
         return {
             make_id(kind, USER, name): by_kind[kind][name] for kind in by_kind for name in by_kind[kind]
@@ -86,7 +90,7 @@ def server_kind(key: str) -> ServerKind:
 
 
 def server_label(key: str) -> str:
-    """The user's own goes by its name, and an override by its suite's too."""
+    """Returns a server's display name: the bare name for the user's own, and with its suite's id for an override."""
     return without_kind(key).removeprefix(f"{USER}/")
 
 
@@ -104,7 +108,7 @@ def lock_bytes(lock: Lock) -> bytes:
 
 
 def with_variables(fields: dict[str, Any], root: str) -> dict[str, Any]:
-    """With variables in place of this person's folders."""
+    """Replaces the workspace's path and the home folder with variables."""
 
     def change(text: str) -> str:
         for variable, folder in _folders(root).items():

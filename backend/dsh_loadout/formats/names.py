@@ -16,17 +16,17 @@ _NOT_ID = re.compile(r"(?:[^a-z0-9_])+")
 
 
 def kebab(text: str) -> str:
-    """A skill's name. Empty when the text has no Latin letter or digit."""
+    """Makes a skill's name from text. The result is empty when the text has no Latin letter or digit."""
     return _NOT_KEBAB.sub("-", text.lower()).strip("-")
 
 
 def slug(text: str) -> str:
-    """A source's, suite's, command's or persona's name: as `kebab`, but underscores stay."""
+    """Makes a source's, suite's, command's or persona's name, as `kebab` does, but keeps underscores."""
     return _NOT_ID.sub("-", text.lower()).strip("-_")
 
 
 def mount_name(suite: str | None, key: str) -> str:
-    """A server's part of its tools' names. `suite` is None for the user's own."""
+    """Returns a server's part of its tools' names. `suite` is None for the user's own servers."""
     name = "__".join(
         re.sub(r"(?:[^A-Za-z0-9-])+", "_", part).strip("_") or "server" for part in (suite, key) if part is not None
     )
@@ -34,7 +34,7 @@ def mount_name(suite: str | None, key: str) -> str:
 
 
 def tool_name(mount: str, raw: str) -> str:
-    """What the model calls a tool, by the harness's own rule. It cannot be split back into its parts."""
+    """Returns the model's name for a tool, by the harness's rule. It cannot be split back into its parts."""
     joined = f"mcp__{mount}__{raw}"
     # The harness counts in UTF-16, where a character beyond the first plane is two.
     clean = re.sub(r"[^A-Za-z0-9_-]", lambda match: "_" * (1 + (match[0] > "\uffff")), joined)
@@ -42,7 +42,7 @@ def tool_name(mount: str, raw: str) -> str:
 
 
 def digest(value: object) -> str:
-    """Equal JSON values have equal digests, whatever the order of their keys."""
+    """Hashes a JSON value. Equal values have equal digests, whatever the order of their keys."""
     return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:32]
 
 

@@ -25,7 +25,10 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\uff
 
 
 def boot_fault(text: str, path: str) -> Problem | Phrased | None:
-    """A file past our own limits is refused instead: the harness may well read it."""
+    """Returns why the harness could not boot with this text, or None.
+
+    A file past our own limits is refused instead, because the harness may well read it.
+    """
     try:
         root = compose_patch(text, path)
     except Refusal as refusal:
@@ -55,7 +58,7 @@ def boot_fault(text: str, path: str) -> Problem | Phrased | None:
 
 
 def repaired(text: str, path: str) -> str:
-    """Every operation that can be read stays as it is, and no line is lost."""
+    """Comments out the parts that cannot be read. Every other operation stays as it is, and no line is lost."""
     newline = "\r\n" if "\r\n" in text else "\n"
     if text and not text.endswith("\n"):
         text += newline

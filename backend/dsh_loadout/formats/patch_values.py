@@ -1,4 +1,4 @@
-"""A patch file's operations as plain values: reading one from its node, and writing one as text."""
+"""Converts a patch file's operations from YAML nodes to plain values, and from plain values to text."""
 
 import json
 import re
@@ -22,7 +22,10 @@ _READ_DEPTH = 7
 
 
 class Expression(str):
-    """A `!!js` value, as that tag and its source. Only this type is ever written as one, never a look-alike text."""
+    """Holds a `!!js` value, as the tag and its source.
+
+    Only this type is ever written as an expression, never a string that looks like one.
+    """
 
 
 def plain(node: Node, depth: int = _READ_DEPTH) -> Any:
@@ -40,7 +43,7 @@ def plain(node: Node, depth: int = _READ_DEPTH) -> Any:
 
 
 def fragment(operation: dict[str, Any]) -> str:
-    """The operation as an item of a block list."""
+    """Writes an operation as an item of a YAML block list."""
     return "\n".join(_lines([operation]))
 
 
@@ -62,7 +65,10 @@ def _are_rows(value: Any) -> bool:
 
 
 def in_one_line(value: Any) -> str:
-    """JSON is YAML, and quotes whatever needs it. ASCII escapes would split an emoji in two."""
+    """Writes a value as one line of YAML, with strings quoted as in JSON.
+
+    Non-ASCII text is not escaped, because that would split an emoji in two.
+    """
     if isinstance(value, dict):
         return f"{{{', '.join(f'{_key(key)}: {in_one_line(item)}' for key, item in value.items())}}}"
     if isinstance(value, list):

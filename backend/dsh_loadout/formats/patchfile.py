@@ -140,14 +140,20 @@ def _values(node: Node, key: str) -> Iterator[Node]:
 
 
 def _end(node: Node) -> int:
-    """A block collection's own end mark lies past the comments that follow it, which are not its to lose."""
+    """Returns where a node's content ends.
+
+    A block collection's end mark lies past the comments that follow it, and those must survive its removal.
+    """
     if isinstance(node, SequenceNode | MappingNode) and not node.flow_style:
         return _end(node.value[-1] if isinstance(node, SequenceNode) else node.value[-1][1])
     return int(node.end_mark.index)
 
 
 def _shape(node: Node, without: Node | None = None, seen: dict[int, int] | None = None) -> object:
-    """What a node means, tags included. An alias is a number, so that it can neither loop nor multiply."""
+    """Returns a comparable form of a node, tags included.
+
+    An alias becomes a number, so that it can neither loop nor multiply.
+    """
     seen = {} if seen is None else seen
     if isinstance(node, ScalarNode):
         return node.tag, node.value

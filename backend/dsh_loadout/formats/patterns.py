@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import regex
 
-# Of processor time. An honest pattern takes microseconds.
+# This is processor time. An ordinary pattern takes microseconds.
 SEARCH_SECONDS = 0.05
 # The engine writes out each repeat that must happen, at about 300 bytes a character.
 UNFOLDED_CHARACTERS = 30_000
@@ -30,7 +30,10 @@ _MALFORMED = (RecursionError, OverflowError, ValueError, KeyError)
 
 @functools.lru_cache(CHECKED_PATTERNS)
 def is_malformed(pattern: str) -> bool:
-    """The standard engine is asked first, as it is already loaded. It lacks some of JavaScript, such as `(?<name>)`."""
+    """Says whether a pattern cannot be compiled.
+
+    The standard engine is asked first, as it is already loaded. It lacks some JavaScript syntax, such as `(?<name>)`.
+    """
     if not _WIDE_CHARACTER.search(pattern):
         with contextlib.suppress(re.error, *_MALFORMED):
             re.compile(pattern)
@@ -39,7 +42,7 @@ def is_malformed(pattern: str) -> bool:
 
 
 def is_found(pattern: str, texts: Iterable[str]) -> bool | None:
-    """Whether it matches within any of them. None when that cannot be told within the bounds."""
+    """Says whether the pattern matches within any text. Returns None when that cannot be told within the bounds."""
     compiled = _compiled(pattern)
     deadline = time.thread_time() + SEARCH_SECONDS
     with contextlib.suppress(TimeoutError, MemoryError):
@@ -64,6 +67,6 @@ def _compiled(pattern: str) -> "regex.Pattern[str] | None":
 
 
 def _unfolded_at_most(pattern: str) -> int:
-    """As if each repeated group held all the rest."""
+    """Returns an upper bound on a pattern's unfolded length, as if each repeated group held all the rest."""
     copies = math.prod(1 + int(count or 1) for count in _GROUP_REPEAT.findall(pattern))
     return copies * (len(pattern) + sum(map(int, _COUNT.findall(pattern))))

@@ -18,7 +18,7 @@ _WORD = re.compile(r""""([^"]*)"(?!\S)|'([^']*)'(?!\S)|(\S+)""")
 
 
 def variables(root: str | None, data: str | None, project: str | None, skill: str | None) -> dict[str, str]:
-    """Each folder under every client's name for it. A folder that is None leaves its placeholders as text."""
+    """Maps every client's variable names to these folders. A folder that is None leaves its placeholders as text."""
     folders = {"PLUGIN_ROOT": root, "PLUGIN_DATA": data, "PROJECT_DIR": project, "SKILL_DIR": skill}
     names = {client + name: folder for name, folder in folders.items() if folder for client in _CLIENTS}
     # Without a client's prefix, these two are more likely a script's own variables.
@@ -34,7 +34,10 @@ def expand_skill(body: str, values: Mapping[str, str]) -> str:
 
 
 def expand_command(body: str, values: Mapping[str, str], declared: Sequence[str], typed: str) -> str:
-    """`declared` names the positional arguments. Input that no placeholder takes is appended, so it is never lost."""
+    """Fills in a command's variables and arguments.
+
+    `declared` names the positional arguments. Input that no placeholder takes is appended, so it is never lost.
+    """
     typed, declared = typed.strip(), declared[:MOST_NAMED_ARGUMENTS]
     words = split_words(typed)
     fences = _fenced(body)
@@ -73,7 +76,7 @@ def _variable(match: re.Match[str], values: Mapping[str, str]) -> str:
 
 
 def _fenced(body: str) -> bytearray:
-    """For each character, whether it is in a fenced code block."""
+    """Returns a flag for each character, set if it is in a fenced code block."""
     marks = bytearray(len(body))
     opening: re.Match[str] | None = None
     for fence in _FENCE.finditer(body):
@@ -86,12 +89,12 @@ def _fenced(body: str) -> bytearray:
 
 
 def inline_commands(body: str) -> list[str]:
-    """What each !`command` outside a code block, and each block opened with ```!, would run."""
+    """Returns what each !`command` outside a code block, and each block opened with ```!, would run."""
     return [_command(match) for match in _inline(body)]
 
 
 def with_marks(body: str, stem: str) -> tuple[str, dict[str, str]]:
-    """The body with a mark in place of each inline command, and the commands by their marks."""
+    """Returns the body with a mark in place of each inline command, and the commands by their marks."""
     marks, pieces, end = {}, [], 0
     for index, match in enumerate(_inline(body)):
         mark = f"<{stem}-{index}>"
@@ -102,7 +105,7 @@ def with_marks(body: str, stem: str) -> tuple[str, dict[str, str]]:
 
 
 def _command(match: re.Match[str]) -> str:
-    """A shell would take the carriage return of a Windows line end for part of the last word."""
+    """Returns an inline command with Unix line ends. A shell would take a carriage return for part of a word."""
     return (match[1] or match[2]).replace("\r\n", "\n")
 
 

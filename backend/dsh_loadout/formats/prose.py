@@ -14,7 +14,7 @@ _HAN = re.compile("[\u3400-\u9fff]")
 
 
 def passages(text: str) -> Iterator[tuple[str, bool]]:
-    """Each paragraph and each block of code, with whether it is prose."""
+    """Yields each paragraph and each block of code, with whether it is prose."""
     paragraph: list[str] = []
     lines = iter([*text.splitlines(), ""])
     for line in lines:
@@ -30,7 +30,7 @@ def passages(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def shielded(prose: str) -> tuple[str, list[str]]:
-    """With a numbered mark in place of each part that must stay as it is, and those parts."""
+    """Replaces each part that must not be translated with a numbered mark. Also returns those parts."""
     parts: list[str] = []
 
     def mark(match: re.Match[str]) -> str:
@@ -41,7 +41,7 @@ def shielded(prose: str) -> tuple[str, list[str]]:
 
 
 def unshielded(translation: str, parts: list[str]) -> str | None:
-    """None if a mark was lost or made up."""
+    """Puts the parts back in place of their marks. Returns None if a mark was lost or made up."""
     if sorted(_MARK.findall(translation)) != sorted(map(str, range(len(parts)))):
         return None
     return _MARK.sub(lambda match: parts[int(match[1])], translation)

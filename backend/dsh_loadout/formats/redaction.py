@@ -36,7 +36,7 @@ POSITIONS = [
 ]
 _COMMAND = re.compile(r"[`;|&<>()\s]")
 _BEFORE_NEXT_COMMAND = re.compile(r"[^`;|&<>()\s\"'$]+(?=[;|&])")
-# Code shows its variables, since they can change what runs. One that looks like a key and like no path cannot.
+# Variables in code stay visible, since they can change what runs. A value that looks like a key, not a path, cannot.
 _KEY_LIKE_VARIABLE = re.compile(
     r"(?<![\w-])[A-Z_]{1,64}=(?P<value>(?=[A-Za-z_-]*\d)(?=[\d_-]*[A-Za-z])[\w-]{16,})(?!\S)"
 )
@@ -58,7 +58,7 @@ _MAPS_OF_SECRETS = {"env", "headers", "environment", "http_headers"}
 
 
 def redact(text: str, known: Iterable[str] = (), *, is_code: bool = False) -> str:
-    """`known` are secret values, which are masked wherever they stand.
+    """Masks the secrets in a text. `known` are secret values, which are masked wherever they stand.
 
     In code that the user is to approve, only a plain word is masked, so that no command can hide as a secret.
     """
@@ -69,7 +69,10 @@ def redact(text: str, known: Iterable[str] = (), *, is_code: bool = False) -> st
 
 
 def mask_known(text: str, known: Iterable[str]) -> str:
-    """Also as they look in a URL or in JSON, and line by line. Two that overlap are masked as one."""
+    """Masks known secrets, also in their URL and JSON encodings and line by line.
+
+    Two that overlap are masked as one.
+    """
     parts = {part for value in known for part in (value, *value.splitlines()) if len(part.strip()) >= SHORTEST_SECRET}
     spans = []
     for form in {
@@ -88,7 +91,10 @@ def mask_known(text: str, known: Iterable[str]) -> str:
 
 
 def mask_everywhere(value: Any, known: Collection[str], only: Collection[str] | None = None, key: str = "") -> Any:
-    """In every text of a JSON value, or `only` in those under the given keys. Encoded media is left whole."""
+    """Masks known secrets in every string of a JSON value, or `only` under the given keys.
+
+    Encoded media is left whole.
+    """
     if isinstance(value, dict):
         return {name: mask_everywhere(item, known, only, name) for name, item in value.items()}
     if isinstance(value, list | tuple):
@@ -117,7 +123,10 @@ def redact_problem(problem: Problem, known: Collection[str] = ()) -> Problem:
 
 
 def secrets_in(declaration: Any, *, named_only: bool = False) -> list[str]:
-    """The values that a server might repeat in its output. A plain `LOG_LEVEL=debug` is not among them."""
+    """Returns a declaration's secrets, which a server might repeat in its output.
+
+    A plain `LOG_LEVEL=debug` is not among them.
+    """
     found: list[str] = []
 
     def gather(original: Any, masked: Any, key: str) -> None:
@@ -173,7 +182,7 @@ def _unredact(edited: Any, original: Any, shown: Any, field: str) -> Any:
 
 
 def redact_arguments(arguments: list[str]) -> list[str]:
-    """An argument is also a secret when it looks like a key, or the one before it is a flag that says so."""
+    """Masks secrets in arguments, including one that looks like a key or follows a flag such as `--token`."""
 
     def shown(flag: str, argument: str) -> str:
         if is_secret_flag(flag) and not argument.startswith("-"):

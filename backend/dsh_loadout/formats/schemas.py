@@ -12,7 +12,7 @@ MOST_NODES = 2000
 MOST_REFERRED_CHARACTERS = 1024 * 1024
 _SCALARS = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string"}
 _TYPES = {*_SCALARS.values(), "object", "array"}
-# These have no place in a PTC type, so they are told in its description.
+# These have no place in a PTC type, so they are written into its description.
 _DESCRIBED_KEYWORDS = (
     "format",
     "pattern",
@@ -28,7 +28,10 @@ _DESCRIBED_KEYWORDS = (
 
 
 def as_object(schema: Any) -> Json | None:
-    """A provider rejects the whole request over one tool whose arguments are not an object. None if they cannot be."""
+    """Returns the schema as an object schema, or None if it cannot be one.
+
+    A provider rejects the whole request over one tool whose arguments are not an object.
+    """
     schema = {} if schema is None else schema
     if not isinstance(schema, dict) or schema.get("type", "object") != "object":
         return None
@@ -39,7 +42,10 @@ def as_object(schema: Any) -> Json | None:
 
 
 def plain(schema: Json) -> Json:
-    """In PTC mode, one keyword that the harness does not know turns all of a tool's arguments into `unknown`."""
+    """Rewrites a schema in only the keywords that the harness knows.
+
+    In PTC mode, one other keyword turns all of a tool's arguments into `unknown`.
+    """
     return _Simplifier(schema).node(schema, 0)
 
 

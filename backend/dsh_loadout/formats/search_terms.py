@@ -15,7 +15,10 @@ COMMON_WORDS = frozenset(_COMMON.split())
 
 
 def search_terms(text: str) -> list[str]:
-    """`getUserById` is itself and its four words. Chinese has no spaces, so it goes by overlapping pairs."""
+    """Returns a text's search terms.
+
+    `getUserById` gives itself and its four words. Chinese has no spaces, so it gives overlapping pairs of characters.
+    """
     found: list[str] = []
     for word in _TERM.findall(unicodedata.normalize("NFKC", text)):
         if is_ideographic(word):

@@ -24,8 +24,9 @@ _LABEL = re.compile(r"([\w.-]+)\W*$")
 
 
 class SecretExtractor:
-    """`extracted` gains the values that are not `stored` already. A new name is never among those stored or `taken`,
-    so no other server can come to be sent the value.
+    """Replaces literal secrets with references, and collects in `extracted` those not `stored` already.
+
+    A new name is never among those stored or `taken`, so no other server can come to be sent the value.
     """
 
     def __init__(self, stored: Mapping[str, str], taken: Iterable[str] = ()) -> None:

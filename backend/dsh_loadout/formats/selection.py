@@ -118,7 +118,7 @@ def read_selection(document: Any, origin: str) -> Selection:
 
 
 def with_selection(document: dict[str, Any], selection: Selection) -> dict[str, Any]:
-    """Keys that we do not know stay, at every level."""
+    """Writes a selection into a scope document. Keys that we do not know stay, at every level."""
     public = {"mode": selection.mode} | {key: selection.names.get(part, []) for part, key in _PUBLIC.items()}
     private = {
         key: value for key, value in (document.get("loadout") or {}).items() if key not in (*PARTS, "tools", "onDemand")
@@ -135,7 +135,11 @@ def with_selection(document: dict[str, Any], selection: Selection) -> dict[str, 
 
 
 def in_mode(selection: Selection, mode: Mode, known: Known, tools: Mapping[str, Iterable[str]]) -> Selection:
-    """Gives the same of all that is `known`, with a list for every part. The mode then decides what comes later."""
+    """Converts a selection to another mode, without changing which `known` names it admits.
+
+    Every part gets a list, and the mode decides about names that appear later. Mode `default` only sets the mode, and
+    so admits everything.
+    """
     selection_filter, lists_on = SelectionFilter(selection), mode == "whitelist"
     if mode == "default":
         return replace(selection, mode=mode)

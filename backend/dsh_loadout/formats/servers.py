@@ -44,7 +44,7 @@ class OAuth(Struct, frozen=True, rename="camel"):
 
 
 class Declaration(Struct, frozen=True):
-    """The fields of the other transport are empty. Its texts may hold `${NAME}`."""
+    """Describes how to start or reach a server. The other transport's fields are empty. Strings may hold `${NAME}`."""
 
     transport: Transport
     command: str = ""
@@ -60,14 +60,14 @@ class Declaration(Struct, frozen=True):
     disabled_tools: list[str] = []
 
     def endpoint(self) -> str:
-        """Redacted."""
+        """Returns the address or the command line, redacted."""
         return redact(self.url) or " ".join(redact_arguments([self.command, *self.args]))
 
     def uses_oauth(self) -> bool:
         return bool(self.url) and self.oauth.enabled and "authorization" not in map(str.lower, self.headers)
 
     def with_texts(self, change: Callable[[str, str], str]) -> "Declaration":
-        """`change` is given each text that may hold a variable, and the field that it is in."""
+        """Returns a copy with `change(text, field)` applied to each string that may hold a variable."""
         oauth = self.oauth
         return replace(
             self,
@@ -100,7 +100,7 @@ def parse_server(config: dict[str, Any], origin: str) -> Declaration:
                 raise Refusal(Fault.BAD_ENTRY.at(origin, field=name, name=key), name)
         return values
 
-    # Only for its refusal, so that no editor saves a switch that cannot be read.
+    # This call only validates, so that no editor saves a switch that cannot be read.
     is_switched_off(config, origin)
     declaration = Declaration(
         transport=_transport(config, origin),

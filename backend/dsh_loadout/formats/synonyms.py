@@ -1,4 +1,4 @@
-"""Words that a task and a description often use for the same thing."""
+"""Lists words that a task and a description often use for the same thing."""
 
 _GROUPS = """folder directory, delete remove forget erase, list show see, get fetch retrieve recall, move rename,
 update revise edit modify, create generate make build, search find, diff compare, go golang, js

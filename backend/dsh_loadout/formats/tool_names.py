@@ -1,4 +1,4 @@
-"""Claude Code's names for the harness's tools and their fields, which hooks and personas are written in."""
+"""Maps the harness's tools and their fields to Claude Code's names, which hooks and personas use."""
 
 import os
 from typing import Any
@@ -41,7 +41,7 @@ def tools_called(name: str) -> list[str]:
 
 
 def claude_input(tool: str, arguments: Any, cwd: str) -> Any:
-    """Claude Code's fields are added beside the harness's own, and a file's path is whole."""
+    """Adds Claude Code's field names beside the harness's, and makes a file's path absolute."""
     if not isinstance(arguments, dict):
         return arguments
     fields = arguments | {

@@ -1,4 +1,4 @@
-"""Works on decoded JSON: one field as the type it should be, and all the texts in a value."""
+"""Reads typed fields from decoded JSON, and walks the strings in a value."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -11,7 +11,7 @@ from dsh_loadout.wire.problems import Fault, Refusal
 
 
 def read_field(fields: dict[str, Any], name: str, kind: Any, expected: Phrase, origin: str) -> Any:
-    """None when it is absent or null. A number or a boolean may be written as text."""
+    """Returns a field as `kind`, or None when it is absent or null. A number or a boolean may be written as text."""
     if (value := fields.get(name)) is None:
         return None
     try:
@@ -21,7 +21,10 @@ def read_field(fields: dict[str, Any], name: str, kind: Any, expected: Phrase, o
 
 
 def is_switched_off(fields: dict[str, Any], origin: str) -> bool:
-    """What is not a boolean is refused, because ignoring it would run what somebody meant to stop."""
+    """Says whether `disabled` or `enabled` switches a declaration off.
+
+    A value that is not a boolean is refused, because ignoring it would run what somebody meant to stop.
+    """
     disabled, enabled = (read_field(fields, name, bool, Phrase.BOOLEAN, origin) for name in ("disabled", "enabled"))
     return disabled is True or enabled is False
 
@@ -35,7 +38,7 @@ def texts_in(value: Any) -> Iterator[str]:
 
 
 def with_texts(value: Any, change: Callable[[str], str]) -> Any:
-    """Keys stay as they are."""
+    """Applies `change` to every string in a JSON value, except keys."""
     if isinstance(value, dict):
         return {key: with_texts(item, change) for key, item in value.items()}
     if isinstance(value, list):
@@ -44,7 +47,10 @@ def with_texts(value: Any, change: Callable[[str], str]) -> Any:
 
 
 def whole_characters(text: str) -> str:
-    """JSON writers spell one emoji as two escapes, which a YAML parser leaves in halves that cannot be encoded."""
+    """Joins surrogate pairs.
+
+    JSON writers spell one emoji as two escapes, which a YAML parser leaves in halves that cannot be encoded.
+    """
     return type(text)(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 

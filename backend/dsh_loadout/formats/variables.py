@@ -1,4 +1,4 @@
-"""The `${NAME}` and `${NAME:-default}` in a server's declaration."""
+"""Finds and expands `${NAME}` and `${NAME:-default}` in a server's declaration."""
 
 import re
 from collections.abc import Callable
@@ -18,7 +18,7 @@ SUITE_NAMES = frozenset(variables("root", "data", None, None))
 
 
 class Reference(Struct):
-    """`places` are the fields that use it. It is `optional` when every use has a default."""
+    """Records a variable's uses. `places` are the fields that use it. It is `optional` if every use has a default."""
 
     places: list[str]
     optional: bool
@@ -40,17 +40,17 @@ def references(declaration: Declaration) -> dict[str, Reference]:
 
 
 def secret_references(declaration: Declaration) -> dict[str, Reference]:
-    """Those that the user must supply, as opposed to the folders that we do."""
+    """Returns the variables that the user must supply, leaving out the folders that we supply."""
     return {name: item for name, item in references(declaration).items() if name not in PROJECT_NAMES | SUITE_NAMES}
 
 
 def names_in(value: Any) -> set[str]:
-    """In any JSON, so also in a declaration that is not valid."""
+    """Returns the variable names in any JSON value, so it also works on an invalid declaration."""
     return {match[1] for text in texts_in(value) for match in REFERENCE.finditer(text)}
 
 
 def expand(declaration: Declaration, value_of: Callable[[str], str | None]) -> Declaration:
-    """One pass: a value is never read for more references. An empty value counts as missing."""
+    """Fills in variables in one pass: a value is never read for more references. An empty value counts as missing."""
     return declaration.with_texts(
         lambda text, _: REFERENCE.sub(lambda match: value_of(match[1]) or match[2] or "", text)
     )

@@ -4,7 +4,7 @@ from semantic_version import Version
 
 
 def is_older(version: str, other: str) -> bool:
-    """A version that cannot be read is older than any that can."""
+    """Says whether `version` precedes `other`. A version that cannot be parsed is older than any that can."""
     return bool(_parsed(version) < _parsed(other))
 
 

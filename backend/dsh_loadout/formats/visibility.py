@@ -1,4 +1,4 @@
-"""Characters that a model reads and a person does not see."""
+"""Finds and reveals characters that a model reads and a person does not see."""
 
 import re
 

@@ -16,14 +16,14 @@ _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def parse_yaml(text: str, origin: str) -> Any:
-    """Only texts, lists and maps, or None for an empty file."""
+    """Parses YAML into only strings, lists and maps. An empty file gives None."""
     check_yaml(text, origin)
     with _as_refusal(origin):
         return with_texts(yaml.load(text, _loader(text)), whole_characters)
 
 
 def compose_yaml(text: str, origin: str) -> yaml.Node | None:
-    """Its nodes know their tags and their places in the text."""
+    """Parses YAML into nodes, which keep their tags and their positions in the text."""
     check_yaml(text, origin)
     with _as_refusal(origin):
         root: yaml.Node | None = yaml.compose(text, _loader(text))
@@ -62,7 +62,10 @@ def check_yaml(text: str, origin: str) -> None:
 
 
 def _loader(text: str) -> type[yaml.BaseLoader] | type["yaml.CBaseLoader"]:
-    """libyaml is ten times as fast, but refuses the two escapes that JSON writers spell one emoji with."""
+    """Chooses a loader.
+
+    The one from libyaml is ten times as fast, but refuses the two escapes that JSON writers spell one emoji with.
+    """
     return yaml.CBaseLoader if yaml.__with_libyaml__ and not _HALF_CHARACTER.search(text) else yaml.BaseLoader
 
 

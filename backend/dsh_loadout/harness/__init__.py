@@ -1,1 +1,1 @@
-"""What we know about an installed harness: how to launch it and how to load the bridge into it."""
+"""Holds what we know about an installed harness: how to launch it and how to load the bridge into it."""

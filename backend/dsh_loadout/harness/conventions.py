@@ -1,4 +1,4 @@
-"""How the harness treats skills and commands, as far as our names depend on it."""
+"""Records how the harness treats skills and commands, as far as our names depend on it."""
 
 from pathlib import Path
 

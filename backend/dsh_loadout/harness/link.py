@@ -1,4 +1,4 @@
-"""The bridge's row in the harness's patch file, which loads it in every profile."""
+"""Adds and removes the bridge's row in the harness's patch file, which loads it in every profile."""
 
 import os
 from pathlib import Path
@@ -21,12 +21,12 @@ def linked_row(path: Path) -> Json | None:
 
 
 def is_loadable(row: Json) -> bool:
-    """False for the row of an installation that has since been moved or removed."""
+    """Says whether the row's bridge file exists. It does not once that installation is moved or removed."""
     return os.path.isfile(str(row.get("name")))
 
 
 def linked(content: bytes | None, path: Path) -> bytes | None:
-    """The file's content with our row in it, in place of any other installation's."""
+    """Returns the file's content with our row in it, in place of any other installation's."""
     if _row_in(content, path) == bridge_row():
         return content
     operation = {"insert": [bridge_row()]}

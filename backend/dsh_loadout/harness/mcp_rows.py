@@ -1,4 +1,4 @@
-"""The rows of the harness's own MCP client: reading them from its patch files, and translating their configuration."""
+"""Reads the rows of the harness's own MCP client from its patch files, and translates their configuration."""
 
 import re
 from typing import Any
@@ -23,7 +23,9 @@ _TEMPLATE = re.compile(r"`((?:[^`\\$]|\$\{process\.env\.\w+\})*)`")
 
 
 class McpRow(Struct, frozen=True):
-    """`config` is as written, and `path` is where; for a row that only a running harness told us of, that is None.
+    """Describes one of the harness's MCP servers.
+
+    `config` is as written in the file at `path`, which is None for a row that only a running harness reported.
 
     `loaded` is its configuration as a running harness has evaluated it.
     """
@@ -51,7 +53,7 @@ def read_rows(home: Home) -> dict[str, McpRow]:
 
 
 def portable(config: Json) -> Json:
-    """As `mcp.json` would have it. An expression that only reads variables becomes `${NAME}`."""
+    """Converts a row's configuration to `mcp.json` form. An expression that only reads variables becomes `${NAME}`."""
     kind = {"type": "http"} if config.get("transport") == "streamable-http" else {}
     return kind | {
         key: with_texts(value, _read) for key, value in config.items() if key not in ("serverName", "transport")
@@ -59,7 +61,7 @@ def portable(config: Json) -> Json:
 
 
 def native(name: str, declaration: Declaration) -> Json:
-    """As the harness's client takes it."""
+    """Converts a declaration to the configuration that the harness's MCP client takes."""
     fields: Json = {"serverName": name, "transport": "stdio" if declaration.command else "streamable-http"}
     fields |= {key: getattr(declaration, key) for key in ("command", "args", "env", "cwd", "url", "headers")}
     fields["toolCallTimeoutMs"] = declaration.tool_call_timeout_ms
@@ -67,7 +69,10 @@ def native(name: str, declaration: Declaration) -> Json:
 
 
 def with_expressions(config: Json, earlier: Json) -> Json:
-    """`${NAME}` becomes an expression, so the value is never written. An `earlier` expression left alone stays one."""
+    """Turns each `${NAME}` into an expression, so that its value is never written.
+
+    An `earlier` expression that was not edited stays as it was.
+    """
     kept = {_read(text): text for text in expressions(earlier)}
 
     def written(text: str) -> str:
@@ -86,7 +91,7 @@ def with_expressions(config: Json, earlier: Json) -> Json:
 
 
 def masked(operation: Json) -> Json:
-    """Redacted. An expression is shown where the `${NAME}` form of it would be."""
+    """Redacts an operation. An expression stays visible wherever its `${NAME}` form would."""
 
     def shown(original: Any, plain: Any, redacted: Any) -> Any:
         if isinstance(original, dict):
@@ -105,12 +110,12 @@ def expressions(value: object) -> list[str]:
 
 
 def opaque_fields(config: Json) -> list[str]:
-    """Those with an expression that does more than read variables."""
+    """Returns the fields that have an expression that does more than read variables."""
     return [key for key, value in config.items() if any(_read(text) == text for text in expressions(value))]
 
 
 def is_loaded_as(written: object, loaded: object) -> bool:
-    """Whatever an expression came to will do."""
+    """Says whether a loaded configuration matches the written one. An expression matches any value."""
     if isinstance(written, dict) and isinstance(loaded, dict):
         return written.keys() == loaded.keys() and all(is_loaded_as(item, loaded[key]) for key, item in written.items())
     if isinstance(written, list) and isinstance(loaded, list):

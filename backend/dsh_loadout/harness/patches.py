@@ -1,4 +1,4 @@
-"""The harness's patch files: where they are, what they say, and their bytes after an edit."""
+"""Finds, reads and edits the harness's patch files. An edit returns bytes and writes nothing."""
 
 import contextlib
 import functools
@@ -13,19 +13,19 @@ from dsh_loadout.wire.servers import Json
 
 # One for each profile. They are all read after every change to any file, and seldom differ.
 REMEMBERED_FILES = 16
-# How we know, when our last row goes, that there was no file before us.
+# This marks a file that we created, so that it can be deleted when our last row is removed.
 NEW_FILE = b"# Created by dsh-loadout.\n[]\n"
 
 _BOM = "\ufeff"
 
 
 def patch_files(home: Home) -> list[Path]:
-    """In the order in which the harness applies them."""
+    """Returns the patch files in the order in which the harness applies them."""
     return [*sorted(home.dsh.glob(f"profiles/*/{home.patch_file.name}")), home.patch_file]
 
 
 def written_rows(home: Home) -> Iterator[tuple[Path, Json, bool]]:
-    """Each row and each override, in the order in which the harness applies them, with whether it is inserted."""
+    """Yields each row and override with its file and whether it is inserted, in the harness's order."""
     for path in patch_files(home):
         with contextlib.suppress(Refusal):
             yield from ((path, *row) for row in rows_in(read_if_present(path), path))
@@ -33,7 +33,7 @@ def written_rows(home: Home) -> Iterator[tuple[Path, Json, bool]]:
 
 @functools.lru_cache(REMEMBERED_FILES)
 def rows_in(content: bytes | None, path: Path) -> list[tuple[Json, bool]]:
-    """Callers share the result, and must not change it."""
+    """Returns a file's rows, each with whether it is inserted. Callers share the result, and must not change it."""
     rows: list[tuple[Json, bool]] = []
     for operation in PatchFile(_split(content, path)[1], str(path)).operations():
         if isinstance(inserted := operation.get("insert"), list):

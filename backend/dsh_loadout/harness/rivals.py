@@ -1,4 +1,4 @@
-"""Whether the plugins that we replace are still in the harness."""
+"""Detects the plugins that we replace, if they are still active in the harness."""
 
 import contextlib
 from typing import Any
@@ -10,7 +10,7 @@ from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 MARKET = "dsh-agent-plugins-market"
-# What each would give the harness that we do too.
+# The features that each plugin would duplicate.
 _DUPLICATED_FEATURES = {
     MARKET: Phrase.MARKET_FEATURES,
     "dsh-mcp-panel": Phrase.PANEL_FEATURES,

@@ -51,7 +51,7 @@ def _is_supported(version: str) -> bool:
 
 
 def _version(program: str, environment: Mapping[str, str]) -> str:
-    """Asking takes a while, so a program is asked once until it is replaced."""
+    """Returns a program's version. Asking is slow, so the answer is cached until the program is replaced."""
     try:
         key = program, os.stat(program).st_mtime_ns
     except OSError:

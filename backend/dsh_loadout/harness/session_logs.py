@@ -4,5 +4,5 @@ from pathlib import Path
 
 
 def resumable_sessions(dsh_home: Path) -> set[str]:
-    """The harness keeps each log in `sessions/<project>/<session id>/`."""
+    """Returns the ids of sessions with a log folder, which is `sessions/<project>/<session id>/`."""
     return {folder.name for folder in (dsh_home / "sessions").glob("*/*")}

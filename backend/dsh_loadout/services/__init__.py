@@ -1,1 +1,1 @@
-"""The servers that the daemon runs or reaches on behalf of sessions."""
+"""Runs or connects to servers and hooks on behalf of sessions."""

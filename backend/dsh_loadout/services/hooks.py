@@ -20,7 +20,10 @@ OUTPUT_BYTES = 256 * 1024
 async def run_hook(
     hook: Hook, name: str, payload: dict[str, Any], environment: Mapping[str, str], cwd: str, seconds: float
 ) -> HookRun:
-    """Folders and options reach a shell as variables, so they never become its syntax."""
+    """Runs a hook with `payload` on its stdin.
+
+    Folders and options reach a shell as variables, so they never become its syntax.
+    """
     command: list[str] | str = hook.command
     if hook.args is not None:
         command = [

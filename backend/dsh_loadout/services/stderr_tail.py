@@ -1,4 +1,4 @@
-"""The end of what a server has written to stderr, which is what explains its death."""
+"""Keeps the end of a server's stderr, which explains why it exited."""
 
 import asyncio
 from collections.abc import Callable
@@ -12,7 +12,7 @@ FINAL_OUTPUT_SECONDS = 0.2
 
 
 async def follow_stderr(stream: asyncio.StreamReader, keep: Callable[[str], None]) -> None:
-    """`keep` is given the latest end each time that there is more."""
+    """Reads stderr until it closes, and calls `keep` with the latest tail whenever there is more."""
     kept = ""
     while chunk := await stream.read(CHUNK_BYTES):
         text = kept + chunk.decode(errors="replace")

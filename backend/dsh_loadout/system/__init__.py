@@ -1,1 +1,1 @@
-"""Files, processes and the network. All platform-specific code lives here."""
+"""Works with files, processes and the network. All platform-specific code lives here."""

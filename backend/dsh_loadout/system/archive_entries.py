@@ -1,4 +1,4 @@
-"""Lists a tar or zip archive's entries. One that is past a limit is refused before the first is given."""
+"""Lists a tar or zip archive's entries. An archive past a limit is refused before the first entry is yielded."""
 
 import contextlib
 import io
@@ -67,7 +67,7 @@ class BoundedFile(io.BufferedReader):
 
 
 def read_entries(file: IO[bytes], archive: Path, advance: Callable[[], None]) -> Generator[ArchiveEntry, None, None]:
-    """`advance` is called while it looks ahead, and may raise to cancel that."""
+    """Yields an archive's entries. `advance` is called while a tar is surveyed first, and may raise to cancel."""
     is_zip = file.read(2) == b"PK"
     file.seek(0)
     if is_zip:
@@ -120,7 +120,10 @@ def _zip_entry(bundle: zipfile.ZipFile, item: zipfile.ZipInfo) -> ArchiveEntry:
 
 
 def _survey_tar(stream: IO[bytes], archive: Path, advance: Callable[[], None]) -> None:
-    """Reads two fields of each header, in a twentieth of the library's time. At anything odd it leaves off."""
+    """Checks a tar's totals from two fields of each header, in a twentieth of the library's time.
+
+    It stops at the first header that it cannot read.
+    """
     start = stream.tell()
     count = unpacked = described = position = 0
     with contextlib.suppress(ValueError):

@@ -88,7 +88,10 @@ def _write_file(path: str, content: IO[bytes] | None, executable: bool) -> None:
 
 
 def _link(symlinks: list[tuple[str, ArchiveEntry]], root: str) -> list[str]:
-    """Links come last and never under another link, so nothing is ever written through one."""
+    """Creates the symlinks, and returns the names of those refused.
+
+    Links come last and never under another link, so nothing is ever written through one.
+    """
     made: list[tuple[str, ArchiveEntry]] = []
     refused = []
     for path, entry in symlinks:

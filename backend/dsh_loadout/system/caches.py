@@ -1,4 +1,4 @@
-"""Small JSON files of our own that can be lost without harm. Neither reading nor writing one can fail."""
+"""Reads and writes small JSON files of ours that can be lost without harm. Neither can fail."""
 
 import contextlib
 import sys

@@ -9,13 +9,13 @@ from dsh_loadout.wire.problems import Fault
 
 
 def copy_shares(shares: dict[str, str], target: Path) -> None:
-    """`shares` has each file or folder to copy, by its place under `target`."""
+    """Copies files and folders. `shares` maps each relative path under `target` to its source."""
     for place, source in shares.items():
         _copy(source, target / place)
 
 
 def _copy(source: str, target: Path) -> None:
-    """Links within the folder are kept. Those that leave it are not, since they would lead somewhere else."""
+    """Copies a file or folder. Links that leave the folder are dropped, since they would lead somewhere else."""
     root = os.path.realpath(source)
 
     def leaving(folder: str, names: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Whether a daemon is running for a home, and where it listens."""
+"""Finds the daemon that is running for a home, or starts one."""
 
 import sys
 from collections.abc import Callable, Mapping
@@ -19,7 +19,7 @@ def find_daemon(home: Home) -> DaemonRecord | None:
 
 
 def start_daemon(home: Home, environment: Mapping[str, str], port: int | None) -> Callable[[], bool]:
-    """Starts one that outlives this process and its terminal. Returns a way to ask whether it has failed."""
+    """Starts a daemon that outlives this process and its terminal. Returns a function that says if it has failed."""
     import subprocess  # Most commands find the daemon running.
 
     home.create()

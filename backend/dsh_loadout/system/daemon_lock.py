@@ -1,4 +1,4 @@
-"""Becoming a home's one daemon: its lock, its port and its published address."""
+"""Makes this process a home's only daemon: takes the lock, binds the port and publishes the address."""
 
 import contextlib
 import os

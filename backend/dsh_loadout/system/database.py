@@ -16,7 +16,7 @@ _PRAGMAS = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
 def open_database(
     path: Path, schema: str, lost: Fault, load: Callable[[sqlite3.Connection], None] = lambda database: None
 ) -> tuple[sqlite3.Connection, Problem | None]:
-    """The problem, of kind `lost`, says that it had to start afresh."""
+    """Returns the database, and a problem of kind `lost` if it was damaged and had to start afresh."""
 
     def connect() -> sqlite3.Connection:
         os.close(os.open(path, os.O_RDWR | os.O_CREAT, 0o600))

@@ -36,7 +36,7 @@ async def download(url: str, file: Path, limit: int, environment: Mapping[str, s
 
 
 async def _follow(client: httpx2.AsyncClient, url: str) -> httpx2.Response:
-    """The client would follow redirects itself, but reads and expands the body of each, without bound."""
+    """Follows redirects by hand, because the client would read and expand the body of each without bound."""
     request = client.build_request("GET", url, headers={"accept-encoding": "identity"})
     is_local = request.url.host in LOOPBACK_HOSTS
     for _ in range(MOST_REDIRECTS + 1):

@@ -1,4 +1,4 @@
-"""Turns a text into a direction, with the optional sentence model."""
+"""Turns a text into a unit vector, with the optional sentence model."""
 
 import os
 from pathlib import Path
@@ -15,7 +15,7 @@ LONGEST_CHARACTERS = 2000
 
 
 class Model:
-    """It may be used in any thread."""
+    """Runs the sentence model, and may be used in any thread."""
 
     def __init__(self, folder: Path) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"

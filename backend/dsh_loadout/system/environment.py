@@ -1,4 +1,4 @@
-"""What a caller's variables mean for the processes and connections that we open on its behalf."""
+"""Applies a caller's environment variables to the processes and connections that we open on its behalf."""
 
 import re
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ def scrub(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def proxy_for(host: str, environment: Mapping[str, str]) -> str | None:
-    """The caller's proxy. Left to itself, an HTTP client would read the daemon's variables."""
+    """Returns the caller's proxy for a host. Left to itself, an HTTP client would read the daemon's variables."""
     variables = {name.lower(): value for name, value in environment.items()}
     direct = [name.strip().lstrip(".") for name in variables.get("no_proxy", "").split(",")]
     if host in LOOPBACK_HOSTS or any(name == "*" or f".{host}".endswith(f".{name}") for name in direct if name):

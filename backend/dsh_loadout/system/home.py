@@ -1,4 +1,4 @@
-"""Where everything is kept. Two variables move all of it."""
+"""Defines where everything is kept. `DSH_HOME` and `DSH_AGENTS_HOME` move all of it."""
 
 import os
 import sys
@@ -59,13 +59,13 @@ class Home:
 
 
 def shorten(path: str | Path) -> str:
-    """A path as people write it, with `~` for their home folder."""
+    """Returns a path with `~` in place of the user's home folder."""
     text, home = str(path), os.path.expanduser("~")
     return "~" + text[len(home) :] if text.startswith(home + os.sep) else text
 
 
 def settings_folder(environment: Mapping[str, str]) -> Path:
-    """Where this system's applications keep their settings."""
+    """Returns the folder where this system's applications keep their settings."""
     if sys.platform == "darwin":
         return Path.home() / "Library" / "Application Support"
     variable, default = ("APPDATA", "AppData/Roaming") if sys.platform == "win32" else ("XDG_CONFIG_HOME", ".config")

@@ -1,4 +1,4 @@
-"""How much input we take. Past a limit the answer is a quick refusal that names it."""
+"""Sets the limits on input. Input past a limit gets a quick refusal that names the limit."""
 
 MIB = 1024 * 1024
 

@@ -1,4 +1,4 @@
-"""The lock that makes one daemon the only writer, and whether a lock's holder lives."""
+"""Takes and tests the file locks that make one daemon the only writer, and tells whether a process is running."""
 
 import os
 import sys

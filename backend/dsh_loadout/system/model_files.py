@@ -1,4 +1,4 @@
-"""The optional sentence model's files: where they come from, and whether they are here."""
+"""Installs the optional sentence model's files, and tells whether they are present."""
 
 import hashlib
 import importlib.util
@@ -28,7 +28,7 @@ def is_installed(folder: Path) -> bool:
 
 
 def install(folder: Path, copy: Path | None) -> None:
-    """From a `copy` of the model's repository, or else from the model hub."""
+    """Installs the model from a `copy` of its repository, or else from the model hub, and checks its digests."""
     if not can_run():
         raise Fault.NEEDS_EXTRA.refusal(REPOSITORY, extra="meaning")
     for name, expected in _DIGESTS.items():

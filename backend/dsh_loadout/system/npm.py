@@ -39,7 +39,7 @@ class _Package(msgspec.Struct, rename={"tags": "dist-tags"}):
 
 
 async def package_address(package: str, registry: str, environment: Mapping[str, str]) -> str:
-    """With no `registry`, it is the one that the user's own npm would ask."""
+    """Returns a package's address in a registry: by default, the one that the user's own npm would ask."""
     if not _NAME.fullmatch(package):
         raise Fault.BAD_NAME.refusal(package, name=package)
     keys = [f"{package.partition('/')[0]}:registry"] * package.startswith("@") + ["registry"]
@@ -55,7 +55,7 @@ async def package_address(package: str, registry: str, environment: Mapping[str,
 
 
 def choose_release(document: bytes, wanted: str, package: str) -> Release:
-    """`wanted` is a version, a range or a tag."""
+    """Returns the release that matches `wanted`, which is a version, a range or a tag."""
     try:
         known = msgspec.json.decode(document, type=_Package)
         version = known.tags.get(wanted or "latest", wanted)

@@ -30,18 +30,18 @@ if sys.platform == "win32":
             return [SHELL, "-c", script], {}
 
         def ask_to_end(self) -> None:
-            """Windows has no signal that asks."""
+            """Does nothing, because Windows has no signal that asks a process to end."""
 
         def close(self) -> None:
             if self.leader:
                 subprocess.run(["taskkill", "/F", "/T", "/PID", str(self.leader)], capture_output=True, check=False)
 
 else:
-    # Its input ends when the daemon does, whatever ends that.
+    # The watchdog's input closes when the daemon ends, however it ends.
     _WATCHDOG = ["/bin/sh", "-c", 'read -r group || exit; read -r _; kill -s KILL -- "-$group"', "dsh-loadout-watchdog"]
 
     class ProcessTree:
-        """`leader` is the child's pid, for whoever has started it to set."""
+        """Ends a child's process group. Whoever starts the child must set `leader` to its pid."""
 
         leader: int | None = None
 
@@ -58,11 +58,17 @@ else:
                 self._cleanup = cleanup.pop_all()
 
         def for_program(self, command: list[str]) -> Start:
-            """No shell goes in between: it would drop some variables, and hide why a program cannot start."""
+            """Returns how to start a program.
+
+            No shell is used: it would drop some variables, and hide why a program cannot start.
+            """
             return command, {"start_new_session": True, "preexec_fn": self._name_own_group}
 
         def for_script(self, script: str) -> Start:
-            """Bash can name itself, which spares each hook the 3 ms that it takes to fork the daemon."""
+            """Returns how to start a shell script.
+
+            Bash reports its own pid, which spares each hook the 3 ms that it takes to fork the daemon.
+            """
             if not _BASH:
                 return self.for_program([SHELL, "-c", script])
             named = f"echo $$ >&{self._pipe}; exec {self._pipe}>&-; {script}"
@@ -72,14 +78,17 @@ else:
             self._signal(signal.SIGTERM)
 
         def close(self) -> None:
-            # A start that was cut short has left us no pid, and then the watchdog does it.
+            # A start that was cut short has left us no pid, and then the watchdog kills the group.
             if self.leader:
                 self._signal(signal.SIGKILL)
                 self._watchdog.kill()
             self._cleanup.close()
 
         def _name_own_group(self) -> None:
-            """It runs between fork and exec, where nothing may take a lock that another thread could have held."""
+            """Reports the child's process group to the watchdog.
+
+            It runs between fork and exec, where nothing may take a lock that another thread could have held.
+            """
             os.write(self._pipe, b"%d\n" % os.getpid())
 
         def _signal(self, number: signal.Signals) -> None:

@@ -22,7 +22,10 @@ _PIPE_BYTES = 64 * 1024
 
 
 class Child(asyncio.subprocess.SubprocessStreamProtocol):
-    """`exited` has the exit code as soon as the process ends. Its pipes may live on in its own children."""
+    """Represents a child process.
+
+    `exited` has the exit code as soon as the process ends, though its pipes may live on in its own children.
+    """
 
     stdin: asyncio.StreamWriter
     stdout: asyncio.StreamReader
@@ -61,7 +64,9 @@ async def child(
     takes_input: bool = False,
     sandbox: Sequence[str] = (),
 ) -> AsyncIterator[Child]:
-    """A text is a script for the shell. `sandbox` is a command line to put before the child's own.
+    """Runs a child for the length of the block.
+
+    A `command` that is a string is a shell script. `sandbox` is a command line to put before the child's own.
 
     The child has no terminal, so it can never prompt.
     """
@@ -99,7 +104,7 @@ async def child(
 
 
 async def answer_of(command: Sequence[str], environment: Mapping[str, str], cwd: str, seconds: float) -> str | None:
-    """What a short command prints. None if it is missing, fails or takes too long."""
+    """Returns a short command's output, or None if it is missing, fails or takes too long."""
     with contextlib.suppress(Refusal, TimeoutError):
         async with child(command, environment, cwd) as process, asyncio.timeout(seconds):
             output = b""
@@ -110,7 +115,7 @@ async def answer_of(command: Sequence[str], environment: Mapping[str, str], cwd:
 
 
 async def login_path(environment: Mapping[str, str]) -> str:
-    """The PATH of the user's login shell, which a desktop launcher does not pass on. Empty if it cannot be had."""
+    """Returns the login shell's PATH, which a desktop launcher does not pass on, or "" if it cannot be read."""
     shell = environment.get("SHELL")
     listing = shell and await answer_of(
         [shell, "-ilc", "env"], environment, os.path.expanduser("~"), LOGIN_SHELL_SECONDS

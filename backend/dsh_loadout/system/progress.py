@@ -1,4 +1,4 @@
-"""How long work tells its caller where it is."""
+"""Defines the callback through which long work reports its progress."""
 
 from collections.abc import Callable
 
@@ -9,4 +9,4 @@ Report = Callable[[Step, int | None, int | None], None]
 
 
 def unreported(step: Step, done: int | None, total: int | None) -> None:
-    """For work that nobody is watching."""
+    """Discards progress, for work that nobody is watching."""

@@ -1,4 +1,4 @@
-"""Reads other people's files without hanging on a pipe or swallowing a giant."""
+"""Reads other people's files without hanging on a pipe or loading a huge file."""
 
 import os
 import stat
@@ -44,5 +44,8 @@ def decode(content: bytes, path: StrPath, encoding: str = "utf-8-sig") -> str:
 
 
 def is_inside(path: str, folder: str) -> bool:
-    """Both must be normalised. Links count only if the caller has resolved them."""
+    """Says whether `path` is `folder` or is under it.
+
+    Both must be normalised. Links count only if the caller has resolved them.
+    """
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

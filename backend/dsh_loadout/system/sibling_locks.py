@@ -1,4 +1,4 @@
-"""The harness's lock on a file of its own: whoever creates `<file>.lock`, holding their pid, may write the file."""
+"""Follows the harness's file locking: whoever creates `<file>.lock` with their pid in it may write the file."""
 
 import contextlib
 import os
@@ -24,13 +24,16 @@ def sibling_lock(path: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        # One that stays has our pid, and so is taken over.
+        # A lock that cannot be removed has our pid, so the next claim takes it over.
         with contextlib.suppress(OSError):
             lock.unlink()
 
 
 def release_abandoned(path: Path) -> None:
-    """For a lock that a killed daemon was taking. Until the pid is in it, nobody else can tell that it is dead."""
+    """Removes an empty or stale lock that a killed daemon left.
+
+    Until the pid is in a lock, nobody else can tell that its holder is dead.
+    """
     lock = _sibling(path)
     with contextlib.suppress(OSError):
         if not lock.read_bytes() or _is_stale(lock):
@@ -48,7 +51,7 @@ def _is_stale(lock: Path) -> bool:
 
 
 def _claim(lock: Path) -> bool:
-    """Also takes over a lock whose holder is dead."""
+    """Tries once to take the lock, and takes over one whose holder is dead."""
     with contextlib.suppress(OSError):
         if _is_stale(lock):
             lock.unlink()

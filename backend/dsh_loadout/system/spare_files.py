@@ -15,7 +15,10 @@ def spare_of(path: Path) -> Path:
 
 
 def keep_spare(path: Path) -> None:
-    """A copy, not a hard link: linking counts as a change, after which the harness's watcher misses the real one."""
+    """Copies a file to its spare.
+
+    A hard link would count as a change, after which the harness's watcher misses the real one.
+    """
     drop_spare(path)
     if path.exists():
         write_atomically(spare_of(path), read_bytes(path), mode=mode_of(path))

@@ -1,4 +1,4 @@
-"""Who may use the daemon. No token is ever stored, because the model can read the user's files.
+"""Issues and checks the daemon's tokens. No token is ever stored, because the model can read the user's files.
 
 A client makes up a token and writes its SHA-256 under `clients/`, which a sandboxed model cannot do.
 """

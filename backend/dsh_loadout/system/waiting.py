@@ -1,4 +1,4 @@
-"""Work that is waited for within a limit, and work that is not waited for."""
+"""Runs work under a time limit, or in the background."""
 
 import asyncio
 import contextlib
@@ -13,7 +13,7 @@ _background: set[asyncio.Task[Any]] = set()
 
 @contextlib.asynccontextmanager
 async def within(milliseconds: int, name: str) -> AsyncIterator[None]:
-    """Zero is no limit."""
+    """Raises a refusal if the block takes longer than `milliseconds`. Zero means no limit."""
     try:
         async with asyncio.timeout(milliseconds / 1000 or None):
             yield
@@ -22,7 +22,7 @@ async def within(milliseconds: int, name: str) -> AsyncIterator[None]:
 
 
 def in_background(work: Coroutine[Any, Any, object]) -> None:
-    """A refusal has nobody to go to, so the work must have recorded it."""
+    """Starts work without waiting for it. A refusal is dropped, so the work must have recorded it."""
 
     def ended(task: asyncio.Task[Any]) -> None:
         _background.remove(task)

@@ -19,7 +19,7 @@ _NOISE = (f"{os.sep}.git{os.sep}", f"{os.sep}node_modules{os.sep}", f"{os.sep}__
 
 
 class WatchedPaths(NamedTuple):
-    """Folders with all that is in them, and single files.
+    """Lists what to watch: whole folder trees, and single files.
 
     A tree with more than `most_folders` is watched only two levels deep, and not through its links.
     """
@@ -30,7 +30,7 @@ class WatchedPaths(NamedTuple):
 
 
 class Watch:
-    """Armed when the constructor returns. `changed` is given the paths, from another thread.
+    """Watches paths from the moment the constructor returns. `changed` is given the paths, from another thread.
 
     A watch does not see into a tree that appears or is replaced later. It reports that, and is `stale` from then on.
     """
@@ -90,7 +90,7 @@ class Watch:
 
 
 class _Reached(NamedTuple):
-    """The last step that can be taken towards a path, and where that leads if it is a link."""
+    """Holds a path cut after its first missing part, if any, and where that leads if it is a link."""
 
     step: str
     real: str
@@ -108,7 +108,7 @@ def _reached(path: str, reach: Callable[[str], _Reached]) -> _Reached:
 
 
 def _nearest_folder(path: str) -> str:
-    """Or a root that is not there, such as a drive's."""
+    """Returns the nearest existing folder at or above a path, or else its root, such as a missing drive's."""
     while not os.path.isdir(path) and path != os.path.dirname(path):
         path = os.path.dirname(path)
     return path

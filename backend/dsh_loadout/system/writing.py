@@ -14,7 +14,10 @@ _TEMPORARY = re.compile(r"\.(.+)\.[0-9a-f]{8}\.tmp", re.DOTALL)
 
 
 def write_atomically(path: Path, content: bytes | None, *, durable: bool = True, mode: int | None = None) -> None:
-    """None removes the file. A new file has `mode`, or is private. Without `durable`, a power cut may lose it."""
+    """Writes a file, or removes it if `content` is None.
+
+    A new file has `mode`, or is private. Without `durable`, a power cut may lose the write.
+    """
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
@@ -46,7 +49,10 @@ def mode_of(path: str | Path) -> int | None:
 
 
 def remove_unfinished(folder: Path, of: Container[str] | None = None) -> None:
-    """Removes what a killed writer left: with `of`, only of the files with those names. None may be under way."""
+    """Removes the temporary files that a killed writer left.
+
+    With `of`, it removes only those for the files with these names. No write may be under way.
+    """
     with contextlib.suppress(OSError):
         for name in os.listdir(folder):
             if (match := _TEMPORARY.fullmatch(name)) and (of is None or match[1] in of):

@@ -1,1 +1,1 @@
-"""Every shape that crosses a process boundary. The TypeScript types are generated from these."""
+"""Defines every shape that crosses a process boundary. The TypeScript types are generated from these."""

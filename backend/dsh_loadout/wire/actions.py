@@ -1,4 +1,4 @@
-"""How each operation is worded and which sessions it reaches. The page gets a generated copy of both tables."""
+"""Lists how each operation is worded and which sessions it reaches. The page gets a generated copy of both tables."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""The two roots of every wire struct, and the words they share."""
+"""Defines the two base classes of all wire structs, and the types that they share."""
 
 from typing import Literal
 
@@ -13,11 +13,14 @@ SourceKind = Literal["git", "folder", "archive"]
 
 
 class Wire(Struct, frozen=True, rename="camel"):
-    """Outbound structs have no defaults, so every field is always present in the generated types."""
+    """Serves as the base of outbound structs.
+
+    They have no defaults, so every field is always present in the generated types.
+    """
 
 
 class Request(Wire, frozen=True, forbid_unknown_fields=True):
-    """An inbound body. A misspelt field is refused rather than ignored."""
+    """Serves as the base of inbound bodies. A misspelt field is refused rather than ignored."""
 
 
 def printable(value: object) -> str:

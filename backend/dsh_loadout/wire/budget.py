@@ -1,4 +1,4 @@
-"""What a loadout costs, how it could cost less, and what a search for something to use finds."""
+"""Defines the shapes for a loadout's cost, proposals to lower it, and search results."""
 
 from typing import Literal
 
@@ -10,7 +10,10 @@ ItemKind = Literal["skills", "personas", "tools"]
 
 
 class Cost(Wire, frozen=True):
-    """Estimated tokens in each request. `onDemand` is the index and the two tools that stand in for such items."""
+    """Holds the estimated tokens in each request.
+
+    `onDemand` is the cost of the index and the two tools that stand in for on-demand items.
+    """
 
     mcp: int
     skills: int
@@ -31,7 +34,7 @@ class Move(Wire, frozen=True):
 
 
 class Proposal(Wire, frozen=True):
-    """What to put on demand, in the order chosen. Unless it `fits`, `after` is the least that this can reach."""
+    """Lists what to put on demand, in the order chosen. Unless it `fits`, `after` is the lowest reachable cost."""
 
     moves: list[Move]
     before: Cost
@@ -40,7 +43,7 @@ class Proposal(Wire, frozen=True):
 
 
 class Found(Wire, frozen=True):
-    """`id` is a row's, and for a tool its server's."""
+    """Describes one search result. `id` is its row's id, or for a tool, its server's."""
 
     kind: ItemKind
     name: str

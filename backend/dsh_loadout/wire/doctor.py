@@ -1,4 +1,4 @@
-"""The result of checking everything."""
+"""Defines the result of `doctor`."""
 
 from typing import Literal
 
@@ -9,7 +9,7 @@ Topic = Literal["harness", "bridge", "patches", "files", "programs", "secrets", 
 
 
 class Check(Wire, frozen=True):
-    """`found` is a fact such as a version, or empty."""
+    """Holds the result for one topic. `found` is a fact such as a version, or empty."""
 
     topic: Topic
     found: str
@@ -17,7 +17,7 @@ class Check(Wire, frozen=True):
 
 
 class Checkup(Wire, frozen=True):
-    """It is `healthy` with warnings too. `report` is all of it as redacted text."""
+    """Holds all the checks. `healthy` stays true with warnings. `report` is the whole result as redacted text."""
 
     healthy: bool
     repairable: bool

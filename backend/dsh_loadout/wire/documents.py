@@ -1,4 +1,4 @@
-"""The user's own documents, and the models that personas run on."""
+"""Defines the bodies for editing the user's own documents, and for the models that personas run on."""
 
 from dsh_loadout.wire.base import Request, Wire
 from dsh_loadout.wire.kinds import DocumentKind
@@ -17,7 +17,9 @@ class CheckDocument(Request, frozen=True):
 
 
 class SaveDocument(CheckDocument, frozen=True):
-    """A null `id` makes a new one, with the attachments of the skill `copyOf`. Another `name` renames it.
+    """Saves one of the user's documents.
+
+    A null `id` makes a new one, with the attachments of the skill `copyOf`. Another `name` renames it.
 
     With a `revision`, a file that has changed since is not overwritten.
     """
@@ -28,7 +30,7 @@ class SaveDocument(CheckDocument, frozen=True):
 
 
 class Route(Wire, frozen=True):
-    """What is empty is the parent session's."""
+    """Names the model that a persona runs on. An empty field is inherited from the parent session."""
 
     provider: str
     model: str
@@ -36,7 +38,7 @@ class Route(Wire, frozen=True):
 
 
 class SetRoute(Request, frozen=True):
-    """A null `route` drops the override."""
+    """Overrides a persona's model. A null `route` drops the override."""
 
     id: Text
     route: Route | None
@@ -49,7 +51,10 @@ class OfferedModel(Wire, frozen=True):
 
 
 class PersonaSettings(Wire, frozen=True):
-    """Tools go by the harness's names, and a final `*` matches any ending. A null `allow` allows all."""
+    """Holds a persona's model and tools.
+
+    Tools have the harness's names, and a final `*` matches any ending. A null `allow` allows all.
+    """
 
     route: Route
     allow: list[str] | None

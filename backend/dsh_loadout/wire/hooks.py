@@ -1,4 +1,4 @@
-"""Hooks: what they decide, how their runs are shown, and how the user's own are edited."""
+"""Defines the shapes for hooks' verdicts and runs, and for editing the user's own hooks."""
 
 from typing import Annotated, Any, Literal, get_args
 
@@ -25,7 +25,7 @@ HOOK_EVENTS: tuple[HookEvent, ...] = get_args(HookEvent)
 
 
 class Verdict(Wire, frozen=True):
-    """`context` is for the model. With `halts`, the turn is to end."""
+    """Holds what a hook decided. `context` is text for the model. With `halts`, the turn is to end."""
 
     decision: Literal["none", "ask", "block"]
     reason: str
@@ -34,7 +34,10 @@ class Verdict(Wire, frozen=True):
 
 
 class HookRun(Wire, frozen=True):
-    """Its texts are redacted. `exitCode` is null when a `problem` kept it from ending by itself."""
+    """Records one run of a hook, with its texts redacted.
+
+    `exitCode` is null when a `problem` kept it from ending by itself.
+    """
 
     at: float
     milliseconds: float
@@ -46,7 +49,7 @@ class HookRun(Wire, frozen=True):
 
 
 class HookDetail(Wire, frozen=True):
-    """`command` is redacted. `sample` is an input to try it with. `runs` has the latest first."""
+    """Describes a hook. `command` is redacted. `sample` is an input to try it with. `runs` has the latest first."""
 
     event: str
     matcher: str
@@ -64,7 +67,10 @@ class TryHook(FromCaller, frozen=True):
 
 
 class SaveHook(Request, frozen=True):
-    """A null `id` adds one. With a `revision`, one that has changed since is not overwritten."""
+    """Saves one of the user's hooks.
+
+    A null `id` adds one. With a `revision`, a hook that has changed since is not overwritten.
+    """
 
     event: HookEvent
     command: str

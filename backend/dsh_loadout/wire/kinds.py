@@ -1,4 +1,4 @@
-"""The kinds of resource, and one table of what differs among them. The page gets a generated copy of the table.
+"""Defines the kinds of resource, and one table of their differences. The page gets a generated copy of the table.
 
 To add a kind, add it to `Kind`. The type checkers then point at each `PerKind` table that lacks it.
 """
@@ -22,7 +22,7 @@ Value = TypeVar("Value")
 
 
 class PerKind(TypedDict, Generic[Value]):
-    """A table that must have a value for every kind."""
+    """Holds a value for every kind."""
 
     skills: Value
     commands: Value
@@ -42,11 +42,13 @@ class Counts(Wire, frozen=True):
 
 
 class KindTraits(Wire, frozen=True, kw_only=True):
-    """`path` is the kind's folder or file in the user's agents folder, and `manifestKey` is its key in a manifest.
+    """Describes one kind of resource.
+
+    `path` is the kind's folder or file in the user's agents folder, and `manifestKey` is its key in a manifest.
 
     A document is a Markdown file. A kind that `runsCode` is a declaration of something to start. One that
-    `isPerSession` is in each session's own plan, and not in the plan that all sessions share. `import` can bring in
-    one that `isImportable`, the harness may have its own of one that `comesFromHarness`, and the uses of one that
+    `isPerSession` is in each session's own plan, and not in the plan that all sessions share. `import` can bring in one
+    that `isImportable`, the harness may have its own of one that `comesFromHarness`, and the uses of one that
     `hasUsage` are counted.
     """
 

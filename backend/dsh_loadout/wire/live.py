@@ -1,4 +1,4 @@
-"""What a page is sent over its WebSocket. It sends nothing back."""
+"""Defines what a page is sent over its WebSocket. The page sends nothing back."""
 
 from dsh_loadout.wire.base import Wire
 from dsh_loadout.wire.rows import DaemonRow, HarnessRow, OperationRow, ResourceRow, SourceRow, SuiteRow
@@ -12,7 +12,10 @@ class RowKey(Wire, frozen=True):
 
 
 class Changes(Wire, frozen=True, tag="changes"):
-    """The difference from what this client last got. With `snapshot` set, it forgets what it had first."""
+    """Carries the rows that changed since this client's last message.
+
+    With `snapshot` set, the client first forgets what it had.
+    """
 
     revision: int
     snapshot: bool

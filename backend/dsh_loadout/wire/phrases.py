@@ -1,6 +1,6 @@
-"""Our own words that stand inside a problem or beside a row, each with a stable code that the page translates.
+"""Lists our phrases for use inside a problem or beside a row, each with a stable code that the page translates.
 
-Text from a library, a server or the system has no code, and stays as it was said.
+Text from a library, a server or the system has no code, and is not translated.
 """
 
 from enum import StrEnum
@@ -10,7 +10,7 @@ from dsh_loadout.wire.base import Wire, printable
 
 
 class Phrase(StrEnum):
-    """A phrase is given to a problem as a fact: as it is, or through `of` when it has facts of its own."""
+    """Names a phrase. A problem takes it as a fact: directly, or through `of` when it has facts of its own."""
 
     def __new__(cls, code: str, english: str = "") -> Self:
         member = str.__new__(cls, code)

@@ -1,4 +1,4 @@
-"""Everything that can go wrong, each with a stable code, a sentence and a next step."""
+"""Lists everything that can go wrong, each with a stable code, a sentence and a next step."""
 
 from enum import StrEnum
 from typing import Literal, Self
@@ -15,7 +15,7 @@ FACT_CHARACTERS = 600
 
 
 class Fault(StrEnum):
-    """The page has the Chinese wording of each, and fills it from the problem's facts."""
+    """Names a kind of problem. The page has the Chinese wording of each, and fills it from the problem's facts."""
 
     def __new__(cls, code: str, *wording: str) -> Self:
         member = str.__new__(cls, code)
@@ -26,7 +26,7 @@ class Fault(StrEnum):
         self.__wording: tuple[str, str, Severity] = sentence, next_step, severity
 
     def at(self, location: object, /, **facts: object) -> "Problem":
-        """Words a problem. A fact may be one of our phrases, and `reason` may be another problem."""
+        """Builds a problem at a location. A fact may be one of our phrases, and `reason` may be another problem."""
         sentence, next_step, severity = self.__wording
         texts, phrases, cause = {}, {}, None
         for name, given in facts.items():
@@ -386,7 +386,7 @@ class Problem(Wire, frozen=True, omit_defaults=True):
 
 
 class Refusal(Exception):
-    """An expected failure. `field` names the input to blame, where there is one."""
+    """Signals an expected failure. `field` names the input to blame, where there is one."""
 
     def __init__(self, problem: Problem, field: str | None = None) -> None:
         super().__init__(problem.message)

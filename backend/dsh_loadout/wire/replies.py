@@ -1,4 +1,4 @@
-"""HTTP response bodies, and what `scan --json` prints."""
+"""Defines HTTP response bodies, and what `scan --json` prints."""
 
 from typing import Literal
 
@@ -24,7 +24,10 @@ class FieldError(Wire, frozen=True):
 
 
 class Failure(Wire, frozen=True):
-    """The body of every HTTP error. `error`, `code` and `hint` repeat the parts of `problem` that scripts want."""
+    """Forms the body of every HTTP error.
+
+    `error`, `code` and `hint` repeat the parts of `problem` that scripts want.
+    """
 
     ok: Literal[False]
     error: str
@@ -35,7 +38,7 @@ class Failure(Wire, frozen=True):
 
 
 class Outcome(Done, frozen=True):
-    """`operation` is null when there was nothing to change."""
+    """Reports the result of a change. `operation` is null when there was nothing to change."""
 
     effect: Effect
     sessions: Reach
@@ -43,7 +46,7 @@ class Outcome(Done, frozen=True):
 
 
 class Content(Wire, frozen=True):
-    """One resource of a suite. `id` loads its document."""
+    """Describes one resource of a suite. Its document can be loaded by `id`."""
 
     id: str
     kind: Kind
@@ -54,7 +57,10 @@ class Content(Wire, frozen=True):
 
 
 class SuiteDetail(Wire, frozen=True):
-    """`revision` and `folder` are those of the files described: the installed copy, if there is one."""
+    """Describes a suite in full.
+
+    `revision` and `folder` are those of the files described: the installed copy, if there is one.
+    """
 
     row: SuiteRow
     author: str
@@ -70,7 +76,10 @@ class SuiteDetail(Wire, frozen=True):
 
 
 class Document(Wire, frozen=True):
-    """A Markdown resource has `frontmatter`, as written, and a `body`. Any other has a redacted `declaration`."""
+    """Holds a resource's text.
+
+    A Markdown resource has `frontmatter`, as written, and a `body`. Any other has a redacted `declaration`.
+    """
 
     path: str | None
     frontmatter: str | None

@@ -1,4 +1,4 @@
-"""HTTP request bodies."""
+"""Defines HTTP request bodies."""
 
 from typing import Annotated, Literal
 
@@ -16,19 +16,28 @@ Names = Annotated[list[Text], Meta(min_length=1)]
 
 
 class FromCaller(Request, frozen=True, kw_only=True):
-    """`environment` holds the caller's variables, for what this starts. Null means a harness's, or the daemon's own."""
+    """Carries the caller's `environment`, for whatever the request starts.
+
+    Null means a harness's variables, or the daemon's own.
+    """
 
     environment: dict[Variable, Variable] | None = None
 
 
 class Tracked(FromCaller, frozen=True, kw_only=True):
-    """`ticket` is any text of the caller's. It comes back on the operation's row, to follow its progress by."""
+    """Carries a `ticket` of the caller's choice.
+
+    The operation's row repeats it, so that the caller can follow its progress.
+    """
 
     ticket: Annotated[str, Meta(max_length=64)] | None = None
 
 
 class AddSource(Tracked, frozen=True):
-    """A null `id` is derived from the source's content. A null `branch` is the repository's default."""
+    """Adds a source.
+
+    A null `id` is derived from the source's content. A null `branch` is the repository's default.
+    """
 
     location: Text
     id: Text | None = None
@@ -37,7 +46,10 @@ class AddSource(Tracked, frozen=True):
 
 
 class EditSource(Tracked, frozen=True):
-    """Absent leaves a field, and null clears it. The source is fetched afresh; its installs stay as they are."""
+    """Changes a source and fetches it afresh.
+
+    An absent field stays, and null clears one. Installed suites stay as they are.
+    """
 
     id: Text
     location: Text | UnsetType = UNSET
@@ -54,7 +66,9 @@ class Named(Request, frozen=True):
 
 
 class Reviewed(Request, frozen=True):
-    """With the `fingerprint` of a review, the install is refused if the suite has changed since.
+    """Names a suite to install or update.
+
+    With the `fingerprint` of a review, the install is refused if the suite has changed since.
 
     `leaveOut` has the ids or names of resources to switch off. `options` has the answers to what the suite asks.
     """
@@ -66,7 +80,7 @@ class Reviewed(Request, frozen=True):
 
 
 class Configure(FromCaller, frozen=True):
-    """An option that is absent keeps its answer."""
+    """Changes an installed suite's options. An option that is absent keeps its answer."""
 
     id: Text
     options: dict[str, str]
@@ -81,10 +95,12 @@ class AboutSuites(Tracked, frozen=True):
 
 
 class SetEnabled(FromCaller, frozen=True):
-    """Each of `names` is a row's id or its name. A tool goes by the name that the model sees.
+    """Switches suites, resources or tools on or off.
 
-    With a `workspace` or a `preset`, the switch is in that scope or preset. Otherwise it is the global one.
-    With `only`, it is the suites' switch for that one kind. `"all"` in place of the names is the whole kind.
+    Each of `names` is a row's id or its name. A tool goes by the name that the model sees.
+
+    With a `workspace` or a `preset`, the switch is in that scope or preset. Otherwise it is the global one. With
+    `only`, it is the suites' switch for that one kind. `"all"` in place of the names is the whole kind.
     """
 
     kind: Switchable
@@ -96,9 +112,9 @@ class SetEnabled(FromCaller, frozen=True):
 
 
 class SetOnDemand(FromCaller, frozen=True):
-    """As `SetEnabled`. With no `kind`, the names are ids of any kind.
+    """Puts resources on demand, with fields as in `SetEnabled`. With no `kind`, the names are ids of any kind.
 
-    Of a suite or of `"all"`, what is off stays off.
+    For a suite or for `"all"`, resources that are off stay off.
     """
 
     names: Names | Literal["all"]
@@ -108,7 +124,7 @@ class SetOnDemand(FromCaller, frozen=True):
 
 
 class Undo(Request, frozen=True):
-    """A null `id` means the latest operation that can be undone."""
+    """Undoes an operation. A null `id` means the latest one that can be undone."""
 
     id: Text | None = None
 
@@ -118,14 +134,17 @@ class SetLinked(Request, frozen=True):
 
 
 class RegisterToken(Request, frozen=True):
-    """A page registers a token that it made up. A `handover` is good once, briefly, and carries it over a reload."""
+    """Registers a token that a page made up.
+
+    The purpose `handover` marks a reload token, which works once, briefly, and keeps the page signed in over a reload.
+    """
 
     token: Annotated[str, Meta(min_length=32, max_length=128, pattern=r"^[A-Za-z0-9_-]+$")]
     purpose: Literal["page", "handover"]
 
 
 class SetSettings(Request, frozen=True):
-    """A value sets a setting, null restores its default, and absent leaves it."""
+    """Changes settings. A value sets one, null restores its default, and an absent field leaves it."""
 
     mcp_backend: Backend | UnsetType | None = UNSET
     probe_tool: bool | UnsetType | None = UNSET

@@ -1,4 +1,4 @@
-"""The rows of the tables that a page follows. A row's `table` and `id` identify it."""
+"""Defines the rows of the tables that a page follows. A row's `table` and `id` identify it."""
 
 from typing import Literal
 
@@ -87,7 +87,10 @@ class Row(Wire, frozen=True, tag_field="table"):
 
 
 class SourceRow(Row, frozen=True, tag="sources"):
-    """`location` is redacted. `revision` is a commit or a digest, and null for a folder, which is read live."""
+    """Describes a source.
+
+    `location` is redacted. `revision` is a commit or a digest, and null for a folder, which is read live.
+    """
 
     kind: SourceKind
     location: str
@@ -99,7 +102,7 @@ class SourceRow(Row, frozen=True, tag="sources"):
 
 
 class SuiteRow(Row, frozen=True, tag="suites"):
-    """An installed suite's row describes the installed copy. `remote` is null unless its files live elsewhere.
+    """Describes a suite, or its installed copy if there is one. `remote` is null unless its files live elsewhere.
 
     A remote one is not `readable` until it is fetched. With `update`, something new waits for the user's approval.
     """
@@ -124,7 +127,9 @@ class SuiteRow(Row, frozen=True, tag="suites"):
 
 
 class Service(Wire, frozen=True):
-    """A server's state. `mount` is the name in its tools' names. `version` goes up whenever its detail changes.
+    """Holds a server's state.
+
+    `mount` is the name in its tools' names. `version` goes up whenever its detail changes.
 
     `tools` counts those that sessions get, and `changedTools` those that differ from what the user last accepted.
     """
@@ -140,7 +145,10 @@ class Service(Wire, frozen=True):
 
 
 class Usage(Wire, frozen=True):
-    """Real calls or loads. Only a server or a tool has `failures`, and `milliseconds` for all its calls together."""
+    """Counts real calls or loads.
+
+    Only a server or a tool has `failures`, and `milliseconds`, which is the total for all its calls.
+    """
 
     count: int
     failures: int
@@ -149,11 +157,13 @@ class Usage(Wire, frozen=True):
 
 
 class ResourceRow(Row, frozen=True, tag="resources"):
-    """`name` is what the harness calls it. `enabled` is its own switch; `standing` is the whole truth.
+    """Describes a resource.
 
-    `origin` is its suite's id, or the place it is declared. `tokens` is its cost in each request while on.
-    Only a server has a `suiteId`, a `serverKey`, its tools' names as `keywords`, and, if it is valid, a `service`.
-    One that is `deferrable` has a third position of its switch, `onDemand`. `usage` is null until it has been used.
+    `name` is what the harness calls it. `enabled` is only its own switch, and `standing` is its effective status.
+
+    `origin` is its suite's id, or the place it is declared. `tokens` is its cost in each request while on. Only a
+    server has a `suiteId`, a `serverKey`, its tools' names as `keywords`, and, if it is valid, a `service`. One that is
+    `deferrable` has a third position of its switch, `onDemand`. `usage` is null until it has been used.
     """
 
     name: str
@@ -176,7 +186,10 @@ class ResourceRow(Row, frozen=True, tag="resources"):
 
 
 class Progress(Wire, frozen=True):
-    """`done` is null when the step has nothing to count, and `total` when its end is not known."""
+    """Reports an operation's current step.
+
+    `done` is null when the step has nothing to count, and `total` when its end is not known.
+    """
 
     step: Step
     done: int | None
@@ -184,7 +197,7 @@ class Progress(Wire, frozen=True):
 
 
 class OperationRow(Row, frozen=True, tag="operations"):
-    """`subjects` holds the first few of `count` names. `at` is in seconds since the epoch."""
+    """Describes an operation. `subjects` holds the first few of `count` names. `at` is in seconds since the epoch."""
 
     action: Action
     subjects: list[str]
@@ -198,7 +211,7 @@ class OperationRow(Row, frozen=True, tag="operations"):
 
 
 class HarnessRow(Row, frozen=True, tag="harnesses"):
-    """A harness whose bridge is connected now."""
+    """Describes a harness whose bridge is connected now."""
 
     profile: str
     version: str
@@ -206,11 +219,13 @@ class HarnessRow(Row, frozen=True, tag="harnesses"):
 
 
 class Settings(Wire, frozen=True):
-    """`loadTimeoutMs` is how long to wait for a harness to load a change to its patch file. Zero is not to wait.
+    """Holds the settings in force.
+
+    `loadTimeoutMs` is how long to wait for a harness to load a change to its patch file. Zero is not to wait.
 
     With `refreshHours` at zero, sources are refreshed only on request. A fetch from an address that starts with
-    `mirrorFrom` has that part replaced by `mirrorTo`. In a row, addresses are redacted. A probe's or a trial's
-    timeout of zero leaves it to the server's own.
+    `mirrorFrom` has that part replaced by `mirrorTo`. In a row, addresses are redacted. A probe's or a trial's timeout
+    of zero leaves it to the server's own.
     """
 
     mcp_backend: Backend
@@ -228,7 +243,7 @@ class Settings(Wire, frozen=True):
 
 
 class DaemonRow(Row, frozen=True, tag="daemon"):
-    """The only row of its table. `problems` are those that belong to no other row.
+    """Describes the daemon, as the only row of its table. `problems` are those that belong to no other row.
 
     `secrets` are names only. `scans` goes up whenever folders are read again, which may outdate a document on show.
     `selections` goes up whenever a workspace, a scope, a preset or a session may have changed, and `hookRuns` whenever

@@ -1,4 +1,4 @@
-"""What is asked and told about MCP servers and secrets."""
+"""Defines the requests and replies about servers and secrets."""
 
 from typing import Annotated, Any, Literal
 
@@ -21,14 +21,17 @@ Browsing = Literal["resources/list", "resources/templates/list", "resources/read
 
 
 class Auth(Request, frozen=True):
-    """OAuth for a remote server. `scope` is space-separated."""
+    """Configures OAuth for a remote server. `scope` is space-separated."""
 
     enabled: bool = True
     scope: str | None = None
 
 
 class Policy(Request, frozen=True):
-    """The user's own policy for a server. A value sets a field, null inherits again, and absent leaves it."""
+    """Changes the user's policy for a server.
+
+    A value sets a field, null makes it inherit again, and an absent field stays.
+    """
 
     tool_call_timeout_ms: Timeout | UnsetType | None = UNSET
     startup_timeout_ms: Timeout | UnsetType | None = UNSET
@@ -43,7 +46,10 @@ class AddServer(FromCaller, frozen=True):
 
 
 class SaveServer(FromCaller, frozen=True):
-    """`[redacted]` keeps the stored value. With a `revision`, a server that has changed since is not overwritten."""
+    """Saves a server's declaration.
+
+    `[redacted]` keeps the stored value. With a `revision`, a server that has changed since is not overwritten.
+    """
 
     kind: ServerKind
     id: Text
@@ -64,7 +70,7 @@ class PastedServer(Wire, frozen=True):
 
 
 class TestServer(FromCaller, frozen=True):
-    """A draft. `id` names the server whose secrets its `[redacted]` values stand for."""
+    """Tests a draft declaration. `id` names the server whose secrets its `[redacted]` values stand for."""
 
     config: Json
     id: Text | None = None
@@ -72,7 +78,7 @@ class TestServer(FromCaller, frozen=True):
 
 
 class SetTool(Request, frozen=True):
-    """`tool` is the server's own name for it."""
+    """Switches one tool on or off. `tool` is the server's own name for it."""
 
     suite_id: Text
     server_key: Text
@@ -81,20 +87,20 @@ class SetTool(Request, frozen=True):
 
 
 class AboutServer(Tracked, frozen=True):
-    """`id` is a row's id, or a name that only one server has."""
+    """Names a server. `id` is a row's id, or a name that only one server has."""
 
     id: Text
 
 
 class ApproveServer(FromCaller, frozen=True):
-    """`revision` is that of the declaration that the user saw."""
+    """Approves a server. `revision` is that of the declaration that the user saw."""
 
     id: Text
     revision: str
 
 
 class TryTool(FromCaller, frozen=True):
-    """A tool that is not marked read-only is refused unless `confirmed`."""
+    """Calls a tool as a trial. A tool that is not marked read-only is refused unless `confirmed`."""
 
     id: Text
     tool: Text
@@ -104,7 +110,7 @@ class TryTool(FromCaller, frozen=True):
 
 
 class Browse(FromCaller, frozen=True):
-    """`params` are the protocol's own."""
+    """Asks a server for its resources or a prompt. `params` are as in the MCP protocol."""
 
     id: Text
     method: Browsing
@@ -112,7 +118,10 @@ class Browse(FromCaller, frozen=True):
 
 
 class SignIn(Tracked, frozen=True):
-    """`redirectUri` is the route `oauth/callback`, as the user's browser reaches it. `again` drops the old grant."""
+    """Starts an OAuth sign-in.
+
+    `redirectUri` is the route `oauth/callback`, as the user's browser reaches it. `again` drops the old grant.
+    """
 
     id: Text
     redirect_uri: Text
@@ -125,7 +134,7 @@ class SetSecret(FromCaller, frozen=True):
 
 
 class HarnessChange(Request, frozen=True):
-    """A change to one of the harness's own servers. `name` is the server's, and `config` is for `add` and `edit`.
+    """Changes one of the harness's own servers. `name` is the server's, and `config` is for `add` and `edit`.
 
     It is written only with the `fragment` that a preview of it gave, which is the user's confirmation.
     """
@@ -137,7 +146,7 @@ class HarnessChange(Request, frozen=True):
 
 
 class HarnessPatch(Wire, frozen=True):
-    """What would be appended to the file at `path`, with its secrets masked."""
+    """Shows what would be appended to the file at `path`, with its secrets masked."""
 
     path: str
     fragment: str
@@ -145,7 +154,7 @@ class HarnessPatch(Wire, frozen=True):
 
 
 class TimeoutInForce(Wire, frozen=True):
-    """`suite` is what the declaration itself says."""
+    """Shows a timeout and where it comes from. `suite` is the value in the declaration itself."""
 
     user: int | None
     suite: int | None
@@ -162,7 +171,10 @@ class PolicyInForce(Wire, frozen=True):
 
 
 class ServerConfig(Wire, frozen=True):
-    """`config` is redacted. A template has a null `id`. An `overridden` server no longer follows its suite."""
+    """Holds an MCP server's declaration for the editor.
+
+    `config` is redacted. A template has a null `id`. An `overridden` server no longer follows its suite.
+    """
 
     kind: Literal["mcp"]
     id: str | None
@@ -176,7 +188,7 @@ class ServerConfig(Wire, frozen=True):
 
 
 class Diagnosis(Wire, frozen=True):
-    """Why a server failed. `details` is redacted, and holds the causes and the end of its stderr."""
+    """Says why a server failed. `details` is redacted, and holds the causes and the end of its stderr."""
 
     problem: Problem
     details: str
@@ -184,7 +196,7 @@ class Diagnosis(Wire, frozen=True):
 
 
 class Probe(Wire, frozen=True):
-    """How one attempt to reach a server ended. `diagnosis` is null when it worked."""
+    """Reports how one attempt to reach a server ended. `diagnosis` is null when it worked."""
 
     tools: int
     milliseconds: int
@@ -192,7 +204,11 @@ class Probe(Wire, frozen=True):
 
 
 class ToolView(Wire, frozen=True):
-    """`publicName` is the model's name for it. `limited`: its declaration excludes it. `gone`: no longer offered."""
+    """Describes a tool.
+
+    `publicName` is the model's name for it. It is `limited` if the server's declaration excludes it, and `gone` if it
+    is no longer offered.
+    """
 
     name: str
     public_name: str
@@ -215,7 +231,7 @@ class PromptView(Wire, frozen=True):
 
 
 class Credential(Wire, frozen=True):
-    """`source` is where its value would come from, and null when it is missing."""
+    """Describes a variable that a server needs. `source` is where its value would come from, or null if missing."""
 
     name: str
     places: list[str]
@@ -223,7 +239,10 @@ class Credential(Wire, frozen=True):
 
 
 class ServerDetail(Wire, frozen=True):
-    """`listedAt` is when its tools were last seen. `signedIn` is null when OAuth does not apply."""
+    """Describes an MCP server in full.
+
+    `listedAt` is when its tools were last seen. `signedIn` is null when OAuth does not apply.
+    """
 
     id: str
     software: str
@@ -240,7 +259,10 @@ class ServerDetail(Wire, frozen=True):
 
 
 class Trial(Wire, frozen=True):
-    """`raw` is the result as JSON text. When it is past the size cap it is cut short, and `result` is null."""
+    """Holds a trial call's result.
+
+    `raw` is the result as JSON text. Past the size cap it is cut short, and `result` is null.
+    """
 
     result: Json | None
     raw: str
@@ -254,7 +276,7 @@ class SignInPage(Wire, frozen=True):
 
 
 class SecretRow(Wire, frozen=True):
-    """`usedBy` names the servers that refer to it."""
+    """Names a stored secret. `usedBy` names the servers that refer to it."""
 
     name: str
     used_by: list[str]
@@ -266,7 +288,7 @@ class AddLanguageServer(FromCaller, frozen=True):
 
 
 class LanguageServerConfig(Wire, frozen=True):
-    """As `ServerConfig`, with no policy."""
+    """Holds a language server's declaration for the editor, like `ServerConfig` but with no policy."""
 
     kind: Literal["lsp"]
     id: str | None
@@ -278,7 +300,11 @@ class LanguageServerConfig(Wire, frozen=True):
 
 
 class LanguageServerDetail(Wire, frozen=True):
-    """`lost` has the winner of each of its extensions that another has. `roots` are the projects that it runs in."""
+    """Describes a language server in full.
+
+    `lost` maps each of its extensions that another server has won to that server. `roots` are the projects that it runs
+    in.
+    """
 
     extensions: list[str]
     lost: dict[str, str]

@@ -1,4 +1,4 @@
-"""What is asked and told about importing, exporting and a team's lock file."""
+"""Defines the requests and replies about importing, exporting and a team's lock file."""
 
 from typing import Literal
 
@@ -31,10 +31,10 @@ Decision = Literal["skip", "rename", "replace"]
 
 
 class Import(Tracked, frozen=True):
-    """From a `file`, from `text`, or else from the usual places of the `clients`, which by default are all.
+    """Imports from a `file`, from `text`, or else from the usual places of the `clients`, which by default are all.
 
-    A `workspace`'s own files are read too. `choices` goes by item id; a clash that has none keeps both.
-    With the `fingerprint` of a preview, it is refused if what it would import has changed since.
+    A `workspace`'s own files are read too. `choices` goes by item id; a clash that has none keeps both. With the
+    `fingerprint` of a preview, it is refused if what it would import has changed since.
     """
 
     clients: list[ImportClient] = field(default_factory=list)
@@ -46,8 +46,11 @@ class Import(Tracked, frozen=True):
 
 
 class ImportItem(Wire, frozen=True):
-    """One that is the `same` as what you have is not imported. A `clash` has `choices`, of which the first is the
-    default, and `alias` is its name if renamed. `detail` is redacted. `secrets` counts the values that go to the store.
+    """Describes one thing that an import found.
+
+    An item that is the `same` as what you have is not imported. A `clash` has `choices`, of which the first is the
+    default, and `alias` is its name if renamed. `detail` is redacted. `secrets` counts the values that go to the secret
+    store.
     """
 
     id: str
@@ -63,7 +66,7 @@ class ImportItem(Wire, frozen=True):
 
 
 class ImportPreview(Wire, frozen=True):
-    """`problems` are of what cannot be imported at all."""
+    """Lists what an import would bring. `problems` describe what cannot be imported at all."""
 
     items: list[ImportItem]
     problems: list[Problem]
@@ -71,13 +74,13 @@ class ImportPreview(Wire, frozen=True):
 
 
 class Reported(Outcome, frozen=True):
-    """`problems` are what was left out, or is still to be done."""
+    """Reports a change, with `problems` for what was left out or is still to be done."""
 
     problems: list[Problem]
 
 
 class Exported(Wire, frozen=True):
-    """`secrets` are the names that its `${NAME}` refer to."""
+    """Holds the exported document. `secrets` are the names that its `${NAME}` references use."""
 
     text: str
     secrets: list[str]
@@ -88,14 +91,17 @@ class AboutLock(FromCaller, frozen=True):
 
 
 class Sync(Tracked, frozen=True):
-    """With the `fingerprint` of a review, it is refused if the lock has changed since."""
+    """Syncs with a workspace's lock file.
+
+    With the `fingerprint` of a review, it is refused if the lock has changed since.
+    """
 
     workspace: Text
     fingerprint: Text | None = None
 
 
 class Difference(Wire, frozen=True):
-    """One way in which this machine is not as the lock says. A `switch` has the position that it should be in."""
+    """Describes one difference from the lock file. For a `switch`, `status` is the position that it should be in."""
 
     kind: Literal["suites", "mcp", "lsp", "switch"]
     name: str
@@ -103,7 +109,7 @@ class Difference(Wire, frozen=True):
 
 
 class Drift(Wire, frozen=True):
-    """`file` is null when the workspace has no lock."""
+    """Lists how this machine differs from a lock file. `file` is null when the workspace has none."""
 
     file: str | None
     differences: list[Difference]
@@ -111,7 +117,10 @@ class Drift(Wire, frozen=True):
 
 
 class SyncReview(Wire, frozen=True):
-    """`sources` are where the suites come from. `review` covers all that the sync would bring or change."""
+    """Shows what a sync would do.
+
+    `sources` are where the suites come from. `review` covers all that the sync would bring or change.
+    """
 
     drift: Drift
     sources: list[str]

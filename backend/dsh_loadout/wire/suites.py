@@ -1,4 +1,4 @@
-"""What a review of a suite, or of its update, shows."""
+"""Defines what a review of a suite, or of its update, shows."""
 
 from typing import Literal
 
@@ -8,7 +8,10 @@ from dsh_loadout.wire.problems import Problem
 
 
 class Option(Wire, frozen=True):
-    """Something that a suite asks its user. `value` is null until it is answered, and masked if it is `sensitive`."""
+    """Describes an option that a suite asks its user for.
+
+    `value` is null until it is answered, and masked if it is `sensitive`.
+    """
 
     key: str
     title: str
@@ -21,7 +24,7 @@ class Option(Wire, frozen=True):
 
 
 class Run(Wire, frozen=True):
-    """One command line of the resource with this `id`."""
+    """Holds one command line of the resource with this `id`."""
 
     id: str
     kind: Kind
@@ -30,7 +33,7 @@ class Run(Wire, frozen=True):
 
 
 class RequestedSecret(Wire, frozen=True):
-    """A secret, the server that asks for it, the fields that it is put in, and the host or program that gets it."""
+    """Names a secret, the server that asks for it, the fields that hold it, and the host or program that gets it."""
 
     name: str
     server: str
@@ -46,7 +49,7 @@ class Review(Wire, frozen=True):
 
 
 class FileChange(Wire, frozen=True):
-    """`diff` is null for a file that is not text, or is too long to show."""
+    """Describes one changed file. `diff` is null for a file that is not text, or is too long to show."""
 
     path: str
     status: Literal["added", "changed", "removed"]
@@ -55,8 +58,10 @@ class FileChange(Wire, frozen=True):
 
 
 class UpdateReview(Wire, frozen=True):
-    """`review` covers only what is new or changed. With `edited`, the installed copy was changed here, and `files`
-    shows those edits being undone. A folder that is read live has no `files`: it is already as it is.
+    """Shows what an update would change.
+
+    `review` covers only what is new or changed. With `edited`, the installed copy was changed here, and `files` shows
+    those edits being undone. A folder that is read live has no `files`, because its changes are already in place.
     """
 
     id: str

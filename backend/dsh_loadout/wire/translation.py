@@ -1,4 +1,4 @@
-"""Translation of descriptions and documents, for the page alone."""
+"""Defines the bodies for translating descriptions and documents, which only the page shows."""
 
 from typing import Annotated, Literal
 
@@ -15,7 +15,10 @@ class Translate(Request, frozen=True):
 
 
 class Passage(Wire, frozen=True):
-    """A text is its passages in order. `translated` is null for code, and for what needs or got no translation."""
+    """Holds one passage of a text, which is sent as its passages in order.
+
+    `translated` is null for code, and for what needs or got no translation.
+    """
 
     original: str
     translated: str | None

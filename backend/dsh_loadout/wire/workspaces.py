@@ -1,4 +1,4 @@
-"""HTTP bodies about workspaces, presets, sessions and their loadouts."""
+"""Defines the HTTP bodies about workspaces, presets, sessions and their loadouts."""
 
 from typing import Annotated, Literal
 
@@ -16,7 +16,7 @@ PresetName = Annotated[str, Meta(max_length=80, pattern=r"^[^\x00-\x1f]*[^\s\x00
 
 
 class Included(Wire, frozen=True):
-    """`shadows` has the origins of others that want its name."""
+    """Describes a resource that a session gets. `shadows` has the origins of others that want its name."""
 
     id: str
     kind: Kind
@@ -44,7 +44,7 @@ class Excluded(Wire, frozen=True):
 
 
 class Loadout(Wire, frozen=True):
-    """What a session in `workspace` gets. `skills` and `tools` are the names that its model is sent.
+    """Lists what a session in `workspace` gets. `skills` and `tools` are the names that its model is sent.
 
     `harnessTools` are those of the harness's own servers. `scope` is the file in force, and `preset` a preset's name.
     `onDemand` has what the model can find and use, but is not sent. `cost` has the parts of `tokens`.
@@ -66,7 +66,7 @@ class Loadout(Wire, frozen=True):
 
 
 class SelectionView(Wire, frozen=True):
-    """A scope or a preset, as the difference that it makes to the Library's rows.
+    """Describes a scope or a preset as the difference that it makes to the Library's rows.
 
     `off` has the ids of the suites and resources, and the names of the tools, whose switch is off here. `standings` has
     those that differ from their row's. `own` has the ids of the project's resources; other projects' play no part.
@@ -90,7 +90,7 @@ class Choice(Wire, frozen=True):
 
 
 class RuleView(Wire, frozen=True):
-    """Null inherits the harness's default."""
+    """Holds a workspace's defaults. Null inherits the harness's default."""
 
     id: str
     agent_preset: str | None
@@ -98,7 +98,9 @@ class RuleView(Wire, frozen=True):
 
 
 class WorkspaceView(Wire, frozen=True):
-    """A `gone` one is a rule whose workspace the harness no longer has. `removable` is one that only we list.
+    """Describes a workspace.
+
+    A `gone` one is a rule whose workspace the harness no longer has. A `removable` one is listed only by us.
 
     `waiting` counts the project's resources that need trust or approval.
     """
@@ -122,7 +124,7 @@ class PresetView(Wire, frozen=True):
 
 
 class Overview(Wire, frozen=True):
-    """The agent and permission presets are those that a harness last reported."""
+    """Lists workspaces and presets. The agent and permission presets are those that a harness last reported."""
 
     workspaces: list[WorkspaceView]
     presets: list[PresetView]
@@ -131,7 +133,10 @@ class Overview(Wire, frozen=True):
 
 
 class Reviewable(Wire, frozen=True):
-    """`runs` is redacted, and empty for a plain document. `secrets` are the variables that it asks for."""
+    """Describes a project's resource in a trust review.
+
+    `runs` is redacted, and empty for a plain document. `secrets` are the variables that it asks for.
+    """
 
     id: str
     kind: Kind
@@ -142,7 +147,7 @@ class Reviewable(Wire, frozen=True):
 
 
 class TrustReview(Wire, frozen=True):
-    """What trusting `root` would switch on, and the project's files that the approval covers."""
+    """Lists what trusting `root` would switch on, and the project's files that the approval covers."""
 
     root: str
     resources: list[Reviewable]
@@ -151,7 +156,7 @@ class TrustReview(Wire, frozen=True):
 
 
 class SessionView(Wire, frozen=True):
-    """`skills` and `tools` are what the harness put in its first request."""
+    """Describes a session. `skills` and `tools` are what the harness put in its first request."""
 
     id: str
     cwd: str
@@ -162,7 +167,11 @@ class SessionView(Wire, frozen=True):
 
 
 class SessionChoice(Wire, frozen=True):
-    """`preset` is the session's own copy, by the id and name that it had then. `problem` is its scope file's."""
+    """Holds a session's preset and those that it may choose.
+
+    `preset` is the session's own copy, with the id and name that it had when chosen. `problem` is a problem with its
+    scope file.
+    """
 
     preset: Choice | None
     presets: list[Choice]
@@ -178,7 +187,7 @@ class AboutWorkspace(Request, frozen=True):
 
 
 class SetMode(Request, frozen=True):
-    """Of a workspace's scope or of a preset. What is on now stays on, and what is off stays off."""
+    """Sets the mode of a workspace's scope or of a preset. What is on now stays on, and what is off stays off."""
 
     mode: Literal["whitelist", "blacklist"]
     workspace: Text | None = None
@@ -186,7 +195,10 @@ class SetMode(Request, frozen=True):
 
 
 class SetRule(Request, frozen=True):
-    """Null inherits, and absent leaves it. `replaces` is a rule to move here. Full access must be `confirmed`."""
+    """Sets a workspace's defaults.
+
+    Null inherits, and an absent field stays. `replaces` is a rule to move here. Full access must be `confirmed`.
+    """
 
     workspace: Text
     agent_preset: Text | UnsetType | None = UNSET
@@ -196,7 +208,10 @@ class SetRule(Request, frozen=True):
 
 
 class SetTrust(FromCaller, frozen=True):
-    """With the `fingerprint` of a review, it is refused if the project has changed since."""
+    """Trusts a workspace, or stops trusting it.
+
+    With the `fingerprint` of a review, it is refused if the project has changed since.
+    """
 
     workspace: Text
     trusted: bool
@@ -204,7 +219,11 @@ class SetTrust(FromCaller, frozen=True):
 
 
 class CreatePreset(Request, frozen=True):
-    """It starts as a copy of a `workspace`'s scope, another `preset` or a copied `text`; else with all there is now."""
+    """Creates a preset.
+
+    It starts as a copy of a `workspace`'s scope, another `preset` or a copied `text`, or else with all that there is
+    now.
+    """
 
     name: PresetName | None = None
     workspace: Text | None = None
@@ -223,7 +242,7 @@ class UsePreset(Request, frozen=True):
 
 
 class ChoosePreset(Request, frozen=True):
-    """A null `preset` goes back to the scope."""
+    """Chooses a session's preset. A null `preset` goes back to the scope."""
 
     session: Text
     preset: Text | None

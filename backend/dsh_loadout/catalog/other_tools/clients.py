@@ -48,7 +48,7 @@ def find_in_client(
 
 
 def client_of(path: str) -> ImportClient | None:
-    """By where it is, for a file that the user names."""
+    """Tells from a file's path which client it belongs to, for a file that the user names."""
     for client, client_format in CLIENT_FORMATS.items():
         for place in (*client_format.places, *client_format.in_project):
             ending = _PLACE_PREFIX.sub("", place)

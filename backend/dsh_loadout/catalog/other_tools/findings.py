@@ -1,4 +1,4 @@
-"""All that a look at other tools has found."""
+"""Collects what an import finds in other tools' files."""
 
 import contextlib
 import os
@@ -22,7 +22,7 @@ Shape = TypeVar("Shape")
 
 
 class OldSource(NamedTuple):
-    """`checkout` is the folder that its suites ran from, if that is still there."""
+    """Describes a source of the market plugin. `checkout` is the folder that its suites ran from, if it remains."""
 
     kind: SourceKind
     location: str
@@ -32,7 +32,10 @@ class OldSource(NamedTuple):
 
 
 class OldInstall(NamedTuple):
-    """`switches_off` are our keys for the suite, its kinds and its documents. `routes` goes by persona's id."""
+    """Describes a suite that the market plugin installed.
+
+    `switches_off` are our keys for the suite, its kinds and its documents. `routes` is keyed by persona id.
+    """
 
     switches_off: list[str]
     routes: dict[str, Route]
@@ -47,7 +50,10 @@ class OldRule(NamedTuple):
 
 
 class Findings(Struct):
-    """Servers and documents come with where they were found. `overrides` goes by our id of the server."""
+    """Holds all that was found.
+
+    Each server and document is paired with its origin. `overrides` is keyed by our server id.
+    """
 
     servers: list[tuple[str, Imported]] = []
     documents: list[tuple[str, Resource]] = []
@@ -60,20 +66,20 @@ class Findings(Struct):
 
     @contextlib.contextmanager
     def noting(self) -> Iterator[None]:
-        """What cannot be read is reported, and stops nothing else."""
+        """Records a refusal as a problem, so that one unreadable item stops nothing else."""
         try:
             yield
         except Refusal as refusal:
             self.problems.append(refusal.problem)
 
     def object_in(self, path: Path) -> Json:
-        """Empty if the file is absent, or if it cannot be read, which is noted."""
+        """Returns the JSON object in a file. An absent file gives an empty one, as does a fault, which is recorded."""
         with self.noting():
             return load_object(path) if os.path.exists(path) else {}
         return {}
 
     def part(self, value: Any, shape: type[Shape], origin: str) -> Shape:
-        """Empty if it is absent, or if it is not of that shape, which is noted."""
+        """Converts a value to `shape`. An absent value gives an empty one, as does a mismatch, which is recorded."""
         with self.noting():
             return shaped(value or shape(), shape, origin)
         return shape()

@@ -1,4 +1,4 @@
-"""Puts the market plugin's ids of suites, servers and documents into ours."""
+"""Converts the market plugin's ids of suites, servers and documents to ours."""
 
 import contextlib
 
@@ -34,7 +34,7 @@ def language_server_id(key: str) -> str:
 
 
 def selection_of(enabled_ids: list[str]) -> tuple[Selection, list[str]]:
-    """What a preset of theirs allows, and the ids in it that no selection can hold."""
+    """Converts a market plugin preset to a selection. Also returns the ids that no selection can hold."""
     names: dict[Part, set[str]] = {part: set() for part in PARTS}
     lost = []
     for key in enabled_ids:
@@ -56,7 +56,7 @@ def selection_of(enabled_ids: list[str]) -> tuple[Selection, list[str]]:
 
 
 def _parts(key: str) -> list[str]:
-    """A suite's document goes by a JSON array."""
+    """Splits an id into its parts. The id of a suite's document is a JSON array."""
     if not key.startswith("["):
         return key.split("/")
     with contextlib.suppress(msgspec.DecodeError):

@@ -59,7 +59,7 @@ class _Rule(Struct, rename="camel"):
 
 
 def find_in_market(findings: Findings, dsh: Path, configured: list[Any]) -> None:
-    """`configured` are the sources in the plugin's own row."""
+    """Adds the market plugin's data to `findings`. `configured` are the sources in the plugin's patch row."""
     root = dsh / "agent-plugins"
     data = root / "data"
     state, origin = findings.object_in(root / "state.json"), shorten(root / "state.json")
@@ -125,7 +125,11 @@ def _suites_in(checkouts: Path, source_id: str, findings: Findings) -> dict[str,
 
 
 def _add_install(findings: Findings, key: str, written: Any, running: dict[str, Suite], origin: str) -> None:
-    """The plugin keeps a document's switch, and a persona's model, by editing the file in its checkout."""
+    """Records an installed suite.
+
+    Documents' switches and personas' models are read from the checkout, because the plugin stores them by editing those
+    files.
+    """
     install, suite_id = shaped(written, _Install, origin), market_ids.suite_id(key)
     if source_of(suite_id) not in findings.sources:
         raise Fault.NOT_FOUND.refusal(origin, name=source_of(key))

@@ -1,1 +1,1 @@
-"""One file per command, or per pair of opposites. Each is imported only when it runs."""
+"""Holds one module per command, or per group of related commands. Each is imported only when it is needed."""

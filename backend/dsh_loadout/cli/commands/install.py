@@ -56,7 +56,7 @@ def install(suites: tuple[str, ...], without: tuple[str, ...], given: tuple[str,
 @option_option
 @yes_option
 def update(suites: tuple[str, ...], given: tuple[str, ...], yes: bool) -> None:
-    """Show the updates that a refresh has found, then take them. By default, all of them."""
+    """Show the updates that a refresh has found, then install them. By default, all suites are updated."""
     client = connect()
     rows = [client.get("suite", SuiteDetail, id=suite).row for suite in suites] or client.get("suites", list[SuiteRow])
     wanted = [row for row in rows if row.update or (suites and not row.installed)]
@@ -111,7 +111,7 @@ def configure(suite: str, given: tuple[str, ...]) -> None:
 @suites_argument
 @yes_option
 def uninstall(suites: tuple[str, ...], yes: bool) -> None:
-    """Show what would leave, then uninstall suites."""
+    """Show what would be removed, then uninstall suites."""
     client = connect()
     details = [client.get("suite", SuiteDetail, id=suite) for suite in suites]
     if all(detail.row.installed for detail in details):

@@ -79,5 +79,5 @@ def paste(name: str | None) -> None:
 @click.argument("folder", metavar="DIR", type=_FOLDER)
 @needless_yes
 def use(name: str, folder: str) -> None:
-    """Make a preset a workspace's scope."""
+    """Use a preset as a workspace's scope."""
     print_outcome(connect().post("presets/use", UsePreset(name, folder), Outcome))

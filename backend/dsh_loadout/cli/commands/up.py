@@ -54,7 +54,10 @@ def up(no_open: bool, port: int | None, harness_options: tuple[str, ...]) -> Non
 
 @contextlib.contextmanager
 def _bridge_options(client: Client) -> Iterator[list[str]]:
-    """The harness must only ever see one row for the bridge, so a linked one is used if there is one."""
+    """Yields the `dsh` options that attach the bridge.
+
+    The harness must only ever see one row for the bridge, so a linked row is used if there is one.
+    """
     if row := linked_row(client.home.patch_file):
         if not is_loadable(row):
             client.post("set-linked", SetLinked(True), Outcome)
@@ -68,7 +71,7 @@ def _bridge_options(client: Client) -> Iterator[list[str]]:
 
 
 def _port_options(given: tuple[str, ...]) -> list[str]:
-    """Any free port will do when the harness's usual one is taken."""
+    """Returns options that pick a free port, if no port was given and the harness's usual one is taken."""
     try:
         if not any(option.partition("=")[0] == "--port" for option in given):
             require_free(HARNESS_PORT)

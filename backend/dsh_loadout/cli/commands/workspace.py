@@ -37,7 +37,7 @@ def list_workspaces(as_json: bool) -> None:
 @folder_argument
 @needless_yes
 def add(folder: str) -> None:
-    """List a folder as a workspace."""
+    """Add a folder to the list of workspaces."""
     print_outcome(connect().post("workspaces/add", AboutWorkspace(folder), Outcome))
 
 

@@ -1,1 +1,1 @@
-"""Language servers."""
+"""Runs and queries language servers."""

@@ -1,4 +1,4 @@
-"""One running language server: its process, its handshake, and requests in both directions."""
+"""Runs one language server: its process, its handshake, and requests in both directions."""
 
 import asyncio
 import itertools
@@ -21,7 +21,7 @@ from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Diagnosis
 
 REQUEST_SECONDS = 60
-# What a message that is not the protocol's ends in.
+# A message that breaks the protocol raises one of these.
 _PROTOCOL_ERRORS = (
     asyncio.LimitOverrunError,
     LookupError,
@@ -43,14 +43,14 @@ _CAPABILITIES = {
 
 
 class Site(NamedTuple):
-    """Where a server runs: its project, and the command line of the sandbox that it is in, if any."""
+    """Says where a server runs: its project, and the command line of its sandbox, if any."""
 
     root: str
     sandbox: tuple[str, ...] = ()
 
 
 class LanguageClient:
-    """`ended` is told once, with the reason unless it was stopped."""
+    """Talks to one language server. `ended` is called once, with the diagnosis, or with None if it was stopped."""
 
     def __init__(
         self, server: LanguageServer, launch: Launch, site: Site, ended: Callable[[Diagnosis | None], None]
@@ -126,7 +126,7 @@ class LanguageClient:
             self._problem = failure.problem if failure else Fault.CONNECTION_LOST.at(name)
             for task in tasks:
                 task.cancel()
-                # Only the first failure is news.
+                # Only the first failure is reported. Retrieving the others keeps asyncio from logging them.
                 task.add_done_callback(lambda ending: ending.cancelled() or ending.exception())
             for answer in self._waiting.values():
                 if not answer.done():
@@ -174,7 +174,7 @@ class LanguageClient:
             self.documents.take_diagnostics(params)
 
     def _setting(self, section: str | None) -> Any:
-        """A configuration that has no such section is taken to be that section."""
+        """Returns a section of the configuration, or the whole configuration if it has no such section."""
         value = self.server.configuration
         for key in section.split(".") if section else ():
             if not (isinstance(value, dict) and key in value):

@@ -1,4 +1,4 @@
-"""The files that a language server has been shown, and what it has said of them."""
+"""Tracks the files that are open in a language server, and their diagnostics."""
 
 import asyncio
 import itertools
@@ -17,7 +17,10 @@ OPEN_FILES = 50
 
 
 class Documents:
-    """`diagnostics` has only those of each file's current text. `published` is set when some arrive."""
+    """Holds the open files.
+
+    `diagnostics` has only those of each file's current text. `published` is set when some arrive.
+    """
 
     def __init__(self, languages: Mapping[str, str], notify: Callable[[str, Any], None]) -> None:
         self.diagnostics: dict[str, list[Any]] = {}

@@ -1,4 +1,4 @@
-"""The language server protocol's messages on a pipe: a header with a length, and then JSON."""
+"""Reads and writes language server messages on a pipe: a header with a length, and then JSON."""
 
 import asyncio
 import re

@@ -1,4 +1,7 @@
-"""The `lsp` tool's operations. The model counts lines and characters from 1; the protocol counts UTF-16 from 0."""
+"""Answers the `lsp` tool's operations.
+
+The model counts lines and characters from 1. The protocol counts from 0, in UTF-16 units.
+"""
 
 import asyncio
 import contextlib

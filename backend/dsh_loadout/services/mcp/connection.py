@@ -1,4 +1,4 @@
-"""One conversation with one server, from its start to its end."""
+"""Runs one connection to one MCP server, from its start to its end."""
 
 import asyncio
 import contextlib
@@ -26,13 +26,13 @@ from dsh_loadout.services.mcp.stdio import stdio_streams
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.servers import Diagnosis, Json
 
-# Some old servers hang or exit on the question that finds new ones, and with a process we can afford to ask second.
+# The modes to try, in order. Some old servers hang or exit when asked for a newer protocol, so stdio tries that last.
 _MODES: dict[str, list[ConnectionMode]] = {
     "stdio": [("stdio", "legacy"), ("stdio", "auto")],
     "http": [("http", "auto"), ("sse", "legacy")],
     "sse": [("sse", "legacy"), ("http", "auto")],
 }
-# Another way of asking may get past these. Nothing gets past a refused connection or a crash.
+# Another mode may get past these faults. Nothing gets past a refused connection or a crash.
 _WORTH_ANOTHER_MODE = (Fault.WRONG_TRANSPORT, Fault.HTTP_404, Fault.SERVER_FAILED)
 _FORGOTTEN_SESSION = (400, 404)
 CLOSING_SECONDS = 2
@@ -50,7 +50,10 @@ _REQUESTS: dict[str, Callable[[Client, Json], Awaitable[BaseModel]]] = {
 
 
 class Connection:
-    """`run` owns the SDK's contexts, which must be entered and left by one task and never cancelled from outside."""
+    """Holds one connection.
+
+    `run` owns the SDK's contexts, which must be entered and left by one task and never cancelled from outside.
+    """
 
     def __init__(
         self, launch: Launch, grants: Grants, known_mode: ConnectionMode | None, listed: Callable[[Listing], None]
@@ -79,7 +82,7 @@ class Connection:
             self.evidence, self._is_lost, self._error = Evidence(secrets=self.evidence.secrets), False, None
             await self._attempt(mode, deadline)
             diagnosis = None if self._is_stopped else self._diagnose(self._error)
-            # When no way works, what went wrong with the declared one is what the user needs to hear.
+            # When no mode works, what went wrong with the declared one is what the user needs to hear.
             if diagnosis is None or self.evidence.was_connected or diagnosis.problem.code is Fault.SIGN_IN_NEEDED:
                 first = diagnosis
                 break
@@ -97,7 +100,7 @@ class Connection:
         self._wake.set()
 
     async def request(self, method: str, params: Json, seconds: float) -> Json:
-        """Cancelling it tells the server to stop the work."""
+        """Sends a request and returns its result. Cancelling it tells the server to stop the work."""
         assert self._client
         failed: list[int] = []
         statuses.set(failed)
@@ -128,7 +131,7 @@ class Connection:
         return Fault.CALL_FAILED.refusal(self.launch.name, reason=redact(str(error), self.evidence.secrets))
 
     def _is_stateless(self) -> bool:
-        """From 2026 the protocol has no sessions, and uses those statuses for ordinary errors."""
+        """Says whether the protocol has no sessions. From 2026 it has none, and 400 and 404 are ordinary errors."""
         return self._protocol >= "2026"
 
     async def _attempt(self, mode: ConnectionMode, deadline: float) -> None:
@@ -198,7 +201,7 @@ class Connection:
             self._wake.set()
 
     async def _subscribe(self, client: Client, subscribed: asyncio.Event) -> None:
-        """In the new protocol, nothing is announced to a client that has not asked."""
+        """Subscribes to list changes, which the new protocol announces only to a client that has asked."""
         with contextlib.suppress(ListenNotSupportedError, SubscriptionLost, MCPError):
             async with client.listen(tools_list_changed=True, prompts_list_changed=True) as changes:
                 subscribed.set()

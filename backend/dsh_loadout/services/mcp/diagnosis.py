@@ -1,4 +1,4 @@
-"""Turns what was seen of a failure into one sentence and one next step."""
+"""Turns the evidence of a failure into one sentence and one next step."""
 
 import re
 import signal
@@ -19,7 +19,7 @@ DEEPEST_CAUSE = 16
 
 _BY_STATUS = {401: Fault.HTTP_401, 403: Fault.HTTP_403, 404: Fault.HTTP_404, 429: Fault.HTTP_429}
 _NOT_THIS_TRANSPORT = (200, 400, 405, 406, 415)
-# Python's words for each, and Node's, since the harness's own client tells only its log.
+# Each pattern matches Python's wording and Node's, since the harness's own client reports failures only in its log.
 _BY_TEXT = [
     (re.compile(r"AuthorizationRequiredError"), Fault.SIGN_IN_NEEDED),
     (re.compile(r"gaierror|ENOTFOUND|EAI_AGAIN"), Fault.NO_SUCH_HOST),
@@ -31,7 +31,7 @@ _LOGGED_STATUS = re.compile(r"(?:HTTP|status|code)\D{0,3}([45]\d\d)\b", re.IGNOR
 
 
 class Evidence(Struct):
-    """Gathered while one attempt runs. `status` is that of the last HTTP answer that was not MCP."""
+    """Collects what one connection attempt shows. `status` is that of the last HTTP answer that was not MCP."""
 
     stderr: str = ""
     noise: str = ""
@@ -99,7 +99,10 @@ def _recognise(name: str, declaration: Declaration, text: str, evidence: Evidenc
 
 
 def causes_of(error: BaseException | None, depth: int = 0) -> Iterator[BaseException]:
-    """The SDK's failures come wrapped in nested groups, and the real reason is often a cause of a cause."""
+    """Yields an error and its causes.
+
+    The SDK's failures come wrapped in nested groups, and the real reason is often a cause of a cause.
+    """
     if error is None or depth > DEEPEST_CAUSE:
         return
     if isinstance(error, BaseExceptionGroup):

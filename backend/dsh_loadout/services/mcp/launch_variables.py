@@ -45,7 +45,7 @@ def fill_in(
 
 
 def in_project(declaration: Declaration) -> Declaration:
-    """A project's own server starts in the project, and its relative paths start from there."""
+    """Makes a project's server start in the project, so that its relative paths start from there."""
     if not declaration.command or declaration.cwd.startswith(("$", "~")):
         return declaration
     return replace(declaration, cwd=os.path.join("${CLAUDE_PROJECT_DIR}", declaration.cwd))

@@ -23,7 +23,7 @@ _pages: ContextVar[list[Json]] = ContextVar("pages")
 
 
 async def keep_raw_pages(message: Any, send: Callable[[Any], Awaitable[Json]]) -> Json:
-    """Middleware. The SDK rejects a whole page for one bad item, so the page is read as it came."""
+    """Records each raw reply, as SDK middleware. The SDK would reject a whole page for one bad item."""
     page = await send(message)
     _pages.get([]).append(page)
     return page

@@ -1,4 +1,4 @@
-"""What it takes to reach a server, and what it turns out to offer."""
+"""Defines what is needed to reach an MCP server, and what it offers."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -15,7 +15,9 @@ ConnectionMode = tuple[Transport, Literal["legacy", "auto"]]
 
 
 class Launch(Struct, frozen=True):
-    """A declaration with its variables filled in. Callers whose launches have the same `key` share one connection.
+    """Holds a declaration with its variables filled in.
+
+    Callers whose launches have the same `key` share one connection.
 
     `environment` is the caller's, scrubbed. `secrets` are the values to mask in whatever the server says.
     """
@@ -37,7 +39,7 @@ class Tool(Struct, frozen=True):
 
 
 class Prompt(Struct, frozen=True):
-    """`arguments` has the name, description and `required` of each, as the protocol gives them."""
+    """Describes a prompt. `arguments` has each one's name, description and `required`, as the protocol gives them."""
 
     name: str
     description: str
@@ -62,4 +64,4 @@ class Unreachable(Refusal):
 
 
 class SessionForgotten(Unreachable):
-    """The server did not act on the request, so it is safe to send again on a new connection."""
+    """Means that the server lost our session and ignored the request, so a new connection may safely resend it."""

@@ -28,7 +28,7 @@ _USER = _SESSION = "local"
 
 
 class Grants:
-    """A grant belongs to an address, so servers with the same address share it."""
+    """Stores OAuth grants by address, so servers with the same address share one."""
 
     def __init__(self, folder: Path) -> None:
         # Unencrypted, like the secret store: a key kept beside it would protect nothing.
@@ -36,7 +36,10 @@ class Grants:
         self._challenges: dict[str, Challenge | None] = {}
 
     async def auth(self, launch: Launch) -> UserAuth | None:
-        """It adds and refreshes the token. Where the user must act, a request fails instead."""
+        """Returns the HTTP authentication that adds and refreshes the token, or None without OAuth.
+
+        Where the user must act, a request fails instead.
+        """
         if not launch.declaration.uses_oauth():
             return None
         tokens = await self._auth(launch).get_tokens()
@@ -46,7 +49,7 @@ class Grants:
         return await self._auth(launch).get_tokens() is not None
 
     def challenged(self, launch: Launch, error: AuthorizationRequiredError) -> None:
-        """The server's last demand says which scopes the next sign-in must ask for."""
+        """Remembers the server's last challenge, which says what scopes the next sign-in must ask for."""
         self._challenges[launch.declaration.url] = error.challenge
 
     async def begin(self, launch: Launch, redirect_uri: str, *, again: bool) -> tuple[str, str, UserAuth]:
@@ -58,7 +61,7 @@ class Grants:
         try:
             if again:
                 await self._auth(launch).delete_tokens()
-            # This only learns whom the server names. The next step checks that one's metadata.
+            # This only learns which issuer the server names. The next step checks the issuer's metadata.
             found = await self._auth(launch, tried=tried, skip_issuer_metadata_validation=True).discover()
             issuer = found.authorization_server.issuer
             # A harness reached over plain HTTP on another machine has a callback that is not HTTPS. Only this first

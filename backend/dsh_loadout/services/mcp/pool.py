@@ -25,7 +25,7 @@ LONGEST_RETRY_SECONDS = 30.0
 MOST_RETRIES = 10
 # A connection that lasted this long starts its count of retries afresh.
 STEADY_SECONDS = 30.0
-# After a call, so that the next short run or trial finds the server still there.
+# A server stays up this long after a call, so that the next short run or trial finds the server still there.
 LINGER_SECONDS = 60.0
 _NEEDS_THE_USER = (Fault.SIGN_IN_NEEDED, Fault.HTTP_401, Fault.HTTP_403, Fault.PROGRAM_MISSING, Fault.ONLY_NOISE)
 
@@ -33,7 +33,7 @@ Phase = Literal["connecting", "connected", "reconnecting"]
 
 
 class Observer:
-    """Hears what becomes of one server. This one does nothing about it."""
+    """Receives one server's events. This base class ignores them."""
 
     def known_mode(self) -> ConnectionMode | None:
         return None
@@ -44,7 +44,7 @@ class Observer:
 
 
 class Slot:
-    """One server as one launch runs it, through all its reconnections."""
+    """Keeps one launch of a server connected, through all its reconnections."""
 
     def __init__(self, launch: Launch, observer: Observer, pool: "Pool", after: list[asyncio.Task[None]]) -> None:
         self.launch = launch
@@ -75,7 +75,7 @@ class Slot:
             return await self._next_listing()
 
     def secrets(self) -> list[str]:
-        """Its launch's, and any access token that it has sent."""
+        """Returns the launch's secrets, and any access token that the connection has sent."""
         return self.connection.evidence.secrets if self.connection else self.launch.secrets
 
     def stop(self) -> None:
@@ -198,13 +198,16 @@ class Pool:
         return slot
 
     async def check_apart(self, launch: Launch) -> Listing:
-        """Over a connection of its own, which nobody else hears of."""
+        """Lists what a server offers over a separate connection, which no observer hears of."""
         return await self.slot(f"draft {next(self._drafts)}", launch, Observer()).check()
 
     async def request(
         self, slot_of: Callable[[], Slot], session: tuple[str, str] | None, method: str, params: Json, seconds: float
     ) -> Json:
-        """`session` is a harness and one of its sessions."""
+        """Sends a request, and once more if the server has forgotten its MCP session.
+
+        `session` is a harness and one of its sessions.
+        """
 
         def send() -> Awaitable[Json]:
             slot = slot_of()
@@ -218,7 +221,7 @@ class Pool:
             return await send()
 
     def release(self, harness: str, session: str | None = None) -> None:
-        """One session has ended, or with None, all of a harness's."""
+        """Releases the servers that an ended session used. With None, it does so for all of a harness's sessions."""
         for slot in [slot for slots in self._slots.values() for slot in slots]:
             if ended := {held for held in slot.sessions if held[0] == harness and session in (None, held[1])}:
                 slot.sessions -= ended

@@ -1,4 +1,4 @@
-"""MCP over Streamable HTTP and over the older SSE transport."""
+"""Carries MCP over Streamable HTTP and over the older SSE transport."""
 
 import asyncio
 import contextlib
@@ -29,7 +29,7 @@ statuses: ContextVar[list[int]] = ContextVar("statuses")
 
 
 class _BoundedBody(httpx2.AsyncByteStream):
-    """Takes a response's body over, and expands it so that the limit is on what it comes to."""
+    """Wraps a response's body and decompresses it, so that the limit applies to the decompressed size."""
 
     def __init__(self, response: httpx2.Response, limit: float, evidence: Evidence) -> None:
         self._codings = response.headers.pop("content-encoding", "")
@@ -57,7 +57,7 @@ class _BoundedBody(httpx2.AsyncByteStream):
 
 
 def http_client(launch: Launch, **options: Any) -> httpx2.AsyncClient:
-    """With the caller's proxy and certificates, not the daemon's."""
+    """Returns an HTTP client with the caller's proxy and certificates, not the daemon's."""
     environment = launch.environment
     authorities = environment.get("SSL_CERT_FILE")
     return httpx2.AsyncClient(
@@ -106,7 +106,7 @@ async def remote_streams(
         inbox, received = anyio.create_memory_object_stream[Any]()
 
         async def relay() -> None:
-            """The SDK tells nobody when a stream ends while no request is waiting on it."""
+            """Forwards messages and reports the stream's end, which the SDK does not unless a request is waiting."""
             with contextlib.suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
                 async for message in arriving:
                     await inbox.send(message)

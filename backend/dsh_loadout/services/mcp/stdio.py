@@ -1,4 +1,7 @@
-"""MCP over a child's standard streams. Unlike the SDK's transport, it keeps the evidence and ends the whole tree."""
+"""Carries MCP over a child's standard streams.
+
+Unlike the SDK's transport, it keeps evidence for a diagnosis and ends the whole process tree.
+"""
 
 import asyncio
 import contextlib
