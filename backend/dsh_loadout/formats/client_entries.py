@@ -1,4 +1,4 @@
-"""Puts one MCP server, as another client writes it, into our terms."""
+"""Converts one MCP server from another client's format to ours."""
 
 import re
 from typing import Annotated, Any, NamedTuple
@@ -41,7 +41,10 @@ _Seconds = Annotated[float, Meta(gt=0, lt=2**21)]
 
 
 class ClientQuirks(NamedTuple):
-    """`timeout` is what a client's field of that name limits. With `bare_variables`, `$NAME` is a variable too."""
+    """Holds how a client's server entries differ from ours.
+
+    `timeout` names our field for the client's field of that name. With `bare_variables`, `$NAME` is a variable too.
+    """
 
     timeout: str = ""
     bare_variables: bool = False
@@ -49,7 +52,7 @@ class ClientQuirks(NamedTuple):
 
 
 def with_our_fields(entry: Json, quirks: ClientQuirks, origin: str) -> tuple[Json, list[str]]:
-    """Its fields under our names, and the names of those that we have none for."""
+    """Returns the entry with our field names, and the names of the fields that have no equivalent."""
     entry = _with_plain_command(entry)
     config: Json = {"type": "sse"} if quirks.url_is_sse and "url" in entry and "httpUrl" not in entry else {}
     passed_on: dict[str, Json] = {}
@@ -75,13 +78,13 @@ def with_our_fields(entry: Json, quirks: ClientQuirks, origin: str) -> tuple[Jso
         elif value:
             lost.append(key)
     for key, references in passed_on.items():
-        if references and isinstance(own := config.get(key, {}), dict):
-            config[key] = references | own
+        if references and isinstance(declared := config.get(key, {}), dict):
+            config[key] = references | declared
     return config, lost
 
 
 def with_our_variables(config: Json, quirks: ClientQuirks, input_defaults: Json) -> tuple[Json, list[str]]:
-    """With each variable written as `${NAME}`, and those that cannot be."""
+    """Rewrites each variable as `${NAME}`. Also returns the variables that cannot be rewritten."""
     lost: list[str] = []
 
     def translated(match: re.Match[str]) -> str:
@@ -93,16 +96,16 @@ def with_our_variables(config: Json, quirks: ClientQuirks, input_defaults: Json)
             return _input_reference(name, input_defaults.get(name))
         if not written.endswith("}"):
             return f"${{{written[1:]}}}" if quirks.bare_variables else written
-        ours = re.sub(r"^\$?\{env:", "${", written)
-        if not REFERENCE.fullmatch(ours):
+        converted = re.sub(r"^\$?\{env:", "${", written)
+        if not REFERENCE.fullmatch(converted):
             lost.append(written)
-        return ours
+        return converted
 
     return with_texts(config, lambda text: _VARIABLE.sub(translated, text)), lost
 
 
 def _with_plain_command(entry: Json) -> Json:
-    """Zed once nested the command's parts in it, and OpenCode has one list."""
+    """Normalises `command`, which older Zed writes as an object and OpenCode as one list."""
     command = entry.get("command")
     if isinstance(command, dict):
         return entry | command | {"command": command.get("path"), "path": None}
@@ -114,8 +117,8 @@ def _with_plain_command(entry: Json) -> Json:
 def _oauth(written: Json) -> tuple[Json, list[str]]:
     fields, unknown = {}, []
     for name, value in written.items():
-        if ours := _OAUTH.get(name.lower().replace("_", "")):
-            fields[ours] = " ".join(map(str, value)) if isinstance(value, list) else value
+        if converted := _OAUTH.get(name.lower().replace("_", "")):
+            fields[converted] = " ".join(map(str, value)) if isinstance(value, list) else value
         else:
             unknown.append(name)
     return fields, unknown

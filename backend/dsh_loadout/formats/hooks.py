@@ -1,4 +1,4 @@
-"""Claude Code's hook protocol: a handler's declaration, and what its output means."""
+"""Implements Claude Code's hook protocol: parses a handler's declaration, and interprets its output."""
 
 import contextlib
 from collections.abc import Sequence
@@ -31,7 +31,10 @@ _Duration = Annotated[float, Meta(lt=2**31)]
 
 
 class Hook(Struct, frozen=True):
-    """With `args`, the command is a program and no shell is used. An empty `matcher` matches everything."""
+    """Describes one hook handler.
+
+    With `args`, the command is a program and no shell is used. An empty `matcher` matches everything.
+    """
 
     event: HookEvent
     matcher: str
@@ -45,7 +48,7 @@ class Hook(Struct, frozen=True):
         return exact_names(self.matcher)
 
     def applies(self, names: Sequence[str], tool_input: Any) -> bool:
-        """`names` are all that the event's subject is called."""
+        """Says whether the hook runs for an event. `names` are all the names of the event's subject."""
         tools = names if self.event in TOOL_EVENTS else ()
         return matches(self.matcher, tuple(names or [""])) and meets(self.condition, tools, tool_input)
 
@@ -96,22 +99,22 @@ def read_verdict(event: HookEvent, exit_code: int | None, stdout: str, stderr: s
         return Verdict("block", stderr.strip(), "", False)
     if exit_code != 0:
         return Verdict("none", "", "", False)
-    said: Any = None
+    output: Any = None
     with contextlib.suppress(msgspec.DecodeError, RecursionError):
-        said = msgspec.json.decode(stdout)
-    if not isinstance(said, dict):
+        output = msgspec.json.decode(stdout)
+    if not isinstance(output, dict):
         return Verdict("none", "", stdout.strip() if event in _PLAIN_OUTPUT_IS_CONTEXT else "", False)
-    if isinstance(said.get("hookSpecificOutput"), dict):
-        said = said | said["hookSpecificOutput"]
-    wish = as_text(said.get("permissionDecision") or said.get("decision") or "")
-    reason = as_text(said.get("permissionDecisionReason") or said.get("reason") or said.get("stopReason") or "")
-    decision = _DECISIONS.get(wish, "none")
-    if said.get("updatedInput") and decision == "none":
+    if isinstance(output.get("hookSpecificOutput"), dict):
+        output = output | output["hookSpecificOutput"]
+    requested = as_text(output.get("permissionDecision") or output.get("decision") or "")
+    reason = as_text(output.get("permissionDecisionReason") or output.get("reason") or output.get("stopReason") or "")
+    decision = _DECISIONS.get(requested, "none")
+    if output.get("updatedInput") and decision == "none":
         # Running the call as it was would be running what the hook wanted changed.
         decision = "block"
-        reason = f"A hook wants this call changed. Make it again with: {as_text(said['updatedInput'])}"
-    context = as_text(said.get("additionalContext") or said.get("additional_context") or "")
-    return Verdict(decision, reason, context, said.get("continue") is False)
+        reason = f"A hook wants this call changed. Make it again with: {as_text(output['updatedInput'])}"
+    context = as_text(output.get("additionalContext") or output.get("additional_context") or "")
+    return Verdict(decision, reason, context, output.get("continue") is False)
 
 
 def combined(verdicts: Sequence[Verdict]) -> Verdict:

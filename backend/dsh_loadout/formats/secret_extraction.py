@@ -24,8 +24,9 @@ _LABEL = re.compile(r"([\w.-]+)\W*$")
 
 
 class SecretExtractor:
-    """`extracted` gains the values that are not `stored` already. A new name is never among those stored or `taken`,
-    so no other server can come to be sent the value.
+    """Replaces literal secrets with references, and collects in `extracted` those not `stored` already.
+
+    A new name is never among those stored or `taken`, so no other server can come to be sent the value.
     """
 
     def __init__(self, stored: Mapping[str, str], taken: Iterable[str] = ()) -> None:
@@ -90,8 +91,8 @@ class SecretExtractor:
         )
 
     def _name(self, server: str, label: str, value: str) -> str:
-        prefix, own = (re.sub(r"[^A-Z0-9]+", "_", part.upper()).strip("_") for part in (server, label))
-        stem = re.sub(r"^(?=\d)", "_", own if own.startswith(f"{prefix}_") else f"{prefix}_{own}")[:120]
+        prefix, suffix = (re.sub(r"[^A-Z0-9]+", "_", part.upper()).strip("_") for part in (server, label))
+        stem = re.sub(r"^(?=\d)", "_", suffix if suffix.startswith(f"{prefix}_") else f"{prefix}_{suffix}")[:120]
         name, number, known = stem, 1, {**self._stored, **self.extracted}
         while known.get(name) != value and (name in known or name in self._taken):
             number += 1

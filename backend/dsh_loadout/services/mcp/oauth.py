@@ -28,7 +28,7 @@ _USER = _SESSION = "local"
 
 
 class Grants:
-    """A grant belongs to an address, so servers with the same address share it."""
+    """Stores OAuth grants by address, so servers with the same address share one."""
 
     def __init__(self, folder: Path) -> None:
         # Unencrypted, like the secret store: a key kept beside it would protect nothing.
@@ -36,7 +36,10 @@ class Grants:
         self._challenges: dict[str, Challenge | None] = {}
 
     async def auth(self, launch: Launch) -> UserAuth | None:
-        """It adds and refreshes the token. Where the user must act, a request fails instead."""
+        """Returns the HTTP authentication that adds and refreshes the token, or None without OAuth.
+
+        Where the user must act, a request fails instead.
+        """
         if not launch.declaration.uses_oauth():
             return None
         tokens = await self._auth(launch).get_tokens()
@@ -46,7 +49,7 @@ class Grants:
         return await self._auth(launch).get_tokens() is not None
 
     def challenged(self, launch: Launch, error: AuthorizationRequiredError) -> None:
-        """The server's last demand says which scopes the next sign-in must ask for."""
+        """Remembers the server's last challenge, which says what scopes the next sign-in must ask for."""
         self._challenges[launch.declaration.url] = error.challenge
 
     async def begin(self, launch: Launch, redirect_uri: str, *, again: bool) -> tuple[str, str, UserAuth]:
@@ -54,18 +57,18 @@ class Grants:
         tried: list[str] = []
         # A path of its own for each authorization server keeps one from passing off another's code. A client that
         # was registered by hand has one fixed path.
-        way_back = redirect_uri if _is_registered(launch) else f"{redirect_uri}/{{issuer_hash}}"
+        callback_uri = redirect_uri if _is_registered(launch) else f"{redirect_uri}/{{issuer_hash}}"
         try:
             if again:
                 await self._auth(launch).delete_tokens()
-            # This only learns whom the server names. The next step checks that one's metadata.
+            # This only learns which issuer the server names. The next step checks the issuer's metadata.
             found = await self._auth(launch, tried=tried, skip_issuer_metadata_validation=True).discover()
             issuer = found.authorization_server.issuer
             # A harness reached over plain HTTP on another machine has a callback that is not HTTPS. Only this first
             # step, which sends no secret, overlooks that.
             asking = self._auth(launch, issuer, tried, allow_insecure_http=not _is_secure(redirect_uri))
             challenge = self._challenges.get(launch.declaration.url)
-            request = await asking.start_authorization(challenge, session_id=_SESSION, redirect_uri=way_back)
+            request = await asking.start_authorization(challenge, session_id=_SESSION, redirect_uri=callback_uri)
         except (OAuthError, ValueError) as error:
             raise _failure(launch, error, tried) from error
         if not _is_secure(request.url):
@@ -120,7 +123,7 @@ def _is_secure(url: str) -> bool:
 
 
 def _failure(launch: Launch, error: Exception, tried: list[str]) -> Refusal:
-    said = redact(f"{str(error).rstrip('.')}.", launch.secrets)
+    message = redact(f"{str(error).rstrip('.')}.", launch.secrets)
     addresses = redact(", ".join(dict.fromkeys(tried)), launch.secrets)
-    reason = Phrase.ADDRESSES_TRIED.of(said=said, addresses=addresses) if tried else said
+    reason = Phrase.ADDRESSES_TRIED.of(said=message, addresses=addresses) if tried else message
     return Fault.SIGN_IN_FAILED.refusal(launch.name, reason=reason)
