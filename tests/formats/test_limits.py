@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from dsh_loadout.catalog.approval_hashes import words_of
 from dsh_loadout.formats import prose
-from dsh_loadout.formats.arguments import misfit
 from dsh_loadout.formats.clients import servers_in
 from dsh_loadout.formats.differences import hunks
 from dsh_loadout.formats.frontmatter import Frontmatter

@@ -59,7 +59,7 @@ async def try_mcp_draft(inventory: Inventory, servers: McpServers, launcher: Lau
     try:
         launch = launcher.launch(draft, Caller(request.environment))
         async with within(inventory.state.chosen.probe_timeout_ms, entry.name):
-            listing = await servers.pool.check_apart(launch)
+            listing = await servers.pool.check_draft(launch)
     except Refusal as refusal:
         diagnosis = refusal.diagnosis if isinstance(refusal, Unreachable) else Diagnosis(refusal.problem, "", None)
         return Probe(0, milliseconds_since(started), diagnosis)

@@ -37,7 +37,7 @@ async def translate_texts(
     if not inventory.state.chosen.translation:
         raise Fault.TRANSLATION_OFF.refusal("translation")
     language, texts = request.language, [list(prose.passages(text)) for text in request.texts]
-    shields = {passage: prose.shielded(passage) for text in texts for passage, is_prose in text if is_prose}
+    shields = {passage: prose.with_placeholders(passage) for text in texts for passage, is_prose in text if is_prose}
     wanted = [passage for passage, (plain, _) in shields.items() if prose.is_foreign(plain, language)]
     with _cache(home) as cache:
 
@@ -49,7 +49,7 @@ async def translate_texts(
             for batch in _batches([passage for passage in wanted if cached(passage) is None]):
                 answers = await _ask(bridges, language, [shields[passage][0] for passage in batch])
                 whole = [
-                    (digest([language, passage]), prose.unshielded(answer, shields[passage][1]))
+                    (digest([language, passage]), prose.without_placeholders(answer, shields[passage][1]))
                     for passage, answer in zip(batch, answers, strict=True)
                 ]
                 with cache:

@@ -14,7 +14,7 @@ from dsh_loadout.wire.problems import Fault, Problem
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Approve without being asked.")
 # For a command that asks nothing, so that a script may pass it to every change.
-needless_yes = click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+ignored_yes_option = click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
 workspace_option = click.option(
     "--workspace", metavar="DIR", type=click.Path(resolve_path=True), help="Only in this workspace's scope."
 )

@@ -16,7 +16,7 @@ _UNCHECKABLE = (b'"patternProperties"', b'"$schema"')
 _INVERTING = {"oneOf", "anyOf", "not", "then", "contains"}
 
 
-def misfit(arguments: dict[str, Any], schema: dict[str, Any]) -> str | None:
+def argument_error(arguments: dict[str, Any], schema: dict[str, Any]) -> str | None:
     """Describes what is certainly wrong with the arguments, or returns None.
 
     Whatever cannot be checked quickly is left to the tool.

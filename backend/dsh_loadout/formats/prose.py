@@ -29,7 +29,7 @@ def passages(text: str) -> Iterator[tuple[str, bool]]:
             yield "\n".join([line, *_until_closed(lines, opening[1])]).removesuffix("\n"), False
 
 
-def shielded(prose: str) -> tuple[str, list[str]]:
+def with_placeholders(prose: str) -> tuple[str, list[str]]:
     """Replaces each part that must not be translated with a numbered mark. Also returns those parts."""
     parts: list[str] = []
 
@@ -40,7 +40,7 @@ def shielded(prose: str) -> tuple[str, list[str]]:
     return _VERBATIM.sub(mark, prose), parts
 
 
-def unshielded(translation: str, parts: list[str]) -> str | None:
+def without_placeholders(translation: str, parts: list[str]) -> str | None:
     """Puts the parts back in place of their marks. Returns None if a mark was lost or made up."""
     if sorted(_MARK.findall(translation)) != sorted(map(str, range(len(parts)))):
         return None

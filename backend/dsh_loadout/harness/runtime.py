@@ -9,7 +9,7 @@ import sys
 from collections.abc import Mapping
 
 from dsh_loadout.formats.versions import is_older
-from dsh_loadout.system.processes import answer_of
+from dsh_loadout.system.processes import output_of
 from dsh_loadout.wire.problems import Fault, Problem
 
 # The build copies these into the bridge. A harness outside the range refuses to load it.
@@ -57,5 +57,5 @@ def _version(program: str, environment: Mapping[str, str]) -> str:
     except OSError:
         return ""
     if not _versions.get(key):
-        _versions[key] = asyncio.run(answer_of([program, "--version"], environment, os.curdir, VERSION_SECONDS)) or ""
+        _versions[key] = asyncio.run(output_of([program, "--version"], environment, os.curdir, VERSION_SECONDS)) or ""
     return _versions[key]

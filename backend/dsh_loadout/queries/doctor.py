@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from dsh_loadout import __version__
 from dsh_loadout.formats.redaction import redact_problem
-from dsh_loadout.harness.rivals import active_rivals
+from dsh_loadout.harness.replaced_plugins import replaced_plugins
 from dsh_loadout.harness.runtime import harness_version, unsupported_harness
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import is_usable
@@ -59,7 +59,7 @@ async def checkup(
         "servers": noted["servers"],
         "names": noted["names"],
         "rules": list(_rule_problems(views.inventory)),
-        "plugins": active_rivals(home),
+        "plugins": replaced_plugins(home),
     }
     values = [
         *secrets.values.values(),

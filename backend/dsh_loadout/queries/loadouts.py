@@ -54,7 +54,7 @@ def selection_view(loadouts: Loadouts, context: SelectionContext) -> SelectionVi
         off=off,
         statuses={entry.id: status for entry, status in verdicts if status in (*LEFT_OUT, "shadowed", "on-demand")},
         on_demand=[entry.id for entry, _ in verdicts if resolver.is_listed_on_demand(entry)],
-        own=[entry.id for entry in resolver.project_entries],
+        project_resources=[entry.id for entry in resolver.project_entries],
         tokens=prices.cost(resolver).cost,
         full_tokens=full_prices.cost(loadouts.resolver(EVERYTHING, context.location, none_on_demand)).cost.total(),
         problems=_problems(loadouts.inventory, context),

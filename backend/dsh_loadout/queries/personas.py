@@ -9,6 +9,6 @@ from dsh_loadout.wire.documents import PersonaDetail
 
 
 def persona_detail(inventory: Inventory, entry: Entry) -> PersonaDetail:
-    terms = persona_settings(entry.resource)
+    settings = persona_settings(entry.resource)
     route = inventory.state.routes.get(entry.id)
-    return PersonaDetail(replace(terms, route=route or terms.route), route is not None)
+    return PersonaDetail(replace(settings, route=route or settings.route), route is not None)

@@ -5,7 +5,7 @@ from typing import Annotated, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from dsh_loadout.formats.arguments import misfit
+from dsh_loadout.formats.arguments import argument_error
 from dsh_loadout.loadout.builtin_tools import PERSONA, PERSONA_PARAMETERS
 from dsh_loadout.loadout.on_demand import FIND, MATCHES, MOST_MATCHES, USE, OnDemandItem
 from dsh_loadout.loadout.resolver import is_usable
@@ -97,7 +97,7 @@ def _read(arguments: Json, shape: type[Arguments], tool: str) -> Arguments:
 def _checked(tool: str, given: Json | str, schema: Json, **more: str) -> DirectCall | str:
     try:
         arguments = msgspec.json.decode(given, type=Json) if isinstance(given, str) else given
-        reason = misfit(arguments, schema)
+        reason = argument_error(arguments, schema)
     except msgspec.DecodeError:
         reason = "they are not a JSON object"
     if reason:

@@ -17,6 +17,6 @@ async def delegate(sessions: LiveSessions, inventory: Inventory, home: Home, que
     if entry is None:
         raise Fault.NOT_FOUND.refusal(question.name, name=question.name)
     instructions = render(inventory, home, Render(0, question.session, question.cwd, entry.id, None)).text
-    role = Role(entry.name, instructions, persona_detail(inventory, entry).terms)
+    role = Role(entry.name, instructions, persona_detail(inventory, entry).settings)
     sessions.store.put(question.child, SessionRecord(root=question.session, role=role), is_narrowed=True)
     return role

@@ -30,12 +30,12 @@ class SemanticIndex:
         self._model = model
         self._ids = [document.id for document in documents]
         self._rows = {key: row for row, key in enumerate(self._ids)}
-        self._directions = np.zeros((len(documents), DIMENSIONS), np.float32)
+        self._embeddings = np.zeros((len(documents), DIMENSIONS), np.float32)
         threading.Thread(target=self._read, args=(folder / "directions.sqlite", documents), daemon=True).start()
 
     def ranked(self, query: str, by_words: Iterator[tuple[str, float]]) -> Iterator[str]:
         # A matrix product would start threads that spin, and take the cores from the model.
-        scores = np.einsum("ij,j->i", self._directions, self._model.direction(query))
+        scores = np.einsum("ij,j->i", self._embeddings, self._model.embed(query))
         matches = list(itertools.islice(by_words, MATCHES_BY_WORDS))
         for key, score in matches:
             scores[self._rows[key]] += WORDS_WEIGHT * score / matches[0][1]
@@ -52,9 +52,9 @@ class SemanticIndex:
                     if not (
                         kept := database.execute("SELECT direction FROM texts WHERE id = ?", (digest(text),)).fetchone()
                     ):
-                        kept = (self._model.direction(text).tobytes(),)
+                        kept = (self._model.embed(text).tobytes(),)
                         database.execute("REPLACE INTO texts VALUES (?, ?)", (digest(text), *kept))
-                    self._directions[row] = np.frombuffer(kept[0], np.float32)
+                    self._embeddings[row] = np.frombuffer(kept[0], np.float32)
             self.ready.set()
         except sqlite3.Error:
             # The next change of the catalog starts a new one.

@@ -28,7 +28,7 @@ class Model:
         self._session = onnxruntime.InferenceSession(folder / WEIGHTS, options, providers=["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
 
-    def direction(self, text: str) -> "np.ndarray":
+    def embed(self, text: str) -> "np.ndarray":
         import numpy as np
 
         ids = np.array([self._tokenizer.encode(text[:LONGEST_CHARACTERS], padding=None).ids])

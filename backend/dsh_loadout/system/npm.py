@@ -12,7 +12,7 @@ import msgspec
 from semantic_version import NpmSpec, Version
 
 from dsh_loadout.system.limits import MIB
-from dsh_loadout.system.processes import answer_of
+from dsh_loadout.system.processes import output_of
 from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
@@ -44,7 +44,7 @@ async def package_address(package: str, registry: str, environment: Mapping[str,
         raise Fault.BAD_NAME.refusal(package, name=package)
     keys = [f"{package.partition('/')[0]}:registry"] * package.startswith("@") + ["registry"]
     for key in () if registry else keys:
-        answer = await answer_of(["npm", "config", "get", key], environment, os.path.expanduser("~"), ASKING_SECONDS)
+        answer = await output_of(["npm", "config", "get", key], environment, os.path.expanduser("~"), ASKING_SECONDS)
         answer = answer or environment.get("npm_config_registry", "")
         if "://" in answer:
             registry = answer

@@ -103,7 +103,7 @@ async def child(
             transport.close()
 
 
-async def answer_of(command: Sequence[str], environment: Mapping[str, str], cwd: str, seconds: float) -> str | None:
+async def output_of(command: Sequence[str], environment: Mapping[str, str], cwd: str, seconds: float) -> str | None:
     """Returns a short command's output, or None if it is missing, fails or takes too long."""
     with contextlib.suppress(Refusal, TimeoutError):
         async with child(command, environment, cwd) as process, asyncio.timeout(seconds):
@@ -117,7 +117,7 @@ async def answer_of(command: Sequence[str], environment: Mapping[str, str], cwd:
 async def login_path(environment: Mapping[str, str]) -> str:
     """Returns the login shell's PATH, which a desktop launcher does not pass on, or "" if it cannot be read."""
     shell = environment.get("SHELL")
-    listing = shell and await answer_of(
+    listing = shell and await output_of(
         [shell, "-ilc", "env"], environment, os.path.expanduser("~"), LOGIN_SHELL_SECONDS
     )
     paths = [line for line in (listing or "").splitlines() if line.startswith("PATH=")]

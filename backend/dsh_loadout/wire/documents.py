@@ -1,5 +1,7 @@
 """Defines the bodies for editing the user's own documents, and for the models that personas run on."""
 
+from msgspec import field
+
 from dsh_loadout.wire.base import Request, Wire
 from dsh_loadout.wire.kinds import DocumentKind
 from dsh_loadout.wire.requests import Text
@@ -62,5 +64,5 @@ class PersonaSettings(Wire, frozen=True):
 
 
 class PersonaDetail(Wire, frozen=True):
-    terms: PersonaSettings
+    settings: PersonaSettings = field(name="terms")
     overridden: bool

@@ -77,7 +77,7 @@ class SelectionView(Wire, frozen=True):
     file: str | None
     off: list[str]
     statuses: dict[str, Status] = field(name="standings")
-    own: list[str]
+    project_resources: list[str] = field(name="own")
     on_demand: list[str]
     tokens: Cost
     full_tokens: int

@@ -31,7 +31,7 @@ def find_in_client(
     paths = [_located(place, environment) for place in client_format.places]
     paths += [Path(workspace, name) for name in client_format.in_project] if workspace else []
     for path in filter(os.path.exists, dict.fromkeys(map(os.path.realpath, paths))):
-        with findings.noting():
+        with findings.collecting_problems():
             add_servers(findings, read_document(path), client, shorten(path))
     if client == "claude-code":
         resource_folder = read_resource_folder(

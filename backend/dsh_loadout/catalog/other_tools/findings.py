@@ -65,7 +65,7 @@ class Findings(Struct):
     problems: list[Problem] = []
 
     @contextlib.contextmanager
-    def noting(self) -> Iterator[None]:
+    def collecting_problems(self) -> Iterator[None]:
         """Records a refusal as a problem, so that one unreadable item stops nothing else."""
         try:
             yield
@@ -74,13 +74,13 @@ class Findings(Struct):
 
     def object_in(self, path: Path) -> Json:
         """Returns the JSON object in a file. An absent file gives an empty one, as does a fault, which is recorded."""
-        with self.noting():
+        with self.collecting_problems():
             return load_object(path) if os.path.exists(path) else {}
         return {}
 
     def part(self, value: Any, shape: type[Shape], origin: str) -> Shape:
         """Converts a value to `shape`. An absent value gives an empty one, as does a mismatch, which is recorded."""
-        with self.noting():
+        with self.collecting_problems():
             return shaped(value or shape(), shape, origin)
         return shape()
 

@@ -64,12 +64,12 @@ def find_in_market(findings: Findings, dsh: Path, configured: list[Any]) -> None
     data = root / "data"
     state, origin = findings.object_in(root / "state.json"), shorten(root / "state.json")
     for written in [*findings.part(state.get("sources"), list, origin), *configured]:
-        with findings.noting():
+        with findings.collecting_problems():
             _add_source(findings, shaped(written, _Source, origin), root / ".sources")
     installed = findings.part(state.get("installed"), dict, origin)
     running = functools.cache(lambda source: _suites_in(root / ".sources", source, findings))
     for key, written in installed.items():
-        with findings.noting():
+        with findings.collecting_problems():
             _add_install(findings, key, written, running(source_of(key)), f"{origin}: {key}")
     _find_server_overrides(findings, data, installed)
     _find_language_server_overrides(findings, data)
@@ -88,12 +88,12 @@ def add_preset(findings: Findings, written: Any, origin: str) -> None:
 def find_rules(findings: Findings, dsh: Path) -> None:
     path = dsh / "settings.yaml"
     origin, settings = shorten(path), {}
-    with findings.noting():
+    with findings.collecting_problems():
         if path.exists():
             settings = findings.part(parse_yaml(read_text(path), origin), dict, origin)
     section = findings.part(settings.get("workspace-tools"), dict, origin)
     for written in findings.part(section.get("rules"), list, origin):
-        with findings.noting():
+        with findings.collecting_problems():
             _add_rule(findings, shaped(written, _Rule, origin), origin)
 
 
@@ -165,5 +165,5 @@ def _find_language_server_overrides(findings: Findings, data: Path) -> None:
 def _find_presets(findings: Findings, data: Path) -> None:
     for path in sorted((data / "extension-presets").glob("*.json")):
         for written in findings.part(findings.object_in(path).get("presets"), list, shorten(path)):
-            with findings.noting():
+            with findings.collecting_problems():
                 add_preset(findings, written, shorten(path))

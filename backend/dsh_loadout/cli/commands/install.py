@@ -2,7 +2,7 @@ import click
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
-from dsh_loadout.cli.output import approve, counted, needless_yes, print_problems, say, yes_option
+from dsh_loadout.cli.output import approve, counted, ignored_yes_option, print_problems, say, yes_option
 from dsh_loadout.cli.progress import post_tracked
 from dsh_loadout.cli.review import answers_for, option_option, parse_answers, print_review
 from dsh_loadout.wire.kinds import KINDS
@@ -87,7 +87,7 @@ def update(suites: tuple[str, ...], given: tuple[str, ...], yes: bool) -> None:
 
 @click.command()
 @suites_argument
-@needless_yes
+@ignored_yes_option
 def rollback(suites: tuple[str, ...]) -> None:
     """Go back to the copy from before the last update. It needs no network."""
     print_outcome(connect().post("rollback", AboutSuites(list(suites)), Outcome))

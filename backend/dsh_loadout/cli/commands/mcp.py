@@ -10,8 +10,8 @@ from dsh_loadout.cli.outcomes import print_outcome
 from dsh_loadout.cli.output import (
     approve,
     counted,
+    ignored_yes_option,
     json_option,
-    needless_yes,
     print_json,
     print_problems,
     print_rows,
@@ -55,7 +55,7 @@ def mcp() -> None:
 @click.option(
     "--header", "headers", multiple=True, metavar="K:V", help="A header for its requests. V may hold ${NAME}."
 )
-@needless_yes
+@ignored_yes_option
 def add(
     name: str, command: tuple[str, ...], url: str | None, variables: tuple[str, ...], headers: tuple[str, ...]
 ) -> None:
@@ -79,7 +79,7 @@ def add(
 
 @mcp.command()
 @click.argument("name")
-@needless_yes
+@ignored_yes_option
 def remove(name: str) -> None:
     """Remove a server from your mcp.json."""
     print_outcome(connect().post("mcp-servers/remove", Named(name), Outcome))
@@ -144,7 +144,7 @@ def login(name: str, no_open: bool, yes: bool) -> None:
 @click.argument("tool")
 @click.argument("arguments", metavar="[JSON]", default="{}")
 @json_option
-@needless_yes
+@ignored_yes_option
 def call(name: str, tool: str, arguments: str, as_json: bool) -> None:
     """Call a tool. It exits with 1 if the tool reports an error."""
     request = TryTool(id=name, tool=tool, arguments=parse_arguments(arguments), confirmed=True, workspace=os.getcwd())

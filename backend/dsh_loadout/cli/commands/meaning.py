@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from dsh_loadout.cli.output import needless_yes, say
+from dsh_loadout.cli.output import ignored_yes_option, say
 from dsh_loadout.system import model_files
 from dsh_loadout.system.home import Home
 
@@ -13,7 +13,7 @@ from dsh_loadout.system.home import Home
 @click.option(
     "--from", "copy", metavar="DIR", type=click.Path(path_type=Path), help="A copy of the model's repository."
 )
-@needless_yes
+@ignored_yes_option
 def meaning(state: str, copy: Path | None) -> None:
     """Find by meaning as well as by words. `on` downloads a 23 MB model from Hugging Face, which then runs here."""
     home = Home.from_environment()

@@ -2,7 +2,7 @@ import click
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
-from dsh_loadout.cli.output import json_option, needless_yes, print_rows, read_stdin
+from dsh_loadout.cli.output import ignored_yes_option, json_option, print_rows, read_stdin
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
 from dsh_loadout.wire.workspaces import CreatePreset, Overview, PresetText, RenamePreset, UsePreset
@@ -26,7 +26,7 @@ def list_presets(as_json: bool) -> None:
 @preset.command()
 @click.argument("name")
 @click.option("--workspace", metavar="DIR", type=_FOLDER, help="Start from this workspace's scope.")
-@needless_yes
+@ignored_yes_option
 def create(name: str, workspace: str | None) -> None:
     """Make a preset, by default of all that you have now."""
     print_outcome(connect().post("presets/create", CreatePreset(name, workspace=workspace), Outcome))
@@ -35,7 +35,7 @@ def create(name: str, workspace: str | None) -> None:
 @preset.command()
 @click.argument("name")
 @click.argument("new_name")
-@needless_yes
+@ignored_yes_option
 def duplicate(name: str, new_name: str) -> None:
     """Make a preset from another."""
     print_outcome(connect().post("presets/create", CreatePreset(new_name, preset=name), Outcome))
@@ -44,7 +44,7 @@ def duplicate(name: str, new_name: str) -> None:
 @preset.command()
 @click.argument("name")
 @click.argument("new_name")
-@needless_yes
+@ignored_yes_option
 def rename(name: str, new_name: str) -> None:
     """Rename a preset."""
     print_outcome(connect().post("presets/rename", RenamePreset(name, new_name), Outcome))
@@ -52,7 +52,7 @@ def rename(name: str, new_name: str) -> None:
 
 @preset.command()
 @click.argument("name")
-@needless_yes
+@ignored_yes_option
 def delete(name: str) -> None:
     """Delete a preset. Sessions that use it keep their copies."""
     print_outcome(connect().post("presets/delete", Named(name), Outcome))
@@ -67,7 +67,7 @@ def copy(name: str) -> None:
 
 @preset.command()
 @click.argument("name", required=False)
-@needless_yes
+@ignored_yes_option
 def paste(name: str | None) -> None:
     """Make a preset from the text, or the scope file, on stdin."""
     request = CreatePreset(name, text=read_stdin())
@@ -77,7 +77,7 @@ def paste(name: str | None) -> None:
 @preset.command()
 @click.argument("name")
 @click.argument("folder", metavar="DIR", type=_FOLDER)
-@needless_yes
+@ignored_yes_option
 def use(name: str, folder: str) -> None:
     """Use a preset as a workspace's scope."""
     print_outcome(connect().post("presets/use", UsePreset(name, folder), Outcome))

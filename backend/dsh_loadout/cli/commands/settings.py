@@ -3,7 +3,7 @@ import msgspec
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
-from dsh_loadout.cli.output import json_option, needless_yes, print_json, print_table
+from dsh_loadout.cli.output import ignored_yes_option, json_option, print_json, print_table
 from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Outcome
@@ -14,7 +14,7 @@ from dsh_loadout.wire.rows import DaemonRow
 @click.command()
 @click.argument("changes", nargs=-1, metavar="[NAME=VALUE]...")
 @json_option
-@needless_yes
+@ignored_yes_option
 def settings(changes: tuple[str, ...], as_json: bool) -> None:
     """Show the settings, or change some. A VALUE of "default" restores one."""
     if changes:

@@ -9,8 +9,8 @@ from dsh_loadout.cli.outcomes import print_outcome
 from dsh_loadout.cli.output import (
     approve,
     counted,
+    ignored_yes_option,
     json_option,
-    needless_yes,
     print_json,
     print_problems,
     print_table,
@@ -36,7 +36,7 @@ def source() -> None:
 @click.option("--id", "source_id", help="What to call it. By default, what it calls itself.")
 @click.option("--branch", help="A git branch or tag.")
 @click.option("--sha256", help="The digest that an archive must have.")
-@needless_yes
+@ignored_yes_option
 def add(location: str, source_id: str | None, branch: str | None, sha256: str | None) -> None:
     """Add a git URL, owner/repo, folder or archive. Nothing is installed yet."""
     client = connect()
@@ -54,7 +54,7 @@ def add(location: str, source_id: str | None, branch: str | None, sha256: str | 
 @click.option("--location", help="Where it is now.")
 @click.option("--branch", help='A git branch or tag, or "" for the default.')
 @click.option("--sha256", help='The digest that its archive must have, or "" for any.')
-@needless_yes
+@ignored_yes_option
 def edit(source_id: str, location: str | None, branch: str | None, sha256: str | None) -> None:
     """Change a source and fetch it. Installed suites stay as they are."""
     request = EditSource(

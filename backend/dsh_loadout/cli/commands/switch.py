@@ -4,7 +4,7 @@ import click
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
-from dsh_loadout.cli.output import needless_yes, preset_option, workspace_option
+from dsh_loadout.cli.output import ignored_yes_option, preset_option, workspace_option
 from dsh_loadout.wire.kinds import KINDS, Kind, OnDemandKind, Switchable
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import SetEnabled, SetOnDemand
@@ -21,7 +21,7 @@ def _switch(name: str, enabled: bool) -> click.Command:
     @workspace_option
     @preset_option
     @click.option("--kind", "only", type=click.Choice(KINDS), help="For suites: only their resources of this kind.")
-    @needless_yes
+    @ignored_yes_option
     def command(
         kind: Switchable,
         names: tuple[str, ...],
@@ -47,7 +47,7 @@ enable, disable = _switch("enable", True), _switch("disable", False)
 @all_option
 @workspace_option
 @preset_option
-@needless_yes
+@ignored_yes_option
 def on_demand(
     kind: Literal[OnDemandKind, "suites"],
     names: tuple[str, ...],

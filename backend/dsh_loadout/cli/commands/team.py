@@ -7,8 +7,8 @@ from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
 from dsh_loadout.cli.output import (
     approve,
+    ignored_yes_option,
     json_option,
-    needless_yes,
     print_json,
     print_problems,
     print_table,
@@ -26,7 +26,7 @@ folder_argument = click.argument("folder", metavar="[DIR]", default=".", type=cl
 
 @click.command()
 @folder_argument
-@needless_yes
+@ignored_yes_option
 def lock(folder: str) -> None:
     """Write the workspace's suites and servers to .dsh-loadout.lock, for a team."""
     outcome = connect().post("lock", AboutLock(folder), Reported)

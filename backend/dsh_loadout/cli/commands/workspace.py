@@ -5,8 +5,8 @@ from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
 from dsh_loadout.cli.output import (
     approve,
+    ignored_yes_option,
     json_option,
-    needless_yes,
     print_rows,
     print_table,
     say,
@@ -35,7 +35,7 @@ def list_workspaces(as_json: bool) -> None:
 
 @workspace.command()
 @folder_argument
-@needless_yes
+@ignored_yes_option
 def add(folder: str) -> None:
     """Add a folder to the list of workspaces."""
     print_outcome(connect().post("workspaces/add", AboutWorkspace(folder), Outcome))
@@ -43,7 +43,7 @@ def add(folder: str) -> None:
 
 @workspace.command()
 @folder_argument
-@needless_yes
+@ignored_yes_option
 def remove(folder: str) -> None:
     """Forget a folder that you added, with its trust and its rule. Its files stay."""
     print_outcome(connect().post("workspaces/remove", AboutWorkspace(folder), Outcome))
@@ -52,7 +52,7 @@ def remove(folder: str) -> None:
 @workspace.command("new-installs")
 @folder_argument
 @click.argument("state", type=click.Choice(["on", "off"]))
-@needless_yes
+@ignored_yes_option
 def new_installs(folder: str, state: str) -> None:
     """Choose whether what you install later is on or off here."""
     request = SetMode("blacklist" if state == "on" else "whitelist", workspace=folder)

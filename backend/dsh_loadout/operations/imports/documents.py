@@ -31,7 +31,7 @@ def document_steps(inventory: Inventory, home: Home, findings: Findings) -> Iter
             numbered[resource.kind, stem].append(resource)
     for origin, found in findings.documents:
         assert is_document(found.kind)
-        with findings.noting():
+        with findings.collecting_problems():
             mine, alias = existing.get((found.kind, found.name)), ""
             # One that was kept under another name last time is there already.
             twins = [mine, *numbered[found.kind, found.name]] if mine else []

@@ -14,7 +14,7 @@ from dsh_loadout.formats.pasted_text import parse_document
 from dsh_loadout.formats.redaction import redact_problem
 from dsh_loadout.formats.stored_state import Source, State
 from dsh_loadout.harness.mcp_rows import portable
-from dsh_loadout.harness.rivals import active_rivals, market_sources
+from dsh_loadout.harness.replaced_plugins import market_sources, replaced_plugins
 from dsh_loadout.operations.checkouts import Fetcher
 from dsh_loadout.operations.imports.documents import document_steps
 from dsh_loadout.operations.imports.plugins import has_source, plugin_steps
@@ -74,7 +74,7 @@ async def run_import(writer: Writer, request: Import) -> Reported:
                 staged,
             )
             for step, decision in steps:
-                with findings.noting():
+                with findings.collecting_problems():
                     step.take(work, decision)
             return work.change(writer.home)
 
@@ -104,7 +104,7 @@ def _look(bridges: Bridges, home: Home, request: Import) -> Findings:
         elif client != "panel":
             clients.find_in_client(findings, client, bridges.environment(request.environment), workspace)
     if not request.clients or set(request.clients) - CLIENT_FORMATS.keys():
-        findings.problems += active_rivals(home)
+        findings.problems += replaced_plugins(home)
     return findings
 
 
@@ -162,7 +162,7 @@ async def _fetch(
     fetcher = writer.fetcher(operation, request.environment)
     sources, staged, trusted = {}, {}, set()
     for key, old in findings.sources.items():
-        with findings.noting():
+        with findings.collecting_problems():
             if f"sources:{key}" in wanted:
                 sources[key] = await _fetch_source(fetcher, old)
                 trusted |= {key} if old.checkout or old.sha256 or old.kind == "folder" else set()
@@ -173,7 +173,7 @@ async def _fetch(
         if has_source(writer.inventory.state, key, old)
     } | sources
     for key in (each for each in findings.installs if f"suites:{each}" in wanted):
-        with findings.noting():
+        with findings.collecting_problems():
             if source_of(key) not in usable:
                 raise Fault.NOT_FOUND.refusal(key, name=source_of(key))
             item = await stage(writer.inventory.library, fetcher, key, usable[source_of(key)])

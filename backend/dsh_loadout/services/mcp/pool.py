@@ -197,7 +197,7 @@ class Pool:
         observer.changed()
         return slot
 
-    async def check_apart(self, launch: Launch) -> Listing:
+    async def check_draft(self, launch: Launch) -> Listing:
         """Lists what a server offers over a separate connection, which no observer hears of."""
         return await self.slot(f"draft {next(self._drafts)}", launch, Observer()).check()
 

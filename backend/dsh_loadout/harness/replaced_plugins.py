@@ -19,7 +19,7 @@ _DUPLICATED_FEATURES = {
 }
 
 
-def active_rivals(home: Home) -> list[Problem]:
+def replaced_plugins(home: Home) -> list[Problem]:
     places: dict[str, str] = {}
     for path in sorted(home.dsh.glob("profiles/*/package.json")):
         with contextlib.suppress(Refusal, LookupError, TypeError):
