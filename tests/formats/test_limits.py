@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from dsh_loadout.catalog.approval_hashes import words_of
 from dsh_loadout.formats import prose
+from dsh_loadout.formats.arguments import argument_error
 from dsh_loadout.formats.clients import servers_in
 from dsh_loadout.formats.differences import hunks
 from dsh_loadout.formats.frontmatter import Frontmatter
@@ -107,7 +108,7 @@ def test_a_hook_whose_pattern_is_too_costly_to_run_sees_the_call(matcher, condit
 
 def test_text_that_opens_and_never_closes_is_read_to_its_end():
     for text in ("](" * MANY, "~" * MANY):
-        assert prose.shielded(text) == (text, [])
+        assert prose.with_placeholders(text) == (text, [])
     (server,) = servers_in({"mcpServers": {"a": {"command": "x", "args": ["${" * MANY]}}}, None, "file")
     assert server.config["args"] == ["${" * MANY]
     assert refusal_of(parse_server, {"url": f"http://{'a' * MANY} b"}, "file") is Fault.BAD_URL
@@ -158,9 +159,9 @@ DOUBLING = {str(level): {"allOf": [{"$ref": f"#/$defs/{level + 1}"}] * 2} for le
     ],
 )
 def test_what_cannot_be_checked_quickly_is_left_to_the_tool(rule):
-    assert misfit({"a": "a" * 50 + "!"}, {"properties": {"a": rule}, "$defs": DOUBLING}) is None
+    assert argument_error({"a": "a" * 50 + "!"}, {"properties": {"a": rule}, "$defs": DOUBLING}) is None
 
 
 def test_a_wrong_argument_is_still_named_beside_one_that_is_not_checked():
     schema = {"properties": {"a": {"pattern": "^b"}, "b": {"type": "integer"}}}
-    assert misfit({"a": "a", "b": "b"}, schema) == "at $.b, 'b' is not of type 'integer'"
+    assert argument_error({"a": "a", "b": "b"}, schema) == "at $.b, 'b' is not of type 'integer'"

@@ -17,7 +17,7 @@ from dsh_loadout.formats.client_entries import ClientQuirks, with_our_fields
 from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.formats.tomlfile import parse_toml
 from dsh_loadout.system.reading import read_text
-from dsh_loadout.wire.kinds import TRAITS, Kind
+from dsh_loadout.wire.kinds import KINDS, TRAITS, Kind, PerKind
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 
@@ -33,12 +33,16 @@ class Section(NamedTuple):
 NATIVE_FOLDERS = (".dsh/skills", ".agents/skills")
 _CLIENTS = (".claude", ".agents", ".cursor", ".zcode", ".qoder")
 # Of two with one name, the earlier wins.
-DOCUMENT_FOLDERS: dict[Kind, tuple[str, ...]] = {
+DOCUMENT_FOLDERS: PerKind[tuple[str, ...]] = {
     "skills": tuple(
         f"{client}/skills" for client in (".claude", ".codex", ".cursor", ".kimi", ".zcode", ".qoder", ".github")
     ),
     "commands": tuple(f"{client}/commands" for client in _CLIENTS),
     "personas": tuple(f"{client}/agents" for client in (*_CLIENTS, ".github")),
+    # These are declared in `SECTIONS`.
+    "mcp": (),
+    "lsp": (),
+    "hooks": (),
 }
 SECTIONS = (
     Section("mcp", ".mcp.json"),
@@ -85,8 +89,8 @@ def read_project(root: str) -> Project:
     folder = Folder(root)
     documents = (
         resource
-        for kind, places in DOCUMENT_FOLDERS.items()
-        for place in places
+        for kind in KINDS
+        for place in DOCUMENT_FOLDERS[kind]
         for resource in read_resources(folder, {kind: KindPaths((place,))}, Declared({}, ""))
     )
     found = {(resource.kind, resource.name): resource for resource in native.resources}

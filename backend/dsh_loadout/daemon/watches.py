@@ -19,6 +19,7 @@ from dsh_loadout.state.state_file import StateFile
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.reading import is_inside
 from dsh_loadout.system.watching import Watch, WatchedPaths
+from dsh_loadout.wire.kinds import KINDS
 from dsh_loadout.wire.problems import Fault, Problem
 
 # The other keys are the paths of folder sources.
@@ -26,7 +27,7 @@ USER_FOLDERS, CONFIGURATION, PROJECTS, REARM = "", "-", "+", "?"
 
 # Arming a watch stops the daemon while it walks the tree, and a project can have a link to the whole disk.
 PROJECT_TREE_FOLDERS = 1000
-_PROJECT_TREES = [*NATIVE_FOLDERS, *(folder for folders in DOCUMENT_FOLDERS.values() for folder in folders)]
+_PROJECT_TREES = [*NATIVE_FOLDERS, *(folder for kind in KINDS for folder in DOCUMENT_FOLDERS[kind])]
 _PROJECT_FILES = [SCOPE_FILE, LOCK_FILE, *(section.file for section in SECTIONS)]
 
 log = logging.getLogger(__name__)

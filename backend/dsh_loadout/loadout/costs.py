@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 import msgspec
 
@@ -16,7 +16,7 @@ from dsh_loadout.loadout.resolver import USABLE, Resolver, Switches, Verdicts, s
 from dsh_loadout.loadout.servers import ServerOffer
 from dsh_loadout.wire.bridge import BuiltinTool
 from dsh_loadout.wire.budget import Cost
-from dsh_loadout.wire.kinds import TRAITS, Kind
+from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.rows import Status
 
 
@@ -39,11 +39,16 @@ class PriceList:
         self._documents: defaultdict[Kind, _DocumentPrices] = defaultdict(_DocumentPrices)
         self._servers: list[Entry] = []
         for entry in shared:
-            traits = TRAITS[entry.resource.kind]
-            if traits.is_server:
-                self._servers.append(entry)
-            elif traits.can_be_on_demand and (status := status_of(entry, switches)) in USABLE:
-                self._documents[entry.resource.kind].add(entry, status)
+            match kind := entry.resource.kind:
+                case "skills" | "personas":
+                    if (status := status_of(entry, switches)) in USABLE:
+                        self._documents[kind].add(entry, status)
+                case "mcp" | "lsp":
+                    self._servers.append(entry)
+                case "commands" | "hooks":
+                    pass  # The model is told nothing of these.
+                case _:
+                    assert_never(kind)
 
     def cost(self, resolver: Resolver) -> RequestCost:
         """Prices one selection. The resolver must have the same shared entries and switches as this price list."""

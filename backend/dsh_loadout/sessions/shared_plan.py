@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from typing import assert_never
 
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import IN_SESSIONS, SWITCHED_OFF, USABLE, status_of
 from dsh_loadout.state.published import Tables
 from dsh_loadout.state.server_views import PROMPT_PREFIX, ServerView, ServerViews
 from dsh_loadout.wire.bridge import CommandPlan, Feature, HiddenSkill, SkillPlan
-from dsh_loadout.wire.rows import Row
+from dsh_loadout.wire.rows import Row, Status
 
 PlanTables = dict[str, dict[str, Row]]
 PROBE_TOOL = "probe-tool"
@@ -22,32 +23,48 @@ def plan_tables(entries: Iterable[Entry], views: ServerViews, earlier: Tables) -
     }
     plan["features"] = {PROBE_TOOL: Feature(PROBE_TOOL)} if state.chosen.probe_tool else {}
     for entry in entries:
-        resource, status = entry.resource, status_of(entry, state.switches)
-        if resource.kind == "mcp":
-            _plan_server(plan, entry, views.of(entry) if status in USABLE and entry.owner != "harness" else None)
-            continue
-        if resource.kind not in ("skills", "commands") or status in ("invalid", "shadowed"):
-            continue
-        native = resource.kind == "skills" and entry.owner in ("user", "harness")
-        if native and status in SWITCHED_OFF:
-            plan["hidden"][entry.name] = HiddenSkill(entry.name)
-        elif native:
-            plan["hidden"].pop(entry.name, None)
-        if status not in IN_SESSIONS or entry.reported:
-            plan[resource.kind].pop(entry.id, None)
-        elif resource.kind == "commands":
-            plan["commands"][entry.id] = CommandPlan(entry.id, entry.name, resource.description, resource.hint)
-        else:
-            plan["skills"][entry.id] = SkillPlan(
-                id=entry.id,
-                name=entry.name,
-                description=resource.description,
-                model_invocable=resource.model_invocable,
-                user_invocable=resource.user_invocable,
-                directory=os.path.dirname(resource.path or ""),
-                native=native,
-            )
+        status = status_of(entry, state.switches)
+        match kind := entry.resource.kind:
+            case "skills":
+                _plan_skill(plan, entry, status)
+            case "commands":
+                _plan_command(plan, entry, status)
+            case "mcp":
+                _plan_server(plan, entry, views.of(entry) if status in USABLE and entry.owner != "harness" else None)
+            case "personas" | "lsp" | "hooks":
+                pass  # These are in each session's own plan.
+            case _:
+                assert_never(kind)
     return plan
+
+
+def _plan_skill(plan: PlanTables, entry: Entry, status: Status) -> None:
+    if status in ("invalid", "shadowed"):
+        return
+    resource, native = entry.resource, entry.owner in ("user", "harness")
+    if native and status in SWITCHED_OFF:
+        plan["hidden"][entry.name] = HiddenSkill(entry.name)
+    elif native:
+        plan["hidden"].pop(entry.name, None)
+    if status not in IN_SESSIONS or entry.reported:
+        plan["skills"].pop(entry.id, None)
+        return
+    plan["skills"][entry.id] = SkillPlan(
+        id=entry.id,
+        name=entry.name,
+        description=resource.description,
+        model_invocable=resource.model_invocable,
+        user_invocable=resource.user_invocable,
+        directory=os.path.dirname(resource.path or ""),
+        native=native,
+    )
+
+
+def _plan_command(plan: PlanTables, entry: Entry, status: Status) -> None:
+    if status in IN_SESSIONS:
+        plan["commands"][entry.id] = CommandPlan(entry.id, entry.name, entry.resource.description, entry.resource.hint)
+    else:
+        plan["commands"].pop(entry.id, None)
 
 
 def _plan_server(plan: PlanTables, entry: Entry, view: ServerView | None) -> None:

@@ -1,6 +1,6 @@
 """Defines the kinds of resource, and one table of their differences. The page gets a generated copy of the table.
 
-To add a kind, add it to `Kind`. The type checkers then point at each `PerKind` table that lacks it.
+To add a kind, add it to `Kind`. The type checkers then point at each table and `match` that lacks it.
 """
 
 from typing import Generic, Literal, TypedDict, TypeGuard, TypeVar, get_args
