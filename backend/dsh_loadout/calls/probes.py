@@ -22,7 +22,16 @@ from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.servers import AboutServer, Diagnosis, Probe, TestServer
 
 # What a draft that is not yet any server is launched as.
-DRAFT = Entry("", "draft", "user", USER, "", Resource("mcp", "draft", "", None), [], valid=True)
+DRAFT = Entry(
+    id="",
+    name="draft",
+    owner="user",
+    holder=USER,
+    origin="",
+    resource=Resource(kind="mcp", name="draft", description="", path=None),
+    problems=[],
+    valid=True,
+)
 
 
 async def run_probe(inventory: Inventory, servers: McpServers, activity: Activity, request: AboutServer) -> Probe:
@@ -50,7 +59,7 @@ async def try_mcp_draft(inventory: Inventory, servers: McpServers, launcher: Lau
     try:
         launch = launcher.launch(draft, Caller(request.environment))
         async with within(inventory.state.chosen.probe_timeout_ms, entry.name):
-            listing = await servers.pool.check_apart(launch)
+            listing = await servers.pool.check_draft(launch)
     except Refusal as refusal:
         diagnosis = refusal.diagnosis if isinstance(refusal, Unreachable) else Diagnosis(refusal.problem, "", None)
         return Probe(0, milliseconds_since(started), diagnosis)

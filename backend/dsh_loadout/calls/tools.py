@@ -57,11 +57,11 @@ async def _try_tool(
         result = await servers.request(entry, caller, "tools/call", params)
         return _trial(views.inventory, view, caller, result, started, through_harness=False)
     outcome = await bridge.run_tool(tool.name, request.arguments, request.workspace, view.server.patience_ms / 1000)
-    own: Json = outcome.get("value") or {}
+    value: Json = outcome.value or {}
     # The pipeline's content is what the model would get, policies applied. Only media is missing from it.
-    media = [block for block in own.get("content", []) if block.get("type") in ("image", "audio")]
-    texts = [block for block in outcome.get("content", []) if block.get("type") == "text"]
-    result = own | {"content": texts + media, "isError": bool(outcome.get("isError"))}
+    media = [block for block in value.get("content", []) if block.get("type") in ("image", "audio")]
+    texts = [block for block in outcome.content if block.get("type") == "text"]
+    result = value | {"content": texts + media, "isError": outcome.is_error}
     return _trial(views.inventory, view, caller, result, started, through_harness=True)
 
 
@@ -78,7 +78,7 @@ async def browse_server(views: ServerViews, servers: McpServers, bridges: Bridge
         return _trial(views.inventory, view, caller, result, started, through_harness=False)
     arguments, seconds = params | {"server": view.server.mount}, view.server.patience_ms / 1000
     outcome = await bridge.run_tool(_SHARED_TOOLS[request.method], arguments, None, seconds)
-    result = outcome if outcome.get("isError") else outcome.get("value") or {}
+    result = {"isError": True, "content": outcome.content} if outcome.is_error else outcome.value or {}
     return _trial(views.inventory, view, caller, result, started, through_harness=True)
 
 

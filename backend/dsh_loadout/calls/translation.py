@@ -13,6 +13,7 @@ from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.system.database import open_database
 from dsh_loadout.system.home import Home
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.translation import Language, Passage, Translate
 
@@ -36,7 +37,7 @@ async def translate_texts(
     if not inventory.state.chosen.translation:
         raise Fault.TRANSLATION_OFF.refusal("translation")
     language, texts = request.language, [list(prose.passages(text)) for text in request.texts]
-    shields = {passage: prose.shielded(passage) for text in texts for passage, is_prose in text if is_prose}
+    shields = {passage: prose.with_placeholders(passage) for text in texts for passage, is_prose in text if is_prose}
     wanted = [passage for passage, (plain, _) in shields.items() if prose.is_foreign(plain, language)]
     with _cache(home) as cache:
 
@@ -48,7 +49,7 @@ async def translate_texts(
             for batch in _batches([passage for passage in wanted if cached(passage) is None]):
                 answers = await _ask(bridges, language, [shields[passage][0] for passage in batch])
                 whole = [
-                    (digest([language, passage]), prose.unshielded(answer, shields[passage][1]))
+                    (digest([language, passage]), prose.without_placeholders(answer, shields[passage][1]))
                     for passage, answer in zip(batch, answers, strict=True)
                 ]
                 with cache:
@@ -86,14 +87,14 @@ def _batches(passages: list[str]) -> Iterator[list[str]]:
 
 async def _ask(bridges: Bridges, language: Language, passages: list[str]) -> list[str]:
     if (bridge := bridges.preferred()) is None:
-        raise Fault.NO_MODEL.refusal("translation", reason="no harness is connected")
+        raise Fault.NO_MODEL.refusal("translation", reason=Phrase.NO_HARNESS_CONNECTED)
     reply = await bridge.complete(
         _INSTRUCTIONS.format(_LANGUAGES[language]), msgspec.json.encode(passages).decode(), MODEL_SECONDS
     )
-    text = str(reply.get("text", ""))
+    text = reply.text
     with contextlib.suppress(msgspec.DecodeError):
         # A model may put its answer in a code block.
         answers = msgspec.json.decode(text[text.find("[") : text.rfind("]") + 1], type=list[str])
         if len(answers) == len(passages):
             return answers
-    raise Fault.NO_MODEL.refusal("translation", reason=reply.get("error") or "its answer was not a translation")
+    raise Fault.NO_MODEL.refusal("translation", reason=reply.error or Phrase.NOT_A_TRANSLATION)

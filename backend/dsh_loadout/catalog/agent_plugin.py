@@ -1,4 +1,4 @@
-"""The rules that agent-plugins.org v1 adds to a manifest and to its servers. Its schemas are never downloaded."""
+"""Applies the agent-plugins.org v1 rules to a manifest and its servers. Its schemas are never downloaded."""
 
 import re
 from typing import Any
@@ -13,16 +13,17 @@ from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.formats.servers import parse_server
 from dsh_loadout.system.environment import LOOPBACK_HOSTS
 from dsh_loadout.wire.kinds import MANIFEST_KEYS
+from dsh_loadout.wire.phrases import Phrase, Phrased
 from dsh_loadout.wire.problems import Fault, Refusal
 
 _SCHEMA = re.compile(r"https://agent-plugins\.org/schemas/(1\.[01]\.0)/plugin\.schema\.json")
 _NAME = re.compile(r"(?!.*(?:--|\.\.))[a-z0-9](?:[a-z0-9.-]{0,62}[a-z0-9])?")
-_TYPES: dict[str, tuple[type, str]] = {
+_TYPES: dict[str, tuple[type, Phrase]] = {
     **dict.fromkeys(
-        ("$schema", "name", "version", "description", "homepage", "repository", "license"), (str, "string")
+        ("$schema", "name", "version", "description", "homepage", "repository", "license"), (str, Phrase.STRING)
     ),
-    "author": (dict, "object"),
-    "keywords": (list, "array"),
+    "author": (dict, Phrase.OBJECT),
+    "keywords": (list, Phrase.ARRAY),
 }
 _REMOTE_FIELDS = {"type", "url", "headers"}
 _SERVER_FIELDS = {
@@ -31,7 +32,7 @@ _SERVER_FIELDS = {
     "sse": _REMOTE_FIELDS,
 }
 _POLICY_FIELDS = ("toolCallTimeoutMs", "startupTimeoutMs", "enabledTools", "disabledTools", "auth")
-_OWN_FOLDERS = ("./", "${PLUGIN_ROOT}", "${PLUGIN_DATA}")
+_SUITE_FOLDERS = ("./", "${PLUGIN_ROOT}", "${PLUGIN_DATA}")
 _UNREAD = ("commands", "agents", "hooks", ".mcp.json", ".lsp.json", "lsp.json")
 
 
@@ -40,7 +41,7 @@ def is_agent_plugin(manifest: dict[str, Any]) -> bool:
 
 
 def read_manifest(folder: Folder, manifest: dict[str, Any], path: str) -> tuple[Layout, dict[str, Any]]:
-    """The layout to read the suite by, and the fields that count."""
+    """Validates a manifest, and returns the suite's layout and the manifest fields that are used."""
     for key, (kind, expected) in _TYPES.items():
         if key in manifest and not isinstance(manifest[key], kind):
             raise Fault.BAD_FIELD.refusal(path, field=key, expected=expected)
@@ -65,15 +66,13 @@ def read_manifest(folder: Folder, manifest: dict[str, Any], path: str) -> tuple[
 
 
 def checked_servers(folder: Folder, servers: list[Resource], fields: dict[str, Any]) -> list[Resource]:
-    """With the manifest's policy laid over each. A fault of the whole file leaves none."""
+    """Validates each server and applies the manifest's policy to it. A fault in the whole file drops them all."""
     if not servers:
         return []
     path = servers[0].path or ""
     document, schema = load_object(path), fields["$schema"].replace("plugin.schema", "mcp.schema")
     if document.get("$schema") != schema or document.keys() != {"$schema", "mcpServers"}:
-        folder.problems.append(
-            Fault.OFF_SPECIFICATION.at(path, rule=f"it has exactly “mcpServers” and the “$schema” {schema}")
-        )
+        folder.problems.append(Fault.OFF_SPECIFICATION.at(path, rule=Phrase.SCHEMA_RULE.of(schema=schema)))
         return []
     policies = fields.get(NAMESPACE, {}).get("mcpServers")
     return [_checked(server, policies.get(server.name) if isinstance(policies, dict) else None) for server in servers]
@@ -94,32 +93,32 @@ def _checked(resource: Resource, policy: Any) -> Resource:
     return replace(resource, declaration=server)
 
 
-def _broken_rule(server: dict[str, Any]) -> str | None:
+def _broken_rule(server: dict[str, Any]) -> Phrase | Phrased | None:
     allowed = _SERVER_FIELDS.get(str(server.get("type")))
     if allowed is None:
-        return "“type” is stdio, streamable-http or sse"
+        return Phrase.TYPE_RULE
     if unknown := sorted(server.keys() - allowed):
-        return f"there is no field “{unknown[0]}”"
+        return Phrase.FIELD_RULE.of(field=unknown[0])
     return _broken_local_rule(server) if server["type"] == "stdio" else _broken_remote_rule(server)
 
 
-def _broken_local_rule(server: dict[str, Any]) -> str | None:
+def _broken_local_rule(server: dict[str, Any]) -> Phrase | None:
     command, cwd = server["command"], server.get("cwd") or "./"
     if "${" in command or ".." in command.split("/") or ("/" in command and not command.startswith("./")):
-        return "“command” is a bare name or a ./path in the suite"
+        return Phrase.COMMAND_RULE
     if {"PLUGIN_ROOT", "PLUGIN_DATA"} & set(server.get("env") or ()):
-        return "“env” does not set PLUGIN_ROOT or PLUGIN_DATA"
-    if not cwd.startswith(_OWN_FOLDERS) or ".." in cwd.split("/"):
-        return "“cwd” is in the suite's own folders"
+        return Phrase.ENV_RULE
+    if not cwd.startswith(_SUITE_FOLDERS) or ".." in cwd.split("/"):
+        return Phrase.CWD_RULE
     return None
 
 
-def _broken_remote_rule(server: dict[str, Any]) -> str | None:
+def _broken_remote_rule(server: dict[str, Any]) -> Phrase | None:
     try:
         url = urlsplit(server["url"])
     except ValueError:
-        return "“url” is an address"
+        return Phrase.URL_RULE
     if "@" in url.netloc or url.fragment or not (url.scheme == "https" or url.hostname in LOOPBACK_HOSTS):
-        return "“url” is HTTPS, with no user and no fragment"
+        return Phrase.HTTPS_RULE
     names = [name.lower() for name in server.get("headers") or ()]
-    return None if len(set(names)) == len(names) else "a header is named once"
+    return None if len(set(names)) == len(names) else Phrase.HEADER_RULE

@@ -1,4 +1,4 @@
-"""A folder being read, and the problems met on the way. No path that it hands out leaves a third party's folder."""
+"""Resolves paths in a folder and collects the problems met. No path that it returns leaves a third party's folder."""
 
 import os
 import stat
@@ -12,17 +12,20 @@ from dsh_loadout.wire.problems import Fault, Problem
 
 _USUAL_DIALECT = Dialect()
 # In the user's own folders the harness looks no deeper than one level, and people rely on that to put skills aside.
-_OWN_DIALECT = Dialect(skill_depth=1, closed_mcp=False)
+_USER_DIALECT = Dialect(skill_depth=1, closed_mcp=False)
 _NEVER_ENTERED = {".git", "node_modules", "__pycache__"}
 
 
 class Folder:
-    """`root` has no symlink in it. In the user's `own` folder, links may lead anywhere."""
+    """Gives access to the files under `root`, which must have no symlink in it.
 
-    def __init__(self, root: str, *, own: bool = False) -> None:
+    Links may lead outside only if the folder `is_user_owned`.
+    """
+
+    def __init__(self, root: str, *, is_user_owned: bool = False) -> None:
         self.root = root
-        self.own = own
-        self.dialect = _OWN_DIALECT if own else _USUAL_DIALECT
+        self.is_user_owned = is_user_owned
+        self.dialect = _USER_DIALECT if is_user_owned else _USUAL_DIALECT
         self.problems: list[Problem] = []
         self._visited: set[tuple[str, str]] = set()
         self._numbers: dict[str, int] = {}
@@ -32,11 +35,11 @@ class Folder:
             self._names = set(os.listdir(root))
         except OSError as error:
             self._names = set()
-            if not (own and isinstance(error, FileNotFoundError)):
+            if not (is_user_owned and isinstance(error, FileNotFoundError)):
                 self.problems.append(Fault.UNREADABLE.at(root, reason=error.strerror))
 
     def find(self, relative: str) -> str | None:
-        """The real path of a place that we know by name, or None if there is nothing there that we may read."""
+        """Returns the real path of a conventional location, or None if nothing that we may read is there."""
         first, *rest = relative.split("/")
         path = self.child(self.root, first) if first in self._names else None
         for name in rest:
@@ -44,7 +47,7 @@ class Folder:
         return path
 
     def declared(self, written: str) -> str | None:
-        """The real path of a place that a manifest names. When it is None, a problem says why."""
+        """Returns the real path of a location that a manifest names, or records a problem and returns None."""
         relative = os.path.normpath(written.replace("\\", "/")).replace(os.sep, "/")
         if relative == ".":
             return self.root
@@ -71,7 +74,7 @@ class Folder:
         return self._follow(path) if is_link else path
 
     def children(self, parent: str) -> Iterator[tuple[str, str, bool]]:
-        """The name, real path and folderhood of each, in order."""
+        """Yields each child's name, its real path and whether it is a folder, sorted by name."""
         self._paths_read.add(parent)
         try:
             with os.scandir(parent) as listing:
@@ -89,19 +92,22 @@ class Folder:
                 yield entry.name, path, entry.is_dir()
 
     def first_visit(self, purpose: str, path: str) -> bool:
-        """What two links or two declarations lead to is read once, and a link to a parent is not a loop."""
+        """Records a visit to a path, and says whether it is the first for this purpose.
+
+        A file that two links or declarations lead to is thus read once, and a link to a parent causes no loop.
+        """
         seen = (purpose, path) in self._visited
         self._visited.add((purpose, path))
         return not seen
 
     def numbered(self, stem: str) -> str:
-        """A name for something that has none of its own: `Stop`, then `Stop-2`."""
+        """Returns a unique name for something unnamed: `Stop`, then `Stop-2`."""
         number = self._numbers[stem] = self._numbers.get(stem, 0) + 1
         return stem if number == 1 else f"{stem}-{number}"
 
     def _follow(self, link: str) -> str | None:
         path = os.path.realpath(link)
-        if not self.own and not is_inside(path, self.root):
+        if not self.is_user_owned and not is_inside(path, self.root):
             fault = Fault.PATH_ESCAPES
         elif not os.path.exists(path):
             fault = Fault.PATH_MISSING

@@ -17,12 +17,12 @@ from dsh_loadout.formats.client_entries import ClientQuirks, with_our_fields
 from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.formats.tomlfile import parse_toml
 from dsh_loadout.system.reading import read_text
-from dsh_loadout.wire.kinds import TRAITS, Kind
+from dsh_loadout.wire.kinds import KINDS, TRAITS, Kind, PerKind
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 
 class Section(NamedTuple):
-    """A kind's declarations, under `keys` in a file. With no keys, they are all that the file is for."""
+    """Locates a kind's declarations: under `keys` in a file, or in the whole file if there are no keys."""
 
     kind: Kind
     file: str
@@ -33,12 +33,16 @@ class Section(NamedTuple):
 NATIVE_FOLDERS = (".dsh/skills", ".agents/skills")
 _CLIENTS = (".claude", ".agents", ".cursor", ".zcode", ".qoder")
 # Of two with one name, the earlier wins.
-DOCUMENT_FOLDERS: dict[Kind, tuple[str, ...]] = {
+DOCUMENT_FOLDERS: PerKind[tuple[str, ...]] = {
     "skills": tuple(
         f"{client}/skills" for client in (".claude", ".codex", ".cursor", ".kimi", ".zcode", ".qoder", ".github")
     ),
     "commands": tuple(f"{client}/commands" for client in _CLIENTS),
     "personas": tuple(f"{client}/agents" for client in (*_CLIENTS, ".github")),
+    # These are declared in `SECTIONS`.
+    "mcp": (),
+    "lsp": (),
+    "hooks": (),
 }
 SECTIONS = (
     Section("mcp", ".mcp.json"),
@@ -63,7 +67,11 @@ SECTIONS = (
 
 
 class Project(Struct, frozen=True):
-    """`approval_hashes` covers each resource that runs something, by kind and name, and the `scripts` that it names."""
+    """Holds a project's resources.
+
+    `approval_hashes` is keyed by kind and name, and covers each resource that runs something and the `scripts` that it
+    names.
+    """
 
     root: str
     native: list[Resource]
@@ -74,15 +82,15 @@ class Project(Struct, frozen=True):
 
 
 def read_project(root: str) -> Project:
-    """`root` has no symlink in it."""
+    """Reads a project's resources. `root` must have no symlink in it."""
     if not os.path.isdir(root):
-        return Project(root, [], [], [], {}, [])
+        return Project(root=root, native=[], others=[], problems=[], approval_hashes={}, scripts=[])
     native = read_resource_folder(root, {"skills": KindPaths(NATIVE_FOLDERS)})
     folder = Folder(root)
     documents = (
         resource
-        for kind, places in DOCUMENT_FOLDERS.items()
-        for place in places
+        for kind in KINDS
+        for place in DOCUMENT_FOLDERS[kind]
         for resource in read_resources(folder, {kind: KindPaths((place,))}, Declared({}, ""))
     )
     found = {(resource.kind, resource.name): resource for resource in native.resources}
@@ -94,12 +102,14 @@ def read_project(root: str) -> Project:
     others = list(found.values())[len(native.resources) :]
     running = [resource for resource in others if resource.declaration is not None]
     return Project(
-        root,
-        native.resources,
-        others,
-        native.problems + folder.problems,
-        {(resource.kind, resource.name): approval_hash_of(root, resource.declaration) for resource in running},
-        sorted({path for resource in running for path in scripts_of(root, resource.declaration)}),
+        root=root,
+        native=native.resources,
+        others=others,
+        problems=native.problems + folder.problems,
+        approval_hashes={
+            (resource.kind, resource.name): approval_hash_of(root, resource.declaration) for resource in running
+        },
+        scripts=sorted({path for resource in running for path in scripts_of(root, resource.declaration)}),
     )
 
 

@@ -12,11 +12,12 @@ from dsh_loadout.catalog.model import Resource, ResourceFolder
 from dsh_loadout.catalog.servers import read_servers
 from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.wire.kinds import TRAITS, Kind, PerKind
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 
 class Declared(NamedTuple):
-    """A manifest's fields and its path. With `exclusive`, a kind that it declares is read from nowhere else."""
+    """Holds a manifest's fields and path. With `exclusive`, a kind that it declares is read from nowhere else."""
 
     fields: dict[str, Any]
     origin: str
@@ -65,7 +66,7 @@ def read_resources(folder: Folder, places: dict[Kind, KindPaths], declared: Decl
 
 
 def read_resource_folder(path: str | os.PathLike[str], places: dict[Kind, KindPaths]) -> ResourceFolder:
-    folder = Folder(os.path.realpath(path), own=True)
+    folder = Folder(os.path.realpath(path), is_user_owned=True)
     return ResourceFolder(os.fspath(path), read_resources(folder, places, Declared({}, "")), folder.problems)
 
 
@@ -87,4 +88,4 @@ def _read_kind(folder: Folder, kind: Kind, place: KindPaths, declared: Declared)
         elif isinstance(item, dict) and reader.from_object:
             yield from reader.from_object(folder, kind, item, declared.origin)
         else:
-            folder.problems.append(Fault.BAD_FIELD.at(declared.origin, field=key, expected="string"))
+            folder.problems.append(Fault.BAD_FIELD.at(declared.origin, field=key, expected=Phrase.STRING))

@@ -18,8 +18,9 @@ from dsh_loadout.system.daemon_discovery import LOOPBACK, find_daemon, port_of, 
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire.base import API, Request
 from dsh_loadout.wire.discovery import DaemonRecord
-from dsh_loadout.wire.problems import Failure, Fault, Refusal
-from dsh_loadout.wire.replies import Done
+from dsh_loadout.wire.phrases import Phrase
+from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.replies import Done, Failure
 from dsh_loadout.wire.requests import FromCaller
 
 READ_SECONDS = 60
@@ -41,7 +42,7 @@ class Client:
         return self._call("GET", f"{route}?{urlencode(query)}", None, reply, READ_SECONDS)
 
     def post(self, route: str, body: Request | None, reply: type[Reply]) -> Reply:
-        """A request that may start something is given our variables."""
+        """Posts a request. One that may start a process is given this process's environment variables."""
         if isinstance(body, FromCaller):
             # A variable that is not valid text cannot be sent.
             variables = {name: value for name, value in os.environ.items() if not _UNDECODED.search(name + value)}
@@ -49,12 +50,15 @@ class Client:
         return self._call("POST", route, msgspec.json.encode(body or {}), reply, CHANGE_SECONDS)
 
     def page_address(self) -> str:
-        """It opens the page once. The code is in the fragment, which a browser never sends or logs."""
+        """Returns an address that opens the page once.
+
+        The code is in the fragment, which a browser never sends or logs.
+        """
         return f"{self.daemon.url}/#code={tokens.issue(self.home, CODE_SECONDS, once=True)}"
 
     def stop(self) -> None:
         self.post("shutdown", None, Done)
-        _wait_for(self.home, lambda: find_daemon(self.home) != self.daemon or None, "it did not stop")
+        _wait_for(self.home, lambda: find_daemon(self.home) != self.daemon or None, Phrase.NOT_STOPPED)
 
     @contextlib.contextmanager
     def token(self) -> Iterator[str]:
@@ -80,7 +84,7 @@ class Client:
 
 
 def running(home: Home) -> Client | None:
-    """The running daemon, unless it is older than we are. Then it is asked to make way."""
+    """Returns a client for the running daemon, or None. A daemon older than this command is stopped instead."""
     record = find_daemon(home)
     if record is None:
         return None
@@ -102,13 +106,13 @@ def connect(port: int | None = None) -> Client:
 
     def started() -> DaemonRecord | None:
         if has_failed():
-            raise Fault.DAEMON_DOWN.refusal(home.log_file, reason="it failed to start")
+            raise Fault.DAEMON_DOWN.refusal(home.log_file, reason=Phrase.START_FAILED)
         return find_daemon(home)
 
-    return Client(home, _wait_for(home, started, "it did not start"))
+    return Client(home, _wait_for(home, started, Phrase.NOT_STARTED))
 
 
-def _wait_for(home: Home, result: Callable[[], Reply | None], otherwise: str) -> Reply:
+def _wait_for(home: Home, result: Callable[[], Reply | None], otherwise: Phrase) -> Reply:
     deadline = time.monotonic() + START_SECONDS
     while (found := result()) is None:
         if time.monotonic() > deadline:

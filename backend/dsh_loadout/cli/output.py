@@ -1,4 +1,4 @@
-"""Prints for people and for programs, and asks. A third party's text can never drive the terminal."""
+"""Prints text, tables and JSON, and asks for approval. A third party's text can never drive the terminal."""
 
 import re
 import sys
@@ -14,7 +14,7 @@ from dsh_loadout.wire.problems import Fault, Problem
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Approve without being asked.")
 # For a command that asks nothing, so that a script may pass it to every change.
-needless_yes = click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+ignored_yes_option = click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
 workspace_option = click.option(
     "--workspace", metavar="DIR", type=click.Path(resolve_path=True), help="Only in this workspace's scope."
 )
@@ -35,7 +35,7 @@ def print_json(value: object) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """On a terminal each row is cut to one line. In a pipe nothing is cut."""
+    """Prints a table. On a terminal each row is cut to one line; in a pipe nothing is cut."""
     import shutil
 
     cells = [list(header), *([_UNPRINTABLE.sub(" ", str(cell)) for cell in row] for row in rows)]

@@ -1,4 +1,4 @@
-"""Where other clients keep their MCP servers, and finding those in one of their documents."""
+"""Lists where other clients keep their MCP servers, and finds the servers in one of their documents."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,13 +7,17 @@ from typing import Any, NamedTuple
 from dsh_loadout.formats.client_entries import ClientQuirks, with_our_fields, with_our_variables
 from dsh_loadout.formats.servers import parse_server
 from dsh_loadout.formats.values import is_switched_off
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Json
 from dsh_loadout.wire.sharing import ImportClient
 
 
 class ClientFormat(NamedTuple):
-    """`places` may begin with a variable, as `$NAME|default`, or with `APPS`, where the system keeps settings."""
+    """Describes where and how a client stores its servers.
+
+    A path in `places` may begin with a variable, as `$NAME|default`, or with `APPS`, the system's settings folder.
+    """
 
     title: str
     places: tuple[str, ...]
@@ -57,7 +61,7 @@ _ENDPOINT_FIELDS = ("command", "url", "serverUrl", "httpUrl")
 
 
 class Imported(NamedTuple):
-    """`config` is in our own terms, and may hold secrets."""
+    """Holds a server from another client. `config` is in our format, and may hold secrets."""
 
     name: str
     config: Json
@@ -66,7 +70,7 @@ class Imported(NamedTuple):
 
 
 def servers_in(document: Json, client: ImportClient | None, origin: str) -> Iterator[Imported | Problem]:
-    """With no `client`, the document's own shape says whose it is."""
+    """Yields each server in a document, or its problem. With no `client`, the document's shape decides the format."""
     container = next((key for key in _CONTAINERS if isinstance(_at(document, key), dict)), None)
     unwrapped = {} if client else _loose(document)
     entries = _at(document, container) if container else unwrapped
@@ -85,6 +89,22 @@ def servers_in(document: Json, client: ImportClient | None, origin: str) -> Iter
         yield from _servers_of_projects(projects, origin)
 
 
+def first_server(document: Json, origin: str, name: str | None = None) -> tuple[str | None, Json] | None:
+    """Finds the first server at any depth, with the key that it is under, for a form that is to show all its fields.
+
+    A server is put into our terms only if its command or address is spelt another way.
+    """
+    if any(isinstance(document.get(key), str) for key in ("command", "url")):
+        return name, document
+    if isinstance(_at(document, "command.path"), str) or any(
+        isinstance(document.get(key), str | list) for key in _ENDPOINT_FIELDS
+    ):
+        config, lost = with_our_fields(document, ClientQuirks(), origin)
+        return name, config | {key: document[key] for key in lost if key in document}
+    inner = (first_server(item, origin, key) for key, item in document.items() if isinstance(item, dict))
+    return next(filter(None, inner), None)
+
+
 def _servers_of_projects(projects: Json, origin: str) -> Iterator[Imported | Problem]:
     for path, project in projects.items():
         for found in servers_in(project, "claude-code", origin) if isinstance(project, dict) else ():
@@ -96,7 +116,7 @@ def _servers_of_projects(projects: Json, origin: str) -> Iterator[Imported | Pro
 
 def _server(name: str, entry: Any, quirks: ClientQuirks, input_defaults: Json, origin: str) -> Imported:
     if not isinstance(entry, dict):
-        raise Fault.BAD_FIELD.refusal(origin, field=name, expected="object")
+        raise Fault.BAD_FIELD.refusal(origin, field=name, expected=Phrase.OBJECT)
     config, lost_fields = with_our_fields(entry, quirks, origin)
     config, lost_variables = with_our_variables(config, quirks, input_defaults)
     notes = [Fault.NO_EQUIVALENT.at(origin, field=lost) for lost in dict.fromkeys(lost_fields + lost_variables)]
@@ -105,7 +125,7 @@ def _server(name: str, entry: Any, quirks: ClientQuirks, input_defaults: Json, o
 
 
 def _as_understood(config: Json, origin: str) -> Json:
-    """So that two files that say the same thing import alike."""
+    """Normalises a declaration, so that two files that mean the same are imported alike."""
     declared = parse_server(config, origin)
     fields = {
         "type": declared.transport if declared.url else None,
@@ -129,14 +149,14 @@ def _likely_client(container: str | None, entries: Json) -> ImportClient:
 
 
 def _loose(document: Json) -> Json:
-    """What is pasted from a README may be one server, or servers with no wrapping."""
+    """Finds servers with no wrapping key, as pasted from a README: one server, or a map of them."""
     if _has_any(document, _ENDPOINT_FIELDS):
         return {str(document.get("name") or "server"): {key: item for key, item in document.items() if key != "name"}}
     return {name: entry for name, entry in document.items() if _has_any(entry, _ENDPOINT_FIELDS)}
 
 
 def _input_defaults(document: Json) -> Json:
-    """Of VS Code's `inputs`. A password's default is not written into a declaration."""
+    """Returns the defaults of VS Code's `inputs`, except a password's, which must not enter a declaration."""
     inputs = _at(document, "inputs") or _at(document, "mcp.inputs")
     if not isinstance(inputs, list):
         return {}
@@ -145,7 +165,7 @@ def _input_defaults(document: Json) -> Json:
 
 
 def _name_filter(document: Json) -> Callable[[str], bool]:
-    """Gemini's lists of the servers that it may and may not use."""
+    """Returns a test of server names against Gemini's lists of allowed and excluded servers."""
 
     def names(path: str) -> set[str] | None:
         listed = _at(document, path)

@@ -1,9 +1,9 @@
-"""Claude Code's hook protocol: a handler's declaration, and what its output means."""
+"""Implements Claude Code's hook protocol: parses a handler's declaration, and interprets its output."""
 
 import contextlib
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any, Literal, cast, get_args
+from typing import Annotated, Any, Literal, cast
 
 import msgspec
 from msgspec import Meta, Struct
@@ -12,7 +12,8 @@ from dsh_loadout.formats.hook_matching import exact_names, matches, meets
 from dsh_loadout.formats.patterns import is_malformed
 from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.formats.values import read_field
-from dsh_loadout.wire.hooks import HookEvent, Verdict
+from dsh_loadout.wire.hooks import HOOK_EVENTS, HookEvent, Verdict
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 TOOL_EVENTS: tuple[HookEvent, ...] = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
@@ -30,7 +31,10 @@ _Duration = Annotated[float, Meta(lt=2**31)]
 
 
 class Hook(Struct, frozen=True):
-    """With `args`, the command is a program and no shell is used. An empty `matcher` matches everything."""
+    """Describes one hook handler.
+
+    With `args`, the command is a program and no shell is used. An empty `matcher` matches everything.
+    """
 
     event: HookEvent
     matcher: str
@@ -44,7 +48,7 @@ class Hook(Struct, frozen=True):
         return exact_names(self.matcher)
 
     def applies(self, names: Sequence[str], tool_input: Any) -> bool:
-        """`names` are all that the event's subject is called."""
+        """Says whether the hook runs for an event. `names` are all the names of the event's subject."""
         tools = names if self.event in TOOL_EVENTS else ()
         return matches(self.matcher, tuple(names or [""])) and meets(self.condition, tools, tool_input)
 
@@ -53,28 +57,28 @@ def parse_hook(declaration: dict[str, Any], origin: str) -> Hook:
     handler, written = declaration["handler"], declaration["event"]
     event = _ALIASES.get(written, written[:1].upper() + written[1:])
     field = partial(read_field, handler, origin=origin)
-    if event not in get_args(HookEvent):
+    if event not in HOOK_EVENTS:
         raise Refusal(Fault.NO_SUCH_EVENT.at(origin, event=written), "event")
     if (kind := as_text(handler.get("type", "command"))) not in ("command", "process"):
         raise Refusal(Fault.HOOK_TYPE.at(origin, type=kind), "type")
-    command = field("command", str, "string") or field("bash", str, "string") or ""
+    command = field("command", str, Phrase.STRING) or field("bash", str, Phrase.STRING) or ""
     if not command.strip():
         raise Refusal(Fault.MISSING_FIELD.at(origin, field="command"), "command")
     matcher = "" if event in _UNMATCHED else _checked_matcher(declaration["matcher"].strip(), origin)
     seconds = (
-        field("timeout", _Duration, "number")
-        or field("timeoutSec", _Duration, "number")
-        or (field("timeoutMs", _Duration, "number") or 0) / 1000
+        field("timeout", _Duration, Phrase.NUMBER)
+        or field("timeoutSec", _Duration, Phrase.NUMBER)
+        or (field("timeoutMs", _Duration, Phrase.NUMBER) or 0) / 1000
     )
-    args = field("args", list[str], "array of strings")
+    args = field("args", list[str], Phrase.ARRAY_OF_STRINGS)
     return Hook(
-        cast("HookEvent", event),
-        matcher,
-        command,
-        (args or []) if kind == "process" else args,
-        seconds if seconds > 0 else _SHORTER_SECONDS.get(event, DEFAULT_SECONDS),
-        bool(field("async", bool, "boolean") or handler.get("asyncRewake")),
-        (field("if", str, "string") or "").strip(),
+        event=cast("HookEvent", event),
+        matcher=matcher,
+        command=command,
+        args=(args or []) if kind == "process" else args,
+        seconds=seconds if seconds > 0 else _SHORTER_SECONDS.get(event, DEFAULT_SECONDS),
+        is_async=bool(field("async", bool, Phrase.BOOLEAN) or handler.get("asyncRewake")),
+        condition=(field("if", str, Phrase.STRING) or "").strip(),
     )
 
 
@@ -82,9 +86,11 @@ def _checked_matcher(matcher: str, origin: str) -> str:
     if matcher == "*":
         return ""
     if len(matcher) > MATCHER_CHARACTERS:
-        raise Refusal(Fault.TOO_LARGE.at(origin, limit=f"{MATCHER_CHARACTERS:,} characters in a matcher"), "matcher")
+        raise Refusal(
+            Fault.TOO_LARGE.at(origin, limit=Phrase.MATCHER_LIMIT.of(count=f"{MATCHER_CHARACTERS:,}")), "matcher"
+        )
     if not exact_names(matcher) and is_malformed(matcher):
-        raise Refusal(Fault.BAD_FIELD.at(origin, field="matcher", expected="regular expression"), "matcher")
+        raise Refusal(Fault.BAD_FIELD.at(origin, field="matcher", expected=Phrase.REGULAR_EXPRESSION), "matcher")
     return matcher
 
 
@@ -93,22 +99,22 @@ def read_verdict(event: HookEvent, exit_code: int | None, stdout: str, stderr: s
         return Verdict("block", stderr.strip(), "", False)
     if exit_code != 0:
         return Verdict("none", "", "", False)
-    said: Any = None
+    output: Any = None
     with contextlib.suppress(msgspec.DecodeError, RecursionError):
-        said = msgspec.json.decode(stdout)
-    if not isinstance(said, dict):
+        output = msgspec.json.decode(stdout)
+    if not isinstance(output, dict):
         return Verdict("none", "", stdout.strip() if event in _PLAIN_OUTPUT_IS_CONTEXT else "", False)
-    if isinstance(said.get("hookSpecificOutput"), dict):
-        said = said | said["hookSpecificOutput"]
-    wish = as_text(said.get("permissionDecision") or said.get("decision") or "")
-    reason = as_text(said.get("permissionDecisionReason") or said.get("reason") or said.get("stopReason") or "")
-    decision = _DECISIONS.get(wish, "none")
-    if said.get("updatedInput") and decision == "none":
+    if isinstance(output.get("hookSpecificOutput"), dict):
+        output = output | output["hookSpecificOutput"]
+    requested = as_text(output.get("permissionDecision") or output.get("decision") or "")
+    reason = as_text(output.get("permissionDecisionReason") or output.get("reason") or output.get("stopReason") or "")
+    decision = _DECISIONS.get(requested, "none")
+    if output.get("updatedInput") and decision == "none":
         # Running the call as it was would be running what the hook wanted changed.
         decision = "block"
-        reason = f"A hook wants this call changed. Make it again with: {as_text(said['updatedInput'])}"
-    context = as_text(said.get("additionalContext") or said.get("additional_context") or "")
-    return Verdict(decision, reason, context, said.get("continue") is False)
+        reason = f"A hook wants this call changed. Make it again with: {as_text(output['updatedInput'])}"
+    context = as_text(output.get("additionalContext") or output.get("additional_context") or "")
+    return Verdict(decision, reason, context, output.get("continue") is False)
 
 
 def combined(verdicts: Sequence[Verdict]) -> Verdict:

@@ -40,16 +40,16 @@ class PatchFile:
         return self._text
 
     def with_operation(self, operation: dict[str, Any]) -> str:
-        ours = PatchFile(fragment(operation), self._path)._shapes()
+        added = PatchFile(fragment(operation), self._path)._shapes()
         try:
-            return self._checked(self._appended(operation), self._shapes() + ours)
+            return self._checked(self._appended(operation), self._shapes() + added)
         except Refusal:
             # A file can end inside a block scalar, whose value one more line break would change.
             start = self._root.start_mark if self._root else None
             if start is None:
                 raise
             first = self._with_line(start.index - start.column, self._block(operation, start.column))
-            return self._checked(first, ours + self._shapes())
+            return self._checked(first, added + self._shapes())
 
     def without_row(self, row_id: str) -> str:
         found = self._find(row_id)
@@ -140,14 +140,20 @@ def _values(node: Node, key: str) -> Iterator[Node]:
 
 
 def _end(node: Node) -> int:
-    """A block collection's own end mark lies past the comments that follow it, which are not its to lose."""
+    """Returns where a node's content ends.
+
+    A block collection's end mark lies past the comments that follow it, and those must survive its removal.
+    """
     if isinstance(node, SequenceNode | MappingNode) and not node.flow_style:
         return _end(node.value[-1] if isinstance(node, SequenceNode) else node.value[-1][1])
     return int(node.end_mark.index)
 
 
 def _shape(node: Node, without: Node | None = None, seen: dict[int, int] | None = None) -> object:
-    """What a node means, tags included. An alias is a number, so that it can neither loop nor multiply."""
+    """Returns a comparable form of a node, tags included.
+
+    An alias becomes a number, so that it can neither loop nor multiply.
+    """
     seen = {} if seen is None else seen
     if isinstance(node, ScalarNode):
         return node.tag, node.value

@@ -9,20 +9,21 @@ import yaml
 
 from dsh_loadout.formats.values import whole_characters, with_texts
 from dsh_loadout.system.limits import ALIASED_CHARACTERS, DOCUMENT_DEPTH, YAML_BYTES, YAML_VALUES
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def parse_yaml(text: str, origin: str) -> Any:
-    """Only texts, lists and maps, or None for an empty file."""
+    """Parses YAML into only strings, lists and maps. An empty file gives None."""
     check_yaml(text, origin)
     with _as_refusal(origin):
         return with_texts(yaml.load(text, _loader(text)), whole_characters)
 
 
 def compose_yaml(text: str, origin: str) -> yaml.Node | None:
-    """Its nodes know their tags and their places in the text."""
+    """Parses YAML into nodes, which keep their tags and their positions in the text."""
     check_yaml(text, origin)
     with _as_refusal(origin):
         root: yaml.Node | None = yaml.compose(text, _loader(text))
@@ -36,7 +37,7 @@ def check_yaml(text: str, origin: str) -> None:
     values = written = aliased = 0
     with _as_refusal(origin):
         if len(text.encode()) > YAML_BYTES:
-            raise Fault.TOO_LARGE.refusal(origin, limit=f"{YAML_BYTES // 1024} KiB of YAML")
+            raise Fault.TOO_LARGE.refusal(origin, limit=Phrase.YAML_SIZE_LIMIT.of(size=f"{YAML_BYTES // 1024} KiB"))
         for event in yaml.parse(text, _loader(text)):
             values += isinstance(event, yaml.NodeEvent)
             if isinstance(event, yaml.ScalarEvent):
@@ -55,13 +56,16 @@ def check_yaml(text: str, origin: str) -> None:
             if len(opened) > DOCUMENT_DEPTH:
                 raise Fault.TOO_DEEP.refusal(origin, limit=DOCUMENT_DEPTH)
             if values > YAML_VALUES:
-                raise Fault.TOO_LARGE.refusal(origin, limit=f"{YAML_VALUES:,} YAML values")
+                raise Fault.TOO_LARGE.refusal(origin, limit=Phrase.YAML_VALUE_LIMIT.of(count=f"{YAML_VALUES:,}"))
             if aliased > ALIASED_CHARACTERS:
-                raise Fault.TOO_LARGE.refusal(origin, limit=f"{ALIASED_CHARACTERS:,} characters repeated by aliases")
+                raise Fault.TOO_LARGE.refusal(origin, limit=Phrase.ALIAS_LIMIT.of(count=f"{ALIASED_CHARACTERS:,}"))
 
 
 def _loader(text: str) -> type[yaml.BaseLoader] | type["yaml.CBaseLoader"]:
-    """libyaml is ten times as fast, but refuses the two escapes that JSON writers spell one emoji with."""
+    """Chooses a loader.
+
+    The one from libyaml is ten times as fast, but refuses the two escapes that JSON writers spell one emoji with.
+    """
     return yaml.CBaseLoader if yaml.__with_libyaml__ and not _HALF_CHARACTER.search(text) else yaml.BaseLoader
 
 

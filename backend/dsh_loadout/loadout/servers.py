@@ -13,6 +13,7 @@ from dsh_loadout.formats.stored_state import ServerPolicy, State
 from dsh_loadout.formats.variables import PROJECT_NAMES, references
 from dsh_loadout.wire.base import Owner
 from dsh_loadout.wire.bridge import ToolPlan
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Json, Policy, TimeoutInForce
 
@@ -68,7 +69,14 @@ def make_server(mount: str, config: Json, policy: ServerPolicy, root: str | None
         )
         declaration = replace(declaration, oauth=oauth)
     needs_project = not PROJECT_NAMES.isdisjoint(references(declaration))
-    return McpServer(mount, config, declaration, policy, digest([declaration, root]), needs_project)
+    return McpServer(
+        mount=mount,
+        config=config,
+        declaration=declaration,
+        policy=policy,
+        revision=digest([declaration, root]),
+        needs_project=needs_project,
+    )
 
 
 def server_of(
@@ -91,8 +99,8 @@ def server_of(
     if owner in ("user", "suite") and state.chosen.mcp_backend == "harness":
         server = replace(server, is_handed_over=True)
         lacking = {
-            "SSE transport": server.declaration.transport == "sse",
-            "process per workspace": server.needs_project,
+            Phrase.SSE_TRANSPORT: server.declaration.transport == "sse",
+            Phrase.PROCESS_PER_WORKSPACE: server.needs_project,
         }
         problems = [Fault.BACKEND_LACKS.at(key, feature=feature) for feature, applies in lacking.items() if applies]
     return replace(resource, description=server.declaration.endpoint(), problems=problems, declaration=config), server
@@ -113,7 +121,7 @@ class ServerOffer(NamedTuple):
 
     sent: dict[str, PricedTool]
     commands: list[str]
-    withheld: dict[str, str]
+    withheld: dict[str, Phrase]
     instructions_tokens: int
     has_resources: bool
     failure: Problem | None

@@ -1,4 +1,4 @@
-"""Lists a tar or zip archive's entries. One that is past a limit is refused before the first is given."""
+"""Lists a tar or zip archive's entries. An archive past a limit is refused before the first entry is yielded."""
 
 import contextlib
 import io
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, cast
 
 from dsh_loadout.system import limits
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 # The libraries read each of these into memory whole, before they give us an entry to count.
@@ -60,13 +61,13 @@ class BoundedFile(io.BufferedReader):
     def read(self, size: int | None = -1) -> bytes:
         if size is not None and size > ZIP_DIRECTORY_BYTES:
             raise Fault.TOO_LARGE.refusal(
-                self.name, limit=f"{limits.in_mib(ZIP_DIRECTORY_BYTES)} for its list of entries"
+                self.name, limit=Phrase.ENTRY_LIST_LIMIT.of(size=limits.in_mib(ZIP_DIRECTORY_BYTES))
             )
         return super().read(size)
 
 
 def read_entries(file: IO[bytes], archive: Path, advance: Callable[[], None]) -> Generator[ArchiveEntry, None, None]:
-    """`advance` is called while it looks ahead, and may raise to cancel that."""
+    """Yields an archive's entries. `advance` is called while a tar is surveyed first, and may raise to cancel."""
     is_zip = file.read(2) == b"PK"
     file.seek(0)
     if is_zip:
@@ -81,7 +82,14 @@ def read_entries(file: IO[bytes], archive: Path, advance: Callable[[], None]) ->
             opener = partial(tar.extractfile, item)
             # The library keeps every item until the end.
             item.pax_headers = {}
-            yield ArchiveEntry(item.name, kind, item.size, bool(item.mode & stat.S_IXUSR), item.linkname, opener)
+            yield ArchiveEntry(
+                name=item.name,
+                kind=kind,
+                size=item.size,
+                executable=bool(item.mode & stat.S_IXUSR),
+                target=item.linkname,
+                open=opener,
+            )
 
 
 def _zip_entry(bundle: zipfile.ZipFile, item: zipfile.ZipInfo) -> ArchiveEntry:
@@ -93,14 +101,29 @@ def _zip_entry(bundle: zipfile.ZipFile, item: zipfile.ZipInfo) -> ArchiveEntry:
     opener = partial(bundle.open, item)
     if stat.S_ISLNK(mode):
         with opener() as link:
-            return ArchiveEntry(name, "symlink", 0, False, os.fsdecode(link.read(limits.PATH_CHARACTERS)), opener)
+            return ArchiveEntry(
+                name=name,
+                kind="symlink",
+                size=0,
+                executable=False,
+                target=os.fsdecode(link.read(limits.PATH_CHARACTERS)),
+                open=opener,
+            )
     return ArchiveEntry(
-        name, "other" if name.endswith("/") else "file", item.file_size, bool(mode & stat.S_IXUSR), "", opener
+        name=name,
+        kind="other" if name.endswith("/") else "file",
+        size=item.file_size,
+        executable=bool(mode & stat.S_IXUSR),
+        target="",
+        open=opener,
     )
 
 
 def _survey_tar(stream: IO[bytes], archive: Path, advance: Callable[[], None]) -> None:
-    """Reads two fields of each header, in a twentieth of the library's time. At anything odd it leaves off."""
+    """Checks a tar's totals from two fields of each header, in a twentieth of the library's time.
+
+    It stops at the first header that it cannot read.
+    """
     start = stream.tell()
     count = unpacked = described = position = 0
     with contextlib.suppress(ValueError):
@@ -124,6 +147,8 @@ def _survey_tar(stream: IO[bytes], archive: Path, advance: Callable[[], None]) -
 
 def check_totals(archive: Path, count: int, unpacked: int) -> None:
     if count > limits.ARCHIVE_ENTRIES:
-        raise Fault.TOO_LARGE.refusal(archive, limit=f"{limits.ARCHIVE_ENTRIES:,} entries")
+        raise Fault.TOO_LARGE.refusal(archive, limit=Phrase.ENTRY_LIMIT.of(count=f"{limits.ARCHIVE_ENTRIES:,}"))
     if unpacked > limits.ARCHIVE_UNPACKED_BYTES:
-        raise Fault.TOO_LARGE.refusal(archive, limit=f"{limits.in_mib(limits.ARCHIVE_UNPACKED_BYTES)} unpacked")
+        raise Fault.TOO_LARGE.refusal(
+            archive, limit=Phrase.UNPACKED_LIMIT.of(size=limits.in_mib(limits.ARCHIVE_UNPACKED_BYTES))
+        )

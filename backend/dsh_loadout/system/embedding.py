@@ -1,4 +1,4 @@
-"""Turns a text into a direction, with the optional sentence model."""
+"""Turns a text into a unit vector, with the optional sentence model."""
 
 import os
 from pathlib import Path
@@ -15,7 +15,7 @@ LONGEST_CHARACTERS = 2000
 
 
 class Model:
-    """It may be used in any thread."""
+    """Runs the sentence model, and may be used in any thread."""
 
     def __init__(self, folder: Path) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -28,7 +28,7 @@ class Model:
         self._session = onnxruntime.InferenceSession(folder / WEIGHTS, options, providers=["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
 
-    def direction(self, text: str) -> "np.ndarray":
+    def embed(self, text: str) -> "np.ndarray":
         import numpy as np
 
         ids = np.array([self._tokenizer.encode(text[:LONGEST_CHARACTERS], padding=None).ids])

@@ -12,7 +12,8 @@ import msgspec
 from semantic_version import NpmSpec, Version
 
 from dsh_loadout.system.limits import MIB
-from dsh_loadout.system.processes import answer_of
+from dsh_loadout.system.processes import output_of
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
 ASKING_SECONDS = 20
@@ -38,12 +39,12 @@ class _Package(msgspec.Struct, rename={"tags": "dist-tags"}):
 
 
 async def package_address(package: str, registry: str, environment: Mapping[str, str]) -> str:
-    """With no `registry`, it is the one that the user's own npm would ask."""
+    """Returns a package's address in a registry: by default, the one that the user's own npm would ask."""
     if not _NAME.fullmatch(package):
         raise Fault.BAD_NAME.refusal(package, name=package)
     keys = [f"{package.partition('/')[0]}:registry"] * package.startswith("@") + ["registry"]
     for key in () if registry else keys:
-        answer = await answer_of(["npm", "config", "get", key], environment, os.path.expanduser("~"), ASKING_SECONDS)
+        answer = await output_of(["npm", "config", "get", key], environment, os.path.expanduser("~"), ASKING_SECONDS)
         answer = answer or environment.get("npm_config_registry", "")
         if "://" in answer:
             registry = answer
@@ -54,18 +55,18 @@ async def package_address(package: str, registry: str, environment: Mapping[str,
 
 
 def choose_release(document: bytes, wanted: str, package: str) -> Release:
-    """`wanted` is a version, a range or a tag."""
+    """Returns the release that matches `wanted`, which is a version, a range or a tag."""
     try:
         known = msgspec.json.decode(document, type=_Package)
         version = known.tags.get(wanted or "latest", wanted)
         if version not in known.versions:
             if len(known.versions) > MOST_VERSIONS:
-                raise Fault.TOO_LARGE.refusal(package, limit=f"{MOST_VERSIONS:,} versions")
+                raise Fault.TOO_LARGE.refusal(package, limit=Phrase.VERSION_LIMIT.of(count=f"{MOST_VERSIONS:,}"))
             version = str(NpmSpec(wanted or "*").select(map(Version, known.versions)))
         return known.versions[version].dist
     except (msgspec.DecodeError, ValueError, KeyError) as error:
         raise Fault.DOWNLOAD_FAILED.refusal(
-            package, reason=f"the registry has no version “{wanted or 'latest'}”"
+            package, reason=Phrase.NO_SUCH_VERSION.of(version=wanted or "latest")
         ) from error
 
 

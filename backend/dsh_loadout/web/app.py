@@ -20,6 +20,7 @@ from dsh_loadout.web.routes import (
     harnesses,
     language_servers,
     operations,
+    pasted_servers,
     presets,
     resources,
     servers,
@@ -31,6 +32,7 @@ from dsh_loadout.web.routes import (
     workspaces,
 )
 from dsh_loadout.wire.base import API
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 ROUTES = [
@@ -42,6 +44,7 @@ ROUTES = [
         documents,
         servers,
         language_servers,
+        pasted_servers,
         workspaces,
         presets,
         budget,
@@ -69,7 +72,7 @@ def _refuse_null_characters(request: Request[Any, Any, Any]) -> None:
     """Refuses a null character in the query, on which the system's functions throw. A body's types refuse it there."""
     for name, value in request.query_params.multi_items():
         if "\0" in value:
-            raise Refusal(Fault.BAD_REQUEST.at(name, reason="it has a null character"), name)
+            raise Refusal(Fault.BAD_REQUEST.at(name, reason=Phrase.NULL_CHARACTER), name)
 
 
 def create_app(daemon: Daemon, lifetime: Lifetime) -> Litestar:

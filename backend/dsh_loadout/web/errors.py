@@ -10,7 +10,8 @@ from litestar.exceptions import HTTPException
 
 from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.system.limits import DOCUMENT_DEPTH, REQUEST_BYTES, in_mib
-from dsh_loadout.wire.problems import Failure, Fault, FieldError, Problem, Refusal
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
+from dsh_loadout.wire.replies import Failure, FieldError
 
 _CONFLICTS = (
     Fault.FILE_CHANGED,
@@ -35,7 +36,9 @@ log = logging.getLogger(__name__)
 
 
 def failure(problem: Problem, fields: list[FieldError] | None = None) -> Failure:
-    return Failure(False, problem.message, problem.code, problem.hint, fields or [], problem)
+    return Failure(
+        ok=False, error=problem.message, code=problem.code, hint=problem.hint, fields=fields or [], problem=problem
+    )
 
 
 def on_error(request: Request[Any, Any, Any], error: Exception) -> Response[Failure]:

@@ -1,6 +1,6 @@
-"""Hooks: what they decide, how their runs are shown, and how the user's own are edited."""
+"""Defines the shapes for hooks' verdicts and runs, and for editing the user's own hooks."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
@@ -8,22 +8,24 @@ from dsh_loadout.wire.base import Request, Wire
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.requests import FromCaller, Text
 
+# The editor offers them in this order.
 HookEvent = Literal[
-    "SessionStart",
-    "UserPromptSubmit",
     "PreToolUse",
     "PostToolUse",
     "PostToolUseFailure",
+    "UserPromptSubmit",
+    "SessionStart",
+    "SessionEnd",
     "Stop",
     "SubagentStart",
     "SubagentStop",
-    "SessionEnd",
     "PreCompact",
 ]
+HOOK_EVENTS: tuple[HookEvent, ...] = get_args(HookEvent)
 
 
 class Verdict(Wire, frozen=True):
-    """`context` is for the model. With `halts`, the turn is to end."""
+    """Holds what a hook decided. `context` is text for the model. With `halts`, the turn is to end."""
 
     decision: Literal["none", "ask", "block"]
     reason: str
@@ -32,7 +34,10 @@ class Verdict(Wire, frozen=True):
 
 
 class HookRun(Wire, frozen=True):
-    """Its texts are redacted. `exitCode` is null when a `problem` kept it from ending by itself."""
+    """Records one run of a hook, with its texts redacted.
+
+    `exitCode` is null when a `problem` kept it from ending by itself.
+    """
 
     at: float
     milliseconds: float
@@ -44,7 +49,7 @@ class HookRun(Wire, frozen=True):
 
 
 class HookDetail(Wire, frozen=True):
-    """`command` is redacted. `sample` is an input to try it with. `runs` has the latest first."""
+    """Describes a hook. `command` is redacted. `sample` is an input to try it with. `runs` has the latest first."""
 
     event: str
     matcher: str
@@ -62,7 +67,10 @@ class TryHook(FromCaller, frozen=True):
 
 
 class SaveHook(Request, frozen=True):
-    """A null `id` adds one. With a `revision`, one that has changed since is not overwritten."""
+    """Saves one of the user's hooks.
+
+    A null `id` adds one. With a `revision`, a hook that has changed since is not overwritten.
+    """
 
     event: HookEvent
     command: str

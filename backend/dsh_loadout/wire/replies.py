@@ -1,10 +1,10 @@
-"""HTTP response bodies, and what `scan --json` prints."""
+"""Defines HTTP response bodies, and what `scan --json` prints."""
 
 from typing import Literal
 
 from dsh_loadout.wire.base import Wire
 from dsh_loadout.wire.kinds import Counts, Kind
-from dsh_loadout.wire.problems import Problem
+from dsh_loadout.wire.problems import Fault, Problem
 from dsh_loadout.wire.rows import OperationRow, SuiteRow
 from dsh_loadout.wire.suites import Option, Review
 
@@ -18,8 +18,27 @@ class Done(Wire, frozen=True):
     ok: Literal[True]
 
 
+class FieldError(Wire, frozen=True):
+    field: str
+    message: str
+
+
+class Failure(Wire, frozen=True):
+    """Forms the body of every HTTP error.
+
+    `error`, `code` and `hint` repeat the parts of `problem` that scripts want.
+    """
+
+    ok: Literal[False]
+    error: str
+    code: Fault
+    hint: str
+    fields: list[FieldError]
+    problem: Problem
+
+
 class Outcome(Done, frozen=True):
-    """`operation` is null when there was nothing to change."""
+    """Reports the result of a change. `operation` is null when there was nothing to change."""
 
     effect: Effect
     sessions: Reach
@@ -27,7 +46,7 @@ class Outcome(Done, frozen=True):
 
 
 class Content(Wire, frozen=True):
-    """One resource of a suite. `id` loads its document."""
+    """Describes one resource of a suite. Its document can be loaded by `id`."""
 
     id: str
     kind: Kind
@@ -38,7 +57,10 @@ class Content(Wire, frozen=True):
 
 
 class SuiteDetail(Wire, frozen=True):
-    """`revision` and `folder` are those of the files described: the installed copy, if there is one."""
+    """Describes a suite in full.
+
+    `revision` and `folder` are those of the files described: the installed copy, if there is one.
+    """
 
     row: SuiteRow
     author: str
@@ -54,7 +76,10 @@ class SuiteDetail(Wire, frozen=True):
 
 
 class Document(Wire, frozen=True):
-    """A Markdown resource has `frontmatter`, as written, and a `body`. Any other has a redacted `declaration`."""
+    """Holds a resource's text.
+
+    A Markdown resource has `frontmatter`, as written, and a `body`. Any other has a redacted `declaration`.
+    """
 
     path: str | None
     frontmatter: str | None

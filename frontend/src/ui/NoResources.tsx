@@ -1,17 +1,17 @@
 import { t } from "../i18n";
 import { hrefOf, navigate } from "../live/route";
-import type { Kind } from "../wire/words";
+import { type Kind, TRAITS } from "../wire/words";
 import { Button } from "./Button";
 import { Empty } from "./Empty";
 
-/** An empty tab, with each way to fill it. */
+/** Shows an empty tab, with each way to fill it. */
 export function NoResources({ kind, hint }: { kind: Kind; hint: string }) {
   const words = t().resources;
   return (
     <Empty title={words.empty(words.plurals[kind])} hint={hint}>
       <CreateButton kind={kind} />
       <a href={hrefOf({ tab: "market" })}>{words.openMarket}</a>
-      {kind !== "lsp" && kind !== "hooks" && <a href={hrefOf({ dialog: "import" })}>{t().moving.import}</a>}
+      {TRAITS[kind].isImportable && <a href={hrefOf({ dialog: "import" })}>{t().sharing.import}</a>}
     </Empty>
   );
 }
@@ -19,7 +19,7 @@ export function NoResources({ kind, hint }: { kind: Kind; hint: string }) {
 export function CreateButton({ kind }: { kind: Kind }) {
   return (
     <Button look="primary" onClick={() => navigate({ dialog: "add" })}>
-      {t().authoring.create[kind]}
+      {t().resources.create[kind]}
     </Button>
   );
 }

@@ -1,18 +1,18 @@
-/** How a resource of any kind shows in a list. */
+/** Says how a resource of any kind shows in a list. */
 
 import { t } from "../i18n";
 import { lastUse, tokenCost } from "../i18n/phrases";
 import { hrefOf, navigate } from "../live/route";
 import { resourcesByKind } from "../live/tables";
 import type { ResourceRow, SuiteRow } from "../wire/schema";
-import type { Kind } from "../wire/words";
+import { type Kind, type Status, TRAITS } from "../wire/words";
 import { Button } from "./Button";
 import type { CardProps, Tone } from "./Card";
 import type { Filter } from "./Collection";
 import { firstError } from "./Problems";
 import { Prose } from "./Prose";
 
-const TONES: Record<ResourceRow["standing"], Tone> = {
+const TONES: Record<Status, Tone> = {
   on: "good",
   "on-demand": "good",
   manual: "good",
@@ -34,19 +34,20 @@ export const titleOf = (row: Pick<ResourceRow, "kind" | "name">) =>
 
 export function onDemandFilter(kind: Kind | "suites"): Filter<ResourceRow | SuiteRow>[] {
   const test = (row: ResourceRow | SuiteRow) => row.table === "resources" && row.standing === "on-demand";
-  return ["skills", "personas", "mcp"].includes(kind) ? [{ id: "on-demand", label: t().budget.onDemand, test }] : [];
+  return kind !== "suites" && TRAITS[kind].canBeOnDemand ? [{ id: "on-demand", label: t().budget.onDemand, test }] : [];
 }
 
 export function filtersFor(kind: Kind): Filter<ResourceRow>[] {
-  const owners: ResourceRow["owner"][] =
-    kind === "skills" || kind === "mcp" ? ["user", "suite", "harness"] : ["user", "suite"];
+  const owners: ResourceRow["owner"][] = TRAITS[kind].comesFromHarness
+    ? ["user", "suite", "harness"]
+    : ["user", "suite"];
   if (resourcesByKind.value[kind].some(({ owner }) => owner === "project")) owners.push("project");
   const filters: Filter<ResourceRow>[] = owners.map((id) => ({
     id,
     label: t().owners[id],
     test: (row) => row.owner === id,
   }));
-  return [...filters, ...onDemandFilter(kind), { id: "off", label: t().standings.off, test: isOff }];
+  return [...filters, ...onDemandFilter(kind), { id: "off", label: t().statuses.off, test: isOff }];
 }
 
 export function cardOf(row: ResourceRow): CardProps {
@@ -56,7 +57,7 @@ export function cardOf(row: ResourceRow): CardProps {
     href: hrefOf({ item: row.id }),
     tag: t().owners[row.owner],
     tone: toneOf(row),
-    state: t().standings[row.standing],
+    state: t().statuses[row.standing],
     description: error ? t().problem(error).message : <Description of={row} />,
     // A suite's own name says more than its source's, and the card has room for one.
     origin: [row.owner === "suite" ? row.origin.replace(/.*\/(?!@)/, "") : row.origin, row.usage && lastUse(row.usage)]
@@ -74,17 +75,13 @@ export function EditButton({ row, dialog = "edit" }: { row: ResourceRow; dialog?
   );
 }
 
-/** Where a resource comes from. A suite's name leads to that suite. */
+/** Shows where a resource comes from. A suite's name leads to that suite. */
 export function Origin({ row: { owner, origin } }: { row: ResourceRow }) {
   if (owner !== "suite") return `${t().owners[owner]} · ${origin}`;
   return <a href={hrefOf({ view: "library", tab: "market", item: origin })}>{origin}</a>;
 }
 
-/** A document is described in prose, and anything else by what it runs or reaches. */
+/** Describes a document in prose, and anything else by what it runs or reaches. */
 export function Description({ of: { kind, description } }: { of: Pick<ResourceRow, "kind" | "description"> }) {
-  return kind === "mcp" || kind === "lsp" || kind === "hooks" ? (
-    <code>{description}</code>
-  ) : (
-    <Prose text={description} />
-  );
+  return TRAITS[kind].runsCode ? <code>{description}</code> : <Prose text={description} />;
 }

@@ -897,6 +897,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/servers/parse": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * ParsePastedServer
+         * @description Reads the MCP or language server in pasted text. The text may hold secrets, so nothing is stored or logged.
+         */
+        post: operations["parse_pasted_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/workspaces": {
         parameters: {
             query?: never;
@@ -1877,6 +1897,19 @@ export interface components {
             enabled?: boolean;
             scope?: string | null;
         };
+        /** BridgeAnswers */
+        BridgeAnswers: {
+            "run-tool": components["schemas"]["ToolOutcome"] | null;
+            complete: components["schemas"]["Completion"];
+        };
+        /** BridgeProtocol */
+        BridgeProtocol: {
+            toBridge: components["schemas"]["Plan"] | components["schemas"]["Answer"] | components["schemas"]["RunTool"] | components["schemas"]["Complete"] | components["schemas"]["Cancel"] | components["schemas"]["Bye"];
+            fromBridge: components["schemas"]["Hello"] | components["schemas"]["Applied"] | components["schemas"]["Natives"] | components["schemas"]["Mounts"] | components["schemas"]["WorkspacesReport"] | components["schemas"]["DefaultsApplied"] | components["schemas"]["FirstRequest"] | components["schemas"]["UsageReport"] | components["schemas"]["SessionEnded"] | components["schemas"]["Answer"] | components["schemas"]["Cancel"] | components["schemas"]["AskSessionPlan"] | components["schemas"]["RunHooks"] | components["schemas"]["Delegate"] | components["schemas"]["AskLanguageServer"] | components["schemas"]["Find"] | components["schemas"]["Use"] | components["schemas"]["Render"] | components["schemas"]["Forward"] | components["schemas"]["Handover"] | components["schemas"]["McpCommand"] | components["schemas"]["StartProbe"];
+            question: components["schemas"]["AskSessionPlan"] | components["schemas"]["RunHooks"] | components["schemas"]["Delegate"] | components["schemas"]["AskLanguageServer"] | components["schemas"]["Find"] | components["schemas"]["Use"] | components["schemas"]["Render"] | components["schemas"]["Forward"] | components["schemas"]["Handover"] | components["schemas"]["McpCommand"] | components["schemas"]["StartProbe"];
+            daemonAnswers: components["schemas"]["DaemonAnswers"];
+            bridgeAnswers: components["schemas"]["BridgeAnswers"];
+        };
         /** Browse */
         Browse: {
             id: string;
@@ -1975,6 +2008,13 @@ export interface components {
             /** @constant */
             type: "complete";
         };
+        /** Completion */
+        Completion: {
+            /** @default  */
+            text?: string;
+            /** @default  */
+            error?: string;
+        };
         /** Configure */
         Configure: {
             id: string;
@@ -2025,6 +2065,24 @@ export interface components {
             places: string[];
             /** @enum {null|string} */
             source: "store" | "environment" | "default" | null;
+        };
+        /** DaemonAnswers */
+        DaemonAnswers: {
+            enter: components["schemas"]["SessionPlanAnswer"];
+            happened: components["schemas"]["Verdict"];
+            delegate: components["schemas"]["Role"];
+            lsp: string;
+            find: string;
+            use: components["schemas"]["DirectCall"] | string;
+            render: components["schemas"]["Rendered"];
+            forward: {
+                [key: string]: unknown;
+            };
+            handover: {
+                [key: string]: unknown;
+            };
+            slash: string;
+            "start-probe": string;
         };
         /** DaemonRecord */
         DaemonRecord: {
@@ -2150,6 +2208,7 @@ export interface components {
             standing: "on" | "on-demand" | "manual" | "off" | "suite-off" | "file-off" | "invalid" | "shadowed" | "unapproved" | "untrusted" | "left-out" | "suite-left-out";
             reason: string;
             problem: components["schemas"]["Problem"] | null;
+            phrase: components["schemas"]["Phrased"] | null;
         };
         /** Exported */
         Exported: {
@@ -2168,10 +2227,10 @@ export interface components {
         };
         /**
          * Fault
-         * @description The page has the Chinese wording of each, and fills it from the problem's facts.
+         * @description Names a kind of problem. The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -2544,6 +2603,17 @@ export interface components {
             original: string;
             translated: string | null;
         };
+        /** PastedServer */
+        PastedServer: {
+            name: string | null;
+            config: {
+                [key: string]: unknown;
+            } | null;
+        };
+        /** PastedText */
+        PastedText: {
+            text: string;
+        };
         /** PersonaDetail */
         PersonaDetail: {
             terms: components["schemas"]["PersonaSettings"];
@@ -2554,6 +2624,19 @@ export interface components {
             route: components["schemas"]["Route"];
             allow: string[] | null;
             deny: string[];
+        };
+        /**
+         * Phrase
+         * @description Names a phrase. A problem takes it as a fact: directly, or through `of` when it has facts of its own.
+         * @enum {string}
+         */
+        Phrase: "string" | "number" | "boolean" | "object" | "array" | "stdio" | "positive-integer" | "positive-number" | "array-of-strings" | "object-of-strings" | "regular-expression" | "https-address" | "matcher-limit" | "alias-limit" | "repair-limit" | "yaml-size-limit" | "yaml-value-limit" | "version-limit" | "file-limit" | "entry-limit" | "entry-list-limit" | "message-limit" | "unpacked-limit" | "schema-rule" | "type-rule" | "field-rule" | "command-rule" | "env-rule" | "cwd-rule" | "url-rule" | "https-rule" | "header-rule" | "sse-transport" | "process-per-workspace" | "market-features" | "panel-features" | "scope-features" | "rule-features" | "empty-file" | "unsafe-edit" | "irregular-file" | "relative-path" | "odd-character" | "impossible-name" | "unpinned-suite" | "stray-override" | "no-list" | "unknown-tag" | "repeated-key" | "not-a-mapping" | "too-many-redirects" | "no-answer" | "no-such-version" | "no-oauth" | "insecure-sign-in" | "addresses-tried" | "not-lsp" | "no-harness-connected" | "not-a-translation" | "start-failed" | "not-started" | "not-stopped" | "lock-held" | "null-character" | "digest-needs-archive" | "choose-one" | "no-choices" | "usage" | "kind-switch-is-global" | "kind-switch-needs-suite" | "workspace-or-preset" | "switch-the-server" | "outside-workspace" | "position-needed" | "no-such-symbol" | "manual" | "switched-off" | "suite-off" | "file-off" | "name-belongs-to" | "name-belongs-to-another" | "untrusted" | "unapproved" | "scope-leaves-out" | "scope-leaves-suite-out" | "preset-leaves-out" | "preset-leaves-suite-out" | "tool-denied" | "tool-excluded";
+        /** Phrased */
+        Phrased: {
+            code: components["schemas"]["Phrase"];
+            facts: {
+                [key: string]: string;
+            };
         };
         /** Plan */
         Plan: {
@@ -2608,6 +2691,10 @@ export interface components {
             facts: {
                 [key: string]: string;
             };
+            phrases?: {
+                [key: string]: components["schemas"]["Phrased"];
+            };
+            cause?: components["schemas"]["Problem"] | null;
         };
         /** Progress */
         Progress: {
@@ -2789,7 +2876,7 @@ export interface components {
             session: string | null;
             cwd: string | null;
             /** @enum {string} */
-            event: "SessionStart" | "UserPromptSubmit" | "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "Stop" | "SubagentStart" | "SubagentStop" | "SessionEnd" | "PreCompact";
+            event: "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "UserPromptSubmit" | "SessionStart" | "SessionEnd" | "Stop" | "SubagentStart" | "SubagentStop" | "PreCompact";
             fields: {
                 [key: string]: unknown;
             };
@@ -2820,7 +2907,7 @@ export interface components {
         /** SaveHook */
         SaveHook: {
             /** @enum {string} */
-            event: "SessionStart" | "UserPromptSubmit" | "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "Stop" | "SubagentStart" | "SubagentStop" | "SessionEnd" | "PreCompact";
+            event: "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "UserPromptSubmit" | "SessionStart" | "SessionEnd" | "Stop" | "SubagentStart" | "SubagentStop" | "PreCompact";
             command: string;
             /** @default  */
             matcher?: string;
@@ -3199,6 +3286,14 @@ export interface components {
             /** @enum {string} */
             source: "user" | "suite" | "default";
         };
+        /** ToolOutcome */
+        ToolOutcome: {
+            isError: boolean;
+            content: {
+                [key: string]: unknown;
+            }[];
+            value?: unknown;
+        };
         /** ToolPlan */
         ToolPlan: {
             name: string;
@@ -3377,6 +3472,8 @@ export type ApproveServer = components['schemas']['ApproveServer'];
 export type AskLanguageServer = components['schemas']['AskLanguageServer'];
 export type AskSessionPlan = components['schemas']['AskSessionPlan'];
 export type Auth = components['schemas']['Auth'];
+export type BridgeAnswers = components['schemas']['BridgeAnswers'];
+export type BridgeProtocol = components['schemas']['BridgeProtocol'];
 export type Browse = components['schemas']['Browse'];
 export type BuiltinTool = components['schemas']['BuiltinTool'];
 export type Bye = components['schemas']['Bye'];
@@ -3390,12 +3487,14 @@ export type ChoosePreset = components['schemas']['ChoosePreset'];
 export type ClientRecord = components['schemas']['ClientRecord'];
 export type CommandPlan = components['schemas']['CommandPlan'];
 export type Complete = components['schemas']['Complete'];
+export type Completion = components['schemas']['Completion'];
 export type Configure = components['schemas']['Configure'];
 export type Content = components['schemas']['Content'];
 export type Cost = components['schemas']['Cost'];
 export type Counts = components['schemas']['Counts'];
 export type CreatePreset = components['schemas']['CreatePreset'];
 export type Credential = components['schemas']['Credential'];
+export type DaemonAnswers = components['schemas']['DaemonAnswers'];
 export type DaemonRecord = components['schemas']['DaemonRecord'];
 export type DaemonRow = components['schemas']['DaemonRow'];
 export type Defaults = components['schemas']['Defaults'];
@@ -3454,8 +3553,12 @@ export type Option = components['schemas']['Option'];
 export type Outcome = components['schemas']['Outcome'];
 export type Overview = components['schemas']['Overview'];
 export type Passage = components['schemas']['Passage'];
+export type PastedServer = components['schemas']['PastedServer'];
+export type PastedText = components['schemas']['PastedText'];
 export type PersonaDetail = components['schemas']['PersonaDetail'];
 export type PersonaSettings = components['schemas']['PersonaSettings'];
+export type Phrase = components['schemas']['Phrase'];
+export type Phrased = components['schemas']['Phrased'];
 export type Plan = components['schemas']['Plan'];
 export type Policy = components['schemas']['Policy'];
 export type PolicyInForce = components['schemas']['PolicyInForce'];
@@ -3522,6 +3625,7 @@ export type Sync = components['schemas']['Sync'];
 export type SyncReview = components['schemas']['SyncReview'];
 export type TestServer = components['schemas']['TestServer'];
 export type TimeoutInForce = components['schemas']['TimeoutInForce'];
+export type ToolOutcome = components['schemas']['ToolOutcome'];
 export type ToolPlan = components['schemas']['ToolPlan'];
 export type ToolView = components['schemas']['ToolView'];
 export type Translate = components['schemas']['Translate'];
@@ -5108,6 +5212,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Probe"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    parse_pasted_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PastedText"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PastedServer"];
                 };
             };
             /** @description The request was refused. */

@@ -59,17 +59,17 @@ class _Rule(Struct, rename="camel"):
 
 
 def find_in_market(findings: Findings, dsh: Path, configured: list[Any]) -> None:
-    """`configured` are the sources in the plugin's own row."""
+    """Adds the market plugin's data to `findings`. `configured` are the sources in the plugin's patch row."""
     root = dsh / "agent-plugins"
     data = root / "data"
     state, origin = findings.object_in(root / "state.json"), shorten(root / "state.json")
     for written in [*findings.part(state.get("sources"), list, origin), *configured]:
-        with findings.noting():
+        with findings.collecting_problems():
             _add_source(findings, shaped(written, _Source, origin), root / ".sources")
     installed = findings.part(state.get("installed"), dict, origin)
     running = functools.cache(lambda source: _suites_in(root / ".sources", source, findings))
     for key, written in installed.items():
-        with findings.noting():
+        with findings.collecting_problems():
             _add_install(findings, key, written, running(source_of(key)), f"{origin}: {key}")
     _find_server_overrides(findings, data, installed)
     _find_language_server_overrides(findings, data)
@@ -88,12 +88,12 @@ def add_preset(findings: Findings, written: Any, origin: str) -> None:
 def find_rules(findings: Findings, dsh: Path) -> None:
     path = dsh / "settings.yaml"
     origin, settings = shorten(path), {}
-    with findings.noting():
+    with findings.collecting_problems():
         if path.exists():
             settings = findings.part(parse_yaml(read_text(path), origin), dict, origin)
     section = findings.part(settings.get("workspace-tools"), dict, origin)
     for written in findings.part(section.get("rules"), list, origin):
-        with findings.noting():
+        with findings.collecting_problems():
             _add_rule(findings, shaped(written, _Rule, origin), origin)
 
 
@@ -125,7 +125,11 @@ def _suites_in(checkouts: Path, source_id: str, findings: Findings) -> dict[str,
 
 
 def _add_install(findings: Findings, key: str, written: Any, running: dict[str, Suite], origin: str) -> None:
-    """The plugin keeps a document's switch, and a persona's model, by editing the file in its checkout."""
+    """Records an installed suite.
+
+    Documents' switches and personas' models are read from the checkout, because the plugin stores them by editing those
+    files.
+    """
     install, suite_id = shaped(written, _Install, origin), market_ids.suite_id(key)
     if source_of(suite_id) not in findings.sources:
         raise Fault.NOT_FOUND.refusal(origin, name=source_of(key))
@@ -161,5 +165,5 @@ def _find_language_server_overrides(findings: Findings, data: Path) -> None:
 def _find_presets(findings: Findings, data: Path) -> None:
     for path in sorted((data / "extension-presets").glob("*.json")):
         for written in findings.part(findings.object_in(path).get("presets"), list, shorten(path)):
-            with findings.noting():
+            with findings.collecting_problems():
                 add_preset(findings, written, shorten(path))

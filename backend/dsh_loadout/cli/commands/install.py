@@ -2,7 +2,7 @@ import click
 
 from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
-from dsh_loadout.cli.output import approve, counted, needless_yes, print_problems, say, yes_option
+from dsh_loadout.cli.output import approve, counted, ignored_yes_option, print_problems, say, yes_option
 from dsh_loadout.cli.progress import post_tracked
 from dsh_loadout.cli.review import answers_for, option_option, parse_answers, print_review
 from dsh_loadout.wire.kinds import KINDS
@@ -56,7 +56,7 @@ def install(suites: tuple[str, ...], without: tuple[str, ...], given: tuple[str,
 @option_option
 @yes_option
 def update(suites: tuple[str, ...], given: tuple[str, ...], yes: bool) -> None:
-    """Show the updates that a refresh has found, then take them. By default, all of them."""
+    """Show the updates that a refresh has found, then install them. By default, all suites are updated."""
     client = connect()
     rows = [client.get("suite", SuiteDetail, id=suite).row for suite in suites] or client.get("suites", list[SuiteRow])
     wanted = [row for row in rows if row.update or (suites and not row.installed)]
@@ -87,7 +87,7 @@ def update(suites: tuple[str, ...], given: tuple[str, ...], yes: bool) -> None:
 
 @click.command()
 @suites_argument
-@needless_yes
+@ignored_yes_option
 def rollback(suites: tuple[str, ...]) -> None:
     """Go back to the copy from before the last update. It needs no network."""
     print_outcome(connect().post("rollback", AboutSuites(list(suites)), Outcome))
@@ -111,7 +111,7 @@ def configure(suite: str, given: tuple[str, ...]) -> None:
 @suites_argument
 @yes_option
 def uninstall(suites: tuple[str, ...], yes: bool) -> None:
-    """Show what would leave, then uninstall suites."""
+    """Show what would be removed, then uninstall suites."""
     client = connect()
     details = [client.get("suite", SuiteDetail, id=suite) for suite in suites]
     if all(detail.row.installed for detail in details):

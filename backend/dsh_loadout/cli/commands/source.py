@@ -9,8 +9,8 @@ from dsh_loadout.cli.outcomes import print_outcome
 from dsh_loadout.cli.output import (
     approve,
     counted,
+    ignored_yes_option,
     json_option,
-    needless_yes,
     print_json,
     print_problems,
     print_table,
@@ -36,11 +36,11 @@ def source() -> None:
 @click.option("--id", "source_id", help="What to call it. By default, what it calls itself.")
 @click.option("--branch", help="A git branch or tag.")
 @click.option("--sha256", help="The digest that an archive must have.")
-@needless_yes
+@ignored_yes_option
 def add(location: str, source_id: str | None, branch: str | None, sha256: str | None) -> None:
     """Add a git URL, owner/repo, folder or archive. Nothing is installed yet."""
     client = connect()
-    request = AddSource(_whole(location), source_id, branch, sha256)
+    request = AddSource(location=_whole(location), id=source_id, branch=branch, sha256=sha256)
     outcome = post_tracked(client, "sources/add", request)
     print_outcome(outcome)
     for row in client.get("sources", list[SourceRow]):
@@ -54,14 +54,14 @@ def add(location: str, source_id: str | None, branch: str | None, sha256: str | 
 @click.option("--location", help="Where it is now.")
 @click.option("--branch", help='A git branch or tag, or "" for the default.')
 @click.option("--sha256", help='The digest that its archive must have, or "" for any.')
-@needless_yes
+@ignored_yes_option
 def edit(source_id: str, location: str | None, branch: str | None, sha256: str | None) -> None:
     """Change a source and fetch it. Installed suites stay as they are."""
     request = EditSource(
-        source_id,
-        _whole(location) if location else UNSET,
-        UNSET if branch is None else branch or None,
-        UNSET if sha256 is None else sha256 or None,
+        id=source_id,
+        location=_whole(location) if location else UNSET,
+        branch=UNSET if branch is None else branch or None,
+        sha256=UNSET if sha256 is None else sha256 or None,
     )
     print_outcome(post_tracked(connect(), "sources/edit", request))
 

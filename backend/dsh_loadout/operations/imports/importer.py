@@ -10,10 +10,11 @@ from dsh_loadout.catalog.other_tools.findings import Findings, OldSource
 from dsh_loadout.formats.clients import CLIENT_FORMATS
 from dsh_loadout.formats.ids import source_of
 from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.pasted_text import parse_document
 from dsh_loadout.formats.redaction import redact_problem
 from dsh_loadout.formats.stored_state import Source, State
 from dsh_loadout.harness.mcp_rows import portable
-from dsh_loadout.harness.rivals import active_rivals, market_sources
+from dsh_loadout.harness.replaced_plugins import market_sources, replaced_plugins
 from dsh_loadout.operations.checkouts import Fetcher
 from dsh_loadout.operations.imports.documents import document_steps
 from dsh_loadout.operations.imports.plugins import has_source, plugin_steps
@@ -29,6 +30,7 @@ from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.workspaces import real_folder
 from dsh_loadout.system.home import Home, shorten
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import Json
 from dsh_loadout.wire.sharing import Decision, Import, ImportPreview, Reported
@@ -72,7 +74,7 @@ async def run_import(writer: Writer, request: Import) -> Reported:
                 staged,
             )
             for step, decision in steps:
-                with findings.noting():
+                with findings.collecting_problems():
                     step.take(work, decision)
             return work.change(writer.home)
 
@@ -87,10 +89,8 @@ def _look(bridges: Bridges, home: Home, request: Import) -> Findings:
         path = os.path.expanduser((request.file or "").strip().strip("\"'"))
         try:
             if request.file and not os.path.isabs(path):
-                raise Fault.UNREADABLE.refusal(path, reason="Give its full path")
-            document = (
-                clients.read_document(path) if request.file else clients.parse_document(request.text or "", "text")
-            )
+                raise Fault.UNREADABLE.refusal(path, reason=Phrase.RELATIVE_PATH)
+            document = clients.read_document(path) if request.file else parse_document(request.text or "", "text")
             _add_document(findings, document, request, path)
         except Refusal as refusal:
             raise Refusal(refusal.problem, "file" if request.file else "text") from refusal
@@ -104,7 +104,7 @@ def _look(bridges: Bridges, home: Home, request: Import) -> Findings:
         elif client != "panel":
             clients.find_in_client(findings, client, bridges.environment(request.environment), workspace)
     if not request.clients or set(request.clients) - CLIENT_FORMATS.keys():
-        findings.problems += active_rivals(home)
+        findings.problems += replaced_plugins(home)
     return findings
 
 
@@ -142,7 +142,8 @@ def _chosen(steps: list[Step], request: Import) -> list[tuple[Step, Decision | N
         decision = request.choices.get(step.item.id) or next(iter(step.item.choices), None)
         if decision not in (None, "skip", *step.item.choices) and step.item.choices:
             raise Refusal(
-                Fault.BAD_REQUEST.at(step.item.name, reason=f"choose one of {', '.join(step.item.choices)}"), "choices"
+                Fault.BAD_REQUEST.at(step.item.name, reason=Phrase.CHOOSE_ONE.of(choices=", ".join(step.item.choices))),
+                "choices",
             )
         if decision != "skip":
             chosen.append((step, decision if step.item.choices else None))
@@ -161,7 +162,7 @@ async def _fetch(
     fetcher = writer.fetcher(operation, request.environment)
     sources, staged, trusted = {}, {}, set()
     for key, old in findings.sources.items():
-        with findings.noting():
+        with findings.collecting_problems():
             if f"sources:{key}" in wanted:
                 sources[key] = await _fetch_source(fetcher, old)
                 trusted |= {key} if old.checkout or old.sha256 or old.kind == "folder" else set()
@@ -172,7 +173,7 @@ async def _fetch(
         if has_source(writer.inventory.state, key, old)
     } | sources
     for key in (each for each in findings.installs if f"suites:{each}" in wanted):
-        with findings.noting():
+        with findings.collecting_problems():
             if source_of(key) not in usable:
                 raise Fault.NOT_FOUND.refusal(key, name=source_of(key))
             item = await stage(writer.inventory.library, fetcher, key, usable[source_of(key)])
@@ -183,7 +184,7 @@ async def _fetch(
 
 async def _fetch_source(fetcher: Fetcher, old: OldSource) -> Source:
     """Fetches from the old checkout where there is one, which needs no network and gives what was in use."""
-    source = Source(old.kind, old.location, old.branch, sha256=old.sha256)
+    source = Source(kind=old.kind, location=old.location, branch=old.branch, sha256=old.sha256)
     nearest = replace(source, location=old.checkout, branch=None) if old.checkout else source
     fetched = await fetcher.fetch_source(nearest)
     return replace(source, revision=fetched.revision, refused=fetched.refused)

@@ -1,4 +1,4 @@
-"""One running language server: its process, its handshake, and requests in both directions."""
+"""Runs one language server: its process, its handshake, and requests in both directions."""
 
 import asyncio
 import itertools
@@ -16,12 +16,13 @@ from dsh_loadout.services.lsp.framing import framed, read_message
 from dsh_loadout.services.mcp.model import Launch
 from dsh_loadout.services.stderr_tail import FINAL_OUTPUT_SECONDS, follow_stderr
 from dsh_loadout.system.processes import GRACE_SECONDS, Child, child
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Diagnosis
 
 REQUEST_SECONDS = 60
-# What a message that is not the protocol's ends in.
-_NONSENSE = (
+# A message that breaks the protocol raises one of these.
+_PROTOCOL_ERRORS = (
     asyncio.LimitOverrunError,
     LookupError,
     ValueError,
@@ -42,14 +43,14 @@ _CAPABILITIES = {
 
 
 class Site(NamedTuple):
-    """Where a server runs: its project, and the command line of the sandbox that it is in, if any."""
+    """Says where a server runs: its project, and the command line of its sandbox, if any."""
 
     root: str
     sandbox: tuple[str, ...] = ()
 
 
 class LanguageClient:
-    """`ended` is told once, with the reason unless it was stopped."""
+    """Talks to one language server. `ended` is called once, with the diagnosis, or with None if it was stopped."""
 
     def __init__(
         self, server: LanguageServer, launch: Launch, site: Site, ended: Callable[[Diagnosis | None], None]
@@ -103,10 +104,13 @@ class LanguageClient:
                 sandbox=self._sandbox,
             ) as process:
                 self._process = process
-                listening, greeting = asyncio.create_task(self._listen(process)), asyncio.create_task(self._greet())
+                listening, initializing = (
+                    asyncio.create_task(self._listen(process)),
+                    asyncio.create_task(self._initialize()),
+                )
                 stderr = asyncio.create_task(follow_stderr(process.stderr, self._keep_stderr))
-                tasks = [listening, greeting, stderr]
-                done, _ = await asyncio.wait([listening, greeting], return_when=asyncio.FIRST_COMPLETED)
+                tasks = [listening, initializing, stderr]
+                done, _ = await asyncio.wait([listening, initializing], return_when=asyncio.FIRST_COMPLETED)
                 for task in done:
                     task.result()
                 await listening
@@ -122,7 +126,7 @@ class LanguageClient:
             self._problem = failure.problem if failure else Fault.CONNECTION_LOST.at(name)
             for task in tasks:
                 task.cancel()
-                # Only the first failure is news.
+                # Only the first failure is reported. Retrieving the others keeps asyncio from logging them.
                 task.add_done_callback(lambda ending: ending.cancelled() or ending.exception())
             for answer in self._waiting.values():
                 if not answer.done():
@@ -130,7 +134,7 @@ class LanguageClient:
             self._settled.set()
             ended(failure)
 
-    async def _greet(self) -> None:
+    async def _initialize(self) -> None:
         uri = Path(self.root).as_uri()
         place = {"rootUri": uri, "workspaceFolders": [{"uri": uri, "name": os.path.basename(self.root)}]}
         hello = {
@@ -149,15 +153,13 @@ class LanguageClient:
     async def _listen(self, process: Child) -> None:
         try:
             while True:
-                self._hear(await read_message(process.stdout, self.launch.name))
+                self._handle_message(await read_message(process.stdout, self.launch.name))
         except asyncio.IncompleteReadError:
             return
-        except _NONSENSE as error:
-            raise Fault.SERVER_FAILED.refusal(
-                self.launch.name, reason="it does not speak the language server protocol."
-            ) from error
+        except _PROTOCOL_ERRORS as error:
+            raise Fault.SERVER_FAILED.refusal(self.launch.name, reason=Phrase.NOT_LSP) from error
 
-    def _hear(self, message: dict[str, Any]) -> None:
+    def _handle_message(self, message: dict[str, Any]) -> None:
         method, params = message.get("method"), message.get("params") or {}
         if method is None:
             if (answer := self._waiting.get(message.get("id", 0))) and not answer.done():
@@ -172,7 +174,7 @@ class LanguageClient:
             self.documents.take_diagnostics(params)
 
     def _setting(self, section: str | None) -> Any:
-        """A configuration that has no such section is taken to be that section."""
+        """Returns a section of the configuration, or the whole configuration if it has no such section."""
         value = self.server.configuration
         for key in section.split(".") if section else ():
             if not (isinstance(value, dict) and key in value):

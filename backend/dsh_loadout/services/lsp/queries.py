@@ -1,4 +1,7 @@
-"""The `lsp` tool's operations. The model counts lines and characters from 1; the protocol counts UTF-16 from 0."""
+"""Answers the `lsp` tool's operations.
+
+The model counts lines and characters from 1. The protocol counts from 0, in UTF-16 units.
+"""
 
 import asyncio
 import contextlib
@@ -14,6 +17,7 @@ from msgspec import Meta, Struct
 from dsh_loadout.services.lsp.client import LanguageClient
 from dsh_loadout.services.lsp.documents import path_of
 from dsh_loadout.system.reading import is_inside, read_text
+from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 SHOWN_RESULTS = 200
@@ -89,14 +93,14 @@ def _listed(found: list[str]) -> str:
 
 def _position(query: Query, lines: list[str]) -> dict[str, int]:
     if query.line is None or query.line > len(lines) or not (query.symbol or query.character):
-        raise Fault.BAD_REQUEST.refusal(
-            query.path, reason=f"give a line from 1 to {len(lines)}, and a symbol or a character"
-        )
+        raise Fault.BAD_REQUEST.refusal(query.path, reason=Phrase.POSITION_NEEDED.of(last=len(lines)))
     line, column = lines[query.line - 1], (query.character or 1) - 1
     if query.symbol:
         starts = [match.start() for match in re.finditer(rf"(?<!\w){re.escape(query.symbol)}(?!\w)", line)]
         if not starts:
-            raise Fault.BAD_REQUEST.refusal(query.path, reason=f"line {query.line} has no “{query.symbol}”")
+            raise Fault.BAD_REQUEST.refusal(
+                query.path, reason=Phrase.NO_SUCH_SYMBOL.of(line=query.line, symbol=query.symbol)
+            )
         column = min(starts, key=lambda start: abs(start - column))
     return {"line": query.line - 1, "character": len(line[:column].encode("utf-16-le")) // 2}
 

@@ -4,24 +4,24 @@ import { t } from "../../i18n";
 import { tokenCost } from "../../i18n/phrases";
 import type { Cost } from "../../wire/schema";
 
-const PARTS = ["mcp", "skills", "personas", "lsp", "onDemand"] as const;
+const partsOf = (cost: Cost) => Object.keys(cost) as (keyof Cost)[];
 
-export const totalOf = (cost: Cost) => PARTS.reduce((sum, part) => sum + cost[part], 0);
+export const totalOf = (cost: Cost) => partsOf(cost).reduce((sum, part) => sum + cost[part], 0);
 
 interface Props {
   cost: Cost;
-  /** What it would cost with everything on. */
+  /** This is the cost with everything on. */
   full?: number;
-  /** What the bar's whole length stands for. */
+  /** The bar's whole length stands for this many tokens. */
   scale?: number;
-  /** At the end of its first line. */
+  /** Children go at the end of the first line. */
   children?: ComponentChildren;
 }
 
 export function TokenBar({ cost, full = 0, scale = full, children }: Props) {
   const words = t().workspaces;
   const total = totalOf(cost);
-  const parts = PARTS.filter((part) => cost[part] > 0);
+  const parts = partsOf(cost).filter((part) => cost[part] > 0);
   return (
     <section class="token-bar stack" aria-label={words.cost}>
       <div class="row">
