@@ -35,7 +35,7 @@ def world(request, new_world, shared_harness, tmp_path):
             yield made
         return
     failures = request.session.testsfailed
-    with shared_harness().lent(tmp_path.resolve()) as made:
+    with shared_harness().borrowed(tmp_path.resolve()) as made:
         yield made
     if request.session.testsfailed > failures:
         # The test may have left a turn running, so the next one gets a new harness.

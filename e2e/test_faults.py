@@ -140,6 +140,20 @@ def test_after_stop_sessions_run_on_and_the_daemon_stays_down_until_a_command_st
     assert "Plan the pages for: x" in session.turn(lambda: session.command("/site-kit-plan x")).text
 
 
+def test_a_harness_that_misses_the_daemons_goodbye_still_leaves_it_down(linked, model):
+    """A daemon that is killed after it has noted a stop is, to the bridge, one whose last message was lost."""
+    stopped = linked.daemon.pid
+    linked.cli("stop")
+    assert linked.home.stopped_file.read_text() == str(stopped)
+    session = Web(linked, model).session()
+    session.say()
+    linked.home.stopped_file.write_text(str(linked.daemon.pid))
+    linked.kill_daemon()
+    model.will_call("skill", name="deploy")
+    assert "dsh-loadout is not running" in session.say().tool_result
+    assert linked.daemon is None
+
+
 def test_when_the_daemon_cannot_start_what_was_off_stays_off_and_the_harness_says_why(linked, model):
     linked.cli("stop")
     without_a_daemon_to_start(linked)

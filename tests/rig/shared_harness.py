@@ -1,4 +1,4 @@
-"""Lends one running web profile to one test after another, since a harness takes two seconds of CPU to start.
+"""Shares one running web profile among tests, one after another, since a harness takes two seconds of CPU to start.
 
 Each test has a new daemon, an empty library, an empty agents folder and its own workspace. The harness is paused until
 the test has set those up, so it meets them all at once, as a new harness would. Earlier tests' sessions stay in it,
@@ -27,7 +27,7 @@ class SharedHarness:
         self._pause()
 
     @contextlib.contextmanager
-    def lent(self, root):
+    def borrowed(self, root):
         """Yields a new world that has the harness's home."""
         home = self.owner.home
         for folder in filter(lambda folder: folder.exists(), (home.root, home.agents)):
@@ -51,10 +51,5 @@ class SharedHarness:
         return self._web
 
     def _pause(self):
-        def stays_down():
-            self._web.world.cli("stop")
-            return self._web.http.get(f"{self._web.origin}/loadout/").status_code == 502
-
-        # A bridge that has not heard of the stop would start a daemon of its own in the next test.
-        eventually(stays_down)
+        self._web.world.cli("stop")
         self._web.process.send_signal(signal.SIGSTOP)

@@ -19,6 +19,7 @@ class Home:
         self.daemon_file = self.root / "daemon.json"
         self.lock_file = self.root / "daemon.lock"
         self.address_lock_file = self.root / "address.lock"
+        self.stopped_file = self.root / "stopped.json"
         self.log_file = self.root / "daemon.log"
         self.history_file = self.root / "history.sqlite"
         self.sessions_file = self.root / "sessions.sqlite"

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import gc
 import logging
+import os
 import signal
 import socket
 import time
@@ -15,6 +16,7 @@ import uvicorn
 from dsh_loadout.daemon.chores import do_chores
 from dsh_loadout.daemon.wiring import Daemon
 from dsh_loadout.operations.sources import refresh_when_due
+from dsh_loadout.system.caches import write_cache
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.limits import MESSAGE_BYTES, MIB
 from dsh_loadout.web.app import create_app
@@ -40,6 +42,9 @@ class _Server(uvicorn.Server):
 
     async def main_loop(self) -> None:
         await self._lifetime.over.wait()
+        if self._lifetime.on_purpose:
+            # A busy harness may lose our last message with the socket, and would then start another daemon.
+            write_cache(self._daemon.home.stopped_file, os.getpid())
         for operation in self._daemon.activity.running.values():
             operation.cancel()
         # Bridges are told why before their sockets close.

@@ -95,6 +95,7 @@ export class Connection {
     const daemon = this.home.daemon();
     if (this.hasEnded || !daemon || daemon.pid === this.incompatiblePid) return;
     const token = this.home.issueToken(TOKEN_SECONDS, { once: true, pid: daemon.pid });
+    let hasOpened = false;
     try {
       const socket = new WebSocket(`${daemon.url.replace("http", "ws")}${API}bridge`, ["loadout", `bearer.${token}`]);
       this.current = { socket, pid: daemon.pid };
@@ -105,6 +106,7 @@ export class Connection {
           clearTimeout(timeout);
           // Anything can listen on a dead daemon's port, but only the daemon can delete our token's file.
           if (!this.home.isTokenSpent(token)) return socket.close();
+          hasOpened = true;
           this.isAutostartOff = false;
           socket.onmessage = (event) => this.listener.received(event.data);
           this.listener.opened(socket, daemon.url);
@@ -113,6 +115,7 @@ export class Connection {
       clearTimeout(timeout);
     } finally {
       this.current = undefined;
+      this.isAutostartOff ||= hasOpened && this.home.wasStopped(daemon.pid);
       this.listener.closed();
       this.home.revokeToken(token);
     }

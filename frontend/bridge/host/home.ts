@@ -25,6 +25,11 @@ export class Home {
     return isLocal && typeof pid === "number" && typeof version === "string" ? { url, pid, version } : undefined;
   }
 
+  /** Says whether the daemon with this process id was the last to be stopped on purpose. */
+  wasStopped(pid: number): boolean {
+    return this.readJson("stopped.json") === pid;
+  }
+
   /** Returns the harness's native skills that were switched off when the daemon last ran. */
   hiddenSkills(): string[] {
     const names = this.readJson("hidden.json");

@@ -1345,6 +1345,7 @@ var Connection = class {
 			once: true,
 			pid: daemon.pid
 		});
+		let hasOpened = false;
 		try {
 			const socket = new WebSocket(`${daemon.url.replace("http", "ws")}${API}bridge`, ["loadout", `bearer.${token}`]);
 			this.current = {
@@ -1357,6 +1358,7 @@ var Connection = class {
 				socket.onopen = () => {
 					clearTimeout(timeout);
 					if (!this.home.isTokenSpent(token)) return socket.close();
+					hasOpened = true;
 					this.isAutostartOff = false;
 					socket.onmessage = (event) => this.listener.received(event.data);
 					this.listener.opened(socket, daemon.url);
@@ -1365,6 +1367,7 @@ var Connection = class {
 			clearTimeout(timeout);
 		} finally {
 			this.current = void 0;
+			this.isAutostartOff ||= hasOpened && this.home.wasStopped(daemon.pid);
 			this.listener.closed();
 			this.home.revokeToken(token);
 		}
@@ -1891,6 +1894,10 @@ var Home = class {
 			pid,
 			version
 		} : void 0;
+	}
+	/** Says whether the daemon with this process id was the last to be stopped on purpose. */
+	wasStopped(pid) {
+		return this.readJson("stopped.json") === pid;
 	}
 	/** Returns the harness's native skills that were switched off when the daemon last ran. */
 	hiddenSkills() {
