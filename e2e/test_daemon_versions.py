@@ -42,10 +42,8 @@ def test_a_bridge_replaces_only_an_older_daemon_and_asks_at_most_once(world, mod
     runs = write(world.root, {"runs": ""}) / "runs"
     link_with(world, ["sh", "-c", 'echo run >> "$0"; exec "$@"', str(runs), *DAEMON_COMMAND])
     connected_harness(world, model)
-    assert (world.daemon.pid != before.pid, world.daemon.version) == (
-        is_replaced,
-        __version__ if is_replaced else version,
-    )
+    assert (world.daemon.pid != before.pid) == is_replaced
+    assert world.daemon.version == (__version__ if is_replaced else version)
     assert runs.read_text().split() == ["run"] * starts
 
 

@@ -90,11 +90,13 @@ def folder(daemon, name):
 
 
 def switch(daemon, name="mine", enabled=False, kind="skills"):
-    return switches.set_enabled(daemon.writer, daemon.views, requests.SetEnabled(kind, [name], enabled))
+    return switches.set_enabled(
+        daemon.writer, daemon.views, requests.SetEnabled(kind=kind, names=[name], enabled=enabled)
+    )
 
 
 def switch_here(daemon, name="mine", enabled=False):
-    request = requests.SetEnabled("skills", [name], enabled, workspace=folder(daemon, "project"))
+    request = requests.SetEnabled(kind="skills", names=[name], enabled=enabled, workspace=folder(daemon, "project"))
     return selections.set_selected(daemon.writer, daemon.loadouts, request)
 
 
@@ -109,12 +111,14 @@ def remove_server(daemon, name="old"):
 
 
 def copy_skill(daemon, name="copy"):
-    request = SaveDocument("skills", name, skill(name), copy_of="skills:@user/mine")
+    request = SaveDocument(kind="skills", name=name, text=skill(name), copy_of="skills:@user/mine")
     return documents.save_document(daemon.writer, request)
 
 
 def rename_command(daemon, old="plan", new="think"):
-    return documents.save_document(daemon.writer, SaveDocument("commands", new, "Go.", f"commands:@user/{old}"))
+    return documents.save_document(
+        daemon.writer, SaveDocument(kind="commands", name=new, text="Go.", id=f"commands:@user/{old}")
+    )
 
 
 def delete(daemon, key="commands:@user/plan"):
@@ -133,7 +137,7 @@ def patch_harness(daemon, change="disable"):
 
 
 def add_source(daemon):
-    return sources.add_source(daemon.writer, requests.AddSource(folder(daemon, "kit.tar.gz"), "shop"))
+    return sources.add_source(daemon.writer, requests.AddSource(location=folder(daemon, "kit.tar.gz"), id="shop"))
 
 
 def remove_source(daemon):

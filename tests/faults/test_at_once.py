@@ -110,7 +110,7 @@ async def test_a_refresh_that_was_under_way_does_not_take_back_an_edit(daemon, m
     monkeypatch.setattr(Fetcher, "fetch_source", slow_refresh)
     refresh = asyncio.create_task(sources.refresh_source(daemon.writer, requests.RefreshSource("shop")))
     pin = daemon.inventory.state.sources["shop"].revision
-    await sources.edit_source(daemon.writer, requests.EditSource("shop", sha256=pin))
+    await sources.edit_source(daemon.writer, requests.EditSource(id="shop", sha256=pin))
     edited.set()
     with pytest.raises(Refusal) as caught:
         await refresh

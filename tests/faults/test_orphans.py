@@ -75,7 +75,7 @@ def test_a_server_that_nobody_uses_is_stopped_without_an_error(tmp_path, monkeyp
         async with m.started(tmp_path) as daemon:
             await mcp_servers.add_server(daemon.writer, AddServer("idle", fake()))
             trial = await run_tool_trial(
-                daemon.views, daemon.servers, daemon.bridges, TryTool("idle", "pid", confirmed=True)
+                daemon.views, daemon.servers, daemon.bridges, TryTool(id="idle", tool="pid", confirmed=True)
             )
             await asyncio.to_thread(eventually, lambda: not is_alive(trial.result["content"][0]["text"]))
 

@@ -22,7 +22,9 @@ from tests.rig.files import skill, write
 
 
 def edit_skill(daemon, name):
-    return documents.save_document(daemon.writer, SaveDocument("skills", name, skill(name), "skills:@user/mine"))
+    return documents.save_document(
+        daemon.writer, SaveDocument(kind="skills", name=name, text=skill(name), id="skills:@user/mine")
+    )
 
 
 def add_hook(daemon, event):

@@ -28,7 +28,9 @@ from dsh_loadout.formats.frontmatter import Frontmatter, split
 )
 def test_a_value_is_read_as_the_text_that_its_author_meant(written, expected):
     front = Frontmatter(f"before: x\nkey: {written}\nafter: y")
-    assert (front.text("before"), front.text("key"), front.text("after")) == ("x", expected, "y")
+    assert front.text("before") == "x"
+    assert front.text("key") == expected
+    assert front.text("after") == "y"
 
 
 @given(

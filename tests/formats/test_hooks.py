@@ -43,10 +43,12 @@ def test_a_hook_applies_by_its_matcher_and_its_condition(matcher, condition, too
 )
 def test_a_verdict_comes_from_the_exit_code_and_then_the_json(code, said, decision):
     verdict = read_verdict("PreToolUse", code, said if isinstance(said, str) else json.dumps(said), "")
-    assert (verdict.decision, verdict.context) == (decision, "")
+    assert verdict.decision == decision
+    assert verdict.context == ""
 
 
 def test_a_block_beats_a_question_and_only_its_reason_is_given():
     asking = read_verdict("PreToolUse", 0, '{"permissionDecision": "ask", "reason": "Sure?"}', "")
     verdict = combined([asking, read_verdict("PreToolUse", 2, "", "No.\n")])
-    assert (verdict.decision, verdict.reason) == ("block", "No.")
+    assert verdict.decision == "block"
+    assert verdict.reason == "No."

@@ -22,7 +22,8 @@ def test_any_file_comes_to_hold_any_value_and_keeps_what_is_around_it(old, new, 
     assert with_value(text, old, "file") == text
     edited = with_value(text, new, "file")
     assert json.dumps(parse(edited, "file"), sort_keys=True) == json.dumps(new, sort_keys=True)
-    assert (edited.startswith("// top"), edited.endswith(f"}}{comment}{newline}")) == (True, True)
+    assert edited.startswith("// top")
+    assert edited.endswith(f"}}{comment}{newline}")
     assert not crlf or edited.count("\n") == edited.count("\r\n")
 
 

@@ -45,7 +45,8 @@ def refusal_of(read, *arguments):
     ],
 )
 def test_yaml_past_a_limit_is_refused_and_not_taken_for_a_file_that_stops_the_harness(tmp_path, text, code):
-    assert (refusal_of(parse_yaml, text, "file"), refusal_of(linked, text.encode(), tmp_path)) == (code, code)
+    assert refusal_of(parse_yaml, text, "file") == code
+    assert refusal_of(linked, text.encode(), tmp_path) == code
     assert refusal_of(boot_fault, text, "file") is code
 
 
@@ -121,7 +122,8 @@ def test_a_quoted_path_is_still_found_beside_a_word_too_long_to_be_one():
 def test_a_repair_of_many_operations_keeps_those_that_share_an_anchor():
     good = "- &first {id: a}\n" + "- id: b\n" * 1000 + "- *first\n"
     after = repaired(f"{good}- *unknown\n", "file")
-    assert (after.startswith(good), after.endswith("# - *unknown\n")) == (True, True)
+    assert after.startswith(good)
+    assert after.endswith("# - *unknown\n")
 
 
 def test_a_repair_that_would_parse_the_same_anchors_without_end_is_refused():

@@ -54,11 +54,9 @@ def test_a_declaration_keeps_its_shape_and_references_and_loses_its_secrets():
     masked = redact_declaration(declaration)
     assert "planted" not in json.dumps(masked)
     assert masked["args"] == ["--token", "[redacted]", "--port", "8080"]
-    assert (masked["env"]["PIN"], masked["env"]["FROM"], masked["oauth"]["clientId"]) == (
-        "[redacted]",
-        "${NAME}",
-        "public",
-    )
+    assert masked["env"]["PIN"] == "[redacted]"
+    assert masked["env"]["FROM"] == "${NAME}"
+    assert masked["oauth"]["clientId"] == "public"
 
 
 @pytest.mark.parametrize("key", ["3f2b8c1e-5d4a-4e6f-9a7b-0c1d2e3f4a5b", "rk_live_51Hb8xQ2mZ0pL7vTn4cY9dKe"])

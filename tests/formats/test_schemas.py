@@ -45,6 +45,8 @@ def test_a_mount_name_is_cleaned(suite, key, mount):
 
 
 def test_a_name_past_its_limit_is_cut_and_stays_distinct():
-    assert (len(mount_name("s" * 20, "k" * 20)), tool_name("m", "t" * 56)) == (32, "mcp__m__" + "t" * 56)
+    assert len(mount_name("s" * 20, "k" * 20)) == 32
+    assert tool_name("m", "t" * 56) == "mcp__m__" + "t" * 56
     names = {tool_name("m", raw) for raw in ("t" * 57, "t" * 58, "a b", "a_b")}
-    assert (len(names), max(map(len, names))) == (4, 64)
+    assert len(names) == 4
+    assert max(map(len, names)) == 64

@@ -40,7 +40,7 @@ async def daemon(tmp_path):
 
 
 def add(daemon):
-    return sources.add_source(daemon.writer, requests.AddSource(str(MARKET)))
+    return sources.add_source(daemon.writer, requests.AddSource(location=str(MARKET)))
 
 
 def install(daemon, name="release-kit"):
@@ -56,7 +56,9 @@ def uninstall(daemon, name):
 
 
 def switch(daemon, name, enabled, kind="skills"):
-    return switches.set_enabled(daemon.writer, daemon.views, requests.SetEnabled(kind, [name], enabled))
+    return switches.set_enabled(
+        daemon.writer, daemon.views, requests.SetEnabled(kind=kind, names=[name], enabled=enabled)
+    )
 
 
 def link(daemon, linked=True):

@@ -129,7 +129,7 @@ async def test_a_name_that_does_not_resolve(monkeypatch):
         raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
 
     monkeypatch.setattr(socket, "getaddrinfo", unknown)
-    declaration = Declaration("http", url="https://me:planted@typo.invalid/mcp")
+    declaration = Declaration(transport="http", url="https://me:planted@typo.invalid/mcp")
     async with httpx2.AsyncClient(trust_env=False) as client:
         with pytest.raises(httpx2.ConnectError) as caught:
             await client.post(declaration.url)

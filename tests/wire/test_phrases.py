@@ -90,4 +90,5 @@ def test_a_secret_that_shows_only_in_the_whole_sentence_is_not_left_in_a_phrase(
 
 def test_a_phrase_is_no_way_round_the_limit_on_a_fact():
     problem = Fault.BAD_REQUEST.at("file", reason=Phrase.CHOOSE_ONE.of(choices="x" * 100_000))
-    assert (len(problem.facts["reason"]), problem.phrases) == (FACT_CHARACTERS, {})
+    assert len(problem.facts["reason"]) == FACT_CHARACTERS
+    assert problem.phrases == {}

@@ -10,7 +10,7 @@ from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.suites import Option
 
 
-class Resource(Struct, frozen=True):
+class Resource(Struct, frozen=True, kw_only=True):
     """Describes one skill, command, persona, server or hook.
 
     `name` is unique among its kind in its folder. `path` is the file that declares it. A `key` stands for it in its id,
@@ -36,7 +36,7 @@ class Resource(Struct, frozen=True):
     tokens: int = 0
 
 
-class Suite(Struct, frozen=True):
+class Suite(Struct, frozen=True, kw_only=True):
     """Describes an installable bundle of resources.
 
     `folder` and `entry`, its catalog entry, are all that reading it again takes.

@@ -66,7 +66,7 @@ SECTIONS = (
 )
 
 
-class Project(Struct, frozen=True):
+class Project(Struct, frozen=True, kw_only=True):
     """Holds a project's resources.
 
     `approval_hashes` is keyed by kind and name, and covers each resource that runs something and the `scripts` that it

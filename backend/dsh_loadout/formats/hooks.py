@@ -30,7 +30,7 @@ _STRENGTH = {"none": 0, "ask": 1, "block": 2}
 _Duration = Annotated[float, Meta(lt=2**31)]
 
 
-class Hook(Struct, frozen=True):
+class Hook(Struct, frozen=True, kw_only=True):
     """Describes one hook handler.
 
     With `args`, the command is a program and no shell is used. An empty `matcher` matches everything.

@@ -18,7 +18,7 @@ _SCP_ADDRESS = re.compile(r"\w[\w.-]*@[\w.-]+:\S+")
 _GITHUB_SHORTHAND = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]*/\w[\w.-]*")
 
 
-class Remote(Struct, frozen=True):
+class Remote(Struct, frozen=True, kw_only=True):
     """Describes something to fetch.
 
     `ref` is a branch, a tag or an npm version, and `pin` a commit or an archive's SHA-256.

@@ -48,7 +48,7 @@ class LockedSuite(_Part, frozen=True):
     options: dict[str, str] = {}
 
 
-class Lock(_Part, frozen=True):
+class Lock(_Part, frozen=True, kw_only=True):
     """Holds a whole lock file.
 
     `overrides` and `switches` are keyed by the ids of what is locked. Anything without a switch is on.

@@ -43,7 +43,7 @@ class OAuth(Struct, frozen=True, rename="camel"):
     client_metadata_url: str = ""
 
 
-class Declaration(Struct, frozen=True):
+class Declaration(Struct, frozen=True, kw_only=True):
     """Describes how to start or reach a server. The other transport's fields are empty. Strings may hold `${NAME}`."""
 
     transport: Transport

@@ -44,7 +44,7 @@ class Stored(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
     """Refuses a key that we do not know, because the next write would lose it."""
 
 
-class Source(Stored, frozen=True):
+class Source(Stored, frozen=True, kw_only=True):
     """Records where suites come from.
 
     `revision` names its checkout, and is None for a folder. `refused` lists archive entries left unpacked.
@@ -67,7 +67,7 @@ class Fetched(Stored, frozen=True):
     refused: list[str] = []
 
 
-class Installation(Stored, frozen=True):
+class Installation(Stored, frozen=True, kw_only=True):
     """Records an installed suite.
 
     `copy` names the suite's own copy of `revision`. Both are None when its source is a folder, read live.
@@ -119,7 +119,7 @@ class Preset(Stored, frozen=True):
     selection: Selection
 
 
-class State(Stored, frozen=True):
+class State(Stored, frozen=True, kw_only=True):
     """Holds all of `state.json`.
 
     `installs` is keyed by suite id, and `switches` by suite id, resource id, kind key or tool key. What has no switch

@@ -15,7 +15,7 @@ from dsh_loadout.wire.kinds import TRAITS, is_document
 from dsh_loadout.wire.problems import Problem
 
 
-class Entry(Struct, frozen=True):
+class Entry(Struct, frozen=True, kw_only=True):
     """Describes one resource that is in play.
 
     `holder` is a suite's id, `USER`, `HARNESS`, or `PROJECT` and a path. `root` is a suite's folder.

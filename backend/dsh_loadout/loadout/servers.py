@@ -21,7 +21,7 @@ TOOL_CALL_MS = 60_000
 STARTUP_MS = 30_000
 
 
-class McpServer(Struct, frozen=True):
+class McpServer(Struct, frozen=True, kw_only=True):
     """Describes a valid server.
 
     `revision` changes with anything that could change what it offers. `config` may hold secrets.

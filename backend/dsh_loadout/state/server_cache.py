@@ -19,7 +19,7 @@ from dsh_loadout.wire.servers import Diagnosis
 _PROSE = frozenset({"description", "instructions", "software"})
 
 
-class CachedServer(Struct, frozen=True):
+class CachedServer(Struct, frozen=True, kw_only=True):
     """Holds the `listing` and `diagnosis` of the declaration with this `revision`.
 
     `accepted` has the digest of each tool as the user last accepted it, or as it was first seen.

@@ -41,7 +41,7 @@ class PresetCopy(Struct, frozen=True):
     selection: str
 
 
-class SessionRecord(Struct, frozen=True):
+class SessionRecord(Struct, frozen=True, kw_only=True):
     """Holds a session's choices. `scope` is the stored selection that it locked, and None before its first request.
 
     A `chosen` preset becomes the `active` one at the user's next request. A subagent has only `root` and `role`. `seen`

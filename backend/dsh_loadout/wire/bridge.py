@@ -15,7 +15,7 @@ from dsh_loadout.wire.servers import Json
 from dsh_loadout.wire.workspaces import Choice
 
 
-class SkillPlan(Row, frozen=True, tag="skills"):
+class SkillPlan(Row, frozen=True, tag="skills", kw_only=True):
     """Offers a skill. `native` marks one that the harness may also find by itself, in the user's agents folder."""
 
     name: str
@@ -38,7 +38,7 @@ class PromptPlan(CommandPlan, frozen=True, tag="prompts"):
     mount: str
 
 
-class ToolPlan(Wire, frozen=True):
+class ToolPlan(Wire, frozen=True, kw_only=True):
     """Offers a tool.
 
     `plainSchema` is for sessions in PTC mode, and null when `inputSchema` is plain enough for them.
@@ -53,7 +53,7 @@ class ToolPlan(Wire, frozen=True):
     read_only: bool
 
 
-class ServerPlan(Row, frozen=True, tag="servers"):
+class ServerPlan(Row, frozen=True, tag="servers", kw_only=True):
     """Offers a server.
 
     With `pending`, its tools are being listed for the first time, which is worth a short wait. `patienceMs` is the
@@ -132,7 +132,7 @@ class Rendered(Wire, frozen=True):
     commands: list[InlineCommand]
 
 
-class SessionPlan(Wire, frozen=True):
+class SessionPlan(Wire, frozen=True, kw_only=True):
     """Says how one session differs. `servers` goes by mount name, and `tools` has a filter for some of those.
 
     `hidden` are project skills that the harness finds by itself and that are switched off. `own` are its project's
@@ -234,7 +234,7 @@ class Applied(Wire, frozen=True, tag="applied"):
     revision: int
 
 
-class NativeSkill(Wire, frozen=True):
+class NativeSkill(Wire, frozen=True, kw_only=True):
     """Reports a skill. `source` is the harness's word for where it was found. `path` is null when it has no file."""
 
     name: str
@@ -333,7 +333,7 @@ class Question(Wire, frozen=True):
     cwd: str | None
 
 
-class AskSessionPlan(Question, frozen=True, tag="enter"):
+class AskSessionPlan(Question, frozen=True, tag="enter", kw_only=True):
     """Asks for a session's plan. A `request` locks its scope, and a `new` root session is also told its defaults.
 
     `parent` is the session that it was forked from, or is a subagent of. `revision` is the plan that the bridge has.
@@ -393,7 +393,7 @@ class Render(Question, frozen=True, tag="render"):
     input: str | None
 
 
-class Forward(Question, frozen=True, tag="forward"):
+class Forward(Question, frozen=True, tag="forward", kw_only=True):
     """Forwards an MCP request to the server with this `id`."""
 
     id: str
@@ -464,7 +464,7 @@ class Completion(Wire, frozen=True):
     error: str = ""
 
 
-class DaemonAnswers(Wire, frozen=True, rename="kebab"):
+class DaemonAnswers(Wire, frozen=True, rename="kebab", kw_only=True):
     """Gives the type of `Answer.value` for each of a bridge's questions, by the question's tag. It is never sent."""
 
     enter: SessionPlanAnswer

@@ -18,7 +18,7 @@ class CheckDocument(Request, frozen=True):
     text: str
 
 
-class SaveDocument(CheckDocument, frozen=True):
+class SaveDocument(CheckDocument, frozen=True, kw_only=True):
     """Saves one of the user's documents.
 
     A null `id` makes a new one, with the attachments of the skill `copyOf`. Another `name` renames it.

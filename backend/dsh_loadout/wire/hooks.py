@@ -33,7 +33,7 @@ class Verdict(Wire, frozen=True):
     halts: bool
 
 
-class HookRun(Wire, frozen=True):
+class HookRun(Wire, frozen=True, kw_only=True):
     """Records one run of a hook, with its texts redacted.
 
     `exitCode` is null when a `problem` kept it from ending by itself.
@@ -48,7 +48,7 @@ class HookRun(Wire, frozen=True):
     problem: Problem | None
 
 
-class HookDetail(Wire, frozen=True):
+class HookDetail(Wire, frozen=True, kw_only=True):
     """Describes a hook. `command` is redacted. `sample` is an input to try it with. `runs` has the latest first."""
 
     event: str
@@ -66,7 +66,7 @@ class TryHook(FromCaller, frozen=True):
     input: dict[str, Any]
 
 
-class SaveHook(Request, frozen=True):
+class SaveHook(Request, frozen=True, kw_only=True):
     """Saves one of the user's hooks.
 
     A null `id` adds one. With a `revision`, a hook that has changed since is not overwritten.

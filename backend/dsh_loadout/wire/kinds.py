@@ -32,7 +32,7 @@ class PerKind(TypedDict, Generic[Value]):
     hooks: Value
 
 
-class Counts(Wire, frozen=True):
+class Counts(Wire, frozen=True, kw_only=True):
     skills: int
     commands: int
     personas: int

@@ -368,7 +368,7 @@ class Fault(StrEnum):
 UNPARSED = (Fault.BAD_SYNTAX, Fault.NOT_TEXT, Fault.TOO_DEEP, Fault.TOO_LARGE)
 
 
-class Problem(Wire, frozen=True, omit_defaults=True):
+class Problem(Wire, frozen=True, omit_defaults=True, kw_only=True):
     """Says what went wrong, in English. `location` is a path, an id or a field's name.
 
     `phrases` has the code of each fact that is our own words, and `cause` is the problem that the fact `reason` quotes.

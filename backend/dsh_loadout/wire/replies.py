@@ -23,7 +23,7 @@ class FieldError(Wire, frozen=True):
     message: str
 
 
-class Failure(Wire, frozen=True):
+class Failure(Wire, frozen=True, kw_only=True):
     """Forms the body of every HTTP error.
 
     `error`, `code` and `hint` repeat the parts of `problem` that scripts want.
@@ -45,7 +45,7 @@ class Outcome(Done, frozen=True):
     operation: OperationRow | None
 
 
-class Content(Wire, frozen=True):
+class Content(Wire, frozen=True, kw_only=True):
     """Describes one resource of a suite. Its document can be loaded by `id`."""
 
     id: str
@@ -56,7 +56,7 @@ class Content(Wire, frozen=True):
     problems: list[Problem]
 
 
-class SuiteDetail(Wire, frozen=True):
+class SuiteDetail(Wire, frozen=True, kw_only=True):
     """Describes a suite in full.
 
     `revision` and `folder` are those of the files described: the installed copy, if there is one.

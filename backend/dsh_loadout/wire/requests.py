@@ -33,7 +33,7 @@ class Tracked(FromCaller, frozen=True, kw_only=True):
     ticket: Annotated[str, Meta(max_length=64)] | None = None
 
 
-class AddSource(Tracked, frozen=True):
+class AddSource(Tracked, frozen=True, kw_only=True):
     """Adds a source.
 
     A null `id` is derived from the source's content. A null `branch` is the repository's default.
@@ -45,7 +45,7 @@ class AddSource(Tracked, frozen=True):
     sha256: Sha256 | None = None
 
 
-class EditSource(Tracked, frozen=True):
+class EditSource(Tracked, frozen=True, kw_only=True):
     """Changes a source and fetches it afresh.
 
     An absent field stays, and null clears one. Installed suites stay as they are.
@@ -94,7 +94,7 @@ class AboutSuites(Tracked, frozen=True):
     suites: Names
 
 
-class SetEnabled(FromCaller, frozen=True):
+class SetEnabled(FromCaller, frozen=True, kw_only=True):
     """Switches suites, resources or tools on or off.
 
     Each of `names` is a row's id or its name. A tool goes by the name that the model sees.
@@ -143,7 +143,7 @@ class RegisterToken(Request, frozen=True):
     purpose: Literal["page", "handover"]
 
 
-class SetSettings(Request, frozen=True):
+class SetSettings(Request, frozen=True, kw_only=True):
     """Changes settings. A value sets one, null restores its default, and an absent field leaves it."""
 
     mcp_backend: Backend | UnsetType | None = UNSET

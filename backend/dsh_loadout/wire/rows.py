@@ -86,7 +86,7 @@ class Row(Wire, frozen=True, tag_field="table"):
     id: str
 
 
-class SourceRow(Row, frozen=True, tag="sources"):
+class SourceRow(Row, frozen=True, tag="sources", kw_only=True):
     """Describes a source.
 
     `location` is redacted. `revision` is a commit or a digest, and null for a folder, which is read live.
@@ -101,7 +101,7 @@ class SourceRow(Row, frozen=True, tag="sources"):
     problems: list[Problem]
 
 
-class SuiteRow(Row, frozen=True, tag="suites"):
+class SuiteRow(Row, frozen=True, tag="suites", kw_only=True):
     """Describes a suite, or its installed copy if there is one. `remote` is null unless its files live elsewhere.
 
     A remote one is not `readable` until it is fetched. With `update`, something new waits for the user's approval.
@@ -126,7 +126,7 @@ class SuiteRow(Row, frozen=True, tag="suites"):
     tokens: int
 
 
-class Service(Wire, frozen=True):
+class Service(Wire, frozen=True, kw_only=True):
     """Holds a server's state.
 
     `mount` is the name in its tools' names. `version` goes up whenever its detail changes.
@@ -156,7 +156,7 @@ class Usage(Wire, frozen=True):
     last: float
 
 
-class ResourceRow(Row, frozen=True, tag="resources"):
+class ResourceRow(Row, frozen=True, tag="resources", kw_only=True):
     """Describes a resource.
 
     `name` is what the harness calls it. `enabled` is only its own switch, and `standing` is its effective status.
@@ -196,7 +196,7 @@ class Progress(Wire, frozen=True):
     total: int | None
 
 
-class OperationRow(Row, frozen=True, tag="operations"):
+class OperationRow(Row, frozen=True, tag="operations", kw_only=True):
     """Describes an operation. `subjects` holds the first few of `count` names. `at` is in seconds since the epoch."""
 
     action: Action
@@ -218,7 +218,7 @@ class HarnessRow(Row, frozen=True, tag="harnesses"):
     pid: int
 
 
-class Settings(Wire, frozen=True):
+class Settings(Wire, frozen=True, kw_only=True):
     """Holds the settings in force.
 
     `loadTimeoutMs` is how long to wait for a harness to load a change to its patch file. Zero is not to wait.
@@ -242,7 +242,7 @@ class Settings(Wire, frozen=True):
     translation: bool
 
 
-class DaemonRow(Row, frozen=True, tag="daemon"):
+class DaemonRow(Row, frozen=True, tag="daemon", kw_only=True):
     """Describes the daemon, as the only row of its table. `problems` are those that belong to no other row.
 
     `secrets` are names only. `scans` goes up whenever folders are read again, which may outdate a document on show.

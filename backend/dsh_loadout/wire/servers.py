@@ -45,7 +45,7 @@ class AddServer(FromCaller, frozen=True):
     policy: Policy = Policy()
 
 
-class SaveServer(FromCaller, frozen=True):
+class SaveServer(FromCaller, frozen=True, kw_only=True):
     """Saves a server's declaration.
 
     `[redacted]` keeps the stored value. With a `revision`, a server that has changed since is not overwritten.
@@ -99,7 +99,7 @@ class ApproveServer(FromCaller, frozen=True):
     revision: str
 
 
-class TryTool(FromCaller, frozen=True):
+class TryTool(FromCaller, frozen=True, kw_only=True):
     """Calls a tool as a trial. A tool that is not marked read-only is refused unless `confirmed`."""
 
     id: Text
@@ -170,7 +170,7 @@ class PolicyInForce(Wire, frozen=True):
     auth: Auth | None
 
 
-class ServerConfig(Wire, frozen=True):
+class ServerConfig(Wire, frozen=True, kw_only=True):
     """Holds an MCP server's declaration for the editor.
 
     `config` is redacted. A template has a null `id`. An `overridden` server no longer follows its suite.
@@ -203,7 +203,7 @@ class Probe(Wire, frozen=True):
     diagnosis: Diagnosis | None
 
 
-class ToolView(Wire, frozen=True):
+class ToolView(Wire, frozen=True, kw_only=True):
     """Describes a tool.
 
     `publicName` is the model's name for it. It is `limited` if the server's declaration excludes it, and `gone` if it
@@ -238,7 +238,7 @@ class Credential(Wire, frozen=True):
     source: Literal["store", "environment", "default"] | None
 
 
-class ServerDetail(Wire, frozen=True):
+class ServerDetail(Wire, frozen=True, kw_only=True):
     """Describes an MCP server in full.
 
     `listedAt` is when its tools were last seen. `signedIn` is null when OAuth does not apply.
@@ -287,7 +287,7 @@ class AddLanguageServer(FromCaller, frozen=True):
     config: Json
 
 
-class LanguageServerConfig(Wire, frozen=True):
+class LanguageServerConfig(Wire, frozen=True, kw_only=True):
     """Holds a language server's declaration for the editor, like `ServerConfig` but with no policy."""
 
     kind: Literal["lsp"]

@@ -30,7 +30,7 @@ ImportKind = Literal["mcp", DocumentKind, "sources", "suites", "overrides", "pre
 Decision = Literal["skip", "rename", "replace"]
 
 
-class Import(Tracked, frozen=True):
+class Import(Tracked, frozen=True, kw_only=True):
     """Imports from a `file`, from `text`, or else from the usual places of the `clients`, which by default are all.
 
     A `workspace`'s own files are read too. `choices` goes by item id; a clash that has none keeps both. With the
@@ -45,7 +45,7 @@ class Import(Tracked, frozen=True):
     fingerprint: Text | None = None
 
 
-class ImportItem(Wire, frozen=True):
+class ImportItem(Wire, frozen=True, kw_only=True):
     """Describes one thing that an import found.
 
     An item that is the `same` as what you have is not imported. A `clash` has `choices`, of which the first is the

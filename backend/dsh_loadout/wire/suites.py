@@ -7,7 +7,7 @@ from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.problems import Problem
 
 
-class Option(Wire, frozen=True):
+class Option(Wire, frozen=True, kw_only=True):
     """Describes an option that a suite asks its user for.
 
     `value` is null until it is answered, and masked if it is `sensitive`.
@@ -57,7 +57,7 @@ class FileChange(Wire, frozen=True):
     diff: str | None
 
 
-class UpdateReview(Wire, frozen=True):
+class UpdateReview(Wire, frozen=True, kw_only=True):
     """Shows what an update would change.
 
     `review` covers only what is new or changed. With `edited`, the installed copy was changed here, and `files` shows

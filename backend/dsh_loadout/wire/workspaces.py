@@ -15,7 +15,7 @@ from dsh_loadout.wire.rows import Status
 PresetName = Annotated[str, Meta(max_length=80, pattern=r"^[^\x00-\x1f]*[^\s\x00-\x1f][^\x00-\x1f]*$")]
 
 
-class Included(Wire, frozen=True):
+class Included(Wire, frozen=True, kw_only=True):
     """Describes a resource that a session gets. `shadows` has the origins of others that want its name."""
 
     id: str
@@ -27,7 +27,7 @@ class Included(Wire, frozen=True):
     shadows: list[str]
 
 
-class Excluded(Wire, frozen=True):
+class Excluded(Wire, frozen=True, kw_only=True):
     """Says why a session does not get something. A single tool has its server's `id`, and its own `name`.
 
     `reason` is the English of either `problem` or `phrase`, and the other is null.
@@ -43,7 +43,7 @@ class Excluded(Wire, frozen=True):
     phrase: Phrased | None
 
 
-class Loadout(Wire, frozen=True):
+class Loadout(Wire, frozen=True, kw_only=True):
     """Lists what a session in `workspace` gets. `skills` and `tools` are the names that its model is sent.
 
     `harnessTools` are those of the harness's own servers. `scope` is the file in force, and `preset` a preset's name.
@@ -65,7 +65,7 @@ class Loadout(Wire, frozen=True):
     problems: list[Problem]
 
 
-class SelectionView(Wire, frozen=True):
+class SelectionView(Wire, frozen=True, kw_only=True):
     """Describes a scope or a preset as the difference that it makes to the Library's rows.
 
     `off` has the ids of the suites and resources, and the names of the tools, whose switch is off here. `standings` has
@@ -97,7 +97,7 @@ class RuleView(Wire, frozen=True):
     permission_preset: str | None
 
 
-class WorkspaceView(Wire, frozen=True):
+class WorkspaceView(Wire, frozen=True, kw_only=True):
     """Describes a workspace.
 
     A `gone` one is a rule whose workspace the harness no longer has. A `removable` one is listed only by us.
@@ -132,7 +132,7 @@ class Overview(Wire, frozen=True):
     permission_presets: list[Choice]
 
 
-class Reviewable(Wire, frozen=True):
+class Reviewable(Wire, frozen=True, kw_only=True):
     """Describes a project's resource in a trust review.
 
     `runs` is redacted, and empty for a plain document. `secrets` are the variables that it asks for.
@@ -155,7 +155,7 @@ class TrustReview(Wire, frozen=True):
     fingerprint: str
 
 
-class SessionView(Wire, frozen=True):
+class SessionView(Wire, frozen=True, kw_only=True):
     """Describes a session. `skills` and `tools` are what the harness put in its first request."""
 
     id: str

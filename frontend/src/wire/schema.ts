@@ -1835,14 +1835,14 @@ export interface components {
         };
         /** AddSource */
         AddSource: {
-            location: string;
-            id?: string | null;
-            branch?: string | null;
-            sha256?: string | null;
             environment?: {
                 [key: string]: string;
             } | null;
             ticket?: string | null;
+            location: string;
+            id?: string | null;
+            branch?: string | null;
+            sha256?: string | null;
         };
         /** Answer */
         Answer: {
@@ -2180,14 +2180,14 @@ export interface components {
         };
         /** EditSource */
         EditSource: {
-            id: string;
-            location?: string;
-            branch?: string | null;
-            sha256?: string | null;
             environment?: {
                 [key: string]: string;
             } | null;
             ticket?: string | null;
+            id: string;
+            location?: string;
+            branch?: string | null;
+            sha256?: string | null;
         };
         /** Epoch */
         Epoch: {
@@ -2376,6 +2376,10 @@ export interface components {
         };
         /** Import */
         Import: {
+            environment?: {
+                [key: string]: string;
+            } | null;
+            ticket?: string | null;
             clients?: ("claude-code" | "claude-desktop" | "cursor" | "vscode" | "codex" | "gemini" | "copilot" | "windsurf" | "zed" | "opencode" | "market" | "panel" | "workspace-tools")[];
             file?: string | null;
             text?: string | null;
@@ -2384,10 +2388,6 @@ export interface components {
                 [key: string]: "skip" | "rename" | "replace";
             };
             fingerprint?: string | null;
-            environment?: {
-                [key: string]: string;
-            } | null;
-            ticket?: string | null;
         };
         /** ImportItem */
         ImportItem: {
@@ -2919,6 +2919,9 @@ export interface components {
         };
         /** SaveServer */
         SaveServer: {
+            environment?: {
+                [key: string]: string;
+            } | null;
             /** @enum {string} */
             kind: "mcp" | "lsp";
             id: string;
@@ -2927,9 +2930,6 @@ export interface components {
             };
             policy?: components["schemas"]["Policy"];
             revision?: string | null;
-            environment?: {
-                [key: string]: string;
-            } | null;
         };
         /** SecretRow */
         SecretRow: {
@@ -3059,6 +3059,9 @@ export interface components {
         };
         /** SetEnabled */
         SetEnabled: {
+            environment?: {
+                [key: string]: string;
+            } | null;
             /** @enum {string} */
             kind: "suites" | "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks" | "tools";
             names: string[] | "all";
@@ -3067,9 +3070,6 @@ export interface components {
             preset?: string | null;
             /** @enum {null|string} */
             only?: "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks" | null;
-            environment?: {
-                [key: string]: string;
-            } | null;
         };
         /** SetLinked */
         SetLinked: {
@@ -3361,6 +3361,9 @@ export interface components {
         };
         /** TryTool */
         TryTool: {
+            environment?: {
+                [key: string]: string;
+            } | null;
             id: string;
             tool: string;
             arguments?: {
@@ -3369,9 +3372,6 @@ export interface components {
             /** @default false */
             confirmed?: boolean;
             workspace?: string | null;
-            environment?: {
-                [key: string]: string;
-            } | null;
         };
         /** Undo */
         Undo: {

@@ -49,7 +49,7 @@ class OldRule(NamedTuple):
     permission_preset: str
 
 
-class Findings(Struct):
+class Findings(Struct, kw_only=True):
     """Holds all that was found.
 
     Each server and document is paired with its origin. `overrides` is keyed by our server id.

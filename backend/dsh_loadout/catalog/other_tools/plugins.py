@@ -31,7 +31,7 @@ _WITHOUT_EQUIVALENT = ("surface-toggles", "resource-favorites.json", "output-sty
 _PRESET_NAME_CHARACTERS = 70
 
 
-class _Source(Struct):
+class _Source(Struct, kw_only=True):
     id: str
     url: str
     branch: str | None = None

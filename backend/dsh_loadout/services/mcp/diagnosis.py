@@ -30,7 +30,7 @@ _BY_TEXT = [
 _LOGGED_STATUS = re.compile(r"(?:HTTP|status|code)\D{0,3}([45]\d\d)\b", re.IGNORECASE)
 
 
-class Evidence(Struct):
+class Evidence(Struct, kw_only=True):
     """Collects what one connection attempt shows. `status` is that of the last HTTP answer that was not MCP."""
 
     stderr: str = ""

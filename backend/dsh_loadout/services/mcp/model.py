@@ -14,7 +14,7 @@ from dsh_loadout.wire.servers import Diagnosis, Json
 ConnectionMode = tuple[Transport, Literal["legacy", "auto"]]
 
 
-class Launch(Struct, frozen=True):
+class Launch(Struct, frozen=True, kw_only=True):
     """Holds a declaration with its variables filled in.
 
     Callers whose launches have the same `key` share one connection.
@@ -46,7 +46,7 @@ class Prompt(Struct, frozen=True):
     arguments: list[dict[str, Any]]
 
 
-class Listing(Struct, frozen=True):
+class Listing(Struct, frozen=True, kw_only=True):
     tools: list[Tool]
     prompts: list[Prompt]
     has_resources: bool
