@@ -210,17 +210,20 @@ def test_a_rule_covers_subdirectories_and_only_new_sessions_and_follows_its_work
 
     def started_with(session):
         request = session.say()
-        return "run_code" in {tool["name"] for tool in request.body["tools"]}, "read-only" in request.text
+        is_ptc = "run_code" in {tool["name"] for tool in request.body["tools"]}
+        return ["ptc"] * is_ptc + ["read-only"] * ("read-only" in request.text)
 
-    assert [started_with(each) for each in (web.session(inner), earlier)] == [(True, True), (False, False)]
+    assert started_with(web.session(inner)) == ["ptc", "read-only"]
+    assert started_with(earlier) == []
     assert "read-only" in headless(world, model)[0].text
     changed = web.session()
     web.call("agentPresets/select", agentId=changed.id, agentPreset="standard")
-    assert started_with(changed) == (False, True)
+    assert started_with(changed) == ["read-only"]
     world.cli("workspace", "defaults", inner.parent, "--agent-preset", "ptc")
-    assert started_with(web.session(inner)) == (True, False)
+    assert started_with(web.session(inner)) == ["ptc"]
     world.cli("stop")
-    assert [started_with(web.session(folder)) for folder in (inner, world.workspace)] == [(True, False), (True, True)]
+    assert started_with(web.session(inner)) == ["ptc"]
+    assert started_with(web.session(world.workspace)) == ["ptc", "read-only"]
     eventually(lambda: world.get("harnesses"))
 
     def view():
@@ -228,10 +231,10 @@ def test_a_rule_covers_subdirectories_and_only_new_sessions_and_follows_its_work
 
     web.call("workspace/rename", request={"workspaceId": created, "title": "Shop"})
     eventually(lambda: view()["title"] == "Shop")
-    assert started_with(web.session()) == (True, True)
+    assert started_with(web.session()) == ["ptc", "read-only"]
     web.call("workspace/delete", request={"workspaceId": created})
     eventually(lambda: view()["gone"])
-    assert started_with(web.session()) == (False, False)
+    assert started_with(web.session()) == []
 
 
 def test_a_preset_that_cannot_be_applied_is_shown_with_its_cause_and_the_other_still_applies(world, shared_web):

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsh_loadout.daemon.wiring import Daemon
+from dsh_loadout.formats.stored_state import State
 from dsh_loadout.operations import bridge_link, journal, sources, suites, switches
 from dsh_loadout.operations.undo import undo_operation
 from dsh_loadout.operations.writer import Change
@@ -154,7 +155,7 @@ class Killed(BaseException):
 async def link_and_switch(daemon):
     """One operation that spans two files."""
     edit = history.FileEdit(str(daemon.home.patch_file), PATCH, b"[]\n")
-    change = Change(type(daemon.inventory.state)(1, switches={"skills:@user/mine": "off"}), (edit,))
+    change = Change(State(format=1, switches={"skills:@user/mine": "off"}), (edit,))
     return await daemon.writer.commit(daemon.activity.begin("link"), lambda state: change)
 
 
