@@ -267,9 +267,10 @@ def test_a_projects_hook_persona_and_language_server_reach_only_its_sessions_and
 
     def got(session):
         request = session.say()
-        return "Approved words" in request.text, {"lsp", "persona"} & {tool["name"] for tool in request.body["tools"]}
+        tools = {"lsp", "persona"} & {tool["name"] for tool in request.body["tools"]}
+        return tools | ({"hook"} if "Approved words" in request.text else set())
 
-    assert got(untrusted) == (False, set())
+    assert got(untrusted) == set()
     world.cli("workspace", "trust", world.workspace, "--yes")
-    assert got(untrusted.web.session(world.workspace / "sub")) == (True, {"lsp", "persona"})
-    assert got(untrusted.web.session(write(world.root / "elsewhere", {"file": ""}))) == (False, set())
+    assert got(untrusted.web.session(world.workspace / "sub")) == {"hook", "lsp", "persona"}
+    assert got(untrusted.web.session(write(world.root / "elsewhere", {"file": ""}))) == set()

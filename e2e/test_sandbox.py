@@ -68,13 +68,14 @@ def test_a_language_server_can_write_only_where_its_session_can(world, model):
         session.command(f"/permission {permission}")
         model.will_call("lsp", operation="symbols", path="main.py")
         session.say()
-        return inside.exists(), outside.exists()
+        return [file for file in (inside, outside) if file.exists()]
 
-    permissions = ("read-only", "workspace-write", "danger-full-access")
-    assert list(map(written, permissions)) == [(False, False), (True, False), (True, True)]
+    assert written("read-only") == []
+    assert written("workspace-write") == [inside]
+    assert written("danger-full-access") == [inside, outside]
     outside.unlink()
     world.post("server-config/save", kind="lsp", id="py", config=server | {"sandbox": False})
-    assert written("read-only") == (True, True)
+    assert written("read-only") == [inside, outside]
 
 
 def test_the_proxy_is_behind_the_harnesss_login_and_origin_check(world, model):

@@ -11,7 +11,8 @@ from dsh_loadout.daemon.chores import prune_stores
 from dsh_loadout.formats.ids import USER, make_id
 from dsh_loadout.operations import mcp_servers, workspaces
 from dsh_loadout.state import projects
-from dsh_loadout.wire.bridge import AskSessionPlan, DefaultsApplied
+from dsh_loadout.wire.bridge import AskSessionPlan
+from dsh_loadout.wire.bridge_reports import DefaultsApplied
 from dsh_loadout.wire.rows import ResourceRow
 from dsh_loadout.wire.servers import AddServer
 from dsh_loadout.wire.workspaces import SetRule

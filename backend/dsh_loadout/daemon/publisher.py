@@ -22,8 +22,8 @@ from dsh_loadout.state.reloader import Reloader
 from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.state.state_file import StateFile
 from dsh_loadout.system.home import Home, shorten
-from dsh_loadout.wire.bridge import Epoch
 from dsh_loadout.wire.kinds import TRAITS
+from dsh_loadout.wire.plans import Epoch
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.rows import DaemonRow, HarnessRow, ResourceRow
 

@@ -33,8 +33,8 @@ from dsh_loadout.state.state_file import StateFile
 from dsh_loadout.state.usage import UsageLog
 from dsh_loadout.state.workspaces import Workspaces
 from dsh_loadout.system.home import Home
-from dsh_loadout.wire.bridge import Plan
 from dsh_loadout.wire.live import Changes
+from dsh_loadout.wire.plans import Plan
 
 
 class Daemon:

@@ -9,7 +9,7 @@ from dsh_loadout.formats.estimates import catalog_line
 from dsh_loadout.formats.language_servers import parse_language_server
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import Verdicts
-from dsh_loadout.wire.bridge import BuiltinTool
+from dsh_loadout.wire.plans import BuiltinTool
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.servers import Json
 

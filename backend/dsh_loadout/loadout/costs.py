@@ -14,9 +14,9 @@ from dsh_loadout.loadout.narrowing import Narrowing
 from dsh_loadout.loadout.on_demand import FIND, USE, OnDemandIndex, on_demand_tools, topic_of
 from dsh_loadout.loadout.resolver import USABLE, Resolver, Switches, Verdicts, status_of
 from dsh_loadout.loadout.servers import ServerOffer
-from dsh_loadout.wire.bridge import BuiltinTool
 from dsh_loadout.wire.budget import Cost
 from dsh_loadout.wire.kinds import Kind
+from dsh_loadout.wire.plans import BuiltinTool
 from dsh_loadout.wire.rows import Status
 
 

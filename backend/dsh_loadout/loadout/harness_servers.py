@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.harness.mcp_rows import McpRow, opaque_fields, portable
-from dsh_loadout.wire.bridge import Mounts
+from dsh_loadout.wire.bridge_reports import Mounts
 
 
 class HarnessServers(NamedTuple):

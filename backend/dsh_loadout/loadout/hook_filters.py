@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dsh_loadout.formats.hooks import TOOL_EVENTS, parse_hook
 from dsh_loadout.formats.tool_names import tools_called
 from dsh_loadout.loadout.entries import Entry
-from dsh_loadout.wire.bridge import NameFilter
+from dsh_loadout.wire.plans import NameFilter
 
 
 def hook_filters(entries: Iterable[Entry]) -> dict[str, NameFilter]:

@@ -23,7 +23,7 @@ from dsh_loadout.loadout.harness_servers import HarnessServers
 from dsh_loadout.loadout.servers import server_of
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.base import Owner
-from dsh_loadout.wire.bridge import Natives, NativeSkill
+from dsh_loadout.wire.bridge_reports import Natives, NativeSkill
 from dsh_loadout.wire.kinds import TRAITS, Kind, is_document, is_server
 from dsh_loadout.wire.problems import Fault, has_error
 

@@ -8,9 +8,9 @@ from dsh_loadout.formats.ids import without_source
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import Resolver
 from dsh_loadout.loadout.servers import ServerOffer
-from dsh_loadout.wire.bridge import BuiltinTool, ToolPlan
 from dsh_loadout.wire.budget import ItemKind
 from dsh_loadout.wire.documents import PersonaSettings
+from dsh_loadout.wire.plans import BuiltinTool, ToolPlan
 from dsh_loadout.wire.servers import Json
 
 FIND, USE = "loadout_find", "loadout_use"

@@ -12,8 +12,8 @@ from dsh_loadout.formats.servers import Declaration, parse_server
 from dsh_loadout.formats.stored_state import ServerPolicy, State
 from dsh_loadout.formats.variables import PROJECT_NAMES, references
 from dsh_loadout.wire.base import Owner
-from dsh_loadout.wire.bridge import ToolPlan
 from dsh_loadout.wire.phrases import Phrase
+from dsh_loadout.wire.plans import ToolPlan
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Json, Policy, TimeoutInForce
 

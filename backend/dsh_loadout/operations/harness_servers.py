@@ -23,7 +23,7 @@ from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.system.home import Home, shorten
 from dsh_loadout.system.reading import read_if_present
 from dsh_loadout.system.writing import write_atomically
-from dsh_loadout.wire.bridge import LoadedRow
+from dsh_loadout.wire.bridge_reports import LoadedRow
 from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome

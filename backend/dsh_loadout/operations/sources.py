@@ -14,7 +14,7 @@ from dsh_loadout.formats.locations import base_name, classify
 from dsh_loadout.formats.names import digest, slug
 from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.formats.stored_state import Fetched, Source, State, without
-from dsh_loadout.operations.unused_folders import tracked
+from dsh_loadout.operations.tracking import tracked
 from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.wire.phrases import Phrase

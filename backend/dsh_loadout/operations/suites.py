@@ -13,7 +13,7 @@ from dsh_loadout.loadout.entries import approval_hashes_of, resource_id
 from dsh_loadout.operations.installs import as_offered, copy_suites, with_installs
 from dsh_loadout.operations.outcomes import confirmed
 from dsh_loadout.operations.secrets import restart_users
-from dsh_loadout.operations.unused_folders import tracked
+from dsh_loadout.operations.tracking import tracked
 from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.queries.suites import fingerprint
 from dsh_loadout.state.inventory import Inventory

@@ -21,7 +21,7 @@ from dsh_loadout.operations.installs import Staged, copy_suites, stage, with_ins
 from dsh_loadout.operations.json_files import edit_server_files
 from dsh_loadout.operations.mcp_servers import with_policy
 from dsh_loadout.operations.outcomes import reported
-from dsh_loadout.operations.unused_folders import tracked
+from dsh_loadout.operations.tracking import tracked
 from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.queries.lock_file import drift_from, load_lock, lock_path
 from dsh_loadout.queries.suites import review_for

@@ -5,7 +5,6 @@ import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,6 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from dsh_loadout.operations.writer import Writer
-from dsh_loadout.state.activity import Operation
-from dsh_loadout.state.launcher import on_behalf_of
-from dsh_loadout.wire.requests import Tracked
-from dsh_loadout.wire.rows import Action
 
 
 async def delete_unused_folders(writer: Writer) -> None:
@@ -54,15 +49,3 @@ def _folders(value: Any) -> list[Any]:
         fields.get("copy"),
         *_folders(fields.get("previous")),
     ]
-
-
-@contextlib.asynccontextmanager
-async def tracked(
-    writer: Writer, action: Action, subjects: Sequence[str], request: Tracked
-) -> AsyncIterator[Operation]:
-    """Runs an operation that fetches or copies: in view, with its caller's variables, and leaving no folder behind."""
-    try:
-        with writer.activity.track(action, subjects, request.ticket) as operation, on_behalf_of(request.environment):
-            yield operation
-    finally:
-        await delete_unused_folders(writer)

@@ -12,7 +12,7 @@ from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.launcher import on_behalf_of
 from dsh_loadout.state.workspaces import BY_PATH, real_folder
 from dsh_loadout.system.home import shorten
-from dsh_loadout.wire.bridge import ReportedWorkspace
+from dsh_loadout.wire.bridge_reports import ReportedWorkspace
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.workspaces import Choice, SetRule, SetTrust

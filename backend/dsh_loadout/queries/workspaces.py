@@ -12,7 +12,7 @@ from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.loadouts import Loadouts
 from dsh_loadout.state.workspaces import Location
-from dsh_loadout.wire.bridge import ReportedWorkspace
+from dsh_loadout.wire.bridge_reports import ReportedWorkspace
 from dsh_loadout.wire.workspaces import Overview, PresetView, Reviewable, RuleView, TrustReview, WorkspaceView
 
 

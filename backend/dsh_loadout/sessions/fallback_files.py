@@ -6,7 +6,7 @@ from dsh_loadout.sessions.shared_plan import PlanTables
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.system.caches import read_cache, write_cache
 from dsh_loadout.system.home import Home
-from dsh_loadout.wire.bridge import HiddenSkill
+from dsh_loadout.wire.plans import HiddenSkill
 
 
 def keep_guards_and_rules(home: Home, inventory: Inventory) -> None:

@@ -6,7 +6,8 @@ from dsh_loadout.sessions.rendering import render
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.session_store import SessionRecord
 from dsh_loadout.system.home import Home
-from dsh_loadout.wire.bridge import Delegate, Render, Role
+from dsh_loadout.wire.bridge import Delegate, Render
+from dsh_loadout.wire.plans import Role
 from dsh_loadout.wire.problems import Fault
 
 

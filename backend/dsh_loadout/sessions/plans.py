@@ -13,8 +13,8 @@ from dsh_loadout.sessions.shared_plan import plan_tables
 from dsh_loadout.state.loadouts import Loadouts
 from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.state.workspaces import Location
-from dsh_loadout.wire.bridge import NameFilter, PlanRow, Role, SessionPlan
 from dsh_loadout.wire.kinds import TRAITS
+from dsh_loadout.wire.plans import NameFilter, PlanRow, Role, SessionPlan
 from dsh_loadout.wire.problems import Problem
 
 

@@ -8,7 +8,7 @@ from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import IN_SESSIONS, SWITCHED_OFF, USABLE, status_of
 from dsh_loadout.state.published import Tables
 from dsh_loadout.state.server_views import PROMPT_PREFIX, ServerView, ServerViews
-from dsh_loadout.wire.bridge import CommandPlan, Feature, HiddenSkill, SkillPlan
+from dsh_loadout.wire.plans import CommandPlan, Feature, HiddenSkill, SkillPlan
 from dsh_loadout.wire.rows import Row, Status
 
 PlanTables = dict[str, dict[str, Row]]

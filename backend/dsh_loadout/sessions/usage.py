@@ -7,7 +7,7 @@ from dsh_loadout.loadout.resolver import IN_SESSIONS, status_of
 from dsh_loadout.sessions.lifecycle import LiveSessions
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.usage import UsageLog
-from dsh_loadout.wire.bridge import UsageReport
+from dsh_loadout.wire.bridge_reports import UsageReport
 
 
 def count_use(sessions: LiveSessions, inventory: Inventory, usage: UsageLog, used: UsageReport) -> None:

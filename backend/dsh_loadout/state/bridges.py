@@ -11,7 +11,8 @@ import msgspec
 
 from dsh_loadout.state.published import Published
 from dsh_loadout.state.signals import Signal
-from dsh_loadout.wire.bridge import Answer, Cancel, Complete, Completion, Hello, Mounts, RunTool, ToolOutcome
+from dsh_loadout.wire.bridge import Answer, Cancel, Complete, Completion, Hello, RunTool, ToolOutcome
+from dsh_loadout.wire.bridge_reports import Mounts
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Effect
 from dsh_loadout.wire.servers import Json

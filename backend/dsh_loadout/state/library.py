@@ -22,7 +22,7 @@ from dsh_loadout.system.caches import read_cache, write_cache
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.progress import Report, unreported
 from dsh_loadout.system.stamps import Stamps, read_with_stamps
-from dsh_loadout.wire.bridge import Natives
+from dsh_loadout.wire.bridge_reports import Natives
 from dsh_loadout.wire.problems import UNPARSED, Fault, Problem
 
 # Not while the operation that caused it is still being answered.

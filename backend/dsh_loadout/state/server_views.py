@@ -22,8 +22,9 @@ from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.mcp_servers import McpServers
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.usage import UsageLog
-from dsh_loadout.wire.bridge import Mounts, PromptPlan, ServerPlan, ToolPlan
+from dsh_loadout.wire.bridge_reports import Mounts
 from dsh_loadout.wire.phrases import Phrase
+from dsh_loadout.wire.plans import PromptPlan, ServerPlan, ToolPlan
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.rows import Health, Service
 from dsh_loadout.wire.servers import Credential, Diagnosis, PromptView, ServerDetail, ToolView

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import logging
 import os
 import sqlite3
 import time
@@ -17,7 +18,7 @@ from dsh_loadout.harness.session_logs import resumable_sessions
 from dsh_loadout.state.signals import Signal
 from dsh_loadout.system.database import open_database
 from dsh_loadout.system.home import Home
-from dsh_loadout.wire.bridge import Role
+from dsh_loadout.wire.plans import Role
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.workspaces import SessionView
 
@@ -31,6 +32,8 @@ CREATE TABLE IF NOT EXISTS selections (id TEXT PRIMARY KEY, content BLOB NOT NUL
 CREATE TABLE IF NOT EXISTS scopes (path TEXT PRIMARY KEY, content BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS recent (id TEXT PRIMARY KEY, at REAL NOT NULL, view BLOB NOT NULL);
 """
+
+log = logging.getLogger(__name__)
 
 
 class PresetCopy(Struct, frozen=True):
@@ -86,32 +89,28 @@ class SessionStore:
                 self._save(session_id, replace(session, seen=time.time()))
 
     def prune(self, live: Container[str], before: float) -> None:
-        """Deletes what no session can need again. It is tried again another day if the disk refuses.
+        """Deletes what no session can need again.
 
         A session goes once it was last used before that time, unless it is live or the harness could still resume it.
         """
-        with contextlib.suppress(Refusal, OSError, msgspec.DecodeError):
+        try:
             rows = self._database.execute("SELECT id, record FROM sessions")
             sessions = {key: msgspec.json.decode(content, type=SessionRecord) for key, content in rows}
-            resumable = resumable_sessions(self._home.dsh)
-            kept = {
-                key
-                for key, session in sessions.items()
-                if not session.seen or session.seen >= before or key in live or key in resumable
-            }
+            old = {key for key, session in sessions.items() if 0 < session.seen < before and key not in live}
+            kept = sessions.keys() - (old and old - resumable_sessions(self._home.dsh))
             kept |= {root for key in kept if (root := sessions[key].root) and root in sessions}
             for key in kept:
                 if not sessions[key].seen:
                     self._save(key, replace(sessions[key], seen=time.time()))
             self._keep_only("sessions", "id", kept)
             self._keep_only("selections", "id", {key for each in kept for key in _selections_of(sessions[each])})
+            for name in {mark.name for mark in self._home.narrowed.glob("*")} - set(map(_mark_of, kept)):
+                (self._home.narrowed / name).unlink()
             paths = [path for (path,) in self._database.execute("SELECT path FROM scopes")]
             self._keep_only("scopes", "path", set(filter(os.path.lexists, paths)))
             self._good = {path: selection for path, selection in self._good.items() if os.path.lexists(path)}
-            marks = set(map(_mark_of, kept))
-            for mark in self._home.narrowed.glob("*"):
-                if mark.name not in marks:
-                    mark.unlink()
+        except (Refusal, OSError, sqlite3.Error, msgspec.DecodeError) as error:
+            log.warning("Old sessions could not be deleted: %s", error)
 
     def keep(self, selection: Selection) -> str:
         """Stores a selection and returns its id. Sessions with equal selections share one copy."""

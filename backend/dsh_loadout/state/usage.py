@@ -1,7 +1,6 @@
 """Counts what sessions really use. It has names and numbers only: no argument, result or session."""
 
 import asyncio
-import contextlib
 import logging
 import sqlite3
 import time
@@ -52,8 +51,11 @@ class UsageLog:
         """Deletes the counts of resources that are gone and were last used before that time."""
         self._save()
         gone = {place for place, usage in self._counts.items() if place[0] not in present and usage.last < before}
-        with contextlib.suppress(sqlite3.Error), self._database:
-            self._database.executemany("DELETE FROM usage WHERE id = ? AND tool = ?", gone)
+        try:
+            with self._database:
+                self._database.executemany("DELETE FROM usage WHERE id = ? AND tool = ?", gone)
+        except sqlite3.Error as error:
+            log.warning("Old usage could not be deleted: %s", error)
         self._counts = {place: usage for place, usage in self._counts.items() if place not in gone}
 
     def close(self) -> None:

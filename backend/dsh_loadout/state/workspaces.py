@@ -11,7 +11,8 @@ from dsh_loadout.state.signals import Signal
 from dsh_loadout.system.caches import read_cache, write_cache
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.reading import is_inside
-from dsh_loadout.wire.bridge import Defaults, DefaultsApplied, ReportedWorkspace, WorkspacesReport
+from dsh_loadout.wire.bridge_reports import DefaultsApplied, ReportedWorkspace, WorkspacesReport
+from dsh_loadout.wire.plans import Defaults
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 # The id of a workspace that no harness has is this and then its path.

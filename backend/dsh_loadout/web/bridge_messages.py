@@ -23,6 +23,7 @@ from dsh_loadout.state.bridges import BridgeConnection
 from dsh_loadout.state.launcher import Caller
 from dsh_loadout.state.server_views import PROMPT_PREFIX
 from dsh_loadout.wire import bridge as wire
+from dsh_loadout.wire import bridge_reports as reports
 from dsh_loadout.wire.bridge import Answer, AnyQuestion, FromBridge
 from dsh_loadout.wire.problems import Fault, Refusal
 
@@ -67,25 +68,25 @@ async def converse(daemon: Daemon, bridge: BridgeConnection, receive: Callable[[
 
 def _hear(daemon: Daemon, bridge: BridgeConnection, report: FromBridge) -> None:
     match report:
-        case wire.Applied():
+        case reports.Applied():
             bridge.applied = report.revision
         case wire.Answer():
             bridge.answered(report)
-        case wire.UsageReport():
+        case reports.UsageReport():
             count_use(daemon.sessions, daemon.inventory, daemon.usage, report)
-        case wire.SessionEnded():
+        case reports.SessionEnded():
             daemon.servers.pool.release(bridge.key, report.session)
             daemon.endings.end(bridge.hello.pid, report.session)
-        case wire.Natives():
+        case reports.Natives():
             daemon.inventory.library.learn_natives(bridge.hello.profile, report)
-        case wire.WorkspacesReport():
+        case reports.WorkspacesReport():
             daemon.inventory.workspaces.learn(report)
-        case wire.DefaultsApplied():
+        case reports.DefaultsApplied():
             daemon.inventory.workspaces.note_rule_failures(report, daemon.inventory.state)
-        case wire.FirstRequest():
+        case reports.FirstRequest():
             with contextlib.suppress(Refusal):
                 daemon.session_store.note_first_request(report.session, report.skills, report.tools)
-        case wire.Mounts():
+        case reports.Mounts():
             daemon.bridges.note_mounts(bridge, report)
     daemon.bridges.wake_waiters()
 

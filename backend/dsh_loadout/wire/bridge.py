@@ -1,122 +1,22 @@
-"""Defines what the daemon and a bridge say to each other."""
+"""Defines the questions and answers between the daemon and a bridge, and the unions of all their messages."""
 
 from typing import Any, Literal
 
-from msgspec import field
-
 from dsh_loadout.wire.base import Wire
-from dsh_loadout.wire.budget import ItemKind
-from dsh_loadout.wire.documents import OfferedModel, PersonaSettings
+from dsh_loadout.wire.bridge_reports import (
+    Applied,
+    DefaultsApplied,
+    FirstRequest,
+    Mounts,
+    Natives,
+    SessionEnded,
+    UsageReport,
+    WorkspacesReport,
+)
 from dsh_loadout.wire.hooks import HookEvent, Verdict
-from dsh_loadout.wire.live import RowKey
+from dsh_loadout.wire.plans import Defaults, Plan, Role, SessionPlan
 from dsh_loadout.wire.problems import Problem
-from dsh_loadout.wire.rows import Row
 from dsh_loadout.wire.servers import Json
-from dsh_loadout.wire.workspaces import Choice
-
-
-class SkillPlan(Row, frozen=True, tag="skills", kw_only=True):
-    """Offers a skill. `native` marks one that the harness may also find by itself, in the user's agents folder."""
-
-    name: str
-    description: str
-    model_invocable: bool
-    user_invocable: bool
-    directory: str
-    native: bool
-
-
-class CommandPlan(Row, frozen=True, tag="commands"):
-    name: str
-    description: str
-    hint: str
-
-
-class PromptPlan(CommandPlan, frozen=True, tag="prompts"):
-    """Offers a server's prompt, which is called like any other command. `mount` is the server's."""
-
-    mount: str
-
-
-class ToolPlan(Wire, frozen=True, kw_only=True):
-    """Offers a tool.
-
-    `plainSchema` is for sessions in PTC mode, and null when `inputSchema` is plain enough for them.
-    """
-
-    name: str
-    raw_name: str
-    description: str
-    input_schema: Json
-    plain_schema: Json | None
-    output_schema: Json | None
-    read_only: bool
-
-
-class ServerPlan(Row, frozen=True, tag="servers", kw_only=True):
-    """Offers a server.
-
-    With `pending`, its tools are being listed for the first time, which is worth a short wait. `patienceMs` is the
-    longest that starting it and one call may take together.
-
-    With a `handover`, the harness's own client is to mount it, afresh whenever that text changes. That client offers
-    every tool, so the bridge refuses calls to the `denied` ones, and to all but the `allowed` ones if that is not null.
-    """
-
-    mount: str
-    tools: list[ToolPlan]
-    instructions: str
-    has_resources: bool
-    pending: bool
-    patience_ms: int
-    handover: str | None
-    denied: list[str]
-    allowed: list[str] | None
-
-
-class Feature(Row, frozen=True, tag="features"):
-    """Switches on the optional part of the bridge that `id` names."""
-
-
-class HiddenSkill(Row, frozen=True, tag="hidden"):
-    """Hides a skill that the harness finds by itself and that is switched off. `id` is the skill's name."""
-
-
-class Epoch(Row, frozen=True, tag="epoch"):
-    """Changes whenever any session's own plan may have. This is the only row of its table."""
-
-    number: int
-
-
-PlanRow = SkillPlan | CommandPlan | PromptPlan | ServerPlan | Feature | HiddenSkill | Epoch
-
-
-class NameFilter(Wire, frozen=True):
-    """Admits just these `names` if `only` is set, and otherwise all but them."""
-
-    only: bool
-    names: list[str]
-
-
-class Role(Wire, frozen=True):
-    """Gives a child session the persona that it is to play."""
-
-    name: str
-    instructions: str
-    settings: PersonaSettings = field(name="terms")
-
-
-class BuiltinTool(Wire, frozen=True):
-    """Offers a tool of ours.
-
-    `guide` goes in the system prompt. With `onDemand`, the tool is there only while granted.
-    """
-
-    name: str
-    description: str
-    parameters: Json
-    guide: str
-    on_demand: bool
 
 
 class InlineCommand(Wire, frozen=True):
@@ -132,34 +32,6 @@ class Rendered(Wire, frozen=True):
     commands: list[InlineCommand]
 
 
-class SessionPlan(Wire, frozen=True, kw_only=True):
-    """Says how one session differs. `servers` goes by mount name, and `tools` has a filter for some of those.
-
-    `hidden` are project skills that the harness finds by itself and that are switched off. `own` are its project's
-    resources, which win their names. `notice` says what is wrong with its scope. `hooks` has the events that have any,
-    each with the tools that it may concern. The skills and servers on demand go by name, and are not sent.
-    """
-
-    skills: NameFilter
-    commands: NameFilter
-    servers: NameFilter
-    tools: dict[str, NameFilter]
-    hidden: list[str]
-    project_rows: list[PlanRow] = field(name="own")
-    notice: str | None
-    hooks: dict[str, NameFilter]
-    builtin_tools: list[BuiltinTool] = field(name="ownTools")
-    role: Role | None
-    skills_on_demand: list[str]
-    servers_on_demand: list[str]
-
-
-class Defaults(Wire, frozen=True):
-    rule: str
-    agent_preset: str | None
-    permission_preset: str | None
-
-
 class SessionPlanAnswer(Wire, frozen=True):
     """Answers `enter`.
 
@@ -170,15 +42,6 @@ class SessionPlanAnswer(Wire, frozen=True):
     plan: SessionPlan | None
     defaults: Defaults | None
     is_first: bool
-
-
-class Plan(Wire, frozen=True, tag="plan"):
-    """Carries the difference from what this bridge last got, as `Changes` does for a page."""
-
-    revision: int
-    snapshot: bool
-    put: list[PlanRow]
-    drop: list[RowKey]
 
 
 class Answer(Wire, frozen=True, tag="answer"):
@@ -226,103 +89,6 @@ class Hello(Wire, frozen=True, tag="hello"):
     version: str
     pid: int
     environment: dict[str, str]
-
-
-class Applied(Wire, frozen=True, tag="applied"):
-    """Sessions see the plan of this revision from their next request."""
-
-    revision: int
-
-
-class NativeSkill(Wire, frozen=True, kw_only=True):
-    """Reports a skill. `source` is the harness's word for where it was found. `path` is null when it has no file."""
-
-    name: str
-    description: str
-    source: str
-    path: str | None
-    model_invocable: bool
-    user_invocable: bool
-
-
-class Natives(Wire, frozen=True, tag="natives"):
-    """Reports all that the harness has without us, outside any project, in place of the profile's earlier report."""
-
-    skills: list[NativeSkill]
-    commands: list[str]
-
-
-class LoadedRow(Wire, frozen=True):
-    """Reports a row of the harness's own MCP client, with its expressions evaluated. `config` may hold secrets."""
-
-    id: str
-    disabled: bool
-    config: Json
-
-
-class MountedTool(Wire, frozen=True):
-    name: str
-    description: str
-    input_schema: Json
-
-
-class Mounts(Wire, frozen=True, tag="mounts"):
-    """Reports the MCP servers that anything but the daemon connects. `log` has each one's last lines, by its name.
-
-    `handedOver` names those that we asked for. `sharesResources` says that the harness has its three resource tools.
-    """
-
-    rows: list[LoadedRow]
-    tools: list[MountedTool]
-    log: dict[str, list[str]]
-    handed_over: list[str]
-    shares_resources: bool
-
-
-class ReportedWorkspace(Wire, frozen=True):
-    id: str
-    path: str
-    title: str
-
-
-class WorkspacesReport(Wire, frozen=True, tag="places"):
-    """Reports the harness's workspaces, the presets that a session in one can start with, and its models."""
-
-    workspaces: list[ReportedWorkspace]
-    agent_presets: list[Choice]
-    permission_presets: list[Choice]
-    models: list[OfferedModel]
-
-
-class DefaultsApplied(Wire, frozen=True, tag="defaulted"):
-    """A rule was applied to a new session. `failures` has the reason for each preset that could not be."""
-
-    rule: str
-    failures: dict[str, str]
-
-
-class FirstRequest(Wire, frozen=True, tag="first-request"):
-    """Reports the skills and the servers' tools that a session's first request had."""
-
-    session: str
-    skills: list[str]
-    tools: list[str]
-
-
-class UsageReport(Wire, frozen=True, tag="used"):
-    """A session has loaded a skill, delegated to a persona or called a server's tool."""
-
-    session: str
-    kind: ItemKind
-    name: str
-    milliseconds: float
-    failed: bool
-
-
-class SessionEnded(Wire, frozen=True, tag="release"):
-    """A session has ended, so the servers that it used may stop."""
-
-    session: str
 
 
 class Question(Wire, frozen=True):

@@ -22,7 +22,7 @@ from dsh_loadout.operations.imports.servers import server_steps
 from dsh_loadout.operations.imports.steps import Step, Work
 from dsh_loadout.operations.installs import Staged, copy_suites, stage, with_installs
 from dsh_loadout.operations.outcomes import reported
-from dsh_loadout.operations.unused_folders import tracked
+from dsh_loadout.operations.tracking import tracked
 from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.bridges import Bridges
