@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.rig.files import copy_market, skill, write
 from tests.rig.mcp import fake
 
@@ -47,3 +49,17 @@ def test_a_switch_in_the_state_file_and_a_row_in_the_patch_file_are_listed(world
     row = {"id": "theirs", "name": "@deepseek-ai/dsh-mcp-client", "config": config}
     write(world.home.dsh, {"cordis.patch.yml": [{"insert": [row]}]})
     assert list(world.rows("mcp")) == ["theirs"]
+
+
+@pytest.mark.parametrize("owner", ["project", "suite"])
+def test_a_hook_whose_script_was_just_edited_is_listed_as_unapproved(world, owner):
+    hooks = {"hooks": {"Stop": [{"command": "sh ./check.sh"}]}}
+    if owner == "project":
+        folder = write(world.workspace, {".agents/hooks.json": hooks, "check.sh": "true"})
+        world.post("workspaces/trust", workspace=str(folder), trusted=True)
+    else:
+        folder = write(world.root / "kit", {".claude-plugin/plugin.json": {}, "hooks.json": hooks, "check.sh": "true"})
+        world.install("kit", source=folder)
+    assert world.rows("hooks")["Stop"]["standing"] == "on"
+    write(folder, {"check.sh": "false"})
+    assert world.rows("hooks")["Stop"]["standing"] == "unapproved"

@@ -91,15 +91,15 @@ def test_a_removed_workspace_is_no_longer_watched(world):
 
 @pytest.mark.anyio
 async def test_a_sessions_project_outlasts_its_workspace_and_goes_after_the_session(root, monkeypatch):
-    monkeypatch.setattr(projects, "VISIT_SECONDS", 0)
     async with m.started(root) as daemon:
         await workspaces.add_workspace(daemon.writer, str(root / "project"))
         await first_request(daemon, "live")
         await workspaces.remove_workspace(daemon.writer, str(root / "project"))
         assert "local" in listed(daemon)
         daemon.sessions.forget("live")
-        daemon.inventory.update_projects()
         assert "local" not in listed(daemon)
+        monkeypatch.setattr(projects, "VISIT_SECONDS", 0)
+        daemon.inventory.update_projects()
         assert daemon.inventory.projects.by_root == {}
 
 

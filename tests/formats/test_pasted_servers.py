@@ -104,3 +104,8 @@ def test_the_route_keeps_nothing_of_what_it_read_or_refused(world):
     assert [field["field"] for field in refused.json()["fields"]] == ["text"]
     assert "Zq9planted" not in refused.text
     assert [path for path in world.root.rglob("*") if path.is_file() and b"Zq9planted" in path.read_bytes()] == []
+
+
+def test_a_word_that_starts_with_a_hash_is_an_argument():
+    server = read_pasted_server("#Paint it\npaint --color #fff --wet # It dries fast", "text")
+    assert server.config == {"command": "paint", "args": ["--color", "#fff", "--wet"]}

@@ -17,6 +17,7 @@ from dsh_loadout.formats.client_entries import ClientQuirks, with_our_fields
 from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.formats.tomlfile import parse_toml
 from dsh_loadout.system.reading import read_text
+from dsh_loadout.system.stamps import paths_read
 from dsh_loadout.wire.kinds import KINDS, TRAITS, Kind, PerKind
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
@@ -101,6 +102,8 @@ def read_project(root: str) -> Project:
             folder.problems.append(Fault.SHADOWED.at(resource.path, name=resource.name, winner=place))
     others = list(found.values())[len(native.resources) :]
     running = [resource for resource in others if resource.declaration is not None]
+    scripts = {path for resource in running for path in scripts_of(root, resource.declaration)}
+    paths_read().update(scripts)
     return Project(
         root=root,
         native=native.resources,
@@ -109,7 +112,7 @@ def read_project(root: str) -> Project:
         approval_hashes={
             (resource.kind, resource.name): approval_hash_of(root, resource.declaration) for resource in running
         },
-        scripts=sorted({path for resource in running for path in scripts_of(root, resource.declaration)}),
+        scripts=sorted(scripts),
     )
 
 

@@ -12,8 +12,11 @@ NO_SERVER = PastedServer(None, None)
 
 _ADDRESS = re.compile(r"https?://\S+")
 _CONTINUATION = re.compile(r"\\\r?\n")
+# A `#` starts a comment only at the start of a line or before a space, so that `--color #fff` keeps its value.
 # An unclosed quote runs to the end, so that no input makes these patterns start over.
-_COMMENT_OR_WORD = re.compile(r"""#[^\n]*+|(?:"(?:[^"\\]|\\.)*+"?|'[^']*+'?|\\ |[^\s"'])++""", re.DOTALL)
+_COMMENT_OR_WORD = re.compile(
+    r"""(?P<comment>(?:^#|#(?!\S))[^\n]*+)|(?:"(?:[^"\\]|\\.)*+"?|'[^']*+'?|\\ |[^\s"'])++""", re.DOTALL | re.MULTILINE
+)
 # Any other backslash stays, as in a Windows path.
 _QUOTED = re.compile(r""""((?:[^"\\]|\\.)*+)"?|'([^']*+)'?|\\( )""", re.DOTALL)
 _ESCAPED = re.compile(r"""\\(["\\$`])""")
@@ -42,7 +45,7 @@ def _split(text: str) -> tuple[list[str], bool]:
     for match in _COMMENT_OR_WORD.finditer(text):
         has_json |= "\n" in text[end : match.start()] and bool(_JSON_WORD.match(match[0]))
         end = match.end()
-        if not match[0].startswith("#"):
+        if not match["comment"]:
             words.append(_QUOTED.sub(_unquoted, match[0]))
     return words, has_json
 

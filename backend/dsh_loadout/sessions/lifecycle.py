@@ -110,6 +110,7 @@ class LiveSessions:
     def forget(self, session: str) -> None:
         self._live.pop(session, None)
         self._inventory.projects.note_session_end(session)
+        self._inventory.update_projects()
 
     def _deciding_record(self, question: AskSessionPlan) -> tuple[str, SessionRecord]:
         """Returns the record that decides for a session, and whose it is. A fork starts with a copy of its parent's."""

@@ -5,6 +5,7 @@ import os
 
 from msgspec.structs import replace
 
+from dsh_loadout.catalog.approval_hashes import scripts_of
 from dsh_loadout.catalog.contents import content_of
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.layouts import AGENTS_FOLDER, HARNESS_FOLDER
@@ -21,7 +22,7 @@ from dsh_loadout.state.signals import Signal
 from dsh_loadout.system.caches import read_cache, write_cache
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.progress import Report, unreported
-from dsh_loadout.system.stamps import Stamps, read_with_stamps
+from dsh_loadout.system.stamps import Stamps, paths_read, read_with_stamps
 from dsh_loadout.wire.bridge_reports import Natives
 from dsh_loadout.wire.problems import UNPARSED, Fault, Problem
 
@@ -125,7 +126,7 @@ class Library:
             market = await asyncio.to_thread(read_market, *key, report)
             self._save_soon()
         else:
-            market, stamps = await asyncio.to_thread(read_with_stamps, lambda: read_market(*key, report))
+            market, stamps = await asyncio.to_thread(read_with_stamps, lambda: _read_live_market(*key, report))
             self.source_stamps[source.location] = stamps
         self._markets[key] = market
         return market
@@ -208,6 +209,16 @@ class Library:
         if key in self._live and any(problem.code in UNPARSED for problem in problems):
             return replace(self._live[key], problems=problems)
         return describe(install.entry, problems=problems or [Fault.PATH_MISSING.at(key, path=key)])
+
+
+def _read_live_market(folder: str, location: str, report: Report) -> Market:
+    """Reads a folder source. The scripts that its suites run count as read, since an approval covers them."""
+    market = read_market(folder, location, report)
+    for suite in market.suites.values():
+        for resource in suite.resources:
+            if suite.folder and resource.declaration is not None:
+                paths_read().update(scripts_of(suite.folder, resource.declaration))
+    return market
 
 
 def _searchable(item: tuple[str, Suite]) -> Searchable:

@@ -1326,7 +1326,7 @@ var Connection = class {
 	*/
 	async replaceOlderDaemon() {
 		const found = this.home.daemon();
-		if (!found || found.version === "0.1.0" || found.pid === this.versionCheckedPid) return;
+		if (!found || found.version === "0.2.0" || found.pid === this.versionCheckedPid) return;
 		this.versionCheckedPid = found.pid;
 		let hasExited = false;
 		this.runStartCommand((failure) => {
