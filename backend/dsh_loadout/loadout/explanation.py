@@ -95,25 +95,14 @@ def _not_sent(server: Entry, offer: ServerOffer, sent: Container[str], why_left_
 
 
 def _excluded(entry: Entry, name: str, status: Status, reason: Problem | Phrased) -> Excluded:
-    kind = entry.resource.kind
-    if isinstance(reason, Problem):
-        return Excluded(
-            id=entry.id,
-            kind=kind,
-            name=name,
-            owner=entry.owner,
-            status=status,
-            reason=reason.message,
-            problem=reason,
-            phrase=None,
-        )
+    problem, phrase = (reason, None) if isinstance(reason, Problem) else (None, reason)
     return Excluded(
         id=entry.id,
-        kind=kind,
+        kind=entry.resource.kind,
         name=name,
         owner=entry.owner,
         status=status,
-        reason=str(reason),
-        problem=None,
-        phrase=reason,
+        reason=problem.message if problem else str(phrase),
+        problem=problem,
+        phrase=phrase,
     )

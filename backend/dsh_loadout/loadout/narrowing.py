@@ -4,8 +4,9 @@ This is the only place that does. It works on sets of ids, in time that grows wi
 with the catalog, so that verdicts, costs and the bridge's filters can all use it.
 """
 
+import copy
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from functools import cached_property
 from itertools import chain
 
@@ -52,35 +53,45 @@ class EntryIndex:
 
 
 class Narrowing:
-    """Holds one set of ids for each way of being left out.
-
-    `taken` has the names that the project's entries have won.
-    """
+    """Has one set of ids for each way of being left out. `taken` has the names that the project's entries have won."""
 
     def __init__(
         self, kind: Kind, index: KindIndex, selection: Selection, lists: SelectionFilter, taken: Iterable[str]
     ) -> None:
-        if kind == "hooks":
-            # A hook may be a safeguard, so no name and no list of suites leaves it out.
-            self.unshadowed = self.in_selected_suite = all_but(())
-            self.selected = all_but(selection.hooks_off)
-            self.on_demand = frozenset[str]()
-        else:
-            names = lists.names(kind)
-            self.unshadowed = all_but(index.named(taken))
-            self.selected = Subset(names.only, index.named(names.keys))
-            self.in_selected_suite = index.in_suites(lists.names("suites"))
-            self.on_demand = index.named(selection.on_demand.get(kind, ()))
-        self.kept = self.unshadowed & self.selected & self.in_selected_suite
+        self._kind, self._index, self._selection, self._lists = kind, index, selection, lists
+        # A hook may be a safeguard, so no name and no list of suites leaves it out.
+        self.unshadowed = all_but(() if kind == "hooks" else index.named(taken))
+        self.on_demand = index.named(() if kind == "hooks" else selection.on_demand.get(kind, ()))
 
-    def narrow(self, entry: Entry, status: Status) -> Status:
-        """Returns the status of an entry that a session would have, were there no selection."""
-        key = entry.id
-        if key in self.kept:
-            return "on-demand" if key in self.on_demand and entry.is_deferrable else status
-        if key not in self.unshadowed:
-            return "shadowed"
-        return "suite-left-out" if key in self.selected else "left-out"
+    @cached_property
+    def selected(self) -> Subset:
+        if self._kind == "hooks":
+            return all_but(self._selection.hooks_off)
+        names = self._lists.names(self._kind)
+        return Subset(names.only, self._index.named(names.keys))
+
+    @cached_property
+    def in_selected_suite(self) -> Subset:
+        return all_but(()) if self._kind == "hooks" else self._index.in_suites(self._lists.names("suites"))
+
+    @cached_property
+    def kept(self) -> Subset:
+        return self.unshadowed & self.selected & self.in_selected_suite
+
+    def with_on_demand(self, ids: Set[str]) -> "Narrowing":
+        other = copy.copy(self)
+        other.on_demand = self.on_demand | (self._index.entries.keys() & ids)
+        return other
+
+    def changes(self, ids: Set[str]) -> dict[str, Status]:
+        """Returns the new status of each of these entries that the selection or the project changes."""
+        entries, dropped = self._index.entries, (~self.kept).among(ids)
+        changes: dict[str, Status] = {key: "on-demand" for key in ids & self.on_demand if entries[key].is_deferrable}
+        # Of several reasons, the last counts.
+        changes.update(dict.fromkeys(dropped, "suite-left-out"))
+        changes.update(dict.fromkeys((~self.selected).among(dropped), "left-out"))
+        changes.update(dict.fromkeys((~self.unshadowed).among(dropped), "shadowed"))
+        return changes
 
 
 def _ids(index: Mapping[str, list[str]], keys: Iterable[str]) -> frozenset[str]:

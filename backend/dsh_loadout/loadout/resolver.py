@@ -3,7 +3,8 @@
 Unapproved, globally off or denied always wins. Then one selection applies, and it only narrows.
 """
 
-from collections.abc import Iterable, Mapping
+import copy
+from collections.abc import Collection, Iterator, Mapping, Set
 from itertools import chain
 
 from dsh_loadout.formats.ids import kind_key
@@ -12,7 +13,7 @@ from dsh_loadout.formats.stored_state import OFF
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.narrowing import EntryIndex, Narrowing
 from dsh_loadout.loadout.servers import PricedTool, ServerOffer
-from dsh_loadout.wire.kinds import Kind, NamedKind
+from dsh_loadout.wire.kinds import KINDS, Kind, NamedKind
 from dsh_loadout.wire.rows import Status
 
 Switches = Mapping[str, str]
@@ -60,14 +61,15 @@ class Resolver:
         self._shared, self._project, self._switches = shared, EntryIndex(project_entries), switches
         self._narrowings: dict[tuple[Kind, bool], Narrowing] = {}
 
-    def judge(self, shared: Iterable[Entry] | None = None) -> Verdicts:
+    def judge(self, shared: Collection[Entry] | None = None) -> Verdicts:
         """Returns the status of the project's entries, then of the given shared entries, which are all by default."""
+        changes: dict[str, Status] = {}
+        for narrowing, ids in self._narrowings_of(shared):
+            changes |= narrowing.changes(ids)
         verdicts = []
         for entry in chain(self.project_entries, self._shared.entries if shared is None else shared):
             status = status_of(entry, self._switches)
-            if status in IN_SESSIONS:
-                status = self.narrowing(entry.resource.kind, bool(entry.project)).narrow(entry, status)
-            verdicts.append((entry, status))
+            verdicts.append((entry, changes.get(entry.id, status) if status in IN_SESSIONS else status))
         return verdicts
 
     def narrowing(self, kind: Kind, of_project: bool = False) -> Narrowing:
@@ -77,12 +79,22 @@ class Resolver:
             self._narrowings[kind, of_project] = narrowing
         return narrowing
 
-    def is_selected(self, entry: Entry) -> bool:
-        """Tells whether the entry's own switch is on in the selection, whatever else keeps it out."""
-        return entry.id in self.narrowing(entry.resource.kind, bool(entry.project)).selected
+    def with_on_demand(self, ids: Set[str]) -> "Resolver":
+        """Returns a resolver whose selection also has these entries on demand, and narrows nothing again."""
+        other = copy.copy(self)
+        other._narrowings = {
+            (kind, of_project): self.narrowing(kind, of_project).with_on_demand(ids)
+            for kind in KINDS
+            for of_project in (False, True)
+        }
+        return other
 
-    def is_listed_on_demand(self, entry: Entry) -> bool:
-        return entry.id in self.narrowing(entry.resource.kind, bool(entry.project)).on_demand
+    def switched_off(self) -> set[str]:
+        """Returns the ids of the entries whose own switch is off in the selection, whatever else keeps them out."""
+        return {key for narrowing, ids in self._narrowings_of(None) for key in (~narrowing.selected).among(ids)}
+
+    def switched_on_demand(self) -> set[str]:
+        return {key for narrowing, _ in self._narrowings_of(None) for key in narrowing.on_demand}
 
     def admitted_names(self, kind: NamedKind) -> Subset:
         """Returns a filter by name, which also holds for what only the harness knows of, or gets later.
@@ -98,6 +110,15 @@ class Resolver:
         if (admitted := self.lists.tools.get(server.called)) is None:
             return offer.sent
         return {name: tool for name, tool in offer.sent.items() if name in admitted}
+
+    def _narrowings_of(self, shared: Collection[Entry] | None) -> Iterator[tuple[Narrowing, Set[str]]]:
+        """Yields the narrowing of each kind, with the ids of the project's entries or of the given shared ones."""
+        wanted = None if shared is None else {entry.id for entry in shared}
+        for of_project, index in ((True, self._project), (False, self._shared)):
+            for kind, of_kind in index.by_kind.items() if index.entries else ():
+                ids = of_kind.entries.keys() if of_project or wanted is None else of_kind.entries.keys() & wanted
+                if ids:
+                    yield self.narrowing(kind, of_project), ids
 
     def _names_taken(self, kind: Kind) -> list[str]:
         """Returns the names that the project has won. A skill that the harness loads wins its name even while off."""

@@ -3,7 +3,6 @@
 import bisect
 import functools
 
-from dsh_loadout.formats.selection import DEFERRABLE, with_on_demand
 from dsh_loadout.state.loadouts import Loadouts, SelectionContext
 from dsh_loadout.state.usage import UsageLog
 from dsh_loadout.wire.budget import Cost, Move, Proposal
@@ -12,21 +11,18 @@ from dsh_loadout.wire.budget import Cost, Move, Proposal
 def propose_moves(loadouts: Loadouts, usage: UsageLog, context: SelectionContext, budget: int) -> Proposal:
     """Proposes as few moves as will fit. The least used go first, and of those used alike, the most costly."""
     resolver, prices = loadouts.resolver(context.selection, context.location), loadouts.prices()
-    candidates = {entry.id: entry for entry, status in resolver.judge() if status == "on" and entry.is_deferrable}
     moves = [
-        Move(key, entry.resource.kind, entry.name, tokens, usage.of(key))
-        for key, entry in candidates.items()
+        Move(entry.id, entry.resource.kind, entry.name, tokens, usage.of(entry.id))
+        for entry, status in resolver.judge()
+        if status == "on" and entry.is_deferrable
         if (tokens := prices.tokens(entry, resolver))
     ]
     moves.sort(key=lambda move: (move.usage.count if move.usage else 0, -move.tokens))
+    ids = [move.id for move in moves]
 
     @functools.cache
     def after(count: int) -> Cost:
-        selection = context.selection
-        for part in DEFERRABLE:
-            names = [candidates[move.id].called for move in moves[:count] if move.kind == part]
-            selection = with_on_demand(selection, part, names, True)
-        return prices.cost(loadouts.resolver(selection, context.location)).cost
+        return prices.cost(resolver.with_on_demand(set(ids[:count]))).cost
 
     before, count = after(0), 0
     # The first to go brings the index and its tools, which may cost more than is saved.

@@ -13,6 +13,8 @@ from dsh_loadout.wire.workspaces import (
     SelectionView,
 )
 
+_NARROWED = (*LEFT_OUT, "shadowed", "on-demand")
+
 
 def explain_loadout(loadouts: Loadouts, context: SelectionContext) -> Loadout:
     preset = loadouts.inventory.state.presets[context.preset].name if context.preset else None
@@ -39,7 +41,8 @@ def explain_loadout(loadouts: Loadouts, context: SelectionContext) -> Loadout:
 def selection_view(loadouts: Loadouts, context: SelectionContext) -> SelectionView:
     resolver, state = loadouts.resolver(context.selection, context.location), loadouts.inventory.state
     lists, verdicts = resolver.lists, resolver.judge()
-    off = [entry.id for entry, _ in verdicts if not resolver.is_selected(entry)]
+    unselected, on_demand = resolver.switched_off(), resolver.switched_on_demand()
+    off = [entry.id for entry, _ in verdicts if entry.id in unselected]
     off += [suite for suite in state.installs if not lists.admits("suites", suite)]
     for entry, _ in verdicts:
         if entry.server and entry.called in lists.tools:
@@ -52,8 +55,8 @@ def selection_view(loadouts: Loadouts, context: SelectionContext) -> SelectionVi
         mode=context.selection.mode,
         file=_file(context),
         off=off,
-        statuses={entry.id: status for entry, status in verdicts if status in (*LEFT_OUT, "shadowed", "on-demand")},
-        on_demand=[entry.id for entry, _ in verdicts if resolver.is_listed_on_demand(entry)],
+        statuses={entry.id: status for entry, status in verdicts if status in _NARROWED},
+        on_demand=[entry.id for entry, _ in verdicts if entry.id in on_demand],
         project_resources=[entry.id for entry in resolver.project_entries],
         tokens=prices.cost(resolver).cost,
         full_tokens=full_prices.cost(loadouts.resolver(EVERYTHING, context.location, none_on_demand)).cost.total(),

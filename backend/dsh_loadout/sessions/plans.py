@@ -48,7 +48,7 @@ def plan_session(loadouts: Loadouts, location: Location, inputs: PlanInputs) -> 
     resolver = loadouts.resolver(selection, location)
     # Going through every entry is left to the sessions that may have any on demand.
     may_have_on_demand = bool(selection.on_demand) or ON_DEMAND in switches.values()
-    shared = inventory.shared.values() if may_have_on_demand else inventory.per_session
+    shared = None if may_have_on_demand else inventory.per_session
     usable = [
         (entry, status)
         for entry, status in resolver.judge(shared if inventory.is_state_known else ())
@@ -98,10 +98,11 @@ def _name_filter(names: Subset) -> NameFilter:
 
 
 def _project_rows(resolver: Resolver, views: ServerViews) -> list[PlanRow]:
+    servers = resolver.lists.names("mcp")
     sent = [
         entry
         for entry in resolver.project_entries
-        if not entry.native and (not entry.server or resolver.is_selected(entry))
+        if not entry.native and (not entry.server or entry.called in servers)
     ]
     tables = plan_tables(sent, views, {})
     return [
