@@ -59,9 +59,11 @@ class Workspaces:
         cwd = os.path.realpath(folder)
         native = str(project_root(cwd))
         in_repository = os.path.exists(os.path.join(native, ".git"))
-        roots = {workspace.path for workspace in self.reported.workspaces}
-        roots.update(path for path, known in state.folders.items() if known.added)
-        root = next((path for path in _upwards(cwd) if path in roots), None)
+        reported = {workspace.path for workspace in self.reported.workspaces}
+        workspaces = (
+            path for path in _upwards(cwd) if path in reported or (path in state.folders and state.folders[path].added)
+        )
+        root = next(workspaces, None)
         if root is None:
             around = [] if in_repository else _upwards(cwd)
             marked = (
