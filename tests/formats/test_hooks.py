@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from dsh_loadout.formats.hooks import combined, parse_hook, read_verdict
+from dsh_loadout.formats.hook_output import combined, read_verdict
+from dsh_loadout.formats.hooks import parse_hook
 from dsh_loadout.formats.tool_names import names_of
 
 

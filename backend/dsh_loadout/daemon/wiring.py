@@ -25,6 +25,7 @@ from dsh_loadout.state.loadouts import Loadouts
 from dsh_loadout.state.mcp_servers import McpServers
 from dsh_loadout.state.reloader import Reloader
 from dsh_loadout.state.resource_search import ResourceSearch
+from dsh_loadout.state.sandboxes import Sandboxes
 from dsh_loadout.state.scopes import Scopes
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.server_views import ServerViews
@@ -67,6 +68,7 @@ class Daemon:
             bridges=self.bridges,
         )
 
+        self.sandboxes = Sandboxes(self.inventory, self.bridges)
         self.launcher = Launcher(home, self.secrets, self.bridges)
         self.servers = McpServers(home, self.inventory, self.launcher, self.bridges)
         self.languages = LanguageServers(self.inventory, self.launcher)

@@ -1,18 +1,16 @@
-"""Implements Claude Code's hook protocol: parses a handler's declaration, and interprets its output."""
+"""Parses a hook handler's declaration, as Claude Code's protocol defines it."""
 
-import contextlib
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, cast
 
-import msgspec
 from msgspec import Meta, Struct
 
 from dsh_loadout.formats.hook_matching import exact_names, matches, meets
 from dsh_loadout.formats.patterns import is_malformed
 from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.formats.values import read_field
-from dsh_loadout.wire.hooks import HOOK_EVENTS, HookEvent, Verdict
+from dsh_loadout.wire.hooks import HOOK_EVENTS, HookEvent
 from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
@@ -23,10 +21,6 @@ MATCHER_CHARACTERS = 16 * 1024
 _SHORTER_SECONDS = {"UserPromptSubmit": 30.0, "SessionEnd": 1.5}
 _ALIASES = {"userPromptSubmitted": "UserPromptSubmit", "beforeSubmitPrompt": "UserPromptSubmit"}
 _UNMATCHED = ("Stop", "UserPromptSubmit")
-_PLAIN_OUTPUT_IS_CONTEXT = ("SessionStart", "UserPromptSubmit")
-_BLOCKING_EXIT = 2
-_DECISIONS: dict[str, Literal["none", "ask", "block"]] = {"deny": "block", "block": "block", "ask": "ask"}
-_STRENGTH = {"none": 0, "ask": 1, "block": 2}
 _Duration = Annotated[float, Meta(lt=2**31)]
 
 
@@ -92,38 +86,3 @@ def _checked_matcher(matcher: str, origin: str) -> str:
     if not exact_names(matcher) and is_malformed(matcher):
         raise Refusal(Fault.BAD_FIELD.at(origin, field="matcher", expected=Phrase.REGULAR_EXPRESSION), "matcher")
     return matcher
-
-
-def read_verdict(event: HookEvent, exit_code: int | None, stdout: str, stderr: str) -> Verdict:
-    if exit_code == _BLOCKING_EXIT:
-        return Verdict("block", stderr.strip(), "", False)
-    if exit_code != 0:
-        return Verdict("none", "", "", False)
-    output: Any = None
-    with contextlib.suppress(msgspec.DecodeError, RecursionError):
-        output = msgspec.json.decode(stdout)
-    if not isinstance(output, dict):
-        return Verdict("none", "", stdout.strip() if event in _PLAIN_OUTPUT_IS_CONTEXT else "", False)
-    if isinstance(output.get("hookSpecificOutput"), dict):
-        output = output | output["hookSpecificOutput"]
-    requested = as_text(output.get("permissionDecision") or output.get("decision") or "")
-    reason = as_text(output.get("permissionDecisionReason") or output.get("reason") or output.get("stopReason") or "")
-    decision = _DECISIONS.get(requested, "none")
-    if output.get("updatedInput") and decision == "none":
-        # Running the call as it was would be running what the hook wanted changed.
-        decision = "block"
-        reason = f"A hook wants this call changed. Make it again with: {as_text(output['updatedInput'])}"
-    context = as_text(output.get("additionalContext") or output.get("additional_context") or "")
-    return Verdict(decision, reason, context, output.get("continue") is False)
-
-
-def combined(verdicts: Sequence[Verdict]) -> Verdict:
-    decision = max(verdicts, key=lambda verdict: _STRENGTH[verdict.decision]).decision if verdicts else "none"
-    reasons = (verdict.reason for verdict in verdicts if verdict.decision == decision or verdict.halts)
-    contexts = (verdict.context for verdict in verdicts)
-    return Verdict(
-        decision,
-        "\n".join(filter(None, reasons)),
-        "\n\n".join(filter(None, contexts)),
-        any(verdict.halts for verdict in verdicts),
-    )

@@ -95,11 +95,15 @@ class ServerPolicy(Stored, frozen=True, omit_defaults=True):
 
 
 class KnownFolder(Stored, frozen=True, omit_defaults=True):
-    """Holds the choices that a workspace's own files must have no say in. A folder that was `added` is a workspace."""
+    """Holds the choices that a workspace's own files must have no say in. A folder that was `added` is a workspace.
+
+    `let_out` has the digest of the declaration of each hook and server that may run outside the sandbox there.
+    """
 
     added: bool = False
     trusted: bool = False
     hooks_off: list[str] = []
+    let_out: dict[str, str] = {}
 
 
 class Rule(Stored, frozen=True):

@@ -7,7 +7,8 @@ from typing import Any
 
 import msgspec
 
-from dsh_loadout.formats.hooks import Hook, read_verdict
+from dsh_loadout.formats.hook_output import read_verdict
+from dsh_loadout.formats.hooks import Hook
 from dsh_loadout.formats.variables import REFERENCE
 from dsh_loadout.services.stderr_tail import FINAL_OUTPUT_SECONDS
 from dsh_loadout.system.processes import child

@@ -36,7 +36,7 @@ class LiveSessions:
     ) -> None:
         self.store = store
         self.plans_changed: Signal[[]] = Signal()
-        self._loadouts, self._inventory, self._servers = loadouts, loadouts.inventory, servers
+        self._loadouts, self.inventory, self._servers = loadouts, loadouts.inventory, servers
         self._bridges, self._shared_plan = bridges, shared_plan
         self._live: dict[str, LiveSession] = {}
         # Every change to a session's plan brings a new revision of the shared plan, which empties this cache.
@@ -49,7 +49,7 @@ class LiveSessions:
         asking = question.session or ""
         key, record = self._deciding_record(question)
         is_first = question.moment == "request" and record.scope is None
-        location = self._inventory.visit(record.cwd or question.cwd or "/", afresh=is_first, session=asking)
+        location = self.inventory.visit(record.cwd or question.cwd or "/", afresh=is_first, session=asking)
         if is_first:
             await self._wait_for_project_servers(location)
             record = self.store.get(key) or record
@@ -57,7 +57,7 @@ class LiveSessions:
         is_root = key == question.session
         inputs = PlanInputs(
             # With no state to go by, we cannot know what a suite or a hook was to be.
-            selection=selection if self._inventory.is_state_known else NOTHING,
+            selection=selection if self.inventory.is_state_known else NOTHING,
             problem=None if record.active else record.problem,
             role=None if is_root else (self.store.get(asking) or SessionRecord()).role,
             is_root=is_root,
@@ -66,7 +66,7 @@ class LiveSessions:
         if asking not in self._live or question.moment == "request":
             self.store.note_use(asking)
         self._live[asking] = LiveSession(location, loadout)
-        workspaces, state = self._inventory.workspaces, self._inventory.state
+        workspaces, state = self.inventory.workspaces, self.inventory.state
         return SessionPlanAnswer(
             revision=loadout.revision,
             plan=None if loadout.revision == question.revision else loadout.plan,
@@ -94,8 +94,8 @@ class LiveSessions:
     async def usable_entries(self, question: Question) -> tuple[list[Entry], Location]:
         """Returns a session's personas, hooks and language servers, less any that has just been switched off."""
         location, loadout = await self.of(question)
-        entries = filter(None, map(self._inventory.entries.get, loadout.per_session))
-        return [entry for entry in entries if is_usable(entry, self._inventory.state.switches)], location
+        entries = filter(None, map(self.inventory.entries.get, loadout.per_session))
+        return [entry for entry in entries if is_usable(entry, self.inventory.state.switches)], location
 
     def location_of(self, session: str) -> Location | None:
         return self._live[session].location if session in self._live else None
@@ -109,8 +109,8 @@ class LiveSessions:
 
     def forget(self, session: str) -> None:
         self._live.pop(session, None)
-        self._inventory.projects.note_session_end(session)
-        self._inventory.update_projects()
+        self.inventory.projects.note_session_end(session)
+        self.inventory.update_projects()
 
     def _deciding_record(self, question: AskSessionPlan) -> tuple[str, SessionRecord]:
         """Returns the record that decides for a session, and whose it is. A fork starts with a copy of its parent's."""
@@ -125,7 +125,7 @@ class LiveSessions:
         return key, record or SessionRecord()
 
     async def _wait_for_project_servers(self, location: Location) -> None:
-        servers = [entry.id for entry in self._inventory.project_entries(location) if entry.server]
+        servers = [entry.id for entry in self.inventory.project_entries(location) if entry.server]
         await self._bridges.wait(lambda: not any(map(self._servers.is_awaited, servers)), FIRST_LISTING_SECONDS)
 
     def _advance(
@@ -154,7 +154,7 @@ class LiveSessions:
             self._cached = self._shared_plan.revision, {}
         cache, key = (
             self._cached[1],
-            digest([inputs, [entry.id for entry in self._inventory.project_entries(location)]]),
+            digest([inputs, [entry.id for entry in self.inventory.project_entries(location)]]),
         )
         if key not in cache:
             cache[key] = plan_session(self._loadouts, location, inputs)

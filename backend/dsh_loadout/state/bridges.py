@@ -11,7 +11,17 @@ import msgspec
 
 from dsh_loadout.state.published import Published
 from dsh_loadout.state.signals import Signal
-from dsh_loadout.wire.bridge import Answer, Cancel, Complete, Completion, Hello, RunTool, ToolOutcome
+from dsh_loadout.wire.bridge import (
+    Answer,
+    AskSandbox,
+    Cancel,
+    Complete,
+    Completion,
+    Hello,
+    RunTool,
+    Sandbox,
+    ToolOutcome,
+)
 from dsh_loadout.wire.bridge_reports import Mounts
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Effect
@@ -24,7 +34,7 @@ NO_MOUNTS = Mounts([], [], {}, [], False)
 RELOADING_PROFILE = "web"
 
 Environment = Mapping[str, str]
-Reply = TypeVar("Reply", ToolOutcome, Completion)
+Reply = TypeVar("Reply", ToolOutcome, Completion, Sandbox)
 
 
 class BridgeConnection:
@@ -42,6 +52,9 @@ class BridgeConnection:
 
     async def complete(self, system: str, text: str, seconds: float) -> Completion:
         return await self._ask(lambda call: Complete(call, system, text), Completion, "the model", seconds)
+
+    async def sandbox(self, session: str | None, folder: str, seconds: float) -> Sandbox:
+        return await self._ask(lambda call: AskSandbox(call, session, folder), Sandbox, "the sandbox", seconds)
 
     async def _ask(self, question: Callable[[int], object], shape: type[Reply], name: str, seconds: float) -> Reply:
         call = next(self._calls)

@@ -1,7 +1,10 @@
 """Applies a caller's environment variables to the processes and connections that we open on its behalf."""
 
+import os
 import re
 from collections.abc import Mapping
+
+from dsh_loadout.system.reading import is_inside
 
 LOOPBACK_HOSTS = {"127.0.0.1", "localhost", "::1"}
 
@@ -16,6 +19,18 @@ def scrub(environment: Mapping[str, str]) -> dict[str, str]:
         for name, value in environment.items()
         if name.startswith("GIT_CONFIG_KEY_") or not _WITHHELD.search(name)
     }
+
+
+def outside_of(folder: str, search_path: str) -> str:
+    """Returns a list of folders such as PATH without those inside `folder`, and without the relative ones."""
+    if is_inside(os.path.realpath(os.path.expanduser("~")), folder):
+        # The user's own programs are under their home, and whoever can write there can change their shell's too.
+        return os.pathsep.join(filter(os.path.isabs, search_path.split(os.pathsep)))
+    return os.pathsep.join(
+        each
+        for each in search_path.split(os.pathsep)
+        if os.path.isabs(each) and not (is_inside(each, folder) or is_inside(os.path.realpath(each), folder))
+    )
 
 
 def proxy_for(host: str, environment: Mapping[str, str]) -> str | None:

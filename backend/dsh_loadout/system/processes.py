@@ -71,6 +71,9 @@ async def child(
     The child has no terminal, so it can never prompt.
     """
     with contextlib.ExitStack() as cleanup:
+        if sandbox and isinstance(command, str):
+            # A sandbox may give the shell a process id of its own, which would mislead the watchdog.
+            command = [SHELL, "-c", command]
         program = SHELL if isinstance(command, str) else locate(command[0], environment)
         try:
             tree = cleanup.enter_context(contextlib.closing(ProcessTree()))

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from msgspec import field
+
 from dsh_loadout.wire.base import Wire
 from dsh_loadout.wire.bridge_reports import (
     Applied,
@@ -67,6 +69,14 @@ class Complete(Wire, frozen=True, tag="complete"):
     call: int
     system: str
     text: str
+
+
+class AskSandbox(Wire, frozen=True, tag="sandbox"):
+    """Asks for a session's sandbox. With no live `session`, it asks for one in which only `folder` can be written."""
+
+    call: int
+    session: str | None
+    folder: str
 
 
 class Cancel(Wire, frozen=True, tag="cancel"):
@@ -198,7 +208,7 @@ AnyQuestion = (
     | McpCommand
     | StartProbe
 )
-ToBridge = Plan | Answer | RunTool | Complete | Cancel | Bye
+ToBridge = Plan | Answer | RunTool | Complete | AskSandbox | Cancel | Bye
 FromBridge = (
     Hello
     | Applied
@@ -230,6 +240,16 @@ class Completion(Wire, frozen=True):
     error: str = ""
 
 
+class Sandbox(Wire, frozen=True):
+    """Holds the command line that confines a program which is appended to it, or else the `error` in making one.
+
+    The command line is empty for a session with full access.
+    """
+
+    command: list[str] = field(default_factory=list)
+    error: str = ""
+
+
 class DaemonAnswers(Wire, frozen=True, rename="kebab", kw_only=True):
     """Gives the type of `Answer.value` for each of a bridge's questions, by the question's tag. It is never sent."""
 
@@ -254,6 +274,7 @@ class BridgeAnswers(Wire, frozen=True, rename="kebab"):
 
     run_tool: ToolOutcome | None
     complete: Completion
+    sandbox: Sandbox
 
 
 class BridgeProtocol(Wire, frozen=True):

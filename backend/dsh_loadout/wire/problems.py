@@ -177,6 +177,16 @@ class Fault(StrEnum):
     SCOPE_STALE = "scope-stale", "Its last good content stays in force. {reason}", "Correct the file, or delete it."
     SCOPE_SHUT = "scope-shut", "Sessions here get nothing that it governs. {reason}", "Correct the file, or delete it."
     UNTRUSTED = "untrusted", "It comes from a workspace that you have not trusted.", "Review and trust the workspace."
+    NO_SANDBOX = (
+        "no-sandbox",
+        "It runs a project's files, and no sandbox could be set up for it: {reason}",
+        "Repair the harness's sandbox, or let it out of the sandbox.",
+    )
+    SANDBOX_NEEDS_HARNESS = (
+        "sandbox-needs-harness",
+        "It runs a project's files, so it needs the sandbox of a running harness.",
+        "Start the harness, or let it out of the sandbox.",
+    )
     PROJECT_OWNED = "project-owned", "This server is declared by a project.", "Edit the project's own file."
     NO_SUCH_PRESET = "no-such-preset", "The harness has no preset “{name}”.", "It has {choices}."
     PRESET_FAILED = "preset-failed", "“{name}” could not be applied: {reason}.", "Choose another preset."

@@ -17,7 +17,7 @@ const UNREACHABLE = "dsh-loadout is not running. Start it with `dsh-loadout serv
 type WithoutCall<Message> = Message extends unknown ? Omit<Message, "call"> : never;
 type Question = WithoutCall<wire.BridgeProtocol["question"]>;
 type Statement = Exclude<wire.BridgeProtocol["fromBridge"], wire.BridgeProtocol["question"]>;
-type Handler<Request extends wire.RunTool | wire.Complete> = (
+type Handler<Request extends wire.RunTool | wire.Complete | wire.AskSandbox> = (
   request: Request,
   signal: AbortSignal,
 ) => Promise<wire.BridgeAnswers[Request["type"]]>;
@@ -29,6 +29,8 @@ export class Daemon implements ConnectionListener {
   onRunTool: Handler<wire.RunTool> = async () => null;
   /** Carries out the daemon's request to the default model. */
   onComplete: Handler<wire.Complete> = async () => ({ error: "it has none" });
+  /** Tells the daemon how to confine a hook or a server. */
+  onSandbox: Handler<wire.AskSandbox> = async () => ({ error: "the harness is still starting" });
   hasConnected = false;
   private current: { socket: WebSocket; url: string } | undefined;
   private readonly connection: Connection;
@@ -141,11 +143,10 @@ export class Daemon implements ConnectionListener {
         this.send({ type: "applied", revision: message.revision });
       } else if (message.type === "answer") {
         this.awaitedAnswers.get(message.call)?.(message);
-      } else if (message.type === "run-tool" || message.type === "complete") {
+      } else if (message.type === "run-tool" || message.type === "complete" || message.type === "sandbox") {
         const controller = new AbortController();
         this.runningRequests.set(message.call, controller);
-        const { signal } = controller;
-        const work = message.type === "complete" ? this.onComplete(message, signal) : this.onRunTool(message, signal);
+        const work = this.carryOut(message, controller.signal);
         const value = await work.finally(() => this.runningRequests.delete(message.call));
         this.send({ type: "answer", call: message.call, value, problem: null });
       } else if (message.type === "cancel") {
@@ -169,6 +170,11 @@ export class Daemon implements ConnectionListener {
 
   unavailable(): void {
     this.planArrival.resolve();
+  }
+
+  private carryOut(request: wire.RunTool | wire.Complete | wire.AskSandbox, signal: AbortSignal): Promise<unknown> {
+    if (request.type === "sandbox") return this.onSandbox(request, signal);
+    return request.type === "complete" ? this.onComplete(request, signal) : this.onRunTool(request, signal);
   }
 
   private notify(listeners: PlanListener[], changed: Set<string>): void {

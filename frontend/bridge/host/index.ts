@@ -16,6 +16,7 @@ import { reportMounts } from "./mounts";
 import { reportNativeResources } from "./nativeResources";
 import { proxyPage } from "./proxy";
 import { reasonOf, warn } from "./safely";
+import { answerSandboxes } from "./sandboxes";
 import { Sessions } from "./sessions";
 import { provideSkills } from "./skills";
 import { provideTools } from "./tools";
@@ -43,6 +44,7 @@ export async function apply(pluginContext: unknown, config?: { daemon?: string[]
     await harness.withSessions((sessionHost) => {
       const sessions = new Sessions(sessionHost, daemon, home);
       runHooks(sessionHost, daemon, sessions);
+      answerSandboxes(sessionHost, daemon);
       reportUsage(sessionHost, daemon);
       sessionHost.withCatalog((host) => {
         const isOurCommand = provideCommands(host, daemon, sessions);

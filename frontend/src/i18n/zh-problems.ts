@@ -117,6 +117,11 @@ const WORDING: Record<Fault, [string, string]> = {
   "scope-stale": ["仍沿用它上一次有效的内容。{reason}", "请修正或删除该文件。"],
   "scope-shut": ["此处的会话得不到它所管理的任何资源。{reason}", "请修正或删除该文件。"],
   untrusted: ["它来自你尚未信任的工作区。", "请查看并信任该工作区。"],
+  "no-sandbox": ["它会运行项目中的文件，但无法为它建立沙箱：{reason}", "请修复 Harness 的沙箱，或允许它在沙箱外运行。"],
+  "sandbox-needs-harness": [
+    "它会运行项目中的文件，因此需要正在运行的 Harness 提供沙箱。",
+    "请启动 Harness，或允许它在沙箱外运行。",
+  ],
   "project-owned": ["此服务器由项目声明。", "请编辑项目自己的文件。"],
   "no-such-preset": ["Harness 没有名为“{name}”的预设。", "现有的预设：{choices}。"],
   "preset-failed": ["无法应用“{name}”：{reason}。", "请选择其他预设。"],

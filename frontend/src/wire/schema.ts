@@ -1878,6 +1878,14 @@ export interface components {
             /** @constant */
             type: "lsp";
         };
+        /** AskSandbox */
+        AskSandbox: {
+            call: number;
+            session: string | null;
+            folder: string;
+            /** @constant */
+            type: "sandbox";
+        };
         /** AskSessionPlan */
         AskSessionPlan: {
             call: number;
@@ -1901,10 +1909,11 @@ export interface components {
         BridgeAnswers: {
             "run-tool": components["schemas"]["ToolOutcome"] | null;
             complete: components["schemas"]["Completion"];
+            sandbox: components["schemas"]["Sandbox"];
         };
         /** BridgeProtocol */
         BridgeProtocol: {
-            toBridge: components["schemas"]["Plan"] | components["schemas"]["Answer"] | components["schemas"]["RunTool"] | components["schemas"]["Complete"] | components["schemas"]["Cancel"] | components["schemas"]["Bye"];
+            toBridge: components["schemas"]["Plan"] | components["schemas"]["Answer"] | components["schemas"]["RunTool"] | components["schemas"]["Complete"] | components["schemas"]["AskSandbox"] | components["schemas"]["Cancel"] | components["schemas"]["Bye"];
             fromBridge: components["schemas"]["Hello"] | components["schemas"]["Applied"] | components["schemas"]["Natives"] | components["schemas"]["Mounts"] | components["schemas"]["WorkspacesReport"] | components["schemas"]["DefaultsApplied"] | components["schemas"]["FirstRequest"] | components["schemas"]["UsageReport"] | components["schemas"]["SessionEnded"] | components["schemas"]["Answer"] | components["schemas"]["Cancel"] | components["schemas"]["AskSessionPlan"] | components["schemas"]["RunHooks"] | components["schemas"]["Delegate"] | components["schemas"]["AskLanguageServer"] | components["schemas"]["Find"] | components["schemas"]["Use"] | components["schemas"]["Render"] | components["schemas"]["Forward"] | components["schemas"]["Handover"] | components["schemas"]["McpCommand"] | components["schemas"]["StartProbe"];
             question: components["schemas"]["AskSessionPlan"] | components["schemas"]["RunHooks"] | components["schemas"]["Delegate"] | components["schemas"]["AskLanguageServer"] | components["schemas"]["Find"] | components["schemas"]["Use"] | components["schemas"]["Render"] | components["schemas"]["Forward"] | components["schemas"]["Handover"] | components["schemas"]["McpCommand"] | components["schemas"]["StartProbe"];
             daemonAnswers: components["schemas"]["DaemonAnswers"];
@@ -2230,7 +2239,7 @@ export interface components {
          * @description Names a kind of problem. The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "no-sandbox" | "sandbox-needs-harness" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -2894,6 +2903,12 @@ export interface components {
             /** @constant */
             type: "run-tool";
         };
+        /** Sandbox */
+        Sandbox: {
+            command?: string[];
+            /** @default  */
+            error?: string;
+        };
         /** SaveDocument */
         SaveDocument: {
             /** @enum {string} */
@@ -3470,6 +3485,7 @@ export type Answer = components['schemas']['Answer'];
 export type Applied = components['schemas']['Applied'];
 export type ApproveServer = components['schemas']['ApproveServer'];
 export type AskLanguageServer = components['schemas']['AskLanguageServer'];
+export type AskSandbox = components['schemas']['AskSandbox'];
 export type AskSessionPlan = components['schemas']['AskSessionPlan'];
 export type Auth = components['schemas']['Auth'];
 export type BridgeAnswers = components['schemas']['BridgeAnswers'];
@@ -3589,6 +3605,7 @@ export type RuleView = components['schemas']['RuleView'];
 export type Run = components['schemas']['Run'];
 export type RunHooks = components['schemas']['RunHooks'];
 export type RunTool = components['schemas']['RunTool'];
+export type Sandbox = components['schemas']['Sandbox'];
 export type SaveDocument = components['schemas']['SaveDocument'];
 export type SaveHook = components['schemas']['SaveHook'];
 export type SaveServer = components['schemas']['SaveServer'];

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import math
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -160,6 +161,7 @@ class Connection:
             transport,
             mode=mode[1],
             client_info=types.Implementation(name="dsh-loadout", version=__version__),
+            list_roots_callback=self._list_roots if self.launch.roots else None,
             message_handler=self._handle_message,
             middleware=[keep_raw_pages],
             cache=None,
@@ -195,6 +197,10 @@ class Connection:
         if mode[0] != self.launch.declaration.transport:
             warnings.append(Fault.OTHER_TRANSPORT.at(name, transport=mode[0]))
         return replace(listing, warnings=listing.warnings + warnings)
+
+    async def _list_roots(self, context: object) -> types.ListRootsResult:
+        roots = [{"uri": Path(folder).as_uri(), "name": Path(folder).name} for folder in self.launch.roots]
+        return types.ListRootsResult.model_validate({"roots": roots})
 
     async def _handle_message(self, message: object) -> None:
         if isinstance(message, types.ToolListChangedNotification | types.PromptListChangedNotification):

@@ -20,6 +20,8 @@ class Launch(Struct, frozen=True, kw_only=True):
     Callers whose launches have the same `key` share one connection.
 
     `environment` is the caller's, scrubbed. `secrets` are the values to mask in whatever the server says.
+    With no `project`, the launch is for none in particular. `roots` are the folders that the server is told of, and
+    `sandbox` is a command line to put before its own.
     """
 
     name: str
@@ -28,6 +30,9 @@ class Launch(Struct, frozen=True, kw_only=True):
     environment: Mapping[str, str]
     secrets: list[str]
     startup_seconds: float
+    project: str | None = None
+    roots: tuple[str, ...] = ()
+    sandbox: tuple[str, ...] = ()
 
 
 class Tool(Struct, frozen=True):

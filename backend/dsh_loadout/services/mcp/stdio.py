@@ -47,7 +47,7 @@ async def stdio_streams(launch: Launch, evidence: Evidence, lost: Callable[[], N
     sent, outbox = anyio.create_memory_object_stream[SessionMessage]()
     command = [declaration.command, *declaration.args]
     with inbox, received, sent, outbox:
-        async with child(command, environment, declaration.cwd, takes_input=True) as process:
+        async with child(command, environment, declaration.cwd, takes_input=True, sandbox=launch.sandbox) as process:
             stdout = asyncio.create_task(_read_messages(process, inbox, evidence))
             stderr = asyncio.create_task(follow_stderr(process.stderr, evidence.keep_stderr))
 

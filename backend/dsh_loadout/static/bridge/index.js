@@ -728,6 +728,15 @@ var Shell = class {
 		const [sandbox, policy] = [this.ctx.get("sandbox"), this.policyOf(session)];
 		return sandbox && policy && policy.mode !== "danger-full-access" ? (await sandbox.confine([], policy)).argv : [];
 	}
+	/** Returns the command line under which a program can write only in `folder`. Rejects if there can be none. */
+	async folderSandboxCommand(folder) {
+		const sandbox = this.ctx.get("sandbox");
+		if (!sandbox) throw new Error("This harness has no sandbox.");
+		return (await sandbox.confine([], {
+			mode: "workspace-write",
+			workspaceRoot: folder
+		})).argv;
+	}
 	policyOf(session) {
 		return this.ctx.get("sandboxPolicy")?.resolve({ session: session && this.handles.agent(session).session });
 	}
@@ -1126,6 +1135,7 @@ function sessionHost(ctx, handles) {
 		turns: new Turns(ctx, handles),
 		toolEvents: new ToolEvents(ctx, handles),
 		presets: new Presets(ctx, handles),
+		shell: new Shell(ctx, handles),
 		withCatalog(start) {
 			ctx.inject([
 				"skills",
@@ -1487,6 +1497,8 @@ var Daemon = class {
 	onRunTool = async () => null;
 	/** Carries out the daemon's request to the default model. */
 	onComplete = async () => ({ error: "it has none" });
+	/** Tells the daemon how to confine a hook or a server. */
+	onSandbox = async () => ({ error: "the harness is still starting" });
 	hasConnected = false;
 	current;
 	connection;
@@ -1589,11 +1601,10 @@ var Daemon = class {
 					revision: message.revision
 				});
 			} else if (message.type === "answer") this.awaitedAnswers.get(message.call)?.(message);
-			else if (message.type === "run-tool" || message.type === "complete") {
+			else if (message.type === "run-tool" || message.type === "complete" || message.type === "sandbox") {
 				const controller = new AbortController();
 				this.runningRequests.set(message.call, controller);
-				const { signal } = controller;
-				const value = await (message.type === "complete" ? this.onComplete(message, signal) : this.onRunTool(message, signal)).finally(() => this.runningRequests.delete(message.call));
+				const value = await this.carryOut(message, controller.signal).finally(() => this.runningRequests.delete(message.call));
 				this.send({
 					type: "answer",
 					call: message.call,
@@ -1616,6 +1627,10 @@ var Daemon = class {
 	}
 	unavailable() {
 		this.planArrival.resolve();
+	}
+	carryOut(request, signal) {
+		if (request.type === "sandbox") return this.onSandbox(request, signal);
+		return request.type === "complete" ? this.onComplete(request, signal) : this.onRunTool(request, signal);
 	}
 	notify(listeners, changed) {
 		for (const listener of listeners) this.applying = this.applying.then(() => this.listeners.has(listener) && listener(changed)).catch((error) => warn(`could not apply the plan: ${reasonOf(error)}`));
@@ -2251,6 +2266,17 @@ function proxyPage(host, daemon, home) {
 }
 function refuseUpgrade(socket, status = 502) {
 	socket.end(`HTTP/1.1 ${status} Refused\r\nconnection: close\r\n\r\n`);
+}
+// frontend/bridge/host/sandboxes.ts
+function answerSandboxes(host, daemon) {
+	daemon.onSandbox = async ({ session: id, folder }) => {
+		const session = host.sessionEvents.alreadyOpen().find((each) => each.id === id);
+		try {
+			return { command: await (session ? host.shell.sandboxCommand(session) : host.shell.folderSandboxCommand(folder)) };
+		} catch (error) {
+			return { error: reasonOf(error) };
+		}
+	};
 }
 // frontend/bridge/host/onDemandGrants.ts
 var OnDemandGrants = class {
@@ -3053,6 +3079,7 @@ async function apply(pluginContext, config) {
 		await harness.withSessions((sessionHost) => {
 			const sessions = new Sessions(sessionHost, daemon, home);
 			runHooks(sessionHost, daemon, sessions);
+			answerSandboxes(sessionHost, daemon);
 			reportUsage(sessionHost, daemon);
 			sessionHost.withCatalog((host) => {
 				const isOurCommand = provideCommands(host, daemon, sessions);

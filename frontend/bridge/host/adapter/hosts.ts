@@ -41,6 +41,7 @@ export function sessionHost(ctx: With<"agents">, handles: Handles) {
     turns: new Turns(ctx, handles),
     toolEvents: new ToolEvents(ctx, handles),
     presets: new Presets(ctx, handles),
+    shell: new Shell(ctx, handles),
     withCatalog(start: (host: CatalogHost) => void): void {
       ctx.inject(["skills", "commands", "loader"], (ready) => start(catalogHost(ready, handles)));
     },

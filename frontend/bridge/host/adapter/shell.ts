@@ -42,6 +42,13 @@ export class Shell {
     return sandbox && policy && policy.mode !== "danger-full-access" ? (await sandbox.confine([], policy)).argv : [];
   }
 
+  /** Returns the command line under which a program can write only in `folder`. Rejects if there can be none. */
+  async folderSandboxCommand(folder: string): Promise<string[]> {
+    const sandbox = this.ctx.get("sandbox");
+    if (!sandbox) throw new Error("This harness has no sandbox.");
+    return (await sandbox.confine([], { mode: "workspace-write", workspaceRoot: folder })).argv;
+  }
+
   private policyOf(session: Session | undefined) {
     return this.ctx.get("sandboxPolicy")?.resolve({ session: session && this.handles.agent(session).session });
   }

@@ -1,0 +1,57 @@
+"""Finds the sandbox for a hook or a server that runs a project's files, which the model can write."""
+
+import os
+
+from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.stored_state import KnownFolder, State
+from dsh_loadout.loadout.entries import Entry
+from dsh_loadout.state.bridges import Bridges
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.system.environment import outside_of
+from dsh_loadout.system.processes import locate
+from dsh_loadout.system.sandbox import workspace_sandbox
+from dsh_loadout.wire.problems import Fault, Refusal
+
+ANSWER_SECONDS = 5
+
+
+def is_let_out(state: State, entry: Entry, project: str) -> bool:
+    """Tells whether the user has let this very declaration out of the sandbox, in this project."""
+    return state.folders.get(project, KnownFolder()).let_out.get(entry.id) == digest(entry.resource.declaration)
+
+
+class Sandboxes:
+    def __init__(self, inventory: Inventory, bridges: Bridges) -> None:
+        self._inventory, self._bridges = inventory, bridges
+
+    async def command_for(self, entry: Entry, project: str, session: tuple[str, str] | None) -> tuple[str, ...]:
+        """Returns the command line to put before the entry's own. It is empty if let out, or under full access.
+
+        `session` is a harness and one of its sessions. With none, or one that has ended, only the project can be
+        written.
+        """
+        if is_let_out(self._inventory.state, entry, project):
+            return ()
+        bridge = (session and self._bridges.connections.get(session[0])) or self._bridges.preferred()
+        if bridge:
+            answer = await bridge.sandbox(session[1] if session else None, project, ANSWER_SECONDS)
+            if answer.error:
+                raise Fault.NO_SANDBOX.refusal(entry.name, reason=answer.error)
+            command = answer.command
+        elif (ours := workspace_sandbox(project)) is None:
+            raise Fault.SANDBOX_NEEDS_HARNESS.refusal(entry.name)
+        else:
+            command = ours
+        try:
+            return located(
+                command, project, self._bridges.environment(bridge.hello.environment if bridge else None).get("PATH")
+            )
+        except Refusal as refusal:
+            raise Fault.NO_SANDBOX.refusal(entry.name, reason=refusal.problem) from refusal
+
+
+def located(sandbox: list[str], project: str, path: str | None) -> tuple[str, ...]:
+    """Gives the sandbox's own program its full path, so that no file of the project can stand in for it."""
+    if not sandbox:
+        return ()
+    return locate(sandbox[0], {"PATH": outside_of(project, path or os.defpath)}), *sandbox[1:]
