@@ -1,11 +1,14 @@
 """The servers of the harness's own client: observed, and changed only on request."""
 
+import json
+import sys
+
 import pytest
 
 from dsh_loadout.harness.mcp_rows import CLIENT
 from tests.rig.files import write
 from tests.rig.harness import Web
-from tests.rig.mcp import fake, free_port
+from tests.rig.mcp import PROJECT_SERVER, fake, free_port
 from tests.rig.waiting import eventually
 
 
@@ -82,6 +85,23 @@ def test_a_change_that_the_harness_does_not_take_is_not_called_a_success(world, 
     eventually(lambda: "one" in world.rows("mcp"))
     world.post("settings/set", loadTimeoutMs=500)
     assert change(world, "disable", "one")["code"] == "not-loaded"
+
+
+def test_manage_here_keeps_a_rows_relative_paths_working_in_every_project(world, model, start):
+    write(world.workspace, {"tools/server.py": PROJECT_SERVER.read_text()})
+    web = start(row("one", command=sys.executable, args=["tools/server.py"]))
+    eventually(lambda: health(world, "one") == "connected")
+    assert world.post("mcp-servers/probe", id="one")["tools"] == 2
+    change(world, "manage", "one")
+    assert world.settled("one")["service"]["tools"] == 2
+    model.will_call("mcp__one__facts")
+    facts = json.loads(web.session(write(world.root / "other", {".git/HEAD": ""})).say().tool_result)
+    assert facts["cwd"] == str(world.workspace)
+
+
+def test_a_row_with_a_relative_path_is_not_moved_while_no_harness_can_say_where_that_starts(world):
+    write(world.home.dsh, {"cordis.patch.yml": [{"insert": [row("one", command="node", args=["./server.js"])]}]})
+    assert change(world, "manage", "one")["code"] == "relative-row"
 
 
 def test_manage_here_moves_a_row_in_one_step_that_can_be_undone(world, model, start):

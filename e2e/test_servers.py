@@ -98,17 +98,6 @@ def test_a_ptc_session_gets_argument_types_and_can_call(world, shared_web):
     assert "mcp__all__get-sum" not in ptc.say().system
 
 
-def test_harnesses_share_one_process_unless_it_depends_on_the_project(world, model, shared_web):
-    other = write(world.root / "other", {".git/HEAD": ""})
-    world.add_server("shared", fake())
-    world.add_server("each", fake(cwd="${CLAUDE_PROJECT_DIR}"))
-    web = shared_web()
-    here, there = web.session(), web.session(other)
-    model.will_call("mcp__shared__pid")
-    assert headless(world, model)[0].tool_result == use(here, "mcp__shared__pid") == use(there, "mcp__shared__pid")
-    assert [use(session, "mcp__each__cwd") for session in (here, there)] == [str(world.workspace), str(other)]
-
-
 def test_a_server_that_a_session_has_used_is_brought_back_and_stopping_a_turn_cancels_its_call(
     world, model, shared_web
 ):

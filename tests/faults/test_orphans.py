@@ -14,6 +14,7 @@ import pytest
 from dsh_loadout.calls.tools import run_tool_trial
 from dsh_loadout.operations import mcp_servers
 from dsh_loadout.services.mcp import pool
+from dsh_loadout.state.launcher import Caller
 from dsh_loadout.wire.servers import AddServer, TryTool
 from tests.faults import machine as m
 from tests.rig.files import write
@@ -75,7 +76,7 @@ def test_a_server_that_nobody_uses_is_stopped_without_an_error(tmp_path, monkeyp
         async with m.started(tmp_path) as daemon:
             await mcp_servers.add_server(daemon.writer, AddServer("idle", fake()))
             trial = await run_tool_trial(
-                daemon.views, daemon.servers, daemon.bridges, TryTool(id="idle", tool="pid", confirmed=True)
+                daemon.views, daemon.servers, daemon.bridges, TryTool(id="idle", tool="pid", confirmed=True), Caller()
             )
             await asyncio.to_thread(eventually, lambda: not is_alive(trial.result["content"][0]["text"]))
 

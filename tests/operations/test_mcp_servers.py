@@ -115,10 +115,10 @@ def test_a_timeout_is_the_users_then_the_suites_then_the_default(world, suite):
     assert not stored_config(world)["overridden"]
 
 
-def test_a_suites_server_runs_in_its_copy_and_is_changed_by_an_override(world, suite):
+def test_a_suites_server_is_given_its_copy_and_is_changed_by_an_override(world, suite):
     world.install("kit", source=pack(suite, world.root / "archive"))
     copy, stored = world.get("suite", id="kit")["folder"], stored_config(world)
-    assert world.call("one", "cwd") == copy
+    assert world.call("one", "env", text="CLAUDE_PLUGIN_ROOT") == copy
     assert world.call("one", "env", text="ROOT") == copy
     assert world.call("one", "die") == "tool-denied"
     assert save(world, stored, stored["config"] | {"sandbox": True})["code"] == "unknown-field"

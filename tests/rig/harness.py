@@ -111,13 +111,13 @@ class Session:
         )
 
 
-def headless(world, model, task="Hello", options=()):
+def headless(world, model, task="Hello", options=(), cwd=None, variables=None):
     """Runs one task. Returns its last request to the model, and what the harness wrote to stderr."""
     before = len(model.requests)
     done = subprocess.run(
         [DSH, "--profile", "headless", *patch_options(world), *options, task],
-        env=world.environment,
-        cwd=world.workspace,
+        env=world.environment | (variables or {}),
+        cwd=cwd or world.workspace,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

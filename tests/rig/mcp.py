@@ -14,6 +14,8 @@ NODE_ON_LOOPBACK = ["node", "--import", (TESTS / "servers" / "loopback.mjs").as_
 
 EVERYTHING = {"command": "node", "args": [str(PACKAGES / "@modelcontextprotocol/server-everything/dist/index.js")]}
 OLD_EVERYTHING = {"command": "node", "args": [str(PACKAGES / "old-everything/dist/index.js")]}
+FILESYSTEM = {"command": "node", "args": [str(PACKAGES / "@modelcontextprotocol/server-filesystem/dist/index.js"), "."]}
+PROJECT_SERVER = TESTS / "fakes" / "project_server.py"
 TIME = {"command": str(PROGRAMS / "mcp-server-time")}
 MODERN = {"command": sys.executable, "args": [str(TESTS / "fakes" / "modern_server.py")]}
 
@@ -21,6 +23,10 @@ MODERN = {"command": sys.executable, "args": [str(TESTS / "fakes" / "modern_serv
 def fake(*habits, **more):
     """Declares a fake server with some of the bad habits in `tests/fakes/stdio_server.py`."""
     return {"command": sys.executable, "args": ["-S", str(TESTS / "fakes" / "stdio_server.py"), *habits], **more}
+
+
+def project_server(*arguments, **more):
+    return {"command": sys.executable, "args": ["-S", str(PROJECT_SERVER), *arguments], **more}
 
 
 def free_port():

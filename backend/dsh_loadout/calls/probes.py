@@ -15,11 +15,12 @@ from dsh_loadout.services.mcp.model import Unreachable
 from dsh_loadout.state.activity import Activity
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.launcher import Caller, Launcher
-from dsh_loadout.state.lookup import find_server, require_server
+from dsh_loadout.state.lookup import find_server, project_of, require_server
 from dsh_loadout.state.mcp_servers import McpServers
+from dsh_loadout.state.workspaces import real_folder
 from dsh_loadout.system.waiting import within
 from dsh_loadout.wire.problems import Refusal
-from dsh_loadout.wire.servers import AboutServer, Diagnosis, Probe, TestServer
+from dsh_loadout.wire.servers import Browse, Diagnosis, Probe, ProbeServer, TestServer, TryTool
 
 # What a draft that is not yet any server is launched as.
 DRAFT = Entry(
@@ -34,15 +35,26 @@ DRAFT = Entry(
 )
 
 
-async def run_probe(inventory: Inventory, servers: McpServers, activity: Activity, request: AboutServer) -> Probe:
+def caller_in(inventory: Inventory, request: ProbeServer | TryTool | Browse) -> Caller:
+    return Caller(request.environment, request.workspace and project_of(inventory, real_folder(request.workspace)))
+
+
+async def run_probe(
+    inventory: Inventory,
+    servers: McpServers,
+    activity: Activity,
+    entry: Entry,
+    caller: Caller,
+    ticket: str | None = None,
+) -> Probe:
     """Lists a server's tools now. A connected server is asked over the same connection, and is not restarted."""
-    entry, _ = require_server(find_server(inventory, request.id))
+    require_server(entry)
     started = time.monotonic()
     try:
-        with activity.track("probe", [entry.name], request.ticket) as operation:
+        with activity.track("probe", [entry.name], ticket) as operation:
             operation.report("connecting", None, None)
             async with operation.interruptible(), within(inventory.state.chosen.probe_timeout_ms, entry.name):
-                listing = await servers.check(entry, Caller(request.environment))
+                listing = await servers.probe(entry, caller)
             activity.record(operation)
     except Unreachable as failure:
         return Probe(0, milliseconds_since(started), failure.diagnosis)
@@ -57,7 +69,7 @@ async def try_mcp_draft(inventory: Inventory, servers: McpServers, launcher: Lau
     draft = replace(entry, server=make_server("", config, policy, entry.root, entry.name))
     started = time.monotonic()
     try:
-        launch = launcher.launch(draft, Caller(request.environment))
+        launch = await launcher.confined_launch(draft, Caller(request.environment))
         async with within(inventory.state.chosen.probe_timeout_ms, entry.name):
             listing = await servers.pool.check_draft(launch)
     except Refusal as refusal:

@@ -90,7 +90,7 @@ def _checked(resource: Resource, policy: Any) -> Resource:
         parse_server(server, origin)
     except Refusal as refusal:
         return replace(resource, problems=[refusal.problem])
-    return replace(resource, declaration=server)
+    return replace(resource, declaration=server, starts_in_suite=True)
 
 
 def _broken_rule(server: dict[str, Any]) -> Phrase | Phrased | None:

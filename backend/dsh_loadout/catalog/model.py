@@ -18,7 +18,7 @@ class Resource(Struct, frozen=True, kw_only=True):
 
     A document's text is read when it is wanted, unless a manifest holds it `inline`. A `declaration` is what it would
     run: a document's inline commands, or another kind's fields. It may hold secrets; `description` never does. `tokens`
-    is for a document that the model is told of, under that name.
+    is for a document that the model is told of, under that name. A server `starts_in_suite` if its layout says so.
     """
 
     kind: Kind
@@ -34,6 +34,7 @@ class Resource(Struct, frozen=True, kw_only=True):
     declaration: Any = None
     key: str = ""
     tokens: int = 0
+    starts_in_suite: bool = False
 
 
 class Suite(Struct, frozen=True, kw_only=True):

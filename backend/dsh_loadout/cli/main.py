@@ -37,6 +37,7 @@ _COMMANDS = {
     "mcp": "mcp",
     "secret": "secret",
     "workspace": "workspace",
+    "sandbox": "sandbox",
     "preset": "preset",
     "explain": "explain",
     "import": "imports",

@@ -30,4 +30,4 @@ def prune_stores(daemon: Daemon, before: float) -> None:
     # With a damaged state file, a resource may only seem to be gone.
     if not daemon.writer.state_file.problem:
         daemon.usage.prune(daemon.inventory.entries, before)
-        daemon.servers.prune_cache_files(before)
+        daemon.servers.prune_files(before)

@@ -106,8 +106,12 @@ class Publisher:
         shared = [entry for entry in entries if not entry.project]
         self._publish_plan(plan_tables(shared, self._views, self._shared_plan.tables))
         switches = self._inventory.state.switches
+        caches = self._views.servers.caches
         if self._sessions.may_have_on_demand() or any(
-            entry.project or TRAITS[entry.resource.kind].is_per_session or switches.get(entry.id) == ON_DEMAND
+            (entry.server and (entry.server.runs_project_code or caches[entry.id].has_varied))
+            or entry.project
+            or TRAITS[entry.resource.kind].is_per_session
+            or switches.get(entry.id) == ON_DEMAND
             for entry in entries
         ):
             self._publish_selections()

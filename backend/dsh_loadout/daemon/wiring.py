@@ -69,7 +69,7 @@ class Daemon:
         )
 
         self.sandboxes = Sandboxes(self.inventory, self.bridges)
-        self.launcher = Launcher(home, self.secrets, self.bridges)
+        self.launcher = Launcher(home, self.inventory, self.secrets, self.bridges, self.sandboxes)
         self.servers = McpServers(home, self.inventory, self.launcher, self.bridges)
         self.languages = LanguageServers(self.inventory, self.launcher)
         self.sign_ins = SignIns(self.inventory, self.servers, self.launcher, self.activity)

@@ -10,7 +10,8 @@ from dsh_loadout.formats.ids import without_source
 from dsh_loadout.formats.names import digest, mount_name
 from dsh_loadout.formats.servers import Declaration, parse_server
 from dsh_loadout.formats.stored_state import ServerPolicy, State
-from dsh_loadout.formats.variables import PROJECT_NAMES, references
+from dsh_loadout.formats.variables import references
+from dsh_loadout.loadout.placement import PROJECT_VARIABLES, place
 from dsh_loadout.wire.base import Owner
 from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.plans import ToolPlan
@@ -26,6 +27,7 @@ class McpServer(Struct, frozen=True, kw_only=True):
 
     `revision` changes with anything that could change what it offers. `config` may hold secrets.
 
+    One that `needs_project` names the project's folder, and one that `runs_project_code` is meant to run files there.
     One that `is_handed_over` is connected by the harness's own client, at our request.
     """
 
@@ -35,6 +37,7 @@ class McpServer(Struct, frozen=True, kw_only=True):
     policy: ServerPolicy
     revision: str
     needs_project: bool
+    runs_project_code: bool
     is_handed_over: bool = False
 
     @property
@@ -61,21 +64,30 @@ def timeout_in_force(user: int | None, declared: int | None, default: int) -> Ti
     )
 
 
-def make_server(mount: str, config: Json, policy: ServerPolicy, root: str | None, origin: str) -> McpServer:
+def make_server(
+    mount: str, config: Json, policy: ServerPolicy, root: str | None, origin: str, *, starts_in_suite: bool = False
+) -> McpServer:
     declaration = parse_server(config, origin)
+    if starts_in_suite and declaration.command and not declaration.cwd:
+        declaration = replace(declaration, cwd="${PLUGIN_ROOT}")
     if policy.auth:
         oauth = replace(
             declaration.oauth, enabled=policy.auth.enabled, scope=policy.auth.scope or declaration.oauth.scope
         )
         declaration = replace(declaration, oauth=oauth)
-    needs_project = not PROJECT_NAMES.isdisjoint(references(declaration))
+    needs_project = not PROJECT_VARIABLES.isdisjoint(references(declaration))
+    runs_project_code = bool(declaration.command) and place(declaration, root, {}, is_projects=False).runs_project_code
     return McpServer(
         mount=mount,
         config=config,
         declaration=declaration,
         policy=policy,
-        revision=digest([declaration, root]),
+        # The tools that a server listed in one project used to be cached for all, under the shorter digest.
+        revision=digest(
+            [declaration, root, "by project"] if needs_project or runs_project_code else [declaration, root]
+        ),
         needs_project=needs_project,
+        runs_project_code=runs_project_code,
     )
 
 
@@ -91,16 +103,21 @@ def server_of(
     mount = resource.name if owner == "harness" else mount_name(suite, resource.name)
     config = policy.override if is_overridden else resource.declaration
     try:
-        server = make_server(mount, config or {}, policy, root, resource.path or key)
+        server = make_server(
+            mount, config or {}, policy, root, resource.path or key, starts_in_suite=resource.starts_in_suite
+        )
     except Refusal as refusal:
         return replace(resource, problems=[refusal.problem]), None
+    if owner in ("project", "harness"):
+        # The first has its own approval and only one project, and the second is not ours to start.
+        server = replace(server, needs_project=False, runs_project_code=False)
     problems = []
     # That client would give a project's server to every session.
     if owner in ("user", "suite") and state.chosen.mcp_backend == "harness":
         server = replace(server, is_handed_over=True)
         lacking = {
             Phrase.SSE_TRANSPORT: server.declaration.transport == "sse",
-            Phrase.PROCESS_PER_WORKSPACE: server.needs_project,
+            Phrase.PROCESS_PER_WORKSPACE: server.needs_project or server.runs_project_code,
         }
         problems = [Fault.BACKEND_LACKS.at(key, feature=feature) for feature, applies in lacking.items() if applies]
     return replace(resource, description=server.declaration.endpoint(), problems=problems, declaration=config), server

@@ -15,6 +15,7 @@ from dsh_loadout.formats.servers import KNOWN_FIELDS, parse_server
 from dsh_loadout.formats.stored_state import State
 from dsh_loadout.harness import mcp_rows, patches
 from dsh_loadout.harness.mcp_rows import McpRow
+from dsh_loadout.harness.relative_paths import anchored
 from dsh_loadout.operations.mcp_servers import require_free_name, with_new_server
 from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.state.bridges import RELOADING_PROFILE
@@ -55,13 +56,9 @@ async def write_patch(writer: Writer, request: HarnessChange) -> Outcome:
         patch.update(_operation(writer.inventory, request))
         change = Change(state)
         if request.change == "manage":
-            change = with_new_server(
-                writer.home,
-                state,
-                request.name,
-                mcp_rows.portable(_row(writer.inventory, request.name).config),
-                Policy(),
-            )
+            config = mcp_rows.portable(_row(writer.inventory, request.name).config)
+            config = anchored(config, request.name, writer.bridges.working_folders())
+            change = with_new_server(writer.home, state, request.name, config, Policy())
         before = read_if_present(path)
         # An earlier override of the same field says nothing any more, and would only make the file grow.
         edits: list[Callable[[PatchFile], str]] = [lambda file: file.with_operation(patch)]

@@ -96,7 +96,7 @@ async def save_server(writer: Writer, servers: McpServers, request: SaveServer) 
 
     with on_behalf_of(request.environment):
         outcome = await writer.commit(operation, plan)
-    if not servers.is_checking(key):
+    if not servers.checks.is_running(key):
         servers.recheck(key, request.environment)
     return outcome
 

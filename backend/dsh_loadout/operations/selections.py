@@ -204,4 +204,4 @@ def _with_tools(
 
 
 def _tools_of(views: ServerViews, entry: Entry) -> list[str]:
-    return [priced.plan.name for priced in views.of(entry).tools]
+    return [priced.plan.name for priced in views.every_tool(entry)]

@@ -90,6 +90,6 @@ def _tools(views: ServerViews, names: list[str]) -> dict[str, str]:
     for entry in views.inventory.shared.values():
         if entry.server and entry.owner != "harness" and not entry.shadowed:
             view = views.of(entry)
-            for tool in view.denied.union(priced.plan.raw_name for priced in view.tools):
+            for tool in view.denied.union(priced.plan.raw_name for priced in views.every_tool(entry)):
                 keys[tool_name(entry.server.mount, tool)] = tool_key(entry.id, tool)
     return {keys[name]: name for name in look_up(names, keys, list)}

@@ -10,7 +10,7 @@ from dsh_loadout.wire.budget import Cost, Move, Proposal
 
 def propose_moves(loadouts: Loadouts, usage: UsageLog, context: SelectionContext, budget: int) -> Proposal:
     """Proposes as few moves as will fit. The least used go first, and of those used alike, the most costly."""
-    resolver, prices = loadouts.resolver(context.selection, context.location), loadouts.prices()
+    resolver, prices = loadouts.resolver(context.selection, context.location), loadouts.prices(context.location)
     moves = [
         Move(entry.id, entry.resource.kind, entry.name, tokens, usage.of(entry.id))
         for entry, status in resolver.judge()

@@ -17,7 +17,6 @@ from dsh_loadout.queries.harness_patches import patch_problems
 from dsh_loadout.queries.suites import review_for
 from dsh_loadout.state.bridges import Bridges, Environment
 from dsh_loadout.state.inventory import Inventory
-from dsh_loadout.state.mcp_servers import DEPENDS_ON_CALLER
 from dsh_loadout.state.published import Published
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.server_views import ServerViews
@@ -28,6 +27,7 @@ from dsh_loadout.wire.kinds import TRAITS
 from dsh_loadout.wire.problems import Fault, Problem, Refusal, has_error
 from dsh_loadout.wire.rows import DaemonRow, ResourceRow, SourceRow
 
+_CHECKED_AFRESH = (Fault.MISSING_SECRET, Fault.PROGRAM_MISSING)
 _CLASHES = (Fault.RENAMED, Fault.SHADOWED, Fault.MOUNT_TAKEN, Fault.DUPLICATE)
 
 
@@ -79,7 +79,7 @@ def _noted_on_rows(pages: Published) -> defaultdict[Topic, list[Problem]]:
     """Sorts the rows' problems by topic. A third party's invalid file is left out, as it is not the user's to mend."""
     noted: defaultdict[Topic, list[Problem]] = defaultdict(list)
     for row in pages.rows(ResourceRow):
-        for problem in (each for each in row.problems if row.enabled and each.code not in DEPENDS_ON_CALLER):
+        for problem in (each for each in row.problems if row.enabled and each.code not in _CHECKED_AFRESH):
             if problem.code in _CLASHES:
                 noted["names"].append(problem)
             elif row.status == "invalid":

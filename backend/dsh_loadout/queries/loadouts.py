@@ -19,8 +19,10 @@ _NARROWED = (*LEFT_OUT, "shadowed", "on-demand")
 def explain_loadout(loadouts: Loadouts, context: SelectionContext) -> Loadout:
     preset = loadouts.inventory.state.presets[context.preset].name if context.preset else None
     resolver = loadouts.resolver(context.selection, context.location)
-    cost, builtin = loadouts.prices().cost(resolver)
-    names, included, excluded = explain_verdicts(resolver, loadouts.views.offer_of, "preset" if preset else "scope")
+    cost, builtin = loadouts.prices(context.location).cost(resolver)
+    names, included, excluded = explain_verdicts(
+        resolver, loadouts.offers_at(context.location), "preset" if preset else "scope"
+    )
     return Loadout(
         workspace=context.location.cwd if context.location else None,
         scope=_file(context),
@@ -46,11 +48,11 @@ def selection_view(loadouts: Loadouts, context: SelectionContext) -> SelectionVi
     off += [suite for suite in state.installs if not lists.admits("suites", suite)]
     for entry, _ in verdicts:
         if entry.server and entry.called in lists.tools:
-            names = (priced.plan.name for priced in loadouts.views.of(entry).tools)
+            names = (priced.plan.name for priced in loadouts.views.every_tool(entry))
             off += [name for name in names if not lists.admits_tool(entry.called, name)]
-    prices = loadouts.prices()
+    prices = loadouts.prices(context.location)
     none_on_demand = {key: position for key, position in state.switches.items() if position == OFF}
-    full_prices = prices if none_on_demand == state.switches else loadouts.prices(none_on_demand)
+    full_prices = prices if none_on_demand == state.switches else loadouts.prices(context.location, none_on_demand)
     return SelectionView(
         mode=context.selection.mode,
         file=_file(context),

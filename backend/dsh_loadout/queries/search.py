@@ -15,7 +15,10 @@ async def find_items(
     resolver = loadouts.resolver(context.selection, context.location)
     usable = [verdict for verdict in resolver.judge() if verdict[1] in USABLE]
     deferred = {entry.id for entry, status in usable if status == "on-demand"}
-    items = {item.key: item for item in items_of((entry for entry, _ in usable), resolver, loadouts.views.offer_of)}
+    items = {
+        item.key: item
+        for item in items_of((entry for entry, _ in usable), resolver, loadouts.offers_at(context.location))
+    }
     found = await search.best_items(items, query, limit, lambda item: True)
     return [Found(item.kind, item.name, item.entry.id, item.description, item.entry.id in deferred) for item in found]
 

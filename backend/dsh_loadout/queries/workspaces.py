@@ -18,9 +18,11 @@ from dsh_loadout.wire.workspaces import Overview, PresetView, Reviewable, RuleVi
 
 def overview(loadouts: Loadouts) -> Overview:
     state, workspaces = loadouts.inventory.state, loadouts.inventory.workspaces
-    prices, totals = loadouts.prices(), dict[str, int]()
+    prices, totals = loadouts.prices(None), dict[str, int]()
 
     def total(selection: Selection, location: Location | None) -> int:
+        if location and loadouts.views.varying_at(location.project):
+            return loadouts.prices(location).cost(loadouts.resolver(selection, location)).cost.total()
         # Most workspaces have no scope and no resources of their own.
         key = digest([selection, [entry.id for entry in loadouts.inventory.project_entries(location)]])
         if key not in totals:

@@ -1,5 +1,6 @@
 """Follows each live session: the scope that it locks, the preset that it chooses, and the plan that results."""
 
+from itertools import starmap
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -7,9 +8,10 @@ from msgspec.structs import replace
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.selection import EVERYTHING, NOTHING, Selection
 from dsh_loadout.loadout.entries import Entry
-from dsh_loadout.loadout.resolver import is_usable
+from dsh_loadout.loadout.resolver import USABLE, is_usable
 from dsh_loadout.sessions.plans import PlanInputs, SessionLoadout, plan_session
 from dsh_loadout.state.bridges import Bridges
+from dsh_loadout.state.launcher import Caller
 from dsh_loadout.state.loadouts import Loadouts
 from dsh_loadout.state.mcp_servers import McpServers
 from dsh_loadout.state.published import Published
@@ -18,14 +20,17 @@ from dsh_loadout.state.signals import Signal
 from dsh_loadout.state.workspaces import Location
 from dsh_loadout.wire.bridge import AskSessionPlan, Question, SessionPlanAnswer
 
-# A project's servers get this long to list their tools for the first time. The bridge's own patience is longer.
+# Servers get this long to list their tools in a project for the first time. The bridge's own patience is longer.
 FIRST_LISTING_SECONDS = 3.0
 _NOT_NARROWED = digest(EVERYTHING)
 
 
 class LiveSession(NamedTuple):
+    """Holds a live session. Its `project` is fixed at its first request, whatever then becomes of the folders."""
+
     location: Location
     loadout: SessionLoadout
+    project: str
 
 
 class LiveSessions:
@@ -45,15 +50,15 @@ class LiveSessions:
     def __contains__(self, session: object) -> bool:
         return session in self._live
 
-    async def answer(self, question: AskSessionPlan) -> SessionPlanAnswer:
+    async def answer(self, question: AskSessionPlan, caller: Caller | None = None) -> SessionPlanAnswer:
         asking = question.session or ""
         key, record = self._deciding_record(question)
         is_first = question.moment == "request" and record.scope is None
         location = self.inventory.visit(record.cwd or question.cwd or "/", afresh=is_first, session=asking)
-        if is_first:
-            await self._wait_for_project_servers(location)
-            record = self.store.get(key) or record
         selection, record = self._advance(question, key, record, location, is_first=is_first)
+        project = record.project or location.project
+        if caller and question.moment == "request":
+            await self._list_servers(selection, location, caller._replace(project=project), waits=is_first)
         is_root = key == question.session
         inputs = PlanInputs(
             # With no state to go by, we cannot know what a suite or a hook was to be.
@@ -61,11 +66,12 @@ class LiveSessions:
             problem=None if record.active else record.problem,
             role=None if is_root else (self.store.get(asking) or SessionRecord()).role,
             is_root=is_root,
+            project=project,
         )
         loadout = self._plan(location, inputs)
         if asking not in self._live or question.moment == "request":
             self.store.note_use(asking)
-        self._live[asking] = LiveSession(location, loadout)
+        self._live[asking] = LiveSession(location, loadout, project)
         workspaces, state = self.inventory.workspaces, self.inventory.state
         return SessionPlanAnswer(
             revision=loadout.revision,
@@ -91,9 +97,15 @@ class LiveSessions:
             )
         return self._live[session]
 
+    async def caller_of(self, question: Question, caller: Caller) -> Caller:
+        """Gives a caller its project. A session's is fixed, wherever the model has gone since."""
+        if question.session:
+            return caller._replace(project=(await self.of(question)).project)
+        return caller
+
     async def usable_entries(self, question: Question) -> tuple[list[Entry], Location]:
         """Returns a session's personas, hooks and language servers, less any that has just been switched off."""
-        location, loadout = await self.of(question)
+        location, loadout, _ = await self.of(question)
         entries = filter(None, map(self.inventory.entries.get, loadout.per_session))
         return [entry for entry in entries if is_usable(entry, self.inventory.state.switches)], location
 
@@ -124,9 +136,21 @@ class LiveSessions:
             key, record = record.root, store.get(record.root)
         return key, record or SessionRecord()
 
-    async def _wait_for_project_servers(self, location: Location) -> None:
-        servers = [entry.id for entry in self.inventory.project_entries(location) if entry.server]
-        await self._bridges.wait(lambda: not any(map(self._servers.is_awaited, servers)), FIRST_LISTING_SECONDS)
+    async def _list_servers(self, selection: Selection, location: Location, caller: Caller, *, waits: bool) -> None:
+        """Lists the servers that have no tools yet for this project. Only a first request waits, and only for those."""
+        own, project = [entry for entry in self.inventory.project_entries(location) if entry.server], caller.project
+        servers = [*own, *(entry for entry in self.inventory.servers if not entry.project)]
+        if unlisted := self._servers.unlisted(project or "", servers):
+            shared = [entry for entry in unlisted if not entry.project]
+            verdicts = self._loadouts.resolver(selection, location).judge(shared)
+            usable = {entry.id for entry, status in verdicts if status in USABLE}
+            for entry in (entry for entry in unlisted if entry.id in usable):
+                self._servers.checks.start_for_session(entry, caller)
+        if waits:
+            places = [*((entry.id, None) for entry in own), *((entry.id, project) for entry in servers)]
+            await self._bridges.wait(
+                lambda: not any(starmap(self._servers.checks.is_awaited, places)), FIRST_LISTING_SECONDS
+            )
 
     def _advance(
         self, question: AskSessionPlan, key: str, before: SessionRecord, location: Location, *, is_first: bool
@@ -137,7 +161,9 @@ class LiveSessions:
             context = self._loadouts.scope_at(location)
             selection, problem = context.selection, context.scope.problem if context.scope else None
             scope = self.store.keep(selection) if is_first else None
-            record = replace(record, cwd=location.cwd, scope=scope, problem=problem, active=record.chosen)
+            record = replace(
+                record, cwd=location.cwd, project=location.project, scope=scope, problem=problem, active=record.chosen
+            )
         if question.moment == "request" and key == question.session:
             record = replace(record, active=record.chosen)
         if record != before and record.scope:
@@ -152,10 +178,9 @@ class LiveSessions:
         """Plans a session, or reuses the plan of one like it. After a change every live session asks again."""
         if self._cached[0] != self._shared_plan.revision:
             self._cached = self._shared_plan.revision, {}
-        cache, key = (
-            self._cached[1],
-            digest([inputs, [entry.id for entry in self.inventory.project_entries(location)]]),
-        )
+        own = [entry.id for entry in self.inventory.project_entries(location)]
+        is_alike = not self._loadouts.views.varying_at(inputs.project)
+        cache, key = self._cached[1], digest([inputs._replace(project="") if is_alike else inputs, own])
         if key not in cache:
             cache[key] = plan_session(self._loadouts, location, inputs)
         return cache[key]

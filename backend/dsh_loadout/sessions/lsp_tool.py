@@ -11,6 +11,7 @@ from dsh_loadout.sessions.lifecycle import LiveSessions
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.language_servers import LanguageServers
 from dsh_loadout.state.launcher import Caller
+from dsh_loadout.state.sandboxes import located
 from dsh_loadout.system.reading import is_inside
 from dsh_loadout.wire.bridge import AskLanguageServer
 from dsh_loadout.wire.phrases import Phrase
@@ -38,5 +39,6 @@ async def answer_lsp_tool(
     # A server runs the project's own code, which the model can write. Only the user can let it out of the sandbox.
     is_users = entry.owner == "user" or entry.id in inventory.state.policies
     is_let_out = is_users and entry.resource.declaration.get("sandbox") is False
-    site = Site(location.project, () if is_let_out else tuple(question.sandbox))
+    sandbox = located([] if is_let_out else question.sandbox, location.project, (caller.environment or {}).get("PATH"))
+    site = Site(location.project, sandbox)
     return await answer(await languages.client(entry, caller, site), query, path)

@@ -8,6 +8,7 @@ from dsh_loadout.formats.content import parse_arguments, text_of
 from dsh_loadout.operations.switches import set_enabled
 from dsh_loadout.operations.writer import Writer
 from dsh_loadout.state.bridges import BridgeConnection
+from dsh_loadout.state.launcher import Caller
 from dsh_loadout.state.lookup import find_server, require_server
 from dsh_loadout.state.mcp_servers import McpServers
 from dsh_loadout.state.page_rows import resource_row
@@ -16,16 +17,16 @@ from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.requests import SetEnabled
 from dsh_loadout.wire.rows import ResourceRow
-from dsh_loadout.wire.servers import AboutServer, Diagnosis, TryTool
+from dsh_loadout.wire.servers import Diagnosis, TryTool
 
 USAGE = "/mcp [server] [tools | health | probe | call <tool> [json] | enable | disable]"
 
 
 async def answer_mcp_command(
-    writer: Writer, views: ServerViews, servers: McpServers, bridge: BridgeConnection, typed: str, cwd: str | None
+    writer: Writer, views: ServerViews, servers: McpServers, bridge: BridgeConnection, typed: str, caller: Caller
 ) -> str:
     name, verb, tool, arguments = [*typed.split(maxsplit=3), "", "", "", ""][:4]
-    location = writer.inventory.visit(cwd, afresh=False) if cwd else None
+    location = writer.inventory.visit(caller.project, afresh=False) if caller.project else None
     here = [entry for entry in writer.inventory.entries_at(location) if entry.resource.kind == "mcp"]
     rows = [resource_row(views, entry) for entry in here]
     if not name:
@@ -45,7 +46,7 @@ async def answer_mcp_command(
             writer, views, SetEnabled(kind="mcp", names=[entry.id], enabled=verb == "enable", environment=environment)
         )
         return f"{entry.name} is switched {'on' if verb == 'enable' else 'off'}."
-    view = views.of(require_server(entry)[0])
+    view = views.at(require_server(entry)[0], caller.project)
     if verb == "tools":
         lines = [
             f"{item.name}{' (off)' * (item.denied or item.limited)}: {item.description}"
@@ -55,29 +56,15 @@ async def answer_mcp_command(
     if verb == "health":
         return "\n".join([_summary(row), *_explained(view.diagnosis())[1:]])
     if verb == "probe":
-        result = await run_probe(
-            writer.inventory, servers, writer.activity, AboutServer(entry.id, environment=environment)
-        )
+        result = await run_probe(writer.inventory, servers, writer.activity, entry, caller)
         return (
             "\n".join(_explained(result.diagnosis))
             or f"It answered in {result.milliseconds} ms with {result.tools} tools."
         )
     if verb == "call" and tool:
         # Typing the call is its confirmation.
-        trial = await run_tool_trial(
-            views,
-            servers,
-            writer.bridges,
-            TryTool(
-                id=entry.id,
-                tool=tool,
-                arguments=parse_arguments(arguments),
-                confirmed=True,
-                workspace=cwd,
-                environment=environment,
-            ),
-            bridge,
-        )
+        request = TryTool(id=entry.id, tool=tool, arguments=parse_arguments(arguments), confirmed=True)
+        trial = await run_tool_trial(views, servers, writer.bridges, request, caller, bridge)
         return "\n".join(map(text_of, trial.result.get("content", []))) if trial.result else trial.raw
     raise Fault.BAD_REQUEST.refusal("/mcp", reason=Phrase.USAGE.of(usage=USAGE))
 

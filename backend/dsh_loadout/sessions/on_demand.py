@@ -45,15 +45,18 @@ Arguments = TypeVar("Arguments", _Query, _Use)
 
 
 async def find_for_model(sessions: LiveSessions, views: ServerViews, search: ResourceSearch, question: Find) -> str:
-    asked, items = _read(question.arguments, _Query, FIND), (await sessions.of(question)).loadout.on_demand
+    asked, session = _read(question.arguments, _Query, FIND), await sessions.of(question)
     found = await search.best_items(
-        items, asked.query, min(asked.limit, MOST_MATCHES), lambda item: _is_still_there(views, item)
+        session.loadout.on_demand,
+        asked.query,
+        min(asked.limit, MOST_MATCHES),
+        lambda item: _is_still_there(views, item),
     )
     parts = [
         f"## {item.name} ({_LABELS[item.kind]})\n{item.description[:SHOWN_CHARACTERS]}{_takes(item)}" for item in found
     ]
     for entry in {item.entry.id: item.entry for item in found if item.tool}.values():
-        if (listing := views.of(entry).listing) and listing.instructions:
+        if (listing := views.at(entry, session.project).listing) and listing.instructions:
             parts.append(f"## About the MCP server {entry.called}\n{listing.instructions[:SHOWN_CHARACTERS]}")
     return "\n\n".join(parts) or "Nothing matches. Try other words, or a name from the list of what is on demand."
 

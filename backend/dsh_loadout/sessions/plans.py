@@ -19,12 +19,13 @@ from dsh_loadout.wire.problems import Problem
 
 
 class PlanInputs(NamedTuple):
-    """Holds what sets one session's plan apart from another's, besides its project."""
+    """Holds what sets one session's plan apart from another's, besides its location. Its servers start in `project`."""
 
     selection: Selection
     problem: Problem | None
     role: Role | None
     is_root: bool
+    project: str
 
 
 class SessionLoadout(NamedTuple):
@@ -43,7 +44,7 @@ class SessionLoadout(NamedTuple):
 
 
 def plan_session(loadouts: Loadouts, location: Location, inputs: PlanInputs) -> SessionLoadout:
-    selection, problem, role, is_root = inputs
+    selection, problem, role, is_root, project = inputs
     inventory, views, switches = loadouts.inventory, loadouts.views, loadouts.inventory.state.switches
     resolver = loadouts.resolver(selection, location)
     # Going through every entry is left to the sessions that may have any on demand.
@@ -58,12 +59,14 @@ def plan_session(loadouts: Loadouts, location: Location, inputs: PlanInputs) -> 
     deferred = [entry for entry, status in usable if status == "on-demand"]
     items = [
         item
-        for item in items_of(deferred, resolver, views.offer_of)
+        for item in items_of(deferred, resolver, views.offers_at(project))
         if not role or is_allowed_for_persona(item, role.settings)
     ]
     may_read_resources = not role or role.settings.allow is None
     readable = [
-        entry.called for entry in deferred if may_read_resources and entry.server and views.of(entry).has_resources
+        entry.called
+        for entry in deferred
+        if may_read_resources and entry.server and views.at(entry, project).has_resources
     ]
     plan = SessionPlan(
         skills=_name_filter(resolver.admitted_names("skills")),
@@ -75,7 +78,7 @@ def plan_session(loadouts: Loadouts, location: Location, inputs: PlanInputs) -> 
             for entry in resolver.project_entries
             if entry.native and entry.valid and status_of(entry, switches) not in IN_SESSIONS
         ],
-        project_rows=_project_rows(resolver, views),
+        project_rows=_project_rows(resolver, views, project),
         notice=f"{problem.location}: {problem.message} {problem.hint}" if problem else None,
         hooks=hook_filters(per_session),
         builtin_tools=builtin_tools(usable) + on_demand_tools(index_of(items, readable)),
@@ -97,14 +100,21 @@ def _name_filter(names: Subset) -> NameFilter:
     return NameFilter(names.only, sorted(names.keys))
 
 
-def _project_rows(resolver: Resolver, views: ServerViews) -> list[PlanRow]:
+def _project_rows(resolver: Resolver, views: ServerViews, project: str) -> list[PlanRow]:
+    """Returns the project's own resources, and the shared servers that have listed other tools there."""
     servers = resolver.lists.names("mcp")
     sent = [
         entry
         for entry in resolver.project_entries
         if not entry.native and (not entry.server or entry.called in servers)
     ]
-    tables = plan_tables(sent, views, {})
+    varying = [entry for entry in views.varying_at(project) if views.servers.caches[entry.id].has_own_listing(project)]
+    sent += (
+        [entry for entry, status in resolver.judge(varying) if status in USABLE and not entry.project]
+        if varying
+        else []
+    )
+    tables = plan_tables(sent, views, {}, project)
     return [
         cast("PlanRow", row) for name in ("skills", "commands", "prompts", "servers") for row in tables[name].values()
     ]

@@ -27,16 +27,16 @@ async def forward(
     return await servers.request(entry, caller, method, params)
 
 
-def handover_config(inventory: Inventory, servers: McpServers, server_id: str, caller: Caller) -> Json:
+async def handover_config(inventory: Inventory, servers: McpServers, server_id: str, caller: Caller) -> Json:
     entry, server = require_server(find_server_that_is_on(inventory, server_id))
-    launch = servers.launch_or_note(entry, caller)
+    launch = await servers.launch_or_note(entry, caller)
     return native(server.mount, launch.declaration) | {"toolCallTimeoutMs": server.call_timeout.effective}
 
 
 async def render_prompt(views: ServerViews, servers: McpServers, prompt_id: str, typed: str, caller: Caller) -> str:
     """Gets a prompt's text. Arguments are given in order or as `name=value`, and the last takes all that is left."""
     server_id, _, index = prompt_id.removeprefix(PROMPT_PREFIX).rpartition("#")
-    listing = views.of(find_server_that_is_on(views.inventory, server_id)).listing
+    listing = views.at(find_server_that_is_on(views.inventory, server_id), caller.project).listing
     if listing is None or int(index) >= len(listing.prompts):
         raise Fault.NOT_FOUND.refusal(prompt_id, name=prompt_id)
     prompt, words = listing.prompts[int(index)], split_words(typed)

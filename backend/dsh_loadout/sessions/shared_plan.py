@@ -15,8 +15,10 @@ PlanTables = dict[str, dict[str, Row]]
 PROBE_TOOL = "probe-tool"
 
 
-def plan_tables(entries: Iterable[Entry], views: ServerViews, earlier: Tables) -> PlanTables:
-    """Returns the `earlier` plan, with what it says of these entries brought up to date."""
+def plan_tables(
+    entries: Iterable[Entry], views: ServerViews, earlier: Tables, project: str | None = None
+) -> PlanTables:
+    """Returns the `earlier` plan, with what it says of these entries brought up to date, for `project` or for all."""
     state = views.inventory.state
     plan: PlanTables = {
         name: dict(earlier.get(name, {})) for name in ("skills", "commands", "hidden", "servers", "prompts")
@@ -30,7 +32,8 @@ def plan_tables(entries: Iterable[Entry], views: ServerViews, earlier: Tables) -
             case "commands":
                 _plan_command(plan, entry, status)
             case "mcp":
-                _plan_server(plan, entry, views.of(entry) if status in USABLE and entry.owner != "harness" else None)
+                is_planned = status in USABLE and entry.owner != "harness"
+                _plan_server(plan, entry, views.at(entry, project) if is_planned else None)
             case "personas" | "lsp" | "hooks":
                 pass  # These are in each session's own plan.
             case _:

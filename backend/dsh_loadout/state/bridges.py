@@ -5,7 +5,7 @@ import contextlib
 import itertools
 import os
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
@@ -27,6 +27,9 @@ from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.replies import Effect
 from dsh_loadout.wire.servers import Json
 
+if TYPE_CHECKING:
+    from dsh_loadout.state.launcher import Caller
+
 # A busy or hung harness delays a reply by this much at most. The change is saved either way.
 CONFIRM_SECONDS = 1.0
 NO_MOUNTS = Mounts([], [], {}, [], False)
@@ -44,11 +47,23 @@ class BridgeConnection:
         self.key, self.hello, self.send = key, hello, send
         self.applied = -1
         self.mounts = NO_MOUNTS
+        self.trials: dict[int, Caller] = {}
         self._calls = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Any]] = {}
 
-    async def run_tool(self, name: str, arguments: Json, cwd: str | None, seconds: float) -> ToolOutcome:
-        return await self._ask(lambda call: RunTool(call, name, arguments, cwd), ToolOutcome, name, seconds)
+    async def run_tool(self, name: str, arguments: Json, caller: "Caller", seconds: float) -> ToolOutcome:
+        """Puts a call through the harness's pipeline. Should it come back to us, `trials` says whose it is."""
+        calls: list[int] = []
+
+        def question(call: int) -> RunTool:
+            calls.append(call)
+            self.trials[call] = caller
+            return RunTool(call, name, arguments)
+
+        try:
+            return await self._ask(question, ToolOutcome, name, seconds)
+        finally:
+            del self.trials[calls[0]]
 
     async def complete(self, system: str, text: str, seconds: float) -> Completion:
         return await self._ask(lambda call: Complete(call, system, text), Completion, "the model", seconds)
@@ -119,6 +134,11 @@ class Bridges:
             if mount in (report.handed_over if is_handed_over else rows):
                 return report
         return None
+
+    def working_folders(self) -> list[str]:
+        """Returns the folder that each connected harness was started in, a web profile's first."""
+        ordered = sorted(self.connections.values(), key=lambda bridge: bridge.hello.profile != RELOADING_PROFILE)
+        return [bridge.mounts.folder for bridge in ordered if bridge.mounts.folder]
 
     def environment(self, given: Environment | None) -> Environment:
         """Returns the caller's variables. The page has none, so it gets a connected harness's, or else the daemon's."""

@@ -2,8 +2,9 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,16 +12,23 @@ from msgspec.structs import replace
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import secrets_in
 from dsh_loadout.formats.servers import Declaration
-from dsh_loadout.harness.conventions import project_root
 from dsh_loadout.loadout.entries import Entry
-from dsh_loadout.services.mcp.launch_variables import fill_in, in_project
+from dsh_loadout.loadout.placement import ANY_PROJECT, Placement, place
+from dsh_loadout.services.mcp.detours import with_detour, wrapped_launchers
+from dsh_loadout.services.mcp.launch_variables import fill_in, started_in
 from dsh_loadout.services.mcp.model import Launch
 from dsh_loadout.state.bridges import Bridges, Environment
+from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.sandboxes import Sandboxes, is_trusted
 from dsh_loadout.state.secrets import Secrets
-from dsh_loadout.system.environment import scrub
-from dsh_loadout.system.home import Home
+from dsh_loadout.system.environment import lies_in, scrub, without_project_code
+from dsh_loadout.system.home import Home, shorten
+from dsh_loadout.system.sandbox import temporary_caches
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.servers import Json
+
+# These say where and how the caller was started, which is nothing to a server.
+_OF_THE_SHELL = ("PWD", "OLDPWD", "_", "SHLVL", "INIT_CWD")
 
 _commanding: ContextVar[Environment | None] = ContextVar("commanding", default=None)
 
@@ -28,11 +36,12 @@ _commanding: ContextVar[Environment | None] = ContextVar("commanding", default=N
 class Caller(NamedTuple):
     """Says who asks.
 
-    `session` is a harness and one of its sessions, and `cwd` is where that session or command runs.
+    `project` is the folder that the session or command works in, and None for a check that is for no project. `session`
+    is a harness and one of its sessions.
     """
 
     environment: Environment | None = None
-    cwd: str | None = None
+    project: str | None = None
     session: tuple[str, str] | None = None
 
 
@@ -61,34 +70,138 @@ def data_folder(home: Home, entry: Entry) -> str | None:
 
 
 class Launcher:
-    def __init__(self, home: Home, secrets: Secrets, bridges: Bridges) -> None:
-        self._home, self._secrets, self._bridges = home, secrets, bridges
+    def __init__(
+        self, home: Home, inventory: Inventory, secrets: Secrets, bridges: Bridges, sandboxes: Sandboxes
+    ) -> None:
+        self._home, self._inventory, self._secrets = home, inventory, secrets
+        self._bridges, self._sandboxes = bridges, sandboxes
+
+    async def confined_launch(self, entry: Entry, caller: Caller) -> Launch:
+        """Prepares the launch of an MCP server, with the sandbox that it needs."""
+        launch = self.launch(entry, caller)
+        if not (launch.runs_project_files and launch.project):
+            return launch
+        sandbox = await self._sandboxes.command_for(entry, launch.project, caller.session)
+        environment = {**launch.environment, **(temporary_caches() if sandbox else {})}
+        return replace(launch, sandbox=sandbox, environment=environment, key=digest([launch.key, sandbox]))
 
     def launch(self, entry: Entry, caller: Caller) -> Launch:
-        """Prepares the launch of an MCP server."""
-        server = entry.server
+        """Prepares the launch of an MCP server, but for its sandbox. An empty folder stands in for no project."""
+        server, project = entry.server, entry.project or caller.project
         assert server
-        project = str(project_root(caller.cwd)) if server.needs_project and caller.cwd else os.path.expanduser("~")
-        launch = self.launch_process(entry, server.declaration, server.config, caller, project)
-        return replace(launch, startup_seconds=server.startup_timeout.effective / 1000)
+        folder = project or str(self._empty_folder(entry, None))
+        launch = self._filled_in(entry, server.declaration, server.config, caller, folder)
+        if entry.owner == "harness":
+            launch = _started_from(next(iter(self._bridges.working_folders()), folder), launch)
+        elif server.declaration.command:
+            launch = self._placed(entry, launch, caller, folder)
+        cwd = {"PWD": launch.declaration.cwd} if launch.declaration.command else {}
+        environment = {name: value for name, value in launch.environment.items() if name not in _OF_THE_SHELL} | cwd
+        return replace(
+            launch,
+            key=digest([launch.declaration, sorted(environment.items()), project]),
+            environment=environment,
+            project=project,
+            startup_seconds=server.startup_timeout.effective / 1000,
+        )
 
     def launch_process(
         self, entry: Entry, declaration: Declaration, config: Json, caller: Caller, project: str
     ) -> Launch:
-        """Prepares the launch of either kind of server."""
+        """Prepares the launch of a language server."""
+        launch = self._filled_in(entry, declaration, config, caller, entry.project or project)
+        return _started_from(entry.project or entry.root or os.path.expanduser("~"), launch)
+
+    def projects_whose_files_it_runs(self, entry: Entry, projects: Iterable[str]) -> list[str]:
+        """Returns those of these projects in whose sessions an MCP server is confined, unless it is let out."""
+        if not (entry.server and entry.server.declaration.command and entry.is_connected_by_us):
+            return []
+        placement = self._placement(entry, None)
+        needs_trust = placement.runs_project_code and not entry.project
+        return [
+            project
+            for project in projects
+            if _runs_files_of(project, placement, entry) and (not needs_trust or is_trusted(self._inventory, project))
+        ]
+
+    def folder_of(self, server_id: str) -> Path:
+        """Returns the folder that holds a server's empty folders."""
+        return self._home.root / "starts" / digest(server_id)
+
+    def _filled_in(self, entry: Entry, declaration: Declaration, config: Json, caller: Caller, project: str) -> Launch:
         if not entry.is_unchanged_since_read():
             raise Fault.UNAPPROVED.refusal(entry.name)
-        if entry.project:
-            project, declaration = entry.project, in_project(declaration)
         environment = self._bridges.environment(caller.environment)
         folders = entry.root, data_folder(self._home, entry), project
         filled, values = fill_in(entry.name, declaration, folders, [self._secrets.values, environment])
-        secrets = [*values, *self._secrets.values.values(), *secrets_in(config)]
         return Launch(
             name=entry.name,
             key=digest(filled),
             declaration=filled,
             environment=scrub(environment),
-            secrets=secrets,
+            secrets=[*values, *self._secrets.values.values(), *secrets_in(config)],
             startup_seconds=0,
         )
+
+    def _placed(self, entry: Entry, launch: Launch, caller: Caller, project: str) -> Launch:
+        """Starts a local server where it belongs. It either runs the project's files, or is kept away from them."""
+        placement = self._placement(entry, caller.environment)
+        if placement.runs_project_code and not entry.project:
+            self._require_trust(entry, caller)
+        folder = placement.folder.replace(ANY_PROJECT, project, 1)
+        # The placement has only stand-ins for some variables, so a folder that was written out is taken as filled in.
+        folder = written if os.path.isabs(written := launch.declaration.cwd) else folder
+        launch = replace(launch, declaration=started_in(launch.declaration, folder), roots=(project,))
+        # A user who gives a program's full path may run it from their shell. Only a session could have changed it.
+        is_exposed = placement.runs_project_code or entry.project or caller.session
+        if is_exposed and _runs_files_of(project, placement, entry):
+            return replace(launch, runs_project_files=True)
+        writable = {project, *self._inventory.workspaces.known(self._inventory.state)}
+        environment = without_project_code(launch.environment, writable)
+        declaration = launch.declaration
+        # An empty folder has nothing to find.
+        if placement.is_in_project and (entry.project or caller.project):
+            wrapped = wrapped_launchers(placement.programs, declaration.command, environment)
+            if searchers := placement.command_line.searchers | wrapped:
+                empty, shell = self._empty_folder(entry, project), self._home.root / "starts" / "npm-shell"
+                declaration = with_detour(declaration, searchers, empty, shell)
+        return replace(launch, declaration=declaration, environment=environment)
+
+    def _placement(self, entry: Entry, environment: Environment | None) -> Placement:
+        assert entry.server
+        values = {**self._bridges.environment(environment), **self._secrets.values}
+        return place(entry.server.declaration, entry.root, values, is_projects=bool(entry.project))
+
+    def _require_trust(self, entry: Entry, caller: Caller) -> None:
+        if caller.project is None:
+            raise Fault.NEEDS_WORKSPACE.refusal(entry.name)
+        if not is_trusted(self._inventory, caller.project):
+            raise Fault.NEEDS_TRUST.refusal(entry.name, workspace=shorten(caller.project))
+
+    def _empty_folder(self, entry: Entry, project: str | None) -> Path:
+        """Makes a folder that only this server starts in, so that what it writes there reaches no other project."""
+        folder = self.folder_of(entry.id) / (digest(project) if project else "empty")
+        with contextlib.suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+
+def _started_from(base: str, launch: Launch) -> Launch:
+    if not (declaration := launch.declaration).command:
+        return launch
+    return replace(launch, declaration=started_in(declaration, os.path.join(base, os.path.expanduser(declaration.cwd))))
+
+
+def _runs_files_of(project: str, placement: Placement, entry: Entry) -> bool:
+    if placement.runs_project_code or any(lies_in({project}, program) for program in placement.programs):
+        return True
+    if not (entry.project and placement.is_in_project):
+        return False
+    # A project that declares a server may well mean its own copy of a package, or its own registry.
+    line = placement.command_line
+    local = [
+        ".npmrc",
+        *(os.path.join("node_modules", *part, name) for name in line.packages for part in ([], [".bin"])),
+    ]
+    is_installed = bool(line.searchers) and any(os.path.lexists(os.path.join(project, path)) for path in local)
+    return line.is_opaque or is_installed or bool(line.searchers - {"npx"})

@@ -1,5 +1,6 @@
 """Finds the selection that applies in a workspace or a preset, and sets up the resolver for it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -7,7 +8,9 @@ from msgspec.structs import replace
 from dsh_loadout.formats.selection import EVERYTHING, Selection
 from dsh_loadout.formats.stored_state import KnownFolder
 from dsh_loadout.loadout.costs import PriceList
+from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import Resolver, Switches
+from dsh_loadout.loadout.servers import ServerOffer
 from dsh_loadout.state.lookup import find_preset
 from dsh_loadout.state.scopes import Scope, Scopes
 from dsh_loadout.state.server_views import ServerViews
@@ -51,9 +54,12 @@ class Loadouts:
         switches = inventory.state.switches if switches is None else switches
         return Resolver(inventory.shared_index, inventory.project_entries(location), switches, selection)
 
-    def prices(self, switches: Switches | None = None) -> PriceList:
+    def prices(self, location: Location | None, switches: Switches | None = None) -> PriceList:
         switches = self.inventory.state.switches if switches is None else switches
-        return PriceList(self.inventory.shared.values(), switches, self.views.offer_of)
+        return PriceList(self.inventory.shared.values(), switches, self.offers_at(location))
+
+    def offers_at(self, location: Location | None) -> Callable[[Entry], ServerOffer]:
+        return self.views.offers_at(location.project if location else None)
 
     def _with_full_mounts(self, selection: Selection) -> Selection:
         """Expands a suite's name to its servers' names.

@@ -173,3 +173,7 @@ def find_server_that_is_on(inventory: Inventory, name: str) -> Entry:
 def require_allowed_tool(inventory: Inventory, entry: Entry, tool: str) -> None:
     if tool_key(entry.id, tool) in inventory.state.switches or (entry.server and entry.server.is_limited(tool)):
         raise Fault.TOOL_DENIED.refusal(entry.name, name=tool)
+
+
+def project_of(inventory: Inventory, folder: str) -> str:
+    return inventory.workspaces.locate(folder, inventory.state).project

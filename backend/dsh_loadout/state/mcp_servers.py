@@ -2,10 +2,13 @@
 
 import asyncio
 import contextlib
-import time
+import os
+import shutil
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.stored_state import KnownFolder
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import is_usable
 from dsh_loadout.services.mcp.model import Launch, Listing, Unreachable
@@ -13,17 +16,13 @@ from dsh_loadout.services.mcp.pool import Pool, Slot
 from dsh_loadout.state.bridges import Bridges, Environment
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.launcher import Caller, Launcher, commanding_environment
+from dsh_loadout.state.sandboxes import is_trusted
 from dsh_loadout.state.server_cache import ServerCache
+from dsh_loadout.state.server_checks import ServerChecks, offers_nothing
 from dsh_loadout.state.signals import Signal
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import Diagnosis, Json
-
-CHECKS_AT_ONCE = 8
-# A server that has never worked is tried again when a harness connects, but not for each of a burst of short runs.
-RECHECK_SECONDS = 60
-# These fail at once, and may not fail with the next caller's variables.
-DEPENDS_ON_CALLER = (Fault.MISSING_SECRET, Fault.PROGRAM_MISSING)
 
 
 class McpServers:
@@ -32,68 +31,85 @@ class McpServers:
     def __init__(self, home: Home, inventory: Inventory, launcher: Launcher, bridges: Bridges) -> None:
         self.pool = Pool(home.grants)
         self.caches: dict[str, ServerCache] = {}
+        self.checks = ServerChecks(inventory, self.caches, self.check)
         self.changed: Signal[str] = Signal()
         self._home, self._inventory, self._launcher = home, inventory, launcher
         # The servers that the daemon is to connect.
         self._wanted: dict[str, Entry] = {}
         # Everything about each server whose change must end its process.
         self._signatures: dict[str, object] = {}
-        self._checks: dict[str, asyncio.Task[None]] = {}
-        self._awaited: set[str] = set()
-        self._turns = asyncio.Semaphore(CHECKS_AT_ONCE)
+        self._folders: Mapping[str, KnownFolder] = {}
         inventory.entries_replaced.connect(self._follow_all)
         inventory.switched.connect(lambda entries, _: self._follow(entries))
         self.changed.connect(lambda _: bridges.wake_waiters())
 
-    def prune_cache_files(self, before: float) -> None:
-        """Deletes the cached listings of servers that are gone, if they were last written before that time."""
-        wanted = {cache.file for cache in self.caches.values()}
-        for file in set(self._home.listings.glob("*.json")) - wanted:
+    def prune_files(self, before: float) -> None:
+        """Deletes the listings and the empty folders of servers that are gone, if last written before that time."""
+        wanted = {path for key, cache in self.caches.items() for path in (cache.file, self._launcher.folder_of(key))}
+        for path in {*self._home.listings.glob("*.json"), *self._launcher.folder_of("").parent.glob("*/")} - wanted:
             with contextlib.suppress(OSError):
-                if file.stat().st_mtime < before:
-                    file.unlink()
+                if path.stat().st_mtime < before:
+                    (shutil.rmtree if path.is_dir() else os.unlink)(path)
 
     def recheck(self, key: str, environment: Environment | None) -> None:
         """Ends its processes and connects it afresh, because something that it was launched with has changed."""
         self._end(key)
+        if key in self.caches:
+            self.caches[key].forget_failures()
         if key in self._wanted:
-            self._check_soon(self._wanted[key], environment, is_awaited=False)
+            self.checks.start(self._wanted[key], Caller(environment), is_awaited=False)
         if key in self.caches:
             self.caches[key].changed()
 
     def retry_failed(self, environment: Environment) -> None:
-        for key, entry in self._wanted.items():
-            known = self.caches[key].known
-            if known.diagnosis and not known.listing and key not in self._checks:
-                is_quick = known.diagnosis.problem.code in DEPENDS_ON_CALLER
-                if is_quick or time.time() - (known.checked_at or 0) > RECHECK_SECONDS:
-                    self._check_soon(entry, environment, is_awaited=is_quick)
-                    self.caches[key].changed()
+        for entry in self._wanted.values():
+            self.checks.retry_if_worthwhile(entry, environment)
 
-    def is_checking(self, key: str) -> bool:
-        return key in self._checks
+    def unlisted(self, project: str, entries: Iterable[Entry]) -> list[Entry]:
+        """Returns the servers that a session should have listed in its project before it calls them."""
+        return [entry for entry in entries if entry.id in self._wanted and self.checks.is_due(entry, project)]
 
-    def is_awaited(self, key: str) -> bool:
-        return key in self._awaited
-
-    def launch_or_note(self, entry: Entry, caller: Caller) -> Launch:
+    async def launch_or_note(self, entry: Entry, caller: Caller) -> Launch:
         """Prepares a launch. A launch that cannot be filled in is recorded as the server's failure, like any other."""
         try:
-            return self._launcher.launch(entry, caller)
+            return await self._launcher.confined_launch(entry, caller)
         except Refusal as refusal:
             diagnosis = Diagnosis(refusal.problem, "", None)
-            self.caches[entry.id].failed(diagnosis)
+            # Nothing is wrong with a server that has only been asked for in the wrong place.
+            if entry.id in self.caches and refusal.problem.code not in (Fault.NEEDS_TRUST, Fault.NEEDS_WORKSPACE):
+                self.caches[entry.id].failed(diagnosis, caller.project)
             raise Unreachable(diagnosis) from refusal
 
-    def slot(self, entry: Entry, caller: Caller) -> Slot:
-        # Filling in a launch costs more than all the rest of a call, and a session's next call has the same one.
+    async def slot(self, entry: Entry, caller: Caller) -> Slot:
+        # Filling in a launch costs more than all the rest of a call. Only a session's sandbox can change.
         for slot in self.pool.slots(entry.id):
-            if caller.session in slot.sessions and not (entry.server and entry.server.needs_project):
+            if caller.session in slot.sessions and not slot.launch.runs_project_files:
                 return slot
-        return self.pool.slot(entry.id, self.launch_or_note(entry, caller), self.caches[entry.id])
+        signature = self._signatures.get(entry.id)
+        launch = await self.launch_or_note(entry, caller)
+        if self._signatures.get(entry.id) != signature:
+            raise Unreachable(Diagnosis(Fault.CONNECTION_LOST.at(entry.name), "", None))
+        slot = self.pool.slot(entry.id, launch, self.caches[entry.id])
+        if caller.session:
+            self.pool.leave_others(entry.id, slot, caller.session)
+        return slot
 
     async def check(self, entry: Entry, caller: Caller) -> Listing:
-        return await self.slot(entry, caller).check()
+        return await (await self.slot(entry, caller)).check()
+
+    async def probe(self, entry: Entry, caller: Caller) -> Listing:
+        """Lists a server for the user. With no project named, a server that is connected is asked where it runs."""
+        cache = self.caches[entry.id]
+        running = [slot for slot in self.pool.slots(entry.id) if slot.phase == "connected" and not caller.project]
+        if not caller.project and offers_nothing(cache.known):
+            caller = caller._replace(project=cache.latest_project())
+        before = cache.known.listing
+        listings = await asyncio.gather(*(slot.check() for slot in running or [await self.slot(entry, caller)]))
+        # The server itself may have changed, and then other projects are to get its new tools too.
+        if cache.known.listing is before is not None and cache.has_own_listing(cache.latest_project() or ""):
+            with contextlib.suppress(Refusal):
+                await self.check(entry, Caller(caller.environment))
+        return listings[-1]
 
     async def request(self, entry: Entry, caller: Caller, method: str, params: Json) -> Json:
         assert entry.server
@@ -101,7 +117,7 @@ class McpServers:
         return await self.pool.request(partial(self.slot, entry, caller), caller.session, method, params, seconds)
 
     async def close(self) -> None:
-        for key in list(self._checks):
+        for key in self.caches:
             self._end(key)
         await self.pool.close()
 
@@ -111,6 +127,28 @@ class McpServers:
             del self.caches[key], self._signatures[key]
             self._wanted.pop(key, None)
         self._follow(self._inventory.servers)
+        self._stop_those_no_longer_allowed()
+
+    def _stop_those_no_longer_allowed(self) -> None:
+        """Stops each process that runs a project's files, once the trust or the letting out that it had has changed."""
+        folders, before = self._inventory.state.folders, self._folders
+        if folders == before:
+            return
+        self._folders = folders
+        for key, entry in self._wanted.items():
+            changed = {
+                path
+                for path in folders.keys() | before.keys()
+                if _permissions(folders, path, key) != _permissions(before, path, key)
+            }
+            for slot in self.pool.slots(key):
+                project = slot.launch.project or ""
+                if slot.launch.runs_project_files and (project in changed or not is_trusted(self._inventory, project)):
+                    slot.stop()
+            if changed and entry.server and entry.server.runs_project_code:
+                self.caches[key].forget_failures()
+            elif entry.project in changed and self.caches[key].known.diagnosis:
+                self.recheck(key, commanding_environment())
 
     def _follow(self, entries: list[Entry]) -> None:
         """Stops each server that has changed or is off, and checks each that has never been checked."""
@@ -121,7 +159,7 @@ class McpServers:
             key = entry.id
             if key not in self.caches:
                 self.caches[key] = ServerCache(
-                    self._home.listings / f"{digest(key)}.json", partial(self.changed.send, key)
+                    self._home.listings / f"{digest(key)}.json", entry.project, partial(self.changed.send, key)
                 )
             is_wanted = may_start and entry.is_connected_by_us and is_usable(entry, switches)
             self._wanted.pop(key, None)
@@ -132,23 +170,13 @@ class McpServers:
                 self._end(key)
                 self.caches[key].expect(entry.server.revision)
                 if is_wanted and self.caches[key].known.checked_at is None:
-                    self._check_soon(entry, commanding_environment(), is_awaited=True)
+                    self.checks.start(entry, Caller(commanding_environment()), is_awaited=True)
 
     def _end(self, key: str) -> None:
         self.pool.stop(key)
-        self._awaited.discard(key)
-        if task := self._checks.pop(key, None):
-            task.cancel()
+        self.checks.cancel(key)
 
-    def _check_soon(self, entry: Entry, environment: Environment | None, *, is_awaited: bool) -> None:
-        async def check() -> None:
-            with contextlib.suppress(Refusal):
-                async with self._turns:
-                    await self.check(entry, Caller(environment))
-            del self._checks[entry.id]
-            self._awaited.discard(entry.id)
-            self.caches[entry.id].changed()
 
-        self._checks[entry.id] = asyncio.create_task(check())
-        if is_awaited:
-            self._awaited.add(entry.id)
+def _permissions(folders: Mapping[str, KnownFolder], project: str, server_id: str) -> tuple[bool, str | None]:
+    folder = folders.get(project, KnownFolder())
+    return folder.trusted, folder.let_out.get(server_id)

@@ -66,7 +66,7 @@ class ResourceSearch:
 
     async def _refresh(self) -> None:
         entries, servers = self._views.inventory.entries, self._views.inventory.servers
-        offers = [self._views.of(entry).tools for entry in servers]
+        offers = [self._views.every_tool(entry) for entry in servers]
         if entries is not self._entries or offers != self._offers:
             documents = _documents(entries, servers, offers)
             if documents != self._documents:

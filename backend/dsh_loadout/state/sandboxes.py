@@ -1,6 +1,7 @@
 """Finds the sandbox for a hook or a server that runs a project's files, which the model can write."""
 
 import os
+from collections.abc import Iterable
 
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.stored_state import KnownFolder, State
@@ -9,6 +10,7 @@ from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.system.environment import outside_of
 from dsh_loadout.system.processes import locate
+from dsh_loadout.system.reading import is_inside
 from dsh_loadout.system.sandbox import workspace_sandbox
 from dsh_loadout.wire.problems import Fault, Refusal
 
@@ -18,6 +20,20 @@ ANSWER_SECONDS = 5
 def is_let_out(state: State, entry: Entry, project: str) -> bool:
     """Tells whether the user has let this very declaration out of the sandbox, in this project."""
     return state.folders.get(project, KnownFolder()).let_out.get(entry.id) == digest(entry.resource.declaration)
+
+
+def is_trusted(inventory: Inventory, project: str) -> bool:
+    return inventory.state.folders.get(project, KnownFolder()).trusted
+
+
+def exposing_workspace(state: State, entry: Entry, workspaces: Iterable[str]) -> str | None:
+    """Returns a hook's project, or the one of `workspaces` that shares files with its suite's live folder."""
+    if entry.project:
+        return entry.project
+    if not entry.root or state.installs[entry.holder].copy:
+        return None
+    root = os.path.realpath(entry.root)
+    return next((each for each in workspaces if is_inside(root, each) or is_inside(each, root)), None)
 
 
 class Sandboxes:
@@ -54,4 +70,4 @@ def located(sandbox: list[str], project: str, path: str | None) -> tuple[str, ..
     """Gives the sandbox's own program its full path, so that no file of the project can stand in for it."""
     if not sandbox:
         return ()
-    return locate(sandbox[0], {"PATH": outside_of(project, path or os.defpath)}), *sandbox[1:]
+    return locate(sandbox[0], {"PATH": outside_of({project}, path or os.defpath)}), *sandbox[1:]

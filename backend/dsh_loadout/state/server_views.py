@@ -2,6 +2,7 @@
 
 import functools
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -20,12 +21,15 @@ from dsh_loadout.services.mcp.model import Listing, Prompt, Tool
 from dsh_loadout.state.bridges import Bridges, Environment
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.mcp_servers import McpServers
+from dsh_loadout.state.sandboxes import is_trusted
 from dsh_loadout.state.secrets import Secrets
+from dsh_loadout.state.server_cache import Finding
 from dsh_loadout.state.usage import UsageLog
+from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.bridge_reports import Mounts
 from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.plans import PromptPlan, ServerPlan, ToolPlan
-from dsh_loadout.wire.problems import Problem
+from dsh_loadout.wire.problems import Fault, Problem
 from dsh_loadout.wire.rows import Health, Service
 from dsh_loadout.wire.servers import Credential, Diagnosis, PromptView, ServerDetail, ToolView
 
@@ -33,13 +37,17 @@ PROMPT_PREFIX = "prompt:"
 
 
 class ServerView:
-    def __init__(self, entry: Entry, denied: frozenset[str], views: "ServerViews") -> None:
+    """Describes a server by one finding. `refusal` says why it will not be started where that finding applies."""
+
+    def __init__(
+        self, entry: Entry, found: Finding, denied: frozenset[str], views: "ServerViews", refusal: Problem | None = None
+    ) -> None:
         assert entry.server
         self.entry = entry
         self.server: McpServer = entry.server
         self.denied = denied
         self.cache = views.servers.caches[entry.id]
-        self.listing = self.cache.known.listing
+        self.found, self.listing, self.refusal = found, found.listing, refusal
         self._servers, self._bridges = views.servers, views.bridges
         self._secrets, self._usage = views.secrets, views.usage
         self.is_handed_over = self.server.is_handed_over
@@ -63,7 +71,7 @@ class ServerView:
             for priced in self.tools
             if priced.plan.name not in sent
         }
-        failure = diagnosis.problem if not self.tools and (diagnosis := self.diagnosis()) else None
+        failure = diagnosis.problem if not self.tools and (diagnosis := self.diagnosis()) else self.refusal
         commands = [prompt.name for prompt in self.prompts()]
         return ServerOffer(
             sent=sent,
@@ -79,7 +87,7 @@ class ServerView:
 
     def diagnosis(self) -> Diagnosis | None:
         """Says why the server is failing. For a server that the harness connects, our probe says more than its log."""
-        probed = self.cache.known.diagnosis
+        probed = self.found.diagnosis
         log = self._report.log.get(self.server.mount) if self._report else None
         if probed is None and log:
             return diagnose_log(self.entry.name, self.server.declaration, log, self.known_secrets(None))
@@ -100,6 +108,8 @@ class ServerView:
 
     def problems(self) -> list[Problem]:
         diagnosis = self.diagnosis()
+        if self.server.runs_project_code and not (diagnosis or self.listing):
+            return [Fault.NEEDS_WORKSPACE.at(self.entry.name)]
         return ([diagnosis.problem] if diagnosis else []) + (self.listing.warnings if self.listing else [])
 
     def service(self) -> Service:
@@ -110,7 +120,7 @@ class ServerView:
             health=self._health({slot.phase for slot in slots}),
             tools=len(self.sent()),
             changed_tools=len(self.cache.changed_tools),
-            checked_at=self.cache.known.checked_at,
+            checked_at=self.found.checked_at,
             attempt=max((slot.retries for slot in slots if slot.phase == "reconnecting"), default=0),
             version=self.cache.version,
         )
@@ -130,7 +140,7 @@ class ServerView:
             tools=[priced.plan for priced in self.sent()] if self.is_ours else [],
             instructions=listing.instructions if listing else "",
             has_resources=bool(listing and listing.has_resources),
-            pending=self._servers.is_awaited(self.entry.id),
+            pending=self._servers.checks.is_awaited(self.entry.id),
             patience_ms=server.patience_ms,
             handover=handover,
             denied=denied,
@@ -177,7 +187,7 @@ class ServerView:
             software=listing.software if listing else "",
             protocol=listing.protocol if listing else "",
             instructions=listing.instructions if listing else "",
-            listed_at=self.cache.known.listed_at,
+            listed_at=self.found.listed_at,
             tools=tools,
             prompts=[
                 PromptView(prompt.name, self._command(prompt), prompt.description, _schema_of(prompt))
@@ -206,7 +216,7 @@ class ServerView:
         for phase in ("connected", "reconnecting", "connecting") if self.is_ours else ():
             if phase in phases:
                 return phase
-        if phases or self._servers.is_checking(self.entry.id):
+        if phases or self._servers.checks.is_running(self.entry.id):
             return "connecting"
         if self.diagnosis():
             return "failed"
@@ -240,32 +250,60 @@ class ServerViews:
     ) -> None:
         self.inventory, self.servers, self.bridges = inventory, servers, bridges
         self.secrets, self.usage = secrets, usage
-        self._priced: dict[str, tuple[Listing, str, list[PricedTool]]] = {}
+        self._priced: dict[str, list[tuple[Listing, str, list[PricedTool]]]] = {}
         self._denials: tuple[object, dict[str, set[str]]] = (None, {})
         inventory.entries_replaced.connect(self._prune)
 
     def of(self, entry: Entry) -> ServerView:
+        """Returns the user's view, which has the latest finding from anywhere. No session may be given this one."""
+        return ServerView(entry, self.servers.caches[entry.id].latest(), self._denied(entry), self)
+
+    def at(self, entry: Entry, project: str | None) -> ServerView:
+        """Returns what a project's sessions get of a server. With no project, it is what all sessions start from."""
+        if entry.server and entry.server.runs_project_code and project and not is_trusted(self.inventory, project):
+            refusal = Fault.NEEDS_TRUST.at(entry.name, workspace=shorten(project))
+            return ServerView(entry, Finding(), self._denied(entry), self, refusal)
+        return ServerView(entry, self.servers.caches[entry.id].at(project), self._denied(entry), self)
+
+    def offers_at(self, project: str | None) -> Callable[[Entry], ServerOffer]:
+        return lambda entry: self.at(entry, project).offer()
+
+    def varying_at(self, project: str | None) -> list[Entry]:
+        """Returns the shared servers of which a project's sessions do not get what all sessions start from."""
+        caches = self.servers.caches
+        return [
+            entry
+            for entry in (self.inventory.servers if project else ())
+            if entry.server and not entry.project
+            if entry.server.runs_project_code or caches[entry.id].varies_at(project or "")
+        ]
+
+    def every_tool(self, entry: Entry) -> list[PricedTool]:
+        """Returns the tools that a server has anywhere, each name once."""
+        view = self.of(entry)
+        others = (self.priced_tools(entry.id, listing, view.server.mount) for listing in view.cache.listings())
+        return list({priced.plan.name: priced for tools in (*others, view.tools) for priced in tools}.values())
+
+    def priced_tools(self, key: str, listing: Listing | None, mount: str) -> list[PricedTool]:
+        if listing is None:
+            return []
+        kept = self._priced.get(key, [])
+        for other, other_mount, tools in kept:
+            if other is listing and other_mount == mount:
+                return tools
+        tools = [_priced_tool(tool, tool_name(mount, tool.name)) for tool in listing.tools]
+        current = set(map(id, self.servers.caches[key].listings()))
+        self._priced[key] = [*(each for each in kept if id(each[0]) in current), (listing, mount, tools)]
+        return tools
+
+    def _denied(self, entry: Entry) -> frozenset[str]:
         state = self.inventory.state
         if self._denials[0] is not state.switches:
             by_server = defaultdict(set)
             for server_id, tool in filter(None, map(parse_tool_key, state.switches)):
                 by_server[server_id].add(tool)
             self._denials = state.switches, by_server
-        return ServerView(entry, frozenset(self._denials[1].get(entry.id, ())), self)
-
-    def offer_of(self, entry: Entry) -> ServerOffer:
-        return self.of(entry).offer()
-
-    def priced_tools(self, key: str, listing: Listing | None, mount: str) -> list[PricedTool]:
-        if listing is None:
-            return []
-        if (kept := self._priced.get(key)) is None or kept[0] is not listing or kept[1] != mount:
-            kept = self._priced[key] = (
-                listing,
-                mount,
-                [_priced_tool(tool, tool_name(mount, tool.name)) for tool in listing.tools],
-            )
-        return kept[2]
+        return frozenset(self._denials[1].get(entry.id, ()))
 
     def _prune(self) -> None:
         self._priced = {key: kept for key, kept in self._priced.items() if key in self.inventory.entries}

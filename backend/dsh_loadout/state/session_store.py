@@ -48,10 +48,12 @@ class SessionRecord(Struct, frozen=True, kw_only=True):
     """Holds a session's choices. `scope` is the stored selection that it locked, and None before its first request.
 
     A `chosen` preset becomes the `active` one at the user's next request. A subagent has only `root` and `role`. `seen`
-    is about when the session was last used, in seconds since the epoch, and zero if that is not known.
+    is about when the session was last used, in seconds since the epoch, and zero if that is not known. Its servers
+    start in `project`, which is empty in an old record.
     """
 
     cwd: str = ""
+    project: str = ""
     scope: str | None = None
     problem: Problem | None = None
     chosen: PresetCopy | None = None

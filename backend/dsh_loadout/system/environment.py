@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from dsh_loadout.system.reading import is_inside
 
@@ -10,6 +10,7 @@ LOOPBACK_HOSTS = {"127.0.0.1", "localhost", "::1"}
 
 # The harness's own rule, so that a program gets the same from us as it would from the harness.
 _WITHHELD = re.compile(r"KEY|TOKEN|PASSWORD|SECRET|^DSH_", re.IGNORECASE)
+_SEARCH_PATHS = {"PATH", "PYTHONPATH", "NODE_PATH", "RUBYLIB", "PERL5LIB", "CLASSPATH", "VIRTUAL_ENV"}
 
 
 def scrub(environment: Mapping[str, str]) -> dict[str, str]:
@@ -21,16 +22,35 @@ def scrub(environment: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def outside_of(folder: str, search_path: str) -> str:
-    """Returns a list of folders such as PATH without those inside `folder`, and without the relative ones."""
-    if is_inside(os.path.realpath(os.path.expanduser("~")), folder):
-        # The user's own programs are under their home, and whoever can write there can change their shell's too.
-        return os.pathsep.join(filter(os.path.isabs, search_path.split(os.pathsep)))
-    return os.pathsep.join(
-        each
-        for each in search_path.split(os.pathsep)
-        if os.path.isabs(each) and not (is_inside(each, folder) or is_inside(os.path.realpath(each), folder))
-    )
+def outside_of(folders: Container[str], search_path: str) -> str:
+    """Returns a list of folders such as PATH without the relative ones, and without those inside any of `folders`."""
+    kept = (each for each in search_path.split(os.pathsep) if os.path.isabs(each) and not lies_in(folders, each))
+    return os.pathsep.join(kept)
+
+
+def lies_in(folders: Container[str], path: str) -> bool:
+    """Tells whether a path, or what it links to, is inside one of these folders.
+
+    A folder that holds the user's home does not count. Their own programs are there, and whoever can write in it can
+    change their shell's settings too.
+    """
+    home = os.path.realpath(os.path.expanduser("~"))
+    for start in {os.path.normpath(path), os.path.realpath(path)}:
+        folder = start
+        while not is_inside(home, folder) and folder != os.path.dirname(folder):
+            if folder in folders:
+                return True
+            folder = os.path.dirname(folder)
+    return False
+
+
+def without_project_code(environment: Mapping[str, str], projects: Container[str]) -> dict[str, str]:
+    """Takes these projects' folders out of the variables that say where programs and modules are found."""
+    kept = dict(environment)
+    for name in _SEARCH_PATHS & kept.keys():
+        if value := outside_of(projects, kept.pop(name)):
+            kept[name] = value
+    return kept
 
 
 def proxy_for(host: str, environment: Mapping[str, str]) -> str | None:

@@ -93,10 +93,11 @@ def _hear(daemon: Daemon, bridge: BridgeConnection, report: FromBridge) -> None:
 
 async def _answer(daemon: Daemon, bridge: BridgeConnection, question: AnyQuestion) -> object:
     environment = bridge.hello.environment
-    caller = Caller(environment, question.cwd, (bridge.key, question.session) if question.session else None)
+    caller = Caller(environment, None, (bridge.key, question.session) if question.session else None)
     daemon.endings.note_question(bridge.hello, question)
     match question:
         case wire.Forward():
+            caller = bridge.trials.get(question.trial or 0) or await daemon.sessions.caller_of(question, caller)
             return await forward(
                 daemon.inventory, daemon.servers, question.id, caller, question.method, question.params
             )
@@ -111,8 +112,9 @@ async def _answer(daemon: Daemon, bridge: BridgeConnection, question: AnyQuestio
         case wire.Use():
             return await direct_call(daemon.sessions, daemon.views, question)
         case wire.AskSessionPlan():
-            return await daemon.sessions.answer(question)
+            return await daemon.sessions.answer(question, caller)
         case wire.Render() if question.id.startswith(PROMPT_PREFIX):
+            caller = await daemon.sessions.caller_of(question, caller)
             return wire.Rendered(
                 await render_prompt(daemon.views, daemon.servers, question.id, question.input or "", caller), []
             )
@@ -122,12 +124,12 @@ async def _answer(daemon: Daemon, bridge: BridgeConnection, question: AnyQuestio
                 daemon.usage.note(question.id)
             return rendered
         case wire.Handover():
-            return handover_config(daemon.inventory, daemon.servers, question.id, caller)
+            return await handover_config(daemon.inventory, daemon.servers, question.id, caller)
         case wire.McpCommand():
-            return await answer_mcp_command(
-                daemon.writer, daemon.views, daemon.servers, bridge, question.input, question.cwd
-            )
+            caller = await daemon.sessions.caller_of(question, caller)
+            return await answer_mcp_command(daemon.writer, daemon.views, daemon.servers, bridge, question.input, caller)
         case wire.StartProbe():
-            return probe_for_model(daemon.inventory, daemon.servers, daemon.activity, question.name, environment)
+            caller = await daemon.sessions.caller_of(question, caller)
+            return probe_for_model(daemon.inventory, daemon.servers, daemon.activity, question.name, caller)
         case _:
             assert_never(question)

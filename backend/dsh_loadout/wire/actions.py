@@ -66,6 +66,8 @@ ACTIONS: dict[Action, ActionTraits] = {
     "remove-workspace": ActionTraits("Forget the workspace"),
     "trust": ActionTraits("Trust"),
     "distrust": ActionTraits("Stop trusting"),
+    "let-out": ActionTraits("Let out of the sandbox in", subjects="place-first"),
+    "confine": ActionTraits("Confine to the sandbox in", subjects="place-first"),
     "set-rule": ActionTraits("Set the defaults of", reach="new"),
     "clear-rule": ActionTraits("Clear the defaults of", reach="new"),
     "create-preset": ActionTraits("Create the preset", reach="none"),

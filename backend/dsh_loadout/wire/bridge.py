@@ -60,7 +60,6 @@ class RunTool(Wire, frozen=True, tag="run-tool"):
     call: int
     name: str
     arguments: Json
-    cwd: str | None
 
 
 class Complete(Wire, frozen=True, tag="complete"):
@@ -170,11 +169,12 @@ class Render(Question, frozen=True, tag="render"):
 
 
 class Forward(Question, frozen=True, tag="forward", kw_only=True):
-    """Forwards an MCP request to the server with this `id`."""
+    """Forwards an MCP request to the server with this `id`. `trial` is the `call` of the `RunTool` that led to it."""
 
     id: str
     method: Literal["tools/call", "resources/list", "resources/templates/list", "resources/read"]
     params: Json
+    trial: int | None = None
 
 
 class Handover(Question, frozen=True, tag="handover"):

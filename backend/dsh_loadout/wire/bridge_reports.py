@@ -49,6 +49,7 @@ class Mounts(Wire, frozen=True, tag="mounts"):
     """Reports the MCP servers that anything but the daemon connects. `log` has each one's last lines, by its name.
 
     `handedOver` names those that we asked for. `sharesResources` says that the harness has its three resource tools.
+    `folder` is the harness's working folder, from which its rows' relative paths start.
     """
 
     rows: list[LoadedRow]
@@ -56,6 +57,7 @@ class Mounts(Wire, frozen=True, tag="mounts"):
     log: dict[str, list[str]]
     handed_over: list[str]
     shares_resources: bool
+    folder: str = ""
 
 
 class ReportedWorkspace(Wire, frozen=True):

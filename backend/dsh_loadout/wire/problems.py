@@ -177,6 +177,17 @@ class Fault(StrEnum):
     SCOPE_STALE = "scope-stale", "Its last good content stays in force. {reason}", "Correct the file, or delete it."
     SCOPE_SHUT = "scope-shut", "Sessions here get nothing that it governs. {reason}", "Correct the file, or delete it."
     UNTRUSTED = "untrusted", "It comes from a workspace that you have not trusted.", "Review and trust the workspace."
+    NEEDS_TRUST = (
+        "needs-trust",
+        "It runs code from the project, and you have not trusted {workspace}.",
+        "Trust that workspace, or give the full path of the program that you mean.",
+    )
+    NEEDS_WORKSPACE = (
+        "needs-workspace",
+        "It runs code from the project, so it starts only in a trusted workspace, in the sandbox.",
+        "Start a session there, or run `dsh-loadout mcp probe` there.",
+        "warning",
+    )
     NO_SANDBOX = (
         "no-sandbox",
         "It runs a project's files, and no sandbox could be set up for it: {reason}",
@@ -295,6 +306,11 @@ class Fault(StrEnum):
     SUITE_OWNED = "suite-owned", "A suite declares this server.", "Switch it off, or uninstall the suite."
     BACKEND_LACKS = "backend-lacks", "The harness's own client has no {feature}.", "Let dsh-loadout connect it instead."
     HAS_EXPRESSION = "has-expression", "Its row computes “{field}” with JavaScript.", "Add the server by hand instead."
+    RELATIVE_ROW = (
+        "relative-row",
+        "Its path “{path}” starts from the harness's folder, and no harness is running to say which that is.",
+        "Start the harness first, or give the row a full path.",
+    )
     ROW_UNSEEN = "row-unseen", "Its row is in a bundle or a --patch file.", "Change it there. It can be disabled here."
     WRITES_FORBIDDEN = "writes-forbidden", "A setting forbids changing the harness's rows.", "Copy the fragment in."
     NOT_LOADED = (

@@ -62,6 +62,8 @@ Action = Literal[
     "remove-workspace",
     "trust",
     "distrust",
+    "let-out",
+    "confine",
     "set-rule",
     "clear-rule",
     "create-preset",

@@ -92,6 +92,12 @@ class AboutServer(Tracked, frozen=True):
     id: Text
 
 
+class ProbeServer(AboutServer, frozen=True, kw_only=True):
+    """Asks for a probe in the project of `workspace`. With none, it is where the server runs, or an empty folder."""
+
+    workspace: Text | None = None
+
+
 class ApproveServer(FromCaller, frozen=True):
     """Approves a server. `revision` is that of the declaration that the user saw."""
 
@@ -115,6 +121,7 @@ class Browse(FromCaller, frozen=True):
     id: Text
     method: Browsing
     params: Json = field(default_factory=dict)
+    workspace: Text | None = None
 
 
 class SignIn(Tracked, frozen=True):

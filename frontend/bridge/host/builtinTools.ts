@@ -57,6 +57,7 @@ export function addProbeTool(host: ToolHost, daemon: Daemon) {
       properties: { server: { type: "string", description: "The server's name, as in its tools' names." } },
       required: ["server"],
     },
-    run: (input) => daemon.ask({ type: "start-probe", name: String(input.server), session: null, cwd: null }),
+    run: (input, call) =>
+      daemon.ask({ type: "start-probe", name: String(input.server), ...sessionFields(call.session) }),
   });
 }

@@ -35,6 +35,7 @@ export function reportMounts(
       log: Object.fromEntries(log),
       handedOver: handovers.mountedNames(),
       sharesResources: host.mcpResources.isAvailable(),
+      folder: process.cwd(),
     };
   });
 

@@ -27,13 +27,11 @@ export function provideTools(
   const shared = new Registry();
   const perSession = new SessionRegistries(host);
   const narrowing = new Narrowing(host, daemon, sessions);
-  const trialFolders = answerTrials(host, daemon);
+  const trials = answerTrials(host, daemon);
 
   function forward(server: ServerPlan, method: Forward["method"], params: Forward["params"], call: ToolCall) {
     const { id, patienceMs } = server;
-    const caller = call.session
-      ? sessionFields(call.session)
-      : { session: null, cwd: trialFolders.get(call.id) ?? null };
+    const caller = { ...sessionFields(call.session), trial: trials.get(call.id) ?? null };
     return daemon.ask({ type: "forward", id, method, params, ...caller }, patienceMs + MARGIN_MS, call.signal);
   }
 

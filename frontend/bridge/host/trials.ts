@@ -4,19 +4,19 @@ import type { ToolHost } from "./adapter";
 import type { Daemon } from "./daemon";
 import { reasonOf } from "./safely";
 
-/** Returns the folder of each trial that is under way, by its call's id. */
-export function answerTrials(host: ToolHost, daemon: Daemon): ReadonlyMap<string, string | null> {
-  const folders = new Map<string, string | null>();
-  daemon.onRunTool = async ({ name, arguments: input, cwd }, signal) => {
+/** Returns the daemon's number for each trial that is under way, by its call's id. */
+export function answerTrials(host: ToolHost, daemon: Daemon): ReadonlyMap<string, number> {
+  const trials = new Map<string, number>();
+  daemon.onRunTool = async ({ name, arguments: input, call }, signal) => {
     const callId = `trial-${randomUUID()}`;
-    folders.set(callId, cwd);
+    trials.set(callId, call);
     try {
       return await host.pipeline.callWithoutSession(callId, name, input, signal);
     } catch (error) {
       return { isError: true, content: [{ type: "text", text: reasonOf(error) }] };
     } finally {
-      folders.delete(callId);
+      trials.delete(callId);
     }
   };
-  return folders;
+  return trials;
 }

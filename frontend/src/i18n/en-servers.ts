@@ -7,6 +7,16 @@ export const serversInEnglish = {
   search: "Search servers and tools",
   emptyHint: "Add one of your own, or install a suite that has some.",
   tools,
+  sandbox: {
+    title: "Sandbox",
+    isConfined: "Runs in the session's sandbox",
+    isLetOut: "Runs outside the sandbox",
+    letOut: "Let out",
+    confine: "Confine",
+    letOutTitle: (name: string) => `Let ${name} out of the sandbox?`,
+    letOutNote:
+      "It runs files that the model can change, and will run them with all your rights. A change to its declaration confines it again.",
+  },
   health: {
     unchecked: "Not checked yet",
     connecting: "Connecting",

@@ -77,6 +77,10 @@ const WORDING: Record<Fault, [string, string]> = {
   "suite-owned": ["此服务器由套件声明。", "请停用它，或卸载该套件。"],
   "backend-lacks": ["Harness 自带的客户端不支持：{feature}。", "请改由 dsh-loadout 连接。"],
   "has-expression": ["它的配置行用 JavaScript 计算“{field}”。", "请手动添加该服务器。"],
+  "relative-row": [
+    "它的路径“{path}”相对于 Harness 的工作目录，而当前没有运行中的 Harness 可以告知该目录。",
+    "请先启动 Harness，或为该行写出完整路径。",
+  ],
   "row-unseen": ["它的配置行位于某个插件包或 --patch 文件中。", "请在那里更改。这里只能停用它。"],
   "writes-forbidden": ["设置禁止更改 Harness 的配置行。", "请自行复制该片段。"],
   "not-loaded": [
@@ -117,6 +121,11 @@ const WORDING: Record<Fault, [string, string]> = {
   "scope-stale": ["仍沿用它上一次有效的内容。{reason}", "请修正或删除该文件。"],
   "scope-shut": ["此处的会话得不到它所管理的任何资源。{reason}", "请修正或删除该文件。"],
   untrusted: ["它来自你尚未信任的工作区。", "请查看并信任该工作区。"],
+  "needs-trust": ["它会运行项目中的代码，而你尚未信任 {workspace}。", "请信任该工作区，或写出你所指程序的完整路径。"],
+  "needs-workspace": [
+    "它会运行项目中的代码，因此只在受信任的工作区中、在沙箱内启动。",
+    "请在那里开始会话，或在那里运行 `dsh-loadout mcp probe`。",
+  ],
   "no-sandbox": ["它会运行项目中的文件，但无法为它建立沙箱：{reason}", "请修复 Harness 的沙箱，或允许它在沙箱外运行。"],
   "sandbox-needs-harness": [
     "它会运行项目中的文件，因此需要正在运行的 Harness 提供沙箱。",

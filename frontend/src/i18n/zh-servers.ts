@@ -6,6 +6,15 @@ export const serversInChinese: Strings["servers"] = {
   search: "搜索服务器和工具",
   emptyHint: "可以添加自己的服务器，或安装带有服务器的套件。",
   tools: (count) => `${count} 个工具`,
+  sandbox: {
+    title: "沙箱",
+    isConfined: "在会话的沙箱内运行",
+    isLetOut: "在沙箱外运行",
+    letOut: "移出沙箱",
+    confine: "放回沙箱",
+    letOutTitle: (name) => `允许 ${name} 在沙箱外运行？`,
+    letOutNote: "它运行的文件可被模型修改，移出后将以你的全部权限运行。声明一旦改变，它会回到沙箱内。",
+  },
   health: {
     unchecked: "尚未检查",
     connecting: "正在连接",

@@ -51,6 +51,8 @@ const ACTIONS: Record<OperationRow["action"], string> = {
   "remove-workspace": "移除工作区",
   trust: "信任",
   distrust: "取消信任",
+  "let-out": "允许在沙箱外运行",
+  confine: "限制在沙箱内运行",
   "set-rule": "设置默认值",
   "clear-rule": "清除默认值",
   "create-preset": "创建预设",

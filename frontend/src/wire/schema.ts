@@ -1141,6 +1141,63 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/sandbox/resource": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * GetConfinementsOf
+         * @description Lists the workspaces whose files a hook or a server runs.
+         */
+        get: operations["get_confinements_of"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/sandbox/workspace": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * GetConfinementsIn
+         * @description Lists the hooks and servers that run a workspace's files.
+         */
+        get: operations["get_confinements_in"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/sandbox/set": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** SetSandbox */
+        post: operations["set_sandbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/presets/text": {
         parameters: {
             query?: never;
@@ -1927,6 +1984,7 @@ export interface components {
             params?: {
                 [key: string]: unknown;
             };
+            workspace?: string | null;
             environment?: {
                 [key: string]: string;
             } | null;
@@ -2033,6 +2091,16 @@ export interface components {
             environment?: {
                 [key: string]: string;
             } | null;
+        };
+        /** Confinement */
+        Confinement: {
+            id: string;
+            /** @enum {string} */
+            kind: "skills" | "commands" | "personas" | "mcp" | "lsp" | "hooks";
+            name: string;
+            description: string;
+            workspace: string;
+            letOut: boolean;
         };
         /** Content */
         Content: {
@@ -2239,7 +2307,7 @@ export interface components {
          * @description Names a kind of problem. The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "no-sandbox" | "sandbox-needs-harness" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "needs-trust" | "needs-workspace" | "no-sandbox" | "sandbox-needs-harness" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "relative-row" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -2289,6 +2357,7 @@ export interface components {
             params: {
                 [key: string]: unknown;
             };
+            trial?: number | null;
             /** @constant */
             type: "forward";
         };
@@ -2519,6 +2588,8 @@ export interface components {
             };
             handedOver: string[];
             sharesResources: boolean;
+            /** @default  */
+            folder?: string;
             /** @constant */
             type: "mounts";
         };
@@ -2566,7 +2637,7 @@ export interface components {
         OperationRow: {
             id: string;
             /** @enum {string} */
-            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "edit-source" | "fetch-suite" | "update" | "rollback" | "configure-suite" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server" | "enable-here" | "disable-here" | "set-mode" | "add-workspace" | "remove-workspace" | "trust" | "distrust" | "set-rule" | "clear-rule" | "create-preset" | "rename-preset" | "delete-preset" | "use-preset" | "save-document" | "delete-document" | "set-route" | "on-demand" | "on-demand-here" | "import" | "lock" | "sync" | "repair";
+            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "edit-source" | "fetch-suite" | "update" | "rollback" | "configure-suite" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server" | "enable-here" | "disable-here" | "set-mode" | "add-workspace" | "remove-workspace" | "trust" | "distrust" | "let-out" | "confine" | "set-rule" | "clear-rule" | "create-preset" | "rename-preset" | "delete-preset" | "use-preset" | "save-document" | "delete-document" | "set-route" | "on-demand" | "on-demand-here" | "import" | "lock" | "sync" | "repair";
             subjects: string[];
             count: number;
             at: number;
@@ -2688,6 +2759,15 @@ export interface components {
             tools: number;
             milliseconds: number;
             diagnosis: components["schemas"]["Diagnosis"] | null;
+        };
+        /** ProbeServer */
+        ProbeServer: {
+            id: string;
+            environment?: {
+                [key: string]: string;
+            } | null;
+            ticket?: string | null;
+            workspace?: string | null;
         };
         /** Problem */
         Problem: {
@@ -2899,7 +2979,6 @@ export interface components {
             arguments: {
                 [key: string]: unknown;
             };
-            cwd: string | null;
             /** @constant */
             type: "run-tool";
         };
@@ -3071,6 +3150,15 @@ export interface components {
             preset: string | null;
             skills: string[];
             tools: string[];
+        };
+        /** SetConfinement */
+        SetConfinement: {
+            environment?: {
+                [key: string]: string;
+            } | null;
+            id: string;
+            workspace: string;
+            letOut: boolean;
         };
         /** SetEnabled */
         SetEnabled: {
@@ -3505,6 +3593,7 @@ export type CommandPlan = components['schemas']['CommandPlan'];
 export type Complete = components['schemas']['Complete'];
 export type Completion = components['schemas']['Completion'];
 export type Configure = components['schemas']['Configure'];
+export type Confinement = components['schemas']['Confinement'];
 export type Content = components['schemas']['Content'];
 export type Cost = components['schemas']['Cost'];
 export type Counts = components['schemas']['Counts'];
@@ -3581,6 +3670,7 @@ export type PolicyInForce = components['schemas']['PolicyInForce'];
 export type PresetText = components['schemas']['PresetText'];
 export type PresetView = components['schemas']['PresetView'];
 export type Probe = components['schemas']['Probe'];
+export type ProbeServer = components['schemas']['ProbeServer'];
 export type Problem = components['schemas']['Problem'];
 export type Progress = components['schemas']['Progress'];
 export type PromptPlan = components['schemas']['PromptPlan'];
@@ -3620,6 +3710,7 @@ export type SessionEnded = components['schemas']['SessionEnded'];
 export type SessionPlan = components['schemas']['SessionPlan'];
 export type SessionPlanAnswer = components['schemas']['SessionPlanAnswer'];
 export type SessionView = components['schemas']['SessionView'];
+export type SetConfinement = components['schemas']['SetConfinement'];
 export type SetEnabled = components['schemas']['SetEnabled'];
 export type SetLinked = components['schemas']['SetLinked'];
 export type SetMode = components['schemas']['SetMode'];
@@ -4890,7 +4981,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["AboutServer"];
+                "application/json": components["schemas"]["ProbeServer"];
             };
         };
         responses: {
@@ -5670,6 +5761,101 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["ChoosePreset"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_confinements_of: {
+        parameters: {
+            query: {
+                id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Confinement"][];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_confinements_in: {
+        parameters: {
+            query: {
+                workspace: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Confinement"][];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetConfinement"];
             };
         };
         responses: {

@@ -236,6 +236,14 @@ export const ACTIONS = {
   "distrust": {
     "words": "Stop trusting"
   },
+  "let-out": {
+    "words": "Let out of the sandbox in",
+    "subjects": "place-first"
+  },
+  "confine": {
+    "words": "Confine to the sandbox in",
+    "subjects": "place-first"
+  },
   "set-rule": {
     "words": "Set the defaults of",
     "reach": "new"

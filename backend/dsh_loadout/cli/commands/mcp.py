@@ -26,10 +26,10 @@ from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
 from dsh_loadout.wire.rows import OperationRow
 from dsh_loadout.wire.servers import (
-    AboutServer,
     AddServer,
     Json,
     Probe,
+    ProbeServer,
     ServerDetail,
     SignIn,
     SignInPage,
@@ -64,8 +64,8 @@ def add(
         raise click.UsageError("Give either --url with any --header, or any --env and then -- and a command.")
     config: Json = {"type": "sse" if url and url.partition("?")[0].rstrip("/").endswith("/sse") else "http", "url": url}
     if command:
-        # The server will not run in this folder.
-        whole = [os.path.abspath(word) if word.startswith(("./", "../")) or word == "." else word for word in command]
+        # A path names a file here, though the server will run in every project. A lone dot stays that project.
+        whole = [os.path.abspath(word) if word.startswith(("./", "../")) else word for word in command]
         config = {
             "command": os.path.abspath(whole[0]) if os.path.dirname(whole[0]) and "$" not in whole[0] else whole[0]
         }
@@ -74,7 +74,10 @@ def add(
     client = connect()
     request = AddServer(name, {key: value for key, value in config.items() if value})
     print_outcome(client.post("mcp-servers/add", request, Outcome))
-    _report(_probe(client, make_id("mcp", USER, name)))
+    key = make_id("mcp", USER, name)
+    # The daemon is checking it in an empty folder already, and a second process might fight that one for a port.
+    result = client.post("mcp-servers/probe", ProbeServer(key), Probe)
+    _report(result if result.tools or url else _probe(client, key))
 
 
 @mcp.command()
@@ -103,7 +106,7 @@ def tools(name: str, as_json: bool) -> None:
 @click.argument("name")
 @json_option
 def probe(name: str, as_json: bool) -> None:
-    """Connect to a server now, and say why if that fails."""
+    """Connect to a server now, in this folder's project, and say why if that fails."""
     result = _probe(connect(), name)
     if as_json:
         print_json(result)
@@ -172,7 +175,7 @@ def _pairs(written: tuple[str, ...], separator: str, option: str) -> dict[str, s
 
 
 def _probe(client: Client, name: str) -> Probe:
-    return client.post("mcp-servers/probe", AboutServer(name), Probe)
+    return client.post("mcp-servers/probe", ProbeServer(name, workspace=os.getcwd()), Probe)
 
 
 def _report(result: Probe) -> None:

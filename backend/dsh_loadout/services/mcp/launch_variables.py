@@ -12,6 +12,7 @@ from dsh_loadout.wire.problems import Fault
 
 # Masking these would hide the very paths that explain a failure.
 NEVER_SECRET = {"HOME", "USER", "PATH", "PWD", "TMPDIR", "USERPROFILE", "APPDATA"}
+_EXPORTED = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "PLUGIN_ROOT", "PLUGIN_DATA")
 
 
 def fill_in(
@@ -23,19 +24,15 @@ def fill_in(
     have a variable supplies it.
     """
     root, data, project = folders
-    known = placeholders.variables(root, data, None, None) | dict.fromkeys(PROJECT_NAMES, project)
+    known = placeholders.variables(root, data, None, None) | dict.fromkeys([*PROJECT_NAMES, "PWD"], project)
     wanted = references(declaration)
     values = {key: known.get(key) or next(filter(None, (source.get(key) for source in sources)), "") for key in wanted}
     if missing := [key for key, reference in wanted.items() if not values[key] and not reference.optional]:
         raise Fault.MISSING_SECRET.refusal(name, names=", ".join(missing), first=missing[0])
     filled = expand(declaration, values.get)
     if filled.command:
-        # Never the daemon's own folder, and never a project's unless the declaration asks: the model can write there.
-        cwd = os.path.join(root or os.path.expanduser("~"), os.path.expanduser(filled.cwd))
-        command = os.path.expanduser(filled.command)
-        suite = {key: known[key] for key in ("PLUGIN_ROOT", "PLUGIN_DATA", "CLAUDE_PLUGIN_ROOT") if key in known}
-        command = os.path.normpath(os.path.join(cwd, command)) if os.path.dirname(command) else command
-        filled = replace(filled, command=command, cwd=os.path.normpath(cwd), env=suite | filled.env)
+        exported = {key: known[key] for key in _EXPORTED if key in known}
+        filled = replace(filled, env=exported | filled.env)
     else:
         filled = replace(filled, headers={key: value.strip() for key, value in filled.headers.items()})
         for header, value in filled.headers.items():
@@ -44,8 +41,8 @@ def fill_in(
     return filled, [value for key, value in values.items() if key not in known and key not in NEVER_SECRET]
 
 
-def in_project(declaration: Declaration) -> Declaration:
-    """Makes a project's server start in the project, so that its relative paths start from there."""
-    if not declaration.command or declaration.cwd.startswith(("$", "~")):
-        return declaration
-    return replace(declaration, cwd=os.path.join("${CLAUDE_PROJECT_DIR}", declaration.cwd))
+def started_in(filled: Declaration, folder: str) -> Declaration:
+    """Gives a local server its working folder, from which a relative command starts."""
+    command = os.path.expanduser(filled.command)
+    command = os.path.normpath(os.path.join(folder, command)) if os.path.dirname(command) else command
+    return replace(filled, command=command, cwd=os.path.normpath(folder))

@@ -20,8 +20,8 @@ class Launch(Struct, frozen=True, kw_only=True):
     Callers whose launches have the same `key` share one connection.
 
     `environment` is the caller's, scrubbed. `secrets` are the values to mask in whatever the server says.
-    With no `project`, the launch is for none in particular. `roots` are the folders that the server is told of, and
-    `sandbox` is a command line to put before its own.
+    With no `project`, the launch is for none in particular. `roots` are the folders that the server is told of.
+    One that `runs_project_files` needs a `sandbox`, which is a command line to put before its own.
     """
 
     name: str
@@ -32,6 +32,7 @@ class Launch(Struct, frozen=True, kw_only=True):
     startup_seconds: float
     project: str | None = None
     roots: tuple[str, ...] = ()
+    runs_project_files: bool = False
     sandbox: tuple[str, ...] = ()
 
 

@@ -6,6 +6,7 @@ A server is never stopped for idleness while a session that has used it lives: i
 import asyncio
 import contextlib
 import itertools
+import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Literal
 
 from dsh_loadout.services.mcp import sdk
 from dsh_loadout.services.mcp.model import ConnectionMode, Launch, Listing, SessionForgotten, Unreachable
-from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import Diagnosis, Json
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ STEADY_SECONDS = 30.0
 LINGER_SECONDS = 60.0
 _NEEDS_THE_USER = (Fault.SIGN_IN_NEEDED, Fault.HTTP_401, Fault.HTTP_403, Fault.PROGRAM_MISSING, Fault.ONLY_NOISE)
 
+log = logging.getLogger(__name__)
+
 Phase = Literal["connecting", "connected", "reconnecting"]
 
 
@@ -39,7 +42,7 @@ class Observer:
         return None
 
     def listed(self, listing: Listing, launch: Launch) -> None: ...
-    def failed(self, diagnosis: Diagnosis) -> None: ...
+    def failed(self, diagnosis: Diagnosis, project: str | None) -> None: ...
     def changed(self) -> None: ...
 
 
@@ -114,8 +117,24 @@ class Slot:
         return await self._waiting[-1]
 
     async def _run(self, pool: "Pool", after: list[asyncio.Task[None]]) -> None:
-        await asyncio.gather(*after)
-        grants = await pool.grants()
+        """Runs the connections. However it ends, everyone who waits is answered and the next caller starts afresh."""
+        ending = self._stopped()
+        try:
+            if after:
+                await asyncio.wait(after)
+            await self._keep_connected(await pool.grants())
+        except Exception as error:
+            if not isinstance(error, Refusal):
+                log.exception("The connection to %s has failed", self.launch.name)
+            internal = Fault.INTERNAL.at(self.launch.name, reason=type(error).__name__)
+            ending = Diagnosis(error.problem if isinstance(error, Refusal) else internal, "", None)
+            self.is_stopped = True
+            self._observer.failed(ending, self.launch.project)
+        finally:
+            self.is_stopped = True
+            self._answer(Unreachable(ending))
+
+    async def _keep_connected(self, grants: "Grants") -> None:
         from dsh_loadout.services.mcp.connection import Connection
 
         has_worked = False
@@ -133,14 +152,13 @@ class Slot:
             is_wanted = has_worked and bool(self.sessions) and diagnosis.problem.code not in _NEEDS_THE_USER
             self.is_stopped |= not (is_awaited or (is_wanted and self.retries <= MOST_RETRIES))
             self.phase = "reconnecting"
-            self._observer.failed(diagnosis)
+            self._observer.failed(diagnosis, self.launch.project)
             if not is_awaited:
                 self._answer(Unreachable(diagnosis))
                 self._hurry.clear()
                 delay = min(FIRST_RETRY_SECONDS * 2 ** (self.retries - 1), LONGEST_RETRY_SECONDS)
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._hurry.wait(), 0 if self.is_stopped else delay)
-        self._answer(Unreachable(self._stopped()))
 
     def _listed(self, listing: Listing) -> None:
         if self.is_stopped:
@@ -202,18 +220,23 @@ class Pool:
         return await self.slot(f"draft {next(self._drafts)}", launch, Observer()).check()
 
     async def request(
-        self, slot_of: Callable[[], Slot], session: tuple[str, str] | None, method: str, params: Json, seconds: float
+        self,
+        slot_of: Callable[[], Awaitable[Slot]],
+        session: tuple[str, str] | None,
+        method: str,
+        params: Json,
+        seconds: float,
     ) -> Json:
         """Sends a request, and once more if the server has forgotten its MCP session.
 
         `session` is a harness and one of its sessions.
         """
 
-        def send() -> Awaitable[Json]:
-            slot = slot_of()
+        async def send() -> Json:
+            slot = await slot_of()
             if session:
                 slot.sessions.add(session)
-            return slot.request(method, params, seconds)
+            return await slot.request(method, params, seconds)
 
         try:
             return await send()
@@ -227,6 +250,13 @@ class Pool:
                 slot.sessions -= ended
                 slot.stop_when_idle(LINGER_SECONDS)
 
+    def leave_others(self, server_id: str, kept: Slot, session: tuple[str, str]) -> None:
+        """Releases the processes that a session had of a server before its sandbox changed."""
+        for slot in self.slots(server_id):
+            if slot is not kept and session in slot.sessions:
+                slot.sessions.remove(session)
+                slot.stop_when_idle(0)
+
     def stop(self, server_id: str) -> None:
         for slot in self.slots(server_id):
             slot.stop()
@@ -234,4 +264,4 @@ class Pool:
     async def close(self) -> None:
         for server_id in self._slots:
             self.stop(server_id)
-        await asyncio.gather(*(slot.task for slots in self._slots.values() for slot in slots))
+        await asyncio.gather(*(slot.task for slots in self._slots.values() for slot in slots), return_exceptions=True)

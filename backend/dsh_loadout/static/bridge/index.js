@@ -2160,7 +2160,8 @@ function reportMounts(host, daemon, isOurTool, handovers) {
 			tools,
 			log: Object.fromEntries(log),
 			handedOver: handovers.mountedNames(),
-			sharesResources: host.mcpResources.isAvailable()
+			sharesResources: host.mcpResources.isAvailable(),
+			folder: process.cwd()
 		};
 	});
 	host.mcpLog.follow({
@@ -2745,11 +2746,10 @@ function addProbeTool(host, daemon) {
 			} },
 			required: ["server"]
 		},
-		run: (input) => daemon.ask({
+		run: (input, call) => daemon.ask({
 			type: "start-probe",
 			name: String(input.server),
-			session: null,
-			cwd: null
+			...sessionFields(call.session)
 		})
 	});
 }
@@ -2833,12 +2833,12 @@ var Narrowing = class {
 };
 // frontend/bridge/host/trials.ts
 /** Makes the calls that the user tries out, through the harness's whole pipeline and in no session. */
-/** Returns the folder of each trial that is under way, by its call's id. */
+/** Returns the daemon's number for each trial that is under way, by its call's id. */
 function answerTrials(host, daemon) {
-	const folders = /* @__PURE__ */ new Map();
-	daemon.onRunTool = async ({ name, arguments: input, cwd }, signal) => {
+	const trials = /* @__PURE__ */ new Map();
+	daemon.onRunTool = async ({ name, arguments: input, call }, signal) => {
 		const callId = `trial-${randomUUID()}`;
-		folders.set(callId, cwd);
+		trials.set(callId, call);
 		try {
 			return await host.pipeline.callWithoutSession(callId, name, input, signal);
 		} catch (error) {
@@ -2850,10 +2850,10 @@ function answerTrials(host, daemon) {
 				}]
 			};
 		} finally {
-			folders.delete(callId);
+			trials.delete(callId);
 		}
 	};
-	return folders;
+	return trials;
 }
 // frontend/bridge/host/tools.ts
 /** We wait this much longer than a server's timeouts, so that the daemon's account of a timeout arrives first. */
@@ -2863,12 +2863,12 @@ function provideTools(host, daemon, handovers, sessions) {
 	const shared = new Registry();
 	const perSession = new SessionRegistries(host);
 	const narrowing = new Narrowing(host, daemon, sessions);
-	const trialFolders = answerTrials(host, daemon);
+	const trials = answerTrials(host, daemon);
 	function forward(server, method, params, call) {
 		const { id, patienceMs } = server;
-		const caller = call.session ? sessionFields(call.session) : {
-			session: null,
-			cwd: trialFolders.get(call.id) ?? null
+		const caller = {
+			...sessionFields(call.session),
+			trial: trials.get(call.id) ?? null
 		};
 		return daemon.ask({
 			type: "forward",

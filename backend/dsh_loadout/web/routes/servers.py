@@ -1,7 +1,7 @@
 from litestar import get
 from litestar.params import FromQuery, JSONBody
 
-from dsh_loadout.calls.probes import run_probe, try_mcp_draft
+from dsh_loadout.calls.probes import caller_in, run_probe, try_mcp_draft
 from dsh_loadout.calls.tools import browse_server, run_tool_trial
 from dsh_loadout.operations import harness_servers, language_servers, mcp_servers, switches
 from dsh_loadout.queries.language_servers import language_server_config
@@ -79,8 +79,9 @@ async def accept_tools(daemon: TheDaemon, data: JSONBody[Named]) -> Done:
 
 
 @post("mcp-servers/probe")
-async def probe_server(daemon: TheDaemon, data: JSONBody[wire.AboutServer]) -> wire.Probe:
-    return await run_probe(daemon.inventory, daemon.servers, daemon.activity, data)
+async def probe_server(daemon: TheDaemon, data: JSONBody[wire.ProbeServer]) -> wire.Probe:
+    entry, caller = find_server(daemon.inventory, data.id), caller_in(daemon.inventory, data)
+    return await run_probe(daemon.inventory, daemon.servers, daemon.activity, entry, caller, data.ticket)
 
 
 @post("mcp-servers/test")
@@ -92,12 +93,12 @@ async def try_draft(daemon: TheDaemon, data: JSONBody[wire.TestServer]) -> wire.
 @post("mcp-servers/call")
 async def try_tool(daemon: TheDaemon, data: JSONBody[wire.TryTool]) -> wire.Trial:
     """Calls a tool in no conversation, through a connected harness's tool pipeline if there is one."""
-    return await run_tool_trial(daemon.views, daemon.servers, daemon.bridges, data)
+    return await run_tool_trial(daemon.views, daemon.servers, daemon.bridges, data, caller_in(daemon.inventory, data))
 
 
 @post("mcp-servers/browse")
 async def browse(daemon: TheDaemon, data: JSONBody[wire.Browse]) -> wire.Trial:
-    return await browse_server(daemon.views, daemon.servers, daemon.bridges, data)
+    return await browse_server(daemon.views, daemon.servers, daemon.bridges, data, caller_in(daemon.inventory, data))
 
 
 @post("harness-servers/preview")

@@ -3,6 +3,7 @@ import { tokenCost, usageOf } from "../../i18n/phrases";
 import { closeDialog, navigate } from "../../live/route";
 import { daemon, tables } from "../../live/tables";
 import { Button } from "../../ui/Button";
+import { Confinements } from "../../ui/Confinements";
 import { Dialog } from "../../ui/Dialog";
 import { Facts } from "../../ui/Facts";
 import { Gone } from "../../ui/Gone";
@@ -56,6 +57,7 @@ export function ResourceDetail({ id }: { id: string }) {
       )}
       {!row.service && <Problems problems={row.problems} />}
       {isValid && row.kind === "personas" && <PersonaReport row={row} />}
+      {isValid && row.kind === "hooks" && <Confinements row={row} />}
       {isValid && row.kind === "hooks" && <HookReport row={row} />}
       <Preview id={id} version={daemon.value?.scans} />
     </Dialog>

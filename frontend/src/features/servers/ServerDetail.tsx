@@ -4,6 +4,7 @@ import { get } from "../../live/api";
 import { closeDialog } from "../../live/route";
 import { daemon } from "../../live/tables";
 import { useRead } from "../../live/useRead";
+import { Confinements } from "../../ui/Confinements";
 import { Dialog } from "../../ui/Dialog";
 import { Disclosure } from "../../ui/Disclosure";
 import { Facts } from "../../ui/Facts";
@@ -52,6 +53,7 @@ export function ServerDetail({ row }: { row: ResourceRow }) {
           [words.protocol, detail?.protocol],
         ]}
       />
+      {row.service?.transport === "stdio" && <Confinements row={row} />}
       {detail && <Offers row={row} detail={detail} />}
       <div>
         {detail?.instructions && (

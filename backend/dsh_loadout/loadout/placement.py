@@ -1,0 +1,73 @@
+"""Decides in which folder a local MCP server starts, and whether it is meant to run the project's own code."""
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from dsh_loadout.formats.command_lines import CommandLine
+from dsh_loadout.formats.servers import Declaration
+from dsh_loadout.formats.variables import PROJECT_NAMES, REFERENCE, SUITE_NAMES
+from dsh_loadout.system.reading import is_inside
+
+# Stands for the folder of whichever project a server is started for.
+ANY_PROJECT = os.path.abspath(os.sep + "@any-project")
+# The variables that name the project. A shell's `PWD` is the folder that it was started in.
+PROJECT_VARIABLES = PROJECT_NAMES | {"PWD"}
+
+
+class Placement(NamedTuple):
+    """Says where a server starts. `folder` and the `programs` that it runs are absolute, or under `ANY_PROJECT`."""
+
+    folder: str
+    programs: list[str]
+    command_line: CommandLine
+
+    @property
+    def is_in_project(self) -> bool:
+        return is_inside(self.folder, ANY_PROJECT)
+
+    @property
+    def runs_project_code(self) -> bool:
+        return any(is_inside(program, ANY_PROJECT) for program in self.programs)
+
+
+def place(declaration: Declaration, root: str | None, values: Mapping[str, str], *, is_projects: bool) -> Placement:
+    """Places a server. `root` is its suite's folder, and `values` has whichever of its variables are known.
+
+    A server starts in the project, unless it finds its own files by relative paths: a suite's in the suite's folder,
+    and the user's in their home.
+    """
+    home = os.path.expanduser("~")
+    folders = {"HOME": home} | dict.fromkeys(PROJECT_VARIABLES, ANY_PROJECT)
+    folders |= {name: root for name in SUITE_NAMES if root and name.endswith("ROOT")}
+    filled = declaration.with_texts(
+        lambda text, _: REFERENCE.sub(
+            lambda match: folders.get(match[1]) or values.get(match[1]) or match[2] or os.sep + match[1], text
+        )
+    )
+    line = CommandLine([filled.command, *filled.args], filled.env, folders)
+    own = ANY_PROJECT if is_projects else root or home
+    if filled.cwd and (root or os.path.normpath(filled.cwd) != "."):
+        folder = os.path.normpath(os.path.join(own, os.path.expanduser(filled.cwd)))
+    else:
+        folder = own if _finds_files_in(own, line, filled.args if root else []) else ANY_PROJECT
+    # A path that climbs out of the project is still one that the project decides.
+    programs = [
+        os.path.join(folder, path) if path.startswith("..") else os.path.normpath(os.path.join(folder, path))
+        for path in line.programs
+    ]
+    return Placement(folder, programs, line)
+
+
+def _finds_files_in(folder: str, line: CommandLine, arguments: list[str]) -> bool:
+    modules = [
+        name + ending for name in line.modules for ending in (".py", os.sep + "__init__.py", os.sep + "__main__.py")
+    ]
+    files = [path for word in arguments if (path := word.rpartition("=")[2]) and not os.path.isabs(path)]
+    # A plain word such as `docs` is more likely a verb than a folder of the suite's.
+    files = [path for path in files if os.path.dirname(path.rstrip("/")) or os.path.isfile(os.path.join(folder, path))]
+    programs = [path for path in line.programs if not os.path.isabs(path)]
+    if folder == os.path.expanduser("~"):
+        # Everyone has a home folder, so `.` says nothing of where the user's program is.
+        programs = [path for path in programs if path != "."]
+    return any(os.path.exists(os.path.join(folder, path)) for path in (*programs, *modules, *files))
