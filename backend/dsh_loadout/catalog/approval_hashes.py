@@ -1,10 +1,16 @@
-"""Computes the approval hash of a declaration and the scripts that it names, which can change after approval."""
+"""Computes the approval hash of a declaration and the scripts that it names, which can change after approval.
+
+Only programs and scripts count. A database or a log that the declaration names is no part of its approval.
+"""
 
 import contextlib
 import hashlib
 import os
 import re
 import shlex
+import stat
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 from dsh_loadout.formats.names import digest
@@ -18,22 +24,45 @@ _ROOT_NAMES = sorted(PROJECT_NAMES | variables("root", None, None, None).keys(),
 _ROOT_VARIABLE = re.compile(r"\$\{{?(?:{})(?::-[^}}]*)?\}}?".format("|".join(_ROOT_NAMES)))
 _SHELL_PUNCTUATION = re.compile(r"[;&|()<>=`]")
 _SHELL_WORD = re.compile(r"""(?:[^\s'"\\]++|\\.|'[^']*+'|"(?:[^"\\]++|\\.)*+")++""", re.DOTALL)
-# Past this a file is a program or data, whose size and time stand in for its content.
+_REDIRECTION = re.compile(r""">>?\|?[ \t]*+(?:[^\s'";&|()`]++|'[^']*+'|"[^"]*+")++""")
+_COMMAND_END = re.compile(r"[;&|()`\n]")
+_INTERPRETER = re.compile(
+    r"(?:(?:ba|z|da|k|fi)?sh|source|exec|python[\d.]*|node|bun|tsx|ruby|perl|php|lua|pwsh|powershell|g?awk)(?:\.exe)?"
+)
+_SCRIPT_NAME = re.compile(
+    r"\.(?:(?:ba|z|fi)?sh|py[cwz]?|[cm]?[jt]sx?|rb|pl|php|phar|lua|ps1|bat|cmd|exe|dll|so|dylib|jar|java|kts|go|r|jl|exs"
+    r"|swift|dart|wasm|awk|jq|sed)$",
+    re.IGNORECASE,
+)
+# A script's first line, and the programs of Linux and macOS.
+_PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+# Past this, a file's size and time stand in for its content.
 _HASHED_BYTES = 16 * 1024 * 1024
 
 
-def approval_hash_of(root: str, declaration: Any) -> str:
-    return digest([declaration, {path: _content(path) for path in scripts_of(root, declaration)}])
+def approval_hash_of(root: str, declaration: Any, as_if_in: str | None = None) -> str:
+    """Hashes what a declaration runs in `root`. With `as_if_in`, it is the hash that the same files have there."""
+    contents = _contents(scripts_of(root, declaration))
+    if as_if_in:
+        contents = {os.path.join(as_if_in, os.path.relpath(path, root)): each for path, each in contents.items()}
+    return digest([declaration, contents])
+
+
+def hash_with_data(root: str, declaration: Any) -> str:
+    """Returns the hash that release 0.1.0 approved, which covers data files too."""
+    return digest([declaration, _contents(_files(root, declaration, _texts(declaration)))])
+
+
+def script_hashes(root: str, declaration: Any) -> dict[str, str | None]:
+    """Returns the hash of each script, by its path from `root`."""
+    return {os.path.relpath(path, root): each for path, each in _contents(scripts_of(root, declaration)).items()}
 
 
 def scripts_of(root: str, declaration: Any) -> list[str]:
-    """Returns the files under `root` that any string in the declaration, or any word of one, could name."""
-    texts = [_ROOT_VARIABLE.sub(".", text) for text in texts_in(declaration)]
-    words = {*texts, *(word for text in texts for word in words_of(_SHELL_PUNCTUATION.sub(" ", text)))}
-    start = declaration.get("cwd") if isinstance(declaration, dict) else None
-    folders = {root, os.path.join(root, _ROOT_VARIABLE.sub(".", start))} if isinstance(start, str) else {root}
-    paths = {os.path.normpath(os.path.join(folder, word)) for folder in folders for word in words}
-    return sorted(path for path in paths if is_inside(path, root) and os.path.isfile(path))
+    """Returns the programs and scripts under `root` that the declaration could name, other than to write to them."""
+    named = _files(root, declaration, [_REDIRECTION.sub(" ", text) for text in _texts(declaration)])
+    started = _paths(root, declaration, _started_words(declaration)) if named else set()
+    return [path for path in named if path in started or _is_program(path)]
 
 
 def words_of(text: str) -> list[str]:
@@ -44,6 +73,58 @@ def words_of(text: str) -> list[str]:
         if len(word) <= PATH_CHARACTERS:
             words += shlex.split(word)
     return words
+
+
+def _texts(declaration: Any) -> list[str]:
+    return [_ROOT_VARIABLE.sub(".", text) for text in texts_in(declaration)]
+
+
+def _files(root: str, declaration: Any, texts: list[str]) -> list[str]:
+    words = {*texts, *(word for text in texts for word in words_of(_SHELL_PUNCTUATION.sub(" ", text)))}
+    return sorted(path for path in _paths(root, declaration, words) if is_inside(path, root) and os.path.isfile(path))
+
+
+def _paths(root: str, declaration: Any, words: Iterable[str]) -> set[str]:
+    start = declaration.get("cwd") if isinstance(declaration, dict) else None
+    folders = {root, os.path.join(root, _ROOT_VARIABLE.sub(".", start))} if isinstance(start, str) else {root}
+    return {os.path.normpath(os.path.join(folder, word)) for word in words for folder in folders}
+
+
+def _started_words(declaration: Any) -> Iterator[str]:
+    """Yields each word that starts a command, or that an interpreter is given first, whatever its file looks like."""
+    fields = declaration.get("handler", declaration) if isinstance(declaration, dict) else None
+    if isinstance(fields, dict):
+        command, arguments = _texts([fields.get("command"), fields.get("bash")]), _texts(fields.get("args"))
+        yield from command
+        yield from _started_in(command + arguments)
+        lines = command + [argument for argument in arguments if " " in argument]
+    else:
+        lines = _texts(declaration)
+    for line in lines:
+        for part in _COMMAND_END.split(_REDIRECTION.sub(" ", line)):
+            yield from _started_in(re.sub("[\"']", "", part).split())
+            yield from _started_in([re.sub("[\"']", "", word) for word in _SHELL_WORD.findall(part)])
+
+
+def _started_in(words: list[str]) -> Iterator[str]:
+    plain = [word for word in words if not word.startswith("-")]
+    yield from plain[: 2 if plain[:1] == ["."] else 1]
+    yield from (word for before, word in pairwise(plain) if _INTERPRETER.fullmatch(os.path.basename(before)))
+
+
+def _is_program(path: str) -> bool:
+    if _SCRIPT_NAME.search(path):
+        return True
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        # Some file systems mark every file as executable, so the mark counts only for a name with no suffix.
+        if not os.path.splitext(path)[1] and os.fstat(file.fileno()).st_mode & stat.S_IXUSR:
+            return True
+        return file.read(max(map(len, _PROGRAM_STARTS))).startswith(_PROGRAM_STARTS)
+    return False
+
+
+def _contents(paths: list[str]) -> dict[str, str | None]:
+    return {path: _content(path) for path in paths}
 
 
 def _content(path: str) -> str | None:
