@@ -1,16 +1,17 @@
 """Reads what a project declares for the clients that work in it. Its files approve nothing."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dsh_loadout.catalog.approval_hashes import approval_hash_of, scripts_of
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.hooks import read_hooks
 from dsh_loadout.catalog.layouts import KindPaths
-from dsh_loadout.catalog.model import Resource
+from dsh_loadout.catalog.model import Resource, ResourceFolder
 from dsh_loadout.catalog.resources import Declared, read_resource_folder, read_resources
 from dsh_loadout.catalog.servers import read_servers
 from dsh_loadout.formats.client_entries import ClientQuirks, with_our_fields
@@ -18,6 +19,7 @@ from dsh_loadout.formats.jsonc import load_object
 from dsh_loadout.formats.tomlfile import parse_toml
 from dsh_loadout.system.reading import read_text
 from dsh_loadout.system.stamps import paths_read
+from dsh_loadout.system.worktrees import worktrees_of
 from dsh_loadout.wire.kinds import KINDS, TRAITS, Kind, PerKind
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
@@ -71,21 +73,29 @@ class Project(Struct, frozen=True, kw_only=True):
     """Holds a project's resources.
 
     `approval_hashes` is keyed by kind and name, and covers each resource that runs something and the `scripts` that it
-    names.
+    names. `guard_hashes` covers what the guards that were approved for it would run, declared or not, and `scripts` has
+    their files too. `worktrees` are the folders that its repository lists as such.
     """
 
     root: str
-    native: list[Resource]
-    others: list[Resource]
-    problems: list[Problem]
-    approval_hashes: dict[tuple[Kind, str], str]
-    scripts: list[str]
+    native: list[Resource] = []
+    others: list[Resource] = []
+    problems: list[Problem] = []
+    approval_hashes: dict[tuple[Kind, str], str] = {}
+    guard_hashes: list[str] = []
+    scripts: list[str] = []
+    worktrees: list[str] = []
 
 
-def read_project(root: str) -> Project:
-    """Reads a project's resources. `root` must have no symlink in it."""
+def read_project(
+    root: str, mend: Callable[[ResourceFolder], ResourceFolder] = lambda found: found, guards: Sequence[Any] = ()
+) -> Project:
+    """Reads a project's resources. `root` must have no symlink in it.
+
+    `mend` adds what broken files last declared. `guards` are the declarations of those that were approved for it.
+    """
     if not os.path.isdir(root):
-        return Project(root=root, native=[], others=[], problems=[], approval_hashes={}, scripts=[])
+        return Project(root=root)
     native = read_resource_folder(root, {"skills": KindPaths(NATIVE_FOLDERS)})
     folder = Folder(root)
     documents = (
@@ -100,19 +110,23 @@ def read_project(root: str) -> Project:
         if winner.path != resource.path:
             place = os.path.relpath(winner.path or root, root)
             folder.problems.append(Fault.SHADOWED.at(resource.path, name=resource.name, winner=place))
-    others = list(found.values())[len(native.resources) :]
-    running = [resource for resource in others if resource.declaration is not None]
-    scripts = {path for resource in running for path in scripts_of(root, resource.declaration)}
+    others = mend(ResourceFolder(root, list(found.values())[len(native.resources) :], folder.problems))
+    running = [resource for resource in others.resources if resource.declaration is not None]
+    declarations = [resource.declaration for resource in running]
+    undeclared = [guard for guard in guards if guard not in declarations]
+    scripts = {path for declaration in (*declarations, *undeclared) for path in scripts_of(root, declaration)}
     paths_read().update(scripts)
     return Project(
         root=root,
         native=native.resources,
-        others=others,
-        problems=native.problems + folder.problems,
+        others=others.resources,
+        problems=native.problems + others.problems,
         approval_hashes={
             (resource.kind, resource.name): approval_hash_of(root, resource.declaration) for resource in running
         },
+        guard_hashes=[approval_hash_of(root, guard) for guard in undeclared],
         scripts=sorted(scripts),
+        worktrees=worktrees_of(root),
     )
 
 
@@ -130,7 +144,9 @@ def _read_section(folder: Folder, section: Section) -> Iterator[Resource]:
         for key in section.keys:
             document = document.get(key, {}) if isinstance(document, dict) else document
         document = {TRAITS[section.kind].manifest_key: document}
-    yield from (read_hooks if section.kind == "hooks" else read_servers)(folder, section.kind, document, path)
+    for resource in (read_hooks if section.kind == "hooks" else read_servers)(folder, section.kind, document, path):
+        # With a slash in it, a made-up event could give a hook the id of one in a project further down.
+        yield replace(resource, key=resource.key.replace("/", "-")) if "/" in resource.key else resource
 
 
 def _load_codex(folder: Folder, path: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct
 from msgspec.structs import replace
 
 from dsh_loadout.formats.ids import source_of
@@ -106,6 +106,30 @@ class KnownFolder(Stored, frozen=True, omit_defaults=True):
     let_out: dict[str, str] = {}
 
 
+class ApprovedGuard(Stored, frozen=True, kw_only=True):
+    """Holds a guard as the user approved it, with its secrets masked.
+
+    `file` declared it. `scripts` has the hash of each script by its path from `folder`, the project's or the suite's.
+    """
+
+    name: str
+    file: str
+    folder: str
+    declaration: dict[str, Any]
+    scripts: dict[str, str | None]
+
+
+class Reviewed(Stored, frozen=True, omit_defaults=True):
+    """Says more of one `approval`, and counts only while that is in force.
+
+    `hash` is what the approval stands for. The two differ if release 0.1.0 made it over data files too.
+    """
+
+    approval: str
+    hash: str
+    guard: ApprovedGuard | None = None
+
+
 class Rule(Stored, frozen=True):
     """Holds a workspace's defaults, where None inherits.
 
@@ -129,8 +153,9 @@ class State(Stored, frozen=True, kw_only=True):
     `installs` is keyed by suite id, and `switches` by suite id, resource id, kind key or tool key. What has no switch
     is on.
 
-    `approvals` has the digest of each thing that runs, as the user reviewed it. `settings` has only those changed.
-    `folders` is keyed by path, `rules` by workspace id, and `routes` by persona.
+    `approvals` has the digest of each thing that runs, as the user reviewed it, and `reviewed` says more of some of
+    them. `settings` has only those changed. `folders` is keyed by path, `rules` by workspace id, and `routes` by
+    persona.
     """
 
     format: int
@@ -140,6 +165,7 @@ class State(Stored, frozen=True, kw_only=True):
     switches: dict[str, Position] = {}
     policies: dict[str, ServerPolicy] = {}
     approvals: dict[str, str] = {}
+    reviewed: dict[str, Reviewed] = {}
     settings: dict[str, Any] = {}
     folders: dict[str, KnownFolder] = {}
     rules: dict[str, Rule] = {}
@@ -153,13 +179,25 @@ class State(Stored, frozen=True, kw_only=True):
     def chosen(self) -> Settings:
         return msgspec.convert(DEFAULT_SETTINGS | self.settings, Settings)
 
+    def review_of(self, key: str) -> Reviewed | None:
+        reviewed = self.reviewed.get(key)
+        return reviewed if reviewed and reviewed.approval == self.approvals.get(key) else None
+
+    def approved_hash(self, key: str) -> str | None:
+        return reviewed.hash if (reviewed := self.review_of(key)) else self.approvals.get(key)
+
+    def trusts(self, folder: str) -> bool:
+        return folder in self.folders and self.folders[folder].trusted
+
 
 EMPTY = State(format=FORMAT)
 
 
 def encode(state: State) -> bytes:
     """Encodes equal states as equal bytes, so that undoing a change restores the file exactly."""
-    return msgspec.json.format(msgspec.json.encode(state, order="deterministic")) + b"\n"
+    # Release 0.1.0 refuses a key that it does not know, so this one is left out while it is empty.
+    shortest = replace(state, reviewed=state.reviewed or UNSET)
+    return msgspec.json.format(msgspec.json.encode(shortest, order="deterministic")) + b"\n"
 
 
 def revision_of(state: State, suite_id: str) -> str | None:

@@ -1,5 +1,6 @@
 """Records how the harness treats skills and commands, as far as our names depend on it."""
 
+import os
 from pathlib import Path
 
 # The stock commands. Some belong to an agent preset, where they shadow ours without an error.
@@ -13,5 +14,9 @@ BUNDLED_SOURCE = "bundled"
 
 
 def project_root(folder: str) -> Path:
-    start = Path(folder)
-    return next((parent for parent in (start, *start.parents) if (parent / ".git").exists()), start)
+    place = folder
+    while not os.path.exists(os.path.join(place, ".git")):
+        if (parent := os.path.dirname(place)) == place:
+            return Path(folder)
+        place = parent
+    return Path(place)

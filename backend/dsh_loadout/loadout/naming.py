@@ -5,10 +5,12 @@ Names do not depend on switches, so switching one thing never renames another.
 
 import itertools
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from dsh_loadout.catalog.approval_hashes import approval_hash_of
 from dsh_loadout.catalog.model import Resource, ResourceFolder, Suite
 from dsh_loadout.catalog.options import option_values, with_options
 from dsh_loadout.catalog.project import Project
@@ -16,9 +18,17 @@ from dsh_loadout.formats.estimates import skill_tokens
 from dsh_loadout.formats.ids import HARNESS, PROJECT, USER
 from dsh_loadout.formats.language_servers import parse_language_server
 from dsh_loadout.formats.names import COMMAND_NAME, kebab
-from dsh_loadout.formats.stored_state import KnownFolder, State
+from dsh_loadout.formats.stored_state import Reviewed, State
 from dsh_loadout.harness.conventions import BUILT_IN_COMMANDS, BUNDLED_SOURCE, MCP_COMMAND, SCANNED_SOURCES
-from dsh_loadout.loadout.entries import Entry, approval_hashes_of, resource_id, tokens_of
+from dsh_loadout.loadout.approved_guards import (
+    guards_by_holder,
+    held_guards,
+    in_worktree,
+    is_in_force,
+    origin_in_project,
+    with_guards,
+)
+from dsh_loadout.loadout.entries import Entry, approval_hashes_of, one_for_each_id, resource_id, tokens_of
 from dsh_loadout.loadout.harness_servers import HarnessServers
 from dsh_loadout.loadout.servers import server_of
 from dsh_loadout.system.home import shorten
@@ -54,30 +64,65 @@ def name_entries(
         names.add(resource, "user", USER, _origin_in(user, resource))
     for skill in reported:
         names.add_reported(skill)
+    guards = guards_by_holder(state)
     for suite_id, suite in installed:
         names.add_suite(suite_id, suite)
+        if suite_id in guards and not state.installs[suite_id].copy:
+            names.hold_guards(suite_id, suite, guards[suite_id])
     return names.entries
+
+
+class MainCheckout(NamedTuple):
+    """Holds the trusted project of which another is a git worktree, with its entries."""
+
+    root: str
+    entries: Mapping[str, Entry]
 
 
 def name_project(
-    project: Project, natives: Collection[Natives], user: ResourceFolder, foreign: HarnessServers, state: State
+    project: Project,
+    natives: Collection[Natives],
+    user: ResourceFolder,
+    foreign: HarnessServers,
+    state: State,
+    reviews: Mapping[str, Reviewed],
+    main: MainCheckout | None,
 ) -> dict[str, Entry]:
-    """Names a project's entries. Only the harness's commands and servers can keep a name from them."""
+    """Names a project's entries. Only the harness's commands and servers can keep a name from them.
+
+    `reviews` are its approved guards. A worktree has the trust of its `main` checkout, and its approvals for whatever
+    is the same in both.
+    """
     names, root = _Names(foreign, state), project.root
     names.reserve_commands(name for report in natives for name in report.commands)
-    is_trusted = state.folders.get(root, KnownFolder()).trusted
+    holder, is_trusted = PROJECT + root, state.trusts(root) or main is not None
+
+    def is_approved(item: Resource) -> bool:
+        if state.approved_hash(resource_id(holder, item)) == project.approval_hashes.get((item.kind, item.name), ""):
+            return True
+        if main is None:
+            return False
+        approved = state.approved_hash(resource_id(PROJECT + main.root, item))
+        return approval_hash_of(root, item.declaration, main.root) == approved
+
     # In a home folder, `.agents` is the user's own.
     users_files = {resource.path for resource in user.resources}
-    for resources, is_native in ((project.native, True), (project.others, False)):
+    others = one_for_each_id([item for item in project.others if item.path not in users_files], is_approved)
+    for resources, is_native in ((project.native, True), (others, False)):
         for resource in (item for item in resources if item.path not in users_files):
-            steps = os.path.relpath(resource.path or root, root).split(os.sep)
-            origin, may_run = os.path.join(os.path.basename(root), *steps[:2]), is_native or is_trusted
-            entry = names.add(resource, "project", PROJECT + root, origin, root)
-            entry = replace(entry, root=None, project=root, native=is_native, trusted=may_run, approved=may_run)
+            may_run, twin = is_native or is_trusted, resource_id(PROJECT + main.root, resource) if main else ""
+            entry = names.add(resource, "project", holder, origin_in_project(root, resource.path or root), root)
+            entry = replace(
+                entry, root=None, project=root, native=is_native, trusted=may_run, approved=may_run, twin=twin
+            )
             names.entries[entry.id] = entry
             if not is_native and (approval_hash := project.approval_hashes.get((resource.kind, resource.name))):
-                names.check_approval(entry, approval_hash, root, resource.declaration)
-    return names.entries
+                names.check_approval(entry, approval_hash, root, resource.declaration, is_approved(resource))
+    guards = held_guards(holder, reviews, names.entries) if state.trusts(root) else []
+    if main:
+        for guard in filter(is_in_force, main.entries.values()):
+            guards += filter(None, [in_worktree(guard, main.root, root, state.approved_hash(guard.id), names.entries)])
+    return names.entries | with_guards(names.entries, guards) if guards else names.entries
 
 
 class _Names:
@@ -93,8 +138,18 @@ class _Names:
     def add_suite(self, suite_id: str, suite: Suite) -> None:
         install = self._state.installs[suite_id]
         values = option_values(suite_id, suite.options, install.options)
-        approval_hashes = approval_hashes_of(suite_id, suite, is_live=not install.copy)
-        for written in suite.resources:
+        folder = None if install.copy else suite.folder
+        approval_hashes = {} if folder else approval_hashes_of(suite_id, suite, is_live=False)
+
+        def hash_of(item: Resource) -> str:
+            return (
+                approval_hash_of(folder, item.declaration) if folder else approval_hashes[resource_id(suite_id, item)]
+            )
+
+        def is_approved(item: Resource) -> bool:
+            return self._state.approved_hash(resource_id(suite_id, item)) == hash_of(item)
+
+        for written in one_for_each_id(suite.resources, is_approved) if folder else suite.resources:
             if written.declaration is None:
                 self.add(written, "suite", suite_id, suite_id, suite.folder)
                 continue
@@ -108,16 +163,23 @@ class _Names:
             entry = self.add(resource, "suite", suite_id, suite_id, suite.folder)
             # An override is the user's own writing. Anything else must be what they reviewed.
             if entry.valid and override is None:
-                self.check_approval(
-                    entry, approval_hashes[key], None if install.copy else suite.folder, written.declaration
-                )
+                approval_hash = hash_of(written)
+                is_same = self._state.approved_hash(key) == approval_hash
+                self.check_approval(entry, approval_hash, folder, written.declaration, is_same)
 
-    def check_approval(self, entry: Entry, approval_hash: str, folder: str | None, written: object) -> None:
-        """Compares an entry with what the user approved.
+    def hold_guards(self, suite_id: str, suite: Suite, reviews: Mapping[str, Reviewed]) -> None:
+        if guards := held_guards(suite_id, reviews, self.entries):
+            declared = {key: self.entries[key] for key in (resource_id(suite_id, item) for item in suite.resources)}
+            self.entries |= with_guards(declared, guards)
+
+    def check_approval(
+        self, entry: Entry, approval_hash: str, folder: str | None, written: object, is_as_approved: bool
+    ) -> None:
+        """Notes how an entry compares with what the user approved.
 
         An untrusted entry has no approval that could be out of date.
         """
-        is_changed = entry.trusted and self._state.approvals.get(entry.id) != approval_hash
+        is_changed = entry.trusted and not is_as_approved
         self.entries[entry.id] = replace(
             entry,
             problems=[*entry.problems, Fault.UNAPPROVED.at(entry.resource.path)] if is_changed else entry.problems,

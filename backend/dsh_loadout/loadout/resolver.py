@@ -33,7 +33,7 @@ def status_of(entry: Entry, switches: Switches) -> Status:
     if entry.shadowed:
         return "shadowed"
     position = switches.get(entry.id)
-    if position == OFF:
+    if position == OFF or (entry.twin and switches.get(entry.twin) == OFF):
         return "off"
     if entry.root and switches and (entry.holder in switches or kind_key(entry.holder, resource.kind) in switches):
         return "suite-off"

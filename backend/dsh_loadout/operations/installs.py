@@ -2,16 +2,18 @@
 
 import asyncio
 import os
+from collections.abc import Container
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.contents import content_of
 from dsh_loadout.catalog.model import Suite
-from dsh_loadout.formats.ids import without_source
+from dsh_loadout.formats.ids import parse_id, without_source
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.stored_state import Fetched, Installation, Source, State
-from dsh_loadout.loadout.entries import approval_hashes_of
+from dsh_loadout.formats.stored_state import Fetched, Installation, Source, State, without
+from dsh_loadout.loadout.approved_guards import reviews_of
+from dsh_loadout.loadout.entries import approval_hashes_of, one_for_each_id
 from dsh_loadout.operations.checkouts import Fetcher
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.library import Library
@@ -68,6 +70,8 @@ async def copy_suites(home: Home, staged: dict[str, Staged], operation: Operatio
 
 def with_installs(state: State, staged: dict[str, Staged], copies: dict[str, Installation]) -> State:
     """Adds the `copies` in their order. A copy that replaces an install keeps its place, and can be rolled back."""
+    state = without_guards(state, copies)
+    reviewed = dict(state.reviewed)
     installs, approvals, fetched = dict(state.installs), dict(state.approvals), dict(state.fetched)
     for order, (key, copy) in enumerate(copies.items(), 1 + max((item.order for item in installs.values()), default=0)):
         old, item = installs.get(key), staged[key]
@@ -75,6 +79,14 @@ def with_installs(state: State, staged: dict[str, Staged], copies: dict[str, Ins
             copy, order=old.order if old else order, previous=replace(old, previous=None) if old and old.copy else None
         )
         approvals |= item.approval_hashes
+        if item.revision is None and item.suite.folder:
+            reviewed |= reviews_of(key, item.suite.folder, one_for_each_id(item.suite.resources), item.approval_hashes)
         if item.fetched:
             fetched[key] = item.fetched
-    return replace(state, installs=installs, approvals=approvals, fetched=fetched)
+    return replace(state, installs=installs, approvals=approvals, reviewed=reviewed, fetched=fetched)
+
+
+def without_guards(state: State, suites: Container[str]) -> State:
+    """Forgets the guards that were approved for these suites, which accepts the removal of any that is gone."""
+    gone = {key for key in state.reviewed if parse_id(key).holder in suites}
+    return without(state, ("approvals", "reviewed"), gone.__contains__) if gone else state

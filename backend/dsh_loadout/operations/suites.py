@@ -10,7 +10,7 @@ from dsh_loadout.catalog.options import check_answer, secret_name
 from dsh_loadout.formats.ids import source_of, without_source
 from dsh_loadout.formats.stored_state import OFF, State, revision_of, with_switches, without
 from dsh_loadout.loadout.entries import approval_hashes_of, resource_id
-from dsh_loadout.operations.installs import as_offered, copy_suites, with_installs
+from dsh_loadout.operations.installs import as_offered, copy_suites, with_installs, without_guards
 from dsh_loadout.operations.outcomes import confirmed
 from dsh_loadout.operations.secrets import restart_users
 from dsh_loadout.operations.tracking import tracked
@@ -133,7 +133,7 @@ async def uninstall(writer: Writer, request: AboutSuites) -> Outcome:
         ids = installed_suites(writer.inventory, request.suites)
         operation.set_subjects(ids)
         # Its resources' switches stay, so that what was off is still off after a reinstall.
-        return Change(without(state, ("installs", "switches"), set(ids).__contains__))
+        return Change(without(without_guards(state, ids), ("installs", "switches"), set(ids).__contains__))
 
     return await writer.commit(operation, plan)
 

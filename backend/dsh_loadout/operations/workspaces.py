@@ -5,7 +5,10 @@ import os
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from dsh_loadout.formats.ids import PROJECT, parse_id
 from dsh_loadout.formats.stored_state import KnownFolder, Rule, State, without
+from dsh_loadout.loadout.approved_guards import reviews_of
+from dsh_loadout.loadout.entries import one_for_each_id, resource_id
 from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.queries.workspaces import trust_review
 from dsh_loadout.state.inventory import Inventory
@@ -37,13 +40,8 @@ async def remove_workspace(writer: Writer, folder: str) -> Outcome:
     operation = writer.activity.begin("remove-workspace", [shorten(path)])
 
     def plan(state: State) -> Change:
-        return Change(
-            without(
-                _without_approvals(writer.inventory, state, path),
-                ["folders", "rules"],
-                {path, BY_PATH + path}.__contains__,
-            )
-        )
+        state = _without_trust(writer.inventory, state, path)
+        return Change(without(state, ["folders", "rules"], {path, BY_PATH + path}.__contains__))
 
     return await writer.commit(operation, plan)
 
@@ -57,18 +55,11 @@ async def set_trust(writer: Writer, request: SetTrust) -> Outcome:
         operation.set_subjects([shorten(root)])
         if request.fingerprint not in (None, trust_review(writer.inventory, location).fingerprint):
             raise Fault.FILE_CHANGED.refusal(shorten(root))
-        if not request.trusted and root not in state.folders:
-            return Change(state)
-        state = _without_approvals(writer.inventory, state, root)
-        approval_hashes = {
-            key: entry.approval_hash
-            for key, entry in writer.inventory.declared_in(root).items()
-            if entry.approval_hash and request.trusted
-        }
-        folder = replace(state.folders.get(root, KnownFolder()), trusted=request.trusted)
-        return Change(
-            replace(state, folders=state.folders | {root: folder}, approvals=state.approvals | approval_hashes)
-        )
+        if request.trusted:
+            return Change(_with_trust(writer.inventory, state, root))
+        if location.main and not state.trusts(root):
+            raise Fault.TRUST_INHERITED.refusal(shorten(root), folder=shorten(location.main))
+        return Change(_without_trust(writer.inventory, state, root))
 
     with on_behalf_of(request.environment):
         return await writer.commit(operation, plan)
@@ -110,8 +101,40 @@ async def clear_rule(writer: Writer, key: str) -> Outcome:
     return await writer.commit(operation, plan)
 
 
+def _with_trust(inventory: Inventory, state: State, root: str) -> State:
+    """Approves a project as its files have it now, which accepts each change and each removal."""
+    project, holder = inventory.projects.by_root[root], PROJECT + root
+    running = (item for item in one_for_each_id(project.others) if item.declaration is not None)
+    resources = [item for item in running if resource_id(holder, item) in inventory.declared_in(root)]
+    hashes = {resource_id(holder, item): project.approval_hashes[item.kind, item.name] for item in resources}
+    state = _without_approvals(inventory, state, root)
+    old = state.folders.get(root, KnownFolder())
+    let_out = {key: each for key, each in old.let_out.items() if key in hashes or parse_id(key).holder != holder}
+    return replace(
+        state,
+        folders=state.folders | {root: replace(old, trusted=True, let_out=let_out)},
+        approvals=state.approvals | hashes,
+        reviewed=state.reviewed | reviews_of(holder, root, resources, hashes),
+    )
+
+
+def _without_trust(inventory: Inventory, state: State, root: str) -> State:
+    """Takes back all that was allowed in a project, and in the worktrees that have no trust but its own."""
+    listed = inventory.workspaces.listed_worktrees
+    for path in (root, *(path for path, mains in listed.items() if root in mains and not state.trusts(path))):
+        state = _without_approvals(inventory, state, path)
+        if path in state.folders:
+            folder = replace(state.folders[path], trusted=False, let_out={})
+            state = replace(state, folders=state.folders | {path: folder})
+    return state
+
+
 def _without_approvals(inventory: Inventory, state: State, root: str) -> State:
-    return without(state, ["approvals"], inventory.declared_in(root).__contains__)
+    """Drops a project's approvals, also those of what it no longer declares."""
+    declared = inventory.declared_in(root)
+    return without(
+        state, ["approvals", "reviewed"], lambda key: key in declared or parse_id(key).holder == PROJECT + root
+    )
 
 
 def _require_offered(name: object, choices: list[Choice], field: str) -> None:

@@ -25,7 +25,7 @@ from dsh_loadout.state.workspaces import BY_PATH
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire.doctor import Check, Checkup, Topic
 from dsh_loadout.wire.kinds import TRAITS
-from dsh_loadout.wire.problems import Fault, Problem, Refusal, has_error
+from dsh_loadout.wire.problems import UNPARSED, Fault, Problem, Refusal, has_error
 from dsh_loadout.wire.rows import DaemonRow, ResourceRow, SourceRow
 
 _CLASHES = (Fault.RENAMED, Fault.SHADOWED, Fault.MOUNT_TAKEN, Fault.DUPLICATE)
@@ -53,6 +53,7 @@ async def checkup(
             *(problem for problem in daemon.problems if problem.location != str(home.patch_file)),
             *(problem for row in pages.rows(SourceRow) for problem in row.problems),
             *noted["files"],
+            *_unread_declarations(views.inventory),
         ],
         "programs": [problem for problem in reviewed.findings if problem.code is Fault.NEEDS_PROGRAM],
         "secrets": list(_missing_secrets(secrets, running, environment)),
@@ -87,6 +88,15 @@ def _noted_on_rows(pages: Published) -> defaultdict[Topic, list[Problem]]:
             elif row.service or row.kind == "hooks":
                 noted["servers"].append(problem)
     return noted
+
+
+def _unread_declarations(inventory: Inventory) -> Iterator[Problem]:
+    """Yields the problems of the files that cannot be read, in trusted projects and in suites that are read live."""
+    state = inventory.state
+    projects = (project.problems for root, project in inventory.projects.by_root.items() if state.trusts(root))
+    suites = (inventory.suites[key].problems for key, install in state.installs.items() if not install.copy)
+    for problems in (*projects, *suites):
+        yield from (problem for problem in problems if problem.code in (*UNPARSED, Fault.HOOKS_UNKNOWN))
 
 
 def _missing_secrets(secrets: Secrets, running: list[Entry], environment: Environment) -> Iterator[Problem]:

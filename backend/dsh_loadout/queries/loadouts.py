@@ -2,8 +2,9 @@
 
 from dsh_loadout.formats.selection import EVERYTHING
 from dsh_loadout.formats.stored_state import OFF
+from dsh_loadout.loadout.approved_guards import held_problems
 from dsh_loadout.loadout.explanation import explain_verdicts
-from dsh_loadout.loadout.resolver import LEFT_OUT
+from dsh_loadout.loadout.resolver import LEFT_OUT, is_usable
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.loadouts import Loadouts, SelectionContext
 from dsh_loadout.system.home import shorten
@@ -70,4 +71,7 @@ def _file(context: SelectionContext) -> str | None:
 
 def _problems(inventory: Inventory, context: SelectionContext) -> list[Problem]:
     problems = [context.scope.problem] if context.scope and context.scope.problem else []
-    return problems + (inventory.projects.by_root[context.location.project].problems if context.location else [])
+    problems += inventory.projects.by_root[context.location.project].problems if context.location else []
+    hooks = (*inventory.project_entries(context.location), *inventory.per_session)
+    held = (entry for entry in hooks if entry.problems and entry.id not in context.selection.hooks_off)
+    return problems + held_problems(entry for entry in held if is_usable(entry, inventory.state.switches))

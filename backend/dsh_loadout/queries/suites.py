@@ -6,6 +6,7 @@ import os
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.contents import changes, content_of
+from dsh_loadout.catalog.guards import is_guard
 from dsh_loadout.catalog.model import Resource, Suite
 from dsh_loadout.catalog.options import option_values, secret_name, with_options
 from dsh_loadout.catalog.review import review
@@ -70,14 +71,22 @@ async def update_review(inventory: Inventory, secrets: Secrets, bridges: Bridges
     is_news = [
         resource
         for resource in new.resources
-        if approval_hashes.get(key := resource_id(suite_id, resource), "") not in ("", state.approvals.get(key))
+        if approval_hashes.get(key := resource_id(suite_id, resource), "") not in ("", state.approved_hash(key))
         or (resource.path in touched and is_document(resource.kind))
+    ]
+    found = await _review(bridges, suite_id, new, is_news)
+    held = [entry for entry in inventory.per_session if entry.held and entry.holder == suite_id]
+    still_guards = {resource_id(suite_id, item) for item in new.resources if is_guard(item)}
+    ended = [
+        Fault.GUARD_ENDS.at(entry.name, name=entry.name, command=entry.resource.description)
+        for entry in held
+        if entry.id not in still_guards
     ]
     return UpdateReview(
         id=suite_id,
         from_version=old.version,
         to_version=new.version,
-        review=await _review(bridges, suite_id, new, is_news),
+        review=replace(found, findings=[*ended, *found.findings]),
         options=[option for option in _options(inventory, secrets, suite_id, new) if option.value is None],
         files=files,
         edited=bool(install.copy) and await asyncio.to_thread(content_of, old) != install.content,

@@ -1,19 +1,33 @@
 """Describes the workspaces and presets, and what trusting a workspace would switch on."""
 
+import json
 import os
 from collections.abc import Callable
+from typing import Any
 
+from dsh_loadout.catalog.approval_hashes import script_hashes, scripts_of
 from dsh_loadout.catalog.model import Resource
+from dsh_loadout.catalog.project import Project
 from dsh_loadout.catalog.review import command_lines, secrets_asked
+from dsh_loadout.formats.ids import PROJECT
 from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.redaction import redact, redact_declaration
 from dsh_loadout.formats.selection import Selection
-from dsh_loadout.formats.stored_state import KnownFolder
-from dsh_loadout.loadout.entries import Entry
+from dsh_loadout.formats.visibility import made_visible
+from dsh_loadout.loadout.entries import Entry, one_for_each_id, resource_id
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.loadouts import Loadouts
-from dsh_loadout.state.workspaces import Location
+from dsh_loadout.state.workspaces import Location, is_trusted
 from dsh_loadout.wire.bridge_reports import ReportedWorkspace
-from dsh_loadout.wire.workspaces import Overview, PresetView, Reviewable, RuleView, TrustReview, WorkspaceView
+from dsh_loadout.wire.workspaces import (
+    GuardChange,
+    Overview,
+    PresetView,
+    Reviewable,
+    RuleView,
+    TrustReview,
+    WorkspaceView,
+)
 
 
 def overview(loadouts: Loadouts) -> Overview:
@@ -37,6 +51,7 @@ def overview(loadouts: Loadouts) -> Overview:
             gone=True,
             removable=False,
             trusted=False,
+            trusted_as=None,
             waiting=0,
             rule=_rule_view(loadouts.inventory, key),
             tokens=0,
@@ -64,10 +79,43 @@ def trust_review(inventory: Inventory, location: Location) -> TrustReview:
             secrets=[asked.name for asked in secrets_asked(item)],
         )
         for entry in _waiting(inventory, location)
+        if not entry.held
         for item in [entry.resource]
     ]
-    scripts = [os.path.relpath(path, project.root) for path in project.scripts]
-    return TrustReview(project.root, resources, scripts, digest(sorted(project.approval_hashes.items())))
+    covered = {path for item in project.others for path in scripts_of(project.root, item.declaration)}
+    scripts = [os.path.relpath(path, project.root) for path in sorted(covered)]
+    guards = [_guard_change(inventory, project, entry) for entry in _waiting(inventory, location) if entry.held]
+    switched_off = [item.name for item in project.others if item.disabled]
+    fingerprint = digest([sorted(project.approval_hashes.items()), switched_off])
+    return TrustReview(project.root, resources, scripts, guards, fingerprint)
+
+
+def _guard_change(inventory: Inventory, project: Project, held: Entry) -> GuardChange:
+    """Compares a guard with the hook that has its id, or else with a new one that stands where it stood."""
+    state, entries = inventory.state, inventory.declared_in(project.root)
+    review = state.review_of(held.twin or held.id)
+    approved = review.guard.scripts if review and review.guard else {}
+    hooks = {resource_id(held.holder, item): item for item in one_for_each_id(project.others) if item.kind == "hooks"}
+    new = (item for key, item in hooks.items() if key in entries and not entries[key].approved)
+    now = hooks.get(held.id) or next((item for item in new if item.name == held.name), None)
+    scripts = script_hashes(project.root, held.written)
+    return GuardChange(
+        id=held.id,
+        name=held.name,
+        approved=_shown(held.written),
+        declared=_shown(now.declaration) if now and not now.disabled else None,
+        scripts=sorted({path for path, _ in scripts.items() ^ approved.items()}),
+    )
+
+
+def _shown(declaration: dict[str, Any]) -> str:
+    """Writes a hook on one line, and masks nothing that could run."""
+    handler = declaration["handler"] if isinstance(declaration["handler"], dict) else {}
+    fields = {"event": declaration["event"], "matcher": declaration["matcher"]} | dict(sorted(handler.items()))
+    code = {
+        name: redact(fields[name], is_code=True) for name in ("command", "bash") if isinstance(fields.get(name), str)
+    }
+    return made_visible(json.dumps(redact_declaration(fields) | code, ensure_ascii=False))
 
 
 def _workspace_view(
@@ -82,7 +130,8 @@ def _workspace_view(
         title=workspace.title,
         gone=False,
         removable=workspace not in workspaces.reported.workspaces,
-        trusted=state.folders.get(location.project, KnownFolder()).trusted,
+        trusted=is_trusted(state, location),
+        trusted_as=None if state.trusts(location.project) else location.main,
         waiting=len(_waiting(loadouts.inventory, location)),
         rule=_rule_view(loadouts.inventory, rule) if rule else None,
         tokens=total(context.selection, location),
@@ -96,7 +145,12 @@ def _rule_view(inventory: Inventory, key: str) -> RuleView:
 
 
 def _waiting(inventory: Inventory, location: Location) -> list[Entry]:
-    return [entry for entry in inventory.project_entries(location) if entry.valid and not entry.approved]
+    """Returns what a review of this project would settle. Another project's guard is for that one's review."""
+    return [
+        entry
+        for entry in inventory.project_entries(location)
+        if (entry.valid and not entry.approved) or (entry.held and entry.holder == PROJECT + location.project)
+    ]
 
 
 def _runs(resource: Resource) -> str:

@@ -13,9 +13,10 @@ from dsh_loadout.catalog.market import read_market
 from dsh_loadout.catalog.model import Market, ResourceFolder, Suite
 from dsh_loadout.catalog.resources import read_resource_folder
 from dsh_loadout.catalog.suites import describe, read_suite
-from dsh_loadout.formats.ids import source_of
+from dsh_loadout.formats.ids import USER, source_of
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.stored_state import Fetched, Installation, Source, State, revision_of
+from dsh_loadout.state.last_good import LastGood
 from dsh_loadout.state.scan_cache import load_scans, save_scans, stamped
 from dsh_loadout.state.search_index import Searchable, SearchIndex
 from dsh_loadout.state.signals import Signal
@@ -42,6 +43,8 @@ class Library:
         self._loaded: tuple[object, ...] = ()
         self._index: SearchIndex | None = None
         self.offered: dict[str, Suite] = {}
+        self.last_good = LastGood(home.last_good)
+        self._is_user_read = False
         self.updates: set[str] = set()
         self.user = ResourceFolder(str(home.agents), [], [])
         self.harness = ResourceFolder(str(home.dsh), [], [])
@@ -61,6 +64,9 @@ class Library:
     def suites(self, state: State) -> dict[str, Suite]:
         """Returns every suite by id. An installed suite is as it was installed, whatever its source offers now."""
         offered = self._offered(state)
+        for key, install in state.installs.items():
+            if not install.copy and (suite := offered.get(key)) and suite.folder:
+                offered[key] = self._mended(key, suite, suite.folder)
         if offered != self.offered:
             self.offered, self._index = offered, None
         self.updates = {
@@ -137,10 +143,9 @@ class Library:
             return read_resource_folder(home.agents, AGENTS_FOLDER), read_resource_folder(home.dsh, HARNESS_FOLDER)
 
         (user, harness), self.user_stamps = await asyncio.to_thread(read_with_stamps, read)
-        # A file that is mid-edit keeps what it last declared.
-        broken = {problem.location for problem in user.problems if problem.code in UNPARSED}
-        kept = [resource for resource in self.user.resources if resource.path in broken]
-        self.user, self.harness = replace(user, resources=user.resources + kept), harness
+        user = self.last_good.mended(USER, user, self.user.resources if self._is_user_read else None)
+        self.user, self.harness, self._is_user_read = user, harness, True
+        self.last_good.keep(USER, user.resources)
 
     def learn_natives(self, profile: str, natives: Natives) -> None:
         if self.natives.get(profile) != natives:
@@ -199,6 +204,15 @@ class Library:
 
     def _content_key(self, suite: Suite) -> tuple[str | None, str]:
         return suite.folder, digest(suite.entry)
+
+    def _mended(self, key: str, suite: Suite, folder: str) -> Suite:
+        """Returns a suite that is read live, with what its broken files last declared."""
+        if suite.problems:
+            before = self._live[key].resources if key in self._live and self._live[key].folder else None
+            mended = self.last_good.mended(key, ResourceFolder(folder, suite.resources, suite.problems), before)
+            suite = replace(suite, resources=mended.resources, problems=mended.problems)
+        self.last_good.keep(key, suite.resources)
+        return suite
 
     def _still_readable(self, state: State, key: str, install: Installation, offered: Suite | None) -> Suite:
         """Returns a suite that is read live, as it last was if its manifest or catalog is in the middle of an edit."""

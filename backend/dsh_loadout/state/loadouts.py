@@ -5,13 +5,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dsh_loadout.formats.selection import EVERYTHING, Selection
-from dsh_loadout.formats.stored_state import KnownFolder
 from dsh_loadout.loadout.costs import PriceList
 from dsh_loadout.loadout.resolver import Resolver, Switches
 from dsh_loadout.state.lookup import find_preset
 from dsh_loadout.state.scopes import Scope, Scopes
 from dsh_loadout.state.server_views import ServerViews
-from dsh_loadout.state.workspaces import Location, real_folder
+from dsh_loadout.state.workspaces import Location, hooks_off_at, real_folder
 
 
 class SelectionContext(NamedTuple):
@@ -42,7 +41,10 @@ class Loadouts:
 
     def scope_at(self, location: Location) -> SelectionContext:
         scope = self._scopes.nearest(location.cwd, location.root)
-        hooks_off = self.inventory.state.folders.get(location.root, KnownFolder()).hooks_off
+        if not scope.exists:
+            outer = (self._scopes.nearest(place.cwd, place.root) for place in location.outer)
+            scope = next((each for each in outer if each.exists), scope)
+        hooks_off = hooks_off_at(self.inventory.state, location)
         return SelectionContext(self._with_full_mounts(replace(scope.selection, hooks_off=hooks_off)), location, scope)
 
     def resolver(self, selection: Selection, location: Location | None, switches: Switches | None = None) -> Resolver:

@@ -1,17 +1,18 @@
 """Keeps what each project declares, for as long as a workspace, a session or a recent request needs it."""
 
 import time
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import partial
+from typing import Any
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from dsh_loadout.catalog.project import Project, read_project
+from dsh_loadout.formats.ids import PROJECT
+from dsh_loadout.state.last_good import LastGood
 from dsh_loadout.state.workspaces import Location
 from dsh_loadout.system.stamps import Stamps, read_with_stamps
-from dsh_loadout.wire.problems import UNPARSED
 
 # A folder that is no workspace is forgotten this long after its last request or session.
 VISIT_SECONDS = 600
@@ -28,7 +29,8 @@ class Projects:
     A page may ask once more about a workspace that has just been removed. Its project is read, but not followed.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, last_good: LastGood, approved_guards: Callable[[str], list[Any]]) -> None:
+        self._last_good, self._approved_guards = last_good, approved_guards
         self.by_root: dict[str, Project] = {}
         self.followed: set[str] = set()
         self._stamps: dict[str, Stamps] = {}
@@ -38,7 +40,7 @@ class Projects:
 
     def note_visit(self, location: Location, session: str | None) -> bool:
         """Returns whether the visit needs an `update`."""
-        key = location._replace(cwd=location.root)
+        key = location._replace(cwd=location.root, outer=())
         is_news = key not in self._visits
         visit = self._visits.setdefault(key, _Visit())
         visit.at = time.monotonic()
@@ -87,14 +89,11 @@ class Projects:
     def _read(self, root: str) -> bool:
         """Returns whether the project is new, or has changed. A file that is mid-edit keeps what it last declared."""
         before = self.by_root.get(root)
-        project, self._stamps[root] = read_with_stamps(partial(read_project, root))
-        broken = {problem.location for problem in project.problems if problem.code in UNPARSED}
-        if before and (kept := [resource for resource in before.others if resource.path in broken]):
-            hashes = before.approval_hashes | project.approval_hashes
-            project = replace(project, others=project.others + kept, approval_hashes=hashes, scripts=before.scripts)
+        mend = partial(self._last_good.mended, PROJECT + root, before=before.others if before else None)
+        project, self._stamps[root] = read_with_stamps(partial(read_project, root, mend, self._approved_guards(root)))
         self.by_root[root] = project
         return project != before
 
 
 def _roots(locations: Iterable[Location]) -> set[str]:
-    return {root for location in locations for root in (location.project, location.native)}
+    return {root for location in locations for root in location.folders_read}

@@ -1,16 +1,21 @@
 """Reads again the files that have changed, and only those, and brings the inventory up to date with them."""
 
 import asyncio
+import contextlib
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from dsh_loadout.formats.lockfile import LOCK_FILE
 from dsh_loadout.formats.stored_state import State
+from dsh_loadout.loadout.approved_guards import completed_reviews
 from dsh_loadout.state.harness_patches import HarnessPatches
 from dsh_loadout.state.history import History
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.scopes import SCOPE_FILE
 from dsh_loadout.state.signals import Signal
 from dsh_loadout.state.state_file import StateFile
+from dsh_loadout.wire.problems import Refusal
 
 
 class Outdated(NamedTuple):
@@ -45,6 +50,7 @@ class Reloader:
         await self._library.load(file.state)
         self._history.settle(state=None if file.content == self._history.last_good_state() else file.content)
         await self.reread_user_files(file.state)
+        self._complete_reviews()
 
     async def catch_up(self) -> None:
         """Takes in edits that no watch has reported yet, so that no request acts on old content. Takes the lock."""
@@ -84,12 +90,28 @@ class Reloader:
 
     async def adopt_change(self, state: State, paths: list[str]) -> None:
         """Puts in force a change that has just written `state` and these files."""
-        if not all(map(is_scope_or_lock, paths)):
+        old = self._inventory.state
+        if all(map(is_scope_or_lock, paths)):
+            self._inventory.adopt(state, have_files_changed=False)
+            if paths:
+                self._inventory.selections_changed.send()
+        else:
             await self.reread_user_files(state)
+        if old.approvals is not state.approvals:
+            self._complete_reviews()
+
+    def _complete_reviews(self) -> None:
+        """Stores what only the files can tell of an approval, while they still can. It is no operation to undo."""
+        old = self._inventory.state
+        if (reviewed := completed_reviews(old, self._inventory.entries.values())) == old.reviewed:
             return
+        state = replace(old, reviewed=reviewed)
+        # If it cannot be written now, it holds in memory and goes with the next change.
+        if not (self._file.problem or self._history.unfinished or self._file.stamps.are_outdated()):
+            with contextlib.suppress(Refusal):
+                self._file.write(state)
+                self._history.settle(state=self._file.content)
         self._inventory.adopt(state, have_files_changed=False)
-        if paths:
-            self._inventory.selections_changed.send()
 
     def _outdated(self) -> Outdated:
         sources = {source.location for source in self._inventory.state.sources.values()}
@@ -127,6 +149,8 @@ class Reloader:
                 has_changed = True
         if has_changed:
             inventory.rebuild()
+        if has_changed or outdated.projects or outdated.configuration:
+            self._complete_reviews()
 
 
 def is_scope_or_lock(path: str) -> bool:

@@ -34,6 +34,7 @@ class Home:
         self.hidden_file = self.root / "hidden.json"
         self.secrets_file = self.root / "secrets.json"
         self.grants = self.root / "grants"
+        self.last_good = self.root / "last-good"
         self.listings = self.root / "listings"
         self.backups = self.root / "backups"
         self.clients = self.root / "clients"

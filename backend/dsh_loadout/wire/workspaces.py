@@ -102,7 +102,8 @@ class WorkspaceView(Wire, frozen=True, kw_only=True):
 
     A `gone` one is a rule whose workspace the harness no longer has. A `removable` one is listed only by us.
 
-    `waiting` counts the project's resources that need trust or approval.
+    `waiting` counts the project's resources that need trust or approval, and the guards that have changed since they
+    were approved. A git worktree may have the trust of the project at `trustedAs`.
     """
 
     id: str
@@ -111,6 +112,7 @@ class WorkspaceView(Wire, frozen=True, kw_only=True):
     gone: bool
     removable: bool
     trusted: bool
+    trusted_as: str | None
     waiting: int
     rule: RuleView | None
     tokens: int
@@ -146,12 +148,29 @@ class Reviewable(Wire, frozen=True, kw_only=True):
     secrets: list[str]
 
 
+class GuardChange(Wire, frozen=True, kw_only=True):
+    """Compares a guard as it was `approved` with what is `declared` in its place, both as redacted JSON.
+
+    `declared` is null if the guard is gone or switched off. `scripts` are those of its files that have changed.
+    """
+
+    id: str
+    name: str
+    approved: str
+    declared: str | None
+    scripts: list[str]
+
+
 class TrustReview(Wire, frozen=True):
-    """Lists what trusting `root` would switch on, and the project's files that the approval covers."""
+    """Lists what trusting `root` would switch on, and the project's files that the approval covers.
+
+    `guards` has the changes to approved guards that it would accept.
+    """
 
     root: str
     resources: list[Reviewable]
     scripts: list[str]
+    guards: list[GuardChange]
     fingerprint: str
 
 

@@ -14,7 +14,16 @@ from dsh_loadout.cli.output import (
 )
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
-from dsh_loadout.wire.workspaces import AboutWorkspace, Overview, SetMode, SetRule, SetTrust, TrustReview, WorkspaceView
+from dsh_loadout.wire.workspaces import (
+    AboutWorkspace,
+    GuardChange,
+    Overview,
+    SetMode,
+    SetRule,
+    SetTrust,
+    TrustReview,
+    WorkspaceView,
+)
 
 INHERIT = "inherit"
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path(resolve_path=True))
@@ -99,14 +108,27 @@ def trust(folder: str, revoke: bool, yes: bool) -> None:
         if review.resources:
             rows = ([item.kind, item.name, ", ".join(item.secrets), item.runs] for item in review.resources)
             print_table(["KIND", "NAME", "IS GIVEN", "RUNS"], rows)
+        for change in review.guards:
+            _print_change(change)
         if review.scripts:
             say(f"The approval covers these files as they are now: {', '.join(review.scripts)}")
-        approve(f"Trust {review.root}? Its servers and hooks run outside the harness's sandbox.", yes)
+        approve(f"Trust {review.root}? Its servers and hooks will run on this machine.", yes)
     request = SetTrust(folder, not revoke, fingerprint)
     print_outcome(client.post("workspaces/trust", request, Outcome))
+
+
+def _print_change(change: GuardChange) -> None:
+    say(f"The guard {change.name} has changed since you approved it. Trusting accepts this:")
+    if change.declared != change.approved:
+        say(f"  approved: {change.approved}")
+        say(f"  now: {change.declared or 'removed or switched off'}")
+    if change.scripts:
+        say(f"  changed files: {', '.join(change.scripts)}")
 
 
 def _cells(view: WorkspaceView) -> list[object]:
     chosen = [view.rule.agent_preset or INHERIT, view.rule.permission_preset or INHERIT] if view.rule else []
     state = "gone" if view.gone else "trusted" if view.trusted else ""
+    if view.trusted and view.waiting:
+        state += f", {view.waiting} to review"
     return [view.title, view.tokens, state, ", ".join(chosen), view.path]

@@ -28,7 +28,7 @@ export function WorkspacePane({ workspace, overview }: Props) {
       <Button onClick={() => navigate({ dialog: "explain" })}>{words.explain}</Button>
       <Button onClick={() => navigate({ dialog: "save" })}>{words.saveAsPreset}</Button>
       <Button onClick={() => navigate({ dialog: "share" })}>{t().sharing.share}</Button>
-      {workspace.trusted && (
+      {workspace.trusted && !workspace.trustedAs && (
         <Button onClick={() => change("workspaces/trust", { ...target, trusted: false })}>{words.distrust}</Button>
       )}
       {workspace.removable && <Button onClick={() => change("workspaces/remove", target)}>{words.forget}</Button>}
@@ -48,6 +48,7 @@ export function WorkspacePane({ workspace, overview }: Props) {
           {(workspace.trusted ? words.changed : words.waiting)(workspace.waiting)}
         </Band>
       )}
+      {workspace.trustedAs && <p class="muted">{words.trustedAs(workspace.trustedAs)}</p>}
       <DriftBand {...target} />
       <Problems problems={workspace.problems} />
       <SelectionEditor target={target}>

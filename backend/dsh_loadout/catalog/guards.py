@@ -1,0 +1,41 @@
+"""Says which hooks are guards, and makes the copies of them that stand in when their files no longer serve."""
+
+import itertools
+from collections.abc import Container
+from typing import Any
+
+from msgspec.structs import replace
+
+from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.hooks import parse_hook
+from dsh_loadout.formats.redaction import redact_declaration
+from dsh_loadout.wire.problems import Refusal, has_error
+
+GUARD_EVENTS = ("PreToolUse", "UserPromptSubmit")
+
+
+def is_guard(resource: Resource) -> bool:
+    """Tells whether a resource is a hook that can stop a call or a prompt, as its file declares it."""
+    if resource.kind != "hooks" or resource.disabled or has_error(resource.problems):
+        return False
+    try:
+        hook = parse_hook(resource.declaration, "")
+    except Refusal:
+        return False
+    return hook.event in GUARD_EVENTS and not hook.is_async
+
+
+def without_secrets(declaration: dict[str, Any]) -> dict[str, Any]:
+    """Masks a guard's secrets. The result matches every call that the guard does."""
+    handler = redact_declaration(declaration["handler"])
+    if handler.get("if") != declaration["handler"].get("if"):
+        del handler["if"]
+    return declaration | {"handler": handler}
+
+
+def renamed_around(hook: Resource, taken: Container[str]) -> Resource:
+    """Gives a hook the next free number, if its name is taken. A hook's name says only where it stands."""
+    if hook.name not in taken:
+        return hook
+    names = (f"{hook.declaration['event']}-{number}" for number in itertools.count(2))
+    return replace(hook, name=next(name for name in names if name not in taken))
