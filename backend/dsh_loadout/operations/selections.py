@@ -16,7 +16,7 @@ from dsh_loadout.formats.selection import (
     with_on_demand,
     with_selection,
 )
-from dsh_loadout.formats.stored_state import OFF, ON_DEMAND, KnownFolder, Position, State
+from dsh_loadout.formats.stored_state import OFF, ON_DEMAND, Position, State
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.operations.json_files import rewrite_json
 from dsh_loadout.operations.switches import requested_names
@@ -24,6 +24,7 @@ from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.state.loadouts import Loadouts, SelectionContext
 from dsh_loadout.state.lookup import entries_named, installed_suites, look_up
 from dsh_loadout.state.server_views import ServerViews
+from dsh_loadout.state.workspaces import with_hooks_off
 from dsh_loadout.system.home import shorten
 from dsh_loadout.wire.base import Mode
 from dsh_loadout.wire.phrases import Phrase
@@ -138,10 +139,9 @@ def _saved(state: State, context: SelectionContext, selection: Selection) -> Cha
         return Change(replace(state, presets=state.presets | {context.preset: preset}))
     assert context.scope
     assert context.location
-    scope, root = context.scope, context.location.root
+    scope = context.scope
     if selection.hooks_off != context.selection.hooks_off:
-        folder = replace(state.folders.get(root, KnownFolder()), hooks_off=selection.hooks_off)
-        state = replace(state, folders=state.folders | {root: folder})
+        state = with_hooks_off(state, context.location, selection.hooks_off)
     if replace(selection, hooks_off=context.selection.hooks_off) == context.selection:
         return Change(state)
     if scope.problem:

@@ -94,9 +94,8 @@ async def remove_source(writer: Writer, request: Named) -> Outcome:
 
     def plan(state: State) -> Change:
         _existing(state, request.id)
-        return Change(
-            without(state, ("sources", "installs", "fetched", "switches", "policies", "approvals", "routes"), is_its)
-        )
+        sections = ("sources", "installs", "fetched", "switches", "policies", "approvals", "reviewed", "routes")
+        return Change(without(state, sections, is_its))
 
     return await writer.commit(operation, plan)
 

@@ -27,7 +27,7 @@ async def run_hooks(sessions: LiveSessions, hooks: HookRunner, question: RunHook
             verdicts.append(Verdict("ask", f"The hook {entry.name} has changed, and was not run.", "", False))
             continue
         # From anywhere else, a project's `./check.sh` would be a script that nobody has approved.
-        run = hooks.run(entry, hook, hook_input, environment, entry.project or cwd, location.project)
+        run = hooks.run(entry, hook, hook_input, environment, entry.project or cwd, entry.project or location.project)
         if hook.is_async or hook.event in _UNAWAITED:
             in_background(run)
         else:

@@ -117,6 +117,10 @@ class Phrase(StrEnum):
     POSITION_NEEDED = "position-needed", "give a line from 1 to {last}, and a symbol or a character"
     NO_SUCH_SYMBOL = "no-such-symbol", "line {line} has no “{symbol}”"
 
+    # How to accept a guard's change
+    REVIEW_WORKSPACE = "review-workspace", "review {folder} under Workspaces, or with `dsh-loadout workspace trust`"
+    REVIEW_SUITE = "review-suite", "update the suite with `dsh-loadout update {suite}`, or uninstall it"
+
     # Why a session does not get something
     MANUAL = "manual", "Only you can call it, by its name."
     SWITCHED_OFF = "switched-off", "It is switched off."

@@ -287,6 +287,39 @@ class Fault(StrEnum):
     MASK_EDITED = "mask-edited", "“{field}” has [redacted] where no secret is stored.", "Type its whole value again."
     MOUNT_TAKEN = "mount-taken", "The name “{name}” is already mounted by {winner}.", "Rename or remove one of them."
     UNAPPROVED = "unapproved", "What it runs has changed since you approved it.", "Read its declaration and approve it."
+    GUARD_HELD = (
+        "guard-held",
+        "The guard {name} is no longer declared as you approved it. The approved one stays in force.",
+        "To accept the change, {step}.",
+        "warning",
+    )
+    GUARD_ASKS = (
+        "guard-asks",
+        "The guard {name} has changed since you approved it and cannot run, so you are asked in its place.",
+        "Undo the change, or {step}.",
+    )
+    GUARD_ENDS = (
+        "guard-ends",
+        "This ends the guard {name}, which runs: {command}",
+        "Go on only if you changed or removed it.",
+        "warning",
+    )
+    GUARD_INCOMPLETE = (
+        "guard-incomplete",
+        "This guard's file cannot be read, and no copy of its secret was kept, so you are asked in its place.",
+        "Correct the file.",
+        "warning",
+    )
+    HOOKS_UNKNOWN = (
+        "hooks-unknown",
+        "No hooks are known from this file, which cannot be read, so guards may be missing.",
+        "Correct the file.",
+    )
+    TRUST_INHERITED = (
+        "trust-inherited",
+        "This git worktree has the trust of {folder}.",
+        "Stop trusting that project.",
+    )
     HARNESS_OWNED = (
         "harness-owned",
         "The harness owns this server.",

@@ -47,6 +47,12 @@ export const workspacesInEnglish = {
   trustNote: "Its servers and hooks run outside the harness's sandbox. If one changes, you are asked again.",
   given: "Will be given",
   covers: "Files covered",
+  trustedAs: (folder: string) => `This git worktree has the trust of ${folder}.`,
+  guardChanged: (name: string) => `The guard ${name} has changed since you approved it. Trusting accepts this.`,
+  guardApproved: "Approved",
+  guardNow: "Now",
+  guardRemoved: "Removed or switched off",
+  guardScripts: "Changed files",
 
   explain: "What the model gets",
   included: "Included",

@@ -92,6 +92,8 @@ export const PHRASES: Record<Phrase, string> = {
   "name-belongs-to": "它的名称已属于 {winner}。",
   "name-belongs-to-another": "它的名称已属于另一项。",
   untrusted: "你尚未信任此工作区。",
+  "review-workspace": "在“工作区”中审阅 {folder}，或运行 `dsh-loadout workspace trust`",
+  "review-suite": "用 `dsh-loadout update {suite}` 更新该套件，或将其卸载",
   unapproved: "它运行的内容在你批准之后有了变化。",
   "scope-leaves-out": "此范围未包含它。",
   "scope-leaves-suite-out": "此范围未包含它所属的套件。",

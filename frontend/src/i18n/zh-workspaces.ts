@@ -46,6 +46,12 @@ export const workspacesInChinese: Strings["workspaces"] = {
   trustNote: "它的服务器和钩子在 Harness 沙箱之外运行。如有更改，会再次询问你。",
   given: "将获得",
   covers: "涵盖的文件",
+  trustedAs: (folder) => `这个 git 工作树沿用 ${folder} 的信任。`,
+  guardChanged: (name) => `守卫 ${name} 在你批准之后已有变化。信任即表示接受这一变化。`,
+  guardApproved: "已批准",
+  guardNow: "现在",
+  guardRemoved: "已删除或已关闭",
+  guardScripts: "有变化的文件",
 
   explain: "模型得到什么",
   included: "包含",
