@@ -8,6 +8,7 @@ from dsh_loadout.formats.stored_state import KnownFolder, State
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.workspaces import trusted_main
 from dsh_loadout.system.environment import outside_of
 from dsh_loadout.system.processes import locate
 from dsh_loadout.system.reading import is_inside
@@ -23,7 +24,8 @@ def is_let_out(state: State, entry: Entry, project: str) -> bool:
 
 
 def is_trusted(inventory: Inventory, project: str) -> bool:
-    return inventory.state.folders.get(project, KnownFolder()).trusted
+    """Tells whether a project is trusted, by itself or as a worktree of one that is."""
+    return inventory.state.trusts(project) or trusted_main(inventory.state, project) is not None
 
 
 def exposing_workspace(state: State, entry: Entry, workspaces: Iterable[str]) -> str | None:
