@@ -44,7 +44,7 @@ export const workspacesInEnglish = {
   trust: "Trust",
   distrust: "Stop trusting",
   trustTitle: "Trust this project?",
-  trustNote: "Its servers and hooks run outside the harness's sandbox. If one changes, you are asked again.",
+  trustNote: "Its hooks, and any server that runs its files, will run in the session's sandbox. If one changes, you are asked again.",
   given: "Will be given",
   covers: "Files covered",
   trustedAs: (folder: string) => `This git worktree has the trust of ${folder}.`,

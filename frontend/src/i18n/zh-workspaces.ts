@@ -43,7 +43,7 @@ export const workspacesInChinese: Strings["workspaces"] = {
   trust: "信任",
   distrust: "取消信任",
   trustTitle: "信任此项目？",
-  trustNote: "它的服务器和钩子在 Harness 沙箱之外运行。如有更改，会再次询问你。",
+  trustNote: "它的钩子，以及任何运行其文件的服务器，都会在会话的沙箱内运行。如有更改，会再次询问你。",
   given: "将获得",
   covers: "涵盖的文件",
   trustedAs: (folder) => `这个 git 工作树沿用 ${folder} 的信任。`,
