@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from dsh_loadout.formats.hook_matching import Subject
 from dsh_loadout.formats.hook_output import combined, read_verdict
 from dsh_loadout.formats.hooks import parse_hook
 from dsh_loadout.formats.tool_names import names_of
@@ -24,12 +25,12 @@ from dsh_loadout.formats.tool_names import names_of
         ("Bash", "Bash(git push *)", "bash", {"command": "git status"}, False),
         ("Bash", "Bash(git push *)", "bash", {"command": "echo $(unknown)"}, True),
         ("", "Edit(*.ts)", "edit", {"file_path": "/a/b.ts"}, True),
-        ("", "Edit(*.ts)", "write", {"file_path": "/a/b.ts"}, False),
+        ("", "Edit(*.ts)", "write", {"file_path": "/a/b.ts"}, True),
     ],
 )
 def test_a_hook_applies_by_its_matcher_and_its_condition(matcher, condition, tool, fields, applies):
     hook = parse_hook({"event": "preToolUse", "matcher": matcher, "handler": {"bash": "x", "if": condition}}, "")
-    assert hook.applies(names_of(tool), fields) == applies
+    assert hook.applies(Subject(names_of(tool), fields)) == applies
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from dsh_loadout.formats.arguments import argument_error
 from dsh_loadout.formats.clients import servers_in
 from dsh_loadout.formats.differences import hunks
 from dsh_loadout.formats.frontmatter import Frontmatter
+from dsh_loadout.formats.hook_matching import Subject
 from dsh_loadout.formats.hooks import parse_hook
 from dsh_loadout.formats.patch_repair import boot_fault, repaired
 from dsh_loadout.formats.redaction import as_text
@@ -104,7 +105,7 @@ def test_a_hook_that_cannot_be_used_is_refused(matcher, timeout, code):
 )
 def test_a_hook_whose_pattern_is_too_costly_to_run_sees_the_call(matcher, condition):
     hook = parse_hook({"event": "PreToolUse", "matcher": matcher, "handler": {"command": "x", "if": condition}}, "")
-    assert hook.applies(["Bash", "a" * 60 + "!"], {"command": "b" + "a" * MANY})
+    assert hook.applies(Subject(("Bash", "a" * 60 + "!"), {"command": "b" + "a" * MANY}))
 
 
 def test_text_that_opens_and_never_closes_is_read_to_its_end():

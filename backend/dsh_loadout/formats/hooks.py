@@ -1,12 +1,11 @@
 """Parses a hook handler's declaration, as Claude Code's protocol defines it."""
 
-from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from dsh_loadout.formats.hook_matching import exact_names, matches, meets
+from dsh_loadout.formats.hook_matching import Subject, exact_names, matches, meets
 from dsh_loadout.formats.patterns import is_malformed
 from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.formats.values import read_field
@@ -41,15 +40,25 @@ class Hook(Struct, frozen=True, kw_only=True):
     def exact_names(self) -> list[str] | None:
         return exact_names(self.matcher)
 
-    def applies(self, names: Sequence[str], tool_input: Any) -> bool:
-        """Says whether the hook runs for an event. `names` are all the names of the event's subject."""
-        tools = names if self.event in TOOL_EVENTS else ()
-        return matches(self.matcher, tuple(names or [""])) and meets(self.condition, tools, tool_input)
+    @property
+    def is_never_met(self) -> bool:
+        """Says whether the hook has an `if`, though its event has no call that could meet it."""
+        return bool(self.condition) and self.event not in TOOL_EVENTS
+
+    def applies(self, subject: Subject) -> bool:
+        if self.is_never_met or not matches(self.matcher, subject.names or ("",), subject.is_cut_short):
+            return False
+        return not self.condition or meets(self.condition, subject)
+
+
+def event_called(written: str) -> str:
+    """Returns Claude Code's spelling of an event's name."""
+    return _ALIASES.get(written, written[:1].upper() + written[1:])
 
 
 def parse_hook(declaration: dict[str, Any], origin: str) -> Hook:
     handler, written = declaration["handler"], declaration["event"]
-    event = _ALIASES.get(written, written[:1].upper() + written[1:])
+    event = event_called(written)
     field = partial(read_field, handler, origin=origin)
     if event not in HOOK_EVENTS:
         raise Refusal(Fault.NO_SUCH_EVENT.at(origin, event=written), "event")
@@ -66,7 +75,7 @@ def parse_hook(declaration: dict[str, Any], origin: str) -> Hook:
     )
     args = field("args", list[str], Phrase.ARRAY_OF_STRINGS)
     return Hook(
-        event=cast("HookEvent", event),
+        event=event,
         matcher=matcher,
         command=command,
         args=(args or []) if kind == "process" else args,

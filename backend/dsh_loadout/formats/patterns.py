@@ -41,8 +41,19 @@ def is_malformed(pattern: str) -> bool:
     return _compiled(pattern) is None
 
 
-def is_found(pattern: str, texts: Iterable[str]) -> bool | None:
-    """Says whether the pattern matches within any text. Returns None when that cannot be told within the bounds."""
+def wildcard_pattern(glob: str) -> str:
+    """Translates a text in which `*` stands for anything, and every other character for itself."""
+    first, *others = map(re.escape, glob.split("*"))
+    # Taking the earliest place for each middle part is always right, so nothing is tried twice.
+    middle = "".join(f"(?>.*?{part})" for part in others[:-1])
+    return rf"(?s:\A{first}{middle}{f'.*{others[-1]}' if others else ''}\Z)"
+
+
+def is_found(pattern: str, texts: Iterable[str], *, may_go_on: bool = False) -> bool | None:
+    """Says whether the pattern matches within any text. Returns None when that cannot be told within the bounds.
+
+    If the texts `may_go_on`, it is enough that the pattern could match once more is added.
+    """
     compiled = _compiled(pattern)
     deadline = time.thread_time() + SEARCH_SECONDS
     with contextlib.suppress(TimeoutError, MemoryError):
@@ -50,7 +61,7 @@ def is_found(pattern: str, texts: Iterable[str]) -> bool | None:
             if compiled is None or (remaining := deadline - time.thread_time()) <= 0:
                 return None
             # The engine counts the whole process's time, so no other thread may run meanwhile.
-            if compiled.search(text, timeout=remaining, concurrent=False):
+            if compiled.search(text, partial=may_go_on, timeout=remaining, concurrent=False):
                 return True
         return False
     return None
