@@ -7,13 +7,14 @@ from msgspec.structs import replace
 
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.model import Resource
-from dsh_loadout.formats.hooks import parse_hook
+from dsh_loadout.formats.hooks import event_called, parse_hook
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import as_text, redact
 from dsh_loadout.formats.values import is_switched_off, read_field
+from dsh_loadout.wire.hooks import HOOK_EVENTS
 from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.phrases import Phrase
-from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.problems import Fault, Refusal, has_error
 
 _NOT_EVENTS = {"$schema", "description", "version", "disableAllHooks"}
 
@@ -26,6 +27,9 @@ def read_hooks(folder: Folder, kind: Kind, document: dict[str, Any], origin: str
     if not isinstance(events, dict):
         folder.problems.append(Fault.BAD_FIELD.at(origin, field="hooks", expected=Phrase.OBJECT))
         return
+    if events is not document and "event" not in document:
+        stray = (key for key in document if event_called(key) in HOOK_EVENTS)
+        folder.problems += [Fault.MISPLACED.at(origin, field=key, parent="hooks") for key in stray]
     for event, groups in events.items():
         if event in _NOT_EVENTS:
             continue
@@ -34,7 +38,12 @@ def read_hooks(folder: Folder, kind: Kind, document: dict[str, Any], origin: str
             fields = group if isinstance(group, dict) else {}
             matcher, handlers = as_text(fields.get("matcher") or ""), fields.get("hooks", [group])
             for handler in handlers if isinstance(handlers, list) else [handlers]:
-                yield _hook(folder, {"event": event, "matcher": matcher, "handler": handler}, document, origin)
+                declaration = {"event": event, "matcher": matcher, "handler": handler}
+                hook = _hook(declaration, document, origin)
+                # A hook that is declared twice runs once, but a copy that decides nothing must not hide one that does.
+                is_async = isinstance(handler, dict) and bool(handler.get("async") or handler.get("asyncRewake"))
+                if folder.first_visit("hook", f"{hook.key} {hook.disabled} {has_error(hook.problems)} {is_async}"):
+                    yield replace(hook, name=folder.numbered(event), key=folder.numbered(hook.key))
 
 
 def hook_key(declaration: dict[str, Any]) -> str:
@@ -48,11 +57,11 @@ def hook_key(declaration: dict[str, Any]) -> str:
     return f"{declaration['event']}-{digest([declaration['matcher'], substance])[:8]}"
 
 
-def _hook(folder: Folder, declaration: dict[str, Any], document: dict[str, Any], origin: str) -> Resource:
+def _hook(declaration: dict[str, Any], document: dict[str, Any], origin: str) -> Resource:
     event, handler = declaration["event"], declaration["handler"]
     resource = Resource(
         kind="hooks",
-        name=folder.numbered(event),
+        name=event,
         description="",
         path=origin,
         declaration=declaration,
@@ -68,4 +77,5 @@ def _hook(folder: Folder, declaration: dict[str, Any], document: dict[str, Any],
     except Refusal as refusal:
         return replace(resource, problems=[refusal.problem])
     description = redact(" ".join([hook.command, *(hook.args or ())]))
-    return replace(resource, description=description, disabled=is_off)
+    problems = [Fault.NEVER_MET.at(origin, event=hook.event)] if hook.is_never_met else []
+    return replace(resource, description=description, disabled=is_off, problems=problems)

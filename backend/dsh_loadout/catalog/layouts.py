@@ -54,8 +54,10 @@ _USUAL: dict[Kind, KindPaths] = _PLAIN | {
     "skills": KindPaths(("SKILL.md", "skills")),
     "mcp": _first_of("mcp.json", ".mcp.json"),
     "lsp": _first_of(".lsp.json", "lsp.json"),
-    "hooks": _first_of("hooks/hooks.json", "hooks.json"),
+    "hooks": _first_of("hooks/hooks.json", "hooks.json", replaces=False),
 }
+# A suite for several clients names other hooks for these, in place of the file that Claude Code reads.
+_REPLACED_HOOKS = _first_of("hooks/hooks.json", "hooks.json")
 _ADDED_SKILLS = KindPaths(("SKILL.md", "skills"), replaces=False)
 _GITHUB: dict[Kind, KindPaths] = {
     "mcp": _first_of(".mcp.json", ".github/mcp.json", "mcp.json"),
@@ -91,7 +93,7 @@ LAYOUTS = (
     _client(
         "cursor",
         ".cursor-plugin",
-        {"mcp": _first_of("mcp.json")},
+        {"mcp": _first_of("mcp.json"), "hooks": _REPLACED_HOOKS},
         Dialect(command_suffixes=(".md", ".mdc", ".markdown", ".txt"), closed_mcp=False),
     ),
     Layout(
@@ -104,7 +106,7 @@ LAYOUTS = (
         "codex",
         (".codex-plugin/plugin.json",),
         (".agents/plugins/marketplace.json", ".agents/plugins/api_marketplace.json"),
-        _USUAL | {"skills": _ADDED_SKILLS, "mcp": _first_of(".mcp.json", "mcp.json")},
+        _USUAL | {"skills": _ADDED_SKILLS, "mcp": _first_of(".mcp.json", "mcp.json"), "hooks": _REPLACED_HOOKS},
     ),
     Layout("zcode", (".zcode-plugin/plugin.json",), (), _USUAL | {"mcp": _first_of(".mcp.json", replaces=False)}),
     _client("qoder", ".qoder-plugin", {"mcp": _first_of(".mcp.json", "mcp.json")}, Dialect(closed_mcp=False)),

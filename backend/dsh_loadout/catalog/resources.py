@@ -1,5 +1,6 @@
 """Reads every kind from one folder, from its layout's usual places and from what its manifest declares."""
 
+import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
@@ -17,7 +18,10 @@ from dsh_loadout.wire.problems import Fault, Refusal
 
 
 class Declared(NamedTuple):
-    """Holds a manifest's fields and path. With `exclusive`, a kind that it declares is read from nowhere else."""
+    """Holds a manifest's fields and path.
+
+    With `exclusive`, a kind that it declares is read from nowhere else, except for hooks, which may be safeguards.
+    """
 
     fields: dict[str, Any]
     origin: str
@@ -39,7 +43,7 @@ def _read_json(folder: Folder, kind: Kind, path: str) -> Iterator[Resource]:
     for file in files:
         try:
             if folder.first_visit(kind, file):
-                yield from from_object(folder, kind, load_object(file), file)
+                yield from from_object(folder, kind, load_object(file, folder.problems), file)
         except Refusal as refusal:
             folder.problems.append(refusal.problem)
 
@@ -71,16 +75,34 @@ def read_resource_folder(path: str | os.PathLike[str], places: dict[Kind, KindPa
 
 
 def _read_kind(folder: Folder, kind: Kind, place: KindPaths, declared: Declared) -> Iterator[Resource]:
+    if declared.fields.get(TRAITS[kind].manifest_key) is None:
+        yield from _read_defaults(folder, kind, place)
+    elif kind == "hooks":
+        # Hooks are numbered as they are read, so the manifest's keep their names whether or not there are others.
+        yield from _read_declared(folder, kind, declared)
+        for path in _default_paths(folder, place):
+            if not place.replaces:
+                yield from _READERS[kind].from_path(folder, kind, path)
+            elif folder.first_visit(kind, path):
+                folder.problems.append(Fault.IGNORED.at(declared.origin, field=os.path.relpath(path, folder.root)))
+    else:
+        if not (place.replaces or declared.exclusive):
+            yield from _read_defaults(folder, kind, place)
+        yield from _read_declared(folder, kind, declared)
+
+
+def _default_paths(folder: Folder, place: KindPaths) -> Iterator[str]:
+    return itertools.islice(filter(None, map(folder.find, place.defaults)), 1 if place.first_only else None)
+
+
+def _read_defaults(folder: Folder, kind: Kind, place: KindPaths) -> Iterator[Resource]:
+    for path in _default_paths(folder, place):
+        yield from _READERS[kind].from_path(folder, kind, path)
+
+
+def _read_declared(folder: Folder, kind: Kind, declared: Declared) -> Iterator[Resource]:
     reader, key = _READERS[kind], TRAITS[kind].manifest_key
-    declaration = declared.fields.get(key)
-    if declaration is None or not (place.replaces or declared.exclusive):
-        for default in place.defaults:
-            if path := folder.find(default):
-                yield from reader.from_path(folder, kind, path)
-                if place.first_only:
-                    break
-    if declaration is None:
-        return
+    declaration = declared.fields[key]
     for item in declaration if isinstance(declaration, list) else [declaration]:
         if isinstance(item, str):
             if path := folder.declared(item):

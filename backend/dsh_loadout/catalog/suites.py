@@ -31,7 +31,9 @@ def read_suite(path: str, entry: dict[str, Any], source_root: str | None = None)
     if folder.problems:
         return describe(entry, problems=folder.problems)
     is_loose = entry.get("name") == LOOSE_SKILLS
-    found = (LOOSE, {}, path) if is_loose else _first_good_manifest(folder)
+    repeats: list[Problem] = []
+    found = (LOOSE, {}, path) if is_loose else _first_good_manifest(folder, repeats)
+    folder.problems += repeats
     if found is None:
         # A suite whose manifest is broken is not quietly taken for a plain folder of skills.
         return describe(entry, problems=folder.problems)
@@ -39,6 +41,10 @@ def read_suite(path: str, entry: dict[str, Any], source_root: str | None = None)
     folder.dialect = layout.dialect
     strict = entry.get("strict") is not False
     fields = entry | manifest if strict else manifest | entry
+    if entry.get("hooks") and manifest.get("hooks") and entry["hooks"] != manifest["hooks"]:
+        # A hook may be a safeguard, so neither list hides the other.
+        lists = (manifest["hooks"], entry["hooks"]) if strict else (entry["hooks"], manifest["hooks"])
+        fields["hooks"] = [item for each in lists for item in (each if isinstance(each, list) else [each])]
     folder.problems += [Fault.IGNORED.at(origin, field=key) for key in _UNSUPPORTED if fields.get(key)]
     is_portable = layout.id == AGENT_PLUGIN.id
     declared = {} if is_portable else dict(fields)
@@ -69,6 +75,7 @@ def describe(entry: dict[str, Any], fields: dict[str, Any] | None = None, *, pro
     name = _text(fields.get("name"))
     return Suite(
         name=name if name == LOOSE_SKILLS else slug(name) or entry_name(entry),
+        written_name=name,
         entry=entry,
         description=_text(fields.get("description") or fields.get("shortDescription")),
         version=_text(fields.get("version")),
@@ -88,13 +95,13 @@ def has_manifest(folder: Folder) -> bool:
     return any(folder.find(manifest) for _, manifest in _MANIFESTS)
 
 
-def _first_good_manifest(folder: Folder) -> tuple[Layout, dict[str, Any], str] | None:
+def _first_good_manifest(folder: Folder, repeats: list[Problem]) -> tuple[Layout, dict[str, Any], str] | None:
     at_root: dict[str, Any] | None = None
     for layout, manifest in _MANIFESTS:
         try:
             if not (path := folder.find(manifest)):
                 continue
-            fields = load_object(path)
+            fields = load_object(path, repeats)
             if layout is AGENT_PLUGIN and is_agent_plugin(fields):
                 return *read_manifest(folder, fields, path), path
             if layout is AGENT_PLUGIN:

@@ -2,15 +2,18 @@
 
 import re
 import unicodedata
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
+from dsh_loadout.formats.repeated_keys import JOINED_CHARACTERS, Join, Keys, join_declarations, joined, repeated_keys
 from dsh_loadout.formats.values import is_too_deep
 from dsh_loadout.system.limits import DOCUMENT_DEPTH
 from dsh_loadout.system.reading import StrPath, read_text
 from dsh_loadout.wire.phrases import Phrase, Phrased
-from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
+
+REPORTED_CONFLICTS = 10
 
 # An unclosed string or comment runs to its end, so that no input makes these patterns start over.
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
@@ -19,15 +22,47 @@ _STRING_OR_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
 _BYTE = re.compile(r" \(byte (\d+)\)")
 
 
-def load_object(path: StrPath) -> dict[str, Any]:
-    """Reads a file that must hold a JSON object. An empty file is an empty object."""
-    value = parse(read_text(path), path)
+class Document(NamedTuple):
+    """Holds a document whose repeated keys are joined, in its `text` too. `conflicts` leads to those that are not."""
+
+    value: Any
+    text: str
+    conflicts: list[Keys]
+
+
+def load_object(path: StrPath, problems: list[Problem] | None = None) -> dict[str, Any]:
+    """Reads a file that must hold a JSON object. An empty file is an empty object.
+
+    A repeated key that cannot be joined has its last value, and is added to `problems`.
+    """
+    value, _, conflicts = parse_joined(read_text(path), path)
     if not isinstance(value, dict):
         raise Fault.BAD_FIELD.refusal(path, field="$", expected=Phrase.OBJECT)
+    if problems is not None:
+        found = (Fault.REPEATED_KEY.at(path, field=".".join(keys)) for keys in conflicts[:REPORTED_CONFLICTS])
+        problems += [problem for problem in found if problem not in problems]
     return value
 
 
+def parse_joined(text: str, path: StrPath, join: Join = join_declarations) -> Document:
+    """Parses a text, and keeps all the values of a repeated key where `join` says how."""
+    value, plain = _parsed(text, path)
+    try:
+        repeated = repeated_keys(plain)
+        if not repeated or len(text) > JOINED_CHARACTERS:
+            return Document(value, text, [(key,) for key in repeated])
+        text, conflicts = joined(text, join)
+    except RecursionError as error:
+        raise Fault.TOO_DEEP.refusal(path, limit=DOCUMENT_DEPTH) from error
+    return Document(parse(text, path), text, conflicts)
+
+
 def parse(text: str, path: StrPath) -> Any:
+    return _parsed(text, path)[0]
+
+
+def _parsed(text: str, path: StrPath) -> tuple[Any, str]:
+    """Returns a text's value, and the text as strict JSON."""
     try:
         try:
             value = msgspec.json.decode(text)
@@ -40,7 +75,7 @@ def parse(text: str, path: StrPath) -> Any:
         raise Fault.TOO_DEEP.refusal(path, limit=DOCUMENT_DEPTH) from error
     if text.count("{") + text.count("[") > DOCUMENT_DEPTH and is_too_deep(value):
         raise Fault.TOO_DEEP.refusal(path, limit=DOCUMENT_DEPTH)
-    return value
+    return value, text.rstrip() or "{}"
 
 
 def _blank(match: re.Match[str]) -> str:

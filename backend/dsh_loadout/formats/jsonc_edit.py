@@ -5,42 +5,23 @@ Comments, trailing commas, key order, indentation and line endings stay. The res
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
+from dsh_loadout.formats.json_tree import TOKEN, Member, Node, has_value, tree_of
 from dsh_loadout.formats.jsonc import parse
 from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 
-_TOKEN = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|(?P<token>"(?:[^"\\]|\\.)*+"|[{}\[\]:,]|[^\s{}\[\]:,"/]+)', re.DOTALL)
 _LINE_END = re.compile(r"[ \t]*(?://[^\r\n]*)?(?=\r?\n)")
 _SHORT_LIST = 12
 _INDENT = re.compile(r'^([ \t]+)"', re.MULTILINE)
 
 
-class _Node(NamedTuple):
-    start: int
-    end: int
-    members: "list[_Member]"
-
-
-class _Member(NamedTuple):
-    """Locates one member of an object or array.
-
-    In an array, `key` is the index. `comma` is the position of the comma after it, if there is one.
-    """
-
-    key: str | int
-    start: int
-    value: _Node
-    comma: int | None
-
-
 def with_value(text: str, value: dict[str, Any], path: str) -> str:
     """Returns `text` edited to hold `value`. `text` must parse, or be blank."""
-    if not any(match["token"] for match in _TOKEN.finditer(text)):
+    if not has_value(text):
         text = f"{text.rstrip()}\n{{}}\n".lstrip()
     if text == _plain(old := parse(text, path)):
         # The text has no comments or custom formatting to keep, so it is rewritten whole.
@@ -71,17 +52,16 @@ class _Editor:
         self._step = match[1] if (match := _INDENT.search(text)) else "  "
 
     def first_change(self, old: Any, new: Any) -> str | None:
-        tokens = (match for match in _TOKEN.finditer(self._text) if match["token"])
-        return self._change(_read(next(tokens), tokens), old, new)
+        return self._change(tree_of(self._text), old, new)
 
-    def _change(self, node: _Node, old: Any, new: Any) -> str | None:
+    def _change(self, node: Node, old: Any, new: Any) -> str | None:
         # Not ==, to which 1 and true are the same.
         if json.dumps(old, sort_keys=True) == json.dumps(new, sort_keys=True):
             return None
         if isinstance(old, list) and isinstance(new, list):
             # One item at a time costs a parse each, which only comments among them are worth.
             written = self._text[node.start : node.end]
-            if max(len(old), len(new)) > _SHORT_LIST and all(match["token"] for match in _TOKEN.finditer(written)):
+            if max(len(old), len(new)) > _SHORT_LIST and all(match["token"] for match in TOKEN.finditer(written)):
                 return self._replaced(node, new)
             for member, item in zip(node.members, old, strict=True):
                 if len(old) > len(new) and item not in new:
@@ -99,10 +79,10 @@ class _Editor:
         changes = (self._change(members[key].value, old[key], item) for key, item in new.items())
         return next((change for change in changes if change is not None), None)
 
-    def _replaced(self, node: _Node, value: Any) -> str:
+    def _replaced(self, node: Node, value: Any) -> str:
         return self._text[: node.start] + self._pretty(value, self._indent_at(node.start)) + self._text[node.end :]
 
-    def _with(self, node: _Node, added: dict[Any, Any]) -> str:
+    def _with(self, node: Node, added: dict[Any, Any]) -> str:
         """Appends members to an object or array in one step, since an import may add hundreds."""
         text, newline = self._text, self._newline
         labelled = [
@@ -125,7 +105,7 @@ class _Editor:
             return f"{text[:after]}{separator} {entries}{trailing}{text[after:]}"
         return f"{text[:after]}{separator}{rest[0]}{lines(self._indent_at(last.start))}{trailing}{text[rest.end() :]}"
 
-    def _without(self, node: _Node, member: _Member) -> str:
+    def _without(self, node: Node, member: Member) -> str:
         text, start, end = self._text, member.start, member.value.end
         if member.comma is not None:
             text = text[: member.comma] + text[member.comma + 1 :]
@@ -146,21 +126,3 @@ class _Editor:
     def _indent_at(self, position: int) -> str:
         line = self._text[self._text.rfind("\n", 0, position) + 1 : position]
         return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def _read(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Node:
-    if first[0] not in ("{", "["):
-        return _Node(first.start(), first.end(), [])
-    members: list[_Member] = []
-    token = next(tokens)
-    while token[0] not in ("}", "]"):
-        if token[0] == ",":
-            if members:
-                members[-1] = members[-1]._replace(comma=token.start())
-        elif first[0] == "{":
-            next(tokens)
-            members.append(_Member(json.loads(token[0]), token.start(), _read(next(tokens), tokens), None))
-        else:
-            members.append(_Member(len(members), token.start(), _read(token, tokens), None))
-        token = next(tokens)
-    return _Node(first.start(), token.end(), members)

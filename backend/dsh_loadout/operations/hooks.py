@@ -31,7 +31,8 @@ async def save_hook(writer: Writer, request: SaveHook) -> Outcome:
         handler = _edited(declared["handler"] if isinstance(declared["handler"], dict) else {}, request)
         declaration = {"event": request.event, "matcher": request.matcher, "handler": handler}
         parse_hook(declaration, request.event)
-        key = make_id("hooks", USER, hook_key(declaration))
+        is_same = old and hook_key(declaration) == hook_key(declared)
+        key = old.id if old and is_same else make_id("hooks", USER, hook_key(declaration))
         if key != request.id and key in writer.inventory.entries:
             raise Refusal(Fault.DUPLICATE.at("command", name=writer.inventory.entries[key].name), "command")
         stays = (declared["event"], declared["matcher"]) == (request.event, request.matcher)
@@ -70,18 +71,30 @@ def _file_for_new(home: Home) -> Path:
 
 
 def _replace_handler(events: dict[str, Any], entry: Entry, handler: dict[str, Any] | None) -> None:
-    """Replaces or removes a handler. The change is refused if the file itself no longer has that handler."""
+    """Replaces or removes every copy of a handler. The change is refused if the file itself no longer has one."""
     declared = entry.resource.declaration
-    groups = events.get(declared["event"])
+    groups, is_found = events.get(declared["event"]), False
+
+    def changed(handlers: list[Any]) -> list[Any]:
+        nonlocal is_found
+        is_found = is_found or declared["handler"] in handlers
+        return [
+            item if item != declared["handler"] else handler
+            for item in handlers
+            if handler or item != declared["handler"]
+        ]
+
+    kept = []
     for group in groups if isinstance(groups, list) else ():
-        is_group = isinstance(group, dict) and isinstance(group.get("hooks"), list)
-        holder: Any = group["hooks"] if is_group else groups
-        if declared["handler"] in holder and (not is_group or (group.get("matcher") or "") == declared["matcher"]):
-            at = holder.index(declared["handler"])
-            holder[at : at + 1] = [handler] if handler else []
-            if is_group and not holder:
-                events[declared["event"]].remove(group)
-            if not groups:
-                del events[declared["event"]]
-            return
-    raise Fault.FILE_CHANGED.refusal(entry.resource.path)
+        if not (isinstance(group, dict) and isinstance(group.get("hooks"), list)):
+            kept += changed([group])
+        elif (group.get("matcher") or "") != declared["matcher"] or not group["hooks"]:
+            kept.append(group)
+        elif handlers := changed(group["hooks"]):
+            kept.append(group | {"hooks": handlers})
+    if not is_found:
+        raise Fault.FILE_CHANGED.refusal(entry.resource.path)
+    if kept:
+        events[declared["event"]] = kept
+    else:
+        del events[declared["event"]]

@@ -7,25 +7,29 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from dsh_loadout import catalog, formats
+from dsh_loadout import __version__, catalog, formats
 from dsh_loadout.catalog.model import Market, Suite
 from dsh_loadout.system.writing import write_atomically
 from dsh_loadout.wire.problems import Refusal
 
 
 class Scans(Struct, frozen=True):
-    """Holds `markets` by checkout and location, and `copies` by name, each with its `_stamp`."""
+    """Holds `markets` by checkout and location, and `copies` by name, each with its `_stamp`.
+
+    `version` is the release that read them, since an installer may give every release's files the same time.
+    """
 
     readers: int = 0
     markets: dict[tuple[str, str], Market] = {}
     copies: dict[str, tuple[int, Suite]] = {}
+    version: str = ""
 
 
 def load_scans(file: Path) -> tuple[dict[tuple[str, str], Market], dict[str, tuple[int, Suite]]]:
     """Loads the scans that are still true. A checkout never changes, but someone may edit a copy."""
     with contextlib.suppress(OSError, msgspec.DecodeError):
         scans = msgspec.msgpack.decode(file.read_bytes(), type=Scans)
-        if scans.readers == _readers():
+        if (scans.version, scans.readers) == (__version__, _readers()):
             markets = {key: market for key, market in scans.markets.items() if os.path.isdir(key[0])}
             return markets, {
                 name: kept for name, kept in scans.copies.items() if kept[0] and _stamp(kept[1]) == kept[0]
@@ -41,7 +45,7 @@ def stamped(suite: Suite) -> tuple[int, Suite]:
 def save_scans(file: Path, markets: dict[tuple[str, str], Market], copies: dict[str, tuple[int, Suite]]) -> None:
     # A third party's file may hold what MessagePack cannot, and is then read afresh each time.
     with contextlib.suppress(Refusal, OverflowError, UnicodeError):
-        write_atomically(file, msgspec.msgpack.encode(Scans(_readers(), markets, copies)), durable=False)
+        write_atomically(file, msgspec.msgpack.encode(Scans(_readers(), markets, copies, __version__)), durable=False)
 
 
 def _stamp(suite: Suite) -> int:
