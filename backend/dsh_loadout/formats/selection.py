@@ -6,6 +6,11 @@ from typing import Any, Literal, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dsh_loadout.formats.json_tree import has_value
+from dsh_loadout.formats.jsonc import parse_joined
+from dsh_loadout.formats.names import tool_name
+from dsh_loadout.formats.repeated_keys import JOINED_CHARACTERS, Keys, join_objects
+from dsh_loadout.formats.scope_keys import PRIVATE, PUBLIC, PUBLIC_KEYS, find_keys, key_called, value_at
 from dsh_loadout.wire.base import Mode
 from dsh_loadout.wire.kinds import NamedKind, OnDemandKind
 from dsh_loadout.wire.phrases import Phrase
@@ -13,8 +18,7 @@ from dsh_loadout.wire.problems import Fault
 
 Part = Literal[NamedKind, "suites"]
 PARTS: tuple[Part, ...] = get_args(Part)
-# Other tools read and write these two, under `default`. The other parts are under `loadout`.
-_PUBLIC: dict[Part, str] = {"skills": "skills", "mcp": "mcps"}
+_KEYS: dict[Part, str] = {part: "mcps" if part == "mcp" else part for part in PARTS}
 
 DEFERRABLE: tuple[Part, ...] = get_args(OnDemandKind)
 
@@ -80,7 +84,7 @@ class SelectionFilter:
             return {key: Subset(selection.mode == "whitelist", frozenset(names)) for key, names in lists.items()}
 
         self._parts = subsets(selection.names)
-        self.tools = subsets(selection.tools)
+        self.tools = subsets({mount: full_tool_names(mount, names) for mount, names in selection.tools.items()})
 
     def names(self, part: Part) -> Subset:
         return self._parts.get(part, _ALL)
@@ -92,46 +96,87 @@ class SelectionFilter:
         return name in self.tools.get(mount, _ALL)
 
 
+def full_tool_names(mount: str, written: Iterable[str]) -> list[str]:
+    """Returns the model's names for a server's tools, which a list may also have by the server's own names."""
+    return list(dict.fromkeys(tool_name(mount, name.removeprefix(f"mcp__{mount}__")) for name in written))
+
+
+def parse_scope(text: str, origin: str) -> Any:
+    """Parses a scope file. One that says nothing, or says two things of one key, is refused."""
+    document, _, conflicts = parse_joined(text, origin, join_objects)
+    if not has_value(text):
+        raise Fault.BAD_SYNTAX.refusal(origin, line=1, reason=Phrase.EMPTY_FILE)
+    for first, *rest in conflicts:
+        key = rest[0] if rest and first in (PUBLIC, PRIVATE) else first
+        if key in (PUBLIC, PRIVATE) or key_called(key) or len(text) > JOINED_CHARACTERS:
+            raise Fault.CONFLICTING.refusal(origin, field=[first, *rest][-1])
+    return document
+
+
 def read_selection(document: Any, origin: str) -> Selection:
     """Reads a scope file. What cannot be understood is refused, because ignoring it would turn everything on."""
+    if not isinstance(document, dict):
+        raise Fault.BAD_FIELD.refusal(origin, field="$", expected=Phrase.OBJECT)
+    places, unknown = find_keys(document, origin)
+    fields = {key: value_at(document, found[0]) for key, found in places.items()}
 
-    def field(holder: dict[str, Any], name: str, kind: type, expected: Phrase) -> Any:
+    def field(holder: dict[Any, Any], name: str, kind: type, expected: Phrase) -> Any:
         if not isinstance(value := holder.get(name), kind | None):
             raise Fault.BAD_FIELD.refusal(origin, field=name, expected=expected)
         return value or kind()
 
-    def texts(holder: dict[str, Any], name: str) -> list[str]:
-        return [item for item in field(holder, name, list, Phrase.ARRAY) if isinstance(item, str)]
+    def texts(holder: dict[Any, Any], name: str, *, are_off: bool) -> list[str]:
+        items = [item for item in field(holder, name, list, Phrase.ARRAY) if item is not None]
+        # An item that names nothing does no harm, unless it was meant to switch something off.
+        if are_off and any(not isinstance(item, str) or "*" in item or "," in item for item in items):
+            raise Fault.NOT_A_NAME.refusal(origin, field=name)
+        return [item.strip() for item in items if isinstance(item, str)]
 
-    if not isinstance(document, dict):
-        raise Fault.BAD_FIELD.refusal(origin, field="$", expected=Phrase.OBJECT)
-    public, private = field(document, "default", dict, Phrase.OBJECT), field(document, "loadout", dict, Phrase.OBJECT)
-    mode = field(public, "mode", str, Phrase.STRING).strip().lower()
-    if mode not in get_args(Mode) and (mode or any(public.get(key) for key in _PUBLIC.values())):
+    mode = field(fields, "mode", str, Phrase.STRING).strip().lower()
+    if mode not in get_args(Mode) and (mode or unknown or fields.keys() - {"onDemand"}):
         raise Fault.BAD_MODE.refusal(origin, mode=mode) if mode else Fault.MISSING_FIELD.refusal(origin, field="mode")
-    names = {part: texts(public, key) for part, key in _PUBLIC.items()}
-    names |= {part: texts(private, part) for part in PARTS if part not in _PUBLIC and private.get(part) is not None}
-    tools = field(private, "tools", dict, Phrase.OBJECT)
-    deferred = field(private, "onDemand", dict, Phrase.OBJECT)
-    on_demand = {part: texts(deferred, part) for part in DEFERRABLE if deferred.get(part)}
-    return Selection(mode or "default", names, {mount: texts(tools, mount) for mount in tools}, [], on_demand)
+    are_off = mode == "blacklist"
+    if are_off and unknown and not fields.keys() - {"mode", "onDemand"}:
+        raise Fault.NO_LIST.refusal(origin, field=unknown[0][-1])
+    names = {part: texts(fields, key, are_off=are_off) for part, key in _KEYS.items() if key in (*PUBLIC_KEYS, *fields)}
+    tools = field(fields, "tools", dict, Phrase.OBJECT)
+    if mode != "default" and any("*" in mount for mount in tools):
+        raise Fault.NOT_A_NAME.refusal(origin, field="tools")
+    deferred = {
+        key_called(key): value for key, value in field(fields, "onDemand", dict, Phrase.OBJECT).items() if value
+    }
+    on_demand = {part: texts(deferred, _KEYS[part], are_off=False) for part in DEFERRABLE if _KEYS[part] in deferred}
+    narrowed = {mount: texts(tools, mount, are_off=are_off) for mount in tools}
+    return Selection(mode or "default", names, narrowed, [], on_demand)
 
 
 def with_selection(document: dict[str, Any], selection: Selection) -> dict[str, Any]:
-    """Writes a selection into a scope document. Keys that we do not know stay, at every level."""
-    public = {"mode": selection.mode} | {key: selection.names.get(part, []) for part, key in _PUBLIC.items()}
-    private = {
-        key: value for key, value in (document.get("loadout") or {}).items() if key not in (*PARTS, "tools", "onDemand")
-    }
-    for part, names in selection.names.items():
-        if part not in _PUBLIC and (names or selection.mode == "whitelist"):
-            private[part] = names
-    if selection.tools:
-        private["tools"] = selection.tools
-    if selection.on_demand:
-        private["onDemand"] = selection.on_demand
-    document = document | {"default": (document.get("default") or {}) | public}
-    return document | {"loadout": private} if private or "loadout" in document else document
+    """Writes a selection into a scope document, each key where it already is. Keys that we do not know stay."""
+    wanted: dict[str, Any] = {"mode": selection.mode}
+    for part, key in _KEYS.items():
+        if (
+            key in PUBLIC_KEYS
+            or selection.names.get(part)
+            or (part in selection.names and selection.mode == "whitelist")
+        ):
+            wanted[key] = selection.names.get(part, [])
+    wanted |= {key: value for key, value in (("tools", selection.tools), ("onDemand", selection.on_demand)) if value}
+    places = find_keys(document, "").places
+    document = document | {name: dict(document[name]) for name in (PUBLIC, PRIVATE) if document.get(name) is not None}
+
+    def holder(place: Keys) -> Any:
+        if len(place) > 1 and document.get(place[0]) is None:
+            document[place[0]] = {}
+        return document[place[0]] if len(place) > 1 else document
+
+    for key, found in places.items():
+        for place in found[key in wanted :]:
+            del holder(place)[place[-1]]
+    beside_mode = places["mode"][0][:-1] if "mode" in places else (PUBLIC,)
+    for key, value in wanted.items():
+        place = places[key][0] if key in places else (*(beside_mode if key in PUBLIC_KEYS else (PRIVATE,)), key)
+        holder(place)[place[-1]] = value
+    return document
 
 
 def in_mode(selection: Selection, mode: Mode, known: Known, tools: Mapping[str, Iterable[str]]) -> Selection:

@@ -5,12 +5,14 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from dsh_loadout.formats.repeated_keys import join_objects
 from dsh_loadout.formats.selection import (
     DEFERRABLE,
     PARTS,
     Part,
     Selection,
     SelectionFilter,
+    full_tool_names,
     in_mode,
     listed,
     with_on_demand,
@@ -146,7 +148,8 @@ def _saved(state: State, context: SelectionContext, selection: Selection) -> Cha
         return Change(state)
     if scope.problem:
         raise Refusal(scope.problem)
-    return Change(state, (rewrite_json(scope.path, scope.content, with_selection(scope.document or {}, selection)),))
+    document = with_selection(scope.document or {}, selection)
+    return Change(state, (rewrite_json(scope.path, scope.content, document, join_objects),))
 
 
 def _with(selection: Selection, part: Part, names: list[str], on: bool) -> Selection:
@@ -196,7 +199,8 @@ def _with_tools(
         changed[mounts[name]].append(name)
     tools, lists_on = dict(selection.tools), selection.mode == "whitelist"
     for mount, flipped in changed.items():
-        tools[mount] = listed(tools.get(mount, servers[mount] if lists_on else []), flipped, on == lists_on)
+        before = full_tool_names(mount, tools.get(mount, servers[mount] if lists_on else []))
+        tools[mount] = listed(before, flipped, on == lists_on)
         # With all of its tools on, a server is not narrowed at all.
         if set(tools[mount]) == (set(servers[mount]) if lists_on else set()):
             del tools[mount]

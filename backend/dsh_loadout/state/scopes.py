@@ -4,15 +4,15 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dsh_loadout.formats.jsonc import parse
-from dsh_loadout.formats.selection import EVERYTHING, NOTHING, Selection, read_selection
+from dsh_loadout.formats.selection import EVERYTHING, NOTHING, Selection, parse_scope, read_selection
 from dsh_loadout.state.session_store import SessionStore
 from dsh_loadout.system.home import shorten
 from dsh_loadout.system.reading import decode, is_inside, read_bytes
-from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 SCOPE_FILE = ".dsh-scope.json"
+# Version 0.1.0 stored this as the good content of files that it did not understand.
+_MISREAD = Selection(names={"skills": [], "mcp": []})
 
 
 class Scope(NamedTuple):
@@ -59,15 +59,14 @@ class Scopes:
                 raise Fault.PATH_ESCAPES.refusal(path, path=SCOPE_FILE)
             content = read_bytes(path)
             if path not in self._read or self._read[path].content != content:
-                text = decode(content, path)
-                if not text.strip():
-                    raise Fault.BAD_SYNTAX.refusal(path, line=1, reason=Phrase.EMPTY_FILE)
-                document = parse(text, path)
-                self._read[path] = Scope(path, read_selection(document, path), content, document)
-                self._sessions.keep_as_good(path, self._read[path].selection)
+                document = parse_scope(decode(content, path), path)
+                selection = read_selection(document, path)
+                self._read[path] = Scope(path, selection, content, document)
+                self._sessions.keep_as_good(path, EVERYTHING if selection == _MISREAD else selection)
             return self._read[path]
         except Refusal as refusal:
             last_good = self._sessions.last_good(path)
+            last_good = None if last_good == _MISREAD else last_good
             fault = Fault.SCOPE_SHUT if last_good is None else Fault.SCOPE_STALE
             problem = fault.at(shorten(path), reason=refusal.problem)
             return Scope(path, NOTHING if last_good is None else last_good, problem=problem)
