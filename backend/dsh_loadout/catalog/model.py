@@ -43,7 +43,7 @@ class Suite(Struct, frozen=True, kw_only=True):
 
     `folder` is None when there is nothing here to install: the suite is `remote` and not fetched yet, or a problem says
     why. `borrowed` has the files that it takes from elsewhere in its source, by their place in an installed copy. A
-    `loose` suite has only those.
+    `loose` suite has only those. `written_name` is its name as its manifest spells it.
     """
 
     name: str
@@ -62,6 +62,7 @@ class Suite(Struct, frozen=True, kw_only=True):
     options: list[Option] = []
     borrowed: dict[str, str] = {}
     loose: bool = False
+    written_name: str = ""
 
     def shares(self) -> dict[str, str]:
         """Returns the files and folders to copy, keyed by their relative path in an installed copy."""

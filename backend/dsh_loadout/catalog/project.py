@@ -121,7 +121,7 @@ def _read_section(folder: Folder, section: Section) -> Iterator[Resource]:
     if path is None:
         return
     try:
-        document: Any = _load_codex(folder, path) if path.endswith(".toml") else load_object(path)
+        document: Any = _load_codex(folder, path) if path.endswith(".toml") else load_object(path, folder.problems)
     except Refusal as refusal:
         if refusal.problem not in folder.problems:
             folder.problems.append(refusal.problem)

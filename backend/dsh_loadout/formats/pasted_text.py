@@ -2,7 +2,7 @@
 
 import re
 
-from dsh_loadout.formats.jsonc import parse
+from dsh_loadout.formats.jsonc import parse_joined
 from dsh_loadout.formats.tomlfile import parse_toml
 from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
@@ -37,7 +37,7 @@ def parse_document(text: str, origin: str) -> Json:
     text = unwrapped(text)
     if origin.endswith(".toml") or _CODEX_TABLE.search(text):
         return parse_toml(text, origin)
-    document = parse(f"{{{text}\n}}" if _INSIDE_OF_OBJECT.match(text) else text, origin)
+    document = parse_joined(f"{{{text}\n}}" if _INSIDE_OF_OBJECT.match(text) else text, origin).value
     if not isinstance(document, dict):
         raise Fault.BAD_FIELD.refusal(origin, field="$", expected=Phrase.OBJECT)
     return document

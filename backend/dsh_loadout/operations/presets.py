@@ -5,9 +5,8 @@ import secrets
 import msgspec
 from msgspec.structs import replace
 
-from dsh_loadout.formats.jsonc import parse
 from dsh_loadout.formats.pasted_text import unwrapped
-from dsh_loadout.formats.selection import Selection, read_selection
+from dsh_loadout.formats.selection import Selection, parse_scope, read_selection
 from dsh_loadout.formats.stored_state import Preset, State, without
 from dsh_loadout.operations.selections import change_selection, spelled_out
 from dsh_loadout.operations.writer import Change, Writer
@@ -75,7 +74,7 @@ class _Pasted(msgspec.Struct, rename="camel"):
 
 def _from_text(text: str) -> tuple[str | None, Selection]:
     try:
-        document = parse(unwrapped(text), "text")
+        document = parse_scope(unwrapped(text), "text")
         pasted = msgspec.convert(document, _Pasted)
         return pasted.name, replace(read_selection(document, "text"), hooks_off=pasted.hooks_off)
     except msgspec.ValidationError as error:

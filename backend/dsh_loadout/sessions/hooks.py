@@ -19,10 +19,12 @@ _UNAWAITED = ("SessionEnd", "PreCompact")
 
 async def run_hooks(sessions: LiveSessions, hooks: HookRunner, question: RunHooks, environment: Environment) -> Verdict:
     entries, location = await sessions.usable_entries(question)
-    cwd = question.cwd if question.cwd and os.path.isdir(question.cwd) else os.path.expanduser("~")
+    # Once the model's folder is gone, the harness resolves paths from where the session began.
+    folders = (question.cwd, question.cwd and location.cwd)
+    cwd = next((folder for folder in folders if folder and os.path.isdir(folder)), os.path.expanduser("~"))
     event = common_input(question.event, question.session or "", cwd) | question.fields
     awaited, verdicts = [], []
-    for entry, hook, hook_input in await select_hooks(sessions.inventory, entries, location, event):
+    for entry, hook, hook_input in await select_hooks(sessions.views, entries, location, event):
         if not entry.is_unchanged_since_read():
             verdicts.append(Verdict("ask", f"The hook {entry.name} has changed, and was not run.", "", False))
             continue

@@ -37,6 +37,7 @@ class LiveSessions:
         self.store = store
         self.plans_changed: Signal[[]] = Signal()
         self._loadouts, self.inventory, self._servers = loadouts, loadouts.inventory, servers
+        self.views = loadouts.views
         self._bridges, self._shared_plan = bridges, shared_plan
         self._live: dict[str, LiveSession] = {}
         # Every change to a session's plan brings a new revision of the shared plan, which empties this cache.

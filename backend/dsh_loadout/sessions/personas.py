@@ -3,6 +3,7 @@
 from dsh_loadout.queries.personas import persona_detail
 from dsh_loadout.sessions.lifecycle import LiveSessions
 from dsh_loadout.sessions.rendering import render
+from dsh_loadout.sessions.tool_spellings import with_harness_names
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.session_store import SessionRecord
 from dsh_loadout.system.home import Home
@@ -13,11 +14,12 @@ from dsh_loadout.wire.problems import Fault
 
 async def delegate(sessions: LiveSessions, inventory: Inventory, home: Home, question: Delegate) -> Role:
     """Returns a persona's role, and stores it with the child, which may be resumed after a restart."""
-    entries, _ = await sessions.usable_entries(question)
+    entries, location = await sessions.usable_entries(question)
     entry = next((item for item in entries if (item.resource.kind, item.name) == ("personas", question.name)), None)
     if entry is None:
         raise Fault.NOT_FOUND.refusal(question.name, name=question.name)
     instructions = render(inventory, home, Render(0, question.session, question.cwd, entry.id, None)).text
-    role = Role(entry.name, instructions, persona_detail(inventory, entry).settings)
+    settings = with_harness_names(sessions.views, location, entry.holder, persona_detail(inventory, entry).settings)
+    role = Role(entry.name, instructions, settings)
     sessions.store.put(question.child, SessionRecord(root=question.session, role=role), is_narrowed=True)
     return role

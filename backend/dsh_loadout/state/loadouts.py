@@ -1,5 +1,6 @@
 """Finds the selection that applies in a workspace or a preset, and sets up the resolver for it."""
 
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from dsh_loadout.formats.selection import EVERYTHING, Selection
 from dsh_loadout.formats.stored_state import KnownFolder
 from dsh_loadout.loadout.costs import PriceList
 from dsh_loadout.loadout.resolver import Resolver, Switches
+from dsh_loadout.loadout.scope_names import with_other_names, with_server_names
 from dsh_loadout.state.lookup import find_preset
 from dsh_loadout.state.scopes import Scope, Scopes
 from dsh_loadout.state.server_views import ServerViews
@@ -43,7 +45,8 @@ class Loadouts:
     def scope_at(self, location: Location) -> SelectionContext:
         scope = self._scopes.nearest(location.cwd, location.root)
         hooks_off = self.inventory.state.folders.get(location.root, KnownFolder()).hooks_off
-        return SelectionContext(self._with_full_mounts(replace(scope.selection, hooks_off=hooks_off)), location, scope)
+        selection = self._with_names_in_use(scope.selection, location)
+        return SelectionContext(replace(selection, hooks_off=hooks_off), location, scope)
 
     def resolver(self, selection: Selection, location: Location | None, switches: Switches | None = None) -> Resolver:
         """Sets up a resolver, by default with the switches that are in force."""
@@ -55,18 +58,9 @@ class Loadouts:
         switches = self.inventory.state.switches if switches is None else switches
         return PriceList(self.inventory.shared.values(), switches, self.views.offer_of)
 
-    def _with_full_mounts(self, selection: Selection) -> Selection:
-        """Expands a suite's name to its servers' names.
-
-        Another tool that writes scopes cuts those at their first `__`.
-        """
-        if not (written := selection.names.get("mcp")):
-            return selection
-        mounts = {entry.called for entry in self.inventory.servers}
-        suites = sorted(entry.called for entry in self.inventory.servers if entry.owner == "suite")
-        meant = {
-            name: [] if name in mounts else [full for full in suites if full.startswith(f"{name}__")]
-            for name in written
-        }
-        names = [mount for name in written for mount in meant[name] or [name]]
-        return replace(selection, names=selection.names | {"mcp": list(dict.fromkeys(names))})
+    def _with_names_in_use(self, selection: Selection, location: Location) -> Selection:
+        inventory = self.inventory
+        servers = [entry for entry in inventory.servers if entry.project in (None, location.project)]
+        selection = with_server_names(selection, servers, inventory.suites, inventory.harness_servers)
+        entries = partial(inventory.entries_at, location)
+        return with_other_names(selection, entries, inventory.suites, inventory.state.installs)

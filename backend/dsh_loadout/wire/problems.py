@@ -95,6 +95,19 @@ class Fault(StrEnum):
     PIPED_DOWNLOAD = "piped-download", "It runs what it downloads: {line}", "Nobody can review that code.", "warning"
     NO_SUITES = "no-suites", "It holds no suites and no skills.", "Choose a marketplace, a suite or a folder of skills."
     BAD_NAME = "bad-name", "“{name}” cannot be made into a name.", "Use Latin letters, digits and hyphens."
+    REPEATED_KEY = (
+        "repeated-key",
+        "“{field}” is given more than once, with different values.",
+        "Keep one of them. Until then only the last is read.",
+        "warning",
+    )
+    MISPLACED = "misplaced", "“{field}” is not read, because it is outside “{parent}”.", "Move it there."
+    NEVER_MET = (
+        "never-met",
+        "It never runs: “if” is about a tool call, and {event} has none.",
+        "Remove “if”.",
+        "warning",
+    )
     DUPLICATE = "duplicate", "An earlier entry is also called “{name}”.", "Rename one of them."
     RENAMED = (
         "renamed",
@@ -174,6 +187,10 @@ class Fault(StrEnum):
     # Workspaces
     NO_SUCH_FOLDER = "no-such-folder", "“{path}” is not a folder.", "Give the full path of one that exists."
     BAD_MODE = "bad-mode", "“{mode}” is not a mode.", "Set “mode” to default, whitelist or blacklist."
+    MISSPELT = "misspelt", "“{field}” is not read, and looks like “{meant}”.", "Correct its spelling."
+    NOT_A_NAME = "not-a-name", "“{field}” has an item that is not a plain name.", "List each name in full, without *."
+    CONFLICTING = "conflicting", "“{field}” is given more than once, with different values.", "Keep one of them."
+    NO_LIST = "no-list", "Its blacklist names nothing, and “{field}” is not read.", "List names in “skills” or “mcps”."
     SCOPE_STALE = "scope-stale", "Its last good content stays in force. {reason}", "Correct the file, or delete it."
     SCOPE_SHUT = "scope-shut", "Sessions here get nothing that it governs. {reason}", "Correct the file, or delete it."
     UNTRUSTED = "untrusted", "It comes from a workspace that you have not trusted.", "Review and trust the workspace."
