@@ -3,14 +3,12 @@
 import itertools
 import os
 import re
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from dsh_loadout.formats import launchers
 from dsh_loadout.formats.launchers import Interpreter, Runner, program_name
+from dsh_loadout.formats.shell_commands import read_line
 
-# A longer script for a shell is not read, and counts as running the working folder's files.
-SHELL_CHARACTERS = 8192
 DEEPEST_NESTING = 8
 
 _SCRIPT = re.compile(r"[^\s:]*(?::[/\\][^/\\]\S*)?\.(?:[cm]?[jt]s|py|rb|php|pl|sh|ps1|jar|dll|exs|go|lua)", re.I)
@@ -86,15 +84,14 @@ class CommandLine:
             if script is not None:
                 self._runs(folder, arguments[script])
             return
-        text = " ".join(arguments[start + 1 :])
-        try:
-            if len(text) > SHELL_CHARACTERS:
-                raise ValueError
-            commands = list(_simple_commands(_SHELL_VARIABLE.sub(self._shell_value, text)))
-        except ValueError:
-            commands = [["./"]]
-        for words in commands:
-            if words[0] in ("cd", "pushd"):
+        line = read_line(_SHELL_VARIABLE.sub(self._shell_value, " ".join(arguments[start + 1 :])))
+        if line is None:
+            # A script that cannot be read may run anything in the working folder.
+            self._runs(folder, ".")
+            return
+        for command in line.commands:
+            words = list(itertools.dropwhile(_SHELL_KEYWORDS.__contains__, (word.text for word in command.words)))
+            if words[:1] in (["cd"], ["pushd"]):
                 folder = _joined(folder, words[-1] if words[1:] else "~")
             else:
                 self._read(words, folder)
@@ -227,19 +224,3 @@ def python_options_split(arguments: Sequence[str]) -> list[str]:
 
 def _joined(folder: str, path: str) -> str:
     return os.path.normpath(os.path.join(folder, os.path.expanduser(path.replace("\0", " "))))
-
-
-def _simple_commands(script: str) -> Iterator[list[str]]:
-    """Yields the words of each command in a shell's script, without keywords and redirections."""
-    lexer = shlex.shlex(script.replace("\n", ";"), posix=True, punctuation_chars=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    words: list[str] = []
-    for token in itertools.chain(lexer, ";"):
-        if token and set(token) <= set("<>&") and token not in ("&", "&&"):
-            next(lexer, None)
-        elif token and set(token) <= set(";&|()"):
-            if words:
-                yield words
-            words = []
-        elif words or token not in _SHELL_KEYWORDS:
-            words.append(token)

@@ -4,6 +4,7 @@ import os
 
 import msgspec
 
+from dsh_loadout.formats.stored_state import ServerPolicy
 from dsh_loadout.loadout.builtin_tools import servers_by_extension
 from dsh_loadout.services.lsp.client import Site
 from dsh_loadout.services.lsp.queries import Query, answer
@@ -37,7 +38,7 @@ async def answer_lsp_tool(
     if (entry := winners.get(os.path.splitext(path)[1].lower())) is None:
         raise Fault.NO_LANGUAGE_SERVER.refusal(query.path, choices=", ".join(sorted(winners)) or Phrase.NO_CHOICES)
     # A server runs the project's own code, which the model can write. Only the user can let it out of the sandbox.
-    is_users = entry.owner == "user" or entry.id in inventory.state.policies
+    is_users = entry.owner == "user" or bool(inventory.state.policies.get(entry.id, ServerPolicy()).override)
     is_let_out = is_users and entry.resource.declaration.get("sandbox") is False
     sandbox = located([] if is_let_out else question.sandbox, location.project, (caller.environment or {}).get("PATH"))
     site = Site(location.project, sandbox)

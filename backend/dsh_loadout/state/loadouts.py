@@ -1,6 +1,7 @@
 """Finds the selection that applies in a workspace or a preset, and sets up the resolver for it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from dsh_loadout.formats.selection import EVERYTHING, Selection
 from dsh_loadout.loadout.costs import PriceList
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import Resolver, Switches
+from dsh_loadout.loadout.scope_names import with_other_names, with_server_names
 from dsh_loadout.loadout.servers import ServerOffer
 from dsh_loadout.state.lookup import find_preset
 from dsh_loadout.state.scopes import Scope, Scopes
@@ -48,7 +50,8 @@ class Loadouts:
             outer = (self._scopes.nearest(place.cwd, place.root) for place in location.outer)
             scope = next((each for each in outer if each.exists), scope)
         hooks_off = hooks_off_at(self.inventory.state, location)
-        return SelectionContext(self._with_full_mounts(replace(scope.selection, hooks_off=hooks_off)), location, scope)
+        selection = self._with_names_in_use(scope.selection, location)
+        return SelectionContext(replace(selection, hooks_off=hooks_off), location, scope)
 
     def resolver(self, selection: Selection, location: Location | None, switches: Switches | None = None) -> Resolver:
         """Sets up a resolver, by default with the switches that are in force."""
@@ -63,18 +66,9 @@ class Loadouts:
     def offers_at(self, location: Location | None) -> Callable[[Entry], ServerOffer]:
         return self.views.offers_at(location.project if location else None)
 
-    def _with_full_mounts(self, selection: Selection) -> Selection:
-        """Expands a suite's name to its servers' names.
-
-        Another tool that writes scopes cuts those at their first `__`.
-        """
-        if not (written := selection.names.get("mcp")):
-            return selection
-        mounts = {entry.called for entry in self.inventory.servers}
-        suites = sorted(entry.called for entry in self.inventory.servers if entry.owner == "suite")
-        meant = {
-            name: [] if name in mounts else [full for full in suites if full.startswith(f"{name}__")]
-            for name in written
-        }
-        names = [mount for name in written for mount in meant[name] or [name]]
-        return replace(selection, names=selection.names | {"mcp": list(dict.fromkeys(names))})
+    def _with_names_in_use(self, selection: Selection, location: Location) -> Selection:
+        inventory = self.inventory
+        servers = [entry for entry in inventory.servers if entry.project in (None, location.project)]
+        selection = with_server_names(selection, servers, inventory.suites, inventory.harness_servers)
+        entries = partial(inventory.entries_at, location)
+        return with_other_names(selection, entries, inventory.suites, inventory.state.installs)

@@ -2307,7 +2307,7 @@ export interface components {
          * @description Names a kind of problem. The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "scope-stale" | "scope-shut" | "untrusted" | "needs-trust" | "needs-workspace" | "no-sandbox" | "sandbox-needs-harness" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "relative-row" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "repeated-key" | "misplaced" | "never-met" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "misspelt" | "not-a-name" | "conflicting" | "no-list" | "scope-stale" | "scope-shut" | "untrusted" | "needs-trust" | "needs-workspace" | "no-sandbox" | "sandbox-needs-harness" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "guard-held" | "guard-asks" | "guard-ends" | "guard-incomplete" | "hooks-unknown" | "trust-inherited" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "relative-row" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -2375,6 +2375,14 @@ export interface components {
             environment?: {
                 [key: string]: string;
             } | null;
+        };
+        /** GuardChange */
+        GuardChange: {
+            id: string;
+            name: string;
+            approved: string;
+            declared: string | null;
+            scripts: string[];
         };
         /** Handover */
         Handover: {
@@ -2710,7 +2718,7 @@ export interface components {
          * @description Names a phrase. A problem takes it as a fact: directly, or through `of` when it has facts of its own.
          * @enum {string}
          */
-        Phrase: "string" | "number" | "boolean" | "object" | "array" | "stdio" | "positive-integer" | "positive-number" | "array-of-strings" | "object-of-strings" | "regular-expression" | "https-address" | "matcher-limit" | "alias-limit" | "repair-limit" | "yaml-size-limit" | "yaml-value-limit" | "version-limit" | "file-limit" | "entry-limit" | "entry-list-limit" | "message-limit" | "unpacked-limit" | "schema-rule" | "type-rule" | "field-rule" | "command-rule" | "env-rule" | "cwd-rule" | "url-rule" | "https-rule" | "header-rule" | "sse-transport" | "process-per-workspace" | "market-features" | "panel-features" | "scope-features" | "rule-features" | "empty-file" | "unsafe-edit" | "irregular-file" | "relative-path" | "odd-character" | "impossible-name" | "unpinned-suite" | "stray-override" | "no-list" | "unknown-tag" | "repeated-key" | "not-a-mapping" | "too-many-redirects" | "no-answer" | "no-such-version" | "no-oauth" | "insecure-sign-in" | "addresses-tried" | "not-lsp" | "no-harness-connected" | "not-a-translation" | "start-failed" | "not-started" | "not-stopped" | "lock-held" | "null-character" | "digest-needs-archive" | "choose-one" | "no-choices" | "usage" | "kind-switch-is-global" | "kind-switch-needs-suite" | "workspace-or-preset" | "switch-the-server" | "outside-workspace" | "position-needed" | "no-such-symbol" | "manual" | "switched-off" | "suite-off" | "file-off" | "name-belongs-to" | "name-belongs-to-another" | "untrusted" | "unapproved" | "scope-leaves-out" | "scope-leaves-suite-out" | "preset-leaves-out" | "preset-leaves-suite-out" | "tool-denied" | "tool-excluded";
+        Phrase: "string" | "number" | "boolean" | "object" | "array" | "stdio" | "positive-integer" | "positive-number" | "array-of-strings" | "object-of-strings" | "regular-expression" | "https-address" | "matcher-limit" | "alias-limit" | "repair-limit" | "yaml-size-limit" | "yaml-value-limit" | "version-limit" | "file-limit" | "entry-limit" | "entry-list-limit" | "message-limit" | "unpacked-limit" | "schema-rule" | "type-rule" | "field-rule" | "command-rule" | "env-rule" | "cwd-rule" | "url-rule" | "https-rule" | "header-rule" | "sse-transport" | "process-per-workspace" | "market-features" | "panel-features" | "scope-features" | "rule-features" | "empty-file" | "unsafe-edit" | "irregular-file" | "relative-path" | "odd-character" | "impossible-name" | "unpinned-suite" | "stray-override" | "no-list" | "unknown-tag" | "repeated-key" | "not-a-mapping" | "too-many-redirects" | "no-answer" | "no-such-version" | "no-oauth" | "insecure-sign-in" | "addresses-tried" | "not-lsp" | "no-harness-connected" | "not-a-translation" | "start-failed" | "not-started" | "not-stopped" | "lock-held" | "null-character" | "digest-needs-archive" | "choose-one" | "no-choices" | "usage" | "kind-switch-is-global" | "kind-switch-needs-suite" | "workspace-or-preset" | "switch-the-server" | "outside-workspace" | "position-needed" | "no-such-symbol" | "review-workspace" | "review-suite" | "manual" | "switched-off" | "suite-off" | "file-off" | "name-belongs-to" | "name-belongs-to-another" | "untrusted" | "unapproved" | "scope-leaves-out" | "scope-leaves-suite-out" | "preset-leaves-out" | "preset-leaves-suite-out" | "tool-denied" | "tool-excluded";
         /** Phrased */
         Phrased: {
             code: components["schemas"]["Phrase"];
@@ -3450,6 +3458,7 @@ export interface components {
             root: string;
             resources: components["schemas"]["Reviewable"][];
             scripts: string[];
+            guards: components["schemas"]["GuardChange"][];
             fingerprint: string;
         };
         /** TryHook */
@@ -3541,6 +3550,7 @@ export interface components {
             gone: boolean;
             removable: boolean;
             trusted: boolean;
+            trustedAs: string | null;
             waiting: number;
             rule: components["schemas"]["RuleView"] | null;
             tokens: number;
@@ -3626,6 +3636,7 @@ export type FirstRequest = components['schemas']['FirstRequest'];
 export type Forward = components['schemas']['Forward'];
 export type Found = components['schemas']['Found'];
 export type FromCaller = components['schemas']['FromCaller'];
+export type GuardChange = components['schemas']['GuardChange'];
 export type Handover = components['schemas']['Handover'];
 export type HarnessChange = components['schemas']['HarnessChange'];
 export type HarnessPatch = components['schemas']['HarnessPatch'];
