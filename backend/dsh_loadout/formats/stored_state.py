@@ -86,12 +86,17 @@ class Installation(Stored, frozen=True, kw_only=True):
 
 
 class ServerPolicy(Stored, frozen=True, omit_defaults=True):
-    """Holds the user's choices for one server. An `override` stands in for the whole of a suite's declaration."""
+    """Holds the user's choices for one server.
+
+    An `override` stands in for the whole of a suite's declaration. `plain` has the digest of each value in the
+    declaration that the user has said is no secret.
+    """
 
     tool_call_timeout_ms: Timeout | None = None
     startup_timeout_ms: Timeout | None = None
     auth: Auth | None = None
     override: dict[str, Any] | None = None
+    plain: list[str] = []
 
 
 class KnownFolder(Stored, frozen=True, omit_defaults=True):

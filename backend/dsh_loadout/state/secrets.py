@@ -1,6 +1,6 @@
 """Stores secrets. A value goes in, and comes out only into a server's launch."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from pathlib import Path
 
 import msgspec
@@ -23,6 +23,19 @@ class Secrets:
         self.values: dict[str, str] = {}
         self.problem: Problem | None = None
         self.reread()
+
+    @property
+    def names(self) -> Set[str]:
+        """Returns the names in the store, which needs no key."""
+        return self.values.keys()
+
+    @property
+    def known(self) -> list[str]:
+        """Returns the values that have been read so far, for masking. No other can have been given to anything."""
+        return list(self.values.values())
+
+    async def unlock(self) -> None:
+        """Makes `values` readable, or refuses."""
 
     def reread(self) -> None:
         try:
