@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("tests.rig")
 
 from tests.rig.fork_server import ForkServer  # noqa: E402
-from tests.rig.world import World  # noqa: E402
+from tests.rig.world import NO_KEYCHAIN, World  # noqa: E402
 
 # Telemetry and other providers' models take an eighth of a harness's start.
 UNUSED_PLUGINS = ["otel", "session-telemetry-otel", "llm-pi-ai"]
@@ -24,6 +24,7 @@ def private_folders(tmp_path, monkeypatch):
     """No test can reach the real user's configuration, even by mistake."""
     for variable, folder in {"HOME": "home", "DSH_HOME": "dsh home", "DSH_AGENTS_HOME": "agents"}.items():
         monkeypatch.setenv(variable, str(tmp_path / folder))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", NO_KEYCHAIN)
 
 
 @pytest.fixture(scope="session")

@@ -20,6 +20,7 @@ from tests.rig.files import MARKET
 from tests.rig.waiting import PATIENCE_SECONDS, eventually
 
 PROGRAMS = Path(sys.executable).parent
+NO_KEYCHAIN = "keyring.backends.fail.Keyring"
 
 
 class World:
@@ -38,6 +39,7 @@ class World:
             "HOME": str(root / "home"),
             "LANG": "C.UTF-8",
             "DSH_TELEMETRY_DISABLED": "1",
+            "PYTHON_KEYRING_BACKEND": NO_KEYCHAIN,
             **self.home.as_environment(),
         }
         # The ids of plugins that this world's harnesses do not load.

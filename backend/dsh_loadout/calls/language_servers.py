@@ -48,7 +48,7 @@ async def try_language_draft(inventory: Inventory, launcher: Launcher, home: Hom
     server, site, started = parse_language_server(config, entry.name), _empty_site(home), time.monotonic()
     endings: list[Diagnosis | None] = []
     try:
-        launch = launcher.launch_process(entry, server.process, config, Caller(request.environment), site.root)
+        launch = await launcher.launch_process(entry, server.process, config, Caller(request.environment), site.root)
         client = LanguageClient(server, launch, site, endings.append)
         try:
             await client.ready()

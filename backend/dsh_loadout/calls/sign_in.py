@@ -37,7 +37,7 @@ class SignIns:
             raise Refusal(Fault.BAD_URL.at(CALLBACK, field="redirectUri"), "redirectUri")
         if not server.declaration.uses_oauth():
             raise Fault.SIGN_IN_FAILED.refusal(entry.name, reason=Phrase.NO_OAUTH)
-        launch = self._launcher.launch(entry, Caller(request.environment))
+        launch = await self._launcher.launch(entry, Caller(request.environment))
         grants = await self._servers.pool.grants()
         try:
             url, state, auth = await grants.begin(launch, request.redirect_uri, again=request.again)

@@ -66,6 +66,7 @@ class Publisher:
         views.servers.changed.connect(self._publish_server)
         views.bridges.changed.connect(self._publish_harnesses)
         views.secrets.changed.connect(self._publish_status)
+        views.servers.grants.changed.connect(self._publish_status)
         views.usage.changed.connect(self._publish_row)
         self._languages.changed.connect(self._publish_row)
         self._hooks.ran.connect(self._publish_hook_run)
@@ -171,7 +172,8 @@ class Publisher:
 
     def _publish_status(self) -> None:
         state, library, secrets = self._inventory.state, self._inventory.library, self._views.secrets
-        stores = (self._state_file, self._activity.history, self._sessions.store, self._views.usage, secrets)
+        grants = self._views.servers.grants
+        stores = (self._state_file, self._activity.history, self._sessions.store, self._views.usage, secrets, grants)
         problems = [store.problem for store in stores if store.problem]
         settings = state.chosen
         addresses = {name: redact(getattr(settings, name)) for name in ("proxy", "mirror_from", "mirror_to")}
@@ -187,7 +189,9 @@ class Publisher:
             restorable=self._state_file.known and any(problem.code is Fault.STATE_DAMAGED for problem in problems),
             settings=replace(settings, **addresses),
             changed_settings=sorted(state.settings),
-            secrets=sorted(secrets.values),
+            sign_ins=len(grants.sign_ins()),
+            key_place=secrets.key.place() if secrets.names or grants.sign_ins() else None,
+            secrets=sorted(secrets.names),
             problems=[
                 *problems,
                 *self._patches.problems,

@@ -19,7 +19,11 @@ from dsh_loadout.state.history import History
 from dsh_loadout.state.hub import Hub
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.language_servers import LanguageServers
-from dsh_loadout.state.launcher import Launcher
+from dsh_loadout.state.launcher import Launcher, commanding_environment
+from dsh_loadout.state.grant_store import GrantStore
+from dsh_loadout.state.store_key import StoreKey
+from dsh_loadout.operations.secrets import encrypt_old_files
+from dsh_loadout.system.waiting import at_most
 from dsh_loadout.state.library import Library
 from dsh_loadout.state.loadouts import Loadouts
 from dsh_loadout.state.mcp_servers import McpServers
@@ -37,6 +41,9 @@ from dsh_loadout.system.home import Home
 from dsh_loadout.wire.live import Changes
 from dsh_loadout.wire.plans import Plan
 
+# A start that needs the key waits this long for a keychain that is asking the user.
+KEYCHAIN_SECONDS = 3
+
 
 class Daemon:
     """Holds the parts. Only the routes and the chores see the whole; other code is given the parts that it needs."""
@@ -50,7 +57,9 @@ class Daemon:
         state_file = StateFile(home.state_file, history.last_good_state())
         patches = HarnessPatches(home)
         self.activity = Activity(history)
-        self.secrets = Secrets(home.secrets_file)
+        key = StoreKey(home.key_file, lambda: self.bridges.environment(commanding_environment()))
+        self.secrets = Secrets(home, key)
+        self.grants = GrantStore(home, key, lambda: self.secrets.known)
         self.usage = UsageLog(home)
         self.session_store = SessionStore(home)
         self.scopes = Scopes(self.session_store)
@@ -70,7 +79,7 @@ class Daemon:
 
         self.sandboxes = Sandboxes(self.inventory, self.bridges)
         self.launcher = Launcher(home, self.inventory, self.secrets, self.bridges, self.sandboxes)
-        self.servers = McpServers(home, self.inventory, self.launcher, self.bridges)
+        self.servers = McpServers(home, self.inventory, self.launcher, self.bridges, self.grants)
         self.languages = LanguageServers(self.inventory, self.launcher)
         self.sign_ins = SignIns(self.inventory, self.servers, self.launcher, self.activity)
         self.views = ServerViews(self.inventory, self.servers, self.bridges, self.secrets, self.usage)
@@ -104,9 +113,11 @@ class Daemon:
             contextlib.closing(self.session_store),
             contextlib.closing(self.usage),
         ):
+            await at_most(KEYCHAIN_SECONDS, self.writer.open_journal())
             self.writer.journal.recover()
             await self.reloader.open()
             self._publisher.start()
+            await at_most(KEYCHAIN_SECONDS, encrypt_old_files(self.writer, self.grants))
             forget_secrets(self.inventory, self.secrets, self.activity)
             try:
                 yield

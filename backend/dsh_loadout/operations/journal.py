@@ -47,8 +47,8 @@ class Journal:
             self.finish()
 
     def finish(self) -> bool:
-        """Records or takes back a change that was cut short. Returns whether there was one."""
-        if (intent := self._history.unfinished) is None:
+        """Records or takes back a change that was cut short. Returns whether it could."""
+        if (intent := self._history.unfinished) is None or intent.sealed:
             return False
         for edit in intent.files:
             target = Path(os.path.realpath(edit.path))
@@ -112,7 +112,7 @@ class Journal:
             put_back(self._home.secrets_file)
             self._secrets.reread()
         elif intent.row.undoable:
-            self._secrets.write({name: None for name in intent.secrets if name in self._secrets.values})
+            self._secrets.write({name: None for name in intent.secrets if name in self._secrets.names})
 
     def _tidy(self, intent: Record, *, is_done: bool) -> None:
         for path in (self._home.secrets_file, *(Path(edit.path) for edit in intent.files)):

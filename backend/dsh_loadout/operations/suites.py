@@ -21,6 +21,7 @@ from dsh_loadout.state.language_servers import LanguageServers
 from dsh_loadout.state.launcher import on_behalf_of
 from dsh_loadout.state.lookup import installed_suites, look_up, look_up_suites
 from dsh_loadout.state.mcp_servers import McpServers
+from dsh_loadout.state.secret_owners import has_answer
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
@@ -196,6 +197,6 @@ def _answers(
                 sensitive[name] = answer
             else:
                 plain[key] = answer
-        elif option.required and not option.default and name not in secrets.values:
+        elif option.required and not option.default and not has_answer(secrets, inventory.state, suite_id, key):
             raise Refusal(Fault.OPTION_NEEDED.at(suite_id, title=option.title, key=key), key)
     return plain, sensitive

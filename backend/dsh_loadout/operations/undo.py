@@ -28,7 +28,7 @@ from dsh_loadout.wire.requests import Undo
 async def undo_operation(writer: Writer, request: Undo) -> Outcome:
     async with writer.exclusive():
         state = await writer.writable_state()
-        record = _undoable(writer.activity, request.id)
+        record = await writer.sealer.opened(_undoable(writer.activity, request.id))
         changed = [edit.key for edit in record.keys if key_edits.value_of(state, edit) != edit.after]
         changed += [shorten(edit.path) for edit in record.files if read_if_present(edit.path) != edit.after]
         keys = [KeyEdit(edit.section, edit.key, edit.after, edit.before) for edit in record.keys]
@@ -91,5 +91,5 @@ def forget_secrets(inventory: Inventory, secrets: Secrets, activity: Activity) -
         wanted |= {name for each in later if each.row.undoable for name in each.secrets}
         wanted |= names_in([entry.resource.declaration for entry in inventory.entries.values()])
         with contextlib.suppress(Refusal):
-            secrets.write({name: None for name in record.secrets if name not in wanted})
+            secrets.write({name: None for name in record.secrets if name in secrets.names - wanted - secrets.in_clear.keys()})
             activity.history.settle(Record(record.row))

@@ -1,7 +1,10 @@
 """Makes every change in the same way: plan, check, journal, write, put in force, confirm."""
 
 import contextlib
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
+from dsh_loadout.operations.sealing import Sealer
+from dsh_loadout.state.launcher import commanding_environment
+from dsh_loadout.state.secret_owners import bind_new_secrets, bind_options
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -49,6 +52,7 @@ class Writer:
         self.home, self.state_file, self.inventory, self.secrets = home, state_file, inventory, secrets
         self.activity, self.reloader, self.bridges = activity, reloader, bridges
         self.journal = Journal(home, activity.history, state_file, secrets)
+        self.sealer = Sealer(home, activity.history, secrets)
 
     async def commit(self, operation: Operation, plan: Callable[[State], Change]) -> Outcome:
         """Makes one change. `plan` runs while nothing else can change the state, and raises a `Refusal` to stop."""
@@ -61,14 +65,18 @@ class Writer:
                 for edit in change.files
                 if edit.before != edit.after
             ]
+            if change.secrets:
+                await self.secrets.prepare_to_write(commanding_environment())
             if not keys and not files:
                 # One write is whole or absent by itself.
                 self.secrets.write(change.secrets)
+                self._bind(change.secrets)
                 return UNCHANGED
             operation.raise_if_cancelled()
-            added = [name for name in change.secrets if name not in self.secrets.values]
+            added = [name for name in change.secrets if name not in self.secrets.names]
             record = Record(replace(operation.row, phase="done", progress=None, undoable=True), keys, files, added)
             await self.carry_out(record, change.state, change.secrets)
+            self._bind(change.secrets)
         return await confirmed(self.bridges, record.row)
 
     def fetcher(self, operation: Operation, environment: Environment | None) -> Fetcher:
@@ -78,6 +86,7 @@ class Writer:
     async def exclusive(self) -> AsyncIterator[None]:
         """Keeps other changes out. No change is made on top of one that could not be taken back."""
         async with self.reloader.lock:
+            await self.open_journal()
             if self.journal.finish():
                 await self.reloader.reread_user_files(self.inventory.state)
             yield
@@ -95,5 +104,23 @@ class Writer:
         await self.inventory.library.load(state)
         if await self.writable_state() is not old:
             raise Fault.FILE_CHANGED.refusal(self.state_file.path)
-        self.journal.write(intent, state, secrets)
+        with self.sealer.expecting(secrets.values()):
+            self.journal.write(intent, state, secrets)
         await self.reloader.adopt_change(state, [edit.path for edit in intent.files])
+        if secrets:
+            self.sealer.sweep()
+        elif any(edit.path == str(self.home.patch_file) for edit in intent.files):
+            self.sealer.mask_backups()
+
+    async def open_journal(self) -> None:
+        """Decrypts the change that a killed daemon left, so that it can be finished or taken back."""
+        history = self.activity.history
+        if history.unfinished and history.unfinished.sealed:
+            history.unfinished = await self.sealer.opened(history.unfinished)
+
+    def _bind(self, names: Collection[str]) -> None:
+        # The change stands even if this cannot be written. An unbound answer is bound after the next change.
+        with contextlib.suppress(Refusal):
+            if names:
+                bind_new_secrets(self.inventory, self.secrets, names)
+            bind_options(self.inventory, self.secrets)

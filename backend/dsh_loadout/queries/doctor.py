@@ -63,7 +63,7 @@ async def checkup(
         "plugins": replaced_plugins(home),
     }
     values = [
-        *secrets.values.values(),
+        *secrets.known,
         *(secret for entry in running if entry.server for secret in views.of(entry).known_secrets(given)),
     ]
     facts = {"harness": version, "bridge": profiles}
@@ -100,7 +100,7 @@ def _unread_declarations(inventory: Inventory) -> Iterator[Problem]:
 
 
 def _missing_secrets(secrets: Secrets, running: list[Entry], environment: Environment) -> Iterator[Problem]:
-    stored = secrets.values
+    stored = secrets.names
     for entry in (each for each in running if each.resource.kind != "hooks" and each.owner != "harness"):
         wanted = secret_names(entry.resource.declaration)
         if names := [name for name in wanted if not (stored.get(name) or environment.get(name))]:

@@ -55,7 +55,7 @@ async def drift_from(
         for key, suite in lock.suites.items()
         if contents.get(key) != suite.content or with_variables(state.installs[key].options, root) != suite.options
     ]
-    at_hand = set(secrets.values).union(bridges.environment(environment))
+    at_hand = set(secrets.names).union(bridges.environment(environment))
     for key, config in lock.servers().items():
         entry = inventory.shared.get(key)
         if entry and entry.valid and shared_declaration(inventory, secrets, entry, root) == config:

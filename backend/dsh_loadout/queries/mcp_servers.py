@@ -20,7 +20,7 @@ from dsh_loadout.wire.servers import Json, PolicyInForce, ServerConfig, ServerDe
 
 
 async def server_detail(
-    views: ServerViews, servers: McpServers, launcher: Launcher, home: Home, entry: Entry
+    views: ServerViews, servers: McpServers, launcher: Launcher, entry: Entry
 ) -> ServerDetail:
     if entry.server is None:
         raise Refusal(entry.problems[0])
@@ -29,9 +29,9 @@ async def server_detail(
         signed_in = False
         # With no grant on disk there is no need to load the SDK to ask.
         with contextlib.suppress(Refusal):
-            if home.grants.exists():
+            if servers.grants.sign_ins():
                 grants = await servers.pool.grants()
-                signed_in = await grants.has_grant(launcher.launch(entry, Caller()))
+                signed_in = await grants.has_grant(await launcher.launch(entry, Caller()))
     if entry.id not in servers.caches:
         raise Fault.NOT_FOUND.refusal(entry.id, name=entry.name)
     return views.of(entry).detail(signed_in)

@@ -17,6 +17,7 @@ from dsh_loadout.loadout.entries import Entry, approval_hashes_of, resource_id, 
 from dsh_loadout.state.bridges import Bridges, Environment
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.page_rows import suite_row
+from dsh_loadout.state.secret_owners import has_answer
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.system.home import shorten
@@ -115,8 +116,7 @@ async def _review(bridges: Bridges, suite_id: str, suite: Suite, resources: list
 
 def _options(inventory: Inventory, secrets: Secrets, suite_id: str, suite: Suite) -> list[Option]:
     answers = inventory.state.installs[suite_id].options if suite_id in inventory.state.installs else {}
-    stored = secrets.values
     return [
-        replace(option, value=MASK if secret_name(suite_id, option.key) in stored else answers.get(option.key))
+        replace(option, value=MASK if has_answer(secrets, inventory.state, suite_id, option.key) else answers.get(option.key))
         for option in suite.options
     ]

@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -19,6 +20,7 @@ KEPT_OPERATIONS = 500
 KEPT_SECONDS = 30 * 24 * 60 * 60
 
 _SCHEMA = """
+PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS operations (id INTEGER PRIMARY KEY, at REAL NOT NULL, record BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS kept (name TEXT PRIMARY KEY, content BLOB NOT NULL);
 """
@@ -35,13 +37,18 @@ class FileEdit(Struct, frozen=True):
     mode: int | None = None
 
 
-class Record(Struct, frozen=True):
-    """Holds an operation with its edits. `secrets` has only the names of what it added to the secret store."""
+class Record(Struct, frozen=True, omit_defaults=True):
+    """Holds an operation with its edits.
+
+    `secrets` has only the names of what it added to the secret store. Edits that hold a stored value are `sealed`, which
+    means encrypted, and are then in neither list.
+    """
 
     row: OperationRow
     keys: list[KeyEdit] = []
     files: list[FileEdit] = []
     secrets: list[str] = []
+    sealed: list[str] = []
 
 
 class History:
@@ -54,6 +61,8 @@ class History:
         self.changed: Signal[[]] = Signal()
         self._path = path
         self.unfinished: Record | None = None
+        # Each record goes through this before it is kept.
+        self.seal: Callable[[Record], Record] = lambda record: record
         self._unsaved: dict[str, float] = {}
         self._expired: set[str] = set()
         self._good_state: bytes | None = None
@@ -88,7 +97,7 @@ class History:
         It cannot fail: the change itself is already made, and what cannot be written now goes with the next write.
         """
         if record:
-            self.records[record.row.id] = record
+            self.records[record.row.id] = self.seal(record)
             self._unsaved.setdefault(record.row.id, time.time())
         self._good_state = state or self._good_state
         self._expire()
@@ -99,6 +108,19 @@ class History:
         if record:
             self.changed.send()
 
+    def seal_again(self) -> None:
+        """Seals what has become secret since it was recorded, and leaves no old copy in the database's files."""
+        for key, record in self.records.items():
+            if (sealed := self.seal(record)) is not record:
+                self.records[key] = sealed
+                self._unsaved.setdefault(key, record.row.at)
+        try:
+            self._save(self.unfinished)
+            # Release 0.1.0 left what it deleted in the free pages.
+            self._database.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+        except sqlite3.Error as error:
+            log.warning("The history could not be written: %s", error)
+
     def _save(self, journal: Record | None) -> None:
         with self._database as database:
             database.execute("DELETE FROM kept WHERE name = 'journal'")
@@ -108,7 +130,7 @@ class History:
                 "INSERT INTO operations VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record",
                 [(int(key), at, msgspec.json.encode(self.records[key])) for key, at in self._unsaved.items()],
             )
-            kept = {"journal": journal and msgspec.json.encode(journal), "state": self._good_state}
+            kept = {"journal": journal and msgspec.json.encode(self.seal(journal)), "state": self._good_state}
             database.executemany("REPLACE INTO kept VALUES (?, ?)", [item for item in kept.items() if item[1]])
         self._unsaved, self._expired, self._good_state = {}, set(), None
 

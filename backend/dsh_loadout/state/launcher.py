@@ -2,7 +2,9 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dsh_loadout.formats.variables import Reference, secret_references
+from dsh_loadout.state.secret_owners import addresses_of, is_for
 from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
@@ -78,19 +80,19 @@ class Launcher:
 
     async def confined_launch(self, entry: Entry, caller: Caller) -> Launch:
         """Prepares the launch of an MCP server, with the sandbox that it needs."""
-        launch = self.launch(entry, caller)
+        launch = await self.launch(entry, caller)
         if not (launch.runs_project_files and launch.project):
             return launch
         sandbox = await self._sandboxes.command_for(entry, launch.project, caller.session)
         environment = {**launch.environment, **(temporary_caches() if sandbox else {})}
         return replace(launch, sandbox=sandbox, environment=environment, key=digest([launch.key, sandbox]))
 
-    def launch(self, entry: Entry, caller: Caller) -> Launch:
+    async def launch(self, entry: Entry, caller: Caller) -> Launch:
         """Prepares the launch of an MCP server, but for its sandbox. An empty folder stands in for no project."""
         server, project = entry.server, entry.project or caller.project
         assert server
         folder = project or str(self._empty_folder(entry, None))
-        launch = self._filled_in(entry, server.declaration, server.config, caller, folder)
+        launch = await self._filled_in(entry, server.declaration, server.config, caller, folder)
         if entry.owner == "harness":
             launch = _started_from(next(iter(self._bridges.working_folders()), folder), launch)
         elif server.declaration.command:
@@ -105,11 +107,11 @@ class Launcher:
             startup_seconds=server.startup_timeout.effective / 1000,
         )
 
-    def launch_process(
+    async def launch_process(
         self, entry: Entry, declaration: Declaration, config: Json, caller: Caller, project: str
     ) -> Launch:
         """Prepares the launch of a language server."""
-        launch = self._filled_in(entry, declaration, config, caller, entry.project or project)
+        launch = await self._filled_in(entry, declaration, config, caller, entry.project or project)
         return _started_from(entry.project or entry.root or os.path.expanduser("~"), launch)
 
     def projects_whose_files_it_runs(self, entry: Entry, projects: Iterable[str]) -> list[str]:
@@ -128,20 +130,40 @@ class Launcher:
         """Returns the folder that holds a server's empty folders."""
         return self._home.root / "starts" / digest(server_id)
 
-    def _filled_in(self, entry: Entry, declaration: Declaration, config: Json, caller: Caller, project: str) -> Launch:
+    async def _filled_in(self, entry: Entry, declaration: Declaration, config: Json, caller: Caller, project: str) -> Launch:
+        environment, wanted = self._bridges.environment(caller.environment), secret_references(declaration)
+        stored = await self._stored_for(entry, declaration, wanted)
         if not entry.is_unchanged_since_read():
             raise Fault.UNAPPROVED.refusal(entry.name)
-        environment = self._bridges.environment(caller.environment)
         folders = entry.root, data_folder(self._home, entry), project
-        filled, values = fill_in(entry.name, declaration, folders, [self._secrets.values, environment])
+        filled, values = fill_in(entry.name, declaration, folders, [stored, environment])
+        scrubbed = scrub(environment)
+        credentials = [
+            environment[name]
+            for name, use in wanted.items()
+            if name in environment and name not in stored and (name not in scrubbed or "headers" in use.places)
+        ]
+        given = (*stored.values(), *credentials, *secrets_in(config))
         return Launch(
             name=entry.name,
             key=digest(filled),
             declaration=filled,
-            environment=scrub(environment),
-            secrets=[*values, *self._secrets.values.values(), *secrets_in(config)],
+            environment=scrubbed,
+            secrets=[*given, *values, *self._secrets.known],
+            given=given,
             startup_seconds=0,
         )
+
+    async def _stored_for(self, entry: Entry, declaration: Declaration, wanted: Mapping[str, Reference]) -> dict[str, str]:
+        """Returns the stored secrets that a declaration refers to, less those that were given for something else."""
+        if not (stored := wanted.keys() & self._secrets.names):
+            return {}
+        addresses = addresses_of(self._inventory.state, entry, declaration.url)
+        allowed = {name for name in stored if is_for(self._secrets, name, addresses)}
+        for name in sorted(stored - allowed):
+            if not wanted[name].optional:
+                raise Fault.SECRET_ELSEWHERE.refusal(entry.name, names=name, address=self._secrets.given_for(name))
+        return await self._secrets.values_of(allowed)
 
     def _placed(self, entry: Entry, launch: Launch, caller: Caller, project: str) -> Launch:
         """Starts a local server where it belongs. It either runs the project's files, or is kept away from them."""
@@ -169,7 +191,7 @@ class Launcher:
 
     def _placement(self, entry: Entry, environment: Environment | None) -> Placement:
         assert entry.server
-        values = {**self._bridges.environment(environment), **self._secrets.values}
+        values = {**self._bridges.environment(environment), **self._secrets.readable}
         return place(entry.server.declaration, entry.root, values, is_projects=bool(entry.project))
 
     def _require_trust(self, entry: Entry, caller: Caller) -> None:

@@ -14,6 +14,7 @@ from dsh_loadout.loadout.resolver import is_usable
 from dsh_loadout.services.mcp.model import Launch, Listing, Unreachable
 from dsh_loadout.services.mcp.pool import Pool, Slot
 from dsh_loadout.state.bridges import Bridges, Environment
+from dsh_loadout.state.grant_store import GrantStore
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.launcher import Caller, Launcher, commanding_environment
 from dsh_loadout.state.sandboxes import is_trusted
@@ -28,8 +29,8 @@ from dsh_loadout.wire.servers import Diagnosis, Json
 class McpServers:
     """Owns each server's processes and cache. `changed` is sent the id of a server whose state has changed."""
 
-    def __init__(self, home: Home, inventory: Inventory, launcher: Launcher, bridges: Bridges) -> None:
-        self.pool = Pool(home.grants)
+    def __init__(self, home: Home, inventory: Inventory, launcher: Launcher, bridges: Bridges, grants: GrantStore) -> None:
+        self.pool, self.grants = Pool(grants), grants
         self.caches: dict[str, ServerCache] = {}
         self.checks = ServerChecks(inventory, self.caches, self.check)
         self.changed: Signal[str] = Signal()

@@ -22,6 +22,7 @@ from dsh_loadout.state.bridges import Bridges, Environment
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.mcp_servers import McpServers
 from dsh_loadout.state.sandboxes import is_trusted
+from dsh_loadout.state.secret_owners import addresses_of, is_for
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.server_cache import Finding
 from dsh_loadout.state.usage import UsageLog
@@ -49,7 +50,7 @@ class ServerView:
         self.cache = views.servers.caches[entry.id]
         self.found, self.listing, self.refusal = found, found.listing, refusal
         self._servers, self._bridges = views.servers, views.bridges
-        self._secrets, self._usage = views.secrets, views.usage
+        self._secrets, self._usage, self._state = views.secrets, views.usage, views.inventory.state
         self.is_handed_over = self.server.is_handed_over
         self.is_ours = entry.is_connected_by_us
         self._report = None if self.is_ours else views.bridges.report_on(self.server.mount, self.is_handed_over)
@@ -100,7 +101,7 @@ class ServerView:
         environments += (bridge.hello.environment for bridge in self._bridges.connections.values())
         configs = [self.server.config, *(row.config for row in (self._report.rows if self._report else []))]
         return [
-            *self._secrets.values.values(),
+            *self._secrets.known,
             *(variables[name] for variables in environments for name in names if name in variables),
             *(secret for config in configs for secret in secrets_in(config)),
             *(secret for slot in self._servers.pool.slots(self.entry.id) for secret in slot.secrets()),
@@ -129,7 +130,7 @@ class ServerView:
         server, listing = self.server, self.listing if self.is_ours else None
         handover, denied, allowed = None, [], None
         if self.is_handed_over:
-            secrets = [self._secrets.values.get(name) for name in secret_references(server.declaration)]
+            secrets = [self._secrets.version_of(name) for name in secret_references(server.declaration)]
             handover = digest([server.revision, server.call_timeout, secrets])
             public = functools.partial(tool_name, server.mount)
             denied = sorted(map(public, self.denied.union(server.declaration.disabled_tools)))
@@ -201,7 +202,7 @@ class ServerView:
         )
 
     def _credential(self, name: str, use: Reference) -> Credential:
-        if self._secrets.values.get(name):
+        if is_for(self._secrets, name, addresses_of(self._state, self.entry)):
             return Credential(name, use.places, "store")
         if self._bridges.environment(None).get(name):
             return Credential(name, use.places, "environment")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Container, Mapping
 
 from dsh_loadout.system.reading import is_inside
@@ -61,3 +62,21 @@ def proxy_for(host: str, environment: Mapping[str, str]) -> str | None:
         return None
     proxy = variables.get("https_proxy") or variables.get("all_proxy")
     return proxy if not proxy or "://" in proxy else f"http://{proxy}"
+
+
+def erase_initial_environment() -> None:
+    """Blanks the variables that this process was started with, which others can read in /proc or with `ps`.
+
+    The process itself keeps them, in copies that only a debugger can see.
+    """
+    if sys.platform == "win32":
+        return
+    import ctypes
+
+    address_of = ctypes.CDLL(None).getenv
+    address_of.restype = ctypes.c_void_p
+    for name, value in os.environb.items():
+        if initial := address_of(name):
+            os.putenv(name, value)
+            if address_of(name) != initial:
+                ctypes.memset(initial, 0, len(value))

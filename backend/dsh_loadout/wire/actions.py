@@ -48,6 +48,7 @@ ACTIONS: dict[Action, ActionTraits] = {
     "approve-server": ActionTraits("Approve the server"),
     "probe": ActionTraits("Probe"),
     "sign-in": ActionTraits("Sign in to"),
+    "sign-out": ActionTraits("Sign out of"),
     "set-secret": ActionTraits("Set the secret"),
     "remove-secret": ActionTraits("Remove the secret"),
     "change-settings": ActionTraits("Change the setting"),

@@ -312,6 +312,32 @@ class Fault(StrEnum):
     BAD_ENTRY = "bad-entry", "“{name}” in “{field}” cannot be sent as it is.", "Remove its line breaks and stray signs."
     UNKNOWN_FIELD = "unknown-field", "“{field}” means nothing in a suite's server.", "Remove it."
     NAME_TAKEN = "name-taken", "A server called “{name}” already exists.", "Choose another name."
+    SECRET_ELSEWHERE = (
+        "secret-elsewhere",
+        "The secret {names} was given for {address}, so it is not sent here.",
+        "Enter it again with `dsh-loadout secret set {names}`, if it is meant for this too.",
+    )
+    KEYCHAIN_FAILED = (
+        "keychain-failed",
+        "The key to your secrets cannot be had from the system's keychain: {reason}.",
+        "Unlock the keychain, or log in to your desktop, and try again. Nothing has been lost.",
+    )
+    KEY_LOST = (
+        "key-lost",
+        "The key to your secrets is missing, so they cannot be read. They have been left as they are.",
+        "Restore the key. If it is gone for good, delete key.json and *.encrypted in {folder}, and enter them again.",
+    )
+    UNDECRYPTABLE = (
+        "undecryptable",
+        "It cannot be decrypted: it is damaged, or was encrypted with another key.",
+        "Restore it from a backup, or remove it and enter what it held again.",
+    )
+    KEY_IN_FILE = (
+        "key-in-file",
+        "No keychain was found, so the key to your secrets is in this file, and whatever can read your files can use it.",
+        "That includes the model. Give servers only tokens that you can revoke.",
+        "warning",
+    )
     MASK_EDITED = "mask-edited", "“{field}” has [redacted] where no secret is stored.", "Type its whole value again."
     MOUNT_TAKEN = "mount-taken", "The name “{name}” is already mounted by {winner}.", "Rename or remove one of them."
     UNAPPROVED = "unapproved", "What it runs has changed since you approved it.", "Read its declaration and approve it."

@@ -50,6 +50,7 @@ Action = Literal[
     "approve-server",
     "probe",
     "sign-in",
+    "sign-out",
     "set-secret",
     "remove-secret",
     "change-settings",
@@ -263,4 +264,6 @@ class DaemonRow(Row, frozen=True, tag="daemon", kw_only=True):
     settings: Settings
     changed_settings: list[str]
     secrets: list[str]
+    sign_ins: int
+    key_place: Literal["keychain", "file"] | None
     problems: list[Problem]

@@ -135,11 +135,6 @@ class SignIn(Tracked, frozen=True):
     again: bool = False
 
 
-class SetSecret(FromCaller, frozen=True):
-    name: SecretName
-    value: Annotated[str, Meta(min_length=1, max_length=65536)]
-
-
 class HarnessChange(Request, frozen=True):
     """Changes one of the harness's own servers. `name` is the server's, and `config` is for `add` and `edit`.
 
@@ -282,38 +277,3 @@ class SignInPage(Wire, frozen=True):
     url: str
 
 
-class SecretRow(Wire, frozen=True):
-    """Names a stored secret. `usedBy` names the servers that refer to it."""
-
-    name: str
-    used_by: list[str]
-
-
-class AddLanguageServer(FromCaller, frozen=True):
-    name: Text
-    config: Json
-
-
-class LanguageServerConfig(Wire, frozen=True, kw_only=True):
-    """Holds a language server's declaration for the editor, like `ServerConfig` but with no policy."""
-
-    kind: Literal["lsp"]
-    id: str | None
-    key: str
-    editable: bool
-    overridden: bool
-    config: Json
-    revision: str
-
-
-class LanguageServerDetail(Wire, frozen=True):
-    """Describes a language server in full.
-
-    `lost` maps each of its extensions that another server has won to that server. `roots` are the projects that it runs
-    in.
-    """
-
-    extensions: list[str]
-    lost: dict[str, str]
-    roots: list[str]
-    diagnosis: Diagnosis | None

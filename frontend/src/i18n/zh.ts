@@ -66,6 +66,7 @@ const ACTIONS: Record<OperationRow["action"], string> = {
   "approve-server": "批准服务器",
   probe: "探测",
   "sign-in": "登录",
+  "sign-out": "退出登录",
   "set-secret": "设置密钥",
   "remove-secret": "移除密钥",
   "change-settings": "更改设置：",

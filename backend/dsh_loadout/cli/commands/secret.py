@@ -7,7 +7,7 @@ from dsh_loadout.cli.outcomes import print_outcome
 from dsh_loadout.cli.output import approve, json_option, print_rows, read_stdin, yes_option
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
-from dsh_loadout.wire.servers import SecretRow, SetSecret
+from dsh_loadout.wire.credentials import SecretRow, SetSecret
 
 
 @click.group()

@@ -4,6 +4,7 @@ from dsh_loadout.cli.client import Client, running
 from dsh_loadout.cli.output import say
 from dsh_loadout.system.daemon_discovery import find_daemon, port_of
 from dsh_loadout.system.daemon_lock import claim, require_free
+from dsh_loadout.system.environment import erase_initial_environment
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
@@ -41,6 +42,7 @@ def serve(no_open: bool, port: int | None, on_demand: bool) -> None:
         if listener is None:
             announce()
             return
+        erase_initial_environment()
         from dsh_loadout.web.server import run
 
         run(home, listener, on_demand=on_demand, ready=announce)

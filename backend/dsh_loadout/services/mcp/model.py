@@ -19,7 +19,8 @@ class Launch(Struct, frozen=True, kw_only=True):
 
     Callers whose launches have the same `key` share one connection.
 
-    `environment` is the caller's, scrubbed. `secrets` are the values to mask in whatever the server says.
+    `environment` is the caller's, scrubbed. `secrets` are the values to mask in a diagnosis, and `given` those that
+    the server itself was given, which are masked in all that it returns.
     With no `project`, the launch is for none in particular. `roots` are the folders that the server is told of.
     One that `runs_project_files` needs a `sandbox`, which is a command line to put before its own.
     """
@@ -30,6 +31,7 @@ class Launch(Struct, frozen=True, kw_only=True):
     environment: Mapping[str, str]
     secrets: list[str]
     startup_seconds: float
+    given: tuple[str, ...] = ()
     project: str | None = None
     roots: tuple[str, ...] = ()
     runs_project_files: bool = False

@@ -1,6 +1,6 @@
 """Signs in to remote servers: discovery, registration, PKCE and refresh are the SDK's; the callback route is ours."""
 
-from pathlib import Path
+import contextlib
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -8,7 +8,7 @@ import httpx2
 from mcp.client.oauth import (
     AuthorizationRequiredError,
     Challenge,
-    FileOAuthStore,
+    OAuthStore,
     OAuthApp,
     OAuthError,
     RegisteredClient,
@@ -30,9 +30,8 @@ _USER = _SESSION = "local"
 class Grants:
     """Stores OAuth grants by address, so servers with the same address share one."""
 
-    def __init__(self, folder: Path) -> None:
-        # Unencrypted, like the secret store: a key kept beside it would protect nothing.
-        self._store = FileOAuthStore(folder, encryption_key=None)
+    def __init__(self, store: OAuthStore) -> None:
+        self._store = store
         self._challenges: dict[str, Challenge | None] = {}
 
     async def auth(self, launch: Launch) -> UserAuth | None:
@@ -47,6 +46,12 @@ class Grants:
 
     async def has_grant(self, launch: Launch) -> bool:
         return await self._auth(launch).get_tokens() is not None
+
+    async def revoke(self, launch: Launch) -> None:
+        """Deletes a grant, and asks its authorization server to revoke it."""
+        with contextlib.suppress(OAuthError):
+            tokens = await self._auth(launch).get_tokens()
+            await self._auth(launch, tokens.authorization_server.issuer if tokens else None).delete_tokens()
 
     def challenged(self, launch: Launch, error: AuthorizationRequiredError) -> None:
         """Remembers the server's last challenge, which says what scopes the next sign-in must ask for."""

@@ -10,7 +10,8 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, cast
+from dsh_loadout.formats.redaction import mask_everywhere
 
 from dsh_loadout.services.mcp import sdk
 from dsh_loadout.services.mcp.model import ConnectionMode, Launch, Listing, SessionForgotten, Unreachable
@@ -18,6 +19,8 @@ from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import Diagnosis, Json
 
 if TYPE_CHECKING:
+    from mcp.client.oauth import OAuthStore
+
     from dsh_loadout.services.mcp.connection import Connection
     from dsh_loadout.services.mcp.oauth import Grants
 
@@ -68,7 +71,11 @@ class Slot:
         async with self._in_use(LINGER_SECONDS):
             while not (self.connection and self.connection.is_open):
                 await self._next_listing()
-            return await self.connection.request(method, params, seconds)
+            connection = self.connection
+            result = await connection.request(method, params, seconds)
+            # The connection has added each access token that it sent.
+            given = [*self.launch.given, *connection.evidence.secrets[len(self.launch.secrets) :]]
+            return cast("Json", mask_everywhere(result, given)) if given else result
 
     async def check(self) -> Listing:
         """Lists afresh, over the open connection if there is one."""
@@ -180,8 +187,8 @@ class Slot:
 
 
 class Pool:
-    def __init__(self, grants_folder: Path) -> None:
-        self._folder = grants_folder
+    def __init__(self, grant_store: "OAuthStore") -> None:
+        self._grant_store = grant_store
         self._grants: Grants | None = None
         self._slots: dict[str, list[Slot]] = {}
         self._drafts = itertools.count()
@@ -190,7 +197,7 @@ class Pool:
         await sdk.loaded()
         from dsh_loadout.services.mcp.oauth import Grants
 
-        self._grants = self._grants or Grants(self._folder)
+        self._grants = self._grants or Grants(self._grant_store)
         return self._grants
 
     def slots(self, server_id: str) -> list[Slot]:

@@ -1,17 +1,18 @@
 import html
-from typing import Any
+from typing import Any, Literal
 
 from litestar import MediaType, Request, Response, get
-from litestar.params import JSONBody
+from litestar.params import FromQuery, JSONBody
 
 from dsh_loadout.calls.sign_in import CALLBACK
 from dsh_loadout.operations import secrets
-from dsh_loadout.queries.secrets import secret_rows
+from dsh_loadout.queries.secrets import credentials, left_by_server, left_by_source
+from dsh_loadout.wire.credentials import Credentials, Forget, SecretRow, SetSecret
 from dsh_loadout.web.routing import TheDaemon, post
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
-from dsh_loadout.wire.servers import SecretRow, SetSecret, SignIn, SignInPage
+from dsh_loadout.wire.servers import SignIn, SignInPage
 
 _CLOSING_PAGE = (
     '<!doctype html><meta charset="utf-8"><meta name="color-scheme" content="light dark"><title>dsh-loadout</title>'
@@ -24,19 +25,36 @@ _CLOSING_HEADERS = {"content-security-policy": "default-src 'none'", "referrer-p
 @get("secrets")
 async def list_secrets(daemon: TheDaemon) -> list[SecretRow]:
     """Lists the secrets' names. No route returns a secret's value."""
-    return secret_rows(daemon.inventory, daemon.secrets)
+    return credentials(daemon.inventory, daemon.secrets, daemon.grants).secrets
+
+
+@get("credentials")
+async def list_credentials(daemon: TheDaemon) -> Credentials:
+    """Lists the secrets' names and the sign-ins."""
+    return credentials(daemon.inventory, daemon.secrets, daemon.grants)
+
+
+@get("credentials/of")
+async def list_credentials_of(daemon: TheDaemon, kind: FromQuery[Literal["server", "source"]], id: FromQuery[str]) -> Credentials:
+    """Lists the secrets and sign-ins that removing a server or a source would leave unused."""
+    left_by = left_by_server if kind == "server" else left_by_source
+    return left_by(daemon.inventory, daemon.secrets, daemon.grants, id)
 
 
 @post("secrets/set")
 async def set_secret(daemon: TheDaemon, data: JSONBody[SetSecret]) -> Outcome:
-    return await secrets.set_secret(
-        daemon.writer, daemon.servers, daemon.languages, data.name, data.value, data.environment
-    )
+    return await secrets.set_secret(daemon.writer, daemon.servers, daemon.languages, data)
 
 
 @post("secrets/remove")
 async def remove_secret(daemon: TheDaemon, data: JSONBody[Named]) -> Outcome:
-    return await secrets.set_secret(daemon.writer, daemon.servers, daemon.languages, data.id, None, None)
+    return await secrets.forget(daemon.writer, daemon.servers, daemon.languages, Forget([data.id]))
+
+
+@post("credentials/forget")
+async def forget_credentials(daemon: TheDaemon, data: JSONBody[Forget]) -> Outcome:
+    """Removes secrets, and signs out. This cannot be undone."""
+    return await secrets.forget(daemon.writer, daemon.servers, daemon.languages, data)
 
 
 @post("oauth/begin")

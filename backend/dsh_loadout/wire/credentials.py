@@ -1,0 +1,47 @@
+"""Defines the shapes for the secret store and for sign-ins. None of them carries a value out."""
+
+from typing import Annotated
+
+from msgspec import Meta, field
+
+from dsh_loadout.wire.base import Wire
+from dsh_loadout.wire.requests import FromCaller, Text
+from dsh_loadout.wire.servers import SecretName
+
+
+class SecretRow(Wire, frozen=True):
+    """Names a stored secret. `usedBy` names the servers and hooks that refer to it.
+
+    With `givenFor`, only the source or the server at that address gets it. One that `isGeneral` was set by its name, for
+    nothing in particular.
+    """
+
+    name: str
+    used_by: list[str]
+    given_for: str | None
+    is_general: bool
+
+
+class SignInRow(Wire, frozen=True):
+    """Describes an OAuth grant. `address` is its server's, without a query, and `usedBy` names the servers there."""
+
+    id: str
+    address: str
+    used_by: list[str]
+
+
+class Credentials(Wire, frozen=True):
+    secrets: list[SecretRow]
+    sign_ins: list[SignInRow]
+
+
+class SetSecret(FromCaller, frozen=True):
+    name: SecretName
+    value: Annotated[str, Meta(min_length=1, max_length=65536)]
+
+
+class Forget(FromCaller, frozen=True):
+    """Removes these secrets by their names, and these sign-ins by their ids."""
+
+    secrets: list[Text] = field(default_factory=list)
+    sign_ins: list[Text] = field(default_factory=list)
