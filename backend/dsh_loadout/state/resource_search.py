@@ -14,6 +14,7 @@ from dsh_loadout.loadout.servers import PricedTool
 from dsh_loadout.state.search_index import Searchable, SearchIndex
 from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.system import embedding, model_files
+from dsh_loadout.system.waiting import surviving
 
 if TYPE_CHECKING:
     from dsh_loadout.state.semantic_index import SemanticIndex
@@ -52,12 +53,14 @@ class ResourceSearch:
     async def _best(self, query: str, is_wanted: Callable[[str], bool], limit: int) -> list[str]:
         async with self._turn:
             await self._refresh()
-            await self._refresh_meanings()
+            # Words alone still answer the search.
+            with surviving("the search by meaning"):
+                await self._refresh_meanings()
             by_words = (match for match in self._index.scored(query) if is_wanted(match[0]))
             # The model knows only English.
             if (
                 self._meanings
-                and self._meanings.ready.is_set()
+                and self._meanings.is_ready
                 and search_terms(query)
                 and not any(map(is_ideographic, search_terms(query)))
             ):
@@ -75,6 +78,8 @@ class ResourceSearch:
             self._entries, self._offers = entries, offers
 
     async def _refresh_meanings(self) -> None:
+        if self._meanings and self._meanings.settled.is_set() and not self._meanings.is_ready:
+            self._drop_meanings()
         if not model_files.is_installed(self._model_folder):
             self._model = None
             self._drop_meanings()
@@ -83,7 +88,7 @@ class ResourceSearch:
 
             self._model = self._model or await asyncio.to_thread(embedding.Model, self._model_folder)
             self._meanings = SemanticIndex(self._model, self._model_folder, self._documents)
-            await asyncio.to_thread(self._meanings.ready.wait, MEANINGS_SECONDS)
+            await asyncio.to_thread(self._meanings.settled.wait, MEANINGS_SECONDS)
 
     def _drop_meanings(self) -> None:
         if self._meanings:

@@ -13,6 +13,7 @@ from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.search_terms import search_terms
 from dsh_loadout.state.search_index import Searchable
 from dsh_loadout.system.embedding import DIMENSIONS, Model
+from dsh_loadout.system.waiting import report_death
 
 # What the best match by words adds to a likeness of meaning, which is at most 1.
 WORDS_WEIGHT = 0.15
@@ -23,10 +24,14 @@ CREATE TABLE IF NOT EXISTS texts (id TEXT PRIMARY KEY, direction BLOB NOT NULL);
 
 
 class SemanticIndex:
-    """Embeds documents in the background, each text only once. Do not search before `ready` is set."""
+    """Embeds documents in the background, each text only once.
+
+    `settled` is set when that has ended, however it went. Do not search unless it `is_ready`.
+    """
 
     def __init__(self, model: Model, folder: Path, documents: list[Searchable]) -> None:
-        self.ready, self.unwanted = threading.Event(), threading.Event()
+        self.settled, self.unwanted = threading.Event(), threading.Event()
+        self.is_ready = False
         self._model = model
         self._ids = [document.id for document in documents]
         self._rows = {key: row for row, key in enumerate(self._ids)}
@@ -55,7 +60,11 @@ class SemanticIndex:
                         kept = (self._model.embed(text).tobytes(),)
                         database.execute("REPLACE INTO texts VALUES (?, ?)", (digest(text), *kept))
                     self._embeddings[row] = np.frombuffer(kept[0], np.float32)
-            self.ready.set()
-        except sqlite3.Error:
-            # The next change of the catalog starts a new one.
-            cache.unlink(missing_ok=True)
+            self.is_ready = True
+        except Exception as error:
+            report_death("the search by meaning", error)
+            # The next attempt starts a new one.
+            if isinstance(error, sqlite3.Error):
+                cache.unlink(missing_ok=True)
+        finally:
+            self.settled.set()

@@ -16,6 +16,7 @@ from dsh_loadout.services.lsp.framing import framed, read_message
 from dsh_loadout.services.mcp.model import Launch
 from dsh_loadout.services.stderr_tail import FINAL_OUTPUT_SECONDS, follow_stderr
 from dsh_loadout.system.processes import GRACE_SECONDS, Child, child
+from dsh_loadout.system.waiting import report_death
 from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Diagnosis
@@ -64,7 +65,9 @@ class LanguageClient:
         self._stderr = ""
         self._settled = asyncio.Event()
         self._problem: Problem | None = None
-        self.task = asyncio.create_task(self._run(ended))
+        self.task = asyncio.create_task(self._run())
+        # A task that is cancelled before its first step runs none of its own code.
+        self.task.add_done_callback(lambda task: ended(self._settle(task)))
 
     async def ready(self) -> dict[str, Any]:
         await self._settled.wait()
@@ -91,8 +94,8 @@ class LanguageClient:
             raise Fault.CALL_FAILED.refusal(self.launch.name, reason=redact(str(error), self.launch.secrets))
         return reply.get("result")
 
-    async def _run(self, ended: Callable[[Diagnosis | None], None]) -> None:
-        declaration, name, code, failure = self.launch.declaration, self.launch.name, None, None
+    async def _run(self) -> Diagnosis:
+        declaration, name, code = self.launch.declaration, self.launch.name, None
         environment = {**self.launch.environment, **declaration.env}
         tasks: list[asyncio.Task[None]] = []
         try:
@@ -121,18 +124,26 @@ class LanguageClient:
                 raise (Fault.CRASHED if self.capabilities is None else Fault.EXITED).refusal(name, code=code)
         except Refusal as refusal:
             details = redact(self._stderr.strip(), self.launch.secrets)
-            failure = Diagnosis(redact_problem(refusal.problem, self.launch.secrets), details, code)
+            return Diagnosis(redact_problem(refusal.problem, self.launch.secrets), details, code)
         finally:
-            self._problem = failure.problem if failure else Fault.CONNECTION_LOST.at(name)
             for task in tasks:
                 task.cancel()
                 # Only the first failure is reported. Retrieving the others keeps asyncio from logging them.
                 task.add_done_callback(lambda ending: ending.cancelled() or ending.exception())
-            for answer in self._waiting.values():
-                if not answer.done():
-                    answer.set_result({})
-            self._settled.set()
-            ended(failure)
+
+    def _settle(self, task: asyncio.Task[Diagnosis]) -> Diagnosis | None:
+        """Fails everyone who is waiting, and returns why the server has ended, or None if it was stopped."""
+        name, failure = self.launch.name, None
+        if not task.cancelled() and (error := task.exception()):
+            failure = Diagnosis(report_death(name, error, lambda text: redact(text, self.launch.secrets)), "", None)
+        elif not task.cancelled():
+            failure = task.result()
+        self._problem = failure.problem if failure else Fault.CONNECTION_LOST.at(name)
+        for answer in self._waiting.values():
+            if not answer.done():
+                answer.set_result({})
+        self._settled.set()
+        return failure
 
     async def _initialize(self) -> None:
         uri = Path(self.root).as_uri()
