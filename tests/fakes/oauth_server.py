@@ -10,10 +10,14 @@ from tests.rig.servers import serving
 
 
 class Guarded:
-    """Empty `valid` to make every access token expire. With `has_metadata` off, nothing can be discovered."""
+    """Empty `valid` to make every access token expire. With `has_metadata` off, nothing can be discovered.
+
+    `acts` has the arguments of each call. One whose `text` is "401" is rejected only once it has been acted on.
+    """
 
     def __init__(self, world, *, has_metadata=True, claims_to_be=None):
         self.valid, self.grants, self.registered, self._challenges = set(), [], [], {}
+        self.acts = []
         self._has_metadata, self._claims_to_be = has_metadata, claims_to_be
         self.origin = world.cleanup.enter_context(serving(lambda handler: self.respond(handler)))
         self.config = {"type": "http", "url": f"{self.origin}/team/mcp"}
@@ -68,6 +72,11 @@ class Guarded:
             "tools/list": {"tools": [{"name": "whoami", "inputSchema": {"type": "object"}}]},
             "tools/call": {"content": [{"type": "text", "text": f"You sent {handler.headers['authorization']}"}]},
         }
+        if request.get("method") == "tools/call":
+            self.acts.append(request["params"].get("arguments"))
+            if self.acts[-1] == {"text": "401"}:
+                handler.answer(401, www_authenticate="Bearer")
+                return
         if "id" not in request:
             handler.answer(202 if body else 405)
         elif request["method"] in results:

@@ -15,6 +15,7 @@ from pathlib import Path
 habits = set(sys.argv[1:])
 TEXT = {"type": "object", "properties": {"text": {"type": "string"}}}
 names = ["echo", "pid", "env", "cwd", "hang", "die", "grow", "spawn", "fail"]
+held = []
 
 
 def log(line):
@@ -25,6 +26,17 @@ def log(line):
 
 def send(**message):
     print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+
+
+def send_odd_reply(call):
+    """Sends a reply that cannot be read, and then answers the calls that hang."""
+    result = {"content": [{"type": "text", "text": "x" * 40_000_000 if "huge" in habits else "\ud83d"}]}
+    if "id-last" in habits:
+        print(json.dumps({"result": result, "jsonrpc": "2.0", "id": call}), flush=True)
+    else:
+        send(id=call, result=result)
+    while held:
+        send(id=held.pop(), result={"content": [{"type": "text", "text": "at last"}]})
 
 
 def list_tools(cursor):
@@ -84,6 +96,10 @@ for line in sys.stdin:
         sys.exit(f"what is {method}?")
     elif params["name"] == "hang":
         log("hanging")
+        held.append(request["id"])
+        continue
+    elif params["name"] == "echo" and habits & {"huge", "garbled"} and params["arguments"].get("text") == "odd":
+        send_odd_reply(request["id"])
         continue
     else:
         said = str(call(params["name"], (params.get("arguments") or {}).get("text", "")))

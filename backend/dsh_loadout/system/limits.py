@@ -14,10 +14,14 @@ YAML_BYTES = 256 * 1024
 YAML_VALUES = 25_000
 # A few lines of YAML aliases can stand for gigabytes.
 ALIASED_CHARACTERS = 250_000
+# A registry describes every version of a package in one document, which is read whole.
+NPM_DOCUMENT_BYTES = 64 * MIB
 REQUEST_BYTES = 8 * MIB
 TOOLS_PER_SERVER = 5_000
 # One message from a server or a bridge. A screenshot in a tool's result is a few MiB.
 MESSAGE_BYTES = 32 * MIB
+# A server's larger message is read past, to reach the next one. One that is larger than this too ends the connection.
+SKIPPED_MESSAGE_BYTES = 1024 * MIB
 
 
 def in_mib(limit: int) -> str:

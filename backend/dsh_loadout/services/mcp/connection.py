@@ -12,19 +12,23 @@ import httpx2
 from mcp import Client, MCPError, types
 from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
-from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
+from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError, SessionNotFoundError
 from msgspec.structs import replace
 from pydantic import BaseModel
 
 from dsh_loadout import __version__
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.services.mcp.diagnosis import Evidence, causes_of, diagnose
+from dsh_loadout.services.mcp.envelopes import TOO_LARGE, UNREADABLE
 from dsh_loadout.services.mcp.listing import keep_raw_pages, read_listing
 from dsh_loadout.services.mcp.model import ConnectionMode, Launch, Listing, SessionForgotten, Unreachable
 from dsh_loadout.services.mcp.oauth import Grants
 from dsh_loadout.services.mcp.remote import remote_streams, statuses
+from dsh_loadout.services.mcp.resending import PING_SECONDS
 from dsh_loadout.services.mcp.stdio import stdio_streams
-from dsh_loadout.wire.problems import Fault
+from dsh_loadout.system.limits import MESSAGE_BYTES, in_mib
+from dsh_loadout.system.waiting import report_death
+from dsh_loadout.wire.problems import Fault, Problem
 from dsh_loadout.wire.servers import Diagnosis, Json
 
 # The modes to try, in order. Some old servers hang or exit when asked for a newer protocol, so stdio tries that last.
@@ -35,6 +39,7 @@ _MODES: dict[str, list[ConnectionMode]] = {
 }
 # Another mode may get past these faults. Nothing gets past a refused connection or a crash.
 _WORTH_ANOTHER_MODE = (Fault.WRONG_TRANSPORT, Fault.HTTP_404, Fault.SERVER_FAILED)
+# The protocol says 404 for a session that the server does not know. Many servers say 400.
 _FORGOTTEN_SESSION = (400, 404)
 CLOSING_SECONDS = 2
 SUBSCRIBE_SECONDS = 1
@@ -68,7 +73,7 @@ class Connection:
         self._scope = anyio.CancelScope()
         self._wake = asyncio.Event()
         self._ended: asyncio.Future[Diagnosis | None] = asyncio.get_running_loop().create_future()
-        self._is_stopped = self._is_lost = False
+        self._is_stopped = self._is_lost = self._was_used = False
         self._error: BaseException | None = None
 
     @property
@@ -77,6 +82,92 @@ class Connection:
 
     async def run(self) -> Diagnosis | None:
         """Returns when the conversation is over: None if it was stopped, and otherwise why."""
+        ending: Diagnosis | None = None
+        try:
+            ending = await self._try_modes()
+        except Exception as error:
+            ending = Diagnosis(self._report_death(error), "", None)
+        finally:
+            self._ended.set_result(ending)
+        return ending
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self._wind_up()
+
+    def list_again(self) -> None:
+        self._wake.set()
+
+    async def request(self, method: str, params: Json, seconds: float) -> Json:
+        """Sends a request and returns its result. Cancelling it tells the server to stop the work.
+
+        It raises `SessionForgotten`, which invites a second try, only if the server has certainly not acted.
+        """
+        client = self._client
+        assert client
+        was_used, self._was_used = self._was_used, True
+        if was_used and self.evidence.is_session_in_doubt:
+            if await self._is_forgotten():
+                raise SessionForgotten(await self._give_up(None))
+            self.evidence.is_session_in_doubt = False
+        failed: list[int] = []
+        statuses.set(failed)
+        name = self.launch.name
+        try:
+            async with asyncio.timeout(seconds):
+                result = await _REQUESTS[method](client, params)
+        except (TimeoutError, RequestTimeoutError):
+            raise Fault.TIMED_OUT.refusal(name, seconds=f"{seconds:g}") from None
+        except KeyError as error:
+            raise Fault.MISSING_FIELD.refusal(name, field=error.args[0]) from None
+        except Exception as error:
+            raise await self._explain(error, failed[-1] if failed else None) from None
+        return result.model_dump(by_alias=True, exclude_none=True, mode="json")
+
+    async def _explain(self, error: Exception, status: int | None) -> Exception:
+        name, secrets = self.launch.name, self.evidence.secrets
+        if status in _FORGOTTEN_SESSION and await self._is_forgotten():
+            self._note(error)
+            # Only a 404 to a request with a session id says that the request was ignored.
+            return (SessionForgotten if isinstance(error, SessionNotFoundError) else Unreachable)(
+                await self._give_up(None)
+            )
+        if status == 401 or isinstance(error, ConnectionClosedError | OAuthError | httpx2.HTTPError):
+            self._note(error)
+            return Unreachable(await self._give_up(status))
+        if _has_code(error, TOO_LARGE):
+            return Fault.RESULT_TOO_LARGE.refusal(name, limit=in_mib(MESSAGE_BYTES))
+        if _has_code(error, UNREADABLE):
+            return Fault.BAD_REPLY.refusal(name)
+        if status and status not in _FORGOTTEN_SESSION:
+            evidence = Evidence(status=status, was_connected=True, secrets=secrets)
+            return Unreachable(diagnose(name, self.launch.declaration, error, evidence))
+        return Fault.CALL_FAILED.refusal(name, reason=redact(str(error), secrets))
+
+    async def _is_forgotten(self) -> bool:
+        """Asks the server whether it has lost our session, by a request that does nothing."""
+        if not self.evidence.has_session or self._is_stateless():
+            return False
+        if not (self._client and self.is_open):
+            return True
+        failed: list[int] = []
+        statuses.set(failed)
+        with contextlib.suppress(Exception):
+            async with asyncio.timeout(PING_SECONDS):
+                await self._client.session.send_ping()
+        return not self.is_open or any(status in _FORGOTTEN_SESSION for status in failed)
+
+    async def _give_up(self, status: int | None) -> Diagnosis:
+        """Ends the connection, and returns why it has ended."""
+        self.evidence.status = status
+        self._lose(None)
+        return await asyncio.shield(self._ended) or Diagnosis(Fault.CONNECTION_LOST.at(self.launch.name), "", None)
+
+    def _is_stateless(self) -> bool:
+        """Says whether the protocol has no sessions. From 2026 it has none, and 400 and 404 are ordinary errors."""
+        return self._protocol >= "2026"
+
+    async def _try_modes(self) -> Diagnosis | None:
         deadline = anyio.current_time() + self.launch.startup_seconds
         first: Diagnosis | None = None
         for mode in self._modes:
@@ -90,50 +181,7 @@ class Connection:
             first = first or diagnosis
             if diagnosis.problem.code not in _WORTH_ANOTHER_MODE:
                 break
-        self._ended.set_result(first)
         return first
-
-    def stop(self) -> None:
-        self._is_stopped = True
-        self._wind_up()
-
-    def list_again(self) -> None:
-        self._wake.set()
-
-    async def request(self, method: str, params: Json, seconds: float) -> Json:
-        """Sends a request and returns its result. Cancelling it tells the server to stop the work."""
-        assert self._client
-        failed: list[int] = []
-        statuses.set(failed)
-        name = self.launch.name
-        try:
-            async with asyncio.timeout(seconds):
-                result = await _REQUESTS[method](self._client, params)
-        except (TimeoutError, RequestTimeoutError):
-            raise Fault.TIMED_OUT.refusal(name, seconds=f"{seconds:g}") from None
-        except KeyError as error:
-            raise Fault.MISSING_FIELD.refusal(name, field=error.args[0]) from None
-        except Exception as error:
-            raise await self._explain(error, failed[-1] if failed else None) from None
-        return result.model_dump(by_alias=True, exclude_none=True, mode="json")
-
-    async def _explain(self, error: Exception, status: int | None) -> Exception:
-        forgotten = status in _FORGOTTEN_SESSION and not self._is_stateless()
-        if forgotten or status == 401 or isinstance(error, ConnectionClosedError | OAuthError | httpx2.HTTPError):
-            self._note(error)
-            self.evidence.status = None if forgotten else status
-            self._lose()
-            lost = Diagnosis(Fault.CONNECTION_LOST.at(self.launch.name), "", None)
-            ending = await asyncio.shield(self._ended)
-            return (SessionForgotten if forgotten else Unreachable)(ending or lost)
-        if status and status not in _FORGOTTEN_SESSION:
-            evidence = Evidence(status=status, was_connected=True, secrets=self.evidence.secrets)
-            return Unreachable(diagnose(self.launch.name, self.launch.declaration, error, evidence))
-        return Fault.CALL_FAILED.refusal(self.launch.name, reason=redact(str(error), self.evidence.secrets))
-
-    def _is_stateless(self) -> bool:
-        """Says whether the protocol has no sessions. From 2026 it has none, and 400 and 404 are ordinary errors."""
-        return self._protocol >= "2026"
 
     async def _attempt(self, mode: ConnectionMode, deadline: float) -> None:
         self._scope = anyio.CancelScope(deadline=deadline)
@@ -182,13 +230,19 @@ class Connection:
                 listing = await self._list(client, mode)
             self._scope.deadline = math.inf
             self._client, self.evidence.was_connected, self.evidence.status = client, True, None
-            self._listed(listing)
+            self._announce(listing)
             while await self._wake.wait() and self.is_open:
                 self._wake.clear()
                 with anyio.fail_after(self.launch.startup_seconds):
-                    self._listed(await self._list(client, mode))
+                    self._announce(await self._list(client, mode))
                 await asyncio.sleep(RELIST_SECONDS)
             tasks.cancel_scope.cancel()
+
+    def _announce(self, listing: Listing) -> None:
+        try:
+            self._listed(listing)
+        except Exception as error:
+            self._lose(error)
 
     async def _list(self, client: Client, mode: ConnectionMode) -> Listing:
         name, evidence = self.launch.name, self.evidence
@@ -220,8 +274,17 @@ class Connection:
         for cause in causes_of(error):
             if isinstance(cause, AuthorizationRequiredError):
                 self._grants.challenged(self.launch, cause)
+            self.evidence.oversized |= _has_code(cause, TOO_LARGE)
+            # The SDK imports some of its parts only when it first needs them.
+            if isinstance(cause, ImportError):
+                self.evidence.death = self.evidence.death or self._report_death(cause)
 
-    def _lose(self) -> None:
+    def _report_death(self, error: BaseException) -> Problem:
+        return report_death(self.launch.name, error, lambda text: redact(text, self.evidence.secrets))
+
+    def _lose(self, death: BaseException | None) -> None:
+        if death:
+            self.evidence.death = self._report_death(death)
         self._is_lost = True
         self._wind_up()
 
@@ -232,3 +295,7 @@ class Connection:
 
     def _diagnose(self, error: BaseException | None) -> Diagnosis:
         return diagnose(self.launch.name, self.launch.declaration, error, self.evidence)
+
+
+def _has_code(error: BaseException, code: int) -> bool:
+    return isinstance(error, MCPError) and error.code == code

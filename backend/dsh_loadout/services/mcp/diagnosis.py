@@ -31,7 +31,10 @@ _LOGGED_STATUS = re.compile(r"(?:HTTP|status|code)\D{0,3}([45]\d\d)\b", re.IGNOR
 
 
 class Evidence(Struct, kw_only=True):
-    """Collects what one connection attempt shows. `status` is that of the last HTTP answer that was not MCP."""
+    """Collects what one connection attempt shows. `status` is that of the last HTTP answer that was not MCP.
+
+    `has_session` says that our HTTP requests carry a session id. `death` is the problem if a task of ours has died.
+    """
 
     stderr: str = ""
     noise: str = ""
@@ -41,6 +44,9 @@ class Evidence(Struct, kw_only=True):
     status: int | None = None
     timed_out_after: float | None = None
     was_connected: bool = False
+    has_session: bool = False
+    is_session_in_doubt: bool = False
+    death: Problem | None = None
     secrets: list[str] = []
 
     def keep_stderr(self, text: str) -> None:
@@ -51,7 +57,7 @@ def diagnose(name: str, declaration: Declaration, error: BaseException | None, e
     causes = list(causes_of(error))
     messages = list(dict.fromkeys(f"{type(cause).__name__}: {cause}".rstrip(": ") for cause in causes))
     refusal = next((cause for cause in causes if isinstance(cause, Refusal)), None)
-    problem = (
+    problem = evidence.death or (
         refusal.problem
         if refusal
         else _recognise(name, declaration, redact("\n".join(messages), evidence.secrets), evidence)

@@ -1,21 +1,26 @@
 """Reads what a server offers. One bad tool costs only itself, and a list that never ends is cut short."""
 
+import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from typing import Any
 
 from mcp import Client, MCPError
+from mcp.shared.exceptions import ConnectionClosedError
 from mcp.types import METHOD_NOT_FOUND
 from pydantic import ValidationError
 
 from dsh_loadout.formats.schemas import as_object
+from dsh_loadout.services.mcp.envelopes import TOO_LARGE
 from dsh_loadout.services.mcp.model import ConnectionMode, Listing, Prompt, Tool
 from dsh_loadout.system.limits import TOOLS_PER_SERVER
 from dsh_loadout.wire.problems import Fault, Problem
 from dsh_loadout.wire.servers import Json
 
 MOST_PAGES = 1000
+# A server that means “no more” by an empty cursor may never answer a request for that page.
+EMPTY_CURSOR_SECONDS = 5
 # The harness's own limit.
 INSTRUCTION_CHARACTERS = 32 * 1024
 
@@ -51,30 +56,51 @@ async def read_listing(client: Client, name: str, mode: ConnectionMode) -> Listi
 
 
 async def _read_all(read: Callable[..., Awaitable[object]], key: str, name: str, warnings: list[Problem]) -> list[Any]:
+    """Follows the cursors. An empty one is a cursor by the protocol, but some servers end their list with it."""
     items: list[Any] = []
     cursors: list[str | None] = [None]
     while True:
-        pages: list[Json] = []
-        _pages.set(pages)
+        is_guess = cursors[-1] == ""
         try:
-            with contextlib.suppress(ValidationError):
-                await read(cursor=cursors[-1])
-        except MCPError as error:
-            # Some servers declare what they do not implement.
-            if error.code != METHOD_NOT_FOUND:
-                raise
-        _pages.set([])
-        page = pages[-1] if pages else {}
-        items += page[key] if isinstance(page.get(key), list) else []
+            async with asyncio.timeout(EMPTY_CURSOR_SECONDS if is_guess else None):
+                page = await _read_page(read, cursors[-1])
+        except TimeoutError:
+            warnings.append(Fault.ENDLESS_LIST.at(name))
+            return items
+        found = page[key] if isinstance(page.get(key), list) else []
+        cursor = page.get("nextCursor")
+        if is_guess and not _names(found) - _names(items) and (found or cursor in cursors):
+            return items
+        items += found
         if len(items) > TOOLS_PER_SERVER:
             raise Fault.TOO_MANY_TOOLS.refusal(name, limit=f"{TOOLS_PER_SERVER:,}")
-        cursor = page.get("nextCursor")
-        if not cursor or not isinstance(cursor, str):
+        if not isinstance(cursor, str):
             return items
-        if cursor in cursors or len(cursors) == MOST_PAGES:
+        if (cursor and cursor in cursors) or len(cursors) == MOST_PAGES:
             warnings.append(Fault.ENDLESS_LIST.at(name))
             return items
         cursors.append(cursor)
+
+
+async def _read_page(read: Callable[..., Awaitable[object]], cursor: str | None) -> Json:
+    """Returns a raw page, which is empty if the server says that it has no such page."""
+    pages: list[Json] = []
+    _pages.set(pages)
+    try:
+        with contextlib.suppress(ValidationError):
+            await read(cursor=cursor)
+    except MCPError as error:
+        is_refused = not isinstance(error, ConnectionClosedError) and error.code != TOO_LARGE
+        # Some servers declare what they do not implement.
+        if error.code != METHOD_NOT_FOUND and not (cursor == "" and is_refused):
+            raise
+    finally:
+        _pages.set([])
+    return pages[-1] if pages else {}
+
+
+def _names(items: list[Any]) -> set[str]:
+    return {item["name"] for item in items if _is_named(item)}
 
 
 def _tool(item: Any) -> Tool | None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import math
 import ssl
 from collections.abc import AsyncIterator, Callable
 from contextvars import ContextVar
@@ -11,13 +10,14 @@ from typing import Any
 import anyio
 import httpx2
 from mcp.client.sse import sse_client
-from mcp.client.streamable_http import streamable_http_client
+from mcp.client.streamable_http import LAST_EVENT_ID, MCP_SESSION_ID, streamable_http_client
 
+from dsh_loadout.services.mcp.bodies import BodyKind, BoundedBody
 from dsh_loadout.services.mcp.diagnosis import Evidence
 from dsh_loadout.services.mcp.model import Launch
-from dsh_loadout.services.mcp.stdio import Streams
+from dsh_loadout.services.mcp.resending import FOLLOWED_REDIRECTS, ResendGuard
+from dsh_loadout.services.mcp.stdio import Lost, Streams, lose_on_death
 from dsh_loadout.system.environment import proxy_for
-from dsh_loadout.system.limits import MESSAGE_BYTES
 from dsh_loadout.wire.base import Transport
 
 _EVENTS = "text/event-stream"
@@ -28,39 +28,33 @@ _STREAMING = {"http": ("GET", "POST"), "sse": ("GET",)}
 statuses: ContextVar[list[int]] = ContextVar("statuses")
 
 
-class _BoundedBody(httpx2.AsyncByteStream):
-    """Wraps a response's body and decompresses it, so that the limit applies to the decompressed size."""
+class _Client(httpx2.AsyncClient):
+    """Calls `post_failed` when a POST has failed for good, which is after any renewal of its token."""
 
-    def __init__(self, response: httpx2.Response, limit: float, evidence: Evidence) -> None:
-        self._codings = response.headers.pop("content-encoding", "")
-        self._coded = httpx2.Response(200, headers={"content-encoding": self._codings}, stream=response.stream)
-        self._limit, self._evidence = limit, evidence
+    post_failed: Callable[[], None] | None = None
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        # One compression inside another can be worked at for hours without giving a byte to count.
-        if "," in self._codings:
-            raise httpx2.DecodingError("The body is compressed more than once")
-        size = 0
-        async with contextlib.aclosing(self._coded.aiter_bytes()) as chunks:
-            async for chunk in chunks:
-                size += len(chunk)
-                if max(size, self._coded.num_bytes_downloaded) > self._limit:
-                    self._evidence.oversized = True
-                    raise httpx2.ReadError("The body is too large")
-                yield chunk
-                if self._codings:
-                    # One read from the network can expand to many chunks, with no wait between them.
-                    await asyncio.sleep(0)
-
-    async def aclose(self) -> None:
-        await self._coded.aclose()
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        failed = self.post_failed if request.method == "POST" else None
+        try:
+            response = await super().send(request, **options)
+        except httpx2.HTTPError:
+            if failed:
+                failed()
+            raise
+        if (
+            failed
+            and response.status_code >= 300
+            and not (response.next_request and response.status_code in FOLLOWED_REDIRECTS)
+        ):
+            failed()
+        return response
 
 
-def http_client(launch: Launch, **options: Any) -> httpx2.AsyncClient:
+def http_client(launch: Launch, **options: Any) -> _Client:
     """Returns an HTTP client with the caller's proxy and certificates, not the daemon's."""
     environment = launch.environment
     authorities = environment.get("SSL_CERT_FILE")
-    return httpx2.AsyncClient(
+    return _Client(
         trust_env=False,
         proxy=proxy_for(httpx2.URL(launch.declaration.url).host, environment),
         verify=ssl.create_default_context(cafile=authorities) if authorities else True,
@@ -70,38 +64,52 @@ def http_client(launch: Launch, **options: Any) -> httpx2.AsyncClient:
 
 @contextlib.asynccontextmanager
 async def remote_streams(
-    launch: Launch, transport: Transport, auth: httpx2.Auth | None, evidence: Evidence, lost: Callable[[], None]
+    launch: Launch, transport: Transport, auth: httpx2.Auth | None, evidence: Evidence, lost: Lost
 ) -> AsyncIterator[Streams]:
+    def doubt_the_session() -> None:
+        evidence.is_session_in_doubt = True
+
     async def note(response: httpx2.Response) -> None:
         request, status = response.request, response.status_code
         if (token := request.headers.get("authorization", "").partition(" ")[2]) and token not in evidence.secrets:
             evidence.secrets.append(token)
         content_type = response.headers.get("content-type", "").lower()
-        # The SDK bounds each event of a stream that it expects, but reads any other body whole, whatever its type.
+        evidence.has_session |= MCP_SESSION_ID in request.headers
+        # The SDK reads a body whole, whatever its type, unless it expects a stream.
         is_events = status == 200 and content_type.startswith(_EVENTS) and request.method in _STREAMING[transport]
-        response.stream = _BoundedBody(response, math.inf if is_events else MESSAGE_BYTES, evidence)
+        is_reply = request.method == "POST" or LAST_EVENT_ID in request.headers
+        kind: BodyKind = "whole" if not is_events else "reply events" if is_reply else "events"
+        # The end of the server's own stream is the only sign of its restart.
+        response.stream = BoundedBody(response, kind, evidence, doubt_the_session if kind == "events" else None)
         # A Streamable HTTP server need not offer its optional GET stream, nor let a session be deleted.
         if transport == "http" and request.method != "POST":
             return
         is_mcp = status != 200 or content_type.startswith(_MCP_TYPES)
-        failed = status >= 400 or (not is_mcp and (transport == "http" or request.method == "GET"))
-        if failed:
-            statuses.get([]).append(status)
+        is_dead_end = status in FOLLOWED_REDIRECTS and not response.has_redirect_location
+        failed = status >= 400 or is_dead_end or (not is_mcp and (transport == "http" or request.method == "GET"))
+        # A rejection counts no longer once a new token has been accepted.
+        statuses.get([])[:] = [status] if failed else []
         if not evidence.was_connected:
             evidence.status = status if failed else None
 
     def client(**ignored: Any) -> httpx2.AsyncClient:
         # Every wait is bounded by the startup or the call timeout, and a quiet stream is not a fault.
         headers = launch.declaration.headers
-        return http_client(launch, headers=headers, auth=auth, timeout=None, event_hooks={"response": [note]})
+        made = http_client(launch, headers=headers, auth=auth, timeout=None)
+        guard = ResendGuard(made)
+        made.event_hooks = {"request": [guard.check_request], "response": [guard.check_response, note]}
+        if transport == "sse":
+            # After such a failure the SDK sends nothing more, and tells nobody.
+            made.post_failed = lambda: lost(None)
+        return made
 
     url = launch.declaration.url
     async with contextlib.AsyncExitStack() as stack:
         if transport == "sse":
-            opening = sse_client(url, httpx_client_factory=client, max_sse_event_size=MESSAGE_BYTES)  # type: ignore[arg-type]
+            opening = sse_client(url, httpx_client_factory=client, max_sse_event_size=None)  # type: ignore[arg-type]
         else:
             http = await stack.enter_async_context(client())
-            opening = streamable_http_client(url, http_client=http, max_sse_event_size=MESSAGE_BYTES)
+            opening = streamable_http_client(url, http_client=http, max_sse_event_size=None)
         arriving, sent = await stack.enter_async_context(opening)
         inbox, received = anyio.create_memory_object_stream[Any]()
 
@@ -110,9 +118,11 @@ async def remote_streams(
             with contextlib.suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
                 async for message in arriving:
                     await inbox.send(message)
-                lost()
+                lost(None)
                 inbox.close()
 
         with inbox, received:
-            stack.callback(asyncio.create_task(relay()).cancel)
+            relaying = asyncio.create_task(relay())
+            lose_on_death(relaying, lost)
+            stack.callback(relaying.cancel)
             yield received, sent

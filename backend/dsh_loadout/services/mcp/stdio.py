@@ -17,9 +17,10 @@ from mcp.types import jsonrpc_message_adapter
 from pydantic import ValidationError
 
 from dsh_loadout.services.mcp.diagnosis import Evidence
+from dsh_loadout.services.mcp.envelopes import TOO_LARGE, UNREADABLE, PendingMessage, envelope_of, stand_in
 from dsh_loadout.services.mcp.model import Launch
 from dsh_loadout.services.stderr_tail import FINAL_OUTPUT_SECONDS, follow_stderr
-from dsh_loadout.system.limits import MESSAGE_BYTES, MIB
+from dsh_loadout.system.limits import MIB
 from dsh_loadout.system.processes import Child, child, login_path
 
 CHUNK_BYTES = 256 * 1024
@@ -32,10 +33,12 @@ SECONDS_PER_LINE = 0.0005
 LONGEST_PAUSE_SECONDS = 0.1
 
 Streams = tuple[Any, Any]
+# Is called when the streams can carry no more, with the error of a task of ours if its death is why.
+Lost = Callable[[BaseException | None], None]
 
 
 @contextlib.asynccontextmanager
-async def stdio_streams(launch: Launch, evidence: Evidence, lost: Callable[[], None]) -> AsyncIterator[Streams]:
+async def stdio_streams(launch: Launch, evidence: Evidence, lost: Lost) -> AsyncIterator[Streams]:
     declaration = launch.declaration
     environment = {**launch.environment, **declaration.env}
     path = environment.get("PATH", os.defpath)
@@ -56,10 +59,12 @@ async def stdio_streams(launch: Launch, evidence: Evidence, lost: Callable[[], N
                 await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
                 await asyncio.wait([*ends, stderr], timeout=FINAL_OUTPUT_SECONDS)
                 evidence.exit_code = process.exited.result() if process.exited.done() else None
-                lost()
+                lost(None)
                 inbox.close()
 
             helpers = [asyncio.create_task(notice_the_end()), asyncio.create_task(_write_messages(process, outbox))]
+            for task in (*helpers, stdout, stderr):
+                lose_on_death(task, lost)
             try:
                 yield received, sent
             finally:
@@ -67,19 +72,32 @@ async def stdio_streams(launch: Launch, evidence: Evidence, lost: Callable[[], N
                     task.cancel()
 
 
+def lose_on_death(task: asyncio.Task[None], lost: Lost) -> None:
+    def ended(task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and task.exception():
+            lost(task.exception())
+
+    task.add_done_callback(ended)
+
+
 async def _read_messages(
     process: Child, inbox: MemoryObjectSendStream[SessionMessage | Exception], evidence: Evidence
 ) -> None:
-    pending, noise_bytes = bytearray(), 0
+    pending, noise_bytes = PendingMessage(), 0
     while chunk := await process.stdout.read(CHUNK_BYTES):
-        pending += chunk
-        lines = []
-        if b"\n" in chunk:
-            *lines, pending = pending.split(b"\n")
-        if max(map(len, [pending, *lines])) > MESSAGE_BYTES:
-            evidence.oversized = True
-            return
-        for line in lines:
+        *lines, rest = chunk.split(b"\n")
+        for end in lines:
+            pending.add(end)
+            line, is_oversized, pending = pending.content, pending.is_oversized, PendingMessage()
+            if is_oversized:
+                envelope = envelope_of(line)
+                if not evidence.was_connected or (envelope.call is None and not envelope.is_request_or_notification):
+                    # Any of the calls may be waiting for it.
+                    evidence.oversized = True
+                    return
+                if envelope.call is None:
+                    continue
+                line = bytearray(stand_in(envelope.call, TOO_LARGE))
             # A banner with no line break runs straight into the first reply.
             start = 0 if line.startswith(b"{") else line.find(b'{"')
             message = _parse(line[start:]) if start >= 0 else None
@@ -90,6 +108,10 @@ async def _read_messages(
             if message:
                 with contextlib.suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
                     await inbox.send(message)
+        pending.add(rest)
+        if pending.is_endless or (pending.is_oversized and not evidence.was_connected):
+            evidence.oversized = True
+            return
         if noise_bytes > FLOOD_BYTES:
             evidence.flooded = True
             return
@@ -101,7 +123,10 @@ def _parse(line: bytearray) -> SessionMessage | None:
     try:
         return SessionMessage(jsonrpc_message_adapter.validate_json(line, by_name=False))
     except ValidationError:
-        return None
+        call = envelope_of(line).call
+        return (
+            None if call is None else SessionMessage(jsonrpc_message_adapter.validate_json(stand_in(call, UNREADABLE)))
+        )
 
 
 async def _write_messages(process: Child, outbox: MemoryObjectReceiveStream[SessionMessage]) -> None:
