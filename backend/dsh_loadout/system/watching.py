@@ -1,92 +1,170 @@
 """Tells when something changes in a set of places, including places that do not exist yet."""
 
+import collections
+import contextlib
 import functools
 import itertools
 import os
+import stat
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-# `watchfiles.watch` arms itself only once it is iterated. We must know that a watch is armed before we read.
-from watchfiles._rust_notify import RustNotify
+from dsh_loadout.system.notifiers import EventsLost, new_notifier
+from dsh_loadout.system.waiting import surviving
+from dsh_loadout.wire.phrases import Phrase
 
-from dsh_loadout.system.reading import is_inside
-
-# An editor's save is several events. They are reported together once this long passes without another.
-QUIET_MS = 100
-LONGEST_BURST_MS = 500
-_NOISE = (f"{os.sep}.git{os.sep}", f"{os.sep}node_modules{os.sep}", f"{os.sep}__pycache__{os.sep}")
+# This much of a tree is watched before anything in it has been read, from the top down. That spares a second reading.
+TREE_FOLDERS = 10_000
+TREE_ENTRIES = 100_000
+# One watch takes no more than this of the system's supply, which all of the user's programs share.
+MOST_FOLDERS = 50_000
+_NOISE = {".git", "node_modules", "__pycache__"}
 
 
 class WatchedPaths(NamedTuple):
-    """Lists what to watch: whole folder trees, and single files.
+    """Lists what to watch: folder trees, single files, and every file and folder that has been `read` of them.
 
-    A tree with more than `most_folders` is watched only two levels deep, and not through its links.
+    A tree is watched only so far, and not through its links. What has been read is watched wherever it is.
     """
 
     trees: frozenset[str] = frozenset()
     files: frozenset[str] = frozenset()
-    most_folders: int = 0
+    read: frozenset[str] = frozenset()
 
 
 class Watch:
     """Watches paths from the moment the constructor returns. `changed` is given the paths, from another thread.
 
-    A watch does not see into a tree that appears or is replaced later. It reports that, and is `stale` from then on.
+    A watch does not see into a folder that appears or is replaced later. It reports that, and is stale from then on.
+    `failure` is the reason if something that is needed is not watched. The constructor and `covers` use the disk.
     """
 
     def __init__(self, places: WatchedPaths, changed: Callable[[list[str]], None]) -> None:
         self.places = places
-        self.stale = False
+        self.failure: object = None
+        self._is_stale = False
         self._changed = changed
-        self._closed = threading.Event()
-        # Many workspaces make thousands of paths, which share most of their folders, and most are not there.
-        reach: Callable[[str], _Reached] = functools.cache(lambda path: _reached(path, reach))
-        nearest_folder = functools.cache(_nearest_folder)
-        wanted = {path for last in set(map(reach, places.trees | places.files)) for path in (last.step, last.real)}
+        self._folders: set[str] = set()
+        # Any name in these folders is of interest. In the others, only the paths themselves and their ancestors are.
+        self._listed: set[str] = set()
         self._paths_and_ancestors: set[str] = set()
+        # Many workspaces make thousands of paths, which share most of their folders, and most are not there.
+        self._reach: Callable[[str], _Reached] = functools.cache(lambda path: _reached(path, self._reach))
+        self._notifier = new_notifier()
+        try:
+            self._add_paths(places.trees | places.files)
+            tops = [last.real for last in map(self._reach, places.trees) if last.is_there]
+            self._add_read(places.read, tops)
+            for top in tops:
+                self._add_tree(top)
+        except BaseException:
+            self.close()
+            raise
+        finally:
+            del self._reach
+            for bursts in self._notifier.start():
+                threading.Thread(target=self._run, args=(bursts,)).start()
+
+    def covers(self, places: WatchedPaths) -> bool:
+        """Says whether this watch will do for `places`, and if so takes them for its own."""
+        if self._is_stale or (places.trees, places.files) != (self.places.trees, self.places.files):
+            return False
+        if not all(map(self._sees, places.read - self.places.read)):
+            return False
+        self.places = places
+        return True
+
+    def close(self) -> None:
+        self._notifier.close()
+
+    def _sees(self, path: str) -> bool:
+        if path in self._listed or path in self._paths_and_ancestors:
+            return True
+        return os.path.dirname(path) in self._listed and not _leads_further(path)
+
+    def _add_paths(self, paths: Iterable[str]) -> None:
+        wanted = {path for last in set(map(self._reach, paths)) for path in (last.step, last.real)}
         for path in wanted:
             while path not in self._paths_and_ancestors:
                 self._paths_and_ancestors.add(path)
                 path = os.path.dirname(path)
         # A watch on a file goes deaf when the file is replaced, so files are watched through their folders.
-        shallow = list(filter(os.path.isdir, {nearest_folder(os.path.dirname(path)) for path in wanted}))
-        self._trees = {last.real for last in map(reach, places.trees) if last.is_there and os.path.isdir(last.real)}
-        deep, most = [], places.most_folders
-        for tree in self._trees:
-            if most and next(itertools.islice(os.walk(tree, followlinks=True), most, None), None):
-                inside = (os.path.join(tree, name) for name in next(os.walk(tree))[1][:most])
-                shallow += [tree, *itertools.filterfalse(os.path.islink, inside)]
-            else:
-                deep.append(tree)
-        notifiers = [
-            RustNotify(folders, False, False, 0, recursive, True)
-            for folders, recursive in ((deep, True), (shallow, False))
-            if folders
-        ]
-        self._threads = [threading.Thread(target=self._run, args=(notifier,)) for notifier in notifiers]
-        for thread in self._threads:
-            thread.start()
+        for folder in set(map(_nearest_folder, set(map(os.path.dirname, wanted)))):
+            self._add_folder(folder, is_needed=True, is_in_tree=False)
 
-    def close(self) -> None:
-        self._closed.set()
+    def _add_read(self, read: frozenset[str], tops: list[str]) -> None:
+        # A folder above the trees, such as a project's own, was read only for the names that lead to them.
+        modes = {path: _mode(path) for path in read - self._paths_and_ancestors.difference(tops)}
+        for folder in sorted((path for path, mode in modes.items() if stat.S_ISDIR(mode)), key=len):
+            if self._add_folder(folder, is_needed=True, is_in_tree=True):
+                self._listed.add(folder)
+        self._add_paths(
+            path for path, mode in modes.items() if stat.S_ISLNK(mode) or os.path.dirname(path) not in self._listed
+        )
 
-    def _run(self, notifier: RustNotify) -> None:
-        with notifier:
-            while not self._closed.is_set():
-                events = notifier.watch(LONGEST_BURST_MS, QUIET_MS, 0, self._closed)
-                if isinstance(events, set) and (paths := [path for _, path in events if self._notice(path)]):
+    def _add_tree(self, top: str) -> None:
+        waiting, entries_left = collections.deque([top]), TREE_ENTRIES
+        for _ in range(TREE_FOLDERS):
+            if not waiting:
+                return
+            if self._add_folder(folder := waiting.popleft(), is_needed=folder == top, is_in_tree=True):
+                self._listed.add(folder)
+                with contextlib.suppress(OSError), os.scandir(folder) as entries:
+                    for entry in itertools.islice(entries, entries_left):
+                        entries_left -= 1
+                        if entry.is_dir(follow_symlinks=False) and entry.name not in _NOISE:
+                            waiting.append(entry.path)
+
+    def _add_folder(self, folder: str, *, is_needed: bool, is_in_tree: bool) -> bool:
+        """Returns whether the folder is watched. One that has gone, or is closed to us, holds nothing that we read."""
+        if folder in self._listed:
+            return True
+        reason: object = None
+        if len(self._folders) >= MOST_FOLDERS:
+            reason = Phrase.TOO_MANY_FOLDERS.of(count=f"{MOST_FOLDERS:,}")
+        else:
+            try:
+                self._notifier.add(folder, is_in_tree=is_in_tree)
+                self._folders.add(folder)
+                return True
+            except OSError as error:
+                reason = error.strerror if os.path.isdir(folder) and os.access(folder, os.X_OK) else None
+        self.failure = self.failure or (reason if is_needed else None)
+        return False
+
+    def _run(self, bursts: Iterator[set[str]]) -> None:
+        with surviving("a watch"), contextlib.suppress(EventsLost):
+            for burst in bursts:
+                if paths := list(filter(self._notice, burst)):
                     self._changed(paths)
+            return
+        # Anything may have changed, and this watch hears no more.
+        self._is_stale = True
+        self._changed([*self.places.trees, *self.places.files])
 
     def _notice(self, path: str) -> bool:
+        folder, name = os.path.split(path)
         if path in self._paths_and_ancestors:
-            self.stale |= not os.path.isfile(path) or os.path.islink(path)
-            return True
-        for tree in self._trees:
-            if is_inside(path, tree) and not any(noise in path[len(tree) :] + os.sep for noise in _NOISE):
-                self.stale |= os.path.islink(path)
-                return True
-        return False
+            self._is_stale |= not stat.S_ISREG(_mode(path))
+        elif path in self._listed:
+            self._is_stale = True
+        elif folder in self._listed and name not in _NOISE:
+            self._is_stale |= _leads_further(path)
+        else:
+            return False
+        return True
+
+
+def _mode(path: str) -> int:
+    try:
+        return os.lstat(path).st_mode
+    except OSError:
+        return 0
+
+
+def _leads_further(path: str) -> bool:
+    return stat.S_IFMT(_mode(path)) in (stat.S_IFDIR, stat.S_IFLNK)
 
 
 class _Reached(NamedTuple):
