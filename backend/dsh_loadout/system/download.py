@@ -1,5 +1,6 @@
 """Downloads one file, over HTTPS at every hop, up to a limit. No body is ever expanded, whatever its encoding."""
 
+import asyncio
 import contextlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,7 +22,10 @@ MOST_REDIRECTS = 20
 async def download(url: str, file: Path, limit: int, environment: Mapping[str, str], report: Report) -> None:
     report("connecting", None, None)
     try:
-        transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(httpx2.URL(url).host, environment))
+        # Making a transport imports much of the client, and reads the system's certificates.
+        transport = await asyncio.to_thread(
+            httpx2.AsyncHTTPTransport, proxy=proxy_for(httpx2.URL(url).host, environment)
+        )
         async with (
             httpx2.AsyncClient(timeout=SILENCE_SECONDS, transport=transport) as client,
             contextlib.aclosing(await _follow(client, url)) as response,

@@ -4,38 +4,21 @@ import base64
 import hashlib
 import os
 import re
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
 
 import msgspec
-from semantic_version import NpmSpec, Version
 
-from dsh_loadout.system.limits import MIB
+from dsh_loadout.system.npm_releases import Choice, Release
 from dsh_loadout.system.processes import output_of
 from dsh_loadout.wire.phrases import Phrase
-from dsh_loadout.wire.problems import Fault
+from dsh_loadout.wire.problems import Fault, Refusal
 
 ASKING_SECONDS = 20
-# A registry describes every version of a package in one document, which is read whole.
-DOCUMENT_BYTES = 64 * MIB
-# Each takes a while to compare with a range. Nightly builds bring a package to a few thousand.
-MOST_VERSIONS = 50_000
+READING_SECONDS = 60
 _NAME = re.compile(r"(?:@\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
-
-
-class Release(msgspec.Struct):
-    tarball: str
-    integrity: str = ""
-
-
-class _Version(msgspec.Struct):
-    dist: Release
-
-
-class _Package(msgspec.Struct, rename={"tags": "dist-tags"}):
-    versions: dict[str, _Version]
-    tags: dict[str, str] = {}
 
 
 async def package_address(package: str, registry: str, environment: Mapping[str, str]) -> str:
@@ -54,20 +37,20 @@ async def package_address(package: str, registry: str, environment: Mapping[str,
     return f"{registry.rstrip('/')}/{quote(package, safe='@')}"
 
 
-def choose_release(document: bytes, wanted: str, package: str) -> Release:
-    """Returns the release that matches `wanted`, which is a version, a range or a tag."""
-    try:
-        known = msgspec.json.decode(document, type=_Package)
-        version = known.tags.get(wanted or "latest", wanted)
-        if version not in known.versions:
-            if len(known.versions) > MOST_VERSIONS:
-                raise Fault.TOO_LARGE.refusal(package, limit=Phrase.VERSION_LIMIT.of(count=f"{MOST_VERSIONS:,}"))
-            version = str(NpmSpec(wanted or "*").select(map(Version, known.versions)))
-        return known.versions[version].dist
-    except (msgspec.DecodeError, ValueError, KeyError) as error:
-        raise Fault.DOWNLOAD_FAILED.refusal(
-            package, reason=Phrase.NO_SUCH_VERSION.of(version=wanted or "latest")
-        ) from error
+async def choose_release(document: Path, wanted: str, package: str) -> Release:
+    """Returns the release that matches `wanted`, which is a version, a range or a tag.
+
+    Another process reads the document. Decoding holds the interpreter, so a thread would stop the daemon too.
+    """
+    command = [sys.executable, "-P", "-m", "dsh_loadout.system.npm_releases", str(document), wanted, package]
+    answer = await output_of(command, os.environ, str(document.parent), READING_SECONDS)
+    if not answer:
+        raise Fault.DOWNLOAD_FAILED.refusal(package, reason=Phrase.UNREAD_VERSIONS)
+    choice = msgspec.json.decode(answer, type=Choice)
+    if choice.problem:
+        raise Refusal(choice.problem)
+    assert choice.release
+    return choice.release
 
 
 def require_integrity(tarball: Path, release: Release, package: str) -> None:
