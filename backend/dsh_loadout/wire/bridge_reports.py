@@ -74,7 +74,7 @@ class WorkspacesReport(Wire, frozen=True, tag="places"):
 
 
 class DefaultsApplied(Wire, frozen=True, tag="defaulted"):
-    """A rule was applied to a new session. `failures` has the reason for each preset that could not be."""
+    """A rule was applied to a blank session. `failures` has the reason for each preset that could not be."""
 
     rule: str
     failures: dict[str, str]

@@ -6,12 +6,12 @@ import type { Home } from "./home";
 import { OnDemandGrants } from "./onDemandGrants";
 import { reasonOf, safely, warn } from "./safely";
 import { fallbackView, UNRESTRICTED, View } from "./view";
-import { applyDefaults } from "./workspaceDefaults";
+import { BlankSessions } from "./workspaceDefaults";
 
 /** A session that already has a view waits only this long for a daemon that has hung. */
 const SHORT_TIMEOUT_MS = 1500;
 
-type Moment = AskSessionPlan["moment"];
+type Moment = Exclude<AskSessionPlan["moment"], "new">;
 type ViewListener = (session: Session, before: View) => void;
 
 interface SessionState {
@@ -31,14 +31,18 @@ export class Sessions {
   private readonly states = new Map<Session, SessionState>();
   private readonly roles = new Map<string, Role>();
   private readonly listeners = new Set<ViewListener>();
+  private readonly blanks: BlankSessions;
 
   constructor(
     private readonly host: SessionHost,
     private readonly daemon: Daemon,
     private readonly home: Home,
   ) {
-    const setUp = (session: Session, isNew: boolean) =>
-      this.refresh(session, isNew ? "new" : "other", daemon.waitForStartup());
+    this.blanks = new BlankSessions(host, daemon, home);
+    const setUp = (session: Session, isNew: boolean) => {
+      safely("follow a blank session", () => this.blanks.admit(session, isNew));
+      return this.refresh(session, "other", daemon.waitForStartup());
+    };
     for (const session of host.sessionEvents.alreadyOpen()) void setUp(session, false);
     host.sessionEvents.setUpEach(setUp);
     host.sessionEvents.onEnd((session) => this.states.delete(session));
@@ -102,7 +106,8 @@ export class Sessions {
     const state = this.stateOf(session);
     state.refreshing = Promise.all([state.refreshing, after])
       .then(() => this.fetchPlan(session, state, moment))
-      .catch(() => this.fallBack(session, state, moment))
+      .catch(() => this.fallBack(session, state))
+      .finally(() => moment === "request" && this.blanks.release(session))
       .catch((error) => warn(`could not prepare a session: ${reasonOf(error)}`));
     return state.refreshing;
   }
@@ -114,29 +119,22 @@ export class Sessions {
       throw new Error("the daemon is not running");
     const { id, initialCwd: cwd = process.cwd(), parentId: parent = null, isSubagent } = session;
     const canDoWithout = state.revision !== null && (state.isLocked || moment === "other");
+    const isNew = moment === "other" && this.blanks.has(session);
     const { plan, revision, defaults, isFirst } = await daemon.ask(
-      { type: "enter", session: id, cwd, moment, parent, isSubagent, revision: state.revision },
+      { type: "enter", session: id, cwd, moment: isNew ? "new" : moment, parent, isSubagent, revision: state.revision },
       canDoWithout ? SHORT_TIMEOUT_MS : undefined,
     );
     if (plan) this.setView(session, state, new View(plan));
     state.revision = revision;
     state.isLocked ||= moment === "request";
     state.isFirstRequest ||= isFirst;
-    if (!defaults) return;
-    daemon.send({
-      type: "defaulted",
-      rule: defaults.rule,
-      failures: await applyDefaults(this.host, session, defaults),
-    });
+    await this.blanks.apply(session, isNew ? defaults : undefined);
   }
 
   /** Prepares a session from the files that the daemon left behind. */
-  private async fallBack(session: Session, state: SessionState, moment: Moment): Promise<void> {
+  private async fallBack(session: Session, state: SessionState): Promise<void> {
     if (state.revision === null) this.setView(session, state, this.viewWithoutDaemon(session));
-    const defaults = moment === "new" && this.home.workspaceDefaults(session.initialCwd ?? process.cwd());
-    if (!defaults) return;
-    for (const [name, reason] of Object.entries(await applyDefaults(this.host, session, defaults)))
-      warn(`the workspace's default ${name} could not be applied: ${reason}`);
+    await this.blanks.apply(session);
   }
 
   /** Returns a view in which whatever may have been switched off stays off. */

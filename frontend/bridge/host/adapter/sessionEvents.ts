@@ -32,6 +32,19 @@ export class SessionEvents {
     });
   }
 
+  /** Says whether no turn has ever begun in a session. */
+  isBlank(session: Session): boolean {
+    const turns = this.ctx.get("sessionProjections")?.stateOf(this.handles.agent(session).session, "turnBoundary");
+    return turns !== undefined && turns.openTurnStartSeq === null && turns.lastTurn === 0;
+  }
+
+  onTurnEnd(listener: (session: Session) => void): void {
+    this.ctx.on("session/event", (log, { type }) => {
+      const session = type === "turn/end" && this.handles.sessionOfLog(log);
+      if (session) listener(session);
+    });
+  }
+
   onEnd(listener: (session: Session) => void): void {
     this.ctx.on("agent/disposed", ({ agent }) => void listener(this.handles.session(agent)));
   }
