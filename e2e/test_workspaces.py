@@ -206,6 +206,7 @@ def test_a_rule_covers_subdirectories_and_only_new_sessions_and_follows_its_work
         )
     )
     earlier = web.session()
+    earlier.say()
     world.cli("workspace", "defaults", world.workspace, "--agent-preset", "ptc", "--permission-preset", "read-only")
 
     def started_with(session):

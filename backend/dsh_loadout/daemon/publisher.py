@@ -62,6 +62,7 @@ class Publisher:
         inventory.switched.connect(self._publish_entries)
         inventory.selections_changed.connect(self._publish_selections)
         inventory.refresh_problems_changed.connect(self._publish_sources)
+        inventory.workspaces.reported_changed.connect(self._publish_selections)
         inventory.workspaces.failures_changed.connect(self._publish_workspaces)
         views.servers.changed.connect(self._publish_server)
         views.bridges.changed.connect(self._publish_harnesses)

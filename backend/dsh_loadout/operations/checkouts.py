@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import importlib
 import os
 import shutil
 import tempfile
@@ -19,8 +20,7 @@ from dsh_loadout.system import git
 from dsh_loadout.system.archives import unpack
 from dsh_loadout.system.environment import scrub
 from dsh_loadout.system.home import Home
-from dsh_loadout.system.limits import ARCHIVE_PACKED_BYTES
-from dsh_loadout.system.reading import read_bytes
+from dsh_loadout.system.limits import ARCHIVE_PACKED_BYTES, NPM_DOCUMENT_BYTES
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.rows import Settings
 
@@ -99,6 +99,7 @@ class Fetcher:
 
     async def _archive(self, remote: Remote, work: Path) -> Path:
         # The HTTP client is slow to import, and most daemons never download anything.
+        await asyncio.to_thread(importlib.import_module, "dsh_loadout.system.download")
         from dsh_loadout.system import npm
         from dsh_loadout.system.download import download
 
@@ -109,12 +110,12 @@ class Fetcher:
 
         if remote.kind == "npm":
             address = await npm.package_address(remote.location, remote.registry, self._variables)
-            await get(address, npm.DOCUMENT_BYTES)
-            release = npm.choose_release(read_bytes(file, npm.DOCUMENT_BYTES), remote.ref, remote.location)
+            await get(address, NPM_DOCUMENT_BYTES)
+            release = await npm.choose_release(file, remote.ref, remote.location)
             if is_on_this_machine(release.tarball) and not is_on_this_machine(address):
                 raise Fault.LOCAL_ENTRY.refusal(release.tarball)
             await get(release.tarball)
-            npm.require_integrity(file, release, remote.location)
+            await asyncio.to_thread(npm.require_integrity, file, release, remote.location)
         elif is_url(remote.location):
             await get(remote.location)
         else:

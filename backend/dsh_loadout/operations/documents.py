@@ -1,5 +1,6 @@
 """Creates, edits, renames and deletes the user's own skills, commands and personas."""
 
+import itertools
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -86,14 +87,15 @@ def attachments(skill: Resource, target: Path, suite_folder: str | None = None) 
     source = Path(skill.path or "")
     if source.name != SKILL_FILE or str(source.parent) == suite_folder:
         return
-    files = [
+    found = (
         path
         for path in source.parent.rglob("*")
         if path != source
         and ".git" not in path.relative_to(source.parent).parts
         and path.is_file()
         and not path.is_symlink()
-    ]
+    )
+    files = list(itertools.islice(found, ATTACHMENTS + 1))
     if len(files) > ATTACHMENTS:
         raise Fault.TOO_LARGE.refusal(source.parent, limit=Phrase.FILE_LIMIT.of(count=ATTACHMENTS))
     for path in files:

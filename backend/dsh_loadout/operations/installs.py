@@ -47,7 +47,8 @@ async def stage(library: Library, fetcher: Fetcher, key: str, source: Source, pi
         return as_offered(key, suite, source.revision)
     fetched = await fetcher.fetch_entry(replace(remote, pin=pin or remote.pin), source)
     fetched = replace(fetched, remote=digest(remote))
-    return as_offered(key, library.read_fetched(suite, fetched), fetched.revision)._replace(fetched=fetched)
+    staged = await asyncio.to_thread(lambda: as_offered(key, library.read_fetched(suite, fetched), fetched.revision))
+    return staged._replace(fetched=fetched)
 
 
 async def copy_suites(home: Home, staged: dict[str, Staged], operation: Operation) -> dict[str, Installation]:

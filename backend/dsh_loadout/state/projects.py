@@ -52,6 +52,9 @@ class Projects:
                 visit.sessions.remove(session)
                 visit.at = time.monotonic()
 
+    def paths_read(self, root: str) -> frozenset[str]:
+        return self._stamps[root].all_paths
+
     def outdated(self) -> set[str]:
         return {root for root, stamps in self._stamps.items() if stamps.are_outdated()}
 

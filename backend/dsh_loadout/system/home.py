@@ -25,6 +25,7 @@ class Home:
         self.sessions_file = self.root / "sessions.sqlite"
         self.usage_file = self.root / "usage.sqlite"
         self.narrowed = self.root / "narrowed"
+        self.blank = self.root / "blank"
         self.workspaces_file = self.root / "workspaces.json"
         self.refreshed_file = self.root / "refreshed"
         self.guarded_file = self.root / "guarded.json"

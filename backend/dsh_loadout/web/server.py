@@ -19,6 +19,7 @@ from dsh_loadout.operations.sources import refresh_when_due
 from dsh_loadout.system.caches import write_cache
 from dsh_loadout.system.home import Home
 from dsh_loadout.system.limits import MESSAGE_BYTES, MIB
+from dsh_loadout.system.waiting import keep_running
 from dsh_loadout.web.app import create_app
 from dsh_loadout.web.guard import Guard
 from dsh_loadout.web.lifetime import Lifetime
@@ -95,7 +96,8 @@ async def serve(
                 server_header=False,
                 timeout_graceful_shutdown=CLOSING_SECONDS,
             )
-            work = [daemon.watches.run(), do_chores(daemon), refresh_when_due(daemon.writer)]
+            refreshing = keep_running("refreshing the sources", lambda: refresh_when_due(daemon.writer))
+            work = [daemon.watches.run(), do_chores(daemon), refreshing]
             work += [_end_when_idle(daemon, guard, lifetime, idle_seconds)] if idle_seconds else []
             tasks = list(map(asyncio.create_task, work))
             try:

@@ -110,7 +110,7 @@ class Question(Wire, frozen=True):
 
 
 class AskSessionPlan(Question, frozen=True, tag="enter", kw_only=True):
-    """Asks for a session's plan. A `request` locks its scope, and a `new` root session is also told its defaults.
+    """Asks for a session's plan. A `request` locks its scope, and one that is still `new` is also told its defaults.
 
     `parent` is the session that it was forked from, or is a subagent of. `revision` is the plan that the bridge has.
     """

@@ -47,6 +47,8 @@ class Phrase(StrEnum):
     FILE_LIMIT = "file-limit", "{count} files"
     ENTRY_LIMIT = "entry-limit", "{count} entries"
     ENTRY_LIST_LIMIT = "entry-list-limit", "{size} for its list of entries"
+    UNREAD_VERSIONS = "unread-versions", "its list of versions could not be read"
+    TOO_MANY_FOLDERS = "too-many-folders", "it has more than {count} folders to watch"
     MESSAGE_LIMIT = "message-limit", "{size} a message"
     UNPACKED_LIMIT = "unpacked-limit", "{size} unpacked"
 

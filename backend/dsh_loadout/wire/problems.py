@@ -347,6 +347,12 @@ class Fault(StrEnum):
 
     # Using servers
     CALL_FAILED = "call-failed", "The server refused: {reason}", "Check the arguments."
+    RESULT_TOO_LARGE = (
+        "result-too-large",
+        "The call ran, but its result is past the limit of {limit}.",
+        "Ask for less at a time.",
+    )
+    BAD_REPLY = "bad-reply", "The call may have run, but its reply cannot be read.", "Tell the server's author."
     NO_SUCH_SERVER = "no-such-server", "No server is called “{name}”.", "The servers are: {choices}."
     TOOL_DENIED = "tool-denied", "The tool “{name}” is switched off.", "Allow it in the server's detail."
     SERVER_OFF = "server-off", "The server “{name}” is switched off.", "Switch it on first."

@@ -24,6 +24,8 @@ export const PHRASES: Record<Phrase, string> = {
   "file-limit": "{count} 个文件",
   "entry-limit": "{count} 个条目",
   "entry-list-limit": "条目列表最大 {size}",
+  "unread-versions": "无法读取其版本列表",
+  "too-many-folders": "需要监视的文件夹超过 {count} 个",
   "message-limit": "每条消息 {size}",
   "unpacked-limit": "解压后 {size}",
 

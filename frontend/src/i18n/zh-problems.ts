@@ -107,6 +107,8 @@ const WORDING: Record<Fault, [string, string]> = {
   "endless-list": ["它的列表没有尽头，已停止读取。", "请告知其作者。"],
   "too-many-tools": ["它提供的工具超过 {limit} 个。", "请让它少提供一些。"],
   "call-failed": ["服务器拒绝了请求：{reason}", "请检查参数。"],
+  "result-too-large": ["调用已执行，但结果超过了 {limit} 的上限。", "请每次少请求一些。"],
+  "bad-reply": ["调用可能已执行，但无法读取其回复。", "请告知服务器的作者。"],
   "no-such-server": ["没有名为“{name}”的服务器。", "现有的服务器：{choices}。"],
   "tool-denied": ["工具“{name}”已停用。", "请在服务器详情中允许它。"],
   "server-off": ["服务器“{name}”已停用。", "请先启用。"],

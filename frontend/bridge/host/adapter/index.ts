@@ -10,6 +10,7 @@ export type { CatalogHost, ModelHost, SessionHost, ToolHost, WebHost, WorkspaceH
 export type { Dispose, Lifetime } from "./lifetime";
 export type { MountedServer } from "./mcpClient";
 export { RESOURCE_TOOLS, resourceServerOf } from "./mcpResources";
+export type { Setting } from "./presets";
 export type { PromptFilter } from "./prompt";
 export type { RequestFacts } from "./requests";
 export { type InheritedSkill, SKILL_TOOL, type SkillOverride, type SkillRequester } from "./skills";

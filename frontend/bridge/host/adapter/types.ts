@@ -202,15 +202,25 @@ interface Services {
   };
   skills: Skills;
   commands: { register(command: Command): Dispose; list(agent: unknown): readonly { name: string }[] };
-  agents: { list(): Agent[] };
+  agents: { list(): Agent[]; get(id: string): Agent | undefined };
+  sessionController: SessionController;
+  sessionProjections: {
+    stateOf(
+      session: Agent["session"],
+      key: "turnBoundary",
+    ): { openTurnStartSeq: number | null; lastTurn: number } | undefined;
+  };
   agentPresets: {
     defaultId: string;
     acquireScope(): Promise<{ key: unknown } & AsyncDisposable>;
     list(): Promise<{ id: string; name?: string; broken?: unknown }[]>;
+    composedPreset(ctx: Context): string | undefined;
     select(agent: Agent, id: string): Promise<unknown>;
   };
   permissionPresets: {
     catalog(): { options: { value: string; name: string }[] };
+    defaultPreset: string;
+    current(session: Agent["session"]): string;
     set(session: Agent["session"], name: string): void;
   };
   workspaceRegistry: { list(): { id: string; path: string; title: string }[] };
@@ -230,6 +240,11 @@ interface Services {
   };
 }
 
+export interface SessionController {
+  create(request: { sessionId?: string; agentPreset?: string }): Promise<{ sessionId: string; agentPreset?: string }>;
+  prompt(request: { sessionId: string }): Promise<unknown>;
+}
+
 type CallDecision = { kind: string; reason?: string };
 type ResultReview = { additionalContexts?: Message[] };
 
@@ -238,7 +253,10 @@ interface Events {
   "tools/execute"(call: Execution, next: () => Promise<ToolResult>): Promise<ToolResult>;
   "tools/post-execute"(call: Execution, result: ToolResult, next: () => Promise<ResultReview>): Promise<ResultReview>;
   "agent/turn-stopping"(event: { agent: Agent; signal: AbortSignal }): unknown;
-  "session/event"(session: Agent["session"], event: { type: string; data?: Partial<Message> }): void;
+  "session/event"(
+    session: Agent["session"],
+    event: { type: string; data?: Partial<Message> & { name?: string; args?: string } },
+  ): void;
   "agent/created"(event: { agent: Agent; source: string }): void;
   "agent/inbox/claimed"(event: { agent: Agent; message: Message }): void;
   "domain/changed"(event: { domain: string }): void;
