@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import re
 from collections.abc import Awaitable, Callable
 from typing import assert_never
 
@@ -24,46 +25,74 @@ from dsh_loadout.state.launcher import Caller
 from dsh_loadout.state.server_views import PROMPT_PREFIX
 from dsh_loadout.wire import bridge as wire
 from dsh_loadout.wire import bridge_reports as reports
+from dsh_loadout.wire import json_text
 from dsh_loadout.wire.bridge import Answer, AnyQuestion, FromBridge
 from dsh_loadout.wire.problems import Fault, Refusal
 
 _decoder: msgspec.json.Decoder[FromBridge] = msgspec.json.Decoder(FromBridge)
+_US = "dsh-loadout"
+# A message's `call` follows its type or comes last, so it can be found in a text that no parser takes.
+_FIRST_CALL = re.compile(r'\{"type": ?"[\w-]+", ?"call": ?(\d{1,15})\b')
+_LAST_CALL = re.compile(r'"call": ?(\d{1,15})\}$')
+_CALL_CHARACTERS = 32
+_ANSWER = re.compile(r'\{"type": ?"answer"')
 
 log = logging.getLogger(__name__)
 
 
 async def converse(daemon: Daemon, bridge: BridgeConnection, receive: Callable[[], Awaitable[str]]) -> None:
+    """Handles a bridge's messages until it goes. Every question gets an answer, unless the bridge takes it back."""
     answering: dict[int, asyncio.Task[None]] = {}
 
     async def answer(question: AnyQuestion) -> None:
         try:
-            reply = Answer(question.call, await _answer(daemon, bridge, question), None)
+            await bridge.send(Answer(question.call, await _answer(daemon, bridge, question), None))
         except Refusal as refusal:
-            reply = Answer(question.call, None, redact_problem(refusal.problem))
-        except Exception as error:
+            await bridge.send(Answer(question.call, None, redact_problem(refusal.problem)))
+        except (Exception, asyncio.CancelledError) as error:
+            # A cancellation may also come from some other task, which this one was waiting for.
+            if isinstance(error, asyncio.CancelledError) and question.call not in answering:
+                raise
             log.exception("A bridge's question could not be answered")
-            reply = Answer(question.call, None, Fault.INTERNAL.at("dsh-loadout", reason=type(error).__name__))
-        answering.pop(question.call, None)
-        await bridge.send(reply)
+            await bridge.send(Answer(question.call, None, Fault.INTERNAL.at(_US, reason=type(error).__name__)))
+        finally:
+            answering.pop(question.call, None)
 
     try:
         while True:
+            text = await receive()
             try:
-                message = _decoder.decode(await receive())
-            except (msgspec.DecodeError, RecursionError):
+                message = json_text.decode(text, _decoder)
+            except (msgspec.DecodeError, RecursionError) as error:
+                await _refuse_unreadable(bridge, text, error)
                 continue
             if isinstance(message, AnyQuestion):
                 answering[message.call] = asyncio.create_task(answer(message))
             elif isinstance(message, wire.Cancel):
                 if task := answering.pop(message.call, None):
                     task.cancel()
+            elif isinstance(message, wire.Heartbeat):
+                await bridge.send(message)
             else:
-                _hear(daemon, bridge, message)
+                try:
+                    _hear(daemon, bridge, message)
+                except Exception:
+                    log.exception("A bridge's report could not be handled")
     finally:
-        for task in answering.values():
-            task.cancel()
+        while answering:
+            answering.popitem()[1].cancel()
         daemon.servers.pool.release(bridge.key)
         daemon.endings.note_disconnection(bridge.hello.pid)
+
+
+async def _refuse_unreadable(bridge: BridgeConnection, text: str, error: Exception) -> None:
+    """Ends the wait of whichever side is waiting on a message that cannot be decoded."""
+    log.warning("A bridge's message could not be read: %s", error)
+    if call := _FIRST_CALL.match(text) or _LAST_CALL.search(text[-_CALL_CHARACTERS:]):
+        if _ANSWER.match(text):
+            bridge.answered(Answer(int(call[1]), None, None))
+        else:
+            await bridge.send(Answer(int(call[1]), None, Fault.BAD_REQUEST.at(_US, reason=error)))
 
 
 def _hear(daemon: Daemon, bridge: BridgeConnection, report: FromBridge) -> None:
@@ -101,7 +130,7 @@ async def _answer(daemon: Daemon, bridge: BridgeConnection, question: AnyQuestio
                 daemon.inventory, daemon.servers, question.id, caller, question.method, question.params
             )
         case wire.RunHooks():
-            return await run_hooks(daemon.sessions, daemon.hooks, question, environment)
+            return await run_hooks(daemon.sessions, daemon.hooks, question, environment, bridge)
         case wire.Delegate():
             return await delegate(daemon.sessions, daemon.inventory, daemon.home, question)
         case wire.AskLanguageServer():

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 from collections.abc import AsyncGenerator, Coroutine
 from functools import partial
 from typing import Any
@@ -12,12 +13,17 @@ from litestar.exceptions import WebSocketDisconnect
 
 from dsh_loadout.web.bridge_messages import converse
 from dsh_loadout.web.routing import TheDaemon, TheLifetime
+from dsh_loadout.wire import json_text
 from dsh_loadout.wire.bridge import Bye, Hello
 
 PROTOCOL = "loadout"
 HELLO_SECONDS = 10
 
 Socket = WebSocket[Any, Any, Any]
+
+_hellos = msgspec.json.Decoder(Hello)
+
+log = logging.getLogger(__name__)
 
 
 @websocket("live")
@@ -33,8 +39,9 @@ async def bridge_socket(socket: Socket, daemon: TheDaemon, lifetime: TheLifetime
     await _accept(socket)
     with contextlib.suppress(WebSocketDisconnect, TimeoutError):
         try:
-            hello = msgspec.json.decode(await asyncio.wait_for(socket.receive_text(), HELLO_SECONDS), type=Hello)
-        except msgspec.DecodeError:
+            hello = json_text.decode(await asyncio.wait_for(socket.receive_text(), HELLO_SECONDS), _hellos)
+        except msgspec.DecodeError as error:
+            log.warning("A bridge's hello could not be read: %s", error)
             await _send(socket, Bye("protocol"))
             return
         with daemon.bridges.connected(hello, partial(_send, socket)) as bridge:
@@ -53,7 +60,7 @@ async def _accept(socket: Socket) -> None:
 async def _send(socket: Socket, message: object) -> None:
     # Whoever is receiving from the socket learns that it has closed.
     with contextlib.suppress(WebSocketDisconnect, OSError):
-        await socket.send_text(msgspec.json.encode(message).decode())
+        await socket.send_text(json_text.encode(message).decode())
 
 
 async def _forward(messages: AsyncGenerator[bytes, None], socket: Socket) -> None:

@@ -15,7 +15,7 @@ from dsh_loadout.wire.bridge_reports import (
     UsageReport,
     WorkspacesReport,
 )
-from dsh_loadout.wire.hooks import HookEvent, Verdict
+from dsh_loadout.wire.hooks import GuardsFile, HookEvent, HookOutcome
 from dsh_loadout.wire.plans import Defaults, Plan, Role, SessionPlan
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.servers import Json
@@ -85,6 +85,17 @@ class Cancel(Wire, frozen=True, tag="cancel"):
     call: int
 
 
+class Heartbeat(Wire, frozen=True, tag="heartbeat"):
+    """Tells a slow answer from a stalled daemon. A waiting bridge sends one, and the daemon sends it back."""
+
+
+class LateOutcome(Wire, frozen=True, tag="late-outcome"):
+    """Reports on a hook that its session did not wait for. Its verdict decides nothing."""
+
+    session: str
+    outcome: HookOutcome
+
+
 class Bye(Wire, frozen=True, tag="bye"):
     """Either the daemon was `stopped` on purpose, or it cannot speak this bridge's `protocol`. Start no other."""
 
@@ -122,7 +133,7 @@ class AskSessionPlan(Question, frozen=True, tag="enter", kw_only=True):
 
 
 class RunHooks(Question, frozen=True, tag="happened"):
-    """Asks for the verdict of a session's hooks. `fields` are the event's own, with the harness's name for a tool."""
+    """Asks for the outcome of a session's hooks. `fields` are the event's own, with the harness's name for a tool."""
 
     event: HookEvent
     fields: Json
@@ -208,7 +219,7 @@ AnyQuestion = (
     | McpCommand
     | StartProbe
 )
-ToBridge = Plan | Answer | RunTool | Complete | AskSandbox | Cancel | Bye
+ToBridge = Plan | Answer | RunTool | Complete | AskSandbox | Cancel | Heartbeat | LateOutcome | Bye
 FromBridge = (
     Hello
     | Applied
@@ -221,6 +232,7 @@ FromBridge = (
     | SessionEnded
     | Answer
     | Cancel
+    | Heartbeat
     | AnyQuestion
 )
 
@@ -254,7 +266,7 @@ class DaemonAnswers(Wire, frozen=True, rename="kebab", kw_only=True):
     """Gives the type of `Answer.value` for each of a bridge's questions, by the question's tag. It is never sent."""
 
     enter: SessionPlanAnswer
-    happened: Verdict
+    happened: HookOutcome
     delegate: Role
     lsp: str
     find: str
@@ -278,10 +290,11 @@ class BridgeAnswers(Wire, frozen=True, rename="kebab"):
 
 
 class BridgeProtocol(Wire, frozen=True):
-    """Names the unions and the answers above for the generated TypeScript. It is never sent."""
+    """Names the unions, the answers and the guards' file for the generated TypeScript. It is never sent."""
 
     to_bridge: ToBridge
     from_bridge: FromBridge
     question: AnyQuestion
     daemon_answers: DaemonAnswers
     bridge_answers: BridgeAnswers
+    guards_file: GuardsFile
