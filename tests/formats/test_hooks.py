@@ -36,7 +36,7 @@ def test_a_hook_applies_by_its_matcher_and_its_condition(matcher, condition, too
     ("code", "said", "decision"),
     [
         (0, "chatter", "none"),
-        (1, {"decision": "block"}, "none"),
+        (1, {"decision": "block"}, "block"),
         (2, "", "block"),
         (0, {"hookSpecificOutput": {"permissionDecision": "ask"}}, "ask"),
         (0, {"hookSpecificOutput": {"permissionDecision": "allow", "updatedInput": {"command": "safer"}}}, "block"),

@@ -24,8 +24,8 @@ from dsh_loadout.state.state_file import StateFile
 from dsh_loadout.system.home import Home, shorten
 from dsh_loadout.wire.kinds import TRAITS
 from dsh_loadout.wire.plans import Epoch
-from dsh_loadout.wire.problems import Fault
-from dsh_loadout.wire.rows import DaemonRow, HarnessRow, ResourceRow
+from dsh_loadout.wire.problems import Fault, has_error
+from dsh_loadout.wire.rows import DaemonRow, HarnessRow, ResourceRow, Row
 
 
 class Publisher:
@@ -102,13 +102,19 @@ class Publisher:
     def _publish_entries(self, entries: list[Entry], suites: set[str]) -> None:
         """Publishes only these entries' rows, so that a switch costs the same however large the catalog is."""
         suites = suites | {entry.holder for entry in entries if entry.server and entry.root}
-        self._pages.patch(suites={key: suite_row(self._views, key) for key in suites}, resources=self._rows(entries))
+        rows, before = self._rows(entries), self._pages.tables["resources"]
+        self._pages.patch(suites={key: suite_row(self._views, key) for key in suites}, resources=rows)
         shared = [entry for entry in entries if not entry.project]
         self._publish_plan(plan_tables(shared, self._views, self._shared_plan.tables))
         switches = self._inventory.state.switches
-        if self._sessions.may_have_on_demand() or any(
-            entry.project or TRAITS[entry.resource.kind].is_per_session or switches.get(entry.id) == ON_DEMAND
-            for entry in entries
+        has_news = any(_trouble_of(row) != _trouble_of(before.get(key)) for key, row in rows.items())
+        if (
+            has_news
+            or self._sessions.may_have_on_demand()
+            or any(
+                entry.project or TRAITS[entry.resource.kind].is_per_session or switches.get(entry.id) == ON_DEMAND
+                for entry in entries
+            )
         ):
             self._publish_selections()
 
@@ -206,3 +212,10 @@ class Publisher:
         if row.kind == "hooks" and (runs := self._hooks.runs_of(entry.id)) and runs[0].problem:
             return replace(row, problems=[*row.problems, runs[0].problem])
         return row
+
+
+def _trouble_of(row: Row | None) -> object:
+    """Returns the part of a server's row that its sessions' notices depend on."""
+    if isinstance(row, ResourceRow) and row.kind == "mcp" and has_error(row.problems):
+        return row.status, row.enabled, row.problems
+    return None

@@ -44,7 +44,7 @@ class SessionEndings:
                     ending = RunHooks(
                         call=0, session=session, cwd=started.cwd, event="SessionEnd", fields={"reason": "other"}
                     )
-                    await run_hooks(self._sessions, self._hooks, ending, started.environment)
+                    await run_hooks(self._sessions, self._hooks, ending, started.environment, None)
             self._sessions.forget(session)
 
         in_background(run_hooks_and_forget())

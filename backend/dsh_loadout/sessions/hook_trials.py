@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from dsh_loadout.formats.hooks import TOOL_EVENTS, parse_hook
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import redact
-from dsh_loadout.sessions.hook_runner import HookRunner
+from dsh_loadout.sessions.hook_runner import HookRunner, Place
+from dsh_loadout.sessions.hook_sandboxes import exposing_workspace
 from dsh_loadout.sessions.hooks import common_input
 from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.inventory import Inventory
@@ -19,14 +20,16 @@ TRIAL_SECONDS = 60
 
 
 async def run_hook_trial(inventory: Inventory, hooks: HookRunner, bridges: Bridges, request: TryHook) -> HookRun:
-    """Runs a hook for real, in its project or else in the home folder. No session hears of the run."""
+    """Runs a hook for real, in the workspace that holds it or else in the home folder. No session hears of the run."""
     entry = require_approved(find_resource(inventory, "hooks", request.id))
     if not entry.is_unchanged_since_read():
         raise Fault.UNAPPROVED.refusal(entry.name)
-    hook, folder = parse_hook(entry.resource.declaration, entry.id), entry.project or os.path.expanduser("~")
-    environment, seconds = bridges.environment(request.environment), min(hook.seconds, TRIAL_SECONDS)
-    run = await hooks.run(entry, replace(hook, seconds=seconds), request.input, environment, folder, folder)
-    return hooks.redacted(entry, run)
+    hook, workspaces = parse_hook(entry.resource.declaration, entry.id), inventory.workspaces.known(inventory.state)
+    exposed = exposing_workspace(inventory.state, entry, workspaces)
+    folder = exposed or os.path.expanduser("~")
+    place = Place(bridges.environment(request.environment), folder, folder, exposed, None)
+    _, run = await hooks.run(entry, replace(hook, seconds=min(hook.seconds, TRIAL_SECONDS)), request.input, place)
+    return run
 
 
 def hook_detail(inventory: Inventory, hooks: HookRunner, name: str) -> HookDetail:

@@ -2,37 +2,65 @@
 
 import asyncio
 import os
-from typing import Any
+from collections.abc import Awaitable, Sequence
+from typing import Any, NamedTuple
 
-from dsh_loadout.formats.hook_output import combined
-from dsh_loadout.sessions.hook_runner import HookRunner
-from dsh_loadout.sessions.hook_selection import select_hooks
+from msgspec.structs import asdict, replace
+
+from dsh_loadout.formats.hook_output import NO_VERDICT, combined
+from dsh_loadout.sessions.hook_runner import HookRunner, Place
+from dsh_loadout.sessions.hook_selection import SelectedHook, select_hooks
 from dsh_loadout.sessions.lifecycle import LiveSessions
-from dsh_loadout.state.bridges import Environment
+from dsh_loadout.sessions.notices import label_of
+from dsh_loadout.state.bridges import BridgeConnection, Environment
 from dsh_loadout.system.waiting import in_background
-from dsh_loadout.wire.bridge import RunHooks
-from dsh_loadout.wire.hooks import Verdict
+from dsh_loadout.wire.bridge import LateOutcome, RunHooks
+from dsh_loadout.wire.hooks import GUARD_EVENTS, HookEvent, HookOutcome, Remark, Verdict
+from dsh_loadout.wire.problems import Fault, Problem
 
 # Nothing waits for these, so they run on when the harness has gone.
 _UNAWAITED = ("SessionEnd", "PreCompact")
+# A missing program is the hook's own failure, as it is when a shell looks for it and exits with 127.
+_OWN_FAILURES = (Fault.TIMED_OUT, Fault.PROGRAM_MISSING)
 
 
-async def run_hooks(sessions: LiveSessions, hooks: HookRunner, question: RunHooks, environment: Environment) -> Verdict:
+class _Result(NamedTuple):
+    """Holds what came of one hook. `shown` is its verdict with the secrets masked."""
+
+    label: str
+    verdict: Verdict = NO_VERDICT
+    shown: Verdict = NO_VERDICT
+    problem: Problem | None = None
+    was_asked: bool = False
+
+
+async def run_hooks(
+    sessions: LiveSessions,
+    hooks: HookRunner,
+    question: RunHooks,
+    environment: Environment,
+    bridge: BridgeConnection | None,
+) -> HookOutcome:
+    """Runs an event's hooks. `bridge` is the session's harness, and None once the session has ended."""
     entries, location = await sessions.usable_entries(question)
+    session = question.session or ""
     cwd = question.cwd if question.cwd and os.path.isdir(question.cwd) else os.path.expanduser("~")
-    event = common_input(question.event, question.session or "", cwd) | question.fields
-    awaited, verdicts = [], []
-    for entry, hook, hook_input in await select_hooks(sessions.inventory, entries, location, event):
-        if not entry.is_unchanged_since_read():
-            verdicts.append(Verdict("ask", f"The hook {entry.name} has changed, and was not run.", "", False))
-            continue
-        # From anywhere else, a project's `./check.sh` would be a script that nobody has approved.
-        run = hooks.run(entry, hook, hook_input, environment, entry.project or cwd, location.project)
-        if hook.is_async or hook.event in _UNAWAITED:
-            in_background(run)
+    event = common_input(question.event, session, cwd) | question.fields
+    place = Place(environment, cwd, location.project, location.root, (bridge.key, session) if bridge else None)
+
+    async def report_later(running: Awaitable[_Result]) -> None:
+        result = await running
+        late = result._replace(verdict=NO_VERDICT, shown=replace(NO_VERDICT, message=result.shown.message))
+        if bridge and (late.problem or late.shown.message):
+            await bridge.send(LateOutcome(session, _outcome(question.event, [late._replace(was_asked=True)])))
+
+    awaited = []
+    for selected in await select_hooks(sessions.inventory, entries, location, event):
+        if selected.hook.is_async or selected.hook.event in _UNAWAITED:
+            in_background(report_later(_run(hooks, selected, place)))
         else:
-            awaited.append(run)
-    return combined(verdicts + [run.verdict for run in await asyncio.gather(*awaited)])
+            awaited.append(selected)
+    return _outcome(question.event, await asyncio.gather(*(_run(hooks, selected, place) for selected in awaited)))
 
 
 def common_input(event: str, session: str, cwd: str) -> dict[str, Any]:
@@ -43,3 +71,30 @@ def common_input(event: str, session: str, cwd: str) -> dict[str, Any]:
         "cwd": cwd,
         "permission_mode": "default",
     }
+
+
+async def _run(hooks: HookRunner, selected: SelectedHook, place: Place) -> _Result:
+    entry = selected.entry
+    if not entry.is_unchanged_since_read():
+        return _Result(label_of(entry), problem=next(iter(entry.problems), Fault.UNAPPROVED.at(entry.name)))
+    verdict, run = await hooks.run(entry, selected.hook, selected.input, place)
+    was_asked = run.exit_code is not None or (run.problem is not None and run.problem.code in _OWN_FAILURES)
+    return _Result(label_of(entry), verdict, run.verdict, run.problem, was_asked)
+
+
+def _outcome(event: HookEvent, results: Sequence[_Result]) -> HookOutcome:
+    verdicts, remarks = [result.verdict for result in results], []
+    failures: list[Problem] = []
+    unasked: list[Problem] = []
+    for label, _, shown, problem, was_asked in results:
+        if problem:
+            (failures if was_asked else unasked).append(replace(problem, location=label))
+        if shown.message:
+            remarks.append(Remark(label, "message", shown.message))
+        if shown.halts:
+            remarks.append(Remark(label, "stop", shown.stop_reason or shown.reason))
+        elif shown.decision == "block" and event == "UserPromptSubmit":
+            remarks.append(Remark(label, "block", shown.reason))
+    if event in GUARD_EVENTS:
+        verdicts += [replace(NO_VERDICT, decision="ask")] * len(unasked)
+    return HookOutcome(**asdict(combined(verdicts)), remarks=remarks, failures=failures, unasked=unasked)

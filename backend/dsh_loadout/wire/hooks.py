@@ -22,21 +22,63 @@ HookEvent = Literal[
     "PreCompact",
 ]
 HOOK_EVENTS: tuple[HookEvent, ...] = get_args(HookEvent)
+# A hook for one of these is a guard: what it cannot check does not go ahead unasked.
+GUARD_EVENTS: tuple[HookEvent, ...] = ("PreToolUse", "UserPromptSubmit")
 
 
 class Verdict(Wire, frozen=True):
-    """Holds what a hook decided. `context` is text for the model. With `halts`, the turn is to end."""
+    """Holds what a hook decided. With `halts`, the turn is to end.
+
+    `context` is for the model, and so is `output`, which replaces a tool's result unless it is null. `message` and
+    `stopReason` are for the user alone.
+    """
 
     decision: Literal["none", "ask", "block"]
     reason: str
     context: str
     halts: bool
+    output: str | None
+    message: str
+    stop_reason: str
+
+
+class Remark(Wire, frozen=True):
+    """Holds a hook's own words for the user, redacted: its message, or why it ended the turn or blocked a prompt."""
+
+    hook: str
+    kind: Literal["message", "stop", "block"]
+    text: str
+
+
+class HookOutcome(Verdict, frozen=True):
+    """Holds the combined verdict of an event's hooks, and what the user is to be told of them.
+
+    `failures` are about the hooks that ran and failed, and `unasked` about those that could not be run.
+    """
+
+    remarks: list[Remark]
+    failures: list[Problem]
+    unasked: list[Problem]
+
+
+class Guards(Wire, frozen=True):
+    """Says what guards check: `prompts`, and just the tools with these `names` if `only` is set, or else the others."""
+
+    only: bool
+    names: list[str]
+    prompts: bool
+
+
+class GuardsFile(Guards, frozen=True):
+    """Has the guards of every session, and those of each project that has its own, by the project's folder."""
+
+    projects: dict[str, Guards]
 
 
 class HookRun(Wire, frozen=True, kw_only=True):
     """Records one run of a hook, with its texts redacted.
 
-    `exitCode` is null when a `problem` kept it from ending by itself.
+    `problem` says how it failed. `exitCode` is null if it never started, or did not end by itself.
     """
 
     at: float

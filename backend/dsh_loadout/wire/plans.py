@@ -5,6 +5,7 @@ from msgspec import field
 from dsh_loadout.wire.base import Wire
 from dsh_loadout.wire.documents import PersonaSettings
 from dsh_loadout.wire.live import RowKey
+from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.rows import Row
 from dsh_loadout.wire.servers import Json
 
@@ -117,8 +118,8 @@ class SessionPlan(Wire, frozen=True, kw_only=True):
     """Says how one session differs. `servers` goes by mount name, and `tools` has a filter for some of those.
 
     `hidden` are project skills that the harness finds by itself and that are switched off. `own` are its project's
-    resources, which win their names. `notice` says what is wrong with its scope. `hooks` has the events that have any,
-    each with the tools that it may concern. The skills and servers on demand go by name, and are not sent.
+    resources, which win their names. `notices` tell the user what the session is missing. `hooks` has the events that
+    have any, each with the tools that it may concern. The skills and servers on demand go by name, and are not sent.
     """
 
     skills: NameFilter
@@ -127,7 +128,7 @@ class SessionPlan(Wire, frozen=True, kw_only=True):
     tools: dict[str, NameFilter]
     hidden: list[str]
     project_rows: list[PlanRow] = field(name="own")
-    notice: str | None
+    notices: list[Problem]
     hooks: dict[str, NameFilter]
     builtin_tools: list[BuiltinTool] = field(name="ownTools")
     role: Role | None

@@ -68,7 +68,7 @@ function Run({
   isLatest: boolean;
 }) {
   const words = t().authoring;
-  const ending = problem ? t().problem(problem).message : words.exit(exitCode ?? 0);
+  const ending = exitCode === null ? problem && t().problem(problem).message : words.exit(exitCode);
   return (
     <Disclosure
       startsOpen={isLatest}
