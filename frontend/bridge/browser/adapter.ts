@@ -1,6 +1,6 @@
 /** Offers what the browser half needs of the harness's page. Lint lets no other file import the harness's types. */
 import type { FunctionComponent, ReactElement, ReactNode } from "react";
-import type { ComposerProps, Context, ModuleLoader, Primitives, React, Require } from "./harness";
+import type { ComposerProps, Context, DockProps, ModuleLoader, Primitives, React, Require } from "./harness";
 
 const ID = "dsh-loadout";
 const LAST = 90;
@@ -12,6 +12,12 @@ export interface ComposerSession {
   session: string;
   workspace: string;
   isBlank: boolean;
+}
+
+/** Describes the session whose composer is below. `addToDraft` puts a text there, after whatever has been typed. */
+export interface DockSession {
+  session: string;
+  addToDraft(text: string): void;
 }
 
 /** Draws controls in the harness's style. */
@@ -44,6 +50,8 @@ export interface HarnessPage {
   /** Adds a full-page panel, and its button in the sidebar. */
   addPanel(label: () => string, Icon: FunctionComponent<{ size?: number }>, Panel: FunctionComponent): void;
   addComposerControls(Controls: FunctionComponent<ComposerSession>): void;
+  /** Adds a block between the conversation and its composer, as wide as the composer. */
+  addAboveComposer(Block: FunctionComponent<DockSession>): void;
 }
 
 /** Has the page call `mount` when it is ready. A throw is only logged, since it would otherwise blank the page. */
@@ -97,6 +105,15 @@ function pageOf(require: Require, ctx: Context): HarnessPage {
         return React.createElement(Controls, { session, workspace, isBlank });
       }
       fillSlot({ name: "conversation.input.right", id: ID, order: 0, locale: ID }, ControlsForSession);
+    },
+    addAboveComposer(Block) {
+      function BlockForSession({ sessionId: session, useInput, inputActions }: DockProps) {
+        const draft = useInput((state) => state.draft);
+        const addToDraft = (text: string) => inputActions.setDraft(draft.trim() ? `${draft}\n${text}` : text);
+        return React.createElement(Block, { key: session, session, addToDraft });
+      }
+      // The harness's own entries are attached to the composer's top edge, so ours goes above them.
+      fillSlot({ name: "conversation.input.dock", id: ID, order: -1, locale: ID }, BlockForSession);
     },
   };
 }

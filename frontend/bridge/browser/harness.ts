@@ -11,6 +11,12 @@ export interface ComposerProps {
   useSessions<Value>(select: (state: { byId: Record<string, { cwd?: string }> }) => Value): Value;
 }
 
+export interface DockProps {
+  sessionId: string;
+  useInput<Value>(select: (state: { draft: string }) => Value): Value;
+  inputActions: { setDraft(text: string): void };
+}
+
 export interface Require {
   (name: "react"): React;
   (name: "@deepseek-ai/dsh-client-ui-primitives"): Primitives;

@@ -9,6 +9,10 @@ const en = {
   broken: "Scope file",
   notSaved: "Not saved",
   close: "Close",
+  notices: "Notices from extensions",
+  dismiss: "Dismiss",
+  dismissAll: "Dismiss all",
+  restore: "Edit message",
 };
 const zh: typeof en = {
   title: "扩展",
@@ -19,6 +23,10 @@ const zh: typeof en = {
   broken: "范围文件",
   notSaved: "未保存",
   close: "关闭",
+  notices: "来自扩展的通知",
+  dismiss: "忽略",
+  dismissAll: "全部忽略",
+  restore: "编辑消息",
 };
 
 export const STRINGS = { en, zh };

@@ -1,8 +1,8 @@
 /** Reads and writes the few of the daemon's files that a bridge needs. */
 import { createHash, randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import type { ClientRecord, DaemonRecord, Defaults, NameFilter } from "../../src/wire/schema";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import type { ClientRecord, DaemonRecord, Defaults, Guards, GuardsFile } from "../../src/wire/schema";
 
 export class Home {
   readonly dsh: string;
@@ -36,10 +36,11 @@ export class Home {
     return Array.isArray(names) ? names.filter((name) => typeof name === "string") : [];
   }
 
-  /** Returns the tools that a hook checked when the daemon last ran. */
-  guardedTools(): NameFilter | undefined {
-    const filter = this.readJson("guarded.json") as NameFilter | null | undefined;
-    return filter && Array.isArray(filter.names) ? filter : undefined;
+  /** Returns what guards checked in a folder when the daemon last ran: everyone's, and its own project's. */
+  guardsAt(cwd: string): Guards[] {
+    const file = this.readJson("guarded.json") as Partial<GuardsFile> | null | undefined;
+    const all = [file, ...projectFoldersOf(cwd).map((folder) => file?.projects?.[folder])];
+    return all.filter((guards): guards is Guards => Array.isArray(guards?.names));
   }
 
   /** Says whether any of these sessions had a scope or a preset, or any folder from `cwd` up has a scope file. */
@@ -92,3 +93,20 @@ const ancestorsOf = (folder: string): string[] => [
   folder,
   ...(dirname(folder) === folder ? [] : ancestorsOf(dirname(folder))),
 ];
+
+/** Lists the folders whose guards may apply in `cwd`: those around it, and those around a worktree's main checkout. */
+function projectFoldersOf(cwd: string): string[] {
+  const folders: string[] = [];
+  try {
+    for (const folder of ancestorsOf(realpathSync(cwd))) {
+      folders.push(folder);
+      const git = statSync(join(folder, ".git"), { throwIfNoEntry: false });
+      const link = git?.isFile() && readFileSync(join(folder, ".git"), "utf8").match(/^gitdir: (.+)/)?.[1];
+      const main = link && ancestorsOf(resolve(folder, link)).find((each) => basename(each) === ".git");
+      if (main) folders.push(...ancestorsOf(realpathSync(dirname(main))));
+    }
+    return folders;
+  } catch {
+    return [...folders, ...ancestorsOf(cwd)];
+  }
+}

@@ -14,6 +14,8 @@ import { runHooks } from "./hooks";
 import { issueTokensAtLogin } from "./login";
 import { reportMounts } from "./mounts";
 import { reportNativeResources } from "./nativeResources";
+import { NoticeBoard } from "./noticeBoard";
+import { postPlanNotices, serveNotices } from "./notices";
 import { proxyPage } from "./proxy";
 import { reasonOf, warn } from "./safely";
 import { answerSandboxes } from "./sandboxes";
@@ -39,11 +41,13 @@ export async function apply(pluginContext: unknown, config?: { daemon?: string[]
       pid: process.pid,
       environment: process.env as Record<string, string>,
     });
+    const board = new NoticeBoard(harness.profile === "web");
     harness.whileLoaded(() => daemon.start());
     harness.whileLoaded(() => issueTokensAtLogin(home));
     await harness.withSessions((sessionHost) => {
       const sessions = new Sessions(sessionHost, daemon, home);
-      runHooks(sessionHost, daemon, sessions);
+      sessionHost.whileLoaded(() => postPlanNotices(sessions, board));
+      runHooks(sessionHost, daemon, sessions, board);
       answerSandboxes(sessionHost, daemon);
       reportUsage(sessionHost, daemon);
       sessionHost.withCatalog((host) => {
@@ -59,7 +63,10 @@ export async function apply(pluginContext: unknown, config?: { daemon?: string[]
     });
     harness.withDefaultModel((host) => answerCompletions(host, daemon));
     harness.withWorkspaces((host) => reportWorkspaces(host, daemon));
-    harness.withWebServer((host) => proxyPage(host, daemon, home));
+    harness.withWebServer((host) => {
+      proxyPage(host, daemon, home);
+      serveNotices(host, board);
+    });
     await harness.repair();
   } catch (error) {
     warn(`could not start: ${reasonOf(error)}`);

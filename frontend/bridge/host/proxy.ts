@@ -1,7 +1,7 @@
 /** Serves the daemon's page on the harness's origin, behind the harness's login. The proxy itself grants no rights. */
 import { request as forward, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from "node:http";
 import { type Duplex, pipeline } from "node:stream";
-import type { WebHost } from "./adapter";
+import { refuseUpgrade, type WebHost } from "./adapter";
 import { API } from "./connection";
 import type { Daemon } from "./daemon";
 import type { Home } from "./home";
@@ -27,13 +27,15 @@ export function proxyPage(host: WebHost, daemon: Daemon, home: Home): void {
     const headers = Object.fromEntries(
       Object.entries(request.headers).filter(([name]) => FORWARDED_HEADERS.test(name)),
     );
-    return forward(address, {
+    const upstream = forward(address, {
       method: request.method,
       path: request.url?.slice(PREFIX.length),
       headers: { ...headers, ...extraHeaders, ...(token && { authorization: `Bearer ${token}` }) },
       // The shared agent may be set up to go through the user's HTTP proxy.
       agent: false,
     });
+    const stopWatching = daemon.heartbeat.watch(() => upstream.destroy(new Error("the daemon has stalled")));
+    return upstream.on("close", stopWatching);
   }
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -75,12 +77,8 @@ export function proxyPage(host: WebHost, daemon: Daemon, home: Home): void {
     withoutLogin: { prefix: CALLBACK_PREFIX, accepts: isCallback },
     serve,
   });
-  host.webServer.addSocketRoute({ path: `${PREFIX}${API}live`, serve: upgrade, refuse: refuseUpgrade });
+  host.webServer.addSocketRoute({ path: `${PREFIX}${API}live`, serve: upgrade });
   host.onUnload(() => {
     for (const socket of sockets) socket.destroy();
   });
-}
-
-function refuseUpgrade(socket: Duplex, status = 502): void {
-  socket.end(`HTTP/1.1 ${status} Refused\r\nconnection: close\r\n\r\n`);
 }

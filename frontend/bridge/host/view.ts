@@ -1,7 +1,9 @@
 /** Answers questions about what one session gets, from that session's plan. */
-import type { BuiltinTool, NameFilter, Role, SessionPlan } from "../../src/wire/schema";
+import type { BuiltinTool, Guards, NameFilter, Problem, Role, SessionPlan } from "../../src/wire/schema";
 import { PROGRAM_TOOL } from "./adapter";
+import type { NewNotice } from "./noticeBoard";
 import { PlanTables } from "./plan";
+import { TITLES, verbatim, wordsOfProblem } from "./words";
 
 type NameTest = (name: string) => boolean;
 
@@ -19,7 +21,7 @@ export class View {
   readonly hiddenProjectSkills: ReadonlySet<string>;
   /** Holds the resources that the session's project declares. */
   readonly project = new PlanTables([]);
-  readonly notice: string;
+  readonly notices: NewNotice[];
   readonly narrowsSkills: boolean;
   readonly narrowsTools: boolean;
   readonly builtinTools: BuiltinTool[];
@@ -28,7 +30,7 @@ export class View {
   private readonly tools: Map<string, NameTest>;
 
   /** Throws if the plan has the wrong shape. */
-  constructor(plan: SessionPlan) {
+  constructor(plan: SessionPlan, ownNotices: NewNotice[] = []) {
     this.admitsSkill = testOf(plan.skills);
     this.admitsCommand = testOf(plan.commands);
     this.admitsServer = testOf(plan.servers);
@@ -40,7 +42,7 @@ export class View {
     this.serversOnDemand = new Set(plan.serversOnDemand);
     this.hiddenProjectSkills = new Set(plan.hidden);
     this.project.apply({ type: "plan", revision: 0, snapshot: true, put: plan.own, drop: [] });
-    this.notice = String(plan.notice ?? "");
+    this.notices = [...ownNotices, ...plan.notices.map(noticeOf)];
     this.narrowsSkills =
       narrows(plan.skills) || this.hiddenProjectSkills.size + this.project.skills.size + this.skillsOnDemand.size > 0;
     this.narrowsTools =
@@ -77,28 +79,40 @@ function testOf({ only, names }: NameFilter): NameTest {
   return (name) => listed.has(name) === only;
 }
 
-const UNREACHABLE =
-  "dsh-loadout is not running, so this session gets none of the skills and servers that its scope or preset governs.";
+function noticeOf(problem: Problem): NewNotice {
+  const { location, message, severity } = problem;
+  return { key: `${location} ${message}`, severity, title: verbatim(location), detail: wordsOfProblem(problem) };
+}
 
-/** Makes a view for a session that the daemon has said nothing about. `guarded` has the tools that hooks may check. */
-export function fallbackView(admitsNothing: boolean, guarded?: NameFilter, role: Role | null = null): View {
+const UNPLANNED: NewNotice = { key: "unplanned", severity: "error", title: TITLES.unplanned, detail: verbatim("") };
+
+/** Makes a view for a session that the daemon has said nothing about. What `guards` check must still be asked about. */
+export function fallbackView(admitsNothing: boolean, guards: Guards[] = [], role: Role | null = null): View {
   const filter = { only: admitsNothing, names: [] };
-  const hooks: SessionPlan["hooks"] = guarded ? { PreToolUse: guarded } : {};
-  const notice = admitsNothing ? UNREACHABLE : null;
-  return new View({
-    skills: filter,
-    commands: filter,
-    servers: filter,
-    tools: {},
-    hidden: [],
-    own: [],
-    notice,
-    hooks,
-    ownTools: [],
-    role,
-    skillsOnDemand: [],
-    serversOnDemand: [],
-  });
+  const only = guards.every((each) => each.only);
+  const tests = guards.map(testOf);
+  const names = guards.flatMap((each) => each.names).filter((name) => tests.some((checks) => checks(name)) === only);
+  const hooks: SessionPlan["hooks"] = {
+    PreToolUse: { only, names },
+    UserPromptSubmit: { only: !guards.some(({ prompts }) => prompts), names: [] },
+  };
+  return new View(
+    {
+      skills: filter,
+      commands: filter,
+      servers: filter,
+      tools: {},
+      hidden: [],
+      own: [],
+      notices: [],
+      hooks,
+      ownTools: [],
+      role,
+      skillsOnDemand: [],
+      serversOnDemand: [],
+    },
+    admitsNothing ? [UNPLANNED] : [],
+  );
 }
 
 export const UNRESTRICTED = fallbackView(false);

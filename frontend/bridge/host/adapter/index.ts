@@ -16,3 +16,4 @@ export { type InheritedSkill, SKILL_TOOL, type SkillOverride, type SkillRequeste
 export type { ModelChoice } from "./subagents";
 export { PROGRAM_TOOL } from "./tools";
 export { addCookieAtLogin } from "./webLogin";
+export { refuseUpgrade } from "./webServer";

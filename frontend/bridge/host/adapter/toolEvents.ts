@@ -1,13 +1,16 @@
 /** Watches every tool call in the harness's pipeline, whoever provides the tool. */
 import { safely } from "../safely";
 import type { Handles, ToolCall } from "./handles";
-import { hookMessage, textOf } from "./messages";
-import type { Context, Execution } from "./types";
+import { hookMessage, textBlocks, textOf } from "./messages";
+import type { Context, Execution, Question, ResultReview } from "./types";
 
 /** An objection refuses a call, or with "ask" requires the user to approve it. */
-type Objection = { kind: "deny" | "ask"; reason: string };
+type Objection = { kind: "deny"; reason: string } | { kind: "ask"; question: Question };
 
 type ResultText = { isError: boolean; text: string };
+
+/** Has texts for the model to see `beside` a result, and perhaps a `replacement` for the result itself. */
+type Review = { beside: string[]; replacement: string | undefined };
 
 export class ToolEvents {
   constructor(
@@ -21,12 +24,13 @@ export class ToolEvents {
       const objection = await check(this.handles.call(execution));
       if (objection?.kind === "deny") return objection;
       const decision = await next();
-      return objection && decision.kind === "allow" ? objection : decision;
+      if (!objection || decision.kind !== "allow") return decision;
+      return { kind: "ask", reason: objection.question.en, displayReason: objection.question };
     });
   }
 
-  /** Shows the model the texts from `review` beside each call's result. A call that never ran has no `result`. */
-  reviewResults(review: (call: ToolCall, result: ResultText | undefined) => Promise<string[]>): void {
+  /** Has `review` look at each call's result before the model does. A call that never ran has no `result`. */
+  reviewResults(review: (call: ToolCall, result: ResultText | undefined) => Promise<Review>): void {
     // The harness also reports a result for a call that never ran.
     const started = new WeakSet<Execution>();
     this.ctx.on("tools/execute", (execution, next) => {
@@ -35,11 +39,22 @@ export class ToolEvents {
     });
     this.ctx.on("tools/post-execute", async (execution, { isError, content }, next) => {
       const result = started.has(execution) ? { isError, text: textOf(content) } : undefined;
-      const added = (await review(this.handles.call(execution), result)).map(hookMessage);
-      const reviewed = await next();
-      if (added.length === 0) return reviewed;
-      return { ...reviewed, additionalContexts: [...(reviewed.additionalContexts ?? []), ...added] };
+      const { beside, replacement } = await review(this.handles.call(execution), result);
+      const others = await next();
+      const reviewed = replacement === undefined ? others : this.replaced(execution, others, replacement);
+      if (beside.length === 0) return reviewed;
+      return { ...reviewed, additionalContexts: [...(reviewed.additionalContexts ?? []), ...beside.map(hookMessage)] };
     });
+  }
+
+  private replaced({ agent, parent }: Execution, review: ResultReview, text: string): ResultReview {
+    if (review.kind === "block") return review;
+    const { additionalContexts } = review;
+    // A program would get the tool's own value, which text cannot stand in for. So its call fails with the text.
+    const isFromProgram = parent && agent && this.ctx.get("tools")?.modeFor(agent) !== "native";
+    return isFromProgram
+      ? { kind: "block", feedback: textBlocks(text), additionalContexts }
+      : { kind: "accept", content: textBlocks(text), additionalContexts };
   }
 
   /** Calls `listener` after each call that reached a tool. A call of a tool that the session lacks reaches none. */

@@ -1,8 +1,8 @@
 /** Watches and steers a session's turn. A turn has one step for each request to the model. */
-import { safely } from "../safely";
+import { reasonOf, safely, warn } from "../safely";
 import type { Handles, Session } from "./handles";
 import { hookMessage, isFromUser, textOf } from "./messages";
-import type { Context } from "./types";
+import type { Context, Question } from "./types";
 
 /** Lists the names of what a step offers to the model. */
 interface StepContents {
@@ -36,6 +36,18 @@ export class Turns {
       if (step.kind !== "enter" || verdict.contexts.length === 0) return step;
       return { ...step, messages: [...step.messages, ...verdict.contexts.map(hookMessage)] };
     });
+  }
+
+  /** Asks the user about `subject` during a turn, and never rejects. Where nobody can answer, the answer is no. */
+  async askUser(session: Session, subject: string, question: Question, signal: AbortSignal): Promise<boolean> {
+    try {
+      const agent = this.handles.agent(session);
+      const request = { agent, toolName: subject, reason: question.en, displayReason: question, signal };
+      return (await this.ctx.get("approval")?.request(request)) === "allowed-once";
+    } catch (error) {
+      warn(`could not ask the user: ${reasonOf(error)}`);
+      return false;
+    }
   }
 
   /** Calls `listener` for each step that goes ahead, after every other plugin has added to it. */

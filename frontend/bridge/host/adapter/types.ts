@@ -145,7 +145,31 @@ interface LoaderEntry {
   refresh(): Promise<unknown>;
 }
 
+/** Words a question for the user in each of the harness's languages. */
+export type Question = { en: string; zh: string };
+
+/** Describes a connection of the `ws` package, which the harness includes. */
+export interface ServerSocket {
+  send(text: string): void;
+  terminate(): void;
+  on(event: "message" | "close" | "error", listener: (data: unknown) => void): void;
+}
+
+export interface SocketServer {
+  clients: Set<ServerSocket>;
+  handleUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer, done: (socket: ServerSocket) => void): void;
+}
+
 interface Services {
+  approval: {
+    request(request: {
+      agent: Agent;
+      toolName: string;
+      reason: string;
+      displayReason: Question;
+      signal: AbortSignal;
+    }): Promise<string>;
+  };
   tools: {
     register<Definition extends ToolDefinition>(definition: Definition): Dispose;
     get(name: string, scope: unknown): ToolDefinition | undefined;
@@ -197,6 +221,9 @@ interface Services {
     import(specifier: "@deepseek-ai/dsh-app-boot"): Promise<{ getDshRuntimeVersion?(): string }>;
     import(specifier: "@deepseek-ai/dsh-scope"): Promise<{ scopeParentOf(agent: Agent): unknown }>;
     import(specifier: "@deepseek-ai/dsh-mcp-client"): Promise<McpClientModule>;
+    import(
+      specifier: "ws",
+    ): Promise<{ WebSocketServer: new (options: { noServer: true; maxPayload: number }) => SocketServer }>;
     entries(): Iterable<LoaderEntry>;
     await(): Promise<void>;
   };
@@ -230,8 +257,8 @@ interface Services {
   };
 }
 
-type CallDecision = { kind: string; reason?: string };
-type ResultReview = { additionalContexts?: Message[] };
+type CallDecision = { kind: string; reason?: string; displayReason?: Question };
+export type ResultReview = { kind: string; content?: Block[]; feedback?: Block[]; additionalContexts?: Message[] };
 
 interface Events {
   "tools/pre-execute"(call: Execution, next: () => Promise<CallDecision>): Promise<CallDecision>;
