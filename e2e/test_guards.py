@@ -61,6 +61,7 @@ def test_a_stalled_daemon_stops_guarded_calls_in_old_and_new_sessions_until_it_g
         later = unattended(session.web.session())
         assert not can_write(later, world.workspace)
         assert "nothing was sent to it" in notice_with(later, "could not be run")
+        assert session.web.http.get(f"{session.web.origin}/loadout/").status_code == 502
     finally:
         go_on()
     world.get("daemon")

@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import os
 import shutil
+import signal
 
 import pytest
 
@@ -105,6 +107,24 @@ def test_a_guard_in_a_folder_that_has_gone_is_unasked(world):
         socket.send(json.dumps({"type": "answer", "call": call, "value": {"command": []}, "problem": None}))
         outcome = next_of(socket, "answer")["value"]
     assert [problem["code"] for problem in outcome["unasked"]] == ["cannot-run"]
+
+
+def test_a_guard_whose_script_has_just_changed_is_unasked(world):
+    guard = hooks_file(UserPromptSubmit="sh ${CLAUDE_PLUGIN_ROOT}/guard.sh")
+    files = {".claude-plugin/plugin.json": {"name": "kit"}, "hooks/hooks.json": guard, "guard.sh": "exit 2"}
+    world.install("kit", source=(folder := write(world.root / "kit", files)))
+    with bridge_of(world) as socket:
+        assert (
+            ask(socket, "happened", world.workspace, event="UserPromptSubmit", fields={})["value"]["decision"]
+            == "block"
+        )
+        # The daemon is held, so that it finds the question before its watch reports the edit.
+        os.kill(pid := world.daemon.pid, signal.SIGSTOP)
+        write(folder, {"guard.sh": "exit 0"})
+        question = {"type": "happened", "call": 8, "session": str(world.workspace), "cwd": str(world.workspace)}
+        socket.send(json.dumps(question | {"event": "UserPromptSubmit", "fields": {}}))
+        os.kill(pid, signal.SIGCONT)
+        assert next_of(socket, "answer")["value"]["decision"] == "ask"
 
 
 @pytest.mark.parametrize(
