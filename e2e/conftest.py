@@ -11,6 +11,8 @@ from tests.rig.shared_harness import SharedHarness
 
 # The harness's own streams, which break when a test ends it, and the icon of a fake's page.
 NOT_OURS = ["/plugins/events", "/api/remote.mux", "/favicon.ico"]
+# A conversation reconnects to its notices until the harness is back.
+NOTICES = "/loadout/notices"
 # The page finds out by trying: whether the daemon is back, and whether a code for getting in is still good.
 RETRIED = ["live", "daemon?", "tokens/register"]
 
@@ -72,7 +74,7 @@ def context(browser, world, provoked):
     def note(message):
         said = f"{message.text} {message.location['url']}"
         is_request = message.text.startswith(("Failed to load resource", "WebSocket connection"))
-        excused = [*NOT_OURS, *(API + route for route in [*RETRIED, *provoked])]
+        excused = [*NOT_OURS, NOTICES, *(API + route for route in [*RETRIED, *provoked])]
         if message.type == "error" and not (is_request and any(address in said for address in excused)):
             faults.append(said)
 

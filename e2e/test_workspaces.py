@@ -159,15 +159,15 @@ def test_a_broken_scope_keeps_its_last_good_content_or_allows_nothing_and_says_s
     write(world.workspace, {".dsh-scope.json": '{"default": '})
     request, printed = headless(world, model)
     assert got(request) == (set(), set())
-    assert "cannot be parsed at line 1" in request.system
+    assert "cannot be parsed at line 1" in printed
     assert "nothing that it governs" in printed
     scope(world.workspace, skills=["mine"])
     world.cli("explain")
     world.cli("stop")
     write(world.workspace, {".dsh-scope.json": '{"default": {"mode": "whitelst"}}'})
-    request, _ = headless(world, model)
+    request, printed = headless(world, model)
     assert got(request) == ({"mine"}, set())
-    assert "last good content" in request.system
+    assert "last good content" in printed
 
 
 def test_without_the_daemon_what_was_off_stays_off(world, shared_web):

@@ -78,7 +78,7 @@ class Daemon:
         self.loadouts = Loadouts(self.views, self.scopes)
 
         self.sessions = LiveSessions(self.loadouts, self.session_store, self.servers, self.bridges, self.shared_plan)
-        self.hooks = HookRunner(home, self.inventory, self.secrets)
+        self.hooks = HookRunner(home, self.inventory, self.secrets, self.sandboxes)
         self.endings = SessionEndings(self.sessions, self.hooks)
 
         self._publisher = Publisher(

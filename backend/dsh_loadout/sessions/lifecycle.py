@@ -8,6 +8,7 @@ from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.selection import EVERYTHING, NOTHING, Selection
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import is_usable
+from dsh_loadout.sessions.notices import project_problems
 from dsh_loadout.sessions.plans import PlanInputs, SessionLoadout, plan_session
 from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.loadouts import Loadouts
@@ -154,7 +155,13 @@ class LiveSessions:
             self._cached = self._shared_plan.revision, {}
         cache, key = (
             self._cached[1],
-            digest([inputs, [entry.id for entry in self.inventory.project_entries(location)]]),
+            digest(
+                [
+                    inputs,
+                    [entry.id for entry in self.inventory.project_entries(location)],
+                    project_problems(self.inventory, location),
+                ]
+            ),
         )
         if key not in cache:
             cache[key] = plan_session(self._loadouts, location, inputs)

@@ -9,6 +9,7 @@ from dsh_loadout.loadout.builtin_tools import builtin_tools
 from dsh_loadout.loadout.hook_filters import hook_filters
 from dsh_loadout.loadout.on_demand import OnDemandItem, index_of, is_allowed_for_persona, items_of, on_demand_tools
 from dsh_loadout.loadout.resolver import IN_SESSIONS, USABLE, Resolver, status_of
+from dsh_loadout.sessions.notices import session_notices
 from dsh_loadout.sessions.shared_plan import plan_tables
 from dsh_loadout.state.loadouts import Loadouts
 from dsh_loadout.state.server_views import ServerViews
@@ -76,7 +77,7 @@ def plan_session(loadouts: Loadouts, location: Location, inputs: PlanInputs) -> 
             if entry.native and entry.valid and status_of(entry, switches) not in IN_SESSIONS
         ],
         project_rows=_project_rows(resolver, views),
-        notice=f"{problem.location}: {problem.message} {problem.hint}" if problem else None,
+        notices=session_notices(views, resolver, location, problem),
         hooks=hook_filters(per_session),
         builtin_tools=builtin_tools(usable) + on_demand_tools(index_of(items, readable)),
         role=role,

@@ -8,9 +8,8 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable
 from typing import Any, cast
 
-import msgspec
-
 from dsh_loadout.state.published import SomeRow, Table, Tables
+from dsh_loadout.wire import json_text
 from dsh_loadout.wire.live import RowKey
 from dsh_loadout.wire.rows import Row
 
@@ -65,7 +64,7 @@ class Hub:
         # A client that follows everything is told of every revision, since a bridge must confirm each.
         if only is not None and not (snapshot or put or drop):
             return None
-        return msgspec.json.encode(self._envelope(self.revision, snapshot, put, drop))
+        return json_text.encode(self._envelope(self.revision, snapshot, put, drop))
 
 
 def difference(old: Tables, new: Tables) -> tuple[list[Row], list[RowKey]]:

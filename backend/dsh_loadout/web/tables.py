@@ -4,6 +4,7 @@ import sys
 
 import msgspec
 
+from dsh_loadout.system.limits import MESSAGE_BYTES
 from dsh_loadout.wire.actions import ACTIONS, EFFECTS
 from dsh_loadout.wire.hooks import HOOK_EVENTS
 from dsh_loadout.wire.kinds import KINDS, TRAITS
@@ -14,6 +15,7 @@ _TABLES: dict[str, object] = {
     "ACTIONS": ACTIONS,
     "EFFECTS": EFFECTS,
     "HOOK_EVENTS": HOOK_EVENTS,
+    "MESSAGE_BYTES": MESSAGE_BYTES,
 }
 
 

@@ -153,6 +153,13 @@ class Fault(StrEnum):
     )
     NO_SUCH_EVENT = "no-such-event", "The harness has nothing like the event “{event}”.", "This hook never runs."
     HOOK_TYPE = "hook-type", "Only commands are run, and this hook's type is “{type}”.", "This hook never runs."
+    HOOK_FAILED = "hook-failed", "It exited with code {code}: {line}", "Correct the hook, or switch it off."
+    HOOK_FAILED_SILENTLY = (
+        "hook-failed-silently",
+        "It exited with code {code}, and wrote no error.",
+        "Correct the hook, or switch it off.",
+    )
+    HOOK_BAD_JSON = "hook-bad-json", "Its output is not whole JSON: {reason}.", "Correct the hook, or switch it off."
     NO_LANGUAGE_SERVER = "no-language-server", "No language server takes this file.", "They take: {choices}."
     LSP_LACKS = "lsp-lacks", "This language server does not offer {operation}.", "Try another operation."
 
@@ -200,6 +207,26 @@ class Fault(StrEnum):
         "It was damaged and has been put aside.",
         "A session that you resume locks its scope afresh. Choose its preset again.",
         "warning",
+    )
+
+    # What a session is missing
+    GUARD_MISSING = "guard-missing", "This guard does not run as written. {reason}", "Open it under Extensions."
+    SERVER_MISSING = "server-missing", "This session lacks this server. {reason}", "Open it under Extensions."
+    DECLARATIONS_UNREAD = (
+        "declarations-unread",
+        "Its guards or servers may be missing or out of date. {reason}",
+        "Correct the file.",
+    )
+    PROJECT_UNTRUSTED = (
+        "project-untrusted",
+        "You have not trusted this project, so this session lacks {count} of the things that it declares.",
+        "Review it under Extensions, or with `dsh-loadout workspace trust`.",
+        "warning",
+    )
+    STATE_UNKNOWN = (
+        "state-unknown",
+        "The state file cannot be read, so this session has no guards, servers or suites.",
+        "Run `dsh-loadout doctor`.",
     )
 
     # Importing, sharing, checking and translating

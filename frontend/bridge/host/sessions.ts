@@ -144,14 +144,17 @@ export class Sessions {
     const parent = this.live().find((other) => other.id === parentId);
     const role = this.roles.get(id);
     if (parent && !role) return this.viewOf(parent);
-    return fallbackView(this.home.mayBeNarrowed([id, parentId ?? id], initialCwd), this.home.guardedTools(), role);
+    return fallbackView(
+      this.home.mayBeNarrowed([id, parentId ?? id], initialCwd),
+      this.home.guardsAt(initialCwd),
+      role,
+    );
   }
 
   private setView(session: Session, state: SessionState, view: View): void {
     const before = state.view;
     state.view = view;
     if (view === before || !this.states.has(session)) return;
-    if (view.notice && view.notice !== before.notice) warn(view.notice);
     for (const listener of this.listeners) safely("apply a session's plan", () => listener(session, before));
   }
 

@@ -114,7 +114,6 @@ export function provideTools(
     const hidden = narrowing.toolsToHide(session, view, facts);
     if (hidden.length > 0)
       yield ["a restriction", { inputs: hidden, register: () => host.tools.hide(session, hidden) }];
-    if (view.notice) yield note(session, "notice", `Tell the user, once: ${view.notice}`);
     if (view.role) {
       const { instructions } = view.role;
       yield ["a persona", { inputs: instructions, register: () => host.prompt.addPersona(session, instructions) }];

@@ -22,7 +22,7 @@ export const authoringInEnglish = {
   notSeconds: "Give a number above zero.",
   isAsync: "Run in the background, with no say in what happens",
   dryRun: "Dry run",
-  dryRunNote: "The command really runs, outside the sandbox. No session hears of it.",
+  dryRunNote: "The command really runs, in the sandbox only if it is a workspace's. No session hears of it.",
   runs: "Recent runs",
   notPairs: "Write one name=value on each line.",
   args: "Arguments, one on each line",

@@ -24,7 +24,7 @@ export const authoringInChinese: Strings["authoring"] = {
   notSeconds: "请填写大于零的数字。",
   isAsync: "在后台运行，不影响结果",
   dryRun: "试运行",
-  dryRunNote: "命令会在沙箱之外真实运行，但不会影响任何会话。",
+  dryRunNote: "命令会真实运行（仅工作区中的钩子在沙箱内运行），但不会影响任何会话。",
   runs: "最近的运行",
   notPairs: "请每行写一个 名称=值。",
   args: "参数（每行一个）",

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import type { Fault, Phrase, Problem } from "../wire/schema";
-import { problemInChinese } from "./zh-problems";
+import { problemInChinese } from "./zh-page-problems";
 
 function problem(code: Fault, facts: Problem["facts"], more: Partial<Problem> = {}): Problem {
   return { code, facts, severity: "error", location: "", message: "", hint: "", ...more };

@@ -1,6 +1,5 @@
 /** Translates the daemon's problems: the sentence, then the next step. `{name}` is one of the problem's facts. */
-import { signal } from "@preact/signals";
-import type { Fault, Phrased, Problem } from "../wire/schema";
+import type { Fault, Phrase, Phrased, Problem } from "../wire/schema";
 
 const WORDING: Record<Fault, [string, string]> = {
   unreadable: ["无法读取：{reason}。", "请确认它存在且你有读取权限。"],
@@ -54,6 +53,17 @@ const WORDING: Record<Fault, [string, string]> = {
   "not-yaml": ["第 {line} 行不是有效的 YAML：{reason}。", "单独使用 Harness 时它会被丢弃，请给该值加上引号。"],
   "no-such-event": ["Harness 没有与“{event}”对应的事件。", "此钩子不会运行。"],
   "hook-type": ["只运行命令类型的钩子，而它的类型是“{type}”。", "此钩子不会运行。"],
+  "hook-failed": ["它以退出码 {code} 结束：{line}", "请修正该钩子，或将其停用。"],
+  "hook-failed-silently": ["它以退出码 {code} 结束，且没有输出错误信息。", "请修正该钩子，或将其停用。"],
+  "hook-bad-json": ["它的输出不是完整的 JSON：{reason}。", "请修正该钩子，或将其停用。"],
+  "guard-missing": ["此守卫钩子不会按所写的内容运行。{reason}", "请在“扩展”中查看它。"],
+  "server-missing": ["此会话缺少该服务器。{reason}", "请在“扩展”中查看它。"],
+  "declarations-unread": ["其中的守卫钩子或服务器可能缺失或已过时。{reason}", "请修正该文件。"],
+  "project-untrusted": [
+    "你尚未信任此项目，因此本会话缺少它声明的 {count} 项内容。",
+    "请在“扩展”中审阅它，或使用 `dsh-loadout workspace trust`。",
+  ],
+  "state-unknown": ["状态文件无法读取，因此本会话没有守卫钩子、服务器和套件。", "请运行 `dsh-loadout doctor`。"],
   "no-language-server": ["没有语言服务器处理此文件。", "支持的扩展名：{choices}。"],
   "lsp-lacks": ["此语言服务器不支持 {operation}。", "请换一种操作。"],
   "nothing-to-undo": ["没有可撤销的操作。", "请在历史记录中查看可撤销的操作。"],
@@ -166,36 +176,25 @@ const WORDING: Record<Fault, [string, string]> = {
   "needs-approval": ["此操作需要你的确认，但当前没有终端。", "请加上 --yes。"],
 };
 
-const phraseTable = signal<typeof import("./zh-facts")>();
+/** Gives a phrase's wording. The page fetches the phrases when it needs one, and the bridge has them all along. */
+export type PhraseLookup = (code: Phrase) => string | undefined;
 
 /** Fills a template's slots. Where the template ends the sentence, a fact's own full stop is dropped. */
 const filled = (template: string, fact: (name: string) => string | undefined) =>
   template.replace(/\{(\w+)\}/g, (_, name) => fact(name) ?? "").replace("。。", "。");
 
-/**
- * Translates a phrase. The phrases' script is fetched when the first one is shown.
- * Until then, if it cannot come, and for a code from a newer daemon, the result is undefined.
- */
-export function phraseInChinese({ code, facts }: Phrased): string | undefined {
-  if (!phraseTable.value) {
-    import("./zh-facts").then(
-      (loaded) => {
-        phraseTable.value = loaded;
-      },
-      () => {},
-    );
-  }
-  const template = phraseTable.value?.PHRASES[code];
+export function translatePhrase({ code, facts }: Phrased, lookUp: PhraseLookup): string | undefined {
+  const template = lookUp(code);
   return template && filled(template, (name) => facts[name]);
 }
 
 /** Translates a problem. What a library, a server or the system said has no code, and stays as it was said. */
-export function problemInChinese(problem: Problem): { message: string; hint: string } {
+export function translateProblem(problem: Problem, lookUp: PhraseLookup): { message: string; hint: string } {
   const { code, facts, phrases, cause, message, hint } = problem;
   function fact(name: string): string | undefined {
-    if (cause && name === "reason") return problemInChinese(cause).message;
+    if (cause && name === "reason") return translateProblem(cause, lookUp).message;
     const phrase = phrases?.[name];
-    return (phrase && phraseInChinese(phrase)) ?? facts[name];
+    return (phrase && translatePhrase(phrase, lookUp)) ?? facts[name];
   }
   // A daemon that is newer than this page may know more codes.
   const wording: [string, string] | undefined = WORDING[code];

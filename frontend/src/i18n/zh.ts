@@ -4,7 +4,7 @@ import type { Strings } from "./en";
 import { authoringInChinese } from "./zh-authoring";
 import { budgetInChinese } from "./zh-budget";
 import { marketInChinese } from "./zh-market";
-import { phraseInChinese, problemInChinese } from "./zh-problems";
+import { phraseInChinese, problemInChinese } from "./zh-page-problems";
 import { serversInChinese } from "./zh-servers";
 import { settingsInChinese } from "./zh-settings";
 import { sharingInChinese } from "./zh-sharing";
