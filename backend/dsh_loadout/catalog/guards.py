@@ -9,9 +9,8 @@ from msgspec.structs import replace
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.hooks import parse_hook
 from dsh_loadout.formats.redaction import redact_declaration
+from dsh_loadout.wire.hooks import GUARD_EVENTS
 from dsh_loadout.wire.problems import Refusal, has_error
-
-GUARD_EVENTS = ("PreToolUse", "UserPromptSubmit")
 
 
 def is_guard(resource: Resource) -> bool:

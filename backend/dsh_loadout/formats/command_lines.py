@@ -1,4 +1,4 @@
-"""Reads a server's command line to learn which files it runs, and whether its working folder has a say in that."""
+"""Reads a command line to learn which files it runs, and whether its working folder has a say in that."""
 
 import itertools
 import os
@@ -16,7 +16,7 @@ _PATH_START = re.compile(r"\.\.?(?:[/\\]|$)|[/\\~]|[A-Za-z]:[/\\]")
 _PUBLISHED = re.compile(r"(?:npm|jsr|https?):.*|[\w.-]+\.\w+/\S+@\S+")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _SHELL_OPTION = re.compile(r"-[a-z]*c|/[ck]|-command", re.IGNORECASE)
-_SHELL_VARIABLE = re.compile(r"\$\{?(\w+)\}?|\$\(pwd\)|`pwd`")
+_SHELL_VARIABLE = re.compile(r"\$(?:\{(\w+)(?::?-[^{}]*)?\}|(\w+))|\$\(pwd\)|`pwd`")
 _SHELL_KEYWORDS = frozenset({"if", "then", "else", "elif", "do", "while", "!", "{", "export"})
 _JOINED_PYTHON_OPTION = re.compile(r"-([bBdEiIOPqsSuvx]*)([mc])(.*)", re.DOTALL)
 _WRAPPER_OPERAND = re.compile(r"-.*|[\d.]+[smhd]?")
@@ -30,14 +30,24 @@ class CommandLine:
     the names that they would look for. With `is_opaque`, a shell or an unknown program may run anything else.
     """
 
-    def __init__(self, words: Sequence[str], environment: Mapping[str, str], folders: Mapping[str, str]) -> None:
-        """`folders` has the variables that a shell on the command line would expand to a known folder."""
+    def __init__(
+        self,
+        words: Sequence[str],
+        environment: Mapping[str, str],
+        folders: Mapping[str, str],
+        *,
+        is_server: bool = True,
+    ) -> None:
+        """`folders` has the variables that a shell on the command line would expand to a known folder.
+
+        A server that is given a script is taken to run it. Any other program may only be checking that script.
+        """
         self.programs: list[str] = []
         self.searchers: set[str] = set()
         self.modules: list[str] = []
         self.packages: list[str] = []
         self.is_opaque = False
-        self._folders, self._depth = folders, 0
+        self._folders, self._depth, self._is_server = folders, 0, is_server
         for name, value in environment.items():
             self._read_variable(name, value, ".")
         self._read(list(words), ".")
@@ -74,7 +84,7 @@ class CommandLine:
             self._read_runner(name, launchers.RUNNERS[name], arguments, folder)
         else:
             self.is_opaque |= not has_folder
-            self._read_scripts(arguments, folder)
+            self._read_scripts(arguments if self._is_server else [], folder)
 
     def _read_shell(self, arguments: list[str], folder: str) -> None:
         self.is_opaque = True
@@ -98,7 +108,7 @@ class CommandLine:
 
     def _shell_value(self, match: re.Match[str]) -> str:
         """Stands in for a variable. The space in a folder's name must not split it, whatever quotes are around it."""
-        name = match[1] or "PWD"
+        name = match[1] or match[2] or "PWD"
         return ("." if name == "PWD" else self._folders.get(name, os.sep + name)).replace(" ", "\0")
 
     def _read_fetcher(self, name: str, arguments: list[str], folder: str) -> None:

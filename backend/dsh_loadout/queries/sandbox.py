@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
+from dsh_loadout.formats.hooks import parse_hook
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.launcher import Launcher
 from dsh_loadout.state.lookup import find_entry
-from dsh_loadout.state.sandboxes import exposing_workspace, is_let_out
+from dsh_loadout.state.sandboxes import is_hook_confined, is_let_out
 from dsh_loadout.state.workspaces import real_folder
 from dsh_loadout.wire.sandbox import Confinement
 
@@ -34,7 +35,8 @@ def _confinements(
     if not (entry.valid and entry.trusted):
         return
     if resource.kind == "hooks":
-        confined = [project for project in projects if exposing_workspace(state, entry, [project])]
+        hook = parse_hook(resource.declaration, entry.id)
+        confined = [project for project in projects if is_hook_confined(state, entry, hook, project)]
     else:
         confined = launcher.projects_whose_files_it_runs(entry, projects)
     for project in confined:

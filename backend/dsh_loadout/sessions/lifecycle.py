@@ -9,6 +9,7 @@ from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.selection import EVERYTHING, NOTHING, Selection
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import USABLE, is_usable
+from dsh_loadout.sessions.notices import project_problems
 from dsh_loadout.sessions.plans import PlanInputs, SessionLoadout, plan_session
 from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.launcher import Caller
@@ -179,8 +180,11 @@ class LiveSessions:
         """Plans a session, or reuses the plan of one like it. After a change every live session asks again."""
         if self._cached[0] != self._shared_plan.revision:
             self._cached = self._shared_plan.revision, {}
-        own = [entry.id for entry in self.inventory.project_entries(location)]
-        is_alike = not self._loadouts.views.varying_at(inputs.project)
+        own = (
+            [entry.id for entry in self.inventory.project_entries(location)],
+            project_problems(self.inventory, location),
+        )
+        is_alike = self.inventory.is_state_known and not self.views.varying_at(inputs.project)
         cache, key = self._cached[1], digest([inputs._replace(project="") if is_alike else inputs, own])
         if key not in cache:
             cache[key] = plan_session(self._loadouts, location, inputs)

@@ -9,6 +9,8 @@ from dsh_loadout.loadout.builtin_tools import builtin_tools
 from dsh_loadout.loadout.hook_filters import hook_filters
 from dsh_loadout.loadout.on_demand import OnDemandItem, index_of, is_allowed_for_persona, items_of, on_demand_tools
 from dsh_loadout.loadout.resolver import IN_SESSIONS, USABLE, Resolver, status_of
+from dsh_loadout.sessions.last_guards import last_guards
+from dsh_loadout.sessions.notices import session_notices
 from dsh_loadout.sessions.shared_plan import plan_tables
 from dsh_loadout.state.loadouts import Loadouts
 from dsh_loadout.state.server_views import ServerViews
@@ -79,8 +81,8 @@ def plan_session(loadouts: Loadouts, location: Location, inputs: PlanInputs) -> 
             if entry.native and entry.valid and status_of(entry, switches) not in IN_SESSIONS
         ],
         project_rows=_project_rows(resolver, views, project),
-        notice=f"{problem.location}: {problem.message} {problem.hint}" if problem else None,
-        hooks=hook_filters(per_session),
+        notices=session_notices(views, resolver, location, project, problem),
+        hooks=hook_filters(per_session) if inventory.is_state_known else last_guards(inventory, location),
         builtin_tools=builtin_tools(usable) + on_demand_tools(index_of(items, readable)),
         role=role,
         skills_on_demand=[entry.name for entry in deferred if entry.resource.kind == "skills"],

@@ -22,7 +22,7 @@ export const authoringInEnglish = {
   notSeconds: "Give a number above zero.",
   isAsync: "Run in the background, with no say in what happens",
   dryRun: "Dry run",
-  dryRunNote: "The command really runs, outside the sandbox. No session hears of it.",
+  dryRunNote: "The command really runs, in the sandbox only if it is a workspace's. No session hears of it.",
   runs: "Recent runs",
   notPairs: "Write one name=value on each line.",
   args: "Arguments, one on each line",
@@ -37,7 +37,8 @@ export const authoringInEnglish = {
   runsIn: "Running in",
   decisions: { none: "", ask: "asked you", block: "blocked" },
   savesIn: (place: string) => `Saving writes to ${place}, and applies from the next request.`,
-  savesHook: (place: string) => `Saving writes to ${place}. The command runs outside the sandbox.`,
+  savesHook: (place: string) =>
+    `Saving writes to ${place}. The command runs outside the sandbox, unless it runs a project's files.`,
   fallsBack: (model: string) => `The harness has no model “${model}”, so the parent session's is used.`,
   exit: (code: number) => `exit code ${code}`,
   lostTo: (extension: string, winner: string) => `${extension} (goes to ${winner})`,

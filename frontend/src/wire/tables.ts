@@ -295,3 +295,5 @@ export const HOOK_EVENTS = [
   "SubagentStop",
   "PreCompact"
 ] as const;
+
+export const MESSAGE_BYTES = 33554432 as const;

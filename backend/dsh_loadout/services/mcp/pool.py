@@ -6,14 +6,16 @@ A server is never stopped for idleness while a session that has used it lives: i
 import asyncio
 import contextlib
 import itertools
-import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from dsh_loadout.formats.redaction import redact
 from dsh_loadout.services.mcp import sdk
 from dsh_loadout.services.mcp.model import ConnectionMode, Launch, Listing, SessionForgotten, Unreachable
+from dsh_loadout.system.waiting import report_death
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import Diagnosis, Json
 
@@ -29,8 +31,6 @@ STEADY_SECONDS = 30.0
 # A server stays up this long after a call, so that the next short run or trial finds the server still there.
 LINGER_SECONDS = 60.0
 _NEEDS_THE_USER = (Fault.SIGN_IN_NEEDED, Fault.HTTP_401, Fault.HTTP_403, Fault.PROGRAM_MISSING, Fault.ONLY_NOISE)
-
-log = logging.getLogger(__name__)
 
 Phase = Literal["connecting", "connected", "reconnecting"]
 
@@ -124,10 +124,9 @@ class Slot:
                 await asyncio.wait(after)
             await self._keep_connected(await pool.grants())
         except Exception as error:
-            if not isinstance(error, Refusal):
-                log.exception("The connection to %s has failed", self.launch.name)
-            internal = Fault.INTERNAL.at(self.launch.name, reason=type(error).__name__)
-            ending = Diagnosis(error.problem if isinstance(error, Refusal) else internal, "", None)
+            masked = partial(redact, known=self.launch.secrets)
+            problem = error.problem if isinstance(error, Refusal) else report_death(self.launch.name, error, masked)
+            ending = Diagnosis(problem, "", None)
             self.is_stopped = True
             self._observer.failed(ending, self.launch.project)
         finally:

@@ -1,8 +1,8 @@
 import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { registerHooks } from "node:module";
 import { spawn } from "node:child_process";
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout as setTimeout$1 } from "node:timers/promises";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { request } from "node:http";
@@ -526,22 +526,127 @@ var NativeCatalog = class {
 	}
 };
 // frontend/bridge/host/adapter/presets.ts
+/** Reads and sets a session's agent preset and permission preset, and tells when anyone else changes them. */
+var SETTING_OF_EVENT = /* @__PURE__ */ new Map([
+	["agent-preset/selected", "agentPreset"],
+	["permission/preset", "permissionPreset"],
+	["sandbox/mode", "permissionPreset"],
+	["approval/policy", "permissionPreset"]
+]);
 var Presets = class {
 	ctx;
 	handles;
+	/** Lists the changes under way that are ours or the harness's own, and so are no choice of the user's. */
+	automatic = /* @__PURE__ */ new Set();
 	constructor(ctx, handles) {
 		this.ctx = ctx;
 		this.handles = handles;
 	}
-	/** Replaces only the default preset: any other is one that whoever made the session asked for. */
-	async replaceDefaultAgentPreset(session, id) {
-		const [presets, agent] = [this.ctx.get("agentPresets"), this.handles.agent(session)];
-		if (presets && (agent.session.header.agentPreset ?? presets.defaultId) === presets.defaultId) await presets.select(agent, id);
+	/** Returns undefined in a profile that has no such presets. */
+	current(session, setting) {
+		const agent = this.handles.agent(session);
+		if (setting === "agentPreset") return this.ctx.get("agentPresets")?.composedPreset(agent.ctx);
+		return this.ctx.get("permissionPresets")?.current(agent.session);
 	}
-	async setPermissionPreset(session, name) {
-		await this.ctx.get("permissionPresets")?.set(this.handles.agent(session).session, name);
+	harnessDefault(setting) {
+		if (setting === "agentPreset") return this.ctx.get("agentPresets")?.defaultId;
+		return this.ctx.get("permissionPresets")?.defaultPreset;
+	}
+	/** Gives a session a preset. A name that the harness lacks is an error. */
+	async set(session, setting, name) {
+		const agent = this.handles.agent(session);
+		if (this.current(session, setting) === name) return;
+		await this.automatically(session.id, setting, async () => {
+			if (setting === "agentPreset") await this.ctx.get("agentPresets")?.select(agent, name);
+			else this.ctx.get("permissionPresets")?.set(agent.session, name);
+		});
+	}
+	/** Calls `listener` when the user changes a setting, or picks the permissions that are already in force. */
+	onChoice(listener) {
+		this.ctx.on("session/event", (log, { type, data }) => {
+			const isPick = type === "command/run" && data?.name === "permission";
+			const setting = isPick ? "permissionPreset" : SETTING_OF_EVENT.get(type);
+			const session = setting && this.handles.sessionOfLog(log);
+			if (!setting || !session) return;
+			safely("note a session's preset", () => {
+				const isAutomatic = [...this.automatic].some((change) => change.id === log.id && change.setting === setting);
+				if (isPick ? data?.args?.trim() === this.current(session, setting) : !isAutomatic) listener(session, setting);
+			});
+		});
+	}
+	/**
+	* Calls `begin` when the harness is about to reuse a blank session, and waits for what it returns once that is done.
+	*
+	* The harness then gives the session the agent preset that was `asked` for, or else its default. Its log shows that
+	* just as it shows the user's choice, so only the call itself can tell the two apart.
+	*/
+	onReuse(begin) {
+		this.intercept("create", async ({ sessionId, agentPreset }, create) => {
+			if (!sessionId) return create();
+			const finish = await quietly(() => begin(sessionId, agentPreset));
+			const created = await this.automatically(sessionId, "agentPreset", create);
+			const settled = await quietly(async () => {
+				const session = created.sessionId === sessionId ? this.live(sessionId) : void 0;
+				if (session) await finish?.(session);
+				return session && this.current(session, "agentPreset");
+			});
+			return settled ? {
+				...created,
+				agentPreset: settled
+			} : created;
+		});
+	}
+	/** Makes a message wait for `prepare`. Once the session has it, a turn starts and the agent preset is locked. */
+	beforeMessages(prepare) {
+		this.intercept("prompt", async ({ sessionId }, prompt) => {
+			await quietly(() => {
+				const session = this.live(sessionId);
+				return session && prepare(session);
+			});
+			return prompt();
+		});
+	}
+	live(id) {
+		const agent = this.ctx.get("agents")?.get(id);
+		return agent && this.handles.session(agent);
+	}
+	/** Puts `around` in front of a method of the web profile's session controller, which has no event for it. */
+	intercept(name, around) {
+		this.ctx.inject(["sessionController"], (ready) => ready.effect(() => {
+			const controller = ready.sessionController;
+			const original = Object.getPrototypeOf(controller)[name];
+			function value(...all) {
+				return around(all[0], () => original.apply(this, all));
+			}
+			Object.defineProperty(controller, name, {
+				value,
+				configurable: true,
+				writable: true
+			});
+			return () => Object.getOwnPropertyDescriptor(controller, name)?.value === value && Reflect.deleteProperty(controller, name);
+		}));
+	}
+	async automatically(id, setting, work) {
+		const change = {
+			id,
+			setting
+		};
+		this.automatic.add(change);
+		try {
+			return await work();
+		} finally {
+			this.automatic.delete(change);
+		}
 	}
 };
+async function quietly(work) {
+	try {
+		return await work();
+	} catch (error) {
+		warn(`could not apply a workspace's defaults: ${reasonOf(error)}`);
+		return;
+	}
+}
 // frontend/bridge/host/adapter/prompt.ts
 var INSTRUCTIONS_PREFIX = "mcp:";
 var PERSONA_SECTION = "deployment:persona-prefix";
@@ -673,6 +778,17 @@ var SessionEvents = class {
 		this.ctx.on("session/created", () => {
 			stop();
 			stop = listen();
+		});
+	}
+	/** Says whether no turn has ever begun in a session. */
+	isBlank(session) {
+		const turns = this.ctx.get("sessionProjections")?.stateOf(this.handles.agent(session).session, "turnBoundary");
+		return turns !== void 0 && turns.openTurnStartSeq === null && turns.lastTurn === 0;
+	}
+	onTurnEnd(listener) {
+		this.ctx.on("session/event", (log, { type }) => {
+			const session = type === "turn/end" && this.handles.sessionOfLog(log);
+			if (session) listener(session);
 		});
 	}
 	onEnd(listener) {
@@ -872,10 +988,15 @@ var ToolEvents = class {
 			const objection = await check(this.handles.call(execution));
 			if (objection?.kind === "deny") return objection;
 			const decision = await next();
-			return objection && decision.kind === "allow" ? objection : decision;
+			if (!objection || decision.kind !== "allow") return decision;
+			return {
+				kind: "ask",
+				reason: objection.question.en,
+				displayReason: objection.question
+			};
 		});
 	}
-	/** Shows the model the texts from `review` beside each call's result. A call that never ran has no `result`. */
+	/** Has `review` look at each call's result before the model does. A call that never ran has no `result`. */
 	reviewResults(review) {
 		const started = /* @__PURE__ */ new WeakSet();
 		this.ctx.on("tools/execute", (execution, next) => {
@@ -887,14 +1008,28 @@ var ToolEvents = class {
 				isError,
 				text: textOf(content)
 			} : void 0;
-			const added = (await review(this.handles.call(execution), result)).map(hookMessage);
-			const reviewed = await next();
-			if (added.length === 0) return reviewed;
+			const { beside, replacement } = await review(this.handles.call(execution), result);
+			const others = await next();
+			const reviewed = replacement === void 0 ? others : this.replaced(execution, others, replacement);
+			if (beside.length === 0) return reviewed;
 			return {
 				...reviewed,
-				additionalContexts: [...reviewed.additionalContexts ?? [], ...added]
+				additionalContexts: [...reviewed.additionalContexts ?? [], ...beside.map(hookMessage)]
 			};
 		});
+	}
+	replaced({ agent, parent }, review, text) {
+		if (review.kind === "block") return review;
+		const { additionalContexts } = review;
+		return parent && agent && this.ctx.get("tools")?.modeFor(agent) !== "native" ? {
+			kind: "block",
+			feedback: textBlocks(text),
+			additionalContexts
+		} : {
+			kind: "accept",
+			content: textBlocks(text),
+			additionalContexts
+		};
 	}
 	/** Calls `listener` after each call that reached a tool. A call of a tool that the session lacks reaches none. */
 	onCallFinished(listener) {
@@ -1038,6 +1173,22 @@ var Turns = class {
 			};
 		});
 	}
+	/** Asks the user about `subject` during a turn, and never rejects. Where nobody can answer, the answer is no. */
+	async askUser(session, subject, question, signal) {
+		try {
+			const request = {
+				agent: this.handles.agent(session),
+				toolName: subject,
+				reason: question.en,
+				displayReason: question,
+				signal
+			};
+			return await this.ctx.get("approval")?.request(request) === "allowed-once";
+		} catch (error) {
+			warn(`could not ask the user: ${reasonOf(error)}`);
+			return false;
+		}
+	}
 	/** Calls `listener` for each step that goes ahead, after every other plugin has added to it. */
 	onStepReady(listener) {
 		this.ctx.on("agent/pre-step", async ({ agent }, next) => {
@@ -1060,6 +1211,11 @@ var Turns = class {
 };
 var namesOf = (items) => items.map(({ name }) => name);
 // frontend/bridge/host/adapter/webServer.ts
+/** A page sends only short texts on a channel. */
+var CHANNEL_MESSAGE_BYTES = 1024;
+function refuseUpgrade(socket, status = 502) {
+	socket.end(`HTTP/1.1 ${status} Refused\r\nconnection: close\r\n\r\n`);
+}
 var WebServer = class {
 	ctx;
 	constructor(ctx) {
@@ -1077,16 +1233,41 @@ var WebServer = class {
 			handler
 		}));
 	}
-	addSocketRoute({ path, serve, refuse }) {
+	addSocketRoute({ path, serve }) {
 		const { ctx } = this;
 		async function handler(request, socket, head) {
 			const rejection = ctx.connection.requestRejection(request);
-			return rejection ? refuse(socket, rejection) : serve(request, socket, head);
+			return rejection ? refuseUpgrade(socket, rejection) : serve(request, socket, head);
 		}
 		ctx.effect(() => ctx.webServer.registerUpgrade({
 			path,
 			handler
 		}));
+	}
+	/** Serves a WebSocket that carries texts. A stream over HTTP would take one of a browser's six connections per tab. */
+	addChannel(path, open) {
+		let server;
+		const serve = async (request, raw, head) => {
+			const library = await this.ctx.get("loader")?.import("ws");
+			if (!library) return refuseUpgrade(raw);
+			server ??= new library.WebSocketServer({
+				noServer: true,
+				maxPayload: CHANNEL_MESSAGE_BYTES
+			});
+			server.handleUpgrade(request, raw, head, (socket) => {
+				socket.on("error", () => socket.terminate());
+				const { received, closed } = open(new URLSearchParams(request.url?.slice(path.length)), (text) => socket.send(text));
+				socket.on("message", (data) => safely("use a message from the page", () => received(String(data))));
+				socket.on("close", closed);
+			});
+		};
+		this.addSocketRoute({
+			path,
+			serve
+		});
+		this.ctx.effect(() => () => {
+			for (const socket of server?.clients ?? []) socket.terminate();
+		});
 	}
 };
 // frontend/bridge/host/adapter/workspaces.ts
@@ -1278,6 +1459,8 @@ function addCookie(response, makeCookie) {
 		return writeHead(status, ...rest);
 	};
 }
+// frontend/src/wire/tables.ts
+var MESSAGE_BYTES = 33554432;
 // frontend/bridge/host/connection.ts
 /** Keeps one socket open to the daemon, starting the daemon whenever it is absent and not stopped on purpose. */
 var API = "/api/agent-plugins/";
@@ -1419,6 +1602,44 @@ var Connection = class {
 		this.listener.unavailable();
 	}
 };
+// frontend/bridge/host/heartbeat.ts
+/** Tells a stalled daemon from a slow answer, by asking for a sign of life for as long as anyone waits on it. */
+var BEAT_MS = 1e3;
+/** Beats are counted in place of time, so a harness that was itself held up does not blame the daemon. */
+var MISSED_BEATS = 8;
+var Heartbeat = class {
+	sendBeat;
+	waiters = /* @__PURE__ */ new Set();
+	timer;
+	unanswered = 0;
+	constructor(sendBeat) {
+		this.sendBeat = sendBeat;
+	}
+	/** Stays true until the daemon next says anything, as it does when it goes on and finds our beats. */
+	get isStalled() {
+		return this.unanswered >= MISSED_BEATS;
+	}
+	/** Calls `onStall` if the daemon stalls before the returned function is called. */
+	watch(onStall) {
+		this.waiters.add(onStall);
+		this.timer ??= setInterval(() => this.beat(), BEAT_MS).unref();
+		return () => this.waiters.delete(onStall);
+	}
+	/** Notes a sign of life, or the end of the connection. */
+	reset() {
+		this.unanswered = 0;
+	}
+	beat() {
+		if (this.isStalled || this.waiters.size === 0 && this.unanswered === 0) {
+			clearInterval(this.timer);
+			this.timer = void 0;
+		} else {
+			this.unanswered++;
+			this.sendBeat();
+		}
+		if (this.isStalled) for (const onStall of [...this.waiters]) onStall();
+	}
+};
 // frontend/bridge/host/plan.ts
 var TABLES = [
 	"skills",
@@ -1482,14 +1703,415 @@ async function withTimeout(milliseconds, work) {
 	});
 	return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
 }
+// frontend/src/i18n/zh-facts.ts
+var PHRASES = {
+	string: "字符串",
+	number: "数字",
+	boolean: "布尔值",
+	object: "对象",
+	array: "数组",
+	stdio: " stdio",
+	"positive-integer": "正整数",
+	"positive-number": "正数",
+	"array-of-strings": "字符串数组",
+	"object-of-strings": "值为字符串的对象",
+	"regular-expression": "正则表达式",
+	"https-address": "带路径的 HTTPS 地址",
+	"matcher-limit": "匹配器最多 {count} 个字符",
+	"alias-limit": "别名最多重复 {count} 个字符",
+	"repair-limit": "一次修复最多解析 {count} 个字符",
+	"yaml-size-limit": "YAML 最大 {size}",
+	"yaml-value-limit": "{count} 个 YAML 值",
+	"version-limit": "{count} 个版本",
+	"file-limit": "{count} 个文件",
+	"entry-limit": "{count} 个条目",
+	"entry-list-limit": "条目列表最大 {size}",
+	"unread-versions": "无法读取其版本列表",
+	"too-many-folders": "需要监视的文件夹超过 {count} 个",
+	"message-limit": "每条消息 {size}",
+	"unpacked-limit": "解压后 {size}",
+	"schema-rule": "只能包含“mcpServers”和值为 {schema} 的“$schema”",
+	"type-rule": "“type”须为 stdio、streamable-http 或 sse",
+	"field-rule": "不能有“{field}”字段",
+	"command-rule": "“command”须为程序名，或套件内以 ./ 开头的路径",
+	"env-rule": "“env”不能设置 PLUGIN_ROOT 或 PLUGIN_DATA",
+	"cwd-rule": "“cwd”须位于套件自己的文件夹内",
+	"url-rule": "“url”须为有效的地址",
+	"https-rule": "“url”须为 HTTPS，且不含用户名和片段",
+	"header-rule": "请求头不能重名",
+	"sse-transport": "SSE 传输",
+	"process-per-workspace": "为每个工作区单独启动进程",
+	"market-features": "其套件的技能、命令、角色、钩子和服务器，以及 ~/.agents/mcp.json 中的服务器",
+	"panel-features": "/mcp 命令和探测工具",
+	"scope-features": "各工作区的范围及其在输入框中的按钮",
+	"rule-features": "各工作区的默认值规则",
+	"empty-file": "文件为空",
+	"unsafe-edit": "无法安全地修改它",
+	"irregular-file": "不是普通文件",
+	"relative-path": "请给出完整路径",
+	"odd-character": "{said}（此处是 {character}）",
+	"impossible-name": "某个条目的名称不能用作文件名",
+	"unpinned-suite": "套件 {suite} 缺少来源或提交",
+	"stray-override": "{key} 不是其套件中的服务器",
+	"no-list": "其中没有列表。空列表应写作 []。",
+	"unknown-tag": "第 {line} 行有未知的标签。",
+	"repeated-key": "第 {line} 行的映射有重复的键。",
+	"not-a-mapping": "第 {line} 行的条目不是映射。",
+	"too-many-redirects": "重定向超过了 {count} 次",
+	"no-answer": "{seconds} 秒内没有响应。",
+	"no-such-version": "仓库中没有版本“{version}”",
+	"no-oauth": "此服务器不使用 OAuth。",
+	"insecure-sign-in": "它的登录页面不是 HTTPS。",
+	"addresses-tried": "{said} 已尝试：{addresses}。",
+	"not-lsp": "它不支持语言服务器协议。",
+	"no-harness-connected": "没有已连接的 Harness",
+	"not-a-translation": "它的回答不是译文",
+	"start-failed": "启动失败",
+	"not-started": "未能按时启动",
+	"not-stopped": "未能按时停止",
+	"lock-held": "另一个程序占用了它的锁",
+	"null-character": "其中含有空字符",
+	"digest-needs-archive": "只有压缩包才有 SHA-256",
+	"choose-one": "请从 {choices} 中选择一个",
+	"no-choices": "无",
+	usage: "用法为 {usage}",
+	"kind-switch-is-global": "套件中某一类资源的开关是全局的",
+	"kind-switch-needs-suite": "只有套件才能按类别开关",
+	"workspace-or-preset": "请只指定工作区或预设中的一个",
+	"switch-the-server": "请直接开关该服务器，而不是它的全部工具",
+	"outside-workspace": "该文件不在工作区内",
+	"position-needed": "请给出 1 到 {last} 之间的行号，以及符号或字符位置",
+	"no-such-symbol": "第 {line} 行没有“{symbol}”",
+	manual: "只能由你按名称调用。",
+	"switched-off": "它已停用。",
+	"suite-off": "所属套件已停用，或该套件中的这一类资源已停用。",
+	"file-off": "它已在自己的文件中停用。",
+	"name-belongs-to": "它的名称已属于 {winner}。",
+	"name-belongs-to-another": "它的名称已属于另一项。",
+	untrusted: "你尚未信任此工作区。",
+	"review-workspace": "在“工作区”中审阅 {folder}，或运行 `dsh-loadout workspace trust`",
+	"review-suite": "用 `dsh-loadout update {suite}` 更新该套件，或将其卸载",
+	unapproved: "它运行的内容在你批准之后有了变化。",
+	"scope-leaves-out": "此范围未包含它。",
+	"scope-leaves-suite-out": "此范围未包含它所属的套件。",
+	"preset-leaves-out": "此预设未包含它。",
+	"preset-leaves-suite-out": "此预设未包含它所属的套件。",
+	"tool-denied": "你已禁用它。",
+	"tool-excluded": "它的声明排除了它。"
+};
+// frontend/src/i18n/zh-problems.ts
+var WORDING = {
+	unreadable: ["无法读取：{reason}。", "请确认它存在且你有读取权限。"],
+	unwritable: ["无法写入：{reason}。", "请检查权限和剩余空间。"],
+	"not-text": ["不是 UTF-8 文本。", "请以 UTF-8 编码保存。"],
+	"too-large": ["超出了上限：{limit}。", "请将它缩小。"],
+	"too-deep": ["嵌套超过了 {limit} 层。", "请减少嵌套。"],
+	"bad-syntax": ["第 {line} 行无法解析：{reason}。", "请修正该行。"],
+	"bad-field": ["“{field}”的类型必须是{expected}。", "请修正该字段。"],
+	"missing-field": ["“{field}”缺失或为空。", "请补上该字段。"],
+	unclosed: ["它的 frontmatter 没有写在两行 --- 之间。", "请在其上方和下方各写一行。"],
+	misnamed: ["它的文件名不是 {name}，因此不会被读取。", "请重命名。"],
+	"file-changed": ["它在此期间被其他程序改动了。", "请先查看，再重试。"],
+	"file-locked": ["另一个程序正在写入它。", "请稍后重试。"],
+	"path-escapes": ["路径“{path}”指向了所在文件夹之外。", "请联系作者将它放回文件夹内。"],
+	"path-missing": ["路径“{path}”不存在。", "请联系作者修正或删除它。"],
+	"unknown-entry": ["该条目的来源类型未知：{kind}。", "请告知其作者。"],
+	"command-entry": ["它需要运行“{command}”来获取文件。", "我们不会这样做，请改为添加文件夹。"],
+	"local-entry": ["来自别处的目录指向了本机上的位置。", "请自行将其添加为来源。"],
+	ignored: ["未读取“{field}”。", "套件的其余部分不受影响。"],
+	"off-specification": ["不符合套件格式的要求：{rule}。", "请告知其作者。"],
+	"option-needed": ["它需要“{title}”。", "请填写；在命令行中使用 --option {key}=VALUE。"],
+	"no-update": ["没有可用的更新。", "请刷新其来源以检查更新。"],
+	"no-earlier-copy": ["它未曾更新，因此没有更早的副本。", "无需操作。"],
+	"needs-program": ["它要运行“{program}”，但 PATH 中没有。", "请先安装。"],
+	"literal-secret": ["其中明文写有密钥。", "请弄清它属于谁。"],
+	"hidden-text": ["其中有不可见的字符：{characters}。", "模型会读到它们。"],
+	"piped-download": ["它会运行下载来的内容：{line}", "这些代码无法事先审查。"],
+	"wrong-digest": ["应为 {expected}，实为 {actual}。", "请检查地址和摘要。"],
+	"no-registry": ["没有配置 npm 仓库。", "请安装 npm，或设置 npm_config_registry。"],
+	"no-suites": ["其中没有套件，也没有技能。", "请选择一个市场、一个套件或一个技能文件夹。"],
+	"bad-name": ["“{name}”无法用作名称。", "请使用拉丁字母、数字和连字符。"],
+	"repeated-key": ["“{field}”出现了不止一次，且取值不同。", "请只保留一个。在此之前只读取最后一个。"],
+	misplaced: ["“{field}”不在“{parent}”之内，因此不会被读取。", "请将它移入其中。"],
+	"never-met": ["它永远不会运行：“if”针对的是工具调用，而 {event} 没有工具调用。", "请删除“if”。"],
+	duplicate: ["前面已有一个名为“{name}”的条目。", "请重命名其中一个。"],
+	renamed: ["“{name}”已属于 {winner}，因此这一项名为“{alias}”。", "两者都可用，调用这一项请用“{alias}”。"],
+	shadowed: ["Harness 使用的是 {winner} 中的“{name}”。", "请重命名其中一个。"],
+	"unknown-transport": ["未知的传输方式“{transport}”。", "请使用 stdio、http 或 sse。"],
+	"not-watched": ["无法跟踪这里的改动：{reason}。", "编辑后请点击“刷新”。"],
+	"bad-location": ["没有这个文件夹或压缩包，它也不是 git 地址。", "请填写完整路径、git 地址或 owner/repo。"],
+	"insecure-url": ["压缩包只能通过 HTTPS 下载。", "请使用 https:// 地址。"],
+	"bad-archive": ["不是完整的 tar 或 zip 压缩包：{reason}。", "请重新下载。"],
+	"download-failed": ["下载失败：{reason}。", "请检查地址和网络连接。"],
+	"git-failed": ["git 无法获取：{reason}", "请检查地址、分支和访问权限。"],
+	"program-missing": ["在 {path} 中找不到“{program}”。", "请安装它，或将它加入 PATH。"],
+	"source-exists": ["来源“{id}”已存在。", "请刷新它，或换一个名称添加。"],
+	"source-changed": ["在你查看之后，它发生了变化。", "请重新查看。"],
+	"not-found": ["没有名为“{name}”的项。", "请对照列表检查拼写。"],
+	ambiguous: ["“{name}”对应多个项。", "请指定其中一个：{choices}。"],
+	"not-installed": ["套件“{name}”尚未安装。", "请先安装。"],
+	"not-yours": ["它不是你自己的资源。", "请创建你自己的副本。"],
+	"other-name": ["其前置元数据中的名称是“{name}”。", "请让两处名称一致。"],
+	"not-yaml": ["第 {line} 行不是有效的 YAML：{reason}。", "单独使用 Harness 时它会被丢弃，请给该值加上引号。"],
+	"no-such-event": ["Harness 没有与“{event}”对应的事件。", "此钩子不会运行。"],
+	"hook-type": ["只运行命令类型的钩子，而它的类型是“{type}”。", "此钩子不会运行。"],
+	"hook-failed": ["它以退出码 {code} 结束：{line}", "请修正该钩子，或将其停用。"],
+	"hook-failed-silently": ["它以退出码 {code} 结束，且没有输出错误信息。", "请修正该钩子，或将其停用。"],
+	"hook-bad-json": ["它的输出不是完整的 JSON：{reason}。", "请修正该钩子，或将其停用。"],
+	"guard-missing": ["此守卫钩子不会按所写的内容运行。{reason}", "请在“扩展”中查看它。"],
+	"server-missing": ["此会话缺少该服务器。{reason}", "请在“扩展”中查看它。"],
+	"declarations-unread": ["其中的守卫钩子或服务器可能缺失或已过时。{reason}", "请修正该文件。"],
+	"project-untrusted": ["你尚未信任此项目，因此本会话缺少它声明的 {count} 项内容。", "请在“扩展”中审阅它，或使用 `dsh-loadout workspace trust`。"],
+	"state-unknown": ["状态文件无法读取，因此本会话没有服务器和套件，守卫钩子的检查改为询问你。", "请运行 `dsh-loadout doctor`。"],
+	"no-language-server": ["没有语言服务器处理此文件。", "支持的扩展名：{choices}。"],
+	"lsp-lacks": ["此语言服务器不支持 {operation}。", "请换一种操作。"],
+	"nothing-to-undo": ["没有可撤销的操作。", "请在历史记录中查看可撤销的操作。"],
+	"undo-conflict": ["“{name}”在该操作之后又发生了变化。", "请先撤销后来的更改。"],
+	cancelled: ["操作已取消。", "没有任何改动。"],
+	interrupted: ["后台进程在操作完成前退出了。", "没有任何改动，请重试。"],
+	"state-damaged": ["状态文件已损坏，因此拒绝更改：{reason}", "请修正它，或用 `dsh-loadout restore` 恢复。"],
+	"state-too-new": ["状态文件的格式版本为 {format}，来自更新的版本。", "请升级 dsh-loadout。"],
+	"no-good-state": ["没有记录过完好的状态。", "请修正该文件，或将它移走。"],
+	"history-lost": ["历史记录已损坏，已另行保存。", "其他内容没有丢失。"],
+	"not-a-patch": ["它不是可以安全修改的列表。", "请将它改为单个 YAML 列表。"],
+	"cannot-run": ["因 {place} 而无法启动：{reason}。", "请检查命令及其工作目录。"],
+	"bad-url": ["“{field}”不是 http:// 或 https:// 地址。", "请填写完整的地址。"],
+	"bad-entry": ["“{field}”中的“{name}”无法原样发送。", "请去掉其中的换行和多余符号。"],
+	"unknown-field": ["套件的服务器不支持“{field}”。", "请删除该字段。"],
+	"name-taken": ["已有名为“{name}”的服务器。", "请换一个名称。"],
+	"mask-edited": ["“{field}”中的 [redacted] 没有对应的已存密钥。", "请重新输入完整的值。"],
+	"mount-taken": ["名称“{name}”已被 {winner} 挂载。", "请重命名或移除其中一个。"],
+	"guard-held": ["守卫 {name} 的声明已与你批准的不同。已批准的版本仍然生效。", "如要接受这一变化，请{step}。"],
+	"guard-asks": ["守卫 {name} 在你批准之后已有变化，无法运行，因此改为询问你。", "请撤销这一变化，或{step}。"],
+	"guard-ends": ["这会停用守卫 {name}，它运行的是：{command}", "只有在你自己修改或删除了它时才继续。"],
+	"guard-incomplete": ["无法读取该守卫的文件，其中的密钥也没有留存副本，因此改为询问你。", "请修正该文件。"],
+	"hooks-unknown": ["无法读取该文件，也不知道其中有哪些钩子，因此可能缺少守卫。", "请修正该文件。"],
+	"trust-inherited": ["这个 git 工作树沿用 {folder} 的信任。", "请停止信任那个项目。"],
+	unapproved: ["它运行的内容在你批准之后已有变化。", "请查看其声明并批准。"],
+	"harness-owned": ["此服务器归 Harness 所有。", "请在 Harness 中更改它的配置行，或在这里接管。"],
+	"suite-owned": ["此服务器由套件声明。", "请停用它，或卸载该套件。"],
+	"backend-lacks": ["Harness 自带的客户端不支持：{feature}。", "请改由 dsh-loadout 连接。"],
+	"has-expression": ["它的配置行用 JavaScript 计算“{field}”。", "请手动添加该服务器。"],
+	"relative-row": ["它的路径“{path}”相对于 Harness 的工作目录，而当前没有运行中的 Harness 可以告知该目录。", "请先启动 Harness，或为该行写出完整路径。"],
+	"row-unseen": ["它的配置行位于某个插件包或 --patch 文件中。", "请在那里更改。这里只能停用它。"],
+	"writes-forbidden": ["设置禁止更改 Harness 的配置行。", "请自行复制该片段。"],
+	"not-loaded": ["已保存，但 {seconds} 秒后 Harness 仍未加载。", "请重启 Harness 或撤销。也可能是 --patch 覆盖了该行。"],
+	"missing-secret": ["它需要 {names}，但尚未设置。", "请设置：`dsh-loadout secret set {first}`。"],
+	crashed: ["启动时退出，退出码为 {code}。", "请查看其输出，排除原因后重试。"],
+	exited: ["运行中退出，退出码为 {code}。", "请查看其输出。下次调用时会重新启动。"],
+	refused: ["{host} 上没有程序在监听。", "请启动该服务器，或更正地址。"],
+	"no-such-host": ["无法解析域名 {host}。", "请检查拼写和网络连接。"],
+	"tls-failed": ["无法与 {host} 建立可信的安全连接。", "请检查它的证书。"],
+	"timed-out": ["在 {seconds} 秒内没有响应。", "请重试，或延长超时时间。"],
+	"sign-in-needed": ["它要求你登录。", "请在详情中登录，或使用 `mcp login`。"],
+	"sign-in-failed": ["登录失败：{reason}", "请重试，或配置客户端 ID 或令牌。"],
+	"http-401": ["它拒绝了所提供的凭据（HTTP 401）。", "请更换发送给它的令牌。"],
+	"http-403": ["它禁止此访问（HTTP 403）。", "请检查账号或令牌的权限。"],
+	"http-404": ["该路径上没有服务器（HTTP 404）。", "请检查地址，很多地址以 /mcp 或 /sse 结尾。"],
+	"http-429": ["它正在限制请求（HTTP 429）。", "请稍后重试。"],
+	"http-failed": ["它返回了 HTTP {status}。", "请稍后重试，或告知其维护者。"],
+	"wrong-transport": ["它有响应，但不是基于 {transport} 的 MCP。", "请检查传输方式和地址。"],
+	"other-transport": ["它实际使用 {transport}，与声明不符。", "请将类型改为该值。"],
+	noise: ["它向 stdout 写入了其他文本：{line}", "请让它把日志写到 stderr。"],
+	"only-noise": ["它向 stdout 写入的不是 MCP 消息：{line}", "请以 stdio 模式启动它。"],
+	"connection-lost": ["连接已断开。", "下次调用时会重新连接。"],
+	"server-failed": ["出错了：{reason}", "请查看详情，排除原因后重试。"],
+	"bad-tool": ["有 {count} 个工具无法使用，已略过。", "请告知其作者。"],
+	"endless-list": ["它的列表没有尽头，已停止读取。", "请告知其作者。"],
+	"too-many-tools": ["它提供的工具超过 {limit} 个。", "请让它少提供一些。"],
+	"call-failed": ["服务器拒绝了请求：{reason}", "请检查参数。"],
+	"result-too-large": ["调用已执行，但结果超过了 {limit} 的上限。", "请每次少请求一些。"],
+	"bad-reply": ["调用可能已执行，但无法读取其回复。", "请告知服务器的作者。"],
+	"no-such-server": ["没有名为“{name}”的服务器。", "现有的服务器：{choices}。"],
+	"tool-denied": ["工具“{name}”已停用。", "请在服务器详情中允许它。"],
+	"server-off": ["服务器“{name}”已停用。", "请先启用。"],
+	unconfirmed: ["“{name}”可能会做出更改。", "请确认后再次发送。"],
+	"wrong-server": ["这里针对的是“{name}”，而“server”指向了另一个。", "请去掉“server”。"],
+	"no-such-folder": ["“{path}”不是文件夹。", "请给出一个已存在文件夹的完整路径。"],
+	"bad-mode": ["“{mode}”不是有效的模式。", "请将“mode”设为 default、whitelist 或 blacklist。"],
+	misspelt: ["“{field}”不会被读取，它看起来像“{meant}”。", "请更正拼写。"],
+	"not-a-name": ["“{field}”中有一项不是普通的名称。", "请写出每个完整的名称，不要使用 *。"],
+	conflicting: ["“{field}”出现了不止一次，且取值不同。", "请只保留一个。"],
+	"no-list": ["它的黑名单没有列出任何内容，而“{field}”不会被读取。", "请在“skills”或“mcps”中列出名称。"],
+	"scope-stale": ["仍沿用它上一次有效的内容。{reason}", "请修正或删除该文件。"],
+	"scope-shut": ["此处的会话得不到它所管理的任何资源。{reason}", "请修正或删除该文件。"],
+	untrusted: ["它来自你尚未信任的工作区。", "请查看并信任该工作区。"],
+	"needs-trust": ["它会运行项目中的代码，而你尚未信任 {workspace}。", "请信任该工作区，或写出你所指程序的完整路径。"],
+	"needs-workspace": ["它会运行项目中的代码，因此只在受信任的工作区中、在沙箱内启动。", "请在那里开始会话，或在那里运行 `dsh-loadout mcp probe`。"],
+	"no-sandbox": ["它会运行项目中的文件，但无法为它建立沙箱：{reason}", "请修复 Harness 的沙箱，或允许它在沙箱外运行。"],
+	"sandbox-needs-harness": ["它会运行项目中的文件，因此需要正在运行的 Harness 提供沙箱。", "请启动 Harness，或允许它在沙箱外运行。"],
+	"project-owned": ["此服务器由项目声明。", "请编辑项目自己的文件。"],
+	"no-such-preset": ["Harness 没有名为“{name}”的预设。", "现有的预设：{choices}。"],
+	"preset-failed": ["无法应用“{name}”：{reason}。", "请选择其他预设。"],
+	"full-access": ["此处的新会话将不受沙箱限制，且从不询问。", "请确认后再次发送。"],
+	"sessions-lost": ["它已损坏，已移至一旁。", "恢复的会话会重新锁定范围，请重新选择其预设。"],
+	"not-deferrable": ["“{name}”无法按需加载。", "只有模型可用的技能和角色，以及由我们连接的服务器可以按需加载。"],
+	"not-on-demand": ["没有名为“{name}”的按需项。", "请使用 loadout_find 给出的名称。"],
+	"wrong-arguments": ["参数不符合要求：{reason}。", "请重新发送。"],
+	"needs-extra": ["它需要尚未安装的软件包。", "请安装 `{extra}` 附加依赖。"],
+	"usage-lost": ["使用统计已损坏，已移至一旁。", "统计将重新开始。"],
+	"no-equivalent": ["“{field}”在这里没有对应项，已略过。", "请确认没有它也能正常工作。"],
+	"one-project": ["它原本只用于 {project}，因此导入后处于停用状态。", "如果所有工作区都可以使用，请启用它。"],
+	"bad-shape": ["某个条目不符合该工具的格式：{reason}。", "请修正，或手动添加。"],
+	"edited-copy": ["已安装的副本被修改过，其他人无法获得相同内容。", "请重新安装。"],
+	"secret-address": ["其地址包含密钥，无法共享。", "请改用不含密钥的地址。"],
+	"no-servers": ["其中没有声明 MCP 服务器。", "请提供某个客户端或某个服务器的配置。"],
+	"no-pasted-server": ["其中没有带命令或 URL 的服务器。", "请粘贴完整的声明。"],
+	"still-active": ["插件 {plugin} 仍在启用，因此以下内容会重复：{twice}。", "请将它从 Harness 中移除。"],
+	"wide-rule": ["此处的新会话将不受沙箱限制，且从不询问。", "除非确有此意，否则请不要导入。"],
+	"no-lock": ["没有这个文件。", "请用 `dsh-loadout lock` 生成。"],
+	"bad-lock": ["此版本无法读取该锁定文件：{reason}。", "请升级，或重新生成。"],
+	"lock-mismatch": ["其内容与锁定文件不符，因此未安装任何内容。", "请查明原因后重新锁定。"],
+	"not-shared": ["队友无法通过此文件获得 {names}。", "请将其放到所有人都能访问的来源或项目中。"],
+	unlinked: ["桥接插件未关联，也没有已连接的 Harness。", "请运行 `dsh-loadout link`，或用 `dsh-loadout up` 启动。"],
+	"stops-boot": ["Harness 无法使用此文件启动：{reason}", "请修正，或运行 `dsh-loadout doctor --repair`。"],
+	"idle-operation": ["其中的“{name}”操作会被 Harness 忽略。", "请改写为按 id 覆盖。"],
+	"stale-rule": ["此工作区已不存在，其规则不再生效。", "请移动或清除该规则。"],
+	"translation-off": ["翻译功能未开启。", "请在设置中开启。"],
+	"no-model": ["无法请求 Harness 的模型：{reason}。", "请启动一个模型可用的 Harness。"],
+	"foreign-request": ["来自其他 {header} 的请求会被拒绝。", "请使用命令输出的地址。"],
+	unauthorized: ["没有提供有效的令牌。", "请用 `dsh-loadout token` 获取。"],
+	"not-json": ["请求体必须是 JSON。", "请发送 Content-Type: application/json。"],
+	"bad-request": ["请求无效：{reason}。", "请修正后重新发送。"],
+	internal: ["发生了意外错误：{reason}。", "详情见后台进程的日志。"],
+	"port-taken": ["无法使用端口 {port}：{reason}。", "请换一个端口，或不指定端口。"],
+	"daemon-down": ["后台进程没有响应：{reason}。", "请运行 `dsh-loadout serve` 查看原因。"],
+	"no-harness": ["找不到 {version} 版本的 Harness。", "请将 `dsh` 加入 PATH，或安装 `harness` 附加依赖。"],
+	"unsupported-harness": ["桥接插件无法在 dsh {version} 中加载，其会话不会获得扩展、范围或钩子。", "请使用 dsh {supported}。安装 `harness` 附加依赖后，`dsh-loadout up` 会启动它。"],
+	"needs-approval": ["此操作需要你的确认，但当前没有终端。", "请加上 --yes。"]
+};
+/** Fills a template's slots. Where the template ends the sentence, a fact's own full stop is dropped. */
+var filled = (template, fact) => template.replace(/\{(\w+)\}/g, (_, name) => fact(name) ?? "").replace("。。", "。");
+function translatePhrase({ code, facts }, lookUp) {
+	const template = lookUp(code);
+	return template && filled(template, (name) => facts[name]);
+}
+/** Translates a problem. What a library, a server or the system said has no code, and stays as it was said. */
+function translateProblem(problem, lookUp) {
+	const { code, facts, phrases, cause, message, hint } = problem;
+	function fact(name) {
+		if (cause && name === "reason") return translateProblem(cause, lookUp).message;
+		const phrase = phrases?.[name];
+		return (phrase && translatePhrase(phrase, lookUp)) ?? facts[name];
+	}
+	const wording = WORDING[code];
+	return wording ? {
+		message: filled(wording[0], fact),
+		hint: filled(wording[1], fact)
+	} : {
+		message,
+		hint
+	};
+}
+// frontend/bridge/host/words.ts
+/** Words what the bridge itself tells the user, and the daemon's problems, in both languages. */
+/** Has a message that is fit for the model, and the same in `words` for the user. */
+var WordedError = class extends Error {
+	words;
+	constructor(words) {
+		super(words.en);
+		this.words = words;
+	}
+};
+/** Wraps a third party's text, which is not translated. */
+var verbatim = (text) => ({
+	en: text,
+	zh: text
+});
+var joined = (parts, separator = "\n") => ({
+	en: parts.flatMap(({ en }) => en || []).join(separator),
+	zh: parts.flatMap(({ zh }) => zh || []).join(separator)
+});
+var wordsOfError = (error) => error instanceof WordedError ? error.words : verbatim(reasonOf(error));
+/** Returns a problem's sentence and its next step. */
+function wordsOfProblem(problem) {
+	const chinese = translateProblem(problem, (code) => PHRASES[code]);
+	const ended = (text, stop) => /[.!?。！？]$/.test(text) ? text : text + stop;
+	return {
+		en: `${ended(problem.message, ".")} ${problem.hint}`,
+		zh: ended(chinese.message, "。") + chinese.hint
+	};
+}
+var locatedProblem = (problem) => joined([verbatim(problem.location), wordsOfProblem(problem)], ": ");
+var DAEMON = {
+	down: {
+		en: "dsh-loadout is not running. Start it with `dsh-loadout serve`.",
+		zh: "dsh-loadout 未在运行。请用 `dsh-loadout serve` 启动。"
+	},
+	stalled: {
+		en: "dsh-loadout is not answering, so nothing was sent to it. If this lasts, end its process.",
+		zh: "dsh-loadout 没有响应，因此未向它发送请求。如果持续如此，请结束它的进程。"
+	},
+	endedMeanwhile: {
+		en: "dsh-loadout ended before it answered. The call may have run: check before you repeat it.",
+		zh: "dsh-loadout 在答复之前已退出。该调用可能已经执行，请先检查再重试。"
+	},
+	stalledMeanwhile: {
+		en: "dsh-loadout did not answer in time. The call may have run: check before you repeat it.",
+		zh: "dsh-loadout 未能按时答复。该调用可能已经执行，请先检查再重试。"
+	},
+	gaveNoVerdict: {
+		en: "dsh-loadout ended or stopped answering before the hooks had decided.",
+		zh: "钩子尚未作出决定，dsh-loadout 就已退出或停止响应。"
+	},
+	tooLarge: (mebibytes) => ({
+		en: `It is past the limit of ${mebibytes} MiB a message, so it was not passed on.`,
+		zh: `它超出了每条消息 ${mebibytes} MiB 的上限，因此未被转发。`
+	})
+};
+var TITLES = {
+	unplanned: {
+		en: "dsh-loadout is not running, so this session gets none of the skills and servers that its scope or preset governs",
+		zh: "dsh-loadout 未在运行，因此本会话得不到其范围或预设所管辖的技能和服务器"
+	},
+	promptBlocked: {
+		en: "A hook blocked your message",
+		zh: "钩子拦截了你的消息"
+	},
+	promptUnchecked: {
+		en: "Your message was not sent: a guard could not check it",
+		zh: "你的消息未发送：守卫钩子无法检查它"
+	},
+	promptQuestion: {
+		en: "A guard could not check your message. Send it anyway?",
+		zh: "守卫钩子无法检查你的消息。仍要发送吗？"
+	},
+	callQuestion: {
+		en: "A guard could not check this call.",
+		zh: "守卫钩子无法检查此调用。"
+	},
+	hookQuestion: {
+		en: "A hook asks you first.",
+		zh: "钩子请求先征得你的同意。"
+	},
+	notRun: (event) => ({
+		en: `A ${event} hook could not be run`,
+		zh: `无法运行 ${event} 钩子`
+	}),
+	failed: (hook) => ({
+		en: `The hook ${hook} failed, and decided nothing`,
+		zh: `钩子 ${hook} 运行失败，未作出任何决定`
+	}),
+	remark: ({ hook, kind }) => kind === "message" ? {
+		en: `The hook ${hook} says`,
+		zh: `钩子 ${hook} 提示`
+	} : {
+		en: `The hook ${hook} ended the turn`,
+		zh: `钩子 ${hook} 结束了本轮对话`
+	}
+};
 // frontend/bridge/host/daemon.ts
 /** A session waits at most this long for a daemon that is starting, restarting or hung. */
 var DEFAULT_TIMEOUT_MS = 5e3;
 /** A harness's first request waits at most this long for servers whose tools have never been listed. */
 var FIRST_LISTING_MS = 15e3;
+/** A listener that is stuck holds up the others, and later plans, at most this long. */
+var APPLYING_MS = 3e4;
 /** Applies to questions that the daemon already bounds by a server's timeouts. */
 var LONG_TIMEOUT_MS = 6e5;
-var UNREACHABLE$1 = "dsh-loadout is not running. Start it with `dsh-loadout serve`.";
+var TOO_LARGE = DAEMON.tooLarge(MESSAGE_BYTES / 2 ** 20);
+/** Says that a question was sent and got no answer, so what it asked for may have been done. */
+var CutShort = class extends WordedError {};
 var Daemon = class {
 	hello;
 	plan;
@@ -1499,7 +2121,10 @@ var Daemon = class {
 	onComplete = async () => ({ error: "it has none" });
 	/** Tells the daemon how to confine a hook or a server. */
 	onSandbox = async () => ({ error: "the harness is still starting" });
+	/** Takes news of a hook that its session did not wait for. */
+	onLateOutcome = () => {};
 	hasConnected = false;
+	heartbeat = new Heartbeat(() => this.send({ type: "heartbeat" }));
 	current;
 	connection;
 	listeners = /* @__PURE__ */ new Set();
@@ -1540,10 +2165,14 @@ var Daemon = class {
 		});
 		return this.firstPlan;
 	}
-	/** Returns where the daemon listens, after waiting for one that is on its way. */
+	/** Returns where the daemon listens, after waiting for one that is on its way. A stalled one has no address. */
 	async waitForAddress() {
-		if (!this.connection.isAutostartOff) await withTimeout(DEFAULT_TIMEOUT_MS, this.planArrival.promise);
-		return this.current?.url;
+		const arrival = this.planArrival;
+		if (!this.connection.isAutostartOff) {
+			await withTimeout(DEFAULT_TIMEOUT_MS, arrival.promise);
+			arrival.resolve();
+		}
+		return this.heartbeat.isStalled ? void 0 : this.current?.url;
 	}
 	/** Tells `listener` which tables changed, at first all of them. A new connection also changes "connection". */
 	follow(listener) {
@@ -1553,30 +2182,33 @@ var Daemon = class {
 	}
 	/** Asks the daemon a question. A rejection's message is a sentence that is fit for the user and the model. */
 	async ask(question, timeoutMs = DEFAULT_TIMEOUT_MS, signal) {
-		if (!this.current && !await this.waitForAddress()) throw new Error(UNREACHABLE$1);
+		if (!this.current && !await this.waitForAddress()) throw new WordedError(DAEMON.down);
+		if (this.heartbeat.isStalled) throw new WordedError(DAEMON.stalled);
 		signal?.throwIfAborted();
 		const call = ++this.lastCall;
-		const answer = new Promise((resolve) => this.awaitedAnswers.set(call, resolve));
-		const abandon = () => this.awaitedAnswers.get(call)?.(void 0);
-		signal?.addEventListener("abort", abandon);
-		this.current?.socket.send(JSON.stringify({
+		if (!this.trySend({
 			...question,
 			call
-		}));
+		})) throw new WordedError(TOO_LARGE);
+		const answer = new Promise((resolve) => this.awaitedAnswers.set(call, resolve));
+		const abandon = () => this.awaitedAnswers.get(call)?.(void 0);
+		const stopWatching = this.heartbeat.watch(abandon);
+		signal?.addEventListener("abort", abandon);
 		const reply = await withTimeout(timeoutMs, answer);
 		signal?.removeEventListener("abort", abandon);
+		stopWatching();
 		this.awaitedAnswers.delete(call);
 		if (!reply) this.send({
 			type: "cancel",
 			call
 		});
 		signal?.throwIfAborted();
-		if (reply && !reply.problem) return reply.value;
-		const { problem } = reply ?? {};
-		throw new Error(problem ? `${problem.location}: ${problem.message} ${problem.hint}` : UNREACHABLE$1);
+		if (!reply || reply === "ended") throw new CutShort(reply ? DAEMON.endedMeanwhile : DAEMON.stalledMeanwhile);
+		if (reply.problem) throw new WordedError(locatedProblem(reply.problem));
+		return reply.value;
 	}
 	send(message) {
-		this.current?.socket.send(JSON.stringify(message));
+		if (!this.trySend(message)) warn(`could not send a report of type ${message.type}: ${TOO_LARGE.en}`);
 	}
 	opened(socket, url) {
 		this.current = {
@@ -1588,6 +2220,7 @@ var Daemon = class {
 		this.send(this.hello);
 	}
 	received(data) {
+		this.heartbeat.reset();
 		safely("use a message from the daemon", async () => {
 			const message = JSON.parse(String(data));
 			if (message.type === "plan") {
@@ -1601,17 +2234,9 @@ var Daemon = class {
 					revision: message.revision
 				});
 			} else if (message.type === "answer") this.awaitedAnswers.get(message.call)?.(message);
-			else if (message.type === "run-tool" || message.type === "complete" || message.type === "sandbox") {
-				const controller = new AbortController();
-				this.runningRequests.set(message.call, controller);
-				const value = await this.carryOut(message, controller.signal).finally(() => this.runningRequests.delete(message.call));
-				this.send({
-					type: "answer",
-					call: message.call,
-					value,
-					problem: null
-				});
-			} else if (message.type === "cancel") this.runningRequests.get(message.call)?.abort();
+			else if (message.type === "run-tool" || message.type === "complete" || message.type === "sandbox") await this.answer(message);
+			else if (message.type === "late-outcome") this.onLateOutcome(message);
+			else if (message.type === "cancel") this.runningRequests.get(message.call)?.abort();
 			else if (message.type === "bye" && message.reason === "protocol") {
 				warn("the daemon is of another release. Restart the harness to use it.");
 				this.connection.markIncompatible();
@@ -1622,18 +2247,55 @@ var Daemon = class {
 	closed() {
 		if (!this.current) return;
 		this.current = void 0;
+		this.heartbeat.reset();
 		this.expectNewPlan();
-		for (const answer of this.awaitedAnswers.values()) answer(void 0);
+		for (const answer of this.awaitedAnswers.values()) answer("ended");
+		for (const request of this.runningRequests.values()) request.abort();
+		this.runningRequests.clear();
 	}
 	unavailable() {
 		this.planArrival.resolve();
+	}
+	/** Returns false for a message that is too large. The daemon would close the socket, and fail every call on it. */
+	trySend(message) {
+		const text = JSON.stringify(message);
+		if (Buffer.byteLength(text) > 33554432) return false;
+		this.current?.socket.send(text);
+		return true;
+	}
+	/** Answers a request of the daemon's, also when carrying it out fails. */
+	async answer(request) {
+		const { call, type } = request;
+		const [asker, controller] = [this.current, new AbortController()];
+		const failure = (text) => type === "run-tool" ? {
+			isError: true,
+			content: [{
+				type: "text",
+				text
+			}]
+		} : { error: text };
+		this.runningRequests.set(call, controller);
+		const value = await this.carryOut(request, controller.signal).catch((error) => failure(reasonOf(error)));
+		if (asker !== this.current) return;
+		this.runningRequests.delete(call);
+		if (!this.trySend({
+			type: "answer",
+			call,
+			value,
+			problem: null
+		})) this.send({
+			type: "answer",
+			call,
+			value: failure(`The call ran, and gave a result. ${TOO_LARGE.en}`),
+			problem: null
+		});
 	}
 	carryOut(request, signal) {
 		if (request.type === "sandbox") return this.onSandbox(request, signal);
 		return request.type === "complete" ? this.onComplete(request, signal) : this.onRunTool(request, signal);
 	}
 	notify(listeners, changed) {
-		for (const listener of listeners) this.applying = this.applying.then(() => this.listeners.has(listener) && listener(changed)).catch((error) => warn(`could not apply the plan: ${reasonOf(error)}`));
+		for (const listener of listeners) this.applying = this.applying.then(() => this.listeners.has(listener) && withTimeout(APPLYING_MS, Promise.resolve(listener(changed)))).catch((error) => warn(`could not apply the plan: ${reasonOf(error)}`));
 	}
 	/** Starts the wait for a new plan. Whoever is already waiting goes on waiting, for that plan. */
 	expectNewPlan() {
@@ -1919,10 +2581,10 @@ var Home = class {
 		const names = this.readJson("hidden.json");
 		return Array.isArray(names) ? names.filter((name) => typeof name === "string") : [];
 	}
-	/** Returns the tools that a hook checked when the daemon last ran. */
-	guardedTools() {
-		const filter = this.readJson("guarded.json");
-		return filter && Array.isArray(filter.names) ? filter : void 0;
+	/** Returns what guards checked in a folder when the daemon last ran: everyone's, and its own project's. */
+	guardsAt(cwd) {
+		const file = this.readJson("guarded.json");
+		return [file, ...projectFoldersOf(cwd).map((folder) => file?.projects?.[folder])].filter((guards) => Array.isArray(guards?.names));
 	}
 	/** Says whether any of these sessions had a scope or a preset, or any folder from `cwd` up has a scope file. */
 	mayBeNarrowed(sessions, cwd) {
@@ -1963,20 +2625,103 @@ var Home = class {
 };
 var hashOf = (text) => createHash("sha256").update(text).digest("hex");
 var ancestorsOf = (folder) => [folder, ...dirname(folder) === folder ? [] : ancestorsOf(dirname(folder))];
+/** Lists the folders whose guards may apply in `cwd`: those around it, and those around a worktree's main checkout. */
+function projectFoldersOf(cwd) {
+	const folders = [];
+	try {
+		for (const folder of ancestorsOf(realpathSync(cwd))) {
+			folders.push(folder);
+			const link = statSync(join(folder, ".git"), { throwIfNoEntry: false })?.isFile() && readFileSync(join(folder, ".git"), "utf8").match(/^gitdir: (.+)/)?.[1];
+			const main = link && ancestorsOf(resolve(folder, link)).find((each) => basename(each) === ".git");
+			if (main) folders.push(...ancestorsOf(realpathSync(dirname(main))));
+		}
+		return folders;
+	} catch {
+		return [...folders, ...ancestorsOf(cwd)];
+	}
+}
+// frontend/bridge/host/hookNotices.ts
+var HookNotices = class {
+	host;
+	board;
+	constructor(host, board) {
+		this.host = host;
+		this.board = board;
+	}
+	beginTurn(session) {
+		if (!session.isSubagent) this.board.beginTurn(session.id);
+	}
+	/** Leaves out why a prompt was blocked, which goes with the prompt. */
+	tellOutcome(sessionId, { failures, remarks }) {
+		for (const problem of failures) {
+			const key = `${problem.code} ${problem.location}`;
+			const [title, detail] = [TITLES.failed(problem.location), wordsOfProblem(problem)];
+			this.board.post(this.rootOf(sessionId), "session", {
+				key,
+				severity: "error",
+				title,
+				detail
+			});
+		}
+		for (const remark of remarks.filter(({ kind }) => kind !== "block")) {
+			const severity = remark.kind === "message" ? "info" : "warning";
+			const [title, detail] = [TITLES.remark(remark), verbatim(remark.text)];
+			this.board.post(this.rootOf(sessionId), "turn", {
+				key: JSON.stringify(remark),
+				severity,
+				title,
+				detail
+			});
+		}
+	}
+	tellNotRun(session, event, detail) {
+		const title = TITLES.notRun(event);
+		this.board.post(this.rootOf(session.id), "turn", {
+			key: title.en,
+			severity: "error",
+			title,
+			detail
+		});
+	}
+	giveBack(session, prompt, title, detail) {
+		this.board.post(session.id, "turn", {
+			key: `prompt ${prompt}`,
+			severity: "warning",
+			title,
+			detail,
+			prompt
+		});
+	}
+	/** Returns the session in whose conversation the user follows this one. */
+	rootOf(id) {
+		const session = this.host.sessionEvents.alreadyOpen().find((each) => each.id === id);
+		return session?.isSubagent && session.parentId ? this.rootOf(session.parentId) : id;
+	}
+};
 // frontend/bridge/host/hooks.ts
-/** We set no limit, because the daemon bounds each hook by that hook's timeout. */
-var UNBOUNDED_MS = 2 ** 31;
+/** The daemon bounds each hook by that hook's timeout, and the heartbeat ends our wait for a daemon that stalls. */
+var WHILE_DAEMON_LIVES_MS = Number.POSITIVE_INFINITY;
 var MAX_CONTINUATIONS = 8;
-var NO_VERDICT = {
+/** A hook gets this much of a tool's result. Twice over and with every character escaped, it fits in a message. */
+var RESULT_CHARACTERS = 2097152;
+var NOTHING = {
 	decision: "none",
 	reason: "",
 	context: "",
-	halts: false
+	halts: false,
+	output: null,
+	message: "",
+	stopReason: "",
+	remarks: [],
+	failures: [],
+	unasked: []
 };
-function runHooks(host, daemon, sessions) {
+function runHooks(host, daemon, sessions, board) {
+	const notices = new HookNotices(host, board);
 	const turns = /* @__PURE__ */ new WeakMap();
 	/** Holds the context from each call's PreToolUse hooks until there is a result to show it beside. */
 	const pendingContexts = /* @__PURE__ */ new WeakMap();
+	daemon.onLateOutcome = ({ session, outcome }) => notices.tellOutcome(session, outcome);
 	function turnOf(session) {
 		const turn = turns.get(session) ?? {
 			continuations: 0,
@@ -1985,9 +2730,10 @@ function runHooks(host, daemon, sessions) {
 		turns.set(session, turn);
 		return turn;
 	}
-	/** Has the daemon run an event's hooks, and never rejects. A call that they could not check is left to the user. */
-	async function verdictOn(session, event, fields, signal) {
-		if (!session || !sessions.viewOf(session).hasHook(event, String(fields.tool_name))) return NO_VERDICT;
+	/** Has the daemon run an event's hooks, and never rejects. What they could not check is left to the user. */
+	async function outcomeOf(session, event, fields, signal) {
+		if (!session || !sessions.viewOf(session).hasHook(event, String(fields.tool_name))) return NOTHING;
+		let outcome;
 		try {
 			const question = {
 				type: "happened",
@@ -1995,19 +2741,20 @@ function runHooks(host, daemon, sessions) {
 				fields,
 				...sessionFields(session)
 			};
-			const verdict = await daemon.ask(question, UNBOUNDED_MS, signal);
-			if (verdict.halts) {
-				turnOf(session).isHalted = true;
-				warn(`a ${event} hook ended the turn. ${verdict.reason}`);
-			}
-			return verdict;
+			outcome = await daemon.ask(question, WHILE_DAEMON_LIVES_MS, signal);
+			if (outcome.unasked.length > 0) outcome.whyUnasked = joined(outcome.unasked.map(locatedProblem));
+			turnOf(session).isHalted ||= outcome.halts;
+			notices.tellOutcome(session.id, outcome);
 		} catch (error) {
-			return {
-				...NO_VERDICT,
+			const whyUnasked = error instanceof CutShort ? DAEMON.gaveNoVerdict : wordsOfError(error);
+			outcome = {
+				...NOTHING,
 				decision: "ask",
-				reason: `A hook could not check this call. ${reasonOf(error)}`
+				whyUnasked
 			};
 		}
+		if (outcome.whyUnasked && event !== "UserPromptSubmit" && !signal?.aborted) notices.tellNotRun(session, event, outcome.whyUnasked);
+		return outcome;
 	}
 	const callFields = ({ name, input, id }) => ({
 		tool_name: name,
@@ -2018,31 +2765,64 @@ function runHooks(host, daemon, sessions) {
 		agent_id: session.id,
 		agent_type: sessions.viewOf(session).role?.name ?? "general-purpose"
 	});
+	const questionOf = ({ reason, whyUnasked }, unchecked) => whyUnasked ? joined([
+		unchecked,
+		whyUnasked,
+		verbatim(reason)
+	], " ") : reason ? verbatim(reason) : TITLES.hookQuestion;
 	host.sessionEvents.onOpen((session, source) => {
 		turnOf(session).startSource = source;
 	});
-	host.turns.checkSteps(async (session, prompts, signal) => {
+	/** Start hooks wait for the first step: most blank sessions are never used, and their scope may still change. */
+	async function runStartHooks(session, signal) {
 		const turn = turnOf(session);
-		if (prompts.length > 0) Object.assign(turn, {
-			continuations: 0,
-			isHalted: false
-		});
-		const verdicts = [];
 		const source = turn.startSource;
 		turn.startSource = void 0;
-		if (source) verdicts.push(await (session.isSubagent ? verdictOn(session, "SubagentStart", subagentFields(session), signal) : verdictOn(session, "SessionStart", { source }, signal)));
-		for (const prompt of session.isSubagent ? [] : prompts) {
-			const verdict = await verdictOn(session, "UserPromptSubmit", { prompt }, signal);
-			verdicts.push(verdict);
-			if (verdict.decision === "block") warn(`a hook blocked the prompt. ${verdict.reason}`);
-			turn.isHalted ||= verdict.decision === "block";
+		if (!source) return;
+		const { context } = await (session.isSubagent ? outcomeOf(session, "SubagentStart", subagentFields(session), signal) : outcomeOf(session, "SessionStart", { source }, signal));
+		turn.startContext = context;
+	}
+	/** Returns the hooks' context for a prompt, or why it must not be sent. */
+	async function checkPrompt(session, prompt, signal) {
+		const outcome = await outcomeOf(session, "UserPromptSubmit", { prompt }, signal);
+		if (outcome.decision === "block" || outcome.halts) {
+			const reasons = outcome.remarks.filter(({ kind }) => kind === "block");
+			return [TITLES.promptBlocked, joined(reasons.map(({ hook, text }) => verbatim(`${text}\n${hook}`.trim())))];
 		}
-		if (!turn.isHalted) return { contexts: verdicts.flatMap(({ context }) => context || []) };
+		if (outcome.decision === "none") return outcome.context;
+		const question = questionOf(outcome, TITLES.promptQuestion);
+		if (await host.turns.askUser(session, "UserPromptSubmit", question, signal)) return outcome.context;
+		return outcome.whyUnasked ? [TITLES.promptUnchecked, outcome.whyUnasked] : [TITLES.promptBlocked, question];
+	}
+	host.turns.checkSteps(async (session, prompts, signal) => {
+		const turn = turnOf(session);
+		if (prompts.length > 0) {
+			Object.assign(turn, {
+				continuations: 0,
+				isHalted: false
+			});
+			notices.beginTurn(session);
+		}
+		await runStartHooks(session, signal);
+		const usersPrompts = session.isSubagent ? [] : prompts;
+		const contexts = [turn.startContext];
+		let refusal = turn.isHalted ? [TITLES.promptBlocked, verbatim("")] : void 0;
+		for (const prompt of usersPrompts) {
+			const checked = refusal ?? await checkPrompt(session, prompt, signal);
+			if (typeof checked === "string") contexts.push(checked);
+			else refusal = checked;
+		}
 		turn.isHalted = false;
-		return "reject";
+		if (refusal) {
+			for (const prompt of usersPrompts) notices.giveBack(session, prompt, ...refusal);
+			return "reject";
+		}
+		turn.startContext = void 0;
+		return { contexts: contexts.flatMap((context) => context || []) };
 	});
 	host.toolEvents.checkCalls(async (call) => {
-		const { decision, reason, context, halts } = await verdictOn(call.session, "PreToolUse", callFields(call), call.signal);
+		const outcome = await outcomeOf(call.session, "PreToolUse", callFields(call), call.signal);
+		const { decision, reason, context, halts } = outcome;
 		if (context) pendingContexts.set(call, context);
 		if (decision === "block" || halts) return {
 			kind: "deny",
@@ -2050,27 +2830,31 @@ function runHooks(host, daemon, sessions) {
 		};
 		return decision === "ask" ? {
 			kind: "ask",
-			reason: reason || "A hook asks you first."
+			question: questionOf(outcome, TITLES.callQuestion)
 		} : void 0;
 	});
-	function verdictOnResult(call, { isError, text }) {
-		const outcome = isError ? { error: text } : { tool_response: {
+	function outcomeOfResult(call, result) {
+		const text = result.text.slice(0, RESULT_CHARACTERS);
+		const fields = result.isError ? { error: text } : { tool_response: {
 			stdout: text,
 			content: text
 		} };
-		const event = isError ? "PostToolUseFailure" : "PostToolUse";
-		return verdictOn(call.session, event, {
+		const event = result.isError ? "PostToolUseFailure" : "PostToolUse";
+		return outcomeOf(call.session, event, {
 			...callFields(call),
-			...outcome
+			...fields
 		}, call.signal);
 	}
 	host.toolEvents.reviewResults(async (call, result) => {
-		const { decision, reason, context } = result ? await verdictOnResult(call, result) : NO_VERDICT;
-		return [
-			pendingContexts.get(call),
-			decision === "block" && reason,
-			context
-		].flatMap((text) => text || []);
+		const { decision, reason, context, output } = result ? await outcomeOfResult(call, result) : NOTHING;
+		return {
+			beside: [
+				pendingContexts.get(call),
+				decision === "block" && reason,
+				context
+			].flatMap((text) => text || []),
+			replacement: output ?? void 0
+		};
 	});
 	host.turns.checkStops(async (session, signal) => {
 		const turn = turnOf(session);
@@ -2078,11 +2862,11 @@ function runHooks(host, daemon, sessions) {
 			stop_hook_active: turn.continuations > 0,
 			...session.isSubagent && subagentFields(session)
 		};
-		const { decision, reason, halts } = await verdictOn(session, session.isSubagent ? "SubagentStop" : "Stop", fields, signal);
+		const { decision, reason, halts } = await outcomeOf(session, session.isSubagent ? "SubagentStop" : "Stop", fields, signal);
 		turn.isHalted = false;
 		return decision === "block" && !halts && turn.continuations++ < MAX_CONTINUATIONS ? reason || "A hook asks you to go on." : void 0;
 	});
-	host.sessionEvents.onCompaction((session) => void verdictOn(session, "PreCompact", { trigger: "auto" }));
+	host.sessionEvents.onCompaction((session) => void outcomeOf(session, "PreCompact", { trigger: "auto" }));
 }
 // frontend/bridge/host/login.ts
 /**
@@ -2189,6 +2973,98 @@ function reportNativeResources(host, daemon, isOurCommand) {
 	});
 	host.nativeCatalog.onChange(reportSoon);
 }
+// frontend/bridge/host/noticeBoard.ts
+/** Past these limits the oldest are forgotten, and a hook's remarks go before anything else. */
+var NOTICES_PER_SESSION = 50;
+var SESSIONS = 500;
+var NoticeBoard = class {
+	hasPage;
+	bySession = /* @__PURE__ */ new Map();
+	listeners = /* @__PURE__ */ new Set();
+	lastId = 0;
+	/** With a page to give a prompt back in, it stays out of stderr: it may have been blocked for holding a secret. */
+	constructor(hasPage) {
+		this.hasPage = hasPage;
+	}
+	shownIn(session) {
+		return [...this.bySession.get(session)?.values() ?? []].flatMap((each) => each.isDismissed ? [] : each.notice);
+	}
+	post(session, span, { key, prompt, ...rest }) {
+		const posted = this.bySession.get(session) ?? /* @__PURE__ */ new Map();
+		if (posted.get(key)?.mayRepeat === false) return;
+		putLast(posted, key, {
+			notice: {
+				...rest,
+				prompt,
+				id: ++this.lastId
+			},
+			span,
+			isDismissed: false,
+			mayRepeat: false
+		}, NOTICES_PER_SESSION, isRemark);
+		putLast(this.bySession, session, posted, SESSIONS);
+		const returned = prompt !== void 0 && !this.hasPage && `Your message was: ${prompt}`;
+		warn([[rest.title.en, rest.detail.en].filter(Boolean).join(": "), returned].filter(Boolean).join("\n").replace(/[^\P{Cc}\n\t]/gu, ""));
+		this.announce(session);
+	}
+	/** Makes these the session's `plan` notices. */
+	replacePlanNotices(session, notices) {
+		const posted = this.bySession.get(session);
+		const keys = new Set(notices.map(({ key }) => key));
+		const gone = [...posted ?? []].filter(([key, { span }]) => span === "plan" && !keys.has(key));
+		for (const [key] of gone) posted?.delete(key);
+		if (gone.length > 0) this.announce(session);
+		for (const notice of notices.slice(0, NOTICES_PER_SESSION)) this.post(session, "plan", notice);
+	}
+	beginTurn(session) {
+		for (const each of this.bySession.get(session)?.values() ?? []) each.mayRepeat = each.span === "turn";
+	}
+	dismiss(session, id) {
+		for (const each of this.bySession.get(session)?.values() ?? []) each.isDismissed ||= each.notice.id === id;
+		this.announce(session);
+	}
+	onChange(listener) {
+		this.listeners.add(listener);
+		return () => this.listeners.delete(listener);
+	}
+	announce(session) {
+		for (const listener of this.listeners) safely("show a notice", () => listener(session));
+	}
+};
+var isRemark = ({ notice }) => notice.severity === "info";
+function putLast(map, key, value, limit, goesFirst = (_) => true) {
+	map.delete(key);
+	if (map.size >= limit) {
+		const entries = [...map];
+		map.delete((entries.find(([, each]) => goesFirst(each)) ?? entries[0])?.[0] ?? key);
+	}
+	map.set(key, value);
+}
+// frontend/bridge/noticeMessages.ts
+/**
+* Locates the socket of one `session`, relative to the harness's page.
+*
+* The host half sends all of that session's notices whenever they change. The page sends the id of one to dismiss.
+*/
+var NOTICES_PATH = "loadout/notices";
+// frontend/bridge/host/notices.ts
+/** Posts what a session's plan says that it is missing, and serves each session's notices to the harness's page. */
+function postPlanNotices(sessions, board) {
+	return sessions.onViewChange((session) => {
+		if (!session.isSubagent) board.replacePlanNotices(session.id, sessions.viewOf(session).notices);
+	});
+}
+function serveNotices(host, board) {
+	host.webServer.addChannel(`/${NOTICES_PATH}`, (query, send) => {
+		const session = query.get("session") ?? "";
+		const sendAll = () => send(JSON.stringify(board.shownIn(session)));
+		sendAll();
+		return {
+			received: (id) => board.dismiss(session, Number(id)),
+			closed: board.onChange((changed) => changed === session && sendAll())
+		};
+	});
+}
 // frontend/bridge/host/proxy.ts
 /** Serves the daemon's page on the harness's origin, behind the harness's login. The proxy itself grants no rights. */
 var PREFIX = "/loadout";
@@ -2207,7 +3083,7 @@ function proxyPage(host, daemon, home) {
 		if (!address) return void 0;
 		const token = tokenOf(request$1, home);
 		const headers = Object.fromEntries(Object.entries(request$1.headers).filter(([name]) => FORWARDED_HEADERS.test(name)));
-		return request(address, {
+		const upstream = request(address, {
 			method: request$1.method,
 			path: request$1.url?.slice(8),
 			headers: {
@@ -2217,6 +3093,8 @@ function proxyPage(host, daemon, home) {
 			},
 			agent: false
 		});
+		const stopWatching = daemon.heartbeat.watch(() => upstream.destroy(/* @__PURE__ */ new Error("the daemon has stalled")));
+		return upstream.on("close", stopWatching);
 	}
 	async function serve(request, response) {
 		if (!request.url?.startsWith(`${PREFIX}/`)) return void response.writeHead(308, { location: `.${PREFIX}/` }).end();
@@ -2258,15 +3136,11 @@ function proxyPage(host, daemon, home) {
 	});
 	host.webServer.addSocketRoute({
 		path: `${PREFIX}${API}live`,
-		serve: upgrade,
-		refuse: refuseUpgrade
+		serve: upgrade
 	});
 	host.onUnload(() => {
 		for (const socket of sockets) socket.destroy();
 	});
-}
-function refuseUpgrade(socket, status = 502) {
-	socket.end(`HTTP/1.1 ${status} Refused\r\nconnection: close\r\n\r\n`);
 }
 // frontend/bridge/host/sandboxes.ts
 function answerSandboxes(host, daemon) {
@@ -2325,7 +3199,7 @@ var View = class {
 	hiddenProjectSkills;
 	/** Holds the resources that the session's project declares. */
 	project = new PlanTables([]);
-	notice;
+	notices;
 	narrowsSkills;
 	narrowsTools;
 	builtinTools;
@@ -2333,7 +3207,7 @@ var View = class {
 	hooks;
 	tools;
 	/** Throws if the plan has the wrong shape. */
-	constructor(plan) {
+	constructor(plan, ownNotices = []) {
 		this.admitsSkill = testOf(plan.skills);
 		this.admitsCommand = testOf(plan.commands);
 		this.admitsServer = testOf(plan.servers);
@@ -2351,7 +3225,7 @@ var View = class {
 			put: plan.own,
 			drop: []
 		});
-		this.notice = String(plan.notice ?? "");
+		this.notices = [...ownNotices, ...plan.notices.map(noticeOf)];
 		this.narrowsSkills = narrows(plan.skills) || this.hiddenProjectSkills.size + this.project.skills.size + this.skillsOnDemand.size > 0;
 		this.narrowsTools = narrows(plan.servers) || this.tools.size + this.project.servers.size + this.serversOnDemand.size > 0;
 	}
@@ -2377,13 +3251,29 @@ function testOf({ only, names }) {
 	const listed = new Set(names);
 	return (name) => listed.has(name) === only;
 }
-var UNREACHABLE = "dsh-loadout is not running, so this session gets none of the skills and servers that its scope or preset governs.";
-/** Makes a view for a session that the daemon has said nothing about. `guarded` has the tools that hooks may check. */
-function fallbackView(admitsNothing, guarded, role = null) {
+function noticeOf(problem) {
+	const { location, message, severity } = problem;
+	return {
+		key: `${location} ${message}`,
+		severity,
+		title: verbatim(location),
+		detail: wordsOfProblem(problem)
+	};
+}
+var UNPLANNED = {
+	key: "unplanned",
+	severity: "error",
+	title: TITLES.unplanned,
+	detail: verbatim("")
+};
+/** Makes a view for a session that the daemon has said nothing about. What `guards` check must still be asked about. */
+function fallbackView(admitsNothing, guards = [], role = null) {
 	const filter = {
 		only: admitsNothing,
 		names: []
 	};
+	const only = guards.every((each) => each.only);
+	const tests = guards.map(testOf);
 	return new View({
 		skills: filter,
 		commands: filter,
@@ -2391,16 +3281,58 @@ function fallbackView(admitsNothing, guarded, role = null) {
 		tools: {},
 		hidden: [],
 		own: [],
-		notice: admitsNothing ? UNREACHABLE : null,
-		hooks: guarded ? { PreToolUse: guarded } : {},
+		notices: [],
+		hooks: {
+			PreToolUse: {
+				only,
+				names: guards.flatMap((each) => each.names).filter((name) => tests.some((checks) => checks(name)) === only)
+			},
+			UserPromptSubmit: {
+				only: !guards.some(({ prompts }) => prompts),
+				names: []
+			}
+		},
 		ownTools: [],
 		role,
 		skillsOnDemand: [],
 		serversOnDemand: []
-	});
+	}, admitsNothing ? [UNPLANNED] : []);
 }
 var UNRESTRICTED = fallbackView(false);
+// frontend/bridge/host/presetOrigins.ts
+/** Remembers, across restarts of the harness, who set the presets of each session that has not started. */
+var PresetOrigins = class {
+	folder;
+	constructor(home) {
+		this.folder = join(home.root, "blank");
+	}
+	read(id) {
+		try {
+			const origins = JSON.parse(readFileSync(this.file(id), "utf8"));
+			return origins.agentPreset.by && origins.permissionPreset.by ? origins : void 0;
+		} catch {
+			return;
+		}
+	}
+	write(id, origins) {
+		safely("remember who set a session's presets", () => {
+			mkdirSync(this.folder, {
+				recursive: true,
+				mode: 448
+			});
+			writeFileSync(this.file(id), JSON.stringify(origins), { mode: 384 });
+		});
+	}
+	forget(id) {
+		safely("forget who set a session's presets", () => rmSync(this.file(id), { force: true }));
+	}
+	file(id) {
+		return join(this.folder, createHash("sha256").update(id).digest("hex"));
+	}
+};
 // frontend/bridge/host/workspaceDefaults.ts
+/** Tells the daemon what a workspace's defaults can be chosen from, and keeps sessions to their rule until they start. */
+var SETTINGS = ["agentPreset", "permissionPreset"];
 function reportWorkspaces(host, daemon) {
 	const reportSoon = createReporter(host, daemon, async () => ({
 		type: "places",
@@ -2409,20 +3341,117 @@ function reportWorkspaces(host, daemon) {
 	}));
 	host.workspaces.onChange(reportSoon);
 }
-/** Returns the reason for each preset that could not be applied. A failure of one does not stop the other. */
-async function applyDefaults({ presets }, session, defaults) {
-	const failures = {};
-	async function attempt(name, apply) {
-		try {
-			if (name !== null) await apply(name);
-		} catch (error) {
-			failures[String(name)] = reasonOf(error);
-		}
+/** Gives each root session that has not started what its rule says, but for a setting that the user chose in it. */
+var BlankSessions = class {
+	host;
+	daemon;
+	home;
+	blanks = /* @__PURE__ */ new Map();
+	stored;
+	constructor(host, daemon, home) {
+		this.host = host;
+		this.daemon = daemon;
+		this.home = home;
+		this.stored = new PresetOrigins(home);
+		host.presets.onChoice((session, setting) => this.note(session, setting, "user"));
+		host.presets.onReuse((id, asked) => this.beginReuse(id, asked));
+		host.presets.beforeMessages((session) => this.apply(session));
+		host.sessionEvents.onTurnEnd((session) => this.release(session));
+		host.sessionEvents.onEnd((session) => this.blanks.delete(session));
 	}
-	await attempt(defaults.agentPreset, (id) => presets.replaceDefaultAgentPreset(session, id));
-	await attempt(defaults.permissionPreset, (name) => presets.setPermissionPreset(session, name));
-	return failures;
-}
+	has(session) {
+		return this.blanks.has(session);
+	}
+	/** Starts to follow a session that has just opened, unless it has started or is a fork or a subagent. */
+	admit(session, isNew) {
+		const { presets, sessionEvents } = this.host;
+		if (!isNew && (session.parentId || !sessionEvents.isBlank(session))) return;
+		const guess = (setting) => {
+			const name = presets.current(session, setting);
+			return {
+				by: name === presets.harnessDefault(setting) || isNew && setting === "permissionPreset" ? "harness" : "user",
+				name
+			};
+		};
+		const known = isNew ? void 0 : this.stored.read(session.id);
+		const origins = known ?? {
+			agentPreset: guess("agentPreset"),
+			permissionPreset: guess("permissionPreset")
+		};
+		if (!known) this.stored.write(session.id, origins);
+		this.blanks.set(session, {
+			origins,
+			told: null,
+			failures: {},
+			changing: Promise.resolve()
+		});
+	}
+	/** Brings a blank session into line with its rule. `told` is the daemon's answer, if it has just given one. */
+	apply(session, told) {
+		const blank = this.blanks.get(session);
+		if (!blank) return void 0;
+		if (told !== void 0) blank.told = told;
+		blank.changing = blank.changing.then(() => this.applyRule(session, blank, told ?? this.ruleOf(session, blank))).catch((error) => warn(`could not apply a workspace's defaults: ${reasonOf(error)}`));
+		return blank.changing;
+	}
+	/** Leaves a session as it is from now on. */
+	release(session) {
+		if (this.blanks.delete(session)) this.stored.forget(session.id);
+	}
+	ruleOf({ initialCwd = process.cwd() }, { told }) {
+		return (existsSync(initialCwd) ? this.home.workspaceDefaults(initialCwd) : void 0) ?? (this.daemon.isConnected ? told : null);
+	}
+	/** A failure of one preset does not stop the other. */
+	async applyRule(session, blank, rule) {
+		const { presets, sessionEvents } = this.host;
+		const failures = {};
+		for (const setting of SETTINGS) {
+			const { by } = blank.origins[setting];
+			const name = rule?.[setting] ?? (by === "rule" ? presets.harnessDefault(setting) : void 0);
+			if (by === "user" || name === void 0 || !this.blanks.has(session)) continue;
+			try {
+				await presets.set(session, setting, name);
+				if (blank.origins[setting].by !== "user") this.note(session, setting, rule?.[setting] ? "rule" : "harness");
+			} catch (error) {
+				failures[name] = !sessionEvents.isBlank(session) && blank.failures[name] || reasonOf(error);
+			}
+		}
+		const isWhole = SETTINGS.every((setting) => !rule?.[setting] || blank.origins[setting].by !== "user");
+		if (rule && (isWhole || Object.keys(failures).length > 0)) this.daemon.send({
+			type: "defaulted",
+			rule: rule.rule,
+			failures
+		});
+		for (const [name, reason] of Object.entries(failures)) if (!(name in blank.failures) && !(rule && this.daemon.isConnected)) warn(`the workspace's default ${name} could not be applied: ${reason}`);
+		blank.failures = failures;
+	}
+	/** A reloaded page asks for the agent preset that the session already has, which is no choice of the user's. */
+	beginReuse(id, asked) {
+		const before = (([...this.blanks].find(([session]) => session.id === id)?.[1])?.origins ?? this.stored.read(id))?.agentPreset;
+		return async (session) => {
+			const { presets } = this.host;
+			if (!before || !this.blanks.has(session)) return;
+			if (asked !== void 0 && asked !== before.name) {
+				await presets.set(session, "agentPreset", asked);
+				this.note(session, "agentPreset", "user");
+			} else if (asked === void 0 && before.name !== presets.harnessDefault("agentPreset")) this.note(session, "agentPreset", before.by === "user" ? "harness" : before.by);
+			await this.apply(session);
+		};
+	}
+	note(session, setting, by) {
+		const blank = this.blanks.get(session);
+		const name = blank && this.host.presets.current(session, setting);
+		if (!blank || blank.origins[setting].by === by && blank.origins[setting].name === name) return;
+		blank.origins = {
+			...blank.origins,
+			[setting]: {
+				by,
+				name
+			}
+		};
+		this.stored.write(session.id, blank.origins);
+	}
+};
 // frontend/bridge/host/sessions.ts
 /** A session that already has a view waits only this long for a daemon that has hung. */
 var SHORT_TIMEOUT_MS = 1500;
@@ -2434,11 +3463,16 @@ var Sessions = class {
 	states = /* @__PURE__ */ new Map();
 	roles = /* @__PURE__ */ new Map();
 	listeners = /* @__PURE__ */ new Set();
+	blanks;
 	constructor(host, daemon, home) {
 		this.host = host;
 		this.daemon = daemon;
 		this.home = home;
-		const setUp = (session, isNew) => this.refresh(session, isNew ? "new" : "other", daemon.waitForStartup());
+		this.blanks = new BlankSessions(host, daemon, home);
+		const setUp = (session, isNew) => {
+			safely("follow a blank session", () => this.blanks.admit(session, isNew));
+			return this.refresh(session, "other", daemon.waitForStartup());
+		};
 		for (const session of host.sessionEvents.alreadyOpen()) setUp(session, false);
 		host.sessionEvents.setUpEach(setUp);
 		host.sessionEvents.onEnd((session) => this.states.delete(session));
@@ -2488,7 +3522,7 @@ var Sessions = class {
 	}
 	refresh(session, moment, after) {
 		const state = this.stateOf(session);
-		state.refreshing = Promise.all([state.refreshing, after]).then(() => this.fetchPlan(session, state, moment)).catch(() => this.fallBack(session, state, moment)).catch((error) => warn(`could not prepare a session: ${reasonOf(error)}`));
+		state.refreshing = Promise.all([state.refreshing, after]).then(() => this.fetchPlan(session, state, moment)).catch(() => this.fallBack(session, state)).finally(() => moment === "request" && this.blanks.release(session)).catch((error) => warn(`could not prepare a session: ${reasonOf(error)}`));
 		return state.refreshing;
 	}
 	async fetchPlan(session, state, moment) {
@@ -2496,11 +3530,12 @@ var Sessions = class {
 		if (!daemon.isConnected && (state.revision !== null || !daemon.hasConnected)) throw new Error("the daemon is not running");
 		const { id, initialCwd: cwd = process.cwd(), parentId: parent = null, isSubagent } = session;
 		const canDoWithout = state.revision !== null && (state.isLocked || moment === "other");
+		const isNew = moment === "other" && this.blanks.has(session);
 		const { plan, revision, defaults, isFirst } = await daemon.ask({
 			type: "enter",
 			session: id,
 			cwd,
-			moment,
+			moment: isNew ? "new" : moment,
 			parent,
 			isSubagent,
 			revision: state.revision
@@ -2509,32 +3544,24 @@ var Sessions = class {
 		state.revision = revision;
 		state.isLocked ||= moment === "request";
 		state.isFirstRequest ||= isFirst;
-		if (!defaults) return;
-		daemon.send({
-			type: "defaulted",
-			rule: defaults.rule,
-			failures: await applyDefaults(this.host, session, defaults)
-		});
+		await this.blanks.apply(session, isNew ? defaults : void 0);
 	}
 	/** Prepares a session from the files that the daemon left behind. */
-	async fallBack(session, state, moment) {
+	async fallBack(session, state) {
 		if (state.revision === null) this.setView(session, state, this.viewWithoutDaemon(session));
-		const defaults = moment === "new" && this.home.workspaceDefaults(session.initialCwd ?? process.cwd());
-		if (!defaults) return;
-		for (const [name, reason] of Object.entries(await applyDefaults(this.host, session, defaults))) warn(`the workspace's default ${name} could not be applied: ${reason}`);
+		await this.blanks.apply(session);
 	}
 	/** Returns a view in which whatever may have been switched off stays off. */
 	viewWithoutDaemon({ id, parentId, initialCwd = process.cwd() }) {
 		const parent = this.live().find((other) => other.id === parentId);
 		const role = this.roles.get(id);
 		if (parent && !role) return this.viewOf(parent);
-		return fallbackView(this.home.mayBeNarrowed([id, parentId ?? id], initialCwd), this.home.guardedTools(), role);
+		return fallbackView(this.home.mayBeNarrowed([id, parentId ?? id], initialCwd), this.home.guardsAt(initialCwd), role);
 	}
 	setView(session, state, view) {
 		const before = state.view;
 		state.view = view;
 		if (view === before || !this.states.has(session)) return;
-		if (view.notice && view.notice !== before.notice) warn(view.notice);
 		for (const listener of this.listeners) safely("apply a session's plan", () => listener(session, before));
 	}
 	reportFirstRequests() {
@@ -2975,7 +4002,6 @@ function provideTools(host, daemon, handovers, sessions) {
 			inputs: hidden,
 			register: () => host.tools.hide(session, hidden)
 		}];
-		if (view.notice) yield note(session, "notice", `Tell the user, once: ${view.notice}`);
 		if (view.role) {
 			const { instructions } = view.role;
 			yield ["a persona", {
@@ -3074,11 +4100,13 @@ async function apply(pluginContext, config) {
 			pid: process.pid,
 			environment: process.env
 		});
+		const board = new NoticeBoard(harness.profile === "web");
 		harness.whileLoaded(() => daemon.start());
 		harness.whileLoaded(() => issueTokensAtLogin(home));
 		await harness.withSessions((sessionHost) => {
 			const sessions = new Sessions(sessionHost, daemon, home);
-			runHooks(sessionHost, daemon, sessions);
+			sessionHost.whileLoaded(() => postPlanNotices(sessions, board));
+			runHooks(sessionHost, daemon, sessions, board);
 			answerSandboxes(sessionHost, daemon);
 			reportUsage(sessionHost, daemon);
 			sessionHost.withCatalog((host) => {
@@ -3094,7 +4122,10 @@ async function apply(pluginContext, config) {
 		});
 		harness.withDefaultModel((host) => answerCompletions(host, daemon));
 		harness.withWorkspaces((host) => reportWorkspaces(host, daemon));
-		harness.withWebServer((host) => proxyPage(host, daemon, home));
+		harness.withWebServer((host) => {
+			proxyPage(host, daemon, home);
+			serveNotices(host, board);
+		});
 		await harness.repair();
 	} catch (error) {
 		warn(`could not start: ${reasonOf(error)}`);
