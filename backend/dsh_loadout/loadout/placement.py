@@ -60,7 +60,7 @@ def place(declaration: Declaration, root: str | None, values: Mapping[str, str],
 
 
 class HookReach(NamedTuple):
-    """Says whether a hook `runs_project_code`, and whether it `has_inline_python`, which imports from its folder first."""
+    """Says whether a hook `runs_project_code`, and whether it `has_inline_python`, which imports from its folder."""
 
     runs_project_code: bool
     has_inline_python: bool

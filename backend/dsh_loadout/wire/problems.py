@@ -253,7 +253,7 @@ class Fault(StrEnum):
     )
     STATE_UNKNOWN = (
         "state-unknown",
-        "The state file cannot be read, so this session has no servers or suites, and you are asked in place of guards.",
+        "The state file cannot be read, so this session has no servers or suites, and asks you in place of guards.",
         "Run `dsh-loadout doctor`.",
     )
 
