@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dsh_loadout.formats.servers import Declaration
-from dsh_loadout.loadout.placement import ANY_PROJECT, place
+from dsh_loadout.loadout.placement import ANY_PROJECT, place, reach_of_hook
 from tests.rig.files import write
 
 
@@ -177,3 +177,24 @@ WORDS = ["sh", "-c", "npx", "python", "-m", "uv", "run", "cd", "env", "--directo
 def test_any_command_line_is_placed_somewhere(words):
     declaration = Declaration(transport="stdio", command=words[0], args=words[1:])
     assert os.path.isabs(place(declaration, None, {}, is_projects=False).folder)
+
+
+@pytest.mark.parametrize(
+    ("command", "runs_project_code"),
+    [
+        ("./check.sh", True),
+        ('"${CLAUDE_PROJECT_DIR:-.}"/.claude/hooks/a.sh', True),
+        ("cd .claude/hooks && ./a.sh", True),
+        ("npm run lint", True),
+        ("python3 -m lint", True),
+        ("jq -r .tool_input.file_path | xargs npx prettier --write", True),
+        ("~/guard.sh", False),
+        ('python3 "${CLAUDE_PLUGIN_ROOT}/hooks/guard.py"', False),
+        ("bash $CLAUDE_PLUGIN_ROOT/a.sh >> ./log.txt", False),
+        ("python3 -c 'import json'", False),
+        ("grep -q setup.py && exit 2", False),
+        ('cd "$CLAUDE_PROJECT_DIR" && git status', False),
+    ],
+)
+def test_a_hook_is_known_to_run_the_projects_code_by_its_command(command, runs_project_code):
+    assert reach_of_hook(command, None, "/the kit").runs_project_code == runs_project_code

@@ -86,7 +86,9 @@ INTERPRETERS = {
 }
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "fish", "cmd", "powershell", "pwsh"})
 # These run the rest of their command line.
-WRAPPERS = frozenset({"env", "exec", "command", "nohup", "nice", "timeout", "stdbuf", "time", "setsid", "sudo"})
+WRAPPERS = frozenset(
+    {"env", "exec", "command", "nohup", "nice", "timeout", "stdbuf", "time", "setsid", "sudo", "xargs"}
+)
 # The rest of these command lines names files in a container or on another machine.
 ELSEWHERE = frozenset({"docker", "podman", "nerdctl", "ssh", "kubectl", "wsl"})
 # These variables name code to load.

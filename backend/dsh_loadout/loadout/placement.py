@@ -1,5 +1,6 @@
-"""Decides in which folder a local MCP server starts, and whether it is meant to run the project's own code."""
+"""Decides in which folder a local MCP server starts, and whether a server or a hook runs the project's own code."""
 
+import functools
 import os
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from dsh_loadout.system.reading import is_inside
 ANY_PROJECT = os.path.abspath(os.sep + "@any-project")
 # The variables that name the project. A shell's `PWD` is the folder that it was started in.
 PROJECT_VARIABLES = PROJECT_NAMES | {"PWD"}
+REMEMBERED_HOOKS = 1024
 
 
 class Placement(NamedTuple):
@@ -37,9 +39,7 @@ def place(declaration: Declaration, root: str | None, values: Mapping[str, str],
     A server starts in the project, unless it finds its own files by relative paths: a suite's in the suite's folder,
     and the user's in their home.
     """
-    home = os.path.expanduser("~")
-    folders = {"HOME": home} | dict.fromkeys(PROJECT_VARIABLES, ANY_PROJECT)
-    folders |= {name: root for name in SUITE_NAMES if root and name.endswith("ROOT")}
+    home, folders = os.path.expanduser("~"), _folders(root)
     filled = declaration.with_texts(
         lambda text, _: REFERENCE.sub(
             lambda match: folders.get(match[1]) or values.get(match[1]) or match[2] or os.sep + match[1], text
@@ -57,6 +57,34 @@ def place(declaration: Declaration, root: str | None, values: Mapping[str, str],
         for path in line.programs
     ]
     return Placement(folder, programs, line)
+
+
+class HookReach(NamedTuple):
+    """Says whether a hook `runs_project_code`, and whether it `has_inline_python`, which imports from its folder."""
+
+    runs_project_code: bool
+    has_inline_python: bool
+
+
+@functools.lru_cache(REMEMBERED_HOOKS)
+def reach_of_hook(command: str, args: tuple[str, ...] | None, root: str | None) -> HookReach:
+    """Reads the command of a hook that runs in the session's folder. With no `args`, it is a shell's script."""
+    folders = _folders(root)
+    words = ["sh", "-c", command]
+    if args is not None:
+        words = [
+            REFERENCE.sub(lambda match: folders.get(match[1], os.sep + match[1]), word) for word in (command, *args)
+        ]
+    line = CommandLine(words, {}, folders, is_server=False)
+    runs_files = any(not os.path.isabs(path) or is_inside(path, ANY_PROJECT) for path in line.programs)
+    # Given only code on their command line, these two look in the folder for no more than what that imports.
+    searches = bool(line.modules or line.searchers - {"python", "node"})
+    return HookReach(runs_files or searches, "python" in line.searchers and not line.modules)
+
+
+def _folders(root: str | None) -> dict[str, str]:
+    folders = {"HOME": os.path.expanduser("~")} | dict.fromkeys(PROJECT_VARIABLES, ANY_PROJECT)
+    return folders | {name: root for name in SUITE_NAMES if root and name.endswith("ROOT")}
 
 
 def _finds_files_in(folder: str, line: CommandLine, arguments: list[str]) -> bool:

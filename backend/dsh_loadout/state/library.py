@@ -33,7 +33,7 @@ SAVE_SECONDS = 1
 
 class Library:
     def __init__(self, home: Home) -> None:
-        self._home = home
+        self.home = home
         self._markets, self._copies = load_scans(home.scans_file)
         self._saving: asyncio.TimerHandle | None = None
         self._live: dict[str, Suite] = {}
@@ -56,7 +56,7 @@ class Library:
         self.source_stamps: dict[str, Stamps] = {}
 
     def folder_of(self, source: Source) -> str:
-        return str(self._home.checkouts / source.revision) if source.revision else source.location
+        return str(self.home.checkouts / source.revision) if source.revision else source.location
 
     def market(self, source: Source) -> Market:
         return self._markets[self._key(source)]
@@ -106,7 +106,7 @@ class Library:
         return self._markets.get(self._key(source)) or await self.read_source(source)
 
     def read_copy(self, install: Installation) -> Suite:
-        return read_suite(os.path.join(os.path.realpath(self._home.installed), install.copy or ""), install.entry)
+        return read_suite(os.path.join(os.path.realpath(self.home.installed), install.copy or ""), install.entry)
 
     async def search(self, query: str) -> list[str]:
         index, offered = self._index, self.offered
@@ -139,7 +139,7 @@ class Library:
 
     async def read_user_folders(self) -> None:
         def read() -> tuple[ResourceFolder, ResourceFolder]:
-            home = self._home
+            home = self.home
             return read_resource_folder(home.agents, AGENTS_FOLDER), read_resource_folder(home.dsh, HARNESS_FOLDER)
 
         (user, harness), self.user_stamps = await asyncio.to_thread(read_with_stamps, read)
@@ -150,15 +150,15 @@ class Library:
     def learn_natives(self, profile: str, natives: Natives) -> None:
         if self.natives.get(profile) != natives:
             self.natives[profile] = natives
-            write_cache(self._home.natives_file, self.natives)
+            write_cache(self.home.natives_file, self.natives)
             self.natives_changed.send()
 
     def _save_soon(self) -> None:
         def save() -> None:
             # A folder of the user's may change while no daemon is watching it.
             checkouts = {key: market for key, market in self._markets.items() if key[0] != key[1]}
-            if self._home.root.exists():
-                save_scans(self._home.scans_file, checkouts, self._copies)
+            if self.home.root.exists():
+                save_scans(self.home.scans_file, checkouts, self._copies)
 
         if self._saving:
             self._saving.cancel()
@@ -182,7 +182,7 @@ class Library:
 
     def read_fetched(self, listed: Suite, fetched: Fetched) -> Suite:
         assert listed.remote
-        checkout = Folder(os.path.realpath(self._home.checkouts / fetched.checkout))
+        checkout = Folder(os.path.realpath(self.home.checkouts / fetched.checkout))
         path = checkout.declared(listed.remote.folder() or ".")
         suite = read_suite(path, listed.entry, checkout.root) if path else replace(listed, problems=checkout.problems)
         refused = [Fault.PATH_ESCAPES.at(listed.name, path=name) for name in fetched.refused]

@@ -1,7 +1,6 @@
 """Lists servers' tools in the background: each in an empty folder, and in a project where that will not do."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Awaitable, Callable, Mapping
 
@@ -11,6 +10,7 @@ from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.launcher import Caller
 from dsh_loadout.state.sandboxes import is_trusted
 from dsh_loadout.state.server_cache import Finding, ServerCache
+from dsh_loadout.system.waiting import report_death
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import Diagnosis
 
@@ -19,8 +19,6 @@ CHECKS_AT_ONCE = 8
 RECHECK_SECONDS = 60
 # These fail at once, and may not fail with the next caller's variables or sandbox.
 DEPENDS_ON_CALLER = (Fault.MISSING_SECRET, Fault.PROGRAM_MISSING, Fault.NO_SANDBOX, Fault.SANDBOX_NEEDS_HARNESS, Fault.KEYCHAIN_FAILED, Fault.KEY_LOST)
-
-log = logging.getLogger(__name__)
 
 
 class ServerChecks:
@@ -86,8 +84,7 @@ class ServerChecks:
             except Refusal:
                 pass  # The cache has the reason.
             except Exception as error:
-                log.exception("%s could not be checked", entry.id)
-                problem = Fault.INTERNAL.at(entry.name, reason=type(error).__name__)
+                problem = report_death(entry.name, error)
                 self._caches[entry.id].failed(Diagnosis(problem, "", None), caller.project)
             del self._tasks[place]
             self._awaited.discard(place)

@@ -166,6 +166,13 @@ class Fault(StrEnum):
     )
     NO_SUCH_EVENT = "no-such-event", "The harness has nothing like the event “{event}”.", "This hook never runs."
     HOOK_TYPE = "hook-type", "Only commands are run, and this hook's type is “{type}”.", "This hook never runs."
+    HOOK_FAILED = "hook-failed", "It exited with code {code}: {line}", "Correct the hook, or switch it off."
+    HOOK_FAILED_SILENTLY = (
+        "hook-failed-silently",
+        "It exited with code {code}, and wrote no error.",
+        "Correct the hook, or switch it off.",
+    )
+    HOOK_BAD_JSON = "hook-bad-json", "Its output is not whole JSON: {reason}.", "Correct the hook, or switch it off."
     NO_LANGUAGE_SERVER = "no-language-server", "No language server takes this file.", "They take: {choices}."
     LSP_LACKS = "lsp-lacks", "This language server does not offer {operation}.", "Try another operation."
 
@@ -228,6 +235,26 @@ class Fault(StrEnum):
         "It was damaged and has been put aside.",
         "A session that you resume locks its scope afresh. Choose its preset again.",
         "warning",
+    )
+
+    # What a session is missing
+    GUARD_MISSING = "guard-missing", "This guard does not run as written. {reason}", "Open it under Extensions."
+    SERVER_MISSING = "server-missing", "This session lacks this server. {reason}", "Open it under Extensions."
+    DECLARATIONS_UNREAD = (
+        "declarations-unread",
+        "Its guards or servers may be missing or out of date. {reason}",
+        "Correct the file.",
+    )
+    PROJECT_UNTRUSTED = (
+        "project-untrusted",
+        "You have not trusted this project, so this session lacks {count} of the things that it declares.",
+        "Review it under Extensions, or with `dsh-loadout workspace trust`.",
+        "warning",
+    )
+    STATE_UNKNOWN = (
+        "state-unknown",
+        "The state file cannot be read, so this session has no servers or suites, and asks you in place of guards.",
+        "Run `dsh-loadout doctor`.",
     )
 
     # Importing, sharing, checking and translating
@@ -439,6 +466,12 @@ class Fault(StrEnum):
 
     # Using servers
     CALL_FAILED = "call-failed", "The server refused: {reason}", "Check the arguments."
+    RESULT_TOO_LARGE = (
+        "result-too-large",
+        "The call ran, but its result is past the limit of {limit}.",
+        "Ask for less at a time.",
+    )
+    BAD_REPLY = "bad-reply", "The call may have run, but its reply cannot be read.", "Tell the server's author."
     NO_SUCH_SERVER = "no-such-server", "No server is called “{name}”.", "The servers are: {choices}."
     TOOL_DENIED = "tool-denied", "The tool “{name}” is switched off.", "Allow it in the server's detail."
     SERVER_OFF = "server-off", "The server “{name}” is switched off.", "Switch it on first."

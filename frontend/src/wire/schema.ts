@@ -1970,11 +1970,12 @@ export interface components {
         };
         /** BridgeProtocol */
         BridgeProtocol: {
-            toBridge: components["schemas"]["Plan"] | components["schemas"]["Answer"] | components["schemas"]["RunTool"] | components["schemas"]["Complete"] | components["schemas"]["AskSandbox"] | components["schemas"]["Cancel"] | components["schemas"]["Bye"];
-            fromBridge: components["schemas"]["Hello"] | components["schemas"]["Applied"] | components["schemas"]["Natives"] | components["schemas"]["Mounts"] | components["schemas"]["WorkspacesReport"] | components["schemas"]["DefaultsApplied"] | components["schemas"]["FirstRequest"] | components["schemas"]["UsageReport"] | components["schemas"]["SessionEnded"] | components["schemas"]["Answer"] | components["schemas"]["Cancel"] | components["schemas"]["AskSessionPlan"] | components["schemas"]["RunHooks"] | components["schemas"]["Delegate"] | components["schemas"]["AskLanguageServer"] | components["schemas"]["Find"] | components["schemas"]["Use"] | components["schemas"]["Render"] | components["schemas"]["Forward"] | components["schemas"]["Handover"] | components["schemas"]["McpCommand"] | components["schemas"]["StartProbe"];
+            toBridge: components["schemas"]["Plan"] | components["schemas"]["Answer"] | components["schemas"]["RunTool"] | components["schemas"]["Complete"] | components["schemas"]["AskSandbox"] | components["schemas"]["Cancel"] | components["schemas"]["Heartbeat"] | components["schemas"]["LateOutcome"] | components["schemas"]["Bye"];
+            fromBridge: components["schemas"]["Hello"] | components["schemas"]["Applied"] | components["schemas"]["Natives"] | components["schemas"]["Mounts"] | components["schemas"]["WorkspacesReport"] | components["schemas"]["DefaultsApplied"] | components["schemas"]["FirstRequest"] | components["schemas"]["UsageReport"] | components["schemas"]["SessionEnded"] | components["schemas"]["Answer"] | components["schemas"]["Cancel"] | components["schemas"]["Heartbeat"] | components["schemas"]["AskSessionPlan"] | components["schemas"]["RunHooks"] | components["schemas"]["Delegate"] | components["schemas"]["AskLanguageServer"] | components["schemas"]["Find"] | components["schemas"]["Use"] | components["schemas"]["Render"] | components["schemas"]["Forward"] | components["schemas"]["Handover"] | components["schemas"]["McpCommand"] | components["schemas"]["StartProbe"];
             question: components["schemas"]["AskSessionPlan"] | components["schemas"]["RunHooks"] | components["schemas"]["Delegate"] | components["schemas"]["AskLanguageServer"] | components["schemas"]["Find"] | components["schemas"]["Use"] | components["schemas"]["Render"] | components["schemas"]["Forward"] | components["schemas"]["Handover"] | components["schemas"]["McpCommand"] | components["schemas"]["StartProbe"];
             daemonAnswers: components["schemas"]["DaemonAnswers"];
             bridgeAnswers: components["schemas"]["BridgeAnswers"];
+            guardsFile: components["schemas"]["GuardsFile"];
         };
         /** Browse */
         Browse: {
@@ -2146,7 +2147,7 @@ export interface components {
         /** DaemonAnswers */
         DaemonAnswers: {
             enter: components["schemas"]["SessionPlanAnswer"];
-            happened: components["schemas"]["Verdict"];
+            happened: components["schemas"]["HookOutcome"];
             delegate: components["schemas"]["Role"];
             lsp: string;
             find: string;
@@ -2307,7 +2308,7 @@ export interface components {
          * @description Names a kind of problem. The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "repeated-key" | "misplaced" | "never-met" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "misspelt" | "not-a-name" | "conflicting" | "no-list" | "scope-stale" | "scope-shut" | "untrusted" | "needs-trust" | "needs-workspace" | "no-sandbox" | "sandbox-needs-harness" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "guard-held" | "guard-asks" | "guard-ends" | "guard-incomplete" | "hooks-unknown" | "trust-inherited" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "relative-row" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "repeated-key" | "misplaced" | "never-met" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "hook-failed" | "hook-failed-silently" | "hook-bad-json" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "misspelt" | "not-a-name" | "conflicting" | "no-list" | "scope-stale" | "scope-shut" | "untrusted" | "needs-trust" | "needs-workspace" | "no-sandbox" | "sandbox-needs-harness" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "guard-missing" | "server-missing" | "declarations-unread" | "project-untrusted" | "state-unknown" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "guard-held" | "guard-asks" | "guard-ends" | "guard-incomplete" | "hooks-unknown" | "trust-inherited" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "relative-row" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "result-too-large" | "bad-reply" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -2384,6 +2385,21 @@ export interface components {
             declared: string | null;
             scripts: string[];
         };
+        /** Guards */
+        Guards: {
+            only: boolean;
+            names: string[];
+            prompts: boolean;
+        };
+        /** GuardsFile */
+        GuardsFile: {
+            only: boolean;
+            names: string[];
+            prompts: boolean;
+            projects: {
+                [key: string]: components["schemas"]["Guards"];
+            };
+        };
         /** Handover */
         Handover: {
             call: number;
@@ -2418,6 +2434,11 @@ export interface components {
             /** @constant */
             table: "harnesses";
         };
+        /** Heartbeat */
+        Heartbeat: {
+            /** @constant */
+            type: "heartbeat";
+        };
         /** Hello */
         Hello: {
             /** @constant */
@@ -2449,6 +2470,20 @@ export interface components {
                 [key: string]: unknown;
             };
             runs: components["schemas"]["HookRun"][];
+        };
+        /** HookOutcome */
+        HookOutcome: {
+            /** @enum {string} */
+            decision: "none" | "ask" | "block";
+            reason: string;
+            context: string;
+            halts: boolean;
+            output: string | null;
+            message: string;
+            stopReason: string;
+            remarks: components["schemas"]["Remark"][];
+            failures: components["schemas"]["Problem"][];
+            unasked: components["schemas"]["Problem"][];
         };
         /** HookRun */
         HookRun: {
@@ -2545,6 +2580,13 @@ export interface components {
             };
             roots: string[];
             diagnosis: components["schemas"]["Diagnosis"] | null;
+        };
+        /** LateOutcome */
+        LateOutcome: {
+            session: string;
+            outcome: components["schemas"]["HookOutcome"];
+            /** @constant */
+            type: "late-outcome";
         };
         /** LoadedRow */
         LoadedRow: {
@@ -2718,7 +2760,7 @@ export interface components {
          * @description Names a phrase. A problem takes it as a fact: directly, or through `of` when it has facts of its own.
          * @enum {string}
          */
-        Phrase: "string" | "number" | "boolean" | "object" | "array" | "stdio" | "positive-integer" | "positive-number" | "array-of-strings" | "object-of-strings" | "regular-expression" | "https-address" | "matcher-limit" | "alias-limit" | "repair-limit" | "yaml-size-limit" | "yaml-value-limit" | "version-limit" | "file-limit" | "entry-limit" | "entry-list-limit" | "message-limit" | "unpacked-limit" | "schema-rule" | "type-rule" | "field-rule" | "command-rule" | "env-rule" | "cwd-rule" | "url-rule" | "https-rule" | "header-rule" | "sse-transport" | "process-per-workspace" | "market-features" | "panel-features" | "scope-features" | "rule-features" | "empty-file" | "unsafe-edit" | "irregular-file" | "relative-path" | "odd-character" | "impossible-name" | "unpinned-suite" | "stray-override" | "no-list" | "unknown-tag" | "repeated-key" | "not-a-mapping" | "too-many-redirects" | "no-answer" | "no-such-version" | "no-oauth" | "insecure-sign-in" | "addresses-tried" | "not-lsp" | "no-harness-connected" | "not-a-translation" | "start-failed" | "not-started" | "not-stopped" | "lock-held" | "null-character" | "digest-needs-archive" | "choose-one" | "no-choices" | "usage" | "kind-switch-is-global" | "kind-switch-needs-suite" | "workspace-or-preset" | "switch-the-server" | "outside-workspace" | "position-needed" | "no-such-symbol" | "review-workspace" | "review-suite" | "manual" | "switched-off" | "suite-off" | "file-off" | "name-belongs-to" | "name-belongs-to-another" | "untrusted" | "unapproved" | "scope-leaves-out" | "scope-leaves-suite-out" | "preset-leaves-out" | "preset-leaves-suite-out" | "tool-denied" | "tool-excluded";
+        Phrase: "string" | "number" | "boolean" | "object" | "array" | "stdio" | "positive-integer" | "positive-number" | "array-of-strings" | "object-of-strings" | "regular-expression" | "https-address" | "matcher-limit" | "alias-limit" | "repair-limit" | "yaml-size-limit" | "yaml-value-limit" | "version-limit" | "file-limit" | "entry-limit" | "entry-list-limit" | "unread-versions" | "too-many-folders" | "message-limit" | "unpacked-limit" | "schema-rule" | "type-rule" | "field-rule" | "command-rule" | "env-rule" | "cwd-rule" | "url-rule" | "https-rule" | "header-rule" | "sse-transport" | "process-per-workspace" | "market-features" | "panel-features" | "scope-features" | "rule-features" | "empty-file" | "unsafe-edit" | "irregular-file" | "relative-path" | "odd-character" | "impossible-name" | "unpinned-suite" | "stray-override" | "no-list" | "unknown-tag" | "repeated-key" | "not-a-mapping" | "too-many-redirects" | "no-answer" | "no-such-version" | "no-oauth" | "insecure-sign-in" | "addresses-tried" | "not-lsp" | "no-harness-connected" | "not-a-translation" | "start-failed" | "not-started" | "not-stopped" | "lock-held" | "null-character" | "digest-needs-archive" | "choose-one" | "no-choices" | "usage" | "kind-switch-is-global" | "kind-switch-needs-suite" | "workspace-or-preset" | "switch-the-server" | "outside-workspace" | "position-needed" | "no-such-symbol" | "review-workspace" | "review-suite" | "manual" | "switched-off" | "suite-off" | "file-off" | "name-belongs-to" | "name-belongs-to-another" | "untrusted" | "unapproved" | "scope-leaves-out" | "scope-leaves-suite-out" | "preset-leaves-out" | "preset-leaves-suite-out" | "tool-denied" | "tool-excluded";
         /** Phrased */
         Phrased: {
             code: components["schemas"]["Phrase"];
@@ -2839,6 +2881,13 @@ export interface components {
             token: string;
             /** @enum {string} */
             purpose: "page" | "handover";
+        };
+        /** Remark */
+        Remark: {
+            hook: string;
+            /** @enum {string} */
+            kind: "message" | "stop" | "block";
+            text: string;
         };
         /** RenamePreset */
         RenamePreset: {
@@ -3134,7 +3183,7 @@ export interface components {
             };
             hidden: string[];
             own: (components["schemas"]["SkillPlan"] | components["schemas"]["CommandPlan"] | components["schemas"]["PromptPlan"] | components["schemas"]["ServerPlan"] | components["schemas"]["Feature"] | components["schemas"]["HiddenSkill"] | components["schemas"]["Epoch"])[];
-            notice: string | null;
+            notices: components["schemas"]["Problem"][];
             hooks: {
                 [key: string]: components["schemas"]["NameFilter"];
             };
@@ -3541,6 +3590,9 @@ export interface components {
             reason: string;
             context: string;
             halts: boolean;
+            output: string | null;
+            message: string;
+            stopReason: string;
         };
         /** WorkspaceView */
         WorkspaceView: {
@@ -3637,13 +3689,17 @@ export type Forward = components['schemas']['Forward'];
 export type Found = components['schemas']['Found'];
 export type FromCaller = components['schemas']['FromCaller'];
 export type GuardChange = components['schemas']['GuardChange'];
+export type Guards = components['schemas']['Guards'];
+export type GuardsFile = components['schemas']['GuardsFile'];
 export type Handover = components['schemas']['Handover'];
 export type HarnessChange = components['schemas']['HarnessChange'];
 export type HarnessPatch = components['schemas']['HarnessPatch'];
 export type HarnessRow = components['schemas']['HarnessRow'];
+export type Heartbeat = components['schemas']['Heartbeat'];
 export type Hello = components['schemas']['Hello'];
 export type HiddenSkill = components['schemas']['HiddenSkill'];
 export type HookDetail = components['schemas']['HookDetail'];
+export type HookOutcome = components['schemas']['HookOutcome'];
 export type HookRun = components['schemas']['HookRun'];
 export type Import = components['schemas']['Import'];
 export type ImportItem = components['schemas']['ImportItem'];
@@ -3653,6 +3709,7 @@ export type InlineCommand = components['schemas']['InlineCommand'];
 export type Install = components['schemas']['Install'];
 export type LanguageServerConfig = components['schemas']['LanguageServerConfig'];
 export type LanguageServerDetail = components['schemas']['LanguageServerDetail'];
+export type LateOutcome = components['schemas']['LateOutcome'];
 export type LoadedRow = components['schemas']['LoadedRow'];
 export type Loadout = components['schemas']['Loadout'];
 export type McpCommand = components['schemas']['McpCommand'];
@@ -3689,6 +3746,7 @@ export type PromptView = components['schemas']['PromptView'];
 export type Proposal = components['schemas']['Proposal'];
 export type RefreshSource = components['schemas']['RefreshSource'];
 export type RegisterToken = components['schemas']['RegisterToken'];
+export type Remark = components['schemas']['Remark'];
 export type RenamePreset = components['schemas']['RenamePreset'];
 export type Render = components['schemas']['Render'];
 export type Rendered = components['schemas']['Rendered'];

@@ -81,6 +81,23 @@
 					order: 0,
 					locale: ID
 				}, ControlsForSession);
+			},
+			addAboveComposer(Block) {
+				function BlockForSession({ sessionId: session, useInput, inputActions }) {
+					const draft = useInput((state) => state.draft);
+					const addToDraft = (text) => inputActions.setDraft(draft.trim() ? `${draft}\n${text}` : text);
+					return React.createElement(Block, {
+						key: session,
+						session,
+						addToDraft
+					});
+				}
+				fillSlot({
+					name: "conversation.input.dock",
+					id: ID,
+					order: -1,
+					locale: ID
+				}, BlockForSession);
 			}
 		};
 	}
@@ -253,6 +270,117 @@
 			}));
 		};
 	}
+	// frontend/bridge/noticeMessages.ts
+	/**
+	* Locates the socket of one `session`, relative to the harness's page.
+	*
+	* The host half sends all of that session's notices whenever they change. The page sends the id of one to dismiss.
+	*/
+	var NOTICES_PATH = "loadout/notices";
+	// frontend/bridge/browser/notices.ts
+	/** Shows a session's notices above its composer, as plain text. They come from the host half, not from the daemon. */
+	/** The wait before connecting again doubles from the first of these up to the second. */
+	var FIRST_RETRY_MS = 1e3;
+	var LONGEST_RETRY_MS = 15e3;
+	var CLASS = "dsh-loadout-notices";
+	var STYLE = `
+.${CLASS} {
+  box-sizing: border-box; flex: none; margin: 0 auto; display: flex; flex-direction: column; gap: 6px;
+  width: calc(100% - 2 * var(--dsh-composer-side-clearance, 0px)); max-width: var(--dsh-composer-card-max-width);
+  font-size: 13px; line-height: 20px; color: var(--dsw-alias-label-primary);
+}
+.${CLASS} ul { display: flex; flex-direction: column; gap: 6px; max-height: 36vh; margin: 0; padding: 0; overflow-y: auto }
+.${CLASS} > button { align-self: flex-end }
+.${CLASS} li {
+  display: flex; flex-wrap: wrap; align-items: flex-start; justify-content: flex-end; gap: 0 8px; padding: 8px 8px 8px 12px;
+  background: var(--dsw-alias-bg-module-platform); border-radius: var(--dsw-radius-md);
+  border-left: 3px solid var(--dsw-alias-state-business-primary);
+}
+.${CLASS} li[data-severity="warning"] { border-color: var(--dsw-alias-state-warn-primary) }
+.${CLASS} li[data-severity="error"] { border-color: var(--dsw-alias-state-error-primary) }
+.${CLASS} li > div { flex: 1 1 200px; min-width: 0; padding: 4px 0; white-space: pre-wrap; overflow-wrap: anywhere }
+.${CLASS} strong { font-weight: 600 }
+.${CLASS} p { margin: 0; color: var(--dsw-alias-label-secondary) }
+.${CLASS} blockquote {
+  margin: 6px 0 0; padding: 4px 8px; max-height: 80px; overflow-y: auto;
+  background: var(--dsw-alias-bg-base); border-radius: var(--dsw-radius-sm);
+}`;
+	/** Gives `show` a session's notices whenever they change, also after a lost connection. */
+	function follow(session, show) {
+		const address = new URL(`${NOTICES_PATH}?${new URLSearchParams({ session })}`, document.baseURI);
+		address.protocol = address.protocol.replace("http", "ws");
+		let socket;
+		let retry;
+		let delay = FIRST_RETRY_MS;
+		function connect() {
+			socket = new WebSocket(address);
+			socket.onmessage = ({ data }) => {
+				delay = FIRST_RETRY_MS;
+				show(JSON.parse(data));
+			};
+			socket.onclose = () => {
+				retry = setTimeout(connect, delay);
+				delay = Math.min(2 * delay, LONGEST_RETRY_MS);
+			};
+		}
+		connect();
+		return {
+			dismiss: (id) => socket.readyState === WebSocket.OPEN && socket.send(String(id)),
+			stop() {
+				clearTimeout(retry);
+				socket.onmessage = socket.onclose = null;
+				if (socket.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close();
+				else socket.close();
+			}
+		};
+	}
+	function noticeList(page, t) {
+		const { React } = page;
+		const element = React.createElement;
+		const widgets = page.widgets();
+		const inPageLanguage = (words) => page.appearance().language.startsWith("zh") ? words.zh : words.en;
+		return function Notices({ session, addToDraft }) {
+			const [notices, setNotices] = React.useState([]);
+			const channel = React.useRef();
+			React.useEffect(() => {
+				channel.current = follow(session, setNotices);
+				return channel.current.stop;
+			}, [session]);
+			function dismiss(id) {
+				channel.current?.dismiss(id);
+				setNotices((shown) => shown.filter((notice) => notice.id !== id));
+			}
+			function restore(id, prompt) {
+				addToDraft(prompt);
+				dismiss(id);
+			}
+			function dismissAll() {
+				for (const { id } of notices) dismiss(id);
+			}
+			const item = ({ id, severity, title, detail, prompt }) => element("li", {
+				key: id,
+				"data-severity": severity
+			}, element("div", null, element("strong", null, inPageLanguage(title)), element("p", null, inPageLanguage(detail)), prompt && element("blockquote", { tabIndex: 0 }, prompt)), prompt && widgets.button({
+				label: t("restore"),
+				title: t("restore"),
+				onClick: () => restore(id, prompt)
+			}), widgets.button({
+				label: t("dismiss"),
+				title: t("dismiss"),
+				onClick: () => dismiss(id)
+			}));
+			if (notices.length === 0) return null;
+			return element("section", {
+				className: CLASS,
+				"aria-label": t("notices"),
+				"aria-live": "polite"
+			}, element("style", null, STYLE), notices.length > 2 && widgets.button({
+				label: t("dismissAll"),
+				title: t("dismissAll"),
+				onClick: dismissAll
+			}), element("ul", null, notices.toReversed().map(item)));
+		};
+	}
 	var STRINGS = {
 		en: {
 			title: "Extensions",
@@ -262,7 +390,11 @@
 			scope: "Workspace scope",
 			broken: "Scope file",
 			notSaved: "Not saved",
-			close: "Close"
+			close: "Close",
+			notices: "Notices from extensions",
+			dismiss: "Dismiss",
+			dismissAll: "Dismiss all",
+			restore: "Edit message"
 		},
 		zh: {
 			title: "扩展",
@@ -272,11 +404,15 @@
 			scope: "工作区范围",
 			broken: "范围文件",
 			notSaved: "未保存",
-			close: "关闭"
+			close: "关闭",
+			notices: "来自扩展的通知",
+			dismiss: "忽略",
+			dismissAll: "全部忽略",
+			restore: "编辑消息"
 		}
 	};
 	// frontend/bridge/browser/index.ts
-	/** Starts the bridge's browser half, which adds our entries to Settings, the sidebar and the composer. */
+	/** Starts the bridge's browser half, which adds our entries to Settings, the sidebar and the conversation. */
 	var ICON = "M2.5 2.5h4.5v4.5h-4.5zM2.5 9h4.5v4.5h-4.5zM9 9h4.5v4.5h-4.5zM11.25 2.25v5M8.75 4.75h5";
 	registerPlugin((page) => {
 		const { React } = page;
@@ -298,5 +434,6 @@
 		page.addSettingsSection(label, Frame);
 		page.addPanel(label, Icon, Frame);
 		page.addComposerControls(composerControls(page, Frame, translate));
+		page.addAboveComposer(noticeList(page, translate));
 	});
 })();

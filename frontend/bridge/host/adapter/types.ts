@@ -145,7 +145,31 @@ interface LoaderEntry {
   refresh(): Promise<unknown>;
 }
 
+/** Words a question for the user in each of the harness's languages. */
+export type Question = { en: string; zh: string };
+
+/** Describes a connection of the `ws` package, which the harness includes. */
+export interface ServerSocket {
+  send(text: string): void;
+  terminate(): void;
+  on(event: "message" | "close" | "error", listener: (data: unknown) => void): void;
+}
+
+export interface SocketServer {
+  clients: Set<ServerSocket>;
+  handleUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer, done: (socket: ServerSocket) => void): void;
+}
+
 interface Services {
+  approval: {
+    request(request: {
+      agent: Agent;
+      toolName: string;
+      reason: string;
+      displayReason: Question;
+      signal: AbortSignal;
+    }): Promise<string>;
+  };
   tools: {
     register<Definition extends ToolDefinition>(definition: Definition): Dispose;
     get(name: string, scope: unknown): ToolDefinition | undefined;
@@ -197,20 +221,33 @@ interface Services {
     import(specifier: "@deepseek-ai/dsh-app-boot"): Promise<{ getDshRuntimeVersion?(): string }>;
     import(specifier: "@deepseek-ai/dsh-scope"): Promise<{ scopeParentOf(agent: Agent): unknown }>;
     import(specifier: "@deepseek-ai/dsh-mcp-client"): Promise<McpClientModule>;
+    import(
+      specifier: "ws",
+    ): Promise<{ WebSocketServer: new (options: { noServer: true; maxPayload: number }) => SocketServer }>;
     entries(): Iterable<LoaderEntry>;
     await(): Promise<void>;
   };
   skills: Skills;
   commands: { register(command: Command): Dispose; list(agent: unknown): readonly { name: string }[] };
-  agents: { list(): Agent[] };
+  agents: { list(): Agent[]; get(id: string): Agent | undefined };
+  sessionController: SessionController;
+  sessionProjections: {
+    stateOf(
+      session: Agent["session"],
+      key: "turnBoundary",
+    ): { openTurnStartSeq: number | null; lastTurn: number } | undefined;
+  };
   agentPresets: {
     defaultId: string;
     acquireScope(): Promise<{ key: unknown } & AsyncDisposable>;
     list(): Promise<{ id: string; name?: string; broken?: unknown }[]>;
+    composedPreset(ctx: Context): string | undefined;
     select(agent: Agent, id: string): Promise<unknown>;
   };
   permissionPresets: {
     catalog(): { options: { value: string; name: string }[] };
+    defaultPreset: string;
+    current(session: Agent["session"]): string;
     set(session: Agent["session"], name: string): void;
   };
   workspaceRegistry: { list(): { id: string; path: string; title: string }[] };
@@ -230,15 +267,23 @@ interface Services {
   };
 }
 
-type CallDecision = { kind: string; reason?: string };
-type ResultReview = { additionalContexts?: Message[] };
+export interface SessionController {
+  create(request: { sessionId?: string; agentPreset?: string }): Promise<{ sessionId: string; agentPreset?: string }>;
+  prompt(request: { sessionId: string }): Promise<unknown>;
+}
+
+type CallDecision = { kind: string; reason?: string; displayReason?: Question };
+export type ResultReview = { kind: string; content?: Block[]; feedback?: Block[]; additionalContexts?: Message[] };
 
 interface Events {
   "tools/pre-execute"(call: Execution, next: () => Promise<CallDecision>): Promise<CallDecision>;
   "tools/execute"(call: Execution, next: () => Promise<ToolResult>): Promise<ToolResult>;
   "tools/post-execute"(call: Execution, result: ToolResult, next: () => Promise<ResultReview>): Promise<ResultReview>;
   "agent/turn-stopping"(event: { agent: Agent; signal: AbortSignal }): unknown;
-  "session/event"(session: Agent["session"], event: { type: string; data?: Partial<Message> }): void;
+  "session/event"(
+    session: Agent["session"],
+    event: { type: string; data?: Partial<Message> & { name?: string; args?: string } },
+  ): void;
   "agent/created"(event: { agent: Agent; source: string }): void;
   "agent/inbox/claimed"(event: { agent: Agent; message: Message }): void;
   "domain/changed"(event: { domain: string }): void;
