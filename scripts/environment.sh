@@ -82,6 +82,12 @@ need_sandbox() {
   [[ $(uname) != Linux ]] || command -v bwrap >/dev/null || from_debian bubblewrap
 }
 
+# The keychain that the secret store is tested against.
+need_keychain() {
+  [[ $(uname) != Linux ]] || { command -v gnome-keyring-daemon && command -v dbus-daemon && command -v dbus-send; } >/dev/null ||
+    from_debian gnome-keyring dbus
+}
+
 need_development_tools() {
   need_uv
   need_packages test --group test --editable '.[meaning]'

@@ -25,6 +25,7 @@ from dsh_loadout.wire import requests, servers, sharing
 from dsh_loadout.wire.documents import SaveDocument
 from tests.faults.disk import image_of
 from tests.rig.files import pack, skill, write
+from tests.rig.secrets import stored_secrets
 
 # No server here can start, so that nothing runs beside the change under test.
 SERVER = {"command": "no-such-program", "disabled": True}
@@ -78,7 +79,9 @@ def what_counts(root):
         own = name.removeprefix("dsh/loadout")
         if own == "/state.json":
             found[name] = json.loads(steady(content[1].decode()))
-        elif own == name or own == "/secrets.json" or own.endswith(".tmp"):
+        elif own == "/secrets.encrypted":
+            found[name] = stored_secrets(root / "dsh/loadout")
+        elif own == name or own.endswith(".tmp"):
             found[name] = content
     for install in json.loads((root / "dsh/loadout/state.json").read_text()).get("installs", {}).values():
         found[steady(install["copy"])] = image_of(root / "dsh/loadout/installed" / install["copy"])

@@ -21,6 +21,7 @@ from dsh_loadout.wire.requests import SetSettings
 from dsh_loadout.wire.rows import DaemonRow
 from tests.faults import machine as m
 from tests.rig.files import pack, skill, write
+from tests.rig.secrets import files_holding, stored_secrets
 from tests.rig.servers import serving
 from tests.rig.waiting import PATIENCE_SECONDS
 
@@ -235,10 +236,8 @@ def test_no_planted_secret_is_in_anything_that_is_shown_logged_or_shared(world, 
     for where in ("mcp-servers/probe", "lsp-servers/restart"):
         assert "postgres://[redacted]@db.invalid" in witness.heard[where]
     assert "[redacted] [redacted] --token [redacted]" in witness.heard["hooks/try"]
-    history = b"".join(path.read_bytes() for path in world.home.root.glob("history.sqlite*"))
-    assert [
-        value for value in json.loads(world.home.secrets_file.read_text()).values() if value.encode() in history
-    ] == []
+    stored = stored_secrets(world.home.root).values()
+    assert {value: files for value in stored if (files := files_holding(value, world.home.root))} == {}
 
 
 @pytest.mark.anyio

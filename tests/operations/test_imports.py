@@ -7,6 +7,7 @@ import pytest
 
 from tests.rig.files import MARKET, skill, snapshot, write
 from tests.rig.mcp import fake
+from tests.rig.secrets import files_holding, stored_secrets
 
 CLIENTS = MARKET.parent / "clients"
 URL = "http://127.0.0.1:9/mcp"
@@ -150,12 +151,8 @@ def test_each_clients_servers_import_from_their_place_a_file_or_text_and_undo_le
         world.post("import", **request)
         assert json.loads(world.get("export")["text"])["mcpServers"] == servers
         assert {item["status"] for item in world.post("import/preview")["items"]} == {"same"}
-        written = [
-            name
-            for name, kept in (snapshot(world.home.dsh) | snapshot(world.home.agents)).items()
-            if b"planted" in kept
-        ]
-        assert written == [world.home.secrets_file] * (b"planted" in content)
+        assert files_holding("planted", world.home.dsh, world.home.agents) == []
+        assert ("planted" in str(stored_secrets(world.home.root))) == (b"planted" in content)
         assert "planted" not in json.dumps(preview)
         world.post("undo", id=next(row["id"] for row in world.get("operations") if row["undoable"]))
         assert world.get("secrets") == []

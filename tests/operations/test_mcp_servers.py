@@ -5,6 +5,7 @@ import pytest
 from dsh_loadout.formats.jsonc import parse
 from tests.rig.files import pack, write
 from tests.rig.mcp import fake
+from tests.rig.secrets import files_holding
 from tests.rig.waiting import eventually
 
 MINE = """\ufeff{
@@ -171,8 +172,7 @@ def test_a_stored_secret_reaches_its_server_and_no_reply_log_or_other_file(world
     assert world.json("secret", "list") == [{"name": "STORED", "usedBy": ["one"]}]
     with world.socket() as socket:
         assert "planted" not in str([socket.recv(), stored_config(world), world.get("mcp-server", id="one")])
-    holders = [path for path in world.root.rglob("*") if path.is_file() and b"planted" in path.read_bytes()]
-    assert holders == [world.home.secrets_file]
+    assert files_holding('planted "value"', world.root) == []
     assert world.home.secrets_file.stat().st_mode & 0o777 == 0o600
     world.cli("secret", "remove", "STORED", "--yes")
     assert world.call("one", "echo") == "missing-secret"

@@ -70,7 +70,12 @@ def approve(question: str, yes: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise Fault.NEEDS_APPROVAL.refusal(question)
-    click.confirm(_UNPRINTABLE.sub(" ", question), abort=True, err=True)
+    if not confirm(question):
+        raise click.Abort
+
+
+def confirm(question: str) -> bool:
+    return click.confirm(_UNPRINTABLE.sub(" ", question), err=True)
 
 
 def counted(number: int, noun: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from dsh_loadout.calls.sign_in import SignIns
 from dsh_loadout.daemon.publisher import Publisher
 from dsh_loadout.daemon.watches import Watches
+from dsh_loadout.operations.secrets import encrypt_old_files
 from dsh_loadout.operations.undo import forget_secrets
 from dsh_loadout.operations.writer import Writer
 from dsh_loadout.sessions.endings import SessionEndings
@@ -14,16 +15,13 @@ from dsh_loadout.sessions.hook_runner import HookRunner
 from dsh_loadout.sessions.lifecycle import LiveSessions
 from dsh_loadout.state.activity import Activity
 from dsh_loadout.state.bridges import Bridges
+from dsh_loadout.state.grant_store import GrantStore
 from dsh_loadout.state.harness_patches import HarnessPatches
 from dsh_loadout.state.history import History
 from dsh_loadout.state.hub import Hub
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.language_servers import LanguageServers
 from dsh_loadout.state.launcher import Launcher, commanding_environment
-from dsh_loadout.state.grant_store import GrantStore
-from dsh_loadout.state.store_key import StoreKey
-from dsh_loadout.operations.secrets import encrypt_old_files
-from dsh_loadout.system.waiting import at_most
 from dsh_loadout.state.library import Library
 from dsh_loadout.state.loadouts import Loadouts
 from dsh_loadout.state.mcp_servers import McpServers
@@ -35,9 +33,11 @@ from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.state.session_store import SessionStore
 from dsh_loadout.state.state_file import StateFile
+from dsh_loadout.state.store_key import StoreKey
 from dsh_loadout.state.usage import UsageLog
 from dsh_loadout.state.workspaces import Workspaces
 from dsh_loadout.system.home import Home
+from dsh_loadout.system.waiting import at_most
 from dsh_loadout.wire.live import Changes
 from dsh_loadout.wire.plans import Plan
 

@@ -91,5 +91,7 @@ def forget_secrets(inventory: Inventory, secrets: Secrets, activity: Activity) -
         wanted |= {name for each in later if each.row.undoable for name in each.secrets}
         wanted |= names_in([entry.resource.declaration for entry in inventory.entries.values()])
         with contextlib.suppress(Refusal):
-            secrets.write({name: None for name in record.secrets if name in secrets.names - wanted - secrets.in_clear.keys()})
+            secrets.write(
+                {name: None for name in record.secrets if name in secrets.names - wanted - secrets.in_clear.keys()}
+            )
             activity.history.settle(Record(record.row))

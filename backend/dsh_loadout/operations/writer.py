@@ -2,9 +2,6 @@
 
 import contextlib
 from collections.abc import AsyncIterator, Callable, Collection, Mapping
-from dsh_loadout.operations.sealing import Sealer
-from dsh_loadout.state.launcher import commanding_environment
-from dsh_loadout.state.secret_owners import bind_new_secrets, bind_options
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,12 +10,15 @@ from dsh_loadout.formats.stored_state import State
 from dsh_loadout.operations.checkouts import Fetcher
 from dsh_loadout.operations.journal import Journal
 from dsh_loadout.operations.outcomes import UNCHANGED, confirmed
+from dsh_loadout.operations.sealing import Sealer
 from dsh_loadout.state import key_edits
 from dsh_loadout.state.activity import Activity, Operation
 from dsh_loadout.state.bridges import Bridges, Environment
 from dsh_loadout.state.history import FileEdit, Record
 from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.launcher import commanding_environment
 from dsh_loadout.state.reloader import Reloader
+from dsh_loadout.state.secret_owners import bind_new_secrets, bind_options
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.state_file import StateFile
 from dsh_loadout.system.home import Home

@@ -56,7 +56,7 @@ async def checkup(
             *_unread_declarations(views.inventory),
         ],
         "programs": [problem for problem in reviewed.findings if problem.code is Fault.NEEDS_PROGRAM],
-        "secrets": list(_missing_secrets(secrets, running, environment)),
+        "secrets": [*_missing_secrets(secrets, running, environment), *await _key_problems(secrets, daemon, given)],
         "servers": noted["servers"],
         "names": noted["names"],
         "rules": list(_rule_problems(views.inventory)),
@@ -103,7 +103,7 @@ def _missing_secrets(secrets: Secrets, running: list[Entry], environment: Enviro
     stored = secrets.names
     for entry in (each for each in running if each.resource.kind != "hooks" and each.owner != "harness"):
         wanted = secret_names(entry.resource.declaration)
-        if names := [name for name in wanted if not (stored.get(name) or environment.get(name))]:
+        if names := [name for name in wanted if not (name in stored or environment.get(name))]:
             yield Fault.MISSING_SECRET.at(entry.name, names=", ".join(names), first=names[0])
 
 
@@ -139,3 +139,14 @@ def _report(checks: list[Check]) -> str:
         lines.append(f"{verdict:8}{check.topic}{f': {check.found}' if check.found else ''}")
         lines += [f"        - {problem.location}: {problem.message} {problem.hint}" for problem in check.problems]
     return "\n".join(lines).replace(os.path.expanduser("~") + os.sep, f"~{os.sep}")
+
+
+async def _key_problems(secrets: Secrets, daemon: DaemonRow, environment: Environment | None) -> list[Problem]:
+    """Tries the key, if anything is encrypted with it."""
+    if daemon.key_place is None:
+        return []
+    try:
+        await secrets.key.load(environment)
+    except Refusal as refusal:
+        return [] if refusal.problem in daemon.problems else [refusal.problem]
+    return [Fault.KEY_IN_FILE.at(secrets.key.path)] if daemon.key_place == "file" else []

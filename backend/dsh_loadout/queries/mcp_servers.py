@@ -14,14 +14,11 @@ from dsh_loadout.state.launcher import Caller, Launcher
 from dsh_loadout.state.lookup import find_server
 from dsh_loadout.state.mcp_servers import McpServers
 from dsh_loadout.state.server_views import ServerViews
-from dsh_loadout.system.home import Home
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import Json, PolicyInForce, ServerConfig, ServerDetail
 
 
-async def server_detail(
-    views: ServerViews, servers: McpServers, launcher: Launcher, entry: Entry
-) -> ServerDetail:
+async def server_detail(views: ServerViews, servers: McpServers, launcher: Launcher, entry: Entry) -> ServerDetail:
     if entry.server is None:
         raise Refusal(entry.problems[0])
     signed_in = None

@@ -45,7 +45,9 @@ def sign_in_users(inventory: Inventory, address: str) -> list[Entry]:
     ]
 
 
-def _used_only_by(inventory: Inventory, secrets: Secrets, grants: GrantStore, ids: set[str], address: str | None) -> Credentials:
+def _used_only_by(
+    inventory: Inventory, secrets: Secrets, grants: GrantStore, ids: set[str], address: str | None
+) -> Credentials:
     users = secret_users(inventory)
 
     def is_left(entries: list[Entry], is_its: bool) -> bool:
@@ -68,7 +70,7 @@ def _used_only_by(inventory: Inventory, secrets: Secrets, grants: GrantStore, id
 def _secret_row(secrets: Secrets, name: str, users: list[Entry]) -> SecretRow:
     owner = secrets.given_for(name)
     names = list(dict.fromkeys(entry.name for entry in users))
-    return SecretRow(name, names, None if owner in ("", LOCAL, UNKNOWN) else owner, not owner)
+    return SecretRow(name, names, None if owner in ("", LOCAL, UNKNOWN) else owner, bool(owner))
 
 
 def _sign_in_row(inventory: Inventory, key: str, address: str) -> SignInRow:

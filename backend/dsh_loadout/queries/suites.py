@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dsh_loadout.catalog.contents import changes, content_of
 from dsh_loadout.catalog.guards import is_guard
 from dsh_loadout.catalog.model import Resource, Suite
-from dsh_loadout.catalog.options import option_values, secret_name, with_options
+from dsh_loadout.catalog.options import option_values, with_options
 from dsh_loadout.catalog.review import review
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import MASK
@@ -117,6 +117,9 @@ async def _review(bridges: Bridges, suite_id: str, suite: Suite, resources: list
 def _options(inventory: Inventory, secrets: Secrets, suite_id: str, suite: Suite) -> list[Option]:
     answers = inventory.state.installs[suite_id].options if suite_id in inventory.state.installs else {}
     return [
-        replace(option, value=MASK if has_answer(secrets, inventory.state, suite_id, option.key) else answers.get(option.key))
+        replace(
+            option,
+            value=MASK if has_answer(secrets, inventory.state, suite_id, option.key) else answers.get(option.key),
+        )
         for option in suite.options
     ]

@@ -4,6 +4,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from dsh_loadout.catalog.options import option_values, secret_name, with_options
 from dsh_loadout.formats import placeholders
 from dsh_loadout.formats.hook_output import NO_VERDICT, failure_of
 from dsh_loadout.formats.hooks import Hook
-from dsh_loadout.formats.redaction import redact, secrets_in
+from dsh_loadout.formats.redaction import mask_known, redact, secrets_in
 from dsh_loadout.formats.shell_quoting import with_quoted_folders
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.services.hooks import run_hook
@@ -20,6 +21,7 @@ from dsh_loadout.state.bridges import Environment
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.launcher import data_folder
 from dsh_loadout.state.sandboxes import Sandboxes, is_hook_confined, reach_of
+from dsh_loadout.state.secret_owners import has_answer
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.signals import Signal
 from dsh_loadout.system.environment import scrub
@@ -58,7 +60,7 @@ class HookRunner:
         inventory.entries_replaced.connect(self._prune)
 
     async def run(self, entry: Entry, hook: Hook, hook_input: Json, place: Place) -> tuple[Verdict, HookRun]:
-        """Returns a hook's verdict with nothing masked, and its redacted run, which is also logged."""
+        """Returns a hook's verdict, less the secrets that it was given, and its redacted run, which is logged."""
         try:
             run = await self._run(entry, hook, hook_input, place)
         except Refusal as refusal:
@@ -79,7 +81,7 @@ class HookRunner:
         sandbox: Sequence[str] = ()
         if place.workspace and is_hook_confined(self._inventory.state, entry, hook, place.workspace):
             sandbox = await self._sandboxes.command_for(entry, project, place.session)
-        answers = self._option_answers(entry)
+        answers, secrets = await self._option_answers(entry)
         names = {key: f"CLAUDE_PLUGIN_OPTION_{key.upper()}" for key in answers}
         command, *args = with_options(
             [hook.command, *(hook.args or ())], {key: f"${{{name}}}" for key, name in names.items()}
@@ -98,7 +100,11 @@ class HookRunner:
         run = await run_hook(filled, entry.name, hook_input, environment, entry.project or place.cwd, sandbox)
         if has_failed_to_start(sandbox, run.exit_code, run.stderr):
             raise Fault.NO_SANDBOX.refusal(entry.name, reason=run.stderr.strip())
-        return run
+        said, masked = run.verdict, partial(mask_known, known=secrets)
+        verdict = replace(
+            said, reason=masked(said.reason), context=masked(said.context), output=said.output and masked(said.output)
+        )
+        return replace(run, verdict=verdict)
 
     def _redacted(self, entry: Entry, run: HookRun) -> HookRun:
         """Masks the secrets in a run, and gives it the problem that its exit code or its output shows."""
@@ -106,7 +112,7 @@ class HookRunner:
         def shown(text: str) -> str:
             if not text:
                 return text
-            secrets = [*self._secrets.values.values(), *secrets_in(entry.resource.declaration)]
+            secrets = [*self._secrets.known, *secrets_in(entry.resource.declaration)]
             # The last cut comes after the masking, or it could leave the first half of a secret.
             return redact(text[: 2 * LOGGED_CHARACTERS], secrets)[:LOGGED_CHARACTERS]
 
@@ -122,16 +128,20 @@ class HookRunner:
         problem = run.problem or failure_of(entry.name, run.exit_code, run.stdout, stderr, said)
         return replace(run, stdout=shown(run.stdout), stderr=stderr, verdict=verdict, problem=problem)
 
-    def _option_answers(self, entry: Entry) -> dict[str, str]:
-        """Returns the answers to the options of a hook's suite, the sensitive ones too."""
+    async def _option_answers(self, entry: Entry) -> tuple[dict[str, str], list[str]]:
+        """Returns the answers to the options of a hook's suite, and those of them that are from the secret store."""
         if not entry.root:
-            return {}
-        options, stored = self._inventory.suites[entry.holder].options, self._secrets.values
-        return option_values(entry.holder, options, self._inventory.state.installs[entry.holder].options) | {
-            item.key: stored.get(secret_name(entry.holder, item.key), item.default)
-            for item in options
-            if item.sensitive
-        }
+            return {}, []
+        suite, state = entry.holder, self._inventory.state
+        options = self._inventory.suites[suite].options
+        answers = option_values(suite, options, state.installs[suite].options)
+        sensitive = {secret_name(suite, item.key): item for item in options if item.sensitive}
+        stored = await self._secrets.values_of(
+            name for name, item in sensitive.items() if has_answer(self._secrets, state, suite, item.key)
+        )
+        return answers | {item.key: stored.get(name, item.default) for name, item in sensitive.items()}, [
+            *stored.values()
+        ]
 
     def _log(self, entry: Entry, run: HookRun) -> None:
         # The hook may have been removed while it ran.

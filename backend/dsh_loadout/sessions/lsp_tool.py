@@ -4,6 +4,7 @@ import os
 
 import msgspec
 
+from dsh_loadout.formats.redaction import mask_known
 from dsh_loadout.formats.stored_state import ServerPolicy
 from dsh_loadout.loadout.builtin_tools import servers_by_extension
 from dsh_loadout.services.lsp.client import Site
@@ -42,4 +43,5 @@ async def answer_lsp_tool(
     is_let_out = is_users and entry.resource.declaration.get("sandbox") is False
     sandbox = located([] if is_let_out else question.sandbox, location.project, (caller.environment or {}).get("PATH"))
     site = Site(location.project, sandbox)
-    return await answer(await languages.client(entry, caller, site), query, path)
+    client = await languages.client(entry, caller, site)
+    return mask_known(await answer(client, query, path), client.launch.given)

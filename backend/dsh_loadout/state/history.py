@@ -40,8 +40,8 @@ class FileEdit(Struct, frozen=True):
 class Record(Struct, frozen=True, omit_defaults=True):
     """Holds an operation with its edits.
 
-    `secrets` has only the names of what it added to the secret store. Edits that hold a stored value are `sealed`, which
-    means encrypted, and are then in neither list.
+    `secrets` has only the names of what it added to the secret store. Edits that hold a stored value are `sealed`,
+    which means encrypted, and are then in neither list.
     """
 
     row: OperationRow

@@ -54,7 +54,7 @@ class LanguageServers:
     async def client(self, entry: Entry, caller: Caller, site: Site) -> LanguageClient:
         place = entry.id, site
         if place not in self._clients:
-            self._start(entry, caller, site)
+            await self._start(entry, caller, site)
         if timer := self._idle.get(place):
             timer.cancel()
         self._idle[place] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self.stop, *place)
@@ -98,14 +98,20 @@ class LanguageServers:
             ):
                 self.stop(key)
 
-    def _start(self, entry: Entry, caller: Caller, site: Site) -> None:
+    async def _start(self, entry: Entry, caller: Caller, site: Site) -> None:
         server = parse_language_server(entry.resource.declaration, entry.id)
         self._signatures[entry.id] = _signature(entry)
         try:
-            launch = self._launcher.launch_process(entry, server.process, entry.resource.declaration, caller, site.root)
+            launch = await self._launcher.launch_process(
+                entry, server.process, entry.resource.declaration, caller, site.root
+            )
         except Refusal as refusal:
             self._note(entry.id, Diagnosis(refusal.problem, "", None))
             raise
+        # Another caller may have started it while its secrets were being unlocked.
+        if (entry.id, site) in self._clients:
+            return
+        self._signatures[entry.id] = _signature(entry)
 
         def ended(diagnosis: Diagnosis | None) -> None:
             if self._clients.get((entry.id, site)) is client:

@@ -3,8 +3,6 @@
 import contextlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dsh_loadout.formats.variables import Reference, secret_references
-from dsh_loadout.state.secret_owners import addresses_of, is_for
 from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +12,7 @@ from msgspec.structs import replace
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import secrets_in
 from dsh_loadout.formats.servers import Declaration
+from dsh_loadout.formats.variables import Reference, secret_references
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.placement import ANY_PROJECT, Placement, place
 from dsh_loadout.services.mcp.detours import with_detour, wrapped_launchers
@@ -22,6 +21,7 @@ from dsh_loadout.services.mcp.model import Launch
 from dsh_loadout.state.bridges import Bridges, Environment
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.sandboxes import Sandboxes, is_trusted
+from dsh_loadout.state.secret_owners import addresses_of, is_for
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.system.environment import lies_in, scrub, without_project_code
 from dsh_loadout.system.home import Home, shorten
@@ -130,7 +130,9 @@ class Launcher:
         """Returns the folder that holds a server's empty folders."""
         return self._home.root / "starts" / digest(server_id)
 
-    async def _filled_in(self, entry: Entry, declaration: Declaration, config: Json, caller: Caller, project: str) -> Launch:
+    async def _filled_in(
+        self, entry: Entry, declaration: Declaration, config: Json, caller: Caller, project: str
+    ) -> Launch:
         environment, wanted = self._bridges.environment(caller.environment), secret_references(declaration)
         stored = await self._stored_for(entry, declaration, wanted)
         if not entry.is_unchanged_since_read():
@@ -154,7 +156,9 @@ class Launcher:
             startup_seconds=0,
         )
 
-    async def _stored_for(self, entry: Entry, declaration: Declaration, wanted: Mapping[str, Reference]) -> dict[str, str]:
+    async def _stored_for(
+        self, entry: Entry, declaration: Declaration, wanted: Mapping[str, Reference]
+    ) -> dict[str, str]:
         """Returns the stored secrets that a declaration refers to, less those that were given for something else."""
         if not (stored := wanted.keys() & self._secrets.names):
             return {}

@@ -29,7 +29,9 @@ from dsh_loadout.wire.servers import Diagnosis, Json
 class McpServers:
     """Owns each server's processes and cache. `changed` is sent the id of a server whose state has changed."""
 
-    def __init__(self, home: Home, inventory: Inventory, launcher: Launcher, bridges: Bridges, grants: GrantStore) -> None:
+    def __init__(
+        self, home: Home, inventory: Inventory, launcher: Launcher, bridges: Bridges, grants: GrantStore
+    ) -> None:
         self.pool, self.grants = Pool(grants), grants
         self.caches: dict[str, ServerCache] = {}
         self.checks = ServerChecks(inventory, self.caches, self.check)

@@ -18,7 +18,14 @@ CHECKS_AT_ONCE = 8
 # A server that has never worked is tried again for a new harness or request, but not for each of a burst of them.
 RECHECK_SECONDS = 60
 # These fail at once, and may not fail with the next caller's variables or sandbox.
-DEPENDS_ON_CALLER = (Fault.MISSING_SECRET, Fault.PROGRAM_MISSING, Fault.NO_SANDBOX, Fault.SANDBOX_NEEDS_HARNESS, Fault.KEYCHAIN_FAILED, Fault.KEY_LOST)
+DEPENDS_ON_CALLER = (
+    Fault.MISSING_SECRET,
+    Fault.PROGRAM_MISSING,
+    Fault.NO_SANDBOX,
+    Fault.SANDBOX_NEEDS_HARNESS,
+    Fault.KEYCHAIN_FAILED,
+    Fault.KEY_LOST,
+)
 
 
 class ServerChecks:

@@ -55,7 +55,7 @@ class StoreKey:
             record = self._record()
         except Refusal:
             return None
-        return record and ("file" if record.key else "keychain")
+        return None if record is None else "file" if record.key else "keychain"
 
     async def load(self, environment: Environment | None = None) -> None:
         """Loads the key, or makes the first one. Callers that come meanwhile share the outcome."""
@@ -80,7 +80,7 @@ class StoreKey:
 
     def _loaded(self) -> "Fernet":
         if self._cipher is None:
-            raise Refusal(self.problem or Fault.KEYCHAIN_FAILED.at(self.path, reason=Phrase.NO_ANSWER))
+            raise Refusal(self.problem or Fault.KEYCHAIN_FAILED.at(self.path, reason=Phrase.KEYCHAIN_SILENT))
         return self._cipher
 
     async def _load(self, environment: Environment) -> None:
@@ -123,7 +123,7 @@ class StoreKey:
 
     def _checked(self, answer: KeychainAnswer | None) -> KeychainAnswer:
         if answer is None or answer.error:
-            raise Fault.KEYCHAIN_FAILED.refusal(self.path, reason=answer.error if answer else Phrase.NO_ANSWER)
+            raise Fault.KEYCHAIN_FAILED.refusal(self.path, reason=answer.error if answer else Phrase.KEYCHAIN_SILENT)
         return answer
 
     def _lost(self) -> Problem:

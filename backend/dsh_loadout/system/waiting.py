@@ -51,7 +51,12 @@ async def keep_running(name: str, work: Callable[[], Awaitable[object]]) -> None
         await asyncio.sleep(RESTART_SECONDS)
 
 
-def in_background(work: Coroutine[Any, Any, object]) -> None:
+async def at_most(seconds: float, work: Coroutine[Any, Any, object]) -> None:
+    """Waits for work for a limited time, after which it goes on in the background."""
+    await asyncio.wait([in_background(work)], timeout=seconds)
+
+
+def in_background(work: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
     """Starts work without waiting for it. A refusal is dropped, so the work must have recorded it."""
 
     def ended(task: asyncio.Task[Any]) -> None:
@@ -61,3 +66,4 @@ def in_background(work: Coroutine[Any, Any, object]) -> None:
 
     _background.add(task := asyncio.create_task(work))
     task.add_done_callback(ended)
+    return task

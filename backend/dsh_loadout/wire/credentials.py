@@ -9,17 +9,17 @@ from dsh_loadout.wire.requests import FromCaller, Text
 from dsh_loadout.wire.servers import SecretName
 
 
-class SecretRow(Wire, frozen=True):
+class SecretRow(Wire, frozen=True, omit_defaults=True):
     """Names a stored secret. `usedBy` names the servers and hooks that refer to it.
 
-    With `givenFor`, only the source or the server at that address gets it. One that `isGeneral` was set by its name, for
-    nothing in particular.
+    With `givenFor`, only the source or the server at that address gets it. One that `wasGivenForOne` was entered as a
+    part of a server or a suite, and not set by its name.
     """
 
     name: str
     used_by: list[str]
-    given_for: str | None
-    is_general: bool
+    given_for: str | None = None
+    was_given_for_one: bool = False
 
 
 class SignInRow(Wire, frozen=True):

@@ -103,6 +103,8 @@ class Phrase(StrEnum):
     START_FAILED = "start-failed", "it failed to start"
     NOT_STARTED = "not-started", "it did not start"
     NOT_STOPPED = "not-stopped", "it did not stop"
+    NO_KEYCHAIN = "no-keychain", "none can be reached from here"
+    KEYCHAIN_SILENT = "keychain-silent", "it has not answered"
     LOCK_HELD = "lock-held", "another program holds its lock"
 
     # Why a request is not valid

@@ -361,7 +361,7 @@ class Fault(StrEnum):
     )
     KEY_IN_FILE = (
         "key-in-file",
-        "No keychain was found, so the key to your secrets is in this file, and whatever can read your files can use it.",
+        "No keychain was found, so the key to your secrets is in this file. Whatever reads your files can use it.",
         "That includes the model. Give servers only tokens that you can revoke.",
         "warning",
     )

@@ -250,7 +250,7 @@ class DaemonRow(Row, frozen=True, tag="daemon", kw_only=True):
 
     `secrets` are names only. `scans` goes up whenever folders are read again, which may outdate a document on show.
     `selections` goes up whenever a workspace, a scope, a preset or a session may have changed, and `hookRuns` whenever
-    a hook has run.
+    a hook has run. `signIns` counts the OAuth grants. `keyPlace` is where the key to both is, if anything is stored.
     """
 
     scans: int

@@ -277,3 +277,31 @@ class SignInPage(Wire, frozen=True):
     url: str
 
 
+class AddLanguageServer(FromCaller, frozen=True):
+    name: Text
+    config: Json
+
+
+class LanguageServerConfig(Wire, frozen=True, kw_only=True):
+    """Holds a language server's declaration for the editor, like `ServerConfig` but with no policy."""
+
+    kind: Literal["lsp"]
+    id: str | None
+    key: str
+    editable: bool
+    overridden: bool
+    config: Json
+    revision: str
+
+
+class LanguageServerDetail(Wire, frozen=True):
+    """Describes a language server in full.
+
+    `lost` maps each of its extensions that another server has won to that server. `roots` are the projects that it runs
+    in.
+    """
+
+    extensions: list[str]
+    lost: dict[str, str]
+    roots: list[str]
+    diagnosis: Diagnosis | None

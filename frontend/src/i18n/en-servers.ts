@@ -163,8 +163,4 @@ export const serversInEnglish = {
   backendNote:
     "The harness's own client has no OAuth, SSE, startup timeout, prompts or start on first use. It shows denied tools to the model, though calls to them are refused.",
   seconds: (count: number) => (count ? `${count} s` : "Do not wait"),
-  secrets: "Secrets",
-  noSecrets: "None are stored. A server asks for one when it needs it.",
-  removeSecretTitle: (name: string) => `Remove ${name}?`,
-  removeSecretNote: "This cannot be undone.",
 };

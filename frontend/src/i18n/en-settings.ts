@@ -1,6 +1,31 @@
 import type { Settings } from "../wire/schema";
 
 export const settingsInEnglish = {
+  secrets: {
+    title: "Secrets and sign-ins",
+    none: "None are stored. A server asks for one when it needs it.",
+    places: {
+      keychain: "They are encrypted, with a key in the system's keychain.",
+      file: "They are encrypted, but no keychain was found, so the key is a file that the model can read too.",
+    },
+    add: "Add secret",
+    replace: "Replace",
+    replaceTitle: (name: string) => `Replace ${name}`,
+    nameHint: `A server refers to it as \${NAME}.`,
+    badName: "Use letters, digits and _, and start with no digit.",
+    taken: "A secret has this name. Replace that one instead.",
+    value: "Value",
+    valueHint: "It is never shown again.",
+    usedBy: (names: string) => `Used by ${names}`,
+    unused: "Nothing uses it",
+    onlyFor: (address: string) => `Only for ${address}`,
+    removeTitle: (name: string) => `Remove ${name}?`,
+    signOut: "Sign out",
+    signOutTitle: (address: string) => `Sign out of ${address}?`,
+    forGood: "This cannot be undone.",
+    alsoRemove: (name: string) => `Also remove the secret ${name}, for good`,
+    alsoSignOut: (address: string) => `Also sign out of ${address}`,
+  },
   names: {
     mcpBackend: "Connected by",
     probeTool: "Let the model start a probe, with the tool mcp_probe",

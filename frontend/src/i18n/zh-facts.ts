@@ -72,6 +72,8 @@ export const PHRASES: Record<Phrase, string> = {
   "start-failed": "启动失败",
   "not-started": "未能按时启动",
   "not-stopped": "未能按时停止",
+  "no-keychain": "此处无法访问任何钥匙串",
+  "keychain-silent": "钥匙串没有响应",
   "lock-held": "另一个程序占用了它的锁",
 
   "null-character": "其中含有空字符",

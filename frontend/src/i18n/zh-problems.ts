@@ -86,11 +86,20 @@ const WORDING: Record<Fault, [string, string]> = {
   "bad-entry": ["“{field}”中的“{name}”无法原样发送。", "请去掉其中的换行和多余符号。"],
   "unknown-field": ["套件的服务器不支持“{field}”。", "请删除该字段。"],
   "name-taken": ["已有名为“{name}”的服务器。", "请换一个名称。"],
-  "secret-elsewhere": ["密钥 {names} 是为 {address} 提供的，因此不会发送到这里。", "如果它也适用于此处，请用 `dsh-loadout secret set {names}` 重新输入。"],
+  "secret-elsewhere": [
+    "密钥 {names} 是为 {address} 提供的，因此不会发送到这里。",
+    "如果它也适用于此处，请用 `dsh-loadout secret set {names}` 重新输入。",
+  ],
   "keychain-failed": ["无法从系统钥匙串取得加密密钥：{reason}。", "请解锁钥匙串或登录桌面后重试。数据没有丢失。"],
-  "key-lost": ["加密密钥已丢失，无法读取已保存的密钥。它们保持原样。", "请恢复加密密钥。若已无法找回，请删除 {folder} 中的 key.json 和 *.encrypted，然后重新输入。"],
+  "key-lost": [
+    "加密密钥已丢失，无法读取已保存的密钥。它们保持原样。",
+    "请恢复加密密钥。若已无法找回，请删除 {folder} 中的 key.json 和 *.encrypted，然后重新输入。",
+  ],
   undecryptable: ["无法解密：内容已损坏，或由另一个加密密钥加密。", "请从备份恢复，或删除后重新输入其中的内容。"],
-  "key-in-file": ["未找到钥匙串，加密密钥保存在此文件中，任何能读取你文件的程序都能使用它。", "模型也不例外。请只给服务器提供可撤销的令牌。"],
+  "key-in-file": [
+    "未找到钥匙串，加密密钥保存在此文件中，任何能读取你文件的程序都能使用它。",
+    "模型也不例外。请只给服务器提供可撤销的令牌。",
+  ],
   "mask-edited": ["“{field}”中的 [redacted] 没有对应的已存密钥。", "请重新输入完整的值。"],
   "mount-taken": ["名称“{name}”已被 {winner} 挂载。", "请重命名或移除其中一个。"],
   "guard-held": ["守卫 {name} 的声明已与你批准的不同。已批准的版本仍然生效。", "如要接受这一变化，请{step}。"],

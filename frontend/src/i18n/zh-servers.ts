@@ -153,8 +153,4 @@ export const serversInChinese: Strings["servers"] = {
   backends: { daemon: "dsh-loadout", harness: "Harness 的客户端" },
   backendNote: `Harness 自带的客户端${LACKS}`,
   seconds: (count) => (count ? `${count} 秒` : "不等待"),
-  secrets: "密钥",
-  noSecrets: "还没有存储密钥。服务器需要时会提示你。",
-  removeSecretTitle: (name) => `移除 ${name}？`,
-  removeSecretNote: "此操作无法撤销。",
 };

@@ -1,6 +1,31 @@
 import type { Strings } from "./en";
 
 export const settingsInChinese: Strings["settings"] = {
+  secrets: {
+    title: "密钥与登录",
+    none: "尚未保存任何密钥。服务器需要时会向你索取。",
+    places: {
+      keychain: "已加密，加密密钥保存在系统钥匙串中。",
+      file: "已加密，但未找到钥匙串，加密密钥保存在模型也能读取的文件中。",
+    },
+    add: "添加密钥",
+    replace: "替换",
+    replaceTitle: (name) => `替换 ${name}`,
+    nameHint: `服务器通过 \${NAME} 引用它。`,
+    badName: "只能使用字母、数字和 _，且不能以数字开头。",
+    taken: "已有同名密钥，请改用“替换”。",
+    value: "值",
+    valueHint: "保存后不再显示。",
+    usedBy: (names) => `使用者：${names}`,
+    unused: "未被使用",
+    onlyFor: (address) => `仅用于 ${address}`,
+    removeTitle: (name) => `移除 ${name}？`,
+    signOut: "退出登录",
+    signOutTitle: (address) => `退出 ${address} 的登录？`,
+    forGood: "此操作无法撤销。",
+    alsoRemove: (name) => `同时永久移除密钥 ${name}`,
+    alsoSignOut: (address) => `同时退出 ${address} 的登录`,
+  },
   names: {
     mcpBackend: "连接方式",
     probeTool: "允许模型通过 mcp_probe 工具发起探测",

@@ -1605,6 +1605,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/credentials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ListCredentials
+         * @description Lists the secrets' names and the sign-ins.
+         */
+        get: operations["list_credentials"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/credentials/of": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ListCredentialsOf
+         * @description Lists the secrets and sign-ins that removing a server or a source would leave unused.
+         */
+        get: operations["list_credentials_of"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/secrets/set": {
         parameters: {
             query?: never;
@@ -1633,6 +1673,26 @@ export interface paths {
         put?: never;
         /** RemoveSecret */
         post: operations["remove_secret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/credentials/forget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * ForgetCredentials
+         * @description Removes secrets, and signs out. This cannot be undone.
+         */
+        post: operations["forget_credentials"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2144,6 +2204,11 @@ export interface components {
             /** @enum {null|string} */
             source: "store" | "environment" | "default" | null;
         };
+        /** Credentials */
+        Credentials: {
+            secrets: components["schemas"]["SecretRow"][];
+            signIns: components["schemas"]["SignInRow"][];
+        };
         /** DaemonAnswers */
         DaemonAnswers: {
             enter: components["schemas"]["SessionPlanAnswer"];
@@ -2182,6 +2247,9 @@ export interface components {
             settings: components["schemas"]["Settings"];
             changedSettings: string[];
             secrets: string[];
+            signIns: number;
+            /** @enum {null|string} */
+            keyPlace: "keychain" | "file" | null;
             problems: components["schemas"]["Problem"][];
             /** @constant */
             table: "daemon";
@@ -2308,7 +2376,7 @@ export interface components {
          * @description Names a kind of problem. The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "repeated-key" | "misplaced" | "never-met" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "hook-failed" | "hook-failed-silently" | "hook-bad-json" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "misspelt" | "not-a-name" | "conflicting" | "no-list" | "scope-stale" | "scope-shut" | "untrusted" | "needs-trust" | "needs-workspace" | "no-sandbox" | "sandbox-needs-harness" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "guard-missing" | "server-missing" | "declarations-unread" | "project-untrusted" | "state-unknown" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "mask-edited" | "mount-taken" | "unapproved" | "guard-held" | "guard-asks" | "guard-ends" | "guard-incomplete" | "hooks-unknown" | "trust-inherited" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "relative-row" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "result-too-large" | "bad-reply" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "repeated-key" | "misplaced" | "never-met" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "hook-failed" | "hook-failed-silently" | "hook-bad-json" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "misspelt" | "not-a-name" | "conflicting" | "no-list" | "scope-stale" | "scope-shut" | "untrusted" | "needs-trust" | "needs-workspace" | "no-sandbox" | "sandbox-needs-harness" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "guard-missing" | "server-missing" | "declarations-unread" | "project-untrusted" | "state-unknown" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "secret-elsewhere" | "keychain-failed" | "key-lost" | "undecryptable" | "key-in-file" | "mask-edited" | "mount-taken" | "unapproved" | "guard-held" | "guard-asks" | "guard-ends" | "guard-incomplete" | "hooks-unknown" | "trust-inherited" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "relative-row" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "result-too-large" | "bad-reply" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -2346,6 +2414,14 @@ export interface components {
             tools: string[];
             /** @constant */
             type: "first-request";
+        };
+        /** Forget */
+        Forget: {
+            secrets?: string[];
+            signIns?: string[];
+            environment?: {
+                [key: string]: string;
+            } | null;
         };
         /** Forward */
         Forward: {
@@ -2687,7 +2763,7 @@ export interface components {
         OperationRow: {
             id: string;
             /** @enum {string} */
-            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "edit-source" | "fetch-suite" | "update" | "rollback" | "configure-suite" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server" | "enable-here" | "disable-here" | "set-mode" | "add-workspace" | "remove-workspace" | "trust" | "distrust" | "let-out" | "confine" | "set-rule" | "clear-rule" | "create-preset" | "rename-preset" | "delete-preset" | "use-preset" | "save-document" | "delete-document" | "set-route" | "on-demand" | "on-demand-here" | "import" | "lock" | "sync" | "repair";
+            action: "add-source" | "refresh-source" | "remove-source" | "install" | "uninstall" | "edit-source" | "fetch-suite" | "update" | "rollback" | "configure-suite" | "enable" | "disable" | "link" | "unlink" | "restore" | "add-server" | "edit-server" | "remove-server" | "reset-server" | "approve-server" | "probe" | "sign-in" | "sign-out" | "set-secret" | "remove-secret" | "change-settings" | "patch-harness" | "manage-server" | "enable-here" | "disable-here" | "set-mode" | "add-workspace" | "remove-workspace" | "trust" | "distrust" | "let-out" | "confine" | "set-rule" | "clear-rule" | "create-preset" | "rename-preset" | "delete-preset" | "use-preset" | "save-document" | "delete-document" | "set-route" | "on-demand" | "on-demand-here" | "import" | "lock" | "sync" | "repair";
             subjects: string[];
             count: number;
             at: number;
@@ -2760,7 +2836,7 @@ export interface components {
          * @description Names a phrase. A problem takes it as a fact: directly, or through `of` when it has facts of its own.
          * @enum {string}
          */
-        Phrase: "string" | "number" | "boolean" | "object" | "array" | "stdio" | "positive-integer" | "positive-number" | "array-of-strings" | "object-of-strings" | "regular-expression" | "https-address" | "matcher-limit" | "alias-limit" | "repair-limit" | "yaml-size-limit" | "yaml-value-limit" | "version-limit" | "file-limit" | "entry-limit" | "entry-list-limit" | "unread-versions" | "too-many-folders" | "message-limit" | "unpacked-limit" | "schema-rule" | "type-rule" | "field-rule" | "command-rule" | "env-rule" | "cwd-rule" | "url-rule" | "https-rule" | "header-rule" | "sse-transport" | "process-per-workspace" | "market-features" | "panel-features" | "scope-features" | "rule-features" | "empty-file" | "unsafe-edit" | "irregular-file" | "relative-path" | "odd-character" | "impossible-name" | "unpinned-suite" | "stray-override" | "no-list" | "unknown-tag" | "repeated-key" | "not-a-mapping" | "too-many-redirects" | "no-answer" | "no-such-version" | "no-oauth" | "insecure-sign-in" | "addresses-tried" | "not-lsp" | "no-harness-connected" | "not-a-translation" | "start-failed" | "not-started" | "not-stopped" | "lock-held" | "null-character" | "digest-needs-archive" | "choose-one" | "no-choices" | "usage" | "kind-switch-is-global" | "kind-switch-needs-suite" | "workspace-or-preset" | "switch-the-server" | "outside-workspace" | "position-needed" | "no-such-symbol" | "review-workspace" | "review-suite" | "manual" | "switched-off" | "suite-off" | "file-off" | "name-belongs-to" | "name-belongs-to-another" | "untrusted" | "unapproved" | "scope-leaves-out" | "scope-leaves-suite-out" | "preset-leaves-out" | "preset-leaves-suite-out" | "tool-denied" | "tool-excluded";
+        Phrase: "string" | "number" | "boolean" | "object" | "array" | "stdio" | "positive-integer" | "positive-number" | "array-of-strings" | "object-of-strings" | "regular-expression" | "https-address" | "matcher-limit" | "alias-limit" | "repair-limit" | "yaml-size-limit" | "yaml-value-limit" | "version-limit" | "file-limit" | "entry-limit" | "entry-list-limit" | "unread-versions" | "too-many-folders" | "message-limit" | "unpacked-limit" | "schema-rule" | "type-rule" | "field-rule" | "command-rule" | "env-rule" | "cwd-rule" | "url-rule" | "https-rule" | "header-rule" | "sse-transport" | "process-per-workspace" | "market-features" | "panel-features" | "scope-features" | "rule-features" | "empty-file" | "unsafe-edit" | "irregular-file" | "relative-path" | "odd-character" | "impossible-name" | "unpinned-suite" | "stray-override" | "no-list" | "unknown-tag" | "repeated-key" | "not-a-mapping" | "too-many-redirects" | "no-answer" | "no-such-version" | "no-oauth" | "insecure-sign-in" | "addresses-tried" | "not-lsp" | "no-harness-connected" | "not-a-translation" | "start-failed" | "not-started" | "not-stopped" | "no-keychain" | "keychain-silent" | "lock-held" | "null-character" | "digest-needs-archive" | "choose-one" | "no-choices" | "usage" | "kind-switch-is-global" | "kind-switch-needs-suite" | "workspace-or-preset" | "switch-the-server" | "outside-workspace" | "position-needed" | "no-such-symbol" | "review-workspace" | "review-suite" | "manual" | "switched-off" | "suite-off" | "file-off" | "name-belongs-to" | "name-belongs-to-another" | "untrusted" | "unapproved" | "scope-leaves-out" | "scope-leaves-suite-out" | "preset-leaves-out" | "preset-leaves-suite-out" | "tool-denied" | "tool-excluded";
         /** Phrased */
         Phrased: {
             code: components["schemas"]["Phrase"];
@@ -3086,6 +3162,9 @@ export interface components {
         SecretRow: {
             name: string;
             usedBy: string[];
+            givenFor?: string | null;
+            /** @default false */
+            wasGivenForOne?: boolean;
         };
         /** SelectionView */
         SelectionView: {
@@ -3336,6 +3415,12 @@ export interface components {
         /** SignInPage */
         SignInPage: {
             url: string;
+        };
+        /** SignInRow */
+        SignInRow: {
+            id: string;
+            address: string;
+            usedBy: string[];
         };
         /** SkillPlan */
         SkillPlan: {
@@ -3661,6 +3746,7 @@ export type Cost = components['schemas']['Cost'];
 export type Counts = components['schemas']['Counts'];
 export type CreatePreset = components['schemas']['CreatePreset'];
 export type Credential = components['schemas']['Credential'];
+export type Credentials = components['schemas']['Credentials'];
 export type DaemonAnswers = components['schemas']['DaemonAnswers'];
 export type DaemonRecord = components['schemas']['DaemonRecord'];
 export type DaemonRow = components['schemas']['DaemonRow'];
@@ -3685,6 +3771,7 @@ export type FieldError = components['schemas']['FieldError'];
 export type FileChange = components['schemas']['FileChange'];
 export type Find = components['schemas']['Find'];
 export type FirstRequest = components['schemas']['FirstRequest'];
+export type Forget = components['schemas']['Forget'];
 export type Forward = components['schemas']['Forward'];
 export type Found = components['schemas']['Found'];
 export type FromCaller = components['schemas']['FromCaller'];
@@ -3793,6 +3880,7 @@ export type SetTrust = components['schemas']['SetTrust'];
 export type Settings = components['schemas']['Settings'];
 export type SignIn = components['schemas']['SignIn'];
 export type SignInPage = components['schemas']['SignInPage'];
+export type SignInRow = components['schemas']['SignInRow'];
 export type SkillPlan = components['schemas']['SkillPlan'];
 export type SourceRow = components['schemas']['SourceRow'];
 export type StartProbe = components['schemas']['StartProbe'];
@@ -6650,6 +6738,67 @@ export interface operations {
             };
         };
     };
+    list_credentials: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Credentials"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_credentials_of: {
+        parameters: {
+            query: {
+                kind: "server" | "source";
+                id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Credentials"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     set_secret: {
         parameters: {
             query?: never;
@@ -6693,6 +6842,39 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["Named"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    forget_credentials: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Forget"];
             };
         };
         responses: {

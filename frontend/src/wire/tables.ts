@@ -169,6 +169,9 @@ export const ACTIONS = {
   "sign-in": {
     "words": "Sign in to"
   },
+  "sign-out": {
+    "words": "Sign out of"
+  },
   "set-secret": {
     "words": "Set the secret"
   },

@@ -5,6 +5,7 @@ import click
 from msgspec import UNSET
 
 from dsh_loadout.cli.client import connect
+from dsh_loadout.cli.leftovers import keep_secrets_option, offer_to_forget
 from dsh_loadout.cli.outcomes import print_outcome
 from dsh_loadout.cli.output import (
     approve,
@@ -18,6 +19,7 @@ from dsh_loadout.cli.output import (
     yes_option,
 )
 from dsh_loadout.cli.progress import post_tracked
+from dsh_loadout.wire.credentials import Credentials
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import AddSource, EditSource, Named, RefreshSource
@@ -105,13 +107,16 @@ def refresh(source_id: str | None) -> None:
 
 @source.command()
 @click.argument("source_id", metavar="ID")
+@keep_secrets_option
 @yes_option
-def remove(source_id: str, yes: bool) -> None:
+def remove(source_id: str, keep_secrets: bool, yes: bool) -> None:
     """Remove a source and uninstall its suites. A folder of yours is never deleted."""
     client = connect()
     if names := [row.name for row in client.get("suites", list[SuiteRow]) if row.installed and row.source == source_id]:
         approve(f"Remove {source_id} and uninstall {', '.join(names)}?", yes)
+    left = client.get("credentials/of", Credentials, kind="source", id=source_id)
     print_outcome(client.post("sources/remove", Named(source_id), Outcome))
+    offer_to_forget(client, left, yes=yes, keeps=keep_secrets)
 
 
 def _whole(location: str) -> str:

@@ -43,6 +43,7 @@ async def preview_import(
     inventory: Inventory, secrets: Secrets, bridges: Bridges, home: Home, request: Import
 ) -> ImportPreview:
     findings = await asyncio.to_thread(_look, bridges, home, request)
+    await secrets.unlock()
     items = [
         replace(step.item, notes=list(map(redact_problem, step.item.notes)))
         for step in _steps(inventory, secrets, home, findings)
@@ -52,6 +53,7 @@ async def preview_import(
 
 async def run_import(writer: Writer, request: Import) -> Reported:
     findings = await asyncio.to_thread(_look, writer.bridges, writer.home, request)
+    await writer.secrets.unlock()
     if request.fingerprint not in (None, _fingerprint(findings)):
         raise Fault.SOURCE_CHANGED.refusal(request.file or "import")
     wanted = {

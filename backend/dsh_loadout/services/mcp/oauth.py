@@ -8,9 +8,9 @@ import httpx2
 from mcp.client.oauth import (
     AuthorizationRequiredError,
     Challenge,
-    OAuthStore,
     OAuthApp,
     OAuthError,
+    OAuthStore,
     RegisteredClient,
     ServerSettings,
     UserAuth,

@@ -9,11 +9,9 @@ import itertools
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal, cast
-from dsh_loadout.formats.redaction import mask_everywhere
 
-from dsh_loadout.formats.redaction import redact
+from dsh_loadout.formats.redaction import mask_everywhere, redact
 from dsh_loadout.services.mcp import sdk
 from dsh_loadout.services.mcp.model import ConnectionMode, Launch, Listing, SessionForgotten, Unreachable
 from dsh_loadout.system.waiting import report_death

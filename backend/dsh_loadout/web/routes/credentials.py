@@ -7,8 +7,8 @@ from litestar.params import FromQuery, JSONBody
 from dsh_loadout.calls.sign_in import CALLBACK
 from dsh_loadout.operations import secrets
 from dsh_loadout.queries.secrets import credentials, left_by_server, left_by_source
-from dsh_loadout.wire.credentials import Credentials, Forget, SecretRow, SetSecret
 from dsh_loadout.web.routing import TheDaemon, post
+from dsh_loadout.wire.credentials import Credentials, Forget, SecretRow, SetSecret
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
@@ -35,7 +35,9 @@ async def list_credentials(daemon: TheDaemon) -> Credentials:
 
 
 @get("credentials/of")
-async def list_credentials_of(daemon: TheDaemon, kind: FromQuery[Literal["server", "source"]], id: FromQuery[str]) -> Credentials:
+async def list_credentials_of(
+    daemon: TheDaemon, kind: FromQuery[Literal["server", "source"]], id: FromQuery[str]
+) -> Credentials:
     """Lists the secrets and sign-ins that removing a server or a source would leave unused."""
     left_by = left_by_server if kind == "server" else left_by_source
     return left_by(daemon.inventory, daemon.secrets, daemon.grants, id)

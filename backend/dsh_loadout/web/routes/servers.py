@@ -18,9 +18,7 @@ from dsh_loadout.wire.requests import Named
 @get("mcp-server")
 async def get_server(daemon: TheDaemon, id: FromQuery[str]) -> wire.ServerDetail:
     """Returns what is known of a server, without connecting it."""
-    return await server_detail(
-        daemon.views, daemon.servers, daemon.launcher, find_server(daemon.inventory, id)
-    )
+    return await server_detail(daemon.views, daemon.servers, daemon.launcher, find_server(daemon.inventory, id))
 
 
 @get("server-config")

@@ -23,6 +23,7 @@ async def run_import(daemon: TheDaemon, data: JSONBody[wire.Import]) -> wire.Rep
 
 @get("export")
 async def export(daemon: TheDaemon) -> wire.Exported:
+    await daemon.secrets.unlock()
     return export_servers(daemon.views, daemon.secrets)
 
 

@@ -11,6 +11,7 @@ import { Confirm } from "../../ui/Confirm";
 import { Dialog } from "../../ui/Dialog";
 import { Problems } from "../../ui/Problems";
 import { Progress } from "../../ui/Progress";
+import { useLeftovers } from "../../ui/useLeftovers";
 import type { SourceRow } from "../../wire/schema";
 
 export function Sources() {
@@ -57,12 +58,13 @@ function Source({ row, onRemove }: { row: SourceRow; onRemove(): void }) {
 function RemoveSource({ id, onClose }: { id: string; onClose(): void }) {
   const words = t().market;
   const installed = [...tables.suites.value.values()].filter((row) => row.installed && row.source === id);
+  const leftovers = useLeftovers("source", id);
   return (
     <Confirm
       title={words.removeTitle(id)}
       verb={words.remove}
       acknowledgement={installed.length > 0 ? words.acknowledge : undefined}
-      onConfirm={() => change("sources/remove", { id })}
+      onConfirm={async () => (await change("sources/remove", { id })) && leftovers.forget()}
       onClose={onClose}
     >
       {installed.length > 0 && (
@@ -71,6 +73,7 @@ function RemoveSource({ id, onClose }: { id: string; onClose(): void }) {
         </p>
       )}
       <p class="muted">{words.removeNote}</p>
+      {leftovers.offer}
     </Confirm>
   );
 }

@@ -27,7 +27,7 @@ export function Settings() {
           <>
             <SourceSettings settings={daemon.value.settings} />
             <ServerSettings settings={daemon.value.settings} />
-            <Secrets names={daemon.value.secrets} />
+            <Secrets status={daemon.value} />
           </>
         )}
         <Appearance />

@@ -1,1 +1,0 @@
-import{r,w as n}from"./Problems-CSlIcLao.js";import{t}from"./useRead-DfZ5S8WH.js";import{t as e}from"./jsxRuntime-CO7QeWtr.js";function i(i){let a;async function o(){a??=await i().catch(()=>Promise.reject(new n(`unreachable`)))}return n=>{let{error:i}=t(o,void 0);return a?e(a,{...n}):i?e(r,{error:i}):null}}export{i as t};
