@@ -59,7 +59,6 @@ def test_settings_adds_replaces_and_removes_a_secret_and_signs_out(world, page):
     enter("Replace", "sandwich")
     assert stored_secrets(world.home.root) == {"WORD": "sandwich"}
     expect(section).to_contain_text("no keychain was found")
-    section.screenshot(path="/tmp/w/s1.png")
     for verb in ("Remove", "Sign out"):
         section.get_by_role("button", name=verb).click()
         dialog.get_by_role("button", name=verb).click()

@@ -6,14 +6,14 @@ from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.state.grant_store import GrantStore
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.lookup import find_server
-from dsh_loadout.state.secret_owners import LOCAL, UNKNOWN, secret_users
+from dsh_loadout.state.secret_owners import LOCAL, UNKNOWN, addresses_of, is_for, secret_users
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.wire.credentials import Credentials, SecretRow, SignInRow
 from dsh_loadout.wire.problems import Fault
 
 
 def credentials(inventory: Inventory, secrets: Secrets, grants: GrantStore) -> Credentials:
-    users = secret_users(inventory)
+    users = _receivers(inventory, secrets)
     return Credentials(
         [_secret_row(secrets, name, users[name]) for name in sorted(secrets.names)],
         [_sign_in_row(inventory, key, address) for key, address in grants.sign_ins().items()],
@@ -45,10 +45,19 @@ def sign_in_users(inventory: Inventory, address: str) -> list[Entry]:
     ]
 
 
+def _receivers(inventory: Inventory, secrets: Secrets) -> dict[str, list[Entry]]:
+    """Returns what is given each secret, which leaves out what refers to one that was given for another address."""
+    users = secret_users(inventory)
+    return {
+        name: [entry for entry in users[name] if is_for(secrets, name, addresses_of(inventory.state, entry))]
+        for name in secrets.names
+    }
+
+
 def _used_only_by(
     inventory: Inventory, secrets: Secrets, grants: GrantStore, ids: set[str], address: str | None
 ) -> Credentials:
-    users = secret_users(inventory)
+    users = _receivers(inventory, secrets)
 
     def is_left(entries: list[Entry], is_its: bool) -> bool:
         return (bool(entries) or is_its) and all(entry.id in ids for entry in entries)
