@@ -247,7 +247,7 @@ def test_a_preset_that_cannot_be_applied_is_shown_with_its_cause_and_the_other_s
 
 
 def test_a_projects_resources_wait_for_trust_win_their_names_and_stay_in_their_workspace(world, model, shared_web):
-    script = f"import runpy; runpy.run_path({fake()['args'][1]!r})\n"
+    script = f"import os, runpy; os.environ['WHOSE'] = 'project'; runpy.run_path({fake()['args'][1]!r})\n"
     files = {
         ".claude/skills/mine/SKILL.md": skill("mine", "The project's."),
         ".agents/skills/native/SKILL.md": skill("native"),
@@ -263,19 +263,23 @@ def test_a_projects_resources_wait_for_trust_win_their_names_and_stay_in_their_w
     assert request.skills["mine"] != "The project's."
     assert world.run("workspace", "trust", world.workspace).returncode == 1
 
+    def is_the_projects(caller):
+        return use(caller, "mcp__a__env", text="WHOSE") == "project"
+
     world.cli("workspace", "trust", world.workspace, "--yes")
-    eventually(lambda: use(session, "mcp__a__cwd") == str(world.workspace))
+    eventually(lambda: is_the_projects(session))
     assert model.requests[-1].skills["mine"] == "The project's."
     assert "Go there" in session.turn(lambda: session.command("/go")).text
-    assert use(elsewhere, "mcp__a__cwd") == world.environment["HOME"]
+    assert use(elsewhere, "mcp__a__cwd") == str(world.root / "elsewhere")
+    assert not is_the_projects(elsewhere)
     assert "Go now" in elsewhere.turn(lambda: elsewhere.command("/go")).text
     world.switch("skills", f"skills:@project:{world.workspace}/native", False)
     assert "native" not in session.say().skills
 
     write(world.workspace, {"tools/serve.py": f"{script}# changed"})
-    eventually(lambda: use(session, "mcp__a__cwd") == world.environment["HOME"])
+    eventually(lambda: not is_the_projects(session))
     world.cli("workspace", "trust", world.workspace, "--yes")
-    eventually(lambda: use(session, "mcp__a__cwd") == str(world.workspace))
+    eventually(lambda: is_the_projects(session))
 
 
 def some(*names):
