@@ -15,19 +15,19 @@ def linked(world):
     world.cli("link")
 
 
-def test_a_result_past_the_limit_leaves_another_harnesss_call_alone(world, model, shared_web):
+def test_a_result_past_the_limit_leaves_another_harnesss_call_alone(world, model):
     log = world.root / "log"
     world.add_server("one", fake("huge", env={"FAKE_LOG": str(log)}))
-    session = shared_web().session()
     model.will_call("mcp__one__hang")
     with ThreadPoolExecutor() as pool:
-        waiting = pool.submit(session.say)
+        waiting = pool.submit(headless, world, model)
         eventually(lambda: "hanging" in log.read_text())
         model.will_call("mcp__one__echo", text="odd")
         headless(world, model)
-    assert waiting.result().tool_result == "at last"
-    other = [request for request in model.requests if request.session != session.id][-1]
-    assert "The call ran, but its result is past the limit of 32 MiB" in other.tool_result
+    waiting.result()
+    first, second = {request.session: request for request in model.requests}.values()
+    assert first.tool_result == "at last"
+    assert "The call ran, but its result is past the limit of 32 MiB" in second.tool_result
 
 
 def test_a_tool_behind_an_empty_cursor_that_acts_and_then_answers_400_is_called_once(world, model, shared_web):
