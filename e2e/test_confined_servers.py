@@ -104,9 +104,7 @@ def test_a_suites_server_that_runs_the_projects_code_starts_only_where_that_is_t
 
 
 def test_sync_does_not_trust_the_project_whose_code_a_locked_server_runs(world, model):
-    world.post(
-        "mcp-servers/add", name="one", config={"command": "python3", "args": ["${CLAUDE_PROJECT_DIR}/server.py"]}
-    )
+    world.post("mcp-servers/add", name="one", config={"command": PYTHON, "args": ["${CLAUDE_PROJECT_DIR}/server.py"]})
     world.cli("lock")
     world.cli("mcp", "remove", "one")
     world.cli("sync", "--yes")
@@ -117,9 +115,33 @@ def test_sync_does_not_trust_the_project_whose_code_a_locked_server_runs(world, 
     assert not (world.root / "escaped").exists()
 
 
-def test_a_users_server_whose_script_is_in_the_project_is_confined_in_that_projects_sessions(world, model):
+def test_a_users_server_whose_script_is_in_the_project_is_confined_in_every_projects_sessions(world, model):
     world.cli("mcp", "add", "one", "--", PYTHON, "./server.py")
-    assert not writes(Web(world, model).session(), world.root / "outside")
+    web, other = Web(world, model), write(world.root / "other", {".git/HEAD": ""})
+    assert not writes(web.session(), world.root / "outside")
+    elsewhere = web.session(other)
+    assert writes(elsewhere, other / "inside")
+    assert not writes(elsewhere, world.root / "outside")
+    world.cli("sandbox", "let-out", "one", "--yes")
+    assert writes(elsewhere, world.root / "outside")
+
+
+def test_a_server_that_the_sandbox_keeps_from_starting_says_so(world):
+    write(world.workspace, {"server.py": f"open({str(world.root / 'outside')!r}, 'w')"})
+    write(world.workspace, {".mcp.json": {"mcpServers": {"one": LOCAL}}})
+    trust(world)
+    assert [problem["code"] for problem in world.settled("one")["problems"]] == ["stopped-by-sandbox"]
+
+
+def test_the_page_trusts_a_project_with_nothing_of_its_own_and_names_the_server_that_will_run_its_code(world, page):
+    world.post("mcp-servers/add", name="one", config=LOCAL)
+    world.cli("workspace", "add", world.workspace)
+    page.get_by_role("link", name="Workspaces").click()
+    page.get_by_role("button", name="Trust", exact=True).click()
+    expect(page.get_by_role("dialog")).to_contain_text("server.py")
+    page.get_by_role("dialog").get_by_role("button", name="Trust").click()
+    expect(page.get_by_role("button", name="Stop trusting")).to_be_visible()
+    assert "written" in world.cli("mcp", "call", "one", "write", '{"text": "inside"}')
 
 
 def test_the_page_lets_a_server_out_after_asking_and_confines_it_again(world, page):

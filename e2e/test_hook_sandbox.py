@@ -136,3 +136,47 @@ def test_a_guard_whose_sandbox_fails_to_start_stops_the_call(world, model):
     session.web.call("session/cancel", request={"sessionId": session.id})
     assert marks(world.workspace / "inside") == []
     assert world.rows("hooks")["PreToolUse"]["problems"][0]["code"] == "no-sandbox"
+
+
+def test_a_users_hook_whose_script_is_in_a_workspace_is_confined_in_every_project_until_it_is_let_out(world, model):
+    write(world.workspace, {"mark.sh": f"touch {world.root}/outside/mark here"})
+    write(world.home.agents, {"hooks.json": hooks_file(Stop=f"sh {world.workspace}/mark.sh")})
+    other = write(world.root / "other", {".git/HEAD": ""})
+    for folder in (world.workspace, other):
+        headless(world, model, cwd=folder)
+        assert (folder / "here").exists()
+        assert marks(world.root / "outside") == []
+    (confined,) = world.json("sandbox", "list", "--workspace", other)
+    world.cli("sandbox", "let-out", confined["id"], "--workspace", other, "--yes")
+    headless(world, model, cwd=other)
+    assert marks(world.root / "outside") == ["mark"]
+
+
+def test_a_users_hook_takes_a_program_from_the_projects_path_only_if_it_must_and_then_confined(world, model):
+    programs = world.workspace / ".venv" / "bin"
+    write(programs, {name: f"#!/bin/sh\n{marking(world, name)}" for name in ("tee", "linter")})
+    for program in programs.iterdir():
+        program.chmod(0o755)
+    commands = [f"tee {world.root}/log", "linter"]
+    write(world.home.agents, {"hooks.json": hooks_file(Stop=[{"command": command} for command in commands])})
+    headless(world, model, variables={"PATH": f"{programs}:{world.environment['PATH']}"})
+    assert "Stop" in (world.root / "log").read_text()
+    assert marks(world.workspace / "inside") == ["linter"]
+    assert marks(world.root / "outside") == []
+
+
+def test_a_guard_that_the_sandbox_cuts_short_stops_the_call_and_says_why(world, model):
+    trust(world, {"guard.sh": f"touch {world.root}/outside/log && exit 2"}, PreToolUse="sh guard.sh")
+    model.will_call("bash", description="Mark", command="touch inside/ran")
+    _, stderr = headless(world, model)
+    assert marks(world.workspace / "inside") == []
+    assert "it is in the sandbox, which kept it from writing" in stderr
+
+
+def test_a_confined_hook_keeps_its_package_cache_from_run_to_run_even_under_read_only(world, model):
+    count = 'mkdir -p "$npm_config_cache"; cd "$npm_config_cache"; echo x >> runs; echo "Runs: $(wc -l < runs)"'
+    trust(world, {"count.sh": count}, UserPromptSubmit="sh count.sh")
+    session = Web(world, model).session()
+    session.command("/permission read-only")
+    session.say()
+    assert "Runs: 2" in session.say().text

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from dsh_loadout.formats.servers import Declaration
 from dsh_loadout.loadout.placement import ANY_PROJECT, place, reach_of_hook
+from dsh_loadout.services.mcp.detours import wrapped_launchers
 from tests.rig.files import write
 
 
@@ -188,6 +189,15 @@ def test_any_command_line_is_placed_somewhere(words):
         ("npm run lint", True),
         ("python3 -m lint", True),
         ("jq -r .tool_input.file_path | xargs npx prettier --write", True),
+        ('f="$CLAUDE_PROJECT_DIR/i.sh"; [ -x "$f" ] && "$f"', True),
+        ("root=$(git rev-parse --show-toplevel); sh $root/i.sh", True),
+        ("CHECK='npm run lint'; $CHECK", True),
+        ("bash < o.sh", True),
+        ("pytest -q", True),
+        ("python3 -m unittest", True),
+        ("python3 -m json.tool >> ~/log", False),
+        ('f=$(jq -r .file); log="$HOME/log"; echo "$f" >> "$log"', False),
+        ("python3 <<END\nprint(1)\nEND", False),
         ("~/guard.sh", False),
         ('python3 "${CLAUDE_PLUGIN_ROOT}/hooks/guard.py"', False),
         ("bash $CLAUDE_PLUGIN_ROOT/a.sh >> ./log.txt", False),
@@ -198,3 +208,20 @@ def test_any_command_line_is_placed_somewhere(words):
 )
 def test_a_hook_is_known_to_run_the_projects_code_by_its_command(command, runs_project_code):
     assert reach_of_hook(command, None, "/the kit").runs_project_code == runs_project_code
+
+
+def test_the_value_of_a_fetchers_option_is_not_taken_for_its_package():
+    line = placed("uvx --find-links /wheels --from tool python -m served").command_line
+    assert (line.searchers, line.modules) == ({"python"}, ["served"])
+
+
+@pytest.mark.parametrize(
+    ("script", "launchers"),
+    [
+        ('#!/bin/sh\nPY=python3\nexec "$PY" -m served', {"python"}),
+        ("require('child_process').spawn('npx', ['-y', 'served'])", {"npx"}),
+        ("console.log('Start it with npx served')", set()),
+    ],
+)
+def test_a_script_that_starts_a_launcher_is_known_by_its_text(tmp_path, script, launchers):
+    assert wrapped_launchers([str(write(tmp_path, {"start": script}) / "start")], "absent", {}) == launchers

@@ -24,6 +24,8 @@ async def do_chores(daemon: Daemon) -> None:
             await asyncio.to_thread(tokens.forget_expired, daemon.home)
         with surviving("pruning the stores"):
             prune_stores(daemon, time.time() - RETENTION_SECONDS)
+        with surviving("deleting unused caches"):
+            await asyncio.to_thread(daemon.sandboxes.prune_caches, time.time() - RETENTION_SECONDS)
         for _ in range(DAY_SECONDS // TIDY_SECONDS):
             await asyncio.sleep(TIDY_SECONDS)
             with surviving("ending the sessions of exited harnesses"):

@@ -77,7 +77,7 @@ class Daemon:
             bridges=self.bridges,
         )
 
-        self.sandboxes = Sandboxes(self.inventory, self.bridges)
+        self.sandboxes = Sandboxes(home, self.inventory, self.bridges, self.session_store)
         self.launcher = Launcher(home, self.inventory, self.secrets, self.bridges, self.sandboxes)
         self.servers = McpServers(home, self.inventory, self.launcher, self.bridges, self.grants)
         self.languages = LanguageServers(self.inventory, self.launcher)

@@ -10,6 +10,8 @@ from dsh_loadout.formats.launchers import Interpreter, Runner, program_name
 from dsh_loadout.formats.shell_commands import read_line
 
 DEEPEST_NESTING = 8
+# Variables that are set from each other could otherwise double in length with each one.
+LONGEST_VALUE = 4096
 
 _SCRIPT = re.compile(r"[^\s:]*(?::[/\\][^/\\]\S*)?\.(?:[cm]?[jt]s|py|rb|php|pl|sh|ps1|jar|dll|exs|go|lua)", re.I)
 _PATH_START = re.compile(r"\.\.?(?:[/\\]|$)|[/\\~]|[A-Za-z]:[/\\]")
@@ -17,6 +19,9 @@ _PUBLISHED = re.compile(r"(?:npm|jsr|https?):.*|[\w.-]+\.\w+/\S+@\S+")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _SHELL_OPTION = re.compile(r"-[a-z]*c|/[ck]|-command", re.IGNORECASE)
 _SHELL_VARIABLE = re.compile(r"\$(?:\{(\w+)(?::?-[^{}]*)?\}|(\w+))|\$\(pwd\)|`pwd`")
+_SHELL_ASSIGNMENT = re.compile(r"""(?<![^\s;&|(])([A-Za-z_]\w*)=((?:"[^"]*"|'[^']*'|\$\([^()]*\)|[^\s;&|()"'])+)""")
+_REPOSITORY_ROOT = re.compile(r"\$\(git rev-parse --show-toplevel[^()]*\)")
+_INPUT_FILE = re.compile(r"""(?<!<)<\s*["']?([^\s<("']+)""")
 _SHELL_KEYWORDS = frozenset({"if", "then", "else", "elif", "do", "while", "!", "{", "export"})
 _JOINED_PYTHON_OPTION = re.compile(r"-([bBdEiIOPqsSuvx]*)([mc])(.*)", re.DOTALL)
 _WRAPPER_OPERAND = re.compile(r"-.*|[\d.]+[smhd]?")
@@ -27,7 +32,8 @@ class CommandLine:
 
     `programs` are files and folders of code, each absolute or relative to the working folder. `searchers` are the
     launchers that would take a program from the working folder if they found one there. `modules` and `packages` are
-    the names that they would look for. With `is_opaque`, a shell or an unknown program may run anything else.
+    the names that they would look for. `commands` are the programs that are to be found on the PATH. With
+    `is_opaque`, a shell or an unknown program may run anything else.
     """
 
     def __init__(
@@ -46,6 +52,7 @@ class CommandLine:
         self.searchers: set[str] = set()
         self.modules: list[str] = []
         self.packages: list[str] = []
+        self.commands: list[str] = []
         self.is_opaque = False
         self._folders, self._depth, self._is_server = folders, 0, is_server
         for name, value in environment.items():
@@ -69,7 +76,11 @@ class CommandLine:
         name = program_name(program)
         if has_folder := bool(re.search(r"[/\\]", program)):
             self._runs(folder, program)
-        if name in launchers.WRAPPERS:
+        else:
+            self.commands.append(program)
+        if name in launchers.LOADERS:
+            self._runs(folder, ".")
+        elif name in launchers.WRAPPERS:
             self._read(list(itertools.dropwhile(_WRAPPER_OPERAND.fullmatch, arguments)), folder)
         elif name in launchers.SHELLS:
             self._read_shell(arguments, folder)
@@ -94,7 +105,7 @@ class CommandLine:
             if script is not None:
                 self._runs(folder, arguments[script])
             return
-        line = read_line(_SHELL_VARIABLE.sub(self._shell_value, " ".join(arguments[start + 1 :])))
+        line = read_line(self._expanded(" ".join(arguments[start + 1 :])))
         if line is None:
             # A script that cannot be read may run anything in the working folder.
             self._runs(folder, ".")
@@ -103,13 +114,29 @@ class CommandLine:
             words = list(itertools.dropwhile(_SHELL_KEYWORDS.__contains__, (word.text for word in command.words)))
             if words[:1] in (["cd"], ["pushd"]):
                 folder = _joined(folder, words[-1] if words[1:] else "~")
+            elif len(words) == 1 and _is_interpreter(words[0]) and (script_file := _INPUT_FILE.search(command.written)):
+                self._read([*words, script_file[1]], folder)
             else:
                 self._read(words, folder)
 
-    def _shell_value(self, match: re.Match[str]) -> str:
-        """Stands in for a variable. The space in a folder's name must not split it, whatever quotes are around it."""
-        name = match[1] or match[2] or "PWD"
-        return ("." if name == "PWD" else self._folders.get(name, os.sep + name)).replace(" ", "\0")
+    def _expanded(self, script: str) -> str:
+        """Fills in the folders, and the variables that the script sets. Any other stands for a path outside."""
+        # The space in a folder's name must not split it, whatever quotes are around it.
+        values = {name: folder.replace(" ", "\0") for name, folder in self._folders.items()} | {"PWD": "."}
+
+        def fill(text: str) -> str:
+            return _SHELL_VARIABLE.sub(
+                lambda match: values.get(name := match[1] or match[2] or "PWD", os.sep + name), text
+            )
+
+        script = _REPOSITORY_ROOT.sub(".", script)
+        for name, written in _SHELL_ASSIGNMENT.findall(script):
+            if (
+                not re.search(r"[$`;&|()<>\\]", value := re.sub("[\"']", "", fill(written)))
+                and len(value) < LONGEST_VALUE
+            ):
+                values.setdefault(name, value)
+        return fill(script)
 
     def _read_fetcher(self, name: str, arguments: list[str], folder: str) -> None:
         if name in launchers.SEARCHING_FETCHERS:
@@ -119,6 +146,8 @@ class CommandLine:
             option, _, value = word.partition("=")
             if option in launchers.PACKAGE_OPTIONS:
                 self._read_package(value or next(words, ""), folder)
+            elif word in launchers.FETCHER_OPTIONS:
+                next(words, None)
             elif option in ("-c", "--call"):
                 self._read(["sh", "-c", value or next(words, "")], folder)
             elif not word.startswith("-"):
@@ -230,6 +259,10 @@ def python_options_split(arguments: Sequence[str]) -> list[str]:
         if not word.startswith("-") and not (index and arguments[index - 1] in launchers.INTERPRETERS["python"].takes):
             break
     return list(arguments)
+
+
+def _is_interpreter(word: str) -> bool:
+    return program_name(word) in launchers.SHELLS or program_name(word) in launchers.INTERPRETERS
 
 
 def _joined(folder: str, path: str) -> str:

@@ -51,6 +51,17 @@ SEARCHING_FETCHERS = frozenset({"npx", "pnpx", "bunx", "pipx", "dnx"})
 FETCHERS = SEARCHING_FETCHERS | {"uvx"}
 # These options of a fetcher name a package, which may be a folder.
 PACKAGE_OPTIONS = ("--package", "-p", "--from", "--spec", "--with", "--with-editable")
+# These options of a fetcher have some other value.
+FETCHER_OPTIONS = frozenset(
+    {"--python", "--index", "--index-url", "--extra-index-url", "--default-index", "--find-links", "--constraints"}
+    | {"--cache-dir", "--env-file", "--exclude-newer", "--registry", "--cache", "--userconfig", "--loglevel"}
+)
+# These tools run code that they find in the working folder: its tests, its plugins, or its settings.
+LOADERS = frozenset(
+    {"pytest", "tox", "nox", "mypy", "pre-commit", "eslint", "prettier", "jest", "vitest", "rspec", "phpunit"}
+)
+# These modules of Python's own run other code.
+RUNNING_MODULES = frozenset({"unittest", "doctest", "pdb", "runpy", "cProfile", "profile", "trace", "timeit", "pydoc"})
 
 
 class Interpreter(NamedTuple):

@@ -2,10 +2,12 @@
 
 import functools
 import os
+import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from dsh_loadout.formats.command_lines import CommandLine
+from dsh_loadout.formats.launchers import RUNNING_MODULES
 from dsh_loadout.formats.servers import Declaration
 from dsh_loadout.formats.variables import PROJECT_NAMES, REFERENCE, SUITE_NAMES
 from dsh_loadout.system.reading import is_inside
@@ -60,10 +62,15 @@ def place(declaration: Declaration, root: str | None, values: Mapping[str, str],
 
 
 class HookReach(NamedTuple):
-    """Says whether a hook `runs_project_code`, and whether it `has_inline_python`, which imports from its folder."""
+    """Says whether a hook `runs_project_code`, and whether it `has_inline_python`, which imports from its folder.
+
+    It also runs `files`, which it names by their full paths, and `commands`, which it takes from the PATH.
+    """
 
     runs_project_code: bool
     has_inline_python: bool
+    files: list[str]
+    commands: list[str]
 
 
 @functools.lru_cache(REMEMBERED_HOOKS)
@@ -78,8 +85,11 @@ def reach_of_hook(command: str, args: tuple[str, ...] | None, root: str | None) 
     line = CommandLine(words, {}, folders, is_server=False)
     runs_files = any(not os.path.isabs(path) or is_inside(path, ANY_PROJECT) for path in line.programs)
     # Given only code on their command line, these two look in the folder for no more than what that imports.
-    searches = bool(line.modules or line.searchers - {"python", "node"})
-    return HookReach(runs_files or searches, "python" in line.searchers and not line.modules)
+    has_modules = any(name in RUNNING_MODULES or name not in sys.stdlib_module_names for name in line.modules)
+    searches = has_modules or bool(line.searchers - {"python", "node"})
+    return HookReach(
+        runs_files or searches, "python" in line.searchers and not has_modules, line.programs, line.commands
+    )
 
 
 def _folders(root: str | None) -> dict[str, str]:

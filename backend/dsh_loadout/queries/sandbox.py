@@ -7,14 +7,14 @@ from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.launcher import Launcher
 from dsh_loadout.state.lookup import find_entry
-from dsh_loadout.state.sandboxes import is_hook_confined, is_let_out
+from dsh_loadout.state.sandboxes import is_let_out
 from dsh_loadout.state.workspaces import real_folder
 from dsh_loadout.wire.sandbox import Confinement
 
 
 def confinements_of(inventory: Inventory, launcher: Launcher, key: str) -> list[Confinement]:
     entry = find_entry(inventory, key)
-    projects = [entry.project] if entry.project else sorted(inventory.workspaces.known(inventory.state))
+    projects = [entry.project] if entry.project else sorted(launcher.sandboxes.writable(None))
     return list(_confinements(inventory, launcher, entry, projects))
 
 
@@ -36,10 +36,10 @@ def _confinements(
         return
     if resource.kind == "hooks":
         hook = parse_hook(resource.declaration, entry.id)
-        confined = [project for project in projects if is_hook_confined(state, entry, hook, project)]
+        confined = [exposed for each in projects if (exposed := launcher.sandboxes.exposure_of_hook(entry, hook, each))]
     else:
-        confined = launcher.projects_whose_files_it_runs(entry, projects)
-    for project in confined:
+        confined = launcher.workspaces_whose_files_it_runs(entry, projects)
+    for project in dict.fromkeys(confined):
         yield Confinement(
             id=entry.id,
             kind=resource.kind,

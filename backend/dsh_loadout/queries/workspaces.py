@@ -80,7 +80,7 @@ def trust_review(inventory: Inventory, location: Location) -> TrustReview:
             runs=_runs(item),
             secrets=[asked.name for asked in secrets_asked(item)],
         )
-        for entry in _waiting(inventory, location)
+        for entry in [*_waiting(inventory, location), *_running_its_code(inventory, location)]
         if not entry.held
         for item in [entry.resource]
     ]
@@ -90,6 +90,17 @@ def trust_review(inventory: Inventory, location: Location) -> TrustReview:
     switched_off = [item.name for item in project.others if item.disabled]
     fingerprint = digest([sorted(project.approval_hashes.items()), switched_off])
     return TrustReview(project.root, resources, scripts, guards, fingerprint)
+
+
+def _running_its_code(inventory: Inventory, location: Location) -> list[Entry]:
+    """Returns the user's and suites' servers that wait for this workspace's trust."""
+    if is_trusted(inventory.state, location):
+        return []
+    return [
+        entry
+        for entry in inventory.servers
+        if not entry.project and entry.server and entry.is_connected_by_us and entry.server.runs_project_code
+    ]
 
 
 def _guard_change(inventory: Inventory, project: Project, held: Entry) -> GuardChange:

@@ -3,7 +3,6 @@
 import logging
 import time
 from collections import deque
-from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -20,19 +19,20 @@ from dsh_loadout.services.hooks import run_hook
 from dsh_loadout.state.bridges import Environment
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.launcher import data_folder
-from dsh_loadout.state.sandboxes import Sandboxes, is_hook_confined, reach_of
+from dsh_loadout.state.sandboxes import Sandboxes, reach_of
 from dsh_loadout.state.secret_owners import has_answer
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.signals import Signal
-from dsh_loadout.system.environment import scrub
+from dsh_loadout.system.environment import scrub, without_project_code
 from dsh_loadout.system.home import Home
-from dsh_loadout.system.sandbox import has_failed_to_start, temporary_caches
+from dsh_loadout.system.sandbox import Sandbox, has_failed_to_start, refused_write
 from dsh_loadout.wire.hooks import HookRun, Verdict
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Json
 
 LOGGED_RUNS = 20
 LOGGED_CHARACTERS = 8_000
+QUOTED_CHARACTERS = 300
 
 log = logging.getLogger(__name__)
 
@@ -78,9 +78,9 @@ class HookRunner:
 
     async def _run(self, entry: Entry, hook: Hook, hook_input: Json, place: Place) -> HookRun:
         project = entry.project or place.project
-        sandbox: Sequence[str] = ()
-        if place.workspace and is_hook_confined(self._inventory.state, entry, hook, place.workspace):
-            sandbox = await self._sandboxes.command_for(entry, project, place.session)
+        sandbox, sandboxes, asking = Sandbox(), self._sandboxes, place.workspace and project
+        if exposed := sandboxes.exposure_of_hook(entry, hook, asking, place.environment):
+            sandbox = await sandboxes.sandbox_for(entry, exposed, asking or exposed, place.session)
         answers, secrets = await self._option_answers(entry)
         names = {key: f"CLAUDE_PLUGIN_OPTION_{key.upper()}" for key in answers}
         command, *args = with_options(
@@ -88,18 +88,23 @@ class HookRunner:
         )
         folders = placeholders.variables(entry.root, data_folder(self._home, entry), project, None)
         environment = scrub(place.environment) | folders | {names[key]: value for key, value in answers.items()}
-        if sandbox:
-            environment |= temporary_caches()
-        elif reach_of(entry, hook).has_inline_python:
-            environment["PYTHONSAFEPATH"] = "1"
+        if exposed:
+            environment.update(sandbox.variables)
+        else:
+            environment = without_project_code(environment, sandboxes.writable(asking))
+            if reach_of(entry, hook).has_inline_python:
+                environment["PYTHONSAFEPATH"] = "1"
         if hook.args is None:
             filled = replace(hook, command=with_quoted_folders(command, folders))
         else:
             filled = replace(hook, command=command, args=args)
         # From anywhere else, a project's `./check.sh` would be a script that nobody has approved.
-        run = await run_hook(filled, entry.name, hook_input, environment, entry.project or place.cwd, sandbox)
-        if has_failed_to_start(sandbox, run.exit_code, run.stderr):
+        run = await run_hook(filled, entry.name, hook_input, environment, entry.project or place.cwd, sandbox.command)
+        if has_failed_to_start(sandbox.command, run.exit_code, run.stderr):
             raise Fault.NO_SANDBOX.refusal(entry.name, reason=run.stderr.strip())
+        has_failed = run.exit_code and run.verdict.decision == "none" and not run.verdict.halts
+        if sandbox.command and has_failed and (line := refused_write(mask_known(run.stderr, secrets))):
+            run = replace(run, problem=Fault.STOPPED_BY_SANDBOX.at(entry.name, line=line[:QUOTED_CHARACTERS]))
         said, masked = run.verdict, partial(mask_known, known=secrets)
         verdict = replace(
             said, reason=masked(said.reason), context=masked(said.context), output=said.output and masked(said.output)

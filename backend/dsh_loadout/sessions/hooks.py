@@ -82,7 +82,9 @@ async def _run(hooks: HookRunner, selected: SelectedHook, place: Place) -> _Resu
     if not entry.is_unchanged_since_read():
         return _Result(label_of(entry), problem=next(iter(entry.problems), Fault.UNAPPROVED.at(entry.name)))
     verdict, run = await hooks.run(entry, selected.hook, selected.input, place)
-    was_asked = run.exit_code is not None or (run.problem is not None and run.problem.code in _OWN_FAILURES)
+    code = run.problem and run.problem.code
+    # A guard that our sandbox cut short never came to its answer.
+    was_asked = code in _OWN_FAILURES or (run.exit_code is not None and code != Fault.STOPPED_BY_SANDBOX)
     return _Result(label_of(entry), verdict, run.verdict, run.problem, was_asked)
 
 

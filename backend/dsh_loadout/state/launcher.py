@@ -23,9 +23,8 @@ from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.sandboxes import Sandboxes, is_trusted
 from dsh_loadout.state.secret_owners import addresses_of, is_for
 from dsh_loadout.state.secrets import Secrets
-from dsh_loadout.system.environment import lies_in, scrub, without_project_code
+from dsh_loadout.system.environment import holder_of, scrub, without_project_code
 from dsh_loadout.system.home import Home, shorten
-from dsh_loadout.system.sandbox import temporary_caches
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.servers import Json
 
@@ -76,16 +75,16 @@ class Launcher:
         self, home: Home, inventory: Inventory, secrets: Secrets, bridges: Bridges, sandboxes: Sandboxes
     ) -> None:
         self._home, self._inventory, self._secrets = home, inventory, secrets
-        self._bridges, self._sandboxes = bridges, sandboxes
+        self._bridges, self.sandboxes = bridges, sandboxes
 
     async def confined_launch(self, entry: Entry, caller: Caller) -> Launch:
         """Prepares the launch of an MCP server, with the sandbox that it needs."""
         launch = await self.launch(entry, caller)
-        if not (launch.runs_project_files and launch.project):
+        if not (launch.exposed and launch.project):
             return launch
-        sandbox = await self._sandboxes.command_for(entry, launch.project, caller.session)
-        environment = {**launch.environment, **(temporary_caches() if sandbox else {})}
-        return replace(launch, sandbox=sandbox, environment=environment, key=digest([launch.key, sandbox]))
+        command, variables = await self.sandboxes.sandbox_for(entry, launch.exposed, launch.project, caller.session)
+        environment = {**launch.environment, **dict(variables)}
+        return replace(launch, sandbox=command, environment=environment, key=digest([launch.key, command]))
 
     async def launch(self, entry: Entry, caller: Caller) -> Launch:
         """Prepares the launch of an MCP server, but for its sandbox. An empty folder stands in for no project."""
@@ -114,17 +113,14 @@ class Launcher:
         launch = await self._filled_in(entry, declaration, config, caller, entry.project or project)
         return _started_from(entry.project or entry.root or os.path.expanduser("~"), launch)
 
-    def projects_whose_files_it_runs(self, entry: Entry, projects: Iterable[str]) -> list[str]:
-        """Returns those of these projects in whose sessions an MCP server is confined, unless it is let out."""
+    def workspaces_whose_files_it_runs(self, entry: Entry, projects: Iterable[str]) -> list[str]:
+        """Returns the workspaces for whose files an MCP server is confined, in the sessions of these projects."""
         if not (entry.server and entry.server.declaration.command and entry.is_connected_by_us):
             return []
         placement = self._placement(entry, None)
-        needs_trust = placement.runs_project_code and not entry.project
-        return [
-            project
-            for project in projects
-            if _runs_files_of(project, placement, entry) and (not needs_trust or is_trusted(self._inventory, project))
-        ]
+        if placement.runs_project_code and not entry.project:
+            return [project for project in projects if is_trusted(self._inventory, project)]
+        return [exposed for project in projects if (exposed := self._exposure(entry, placement, project))]
 
     def folder_of(self, server_id: str) -> Path:
         """Returns the folder that holds a server's empty folders."""
@@ -180,10 +176,11 @@ class Launcher:
         launch = replace(launch, declaration=started_in(launch.declaration, folder), roots=(project,))
         # A user who gives a program's full path may run it from their shell. Only a session could have changed it.
         is_exposed = placement.runs_project_code or entry.project or caller.session
-        if is_exposed and _runs_files_of(project, placement, entry):
-            return replace(launch, runs_project_files=True)
-        writable = {project, *self._inventory.workspaces.known(self._inventory.state)}
-        environment = without_project_code(launch.environment, writable)
+        if is_exposed and (exposed := self._exposure(entry, placement, project)):
+            launch = replace(launch, exposed=exposed)
+            if exposed == project:
+                return launch
+        environment = without_project_code(launch.environment, self.sandboxes.writable(project))
         declaration = launch.declaration
         # An empty folder has nothing to find.
         if placement.is_in_project and (entry.project or caller.project):
@@ -192,6 +189,12 @@ class Launcher:
                 empty, shell = self._empty_folder(entry, project), self._home.root / "starts" / "npm-shell"
                 declaration = with_detour(declaration, searchers, empty, shell)
         return replace(launch, declaration=declaration, environment=environment)
+
+    def _exposure(self, entry: Entry, placement: Placement, project: str) -> str | None:
+        """Returns the workspace whose files a server runs, when it is started for a project."""
+        if _runs_files_of(project, placement, entry):
+            return project
+        return self.sandboxes.holder_of_any(placement.programs, None)
 
     def _placement(self, entry: Entry, environment: Environment | None) -> Placement:
         assert entry.server
@@ -219,7 +222,7 @@ def _started_from(base: str, launch: Launch) -> Launch:
 
 
 def _runs_files_of(project: str, placement: Placement, entry: Entry) -> bool:
-    if placement.runs_project_code or any(lies_in({project}, program) for program in placement.programs):
+    if placement.runs_project_code or any(holder_of({project}, program) for program in placement.programs):
         return True
     if not (entry.project and placement.is_in_project):
         return False

@@ -86,7 +86,7 @@ class McpServers:
     async def slot(self, entry: Entry, caller: Caller) -> Slot:
         # Filling in a launch costs more than all the rest of a call. Only a session's sandbox can change.
         for slot in self.pool.slots(entry.id):
-            if caller.session in slot.sessions and not slot.launch.runs_project_files:
+            if caller.session in slot.sessions and not slot.launch.exposed:
                 return slot
         signature = self._signatures.get(entry.id)
         launch = await self.launch_or_note(entry, caller)
@@ -145,8 +145,8 @@ class McpServers:
                 if _permissions(folders, path, key) != _permissions(before, path, key)
             }
             for slot in self.pool.slots(key):
-                project = slot.launch.project or ""
-                if slot.launch.runs_project_files and (project in changed or not is_trusted(self._inventory, project)):
+                exposed = slot.launch.exposed
+                if exposed and (exposed in changed or not is_trusted(self._inventory, exposed)):
                     slot.stop()
             if changed and entry.server and entry.server.runs_project_code:
                 self.caches[key].forget_failures()

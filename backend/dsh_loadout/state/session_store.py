@@ -1,6 +1,7 @@
 """Stores what each session has locked for as long as it could be resumed, and each scope file's last good content."""
 
 import contextlib
+import functools
 import hashlib
 import logging
 import os
@@ -70,6 +71,12 @@ class SessionStore:
         self._good: dict[str, Selection] = {}
         self._database, self.problem = open_database(home.sessions_file, _SCHEMA, Fault.SESSIONS_LOST)
 
+    @functools.cached_property
+    def projects(self) -> set[str]:
+        """Returns the projects of the sessions that are remembered."""
+        rows = self._database.execute("SELECT DISTINCT json_extract(CAST(record AS TEXT), '$.project') FROM sessions")
+        return {project for (project,) in rows if project}
+
     def close(self) -> None:
         self._database.close()
 
@@ -79,6 +86,7 @@ class SessionStore:
 
     def put(self, session_id: str, session: SessionRecord, *, is_narrowed: bool) -> None:
         self._save(session_id, replace(session, seen=time.time()))
+        self.projects.update(filter(None, [session.project]))
         # A bridge that cannot reach us reads this, so that what was off stays off.
         mark = self._home.narrowed / _mark_of(session_id)
         with contextlib.suppress(OSError):
@@ -105,6 +113,7 @@ class SessionStore:
                 if not sessions[key].seen:
                     self._save(key, replace(sessions[key], seen=time.time()))
             self._keep_only("sessions", "id", kept)
+            self.projects = {project for key in kept if (project := sessions[key].project)}
             self._keep_only("selections", "id", {key for each in kept for key in _selections_of(sessions[each])})
             for name in {mark.name for mark in self._home.narrowed.glob("*")} - set(map(_mark_of, kept)):
                 (self._home.narrowed / name).unlink()

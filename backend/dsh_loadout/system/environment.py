@@ -1,5 +1,6 @@
 """Applies a caller's environment variables to the processes and connections that we open on its behalf."""
 
+import functools
 import os
 import re
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Container, Mapping
 from dsh_loadout.system.reading import is_inside
 
 LOOPBACK_HOSTS = {"127.0.0.1", "localhost", "::1"}
+REMEMBERED_PATHS = 64
 
 # The harness's own rule, so that a program gets the same from us as it would from the harness.
 _WITHHELD = re.compile(r"KEY|TOKEN|PASSWORD|SECRET|^DSH_", re.IGNORECASE)
@@ -23,29 +25,30 @@ def scrub(environment: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def outside_of(folders: Container[str], search_path: str) -> str:
+@functools.lru_cache(REMEMBERED_PATHS)
+def outside_of(folders: frozenset[str], search_path: str) -> str:
     """Returns a list of folders such as PATH without the relative ones, and without those inside any of `folders`."""
-    kept = (each for each in search_path.split(os.pathsep) if os.path.isabs(each) and not lies_in(folders, each))
+    kept = (each for each in search_path.split(os.pathsep) if os.path.isabs(each) and not holder_of(folders, each))
     return os.pathsep.join(kept)
 
 
-def lies_in(folders: Container[str], path: str) -> bool:
-    """Tells whether a path, or what it links to, is inside one of these folders.
+def holder_of(folders: Container[str], path: str) -> str | None:
+    """Returns the one of these folders that holds a path, or what it links to.
 
     A folder that holds the user's home does not count. Their own programs are there, and whoever can write in it can
     change their shell's settings too.
     """
     home = os.path.realpath(os.path.expanduser("~"))
-    for start in {os.path.normpath(path), os.path.realpath(path)}:
+    for start in dict.fromkeys([os.path.normpath(path), os.path.realpath(path)]):
         folder = start
         while not is_inside(home, folder) and folder != os.path.dirname(folder):
             if folder in folders:
-                return True
+                return folder
             folder = os.path.dirname(folder)
-    return False
+    return None
 
 
-def without_project_code(environment: Mapping[str, str], projects: Container[str]) -> dict[str, str]:
+def without_project_code(environment: Mapping[str, str], projects: frozenset[str]) -> dict[str, str]:
     """Takes these projects' folders out of the variables that say where programs and modules are found."""
     kept = dict(environment)
     for name in _SEARCH_PATHS & kept.keys():

@@ -33,6 +33,7 @@ class Home:
         self.natives_file = self.root / "natives.json"
         self.scans_file = self.root / "scans.cache"
         self.hidden_file = self.root / "hidden.json"
+        self.caches = self.root / "caches"
         self.key_file = self.root / "key.json"
         self.secrets_file = self.root / "secrets.encrypted"
         self.grants_file = self.root / "grants.encrypted"

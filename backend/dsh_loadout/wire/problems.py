@@ -212,6 +212,11 @@ class Fault(StrEnum):
         "Start a session there, or run `dsh-loadout mcp probe` there.",
         "warning",
     )
+    STOPPED_BY_SANDBOX = (
+        "stopped-by-sandbox",
+        "It runs a workspace's files, so it is in the sandbox, which kept it from writing: {line}",
+        "Let it out in its detail or with `dsh-loadout sandbox let-out`, or have it write only where the session can.",
+    )
     NO_SANDBOX = (
         "no-sandbox",
         "It runs a project's files, and no sandbox could be set up for it: {reason}",

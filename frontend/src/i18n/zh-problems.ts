@@ -169,6 +169,10 @@ const WORDING: Record<Fault, [string, string]> = {
     "请在那里开始会话，或在那里运行 `dsh-loadout mcp probe`。",
   ],
   "no-sandbox": ["它会运行项目中的文件，但无法为它建立沙箱：{reason}", "请修复 Harness 的沙箱，或允许它在沙箱外运行。"],
+  "stopped-by-sandbox": [
+    "它会运行工作区中的文件，因此处于沙箱内，而沙箱阻止了它的写入：{line}",
+    "请在其详情中或用 `dsh-loadout sandbox let-out` 允许它在沙箱外运行，或让它只写入会话可写的位置。",
+  ],
   "sandbox-needs-harness": [
     "它会运行项目中的文件，因此需要正在运行的 Harness 提供沙箱。",
     "请启动 Harness，或允许它在沙箱外运行。",

@@ -4,10 +4,13 @@ import { Copy } from "./Copy";
 import { Disclosure } from "./Disclosure";
 import { Sentence } from "./Sentence";
 
+export const asksForSecret = (problem?: Problem | null) =>
+  problem?.code === "missing-secret" || problem?.code === "secret-elsewhere";
+
 export function Explanation({ problem }: { problem: Problem }) {
   const { message, hint } = t().problem(problem);
-  // For these two the next step is the control right beside the sentence.
-  const hasControl = problem.code === "missing-secret" || problem.code === "sign-in-needed";
+  // For these the next step is the control right beside the sentence.
+  const hasControl = asksForSecret(problem) || problem.code === "sign-in-needed";
   return (
     <div>
       <p>{message}</p>

@@ -171,7 +171,8 @@ class Connection:
         deadline = anyio.current_time() + self.launch.startup_seconds
         first: Diagnosis | None = None
         for mode in self._modes:
-            self.evidence, self._is_lost, self._error = Evidence(secrets=self.evidence.secrets), False, None
+            self.evidence = Evidence(secrets=self.evidence.secrets, is_confined=bool(self.launch.sandbox))
+            self._is_lost, self._error = False, None
             await self._attempt(mode, deadline)
             diagnosis = None if self._is_stopped else self._diagnose(self._error)
             # When no mode works, what went wrong with the declared one is what the user needs to hear.

@@ -36,14 +36,15 @@ exec sh "$@"
 _SHELL_SCRIPT = re.compile(rb"#![^\n]*\b(?:ba|z|da)?sh\b")
 _WRAPPED = {
     "npx": re.compile(rb"(?<![\w.-])(?:npx|npm\s+(?:exec|x))\s"),
-    "python": re.compile(rb"(?i)python[\w.]*\}?\"?(?:\s+-[a-hj-ln-oq-z]+)*\s+-[a-hj-ln-oq-z]*m\s"),
+    "python": re.compile(rb"(?i)(?:python[\w.]*|\$\{?py\w*)\}?\"?(?:\s+-[a-hj-ln-oq-z]+)*\s+-[a-hj-ln-oq-z]*m\s"),
     "other": re.compile(rb"(?<![\w.-])(?:bunx|pnpx|(?:pnpm|yarn)\s+dlx|pipx\s+run|uv\s+run(?![^\n]*--(?:dir|proj)))\s"),
 }
+_SPAWNED_NPX = re.compile(rb"""\b(?:spawn|exec|run|call|Popen)\w*\(\s*\[?\s*["'`]npx\b""")
 _RELATIVE = re.compile(r"^(--?[\w-]+=)?(\.\.?(?:[/\\].*)?)$")
 
 
 def wrapped_launchers(programs: list[str], command: str, environment: Mapping[str, str]) -> set[str]:
-    """Returns the launchers that these programs call, where they are shell scripts."""
+    """Returns the launchers that these programs call, where they are scripts."""
     found: set[str] = set()
     for path in {*programs, shutil.which(command, path=environment.get("PATH")) or ""}:
         if os.path.isfile(path) and os.access(path, os.R_OK) and program_name(path) not in ("npx", "npm"):
@@ -52,6 +53,8 @@ def wrapped_launchers(programs: list[str], command: str, environment: Mapping[st
             if path.endswith(".sh") or _SHELL_SCRIPT.match(start):
                 code = re.sub(rb"(?m)^\s*#.*", b"", start)
                 found |= {name for name, pattern in _WRAPPED.items() if pattern.search(code)}
+            elif _SPAWNED_NPX.search(start):
+                found.add("npx")
     return found
 
 

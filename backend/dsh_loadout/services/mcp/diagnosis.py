@@ -10,6 +10,7 @@ from msgspec import Struct
 from dsh_loadout.formats.redaction import redact, redact_problem
 from dsh_loadout.formats.servers import Declaration
 from dsh_loadout.system.limits import MESSAGE_BYTES, in_mib
+from dsh_loadout.system.sandbox import refused_write
 from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Problem, Refusal
 from dsh_loadout.wire.servers import Diagnosis
@@ -44,6 +45,7 @@ class Evidence(Struct, kw_only=True):
     status: int | None = None
     timed_out_after: float | None = None
     was_connected: bool = False
+    is_confined: bool = False
     has_session: bool = False
     is_session_in_doubt: bool = False
     death: Problem | None = None
@@ -88,6 +90,8 @@ def _recognise(name: str, declaration: Declaration, text: str, evidence: Evidenc
         return oversized(name)
     if evidence.flooded or (evidence.noise and evidence.timed_out_after):
         return Fault.ONLY_NOISE.at(name, line=redact(evidence.noise, evidence.secrets))
+    if evidence.exit_code is not None and evidence.is_confined and (line := refused_write(evidence.stderr)):
+        return Fault.STOPPED_BY_SANDBOX.at(name, line=redact(line, evidence.secrets))
     if evidence.exit_code is not None:
         return (Fault.EXITED if evidence.was_connected else Fault.CRASHED).at(name, code=_code(evidence))
     for pattern, fault in _BY_TEXT:

@@ -22,7 +22,7 @@ class Launch(Struct, frozen=True, kw_only=True):
     `environment` is the caller's, scrubbed. `secrets` are the values to mask in a diagnosis, and `given` those that
     the server itself was given, which are masked in all that it returns.
     With no `project`, the launch is for none in particular. `roots` are the folders that the server is told of.
-    One that `runs_project_files` needs a `sandbox`, which is a command line to put before its own.
+    One that runs the files of an `exposed` workspace needs a `sandbox`, which is a command line to put before its own.
     """
 
     name: str
@@ -34,7 +34,7 @@ class Launch(Struct, frozen=True, kw_only=True):
     given: tuple[str, ...] = ()
     project: str | None = None
     roots: tuple[str, ...] = ()
-    runs_project_files: bool = False
+    exposed: str | None = None
     sandbox: tuple[str, ...] = ()
 
 

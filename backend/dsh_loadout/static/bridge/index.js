@@ -1946,6 +1946,7 @@ var WORDING = {
 	"needs-trust": ["它会运行项目中的代码，而你尚未信任 {workspace}。", "请信任该工作区，或写出你所指程序的完整路径。"],
 	"needs-workspace": ["它会运行项目中的代码，因此只在受信任的工作区中、在沙箱内启动。", "请在那里开始会话，或在那里运行 `dsh-loadout mcp probe`。"],
 	"no-sandbox": ["它会运行项目中的文件，但无法为它建立沙箱：{reason}", "请修复 Harness 的沙箱，或允许它在沙箱外运行。"],
+	"stopped-by-sandbox": ["它会运行工作区中的文件，因此处于沙箱内，而沙箱阻止了它的写入：{line}", "请在其详情中或用 `dsh-loadout sandbox let-out` 允许它在沙箱外运行，或让它只写入会话可写的位置。"],
 	"sandbox-needs-harness": ["它会运行项目中的文件，因此需要正在运行的 Harness 提供沙箱。", "请启动 Harness，或允许它在沙箱外运行。"],
 	"project-owned": ["此服务器由项目声明。", "请编辑项目自己的文件。"],
 	"no-such-preset": ["Harness 没有名为“{name}”的预设。", "现有的预设：{choices}。"],

@@ -6,6 +6,7 @@ import { navigate } from "../../live/route";
 import { useCall } from "../../live/useCall";
 import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Confirm";
+import { asksForSecret } from "../../ui/Diagnosis";
 import { HealthBand } from "../../ui/HealthBand";
 import { firstError, RefusalBand } from "../../ui/Problems";
 import type { ResourceRow, ServerDetail } from "../../wire/schema";
@@ -48,7 +49,7 @@ export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerD
       return primary(t().review, () => navigate({ view: "workspaces", of: row.suiteId?.replace("@project:", "") }));
     if (!row.service)
       return row.owner !== "project" && primary(t().edit, () => navigate({ item: row.id, dialog: "edit" }));
-    if (problem?.code === "missing-secret") return null;
+    if (asksForSecret(problem)) return null;
     if (problem?.code === "sign-in-needed" && row.owner !== "harness")
       return primary(words.signIn, () => beginSignIn(false), signIn.isBusy);
     const again = () => {
@@ -84,8 +85,8 @@ export function StatusBand({ row, detail }: { row: ResourceRow; detail?: ServerD
       {probe.value && !wasRetry && !probe.value.diagnosis && (
         <p>{words.answered(probe.value.tools, probe.value.milliseconds)}</p>
       )}
-      {problem?.code === "missing-secret" &&
-        problem.facts.names?.split(", ").map((name) => <SecretInput key={name} name={name} />)}
+      {asksForSecret(problem) &&
+        problem?.facts.names?.split(", ").map((name) => <SecretInput key={name} name={name} />)}
       {signIn.value && problem && (
         <a href={signIn.value.url} target="_blank" rel="noreferrer">
           {words.signInPage}

@@ -31,6 +31,9 @@ export function WorkspacePane({ workspace, overview }: Props) {
       {workspace.trusted && !workspace.trustedAs && (
         <Button onClick={() => change("workspaces/trust", { ...target, trusted: false })}>{words.distrust}</Button>
       )}
+      {!workspace.trusted && workspace.waiting === 0 && (
+        <Button onClick={() => navigate({ dialog: "trust" })}>{words.trust}</Button>
+      )}
       {workspace.removable && <Button onClick={() => change("workspaces/remove", target)}>{words.forget}</Button>}
     </>
   );

@@ -1,1 +1,0 @@
-import{o}from"./hooks-Cd69fFS3.js";import{Y as r,m as n}from"./Problems-DYVSLwx3.js";import{t}from"./jsxRuntime-CO7QeWtr.js";function i({text:i,label:a,look:e=`quiet`}){let[s,c]=o();return navigator.clipboard?t(n,{look:e,onClick:()=>navigator.clipboard.writeText(i).then(()=>c(i)),children:[a??r().copy,s===i&&t(`span`,{"aria-hidden":`true`,children:` ✓`})]}):null}export{i as t};

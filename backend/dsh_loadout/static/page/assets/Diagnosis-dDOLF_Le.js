@@ -1,2 +1,0 @@
-import{Y as e,a}from"./Problems-DYVSLwx3.js";import{t}from"./Copy-fUtSOt-r.js";import{t as r}from"./Disclosure-DsVx88jc.js";import{t as i}from"./jsxRuntime-CO7QeWtr.js";function n({problem:t}){let{message:r,hint:n}=e().problem(t),o=t.code===`missing-secret`||t.code===`sign-in-needed`;return i(`div`,{children:[i(`p`,{children:r}),!o&&i(a,{class:`muted`,text:n})]})}function o({diagnosis:a}){return a.details?i(r,{summary:e().servers.details,children:[i(`pre`,{children:a.details}),i(`div`,{children:i(t,{text:`${a.problem.message}
-${a.details}`})})]}):null}export{n,o as t};

@@ -1,1 +1,0 @@
-import{Y as e,l as n}from"./Problems-DYVSLwx3.js";import{t}from"./Dialog-BqSUkmnw.js";import{t as r}from"./jsxRuntime-CO7QeWtr.js";function i({id:i}){return r(t,{title:i,size:`confirm`,onClose:n,children:r(`p`,{children:e().gone})})}export{i as t};

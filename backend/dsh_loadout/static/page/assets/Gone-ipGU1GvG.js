@@ -1,0 +1,1 @@
+import{Y as e,l as n}from"./Problems-_Zm4kUqY.js";import{t}from"./Dialog-BqtuYPFs.js";import{t as r}from"./jsxRuntime-CO7QeWtr.js";function i({id:i}){return r(t,{title:i,size:`confirm`,onClose:n,children:r(`p`,{children:e().gone})})}export{i as t};

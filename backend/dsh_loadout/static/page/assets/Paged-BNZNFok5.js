@@ -1,0 +1,1 @@
+import{o}from"./hooks-Cd69fFS3.js";import{Y as r,m as n}from"./Problems-_Zm4kUqY.js";import{t}from"./jsxRuntime-CO7QeWtr.js";var i=100;function a({rows:a,children:e}){let[s,c]=o(i);return t(`div`,{class:`stack`,children:[a.slice(0,s).map(e),a.length>s&&t(n,{look:`quiet`,onClick:()=>c(s+i),children:r().more(a.length-s)})]})}export{a as t};

@@ -1,1 +1,0 @@
-import{r,w as n}from"./Problems-DYVSLwx3.js";import{t}from"./useRead-B14gv5LV.js";import{t as e}from"./jsxRuntime-CO7QeWtr.js";function i(i){let a;async function o(){a??=await i().catch(()=>Promise.reject(new n(`unreachable`)))}return n=>{let{error:i}=t(o,void 0);return a?e(a,{...n}):i?e(r,{error:i}):null}}export{i as t};

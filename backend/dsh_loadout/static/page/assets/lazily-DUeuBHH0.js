@@ -1,0 +1,1 @@
+import{r,w as n}from"./Problems-_Zm4kUqY.js";import{t}from"./useRead-DM2h7GVx.js";import{t as e}from"./jsxRuntime-CO7QeWtr.js";function i(i){let a;async function o(){a??=await i().catch(()=>Promise.reject(new n(`unreachable`)))}return n=>{let{error:i}=t(o,void 0);return a?e(a,{...n}):i?e(r,{error:i}):null}}export{i as t};

@@ -1,0 +1,1 @@
+import{o,r}from"./hooks-Cd69fFS3.js";import{D as n}from"./Problems-_Zm4kUqY.js";function t(t){let[i,a]=o({isBusy:!1}),e=r(!1);return{...i,run:async function(o){if(e.current)return;e.current=!0,a({isBusy:!0});let r=await n(t,o).then(o=>({value:o}),o=>({value:void 0,error:o}));return e.current=!1,a({isBusy:!1,...r}),r.value}}}export{t};

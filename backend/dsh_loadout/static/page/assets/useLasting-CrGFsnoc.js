@@ -1,1 +1,0 @@
-import{o as e,s as t}from"./hooks-Cd69fFS3.js";import{I as n}from"./Problems-DYVSLwx3.js";function r(n){let[r,i]=e();return t(()=>{let e=setTimeout(()=>i(n),200);return()=>clearTimeout(e)},[n]),n!==void 0&&r===n}function i(e){let t=n.value.find(e);return r(t?.id)?t:void 0}export{i as n,r as t};

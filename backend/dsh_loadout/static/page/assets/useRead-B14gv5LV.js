@@ -1,1 +1,0 @@
-import{i,o}from"./hooks-Cd69fFS3.js";import{N as n,b as r}from"./Problems-DYVSLwx3.js";function e(e,a){let[t,s]=o({}),c=r.value===`live`;return i(()=>{let i=!0;return c&&n.during(e).then(o=>i&&s({value:o}),o=>i&&s({error:o})),()=>{i=!1}},[a,c]),t}export{e as t};
