@@ -1,7 +1,7 @@
 """Reads one MCP server's declaration, as the usual clients write it. A refusal names the field to blame."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Annotated, Any
 
@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from dsh_loadout.formats.redaction import as_text, redact, redact_arguments
+from dsh_loadout.formats.redaction import Masking, as_text
 from dsh_loadout.formats.values import is_switched_off, read_field
 from dsh_loadout.wire.base import Transport
 from dsh_loadout.wire.phrases import Phrase
@@ -59,9 +59,10 @@ class Declaration(Struct, frozen=True, kw_only=True):
     enabled_tools: list[str] | None = None
     disabled_tools: list[str] = []
 
-    def endpoint(self) -> str:
+    def endpoint(self, plain: Collection[str] = ()) -> str:
         """Returns the address or the command line, redacted."""
-        return redact(self.url) or " ".join(redact_arguments([self.command, *self.args]))
+        shown = Masking(plain=plain).shown({"url": self.url, "command": self.command, "args": self.args})
+        return str(shown["url"]) or " ".join([shown["command"], *shown["args"]])
 
     def uses_oauth(self) -> bool:
         return bool(self.url) and self.oauth.enabled and "authorization" not in map(str.lower, self.headers)
