@@ -184,7 +184,7 @@ def test_a_review_lists_what_runs_and_flags_what_looks_wrong(tmp_path):
     found = review({item.name: item for item in suite.resources}, "/bin:/usr/bin")
     assert [run.command for run in found.runs] == [
         "sh -c pwd",
-        "API_KEY=[redacted] MODE=a-long-and-harmless-value not-a-real-program",
+        "API_KEY=0123456789abcdef MODE=a-long-and-harmless-value not-a-real-program",
         hooks["Stop"][0]["command"],
     ]
     assert found.hosts == ["far.invalid", "get.invalid"]

@@ -68,7 +68,7 @@ def test_a_suites_language_server_is_changed_by_an_override_that_keeps_its_secre
     world.post("server-config/save", kind="lsp", id="py", config=config | PYTHON)
     assert world.rows("lsp")["py"]["service"]["health"] == "unchecked"
     assert world.post("lsp-servers/restart", id="py")["diagnosis"] is None
-    assert config["env"] == {"API_KEY": "[redacted]"}
+    assert config["env"] == {"API_KEY": "planted"}
     assert "planted" in world.home.state_file.read_text()
     world.post("lsp-servers/remove", id="py")
     assert world.rows("lsp")["py"]["description"] == "absent"

@@ -13,7 +13,7 @@ ROWS = """\
         serverName: acme
         transport: stdio
         command: acme-server
-        env: {LITERAL_KEY: planted, FROM: !!js process.env.FROM, WORKED_OUT: !!js "'planted' + 1"}
+        env: {LITERAL_KEY: planted, FROM: !!js process.env.FROM, WORKED_OUT_KEY: !!js "'planted' + 1"}
         reconnect: {maxAttempts: 2}
 """
 
@@ -48,7 +48,12 @@ def test_an_edit_keeps_untouched_secrets_and_expressions_and_shows_neither(world
     assert "planted" not in str([config, shown])
     assert '!!js "process.env.FROM"' in shown["fragment"]
     written = world.home.patch_file.read_text().removeprefix(ROWS)
-    for line in ('LITERAL_KEY: "planted"', "WORKED_OUT: !!js \"'planted' + 1\"", "maxAttempts: 2", 'LOOK_ALIKE: "!!js'):
+    for line in (
+        'LITERAL_KEY: "planted"',
+        "WORKED_OUT_KEY: !!js \"'planted' + 1\"",
+        "maxAttempts: 2",
+        'LOOK_ALIKE: "!!js',
+    ):
         assert line in written
     assert r'NEW: !!js "`x${process.env.NEW}\\``"' in written
 

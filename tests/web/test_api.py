@@ -36,14 +36,15 @@ def test_every_kind_of_bad_request_gets_the_one_error_shape(world):
         assert failure["hint"]
 
 
-def test_no_secret_in_a_declaration_reaches_a_client(world):
+def test_a_secret_that_a_suite_has_written_out_is_in_its_declaration_and_in_no_row(world):
     world.install("services")
     detail = world.get("suite", id="services")
     documents = [world.get("document", id=item["id"]) for item in detail["contents"]]
     with world.socket() as socket:
-        shown = str([detail, documents, socket.recv(), [world.cli("list", kind) for kind in KINDS]])
+        shown = str([detail["contents"], socket.recv(), [world.cli("list", kind) for kind in KINDS]])
     assert "planted" not in shown
-    assert "Bearer ${TRACKER_KEY}" in shown
+    assert "planted" in str(documents)
+    assert "Bearer ${TRACKER_KEY}" in str(documents)
 
 
 def test_a_page_gets_one_snapshot_and_then_only_the_rows_that_changed(world):

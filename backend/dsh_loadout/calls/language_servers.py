@@ -4,17 +4,17 @@ import asyncio
 import contextlib
 import time
 
-from dsh_loadout.calls.probes import DRAFT, milliseconds_since
+from dsh_loadout.calls.probes import DRAFT, draft_to_try, milliseconds_since
 from dsh_loadout.formats.language_servers import parse_language_server
-from dsh_loadout.formats.redaction import unredact
 from dsh_loadout.queries.language_servers import language_server_detail
-from dsh_loadout.queries.mcp_servers import written_config
 from dsh_loadout.services.lsp.client import LanguageClient, Site
 from dsh_loadout.state.activity import Activity
+from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.language_servers import LanguageServers
 from dsh_loadout.state.launcher import Caller, Launcher
 from dsh_loadout.state.lookup import find_resource, require_on
+from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.servers import AboutServer, Diagnosis, LanguageServerDetail, Probe, TestServer
@@ -41,14 +41,16 @@ async def restart_server(
     return language_server_detail(inventory, languages, entry.id)
 
 
-async def try_language_draft(inventory: Inventory, launcher: Launcher, home: Home, request: TestServer) -> Probe:
+async def try_language_draft(
+    inventory: Inventory, secrets: Secrets, bridges: Bridges, launcher: Launcher, home: Home, request: TestServer
+) -> Probe:
     """Starts a draft in an empty folder, and ends it once it has answered. Nothing is saved or remembered."""
     entry = find_resource(inventory, "lsp", request.id) if request.id else DRAFT
-    config = unredact(request.config, written_config(inventory, entry))
+    config, _, caller = draft_to_try(inventory, secrets, bridges, entry, request)
     server, site, started = parse_language_server(config, entry.name), _empty_site(home), time.monotonic()
     endings: list[Diagnosis | None] = []
     try:
-        launch = launcher.launch_process(entry, server.process, config, Caller(request.environment), site.root)
+        launch = launcher.launch_process(entry, server.process, config, caller, site.root)
         client = LanguageClient(server, launch, site, endings.append)
         try:
             await client.ready()

@@ -2,12 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from dsh_loadout.catalog.model import Suite
 from dsh_loadout.formats.differences import hunks
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.redaction import redact
+from dsh_loadout.formats.redaction import mask_known
 from dsh_loadout.formats.visibility import made_visible
 from dsh_loadout.system.reading import is_inside, read_text
 from dsh_loadout.wire.kinds import MANIFEST_KEYS
@@ -38,10 +38,11 @@ def content_of(suite: Suite) -> str:
     return digest([declared, {name: _fingerprint(path) for name, path in files_of(suite).items()}])
 
 
-def changes(old: Suite, new: Suite) -> list[FileChange]:
+def changes(old: Suite, new: Suite, known: Collection[str] = ()) -> list[FileChange]:
     """Lists the files that differ, starting with those that can run.
 
-    Any file but a plain document or picture can run, and so can a document with an inline command.
+    Any file but a plain document or picture can run, and so can a document with an inline command. Only
+    the `known` secrets are masked.
     """
     before, after = files_of(old), files_of(new)
     running = {
@@ -60,7 +61,7 @@ def changes(old: Suite, new: Suite) -> list[FileChange]:
             name,
             "changed" if was and now else "added" if now else "removed",
             not is_passive,
-            _diff(was, now) if index < DIFFED_FILES else None,
+            _diff(was, now, known) if index < DIFFED_FILES else None,
         )
         for index, (is_passive, name, was, now) in enumerate(sorted(found, key=lambda change: change[:2]))
     ]
@@ -89,7 +90,7 @@ def _fingerprint(path: str) -> str:
         return ""
 
 
-def _diff(was: str | None, now: str | None) -> str | None:
+def _diff(was: str | None, now: str | None, known: Collection[str]) -> str | None:
     def lines(path: str | None) -> list[str]:
         if path is None or os.path.islink(path):
             return [f"-> {_fingerprint(path)}"] if path else []
@@ -101,4 +102,4 @@ def _diff(was: str | None, now: str | None) -> str | None:
         difference = "\n".join(hunks(lines(was), lines(now)))
     except (Refusal, OSError):
         return None
-    return made_visible(redact(difference, is_code=True))
+    return made_visible(mask_known(difference, known))

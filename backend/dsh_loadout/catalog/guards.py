@@ -7,8 +7,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Resource
+from dsh_loadout.formats.blanking import blanked
 from dsh_loadout.formats.hooks import parse_hook
-from dsh_loadout.formats.redaction import redact_declaration
 from dsh_loadout.wire.problems import Refusal, has_error
 
 GUARD_EVENTS = ("PreToolUse", "UserPromptSubmit")
@@ -26,8 +26,8 @@ def is_guard(resource: Resource) -> bool:
 
 
 def without_secrets(declaration: dict[str, Any]) -> dict[str, Any]:
-    """Masks a guard's secrets. The result matches every call that the guard does."""
-    handler = redact_declaration(declaration["handler"])
+    """Masks whatever could be a secret in a guard. The result matches every call that the guard does."""
+    handler = blanked(declaration["handler"], keeps_code=True)
     if handler.get("if") != declaration["handler"].get("if"):
         del handler["if"]
     return declaration | {"handler": handler}

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.model import Resource
-from dsh_loadout.formats.hooks import event_called, parse_hook
+from dsh_loadout.formats.hooks import Hook, event_called, parse_hook
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.redaction import as_text, redact
+from dsh_loadout.formats.redaction import Masking, as_text, redact
 from dsh_loadout.formats.values import is_switched_off, read_field
 from dsh_loadout.wire.hooks import HOOK_EVENTS
 from dsh_loadout.wire.kinds import Kind
@@ -57,6 +57,11 @@ def hook_key(declaration: dict[str, Any]) -> str:
     return f"{declaration['event']}-{digest([declaration['matcher'], substance])[:8]}"
 
 
+def hook_summary(hook: Hook) -> str:
+    """Returns a hook's command line for its row, redacted."""
+    return " ".join([redact(hook.command), *Masking().shown(list(hook.args or ()))])
+
+
 def _hook(declaration: dict[str, Any], document: dict[str, Any], origin: str) -> Resource:
     event, handler = declaration["event"], declaration["handler"]
     resource = Resource(
@@ -76,6 +81,5 @@ def _hook(declaration: dict[str, Any], document: dict[str, Any], origin: str) ->
         )
     except Refusal as refusal:
         return replace(resource, problems=[refusal.problem])
-    description = redact(" ".join([hook.command, *(hook.args or ())]))
     problems = [Fault.NEVER_MET.at(origin, event=hook.event)] if hook.is_never_met else []
-    return replace(resource, description=description, disabled=is_off, problems=problems)
+    return replace(resource, description=hook_summary(hook), disabled=is_off, problems=problems)

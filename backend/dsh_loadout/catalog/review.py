@@ -3,7 +3,7 @@
 import contextlib
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,13 +11,13 @@ from dsh_loadout.catalog.approval_hashes import words_of
 from dsh_loadout.catalog.documents import document_text
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.language_servers import parse_declaration
-from dsh_loadout.formats.redaction import as_text, redact, secrets_in
+from dsh_loadout.formats.redaction import as_text, mask_known, secrets_in
 from dsh_loadout.formats.values import texts_in
 from dsh_loadout.formats.variables import secret_references
 from dsh_loadout.formats.visibility import hidden_characters, made_visible
 from dsh_loadout.wire.kinds import is_document, is_server
-from dsh_loadout.wire.problems import Fault, Problem, Refusal
-from dsh_loadout.wire.suites import RequestedSecret, Review, Run
+from dsh_loadout.wire.problems import Fault, Problem, Refusal, has_error
+from dsh_loadout.wire.suites import Option, RequestedSecret, Review, Run
 
 _ADDRESS = re.compile(r"\b(?:https?|wss?)://[^\s\"'`<>]+")
 _PIPED = re.compile(
@@ -30,22 +30,25 @@ _SHELL_BUILTINS = {"if", "for", "while", "case", "cd", "exit", "export", "set", 
 _SHORTEST_LITERAL = 12
 
 
-def review(resources: dict[str, Resource], search_path: str) -> Review:
-    """Builds the review of `resources`, which is keyed by id."""
+def review(resources: dict[str, Resource], search_path: str, known: Collection[str] = ()) -> Review:
+    """Builds the review of `resources`, which is keyed by id. Only the `known` secrets are masked in it."""
     valid = {key: resource for key, resource in resources.items() if not resource.problems}
     running = {key: resource for key, resource in valid.items() if resource.declaration is not None}
     return Review(
-        runs=[Run(key, item.kind, item.name, line) for key, item in running.items() for line in command_lines(item)],
+        runs=[
+            Run(key, item.kind, item.name, line) for key, item in running.items() for line in command_lines(item, known)
+        ],
         hosts=sorted({host for item in running.values() for host in _hosts(item.declaration)}),
         secrets=[asked for item in running.values() for asked in secrets_asked(item)],
-        findings=[finding for item in valid.values() for finding in _findings(item, search_path)],
+        hook_secrets=[],
+        findings=[finding for item in valid.values() for finding in _findings(item, search_path, known)],
     )
 
 
-def command_lines(resource: Resource) -> list[str]:
+def command_lines(resource: Resource, known: Collection[str]) -> list[str]:
     """Returns the command lines that a resource would run, with their environment variables.
 
-    Unlike a row, which masks whatever could be a secret, they hide nothing that could run.
+    Unlike a row, which masks what looks like a credential, they hide only the `known` secrets.
     """
     declaration = resource.declaration
     if isinstance(declaration, dict):
@@ -55,7 +58,7 @@ def command_lines(resource: Resource) -> list[str]:
         words = [f"{name}={as_text(value)}" for name, value in variables.items()] if isinstance(variables, dict) else []
         words += map(as_text, [command, *(arguments if isinstance(arguments, list) else [])])
         declaration = [" ".join(words)] if command else []
-    return [made_visible(redact(line, is_code=True)) for line in declaration or ()]
+    return [made_visible(mask_known(line, known)) for line in declaration or ()]
 
 
 def secrets_asked(resource: Resource) -> list[RequestedSecret]:
@@ -69,6 +72,12 @@ def secrets_asked(resource: Resource) -> list[RequestedSecret]:
     ]
 
 
+def hook_secrets(options: list[Option], resources: list[Resource]) -> list[str]:
+    """Returns the titles of the secret options that a suite's hooks get. Each hook gets all, used or not."""
+    has_hooks = any(item.kind == "hooks" and not has_error(item.problems) for item in resources)
+    return [option.title for option in options if option.sensitive and has_hooks]
+
+
 def _hosts(declaration: Any) -> Iterator[str]:
     for text in texts_in(declaration):
         for address in _ADDRESS.findall(text):
@@ -76,20 +85,19 @@ def _hosts(declaration: Any) -> Iterator[str]:
                 yield from filter(None, [urlsplit(address).hostname])
 
 
-def _findings(resource: Resource, search_path: str) -> Iterator[Problem]:
+def _findings(resource: Resource, search_path: str, known: Collection[str]) -> Iterator[Problem]:
     texts, place = list(texts_in(resource.declaration)), resource.name
     if is_document(resource.kind):
         with contextlib.suppress(Refusal):
             texts.append(document_text(resource))
     elif any(
-        len(value) >= _SHORTEST_LITERAL and not _PLACEHOLDER.search(value)
-        for value in secrets_in(resource.declaration, named_only=True)
+        len(value) >= _SHORTEST_LITERAL and not _PLACEHOLDER.search(value) for value in secrets_in(resource.declaration)
     ):
         yield Fault.LITERAL_SECRET.at(place)
     if hidden := hidden_characters("\n".join(texts)):
         yield Fault.HIDDEN_TEXT.at(place, characters=", ".join(hidden[:5]))
     if piped := next(filter(None, map(_PIPED.search, texts)), None):
-        yield Fault.PIPED_DOWNLOAD.at(place, line=made_visible(redact(piped[0], is_code=True)))
+        yield Fault.PIPED_DOWNLOAD.at(place, line=made_visible(mask_known(piped[0], known)))
     for program in dict.fromkeys(_programs(resource)):
         if (
             re.fullmatch(r"[\w.+-]+", program)

@@ -1,16 +1,17 @@
 """Reads the rows of the harness's own MCP client from its patch files, and translates their configuration."""
 
 import re
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dsh_loadout.formats.credentials import Span, Steps, leaves, spliced, with_leaves
 from dsh_loadout.formats.patch_values import EXPRESSION, Expression
-from dsh_loadout.formats.redaction import redact_declaration
+from dsh_loadout.formats.redaction import Masking
+from dsh_loadout.formats.secret_extraction import numbered, variable_name
 from dsh_loadout.formats.servers import Declaration
 from dsh_loadout.formats.values import texts_in, with_texts
-from dsh_loadout.formats.variables import REFERENCE
+from dsh_loadout.formats.variables import REFERENCE, names_in
 from dsh_loadout.harness.patches import written_rows
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire.servers import Json
@@ -90,19 +91,23 @@ def with_expressions(config: Json, earlier: Json) -> Json:
     return {key: with_texts(value, written) for key, value in config.items()}
 
 
-def masked(operation: Json) -> Json:
-    """Redacts an operation. An expression stays visible wherever its `${NAME}` form would."""
-
-    def shown(original: Any, plain: Any, redacted: Any) -> Any:
-        if isinstance(original, dict):
-            return {key: shown(item, plain[key], redacted[key]) for key, item in original.items()}
-        if isinstance(original, list):
-            return list(map(shown, original, plain, redacted))
-        return original if redacted == plain else redacted
-
-    plain = with_texts(operation, _read)
-    result: Json = shown(operation, plain, redact_declaration(plain))
-    return result
+def with_stand_ins(config: Json, masking: Masking) -> tuple[Json, list[str]]:
+    """Makes a row's configuration read a variable in place of each masked value. Returns it, and those variables."""
+    readable = with_texts(config, _read)
+    taken, names = names_in(readable), list[str]()
+    texts: dict[Steps, str] = {}
+    for written, leaf in zip(leaves(config), leaves(readable), strict=True):
+        spans, changes = masking.hidden(leaf), []
+        # An expression that we cannot read is replaced whole.
+        is_opaque = isinstance(written.text, Expression) and leaf.text == written.text
+        for span in [Span(0, len(leaf.text), leaf.name)] if spans and is_opaque else spans:
+            stem = variable_name(str(config.get("serverName")), span.name or leaf.name)
+            names.append(next(name for name in numbered(stem) if name not in taken))
+            taken.add(names[-1])
+            changes.append((span, f"${{{names[-1]}}}"))
+        if changes:
+            texts[leaf.steps] = with_expressions({"": spliced(leaf.text, changes)}, {})[""]
+    return with_leaves(config, texts), names
 
 
 def expressions(value: object) -> list[str]:

@@ -7,8 +7,9 @@ from dsh_loadout.catalog.hooks import hook_key
 from dsh_loadout.formats.hooks import parse_hook
 from dsh_loadout.formats.ids import USER, make_id
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.redaction import unredact
+from dsh_loadout.formats.redaction import Masking
 from dsh_loadout.formats.stored_state import State, with_id_changed
+from dsh_loadout.formats.unmasking import unmasked
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.operations.json_files import edit_json_section
 from dsh_loadout.operations.writer import Change, Writer
@@ -28,7 +29,9 @@ async def save_hook(writer: Writer, request: SaveHook) -> Outcome:
         declared = old.resource.declaration if old else {"event": None, "matcher": "", "handler": {"type": "command"}}
         if old and request.revision not in (None, digest(declared)):
             raise Fault.FILE_CHANGED.refusal(old.resource.path)
-        handler = _edited(declared["handler"] if isinstance(declared["handler"], dict) else {}, request)
+        handler = _edited(
+            declared["handler"] if isinstance(declared["handler"], dict) else {}, request, Masking(writer.secrets.known)
+        )
         declaration = {"event": request.event, "matcher": request.matcher, "handler": handler}
         parse_hook(declaration, request.event)
         is_same = old and hook_key(declaration) == hook_key(declared)
@@ -57,9 +60,9 @@ def hook_removal(entry: Entry) -> FileEdit:
     )
 
 
-def _edited(handler: dict[str, Any], request: SaveHook) -> dict[str, Any]:
+def _edited(handler: dict[str, Any], request: SaveHook, masking: Masking) -> dict[str, Any]:
     given = {
-        "command": unredact(request.command, handler.get("command"), "command"),
+        "command": unmasked(request.command, handler.get("command") or handler.get("bash"), masking, "command"),
         "timeout": request.timeout and (int(request.timeout) if request.timeout.is_integer() else request.timeout),
         "async": request.is_async or None,
     }

@@ -1,27 +1,35 @@
 """Adds, edits and removes language servers. A suite's is changed by an override."""
 
-from collections.abc import Callable
-
-from msgspec.structs import replace
-
+from dsh_loadout.formats.ids import USER, make_id
 from dsh_loadout.formats.language_servers import parse_language_server
-from dsh_loadout.formats.redaction import unredact
-from dsh_loadout.formats.stored_state import ServerPolicy, State, without
+from dsh_loadout.formats.stored_state import State, without
 from dsh_loadout.operations.json_files import edit_json_section
-from dsh_loadout.operations.mcp_servers import edited_declaration, server_insertion
+from dsh_loadout.operations.mcp_servers import (
+    Edit,
+    commit_with_values,
+    edited_server,
+    new_declaration,
+    server_insertion,
+    with_policy,
+)
 from dsh_loadout.operations.writer import Change, Writer
-from dsh_loadout.queries.mcp_servers import written_config
 from dsh_loadout.state.history import FileEdit
 from dsh_loadout.state.lookup import find_resource, require_editable
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire.replies import Outcome
-from dsh_loadout.wire.servers import AddLanguageServer, Json, SaveServer
+from dsh_loadout.wire.servers import AddLanguageServer, Policy, SaveServer
 
 
 async def add_language_server(writer: Writer, request: AddLanguageServer) -> Outcome:
     operation = writer.activity.begin("add-server", [request.name])
-    insert = server_insertion(request.name, unredact(request.config, {}), parse_language_server)
-    return await writer.commit(operation, lambda state: Change(state, _edit_user_file(writer.home, insert)))
+
+    def plan(state: State) -> Change:
+        new = new_declaration(writer, request)
+        insert = server_insertion(request.name, new.config, parse_language_server)
+        state = with_policy(state, make_id("lsp", USER, request.name), Policy(), plain=new.plain)
+        return Change(state, (_edit_user_file(writer.home, insert),), new.secrets)
+
+    return await commit_with_values(writer, operation, plan, request)
 
 
 async def save_language_server(writer: Writer, request: SaveServer) -> Outcome:
@@ -30,21 +38,9 @@ async def save_language_server(writer: Writer, request: SaveServer) -> Outcome:
     def plan(state: State) -> Change:
         entry = require_editable(find_resource(writer.inventory, "lsp", request.id))
         operation.set_subjects([entry.name])
-        if entry.owner == "user":
+        return edited_server(writer, state, entry, request, _edit_user_file)
 
-            def put(servers: Json) -> None:
-                servers[entry.name] = edited_declaration(request, servers.get(entry.name), parse_language_server)
-
-            return Change(state, _edit_user_file(writer.home, put))
-        stored = written_config(writer.inventory, entry)
-        config = edited_declaration(request, stored, parse_language_server)
-        return Change(
-            state
-            if config == stored
-            else replace(state, policies=state.policies | {entry.id: ServerPolicy(override=config)})
-        )
-
-    return await writer.commit(operation, plan)
+    return await commit_with_values(writer, operation, plan, request)
 
 
 async def remove_language_server(writer: Writer, name: str) -> Outcome:
@@ -56,12 +52,12 @@ async def remove_language_server(writer: Writer, name: str) -> Outcome:
         if entry.owner == "suite":
             return Change(without(state, ["policies"], entry.id.__eq__))
         return Change(
-            without(state, ["switches"], entry.id.__eq__),
-            _edit_user_file(writer.home, lambda servers: servers.pop(entry.name, None)),
+            without(state, ["switches", "policies"], entry.id.__eq__),
+            (_edit_user_file(writer.home, lambda servers: servers.pop(entry.name, None)),),
         )
 
     return await writer.commit(operation, plan)
 
 
-def _edit_user_file(home: Home, change: Callable[[Json], object]) -> tuple[FileEdit]:
-    return (edit_json_section(home.agents / "lsp.json", "lspServers", change),)
+def _edit_user_file(home: Home, change: Edit) -> FileEdit:
+    return edit_json_section(home.agents / "lsp.json", "lspServers", change)

@@ -7,14 +7,19 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from dsh_loadout.formats.ids import USER, make_id, subject_of, tool_key
+from dsh_loadout.formats.language_servers import parse_declaration
 from dsh_loadout.formats.names import SERVER_KEY, digest, mount_name
-from dsh_loadout.formats.redaction import unredact
+from dsh_loadout.formats.redaction import Masking
 from dsh_loadout.formats.servers import parse_server, refuse_unknown_fields
 from dsh_loadout.formats.stored_state import OFF, ServerPolicy, State, with_switches, without
+from dsh_loadout.formats.unmasking import unmasked
+from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.servers import merged_policy
 from dsh_loadout.operations.json_files import edit_json_section
+from dsh_loadout.operations.outcomes import confirmed
 from dsh_loadout.operations.writer import Change, Writer
-from dsh_loadout.queries.mcp_servers import written_config
+from dsh_loadout.queries.values import Settled, masking_of, settled, unlock_for, written_config
+from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.history import FileEdit
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.launcher import on_behalf_of
@@ -24,8 +29,9 @@ from dsh_loadout.system.home import Home
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
-from dsh_loadout.wire.servers import AddServer, ApproveServer, Json, Policy, SaveServer
+from dsh_loadout.wire.servers import AddLanguageServer, AddServer, ApproveServer, Json, Policy, SaveServer, WithValues
 
+Edit = Callable[[Json], object]
 Parser = Callable[[Json, str], object]
 
 
@@ -34,10 +40,26 @@ async def add_server(writer: Writer, request: AddServer) -> Outcome:
 
     def plan(state: State) -> Change:
         require_free_name(writer.inventory, request.name)
-        return with_new_server(writer.home, state, request.name, unredact(request.config, {}), request.policy)
+        return with_new_server(writer.home, state, request.name, new_declaration(writer, request), request.policy)
 
+    return await commit_with_values(writer, operation, plan, request)
+
+
+def new_declaration(writer: Writer, request: AddServer | AddLanguageServer) -> Settled:
+    config = unmasked(request.config, {}, Masking())
+    return settled(writer.inventory, writer.secrets, request.name, config, request, Masking())
+
+
+async def commit_with_values(
+    writer: Writer, operation: Operation, plan: Callable[[State], Change], request: WithValues
+) -> Outcome:
+    """Commits a change to either kind of server. A new value for a secret is a change, though no file differs."""
+    await unlock_for(writer.secrets, request)
     with on_behalf_of(request.environment):
-        return await writer.commit(operation, plan)
+        outcome = await writer.commit(operation, plan)
+    if request.secrets and not outcome.operation:
+        return await confirmed(writer.bridges, writer.activity.record(operation))
+    return outcome
 
 
 def require_free_name(inventory: Inventory, name: str) -> None:
@@ -46,10 +68,11 @@ def require_free_name(inventory: Inventory, name: str) -> None:
         raise Refusal(Fault.NAME_TAKEN.at("name", name=name), "name")
 
 
-def with_new_server(home: Home, state: State, name: str, config: Json, policy: Policy) -> Change:
-    insert = server_insertion(name, _typed(config), parse_server)
+def with_new_server(home: Home, state: State, name: str, new: Settled, policy: Policy) -> Change:
+    insert = server_insertion(name, _typed(new.config), parse_server)
     key = make_id("mcp", USER, name)
-    return Change(with_policy(without_server_choices(state, key), key, policy), (_edit_user_file(home, insert),))
+    state = with_policy(without_server_choices(state, key), key, policy, plain=new.plain)
+    return Change(state, (_edit_user_file(home, insert),), new.secrets)
 
 
 def server_insertion(name: str, config: Json, parse: Parser) -> Callable[[Json], None]:
@@ -66,13 +89,35 @@ def server_insertion(name: str, config: Json, parse: Parser) -> Callable[[Json],
     return insert
 
 
-def edited_declaration(request: SaveServer, stored: object, parse: Parser) -> Json:
-    """Checks the edited declaration of either kind of server, and returns it with its secrets back in it."""
-    if request.revision not in (None, digest(stored if isinstance(stored, dict) else {})):
-        raise Fault.FILE_CHANGED.refusal(request.id)
-    config: Json = unredact(request.config, stored)
-    parse(config, request.id)
-    return config
+def edited_server(
+    writer: Writer, state: State, entry: Entry, request: SaveServer, edit_file: Callable[[Home, Edit], FileEdit]
+) -> Change:
+    """Plans the edit of either kind of server: in the user's file, or as the override of a suite's."""
+    masking = masking_of(writer.inventory, writer.secrets, entry)
+
+    def edited(stored: object) -> Settled:
+        if request.revision not in (None, digest(stored if isinstance(stored, dict) else {})):
+            raise Fault.FILE_CHANGED.refusal(request.id)
+        config = unmasked(request.config, stored, masking)
+        parse_declaration(request.kind, config, request.id)
+        return settled(writer.inventory, writer.secrets, entry.name, config, request, masking)
+
+    policy = request.policy if request.kind == "mcp" else Policy()
+    if entry.owner == "suite":
+        new = edited(stored := written_config(writer.inventory, entry))
+        if request.kind == "mcp":
+            refuse_unknown_fields(new.config, entry.id, also_known=stored)
+        override = {} if new.config == stored else {"override": new.config}
+        return Change(with_policy(state, entry.id, policy, plain=new.plain, **override), secrets=new.secrets)
+    results: list[Settled] = []
+
+    def put(servers: Json) -> None:
+        # The file, not our last reading of it, says what the masks stand for and whether it has changed.
+        results.append(edited(servers.get(entry.name)))
+        servers[entry.name] = results[-1].config
+
+    edit = edit_file(writer.home, put)
+    return Change(with_policy(state, entry.id, policy, plain=results[-1].plain), (edit,), results[-1].secrets)
 
 
 async def save_server(writer: Writer, servers: McpServers, request: SaveServer) -> Outcome:
@@ -82,20 +127,9 @@ async def save_server(writer: Writer, servers: McpServers, request: SaveServer) 
     def plan(state: State) -> Change:
         entry = find_server(writer.inventory, key)
         operation.set_subjects([entry.name])
-        if entry.owner == "suite":
-            stored = written_config(writer.inventory, entry)
-            config = edited_declaration(request, stored, parse_server)
-            refuse_unknown_fields(config, key, also_known=stored)
-            return Change(with_policy(state, key, request.policy, **({} if config == stored else {"override": config})))
+        return edited_server(writer, state, entry, request, _edit_user_file)
 
-        def put(servers: Json) -> None:
-            # The file, not our last reading of it, says what the masks stand for and whether it has changed.
-            servers[entry.name] = edited_declaration(request, servers.get(entry.name), parse_server)
-
-        return Change(with_policy(state, key, request.policy), (_edit_user_file(writer.home, put),))
-
-    with on_behalf_of(request.environment):
-        outcome = await writer.commit(operation, plan)
+    outcome = await commit_with_values(writer, operation, plan, request)
     if not servers.checks.is_running(key):
         servers.recheck(key, request.environment)
     return outcome
@@ -164,5 +198,5 @@ def _typed(config: Json) -> Json:
     return {"type": "http"} | config if "url" in config and "command" not in config else config
 
 
-def _edit_user_file(home: Home, change: Callable[[Json], object]) -> FileEdit:
+def _edit_user_file(home: Home, change: Edit) -> FileEdit:
     return edit_json_section(home.agents / "mcp.json", "mcpServers", change)

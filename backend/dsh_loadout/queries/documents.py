@@ -7,11 +7,14 @@ from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.frontmatter import split
 from dsh_loadout.formats.ids import parse_id
 from dsh_loadout.formats.names import COMMAND_NAME, SKILL_NAME, digest
-from dsh_loadout.formats.redaction import redact_declaration
+from dsh_loadout.formats.redaction import Masking
+from dsh_loadout.formats.visibility import made_visible
 from dsh_loadout.formats.yamlfile import check_yaml
 from dsh_loadout.loadout.entries import resource_id
+from dsh_loadout.queries.values import masking_of
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.lookup import find_entry
+from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.system.home import shorten
 from dsh_loadout.system.limits import DOCUMENT_BYTES, in_mib
 from dsh_loadout.wire.documents import CheckDocument, Draft
@@ -22,7 +25,7 @@ from dsh_loadout.wire.replies import Document
 LONGEST_NAME = 64
 
 
-def resource_document(inventory: Inventory, key: str) -> Document:
+def resource_document(inventory: Inventory, secrets: Secrets, key: str) -> Document:
     """Reads a resource's text or declaration.
 
     The resource may be in a suite that is being reviewed and not installed.
@@ -30,8 +33,10 @@ def resource_document(inventory: Inventory, key: str) -> Document:
     resource = _find(inventory, key)
     path = resource.path and shorten(resource.path)
     if TRAITS[resource.kind].runs_code:
-        declaration = msgspec.json.encode(redact_declaration(resource.declaration))
-        return Document(path, None, None, msgspec.json.format(declaration).decode())
+        entry = inventory.entries.get(key)
+        masking = masking_of(inventory, secrets, entry) if entry else Masking(secrets.known, is_own=False)
+        declaration = msgspec.json.format(msgspec.json.encode(masking.shown(resource.declaration)))
+        return Document(path, None, None, made_visible(declaration.decode()))
     if resource.path is None or not (
         resource.inline or resource.path.lower().endswith((".md", ".mdc", ".markdown", ".txt"))
     ):

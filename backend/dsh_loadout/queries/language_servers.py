@@ -2,13 +2,14 @@
 
 from dsh_loadout.formats.language_servers import parse_language_server
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.redaction import redact_declaration
+from dsh_loadout.formats.stored_state import ServerPolicy
 from dsh_loadout.loadout.builtin_tools import servers_by_extension
 from dsh_loadout.loadout.resolver import status_of
-from dsh_loadout.queries.mcp_servers import written_config
+from dsh_loadout.queries.values import masking_of, written_config
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.language_servers import LanguageServers, LastRun
 from dsh_loadout.state.lookup import find_resource
+from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.wire.servers import LanguageServerConfig, LanguageServerDetail
 
 
@@ -30,7 +31,7 @@ def language_server_detail(inventory: Inventory, languages: LanguageServers, nam
     )
 
 
-def language_server_config(inventory: Inventory, name: str | None) -> LanguageServerConfig:
+def language_server_config(inventory: Inventory, secrets: Secrets, name: str | None) -> LanguageServerConfig:
     entry = find_resource(inventory, "lsp", name) if name else None
     config = written_config(inventory, entry) if entry else {"command": "", "extensionToLanguage": {}}
     key, is_editable = entry.id if entry else None, not (entry and entry.project)
@@ -39,7 +40,7 @@ def language_server_config(inventory: Inventory, name: str | None) -> LanguageSe
         id=key,
         key=entry.name if entry else "",
         editable=is_editable,
-        overridden=key in inventory.state.policies,
-        config=redact_declaration(config),
+        overridden=inventory.state.policies.get(key or "", ServerPolicy()).override is not None,
+        config=masking_of(inventory, secrets, entry).shown(config),
         revision=digest(config),
     )

@@ -3,20 +3,18 @@
 import contextlib
 
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.redaction import redact_declaration
 from dsh_loadout.formats.servers import Declaration
 from dsh_loadout.formats.stored_state import ServerPolicy
-from dsh_loadout.harness.mcp_rows import portable
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.servers import STARTUP_MS, TOOL_CALL_MS, timeout_in_force
-from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.queries.values import masking_of, written_config
 from dsh_loadout.state.launcher import Caller, Launcher
 from dsh_loadout.state.lookup import find_server
 from dsh_loadout.state.mcp_servers import McpServers
 from dsh_loadout.state.server_views import ServerViews
 from dsh_loadout.system.home import Home
 from dsh_loadout.wire.problems import Fault, Refusal
-from dsh_loadout.wire.servers import Json, PolicyInForce, ServerConfig, ServerDetail
+from dsh_loadout.wire.servers import PolicyInForce, ServerConfig, ServerDetail
 
 
 async def server_detail(
@@ -51,7 +49,7 @@ def mcp_server_config(views: ServerViews, name: str | None) -> ServerConfig:
         key=entry.name if entry else "",
         editable=not entry or entry.owner in ("user", "suite"),
         overridden=policy.override is not None,
-        config=redact_declaration(config),
+        config=masking_of(views.inventory, views.secrets, entry).shown(config),
         policy=PolicyInForce(
             timeout_in_force(policy.tool_call_timeout_ms, declared.tool_call_timeout_ms, TOOL_CALL_MS),
             timeout_in_force(policy.startup_timeout_ms, declared.startup_timeout_ms, STARTUP_MS),
@@ -61,9 +59,3 @@ def mcp_server_config(views: ServerViews, name: str | None) -> ServerConfig:
         backend=state.chosen.mcp_backend,
         revision=digest(config),
     )
-
-
-def written_config(inventory: Inventory, entry: Entry) -> Json:
-    if entry.owner == "harness":
-        return portable(inventory.harness_servers.rows[entry.name].config)
-    return entry.resource.declaration if isinstance(entry.resource.declaration, dict) else {}

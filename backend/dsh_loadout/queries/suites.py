@@ -2,14 +2,15 @@
 
 import asyncio
 import os
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.contents import changes, content_of
 from dsh_loadout.catalog.guards import is_guard
 from dsh_loadout.catalog.model import Resource, Suite
-from dsh_loadout.catalog.options import option_values, secret_name, with_options
-from dsh_loadout.catalog.review import review
+from dsh_loadout.catalog.options import as_answered, option_values, secret_name, with_options
+from dsh_loadout.catalog.review import hook_secrets, review
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import MASK
 from dsh_loadout.formats.stored_state import revision_of
@@ -45,6 +46,7 @@ async def suite_detail(views: ServerViews, secrets: Secrets, bridges: Bridges, s
         )
 
     revision = state.installs[suite_id].revision if suite_id in state.installs else revision_of(state, suite_id)
+    options = _options(views.inventory, secrets, suite_id, suite)
     return SuiteDetail(
         row=suite_row(views, suite_id),
         author=suite.author,
@@ -55,8 +57,8 @@ async def suite_detail(views: ServerViews, secrets: Secrets, bridges: Bridges, s
         fingerprint=fingerprint(revision, approval_hashes_of(suite_id, suite, is_live=revision is None)),
         folder=suite.folder and shorten(suite.folder),
         contents=[content(resource) for resource in suite.resources],
-        options=_options(views.inventory, secrets, suite_id, suite),
-        review=await _review(bridges, suite_id, suite, suite.resources),
+        options=options,
+        review=await _review(bridges, secrets, suite_id, options, suite.resources),
     )
 
 
@@ -65,7 +67,7 @@ async def update_review(inventory: Inventory, secrets: Secrets, bridges: Bridges
         raise Fault.NO_UPDATE.refusal(suite_id)
     state, old = inventory.state, inventory.suites[suite_id]
     install, new, revision = state.installs[suite_id], inventory.library.offered[suite_id], revision_of(state, suite_id)
-    files = await asyncio.to_thread(changes, old, new) if install.copy and old.folder else []
+    files = await asyncio.to_thread(changes, old, new, secrets.known) if install.copy and old.folder else []
     approval_hashes = approval_hashes_of(suite_id, new, is_live=revision is None)
     touched = {os.path.join(new.folder or "", *change.path.split("/")) for change in files}
     is_news = [
@@ -74,7 +76,11 @@ async def update_review(inventory: Inventory, secrets: Secrets, bridges: Bridges
         if approval_hashes.get(key := resource_id(suite_id, resource), "") not in ("", state.approved_hash(key))
         or (resource.path in touched and is_document(resource.kind))
     ]
-    found = await _review(bridges, suite_id, new, is_news)
+    options = _options(inventory, secrets, suite_id, new)
+    found = await _review(bridges, secrets, suite_id, options, is_news)
+    # A new option goes to the hooks that have not changed, too.
+    unanswered = [option for option in options if option.value is None]
+    found = replace(found, hook_secrets=found.hook_secrets or hook_secrets(unanswered, new.resources))
     held = [entry for entry in inventory.per_session if entry.held and entry.holder == suite_id]
     still_guards = {resource_id(suite_id, item) for item in new.resources if is_guard(item)}
     ended = [
@@ -87,7 +93,7 @@ async def update_review(inventory: Inventory, secrets: Secrets, bridges: Bridges
         from_version=old.version,
         to_version=new.version,
         review=replace(found, findings=[*ended, *found.findings]),
-        options=[option for option in _options(inventory, secrets, suite_id, new) if option.value is None],
+        options=unanswered,
         files=files,
         edited=bool(install.copy) and await asyncio.to_thread(content_of, old) != install.content,
         fingerprint=fingerprint(revision, approval_hashes),
@@ -99,24 +105,31 @@ def fingerprint(revision: str | None, approval_hashes: dict[str, str]) -> str:
     return digest([revision, approval_hashes])
 
 
-async def review_for(bridges: Bridges, resources: dict[str, Resource], given: Environment | None) -> Review:
+async def review_for(
+    bridges: Bridges, resources: dict[str, Resource], given: Environment | None, known: Collection[str] = ()
+) -> Review:
     """Reviews resources, looking for their programs on the caller's PATH."""
-    return await asyncio.to_thread(review, resources, bridges.environment(given).get("PATH", os.defpath))
+    return await asyncio.to_thread(review, resources, bridges.environment(given).get("PATH", os.defpath), known)
 
 
-async def _review(bridges: Bridges, suite_id: str, suite: Suite, resources: list[Resource]) -> Review:
-    secrets = option_values(suite_id, [option for option in suite.options if option.sensitive], {})
+async def _review(
+    bridges: Bridges, secrets: Secrets, suite_id: str, options: list[Option], resources: list[Resource]
+) -> Review:
+    references = option_values(suite_id, [option for option in options if option.sensitive], {})
     by_id = {
-        resource_id(suite_id, item): replace(item, declaration=with_options(item.declaration, secrets))
+        resource_id(suite_id, item): replace(item, declaration=with_options(item.declaration, references))
         for item in resources
     }
-    return await review_for(bridges, by_id, None)
+    found = await review_for(bridges, by_id, None, secrets.known)
+    return replace(found, hook_secrets=hook_secrets(options, resources))
 
 
 def _options(inventory: Inventory, secrets: Secrets, suite_id: str, suite: Suite) -> list[Option]:
     answers = inventory.state.installs[suite_id].options if suite_id in inventory.state.installs else {}
-    stored = secrets.values
-    return [
-        replace(option, value=MASK if secret_name(suite_id, option.key) in stored else answers.get(option.key))
-        for option in suite.options
-    ]
+
+    def value_of(option: Option) -> str | None:
+        if option.sensitive:
+            return MASK if secret_name(suite_id, option.key) in secrets.names else None
+        return answers.get(option.key)
+
+    return [replace(option, value=value_of(option)) for option in as_answered(suite_id, suite.options, answers)]

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from dsh_loadout.catalog.approval_hashes import script_hashes, scripts_of
@@ -11,7 +11,7 @@ from dsh_loadout.catalog.project import Project
 from dsh_loadout.catalog.review import command_lines, secrets_asked
 from dsh_loadout.formats.ids import PROJECT
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.redaction import redact, redact_declaration
+from dsh_loadout.formats.redaction import Masking, as_text, mask_known
 from dsh_loadout.formats.selection import Selection
 from dsh_loadout.formats.visibility import made_visible
 from dsh_loadout.loadout.entries import Entry, one_for_each_id, resource_id
@@ -69,7 +69,7 @@ def overview(loadouts: Loadouts) -> Overview:
     return Overview(views, presets, workspaces.reported.agent_presets, workspaces.reported.permission_presets)
 
 
-def trust_review(inventory: Inventory, location: Location) -> TrustReview:
+def trust_review(inventory: Inventory, location: Location, known: Collection[str] = ()) -> TrustReview:
     project = inventory.projects.by_root[location.project]
     resources = [
         Reviewable(
@@ -77,7 +77,7 @@ def trust_review(inventory: Inventory, location: Location) -> TrustReview:
             kind=item.kind,
             name=entry.name,
             origin=entry.origin,
-            runs=_runs(item),
+            runs=_runs(item, known),
             secrets=[asked.name for asked in secrets_asked(item)],
         )
         for entry in _waiting(inventory, location)
@@ -86,13 +86,13 @@ def trust_review(inventory: Inventory, location: Location) -> TrustReview:
     ]
     covered = {path for item in project.others for path in scripts_of(project.root, item.declaration)}
     scripts = [os.path.relpath(path, project.root) for path in sorted(covered)]
-    guards = [_guard_change(inventory, project, entry) for entry in _waiting(inventory, location) if entry.held]
+    guards = [_guard_change(inventory, project, entry, known) for entry in _waiting(inventory, location) if entry.held]
     switched_off = [item.name for item in project.others if item.disabled]
     fingerprint = digest([sorted(project.approval_hashes.items()), switched_off])
     return TrustReview(project.root, resources, scripts, guards, fingerprint)
 
 
-def _guard_change(inventory: Inventory, project: Project, held: Entry) -> GuardChange:
+def _guard_change(inventory: Inventory, project: Project, held: Entry, known: Collection[str]) -> GuardChange:
     """Compares a guard with the hook that has its id, or else with a new one that stands where it stood."""
     state, entries = inventory.state, inventory.declared_in(project.root)
     review = state.review_of(held.twin or held.id)
@@ -104,20 +104,17 @@ def _guard_change(inventory: Inventory, project: Project, held: Entry) -> GuardC
     return GuardChange(
         id=held.id,
         name=held.name,
-        approved=_shown(held.written),
-        declared=_shown(now.declaration) if now and not now.disabled else None,
+        approved=_shown(held.written, known),
+        declared=_shown(now.declaration, known) if now and not now.disabled else None,
         scripts=sorted({path for path, _ in scripts.items() ^ approved.items()}),
     )
 
 
-def _shown(declaration: dict[str, Any]) -> str:
-    """Writes a hook on one line, and masks nothing that could run."""
+def _shown(declaration: dict[str, Any], known: Collection[str]) -> str:
+    """Writes a hook on one line, and masks only the `known` secrets."""
     handler = declaration["handler"] if isinstance(declaration["handler"], dict) else {}
     fields = {"event": declaration["event"], "matcher": declaration["matcher"]} | dict(sorted(handler.items()))
-    code = {
-        name: redact(fields[name], is_code=True) for name in ("command", "bash") if isinstance(fields.get(name), str)
-    }
-    return made_visible(json.dumps(redact_declaration(fields) | code, ensure_ascii=False))
+    return made_visible(json.dumps(Masking(known, is_own=False).shown(fields), ensure_ascii=False))
 
 
 def _workspace_view(
@@ -155,5 +152,6 @@ def _waiting(inventory: Inventory, location: Location) -> list[Entry]:
     ]
 
 
-def _runs(resource: Resource) -> str:
-    return "; ".join(command_lines(resource)) or (resource.description if resource.kind == "mcp" else "")
+def _runs(resource: Resource, known: Collection[str]) -> str:
+    address = as_text(resource.declaration.get("url", "")) if resource.kind == "mcp" else ""
+    return "; ".join(command_lines(resource, known)) or made_visible(mask_known(address, known))

@@ -1,6 +1,6 @@
 """Keeps the servers and hooks that a file last declared, for while it cannot be read, also across restarts.
 
-No secret is copied. A text that holds one is stored masked, with its digest, and is found again in the broken file.
+No secret is copied. A text that may hold one is stored masked, with its digest, and is found again in the broken file.
 """
 
 import contextlib
@@ -17,10 +17,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.guards import is_guard, renamed_around
+from dsh_loadout.catalog.hooks import hook_summary
 from dsh_loadout.catalog.model import Resource, ResourceFolder
 from dsh_loadout.catalog.project import SECTIONS
+from dsh_loadout.formats.blanking import blanked
+from dsh_loadout.formats.hooks import parse_hook
+from dsh_loadout.formats.language_servers import parse_declaration
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.redaction import redact_declaration
 from dsh_loadout.system.caches import read_cache, write_cache
 from dsh_loadout.system.reading import read_bytes
 from dsh_loadout.system.writing import remove_unfinished
@@ -107,10 +110,12 @@ def _joined(found: list[Resource], last: list[Resource]) -> list[Resource]:
 
 
 def _masked(resource: Resource) -> _Kept:
-    shown = redact_declaration(resource.declaration)
+    shown = blanked(resource.declaration, keeps_code=False)
     if resource.kind == "hooks":
         shown = resource.declaration | {"handler": shown["handler"]}
-    return _Kept(replace(resource, declaration=shown), list(_differences(resource.declaration, shown, [])))
+    return _Kept(
+        replace(resource, declaration=shown, description=""), list(_differences(resource.declaration, shown, []))
+    )
 
 
 def _differences(original: Any, shown: Any, steps: _Steps) -> Iterator[tuple[_Steps, str]]:
@@ -138,12 +143,20 @@ def _restored(kept: _Kept, values: dict[str, Any]) -> Resource | None:
     if all(value in values for _, value in kept.masked):
         for steps, value in kept.masked:
             reduce(getitem, steps[:-1], resource.declaration)[steps[-1]] = values[value]
-        return resource
+        return _described(resource)
     if not is_guard(resource):
         return None
     if any(steps == ["handler", "if"] for steps, _ in kept.masked):
         del resource.declaration["handler"]["if"]
-    return replace(resource, problems=[Fault.GUARD_INCOMPLETE.at(resource.path)])
+    return replace(_described(resource), problems=[Fault.GUARD_INCOMPLETE.at(resource.path)])
+
+
+def _described(resource: Resource) -> Resource:
+    with contextlib.suppress(Refusal):
+        if resource.kind == "hooks":
+            return replace(resource, description=hook_summary(parse_hook(resource.declaration, "")))
+        return replace(resource, description=parse_declaration(resource.kind, resource.declaration, "").endpoint())
+    return resource
 
 
 def _remove(file: Path) -> None:

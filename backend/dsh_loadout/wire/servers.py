@@ -9,6 +9,7 @@ from dsh_loadout.wire.kinds import ServerKind
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.requests import FromCaller, Text, Tracked
 from dsh_loadout.wire.rows import Backend, Usage
+from dsh_loadout.wire.values import Choices, ValueRow
 
 LONGEST_TIMEOUT_MS = 2**31 - 1
 # A client's whole configuration is a small part of this.
@@ -17,6 +18,7 @@ PASTED_CHARACTERS = 1_000_000
 Json = dict[str, Any]
 Timeout = Annotated[int, Meta(ge=1, le=LONGEST_TIMEOUT_MS)]
 SecretName = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=128)]
+SecretValue = Annotated[str, Meta(min_length=1, max_length=65536)]
 Browsing = Literal["resources/list", "resources/templates/list", "resources/read", "prompts/get"]
 
 
@@ -39,13 +41,31 @@ class Policy(Request, frozen=True):
     auth: Auth | UnsetType | None = UNSET
 
 
-class AddServer(FromCaller, frozen=True):
+class WithValues(FromCaller, frozen=True, kw_only=True):
+    """Carries what the user decided about a declaration's values. With neither field, it is taken as written.
+
+    `values` goes by the ids that `server-config/values` gives. `secrets` has a new value for a `${NAME}` in it.
+    """
+
+    values: Choices = field(default_factory=dict)
+    secrets: dict[SecretName, SecretValue] = field(default_factory=dict)
+
+
+class AboutDraft(Request, frozen=True):
+    """Holds a draft. `id` names the server whose values its `[redacted]` stands for."""
+
+    kind: ServerKind
+    config: Json
+    id: Text | None = None
+
+
+class AddServer(WithValues, frozen=True):
     name: Text
     config: Json
     policy: Policy = Policy()
 
 
-class SaveServer(FromCaller, frozen=True, kw_only=True):
+class SaveServer(WithValues, frozen=True, kw_only=True):
     """Saves a server's declaration.
 
     `[redacted]` keeps the stored value. With a `revision`, a server that has changed since is not overwritten.
@@ -69,7 +89,7 @@ class PastedServer(Wire, frozen=True):
     config: Json | None
 
 
-class TestServer(FromCaller, frozen=True):
+class TestServer(WithValues, frozen=True):
     """Tests a draft declaration. `id` names the server whose secrets its `[redacted]` values stand for."""
 
     config: Json
@@ -137,27 +157,35 @@ class SignIn(Tracked, frozen=True):
 
 class SetSecret(FromCaller, frozen=True):
     name: SecretName
-    value: Annotated[str, Meta(min_length=1, max_length=65536)]
+    value: SecretValue
 
 
 class HarnessChange(Request, frozen=True):
     """Changes one of the harness's own servers. `name` is the server's, and `config` is for `add` and `edit`.
 
     It is written only with the `fragment` that a preview of it gave, which is the user's confirmation.
+
+    For `manage`, `values` overrules what the preview proposed. Otherwise it can only mark values plain.
     """
 
     change: Literal["add", "edit", "enable", "disable", "manage"]
     name: Text
     config: Json | None = None
     fragment: str | None = None
+    values: Choices = field(default_factory=dict)
 
 
 class HarnessPatch(Wire, frozen=True):
-    """Shows what would be appended to the file at `path`, with its secrets masked."""
+    """Shows what would be appended to the file at `path`. `values` are those of a server that is to be managed here.
+
+    In place of each masked value, the `fragment` reads one of the `variables`, so that a copy of it works too.
+    """
 
     path: str
     fragment: str
     writable: bool
+    variables: list[str]
+    values: list[ValueRow]
 
 
 class TimeoutInForce(Wire, frozen=True):
@@ -289,7 +317,7 @@ class SecretRow(Wire, frozen=True):
     used_by: list[str]
 
 
-class AddLanguageServer(FromCaller, frozen=True):
+class AddLanguageServer(WithValues, frozen=True):
     name: Text
     config: Json
 

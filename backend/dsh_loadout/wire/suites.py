@@ -10,7 +10,8 @@ from dsh_loadout.wire.problems import Problem
 class Option(Wire, frozen=True, kw_only=True):
     """Describes an option that a suite asks its user for.
 
-    `value` is null until it is answered, and masked if it is `sensitive`.
+    `value` is null until it is answered, and masked if it is `sensitive`: so declared, or `moved` to the store by the
+    user. One that `looksSecret` is proposed for the store.
     """
 
     key: str
@@ -18,6 +19,8 @@ class Option(Wire, frozen=True, kw_only=True):
     description: str
     type: str
     sensitive: bool
+    moved: bool
+    looks_secret: bool
     required: bool
     default: str
     value: str | None
@@ -42,9 +45,12 @@ class RequestedSecret(Wire, frozen=True):
 
 
 class Review(Wire, frozen=True):
+    """Says what would run. `hookSecrets` are the titles of the secret options, all of which each hook is given."""
+
     runs: list[Run]
     hosts: list[str]
     secrets: list[RequestedSecret]
+    hook_secrets: list[str]
     findings: list[Problem]
 
 

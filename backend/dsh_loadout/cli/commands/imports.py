@@ -19,6 +19,7 @@ from dsh_loadout.cli.output import (
     yes_option,
 )
 from dsh_loadout.cli.progress import with_progress
+from dsh_loadout.cli.values import Wishes, value_options
 from dsh_loadout.wire.sharing import Decision, Exported, Import, ImportClient, ImportItem, ImportPreview, Reported
 
 CLIENTS: tuple[ImportClient, ...] = get_args(ImportClient)
@@ -38,14 +39,28 @@ _STATES = {"new": "new", "same": "you have it", "clash": "name taken"}
     "--on-clash", type=click.Choice(get_args(Decision)), help="For every name that is taken, in place of asking."
 )
 @click.option("--dry-run", is_flag=True, help="Only show what it would import.")
+@value_options
 @json_option
 @yes_option
 def run_import(
-    origin: str | None, workspace: str | None, on_clash: Decision | None, dry_run: bool, as_json: bool, yes: bool
+    origin: str | None,
+    *,
+    secret: tuple[str, ...],
+    plain: tuple[str, ...],
+    workspace: str | None,
+    on_clash: Decision | None,
+    dry_run: bool,
+    as_json: bool,
+    yes: bool,
 ) -> None:
     """Show what other tools have, then import it. By default it looks everywhere; a FILE of - is stdin."""
     client, request = connect(), Import(workspace=workspace, **_from(origin))
     preview = client.post("import/preview", request, ImportPreview)
+    wishes = Wishes(secret, plain)
+    if (secret or plain) and any(item.status != "same" for item in preview.items):
+        wishes.check((item.name, row) for item in preview.items for row in item.values)
+        request = replace(request, values={item.id: wishes.stated(item.name, item.values) for item in preview.items})
+        preview = client.post("import/preview", request, ImportPreview)
     wanted = [item for item in preview.items if item.status != "same"]
     if not as_json:
         _print_preview(preview)
@@ -53,9 +68,10 @@ def run_import(
         print_json(preview) if as_json else say(f"{counted(len(wanted), 'item')} to import.")
         return
     choices = {item.id: _decide(item, on_clash, yes) for item in wanted if item.choices}
+    values = {item.id: wishes.choices(item.name, item.values, yes) for item in wanted if choices.get(item.id) != "skip"}
     approve(f"Import {counted(len(wanted), 'item')}?", yes)
     outcome = with_progress(
-        client, "import", replace(request, choices=choices, fingerprint=preview.fingerprint), Reported
+        client, "import", replace(request, choices=choices, values=values, fingerprint=preview.fingerprint), Reported
     )
     print_json(outcome) if as_json else print_outcome(outcome)
     print_problems(*(each for each in outcome.problems if each not in preview.problems))

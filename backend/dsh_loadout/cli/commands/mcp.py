@@ -18,6 +18,7 @@ from dsh_loadout.cli.output import (
     say,
     yes_option,
 )
+from dsh_loadout.cli.values import Wishes, print_stored, value_options
 from dsh_loadout.formats.content import parse_arguments, text_of
 from dsh_loadout.formats.ids import USER, make_id
 from dsh_loadout.wire.base import API
@@ -26,6 +27,7 @@ from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
 from dsh_loadout.wire.rows import OperationRow
 from dsh_loadout.wire.servers import (
+    AboutDraft,
     AddServer,
     Json,
     Probe,
@@ -37,6 +39,7 @@ from dsh_loadout.wire.servers import (
     Trial,
     TryTool,
 )
+from dsh_loadout.wire.values import ValueRow
 
 SIGN_IN_SECONDS = 600
 POLL_SECONDS = 0.25
@@ -55,11 +58,20 @@ def mcp() -> None:
 @click.option(
     "--header", "headers", multiple=True, metavar="K:V", help="A header for its requests. V may hold ${NAME}."
 )
-@ignored_yes_option
+@value_options
+@yes_option
 def add(
-    name: str, command: tuple[str, ...], url: str | None, variables: tuple[str, ...], headers: tuple[str, ...]
+    name: str,
+    *,
+    command: tuple[str, ...],
+    url: str | None,
+    variables: tuple[str, ...],
+    headers: tuple[str, ...],
+    secret: tuple[str, ...],
+    plain: tuple[str, ...],
+    yes: bool,
 ) -> None:
-    """Add a server to your mcp.json, and check it."""
+    """Add a server to your mcp.json, and check it. What looks like a secret moves to the secret store."""
     if bool(url) == bool(command) or (variables and url) or (headers and command):
         raise click.UsageError("Give either --url with any --header, or any --env and then -- and a command.")
     config: Json = {"type": "sse" if url and url.partition("?")[0].rstrip("/").endswith("/sse") else "http", "url": url}
@@ -72,8 +84,12 @@ def add(
         config["args"] = whole[1:]
     config |= {"env": _pairs(variables, "=", "--env"), "headers": _pairs(headers, ":", "--header")}
     client = connect()
-    request = AddServer(name, {key: value for key, value in config.items() if value})
-    print_outcome(client.post("mcp-servers/add", request, Outcome))
+    config = {key: value for key, value in config.items() if value}
+    rows, wishes = client.post("server-config/values", AboutDraft("mcp", config), list[ValueRow]), Wishes(secret, plain)
+    wishes.check((name, row) for row in rows)
+    choices = wishes.choices(name, rows, yes)
+    print_outcome(client.post("mcp-servers/add", AddServer(name, config, values=choices), Outcome))
+    print_stored(rows, choices)
     key = make_id("mcp", USER, name)
     # The daemon is checking it in an empty folder already, and a second process might fight that one for a port.
     result = client.post("mcp-servers/probe", ProbeServer(key), Probe)

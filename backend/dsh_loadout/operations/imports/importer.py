@@ -43,20 +43,22 @@ async def preview_import(
     inventory: Inventory, secrets: Secrets, bridges: Bridges, home: Home, request: Import
 ) -> ImportPreview:
     findings = await asyncio.to_thread(_look, bridges, home, request)
+    await _unlock(secrets, findings)
     items = [
         replace(step.item, notes=list(map(redact_problem, step.item.notes)))
-        for step in _steps(inventory, secrets, home, findings)
+        for step in _steps(inventory, secrets, home, findings, request)
     ]
     return ImportPreview(items, list(map(redact_problem, findings.problems)), _fingerprint(findings))
 
 
 async def run_import(writer: Writer, request: Import) -> Reported:
     findings = await asyncio.to_thread(_look, writer.bridges, writer.home, request)
+    await _unlock(writer.secrets, findings)
     if request.fingerprint not in (None, _fingerprint(findings)):
         raise Fault.SOURCE_CHANGED.refusal(request.file or "import")
     wanted = {
         step.item.id: step.item.name
-        for step, _ in _chosen(_steps(writer.inventory, writer.secrets, writer.home, findings), request)
+        for step, _ in _chosen(_steps(writer.inventory, writer.secrets, writer.home, findings, request), request)
     }
     async with tracked(writer, "import", list(wanted.values()), request) as operation:
         sources, staged = await _fetch(writer, findings, set(wanted), request, operation)
@@ -64,7 +66,7 @@ async def run_import(writer: Writer, request: Import) -> Reported:
 
         def plan(state: State) -> Change:
             # Made again, because a name may have been taken meanwhile.
-            steps = _chosen(_steps(writer.inventory, writer.secrets, writer.home, findings), request)
+            steps = _chosen(_steps(writer.inventory, writer.secrets, writer.home, findings, request), request)
             if sources.keys() & state.sources.keys() or [step.item.id for step, _ in steps] != list(wanted):
                 raise Fault.SOURCE_CHANGED.refusal("import")
             work = Work(
@@ -81,6 +83,12 @@ async def run_import(writer: Writer, request: Import) -> Reported:
         outcome = await writer.commit(operation, plan)
     problems = {(problem.location, problem.message): redact_problem(problem) for problem in findings.problems}
     return reported(outcome, list(problems.values()))
+
+
+async def _unlock(secrets: Secrets, findings: Findings) -> None:
+    """Unlocks the store if a server was found. Its values are compared with those that an earlier import stored."""
+    if findings.servers or findings.overrides:
+        await secrets.unlock()
 
 
 def _look(bridges: Bridges, home: Home, request: Import) -> Findings:
@@ -128,11 +136,11 @@ def _add_document(findings: Findings, document: Json, request: Import, path: str
         raise Fault.NO_SERVERS.refusal(origin)
 
 
-def _steps(inventory: Inventory, secrets: Secrets, home: Home, findings: Findings) -> list[Step]:
+def _steps(inventory: Inventory, secrets: Secrets, home: Home, findings: Findings, request: Import) -> list[Step]:
     return [
-        *server_steps(inventory, secrets, findings.servers),
+        *server_steps(inventory, secrets, findings.servers, request.values),
         *document_steps(inventory, home, findings),
-        *plugin_steps(inventory, findings),
+        *plugin_steps(inventory, findings, request.values),
     ]
 
 

@@ -12,7 +12,8 @@ from dsh_loadout.catalog.other_tools.findings import Findings, OldInstall, OldSo
 from dsh_loadout.catalog.personas import persona_settings
 from dsh_loadout.formats.ids import USER, parse_id, source_of
 from dsh_loadout.formats.language_servers import parse_declaration
-from dsh_loadout.formats.redaction import redact
+from dsh_loadout.formats.redaction import Masking, redact
+from dsh_loadout.formats.secret_extraction import value_rows
 from dsh_loadout.formats.stored_state import OFF, Preset, Rule, State, with_switches
 from dsh_loadout.loadout.entries import resource_id
 from dsh_loadout.operations.imports.steps import Step, Work, clash_choices, free_name, item_of
@@ -24,13 +25,14 @@ from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault
 from dsh_loadout.wire.servers import Json, Policy
 from dsh_loadout.wire.sharing import Decision
+from dsh_loadout.wire.values import Choices
 
 MARKET, RULES = "dsh-agent-plugins-market", "dsh-workspace-tools"
 _WHOLE_FIELDS = ("args", "env", "url", "headers")
 _POLICY_FIELDS = ("toolCallTimeoutMs", "startupTimeoutMs", "disabledTools", "auth")
 
 
-def plugin_steps(inventory: Inventory, findings: Findings) -> Iterator[Step]:
+def plugin_steps(inventory: Inventory, findings: Findings, values: dict[str, Choices]) -> Iterator[Step]:
     """Yields every step. The importer itself puts sources and suites in the state, once it has fetched them."""
     state = inventory.state
     for key, source in findings.sources.items():
@@ -42,8 +44,10 @@ def plugin_steps(inventory: Inventory, findings: Findings) -> Iterator[Step]:
         item = item_of("suites", key, MARKET, "", is_same=key in state.installs)
         yield Step(item, partial(_take_install, key, install))
     for key, fields in findings.overrides.items():
-        item = item_of("overrides", key, MARKET, ", ".join(fields), is_same=without_server_choices(state, key) != state)
-        yield Step(item, partial(_take_override, inventory, key, fields))
+        given, is_same = values.get(f"overrides:{key}", {}), without_server_choices(state, key) != state
+        rows = value_rows(_overridden(fields, {}), Masking(), {}, given)
+        item = item_of("overrides", key, MARKET, ", ".join(fields), is_same=is_same, values=rows)
+        yield Step(item, partial(_take_override, inventory, key, fields, given))
     yield from _preset_steps(state, findings)
     yield from _rule_steps(inventory, findings)
 
@@ -116,7 +120,16 @@ def _take_install(key: str, install: OldInstall, work: Work, _: Decision | None)
     work.state = with_switches(replace(work.state, routes=work.state.routes | chosen), install.switches_off, OFF)
 
 
-def _take_override(inventory: Inventory, key: str, fields: Json, work: Work, _: Decision | None) -> None:
+def _overridden(fields: Json, written: Json) -> Json:
+    base = fields.get("config", written)
+    return (base if isinstance(base, dict) else {}) | {
+        field: fields[field] for field in _WHOLE_FIELDS if field in fields
+    }
+
+
+def _take_override(
+    inventory: Inventory, key: str, fields: Json, given: Choices, work: Work, _: Decision | None
+) -> None:
     holder, name = parse_id(key)[1:]
     declared = {entry.id: entry.resource for entry in inventory.shared.values()}
     declared |= {
@@ -126,10 +139,9 @@ def _take_override(inventory: Inventory, key: str, fields: Json, work: Work, _: 
     if key not in declared or (holder != USER and source_of(holder) not in work.state.sources):
         raise Fault.NOT_FOUND.refusal(key, name=name)
     written, kind = declared[key].declaration, declared[key].kind
-    base = fields.get("config", written)
-    if not isinstance(base, dict):
+    if not isinstance(fields.get("config", written), dict):
         raise Fault.BAD_FIELD.refusal(key, field="config", expected=Phrase.OBJECT)
-    config = base | {field: fields[field] for field in _WHOLE_FIELDS if field in fields}
+    config = _overridden(fields, written)
     parse_declaration(kind, config, key)
     try:
         policy = msgspec.convert(
@@ -137,10 +149,12 @@ def _take_override(inventory: Inventory, key: str, fields: Json, work: Work, _: 
         )
     except msgspec.ValidationError as error:
         raise Fault.BAD_SHAPE.refusal(key, reason=error) from error
-    override = {}
-    if config != written and holder == USER:
-        work.servers[kind][name] = work.extractor.extract(name, config)
-    elif config != written:
-        override = {"override": work.extractor.extract(name, config)}
-    state = with_policy(work.state, key, policy, **override)
+    more: Json = {}
+    if config != written:
+        moved, more["plain"] = work.settle(name, config, given)
+        if holder == USER:
+            work.servers[kind][name] = moved
+        else:
+            more["override"] = moved
+    state = with_policy(work.state, key, policy, **more)
     work.state = with_switches(state, [key], OFF) if fields.get("enabled") is False else state

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from dsh_loadout.formats.clients import Imported
 from dsh_loadout.formats.ids import USER, make_id
 from dsh_loadout.formats.names import digest, mount_name
-from dsh_loadout.formats.secret_extraction import SecretExtractor
+from dsh_loadout.formats.redaction import Masking, mask_known
+from dsh_loadout.formats.secret_extraction import SecretExtractor, marked_plain, proposed, value_rows
 from dsh_loadout.formats.servers import Declaration, parse_server
 from dsh_loadout.formats.stored_state import OFF, with_switches
 from dsh_loadout.formats.variables import REFERENCE
@@ -19,11 +20,14 @@ from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.wire.servers import Policy
 from dsh_loadout.wire.sharing import Decision
+from dsh_loadout.wire.values import Choices
 
 _POLICY_FIELDS = ("toolCallTimeoutMs", "startupTimeoutMs", "disabledTools")
 
 
-def server_steps(inventory: Inventory, secrets: Secrets, found: list[tuple[str, Imported]]) -> Iterator[Step]:
+def server_steps(
+    inventory: Inventory, secrets: Secrets, found: list[tuple[str, Imported]], values: dict[str, Choices]
+) -> Iterator[Step]:
     def identity(declaration: Declaration) -> str:
         stored = secrets.values
         filled = declaration.with_texts(
@@ -42,8 +46,7 @@ def server_steps(inventory: Inventory, secrets: Secrets, found: list[tuple[str, 
         merged[key] = list(dict.fromkeys([*origins, origin])), _merged(first, server)
     taken = {*owners, *(server.name for _, server in merged.values())}
     for key, (origins, server) in merged.items():
-        extractor, choices, alias = SecretExtractor({}), list[Decision](), ""
-        shown = parse_server(extractor.extract(server.name, server.config), server.name).endpoint()
+        choices, alias = list[Decision](), ""
         if key not in have and (
             server.name in owners or inventory.harness_servers.has_mounted(mount_name(None, server.name))
         ):
@@ -51,20 +54,23 @@ def server_steps(inventory: Inventory, secrets: Secrets, found: list[tuple[str, 
             taken.add(alias := free_name(server.name, taken))
         if key not in have:
             owners.setdefault(server.name, "user")
+        given = {} if key in have else values.get(f"mcp:{alias or server.name}", {})
+        moved = SecretExtractor({}).extract(server.name, server.config, proposed(server.config) | given)
+        shown = parse_server(moved, server.name).endpoint(marked_plain(server.config, given))
         item = item_of(
             "mcp",
             server.name,
             "",
-            shown,
+            mask_known(shown, secrets.known),
             is_same=key in have,
             choices=choices,
             alias=alias,
-            secrets=len(extractor.extracted),
+            values=[] if key in have else value_rows(server.config, Masking(secrets.known), {}, given),
             notes=server.notes,
         )
         yield Step(
             replace(item, origins=origins, id=f"same:{key[:8]}" if key in have else item.id),
-            partial(_take, server, alias),
+            partial(_take, server, alias, given),
         )
 
 
@@ -79,10 +85,10 @@ def _merged(first: Imported, second: Imported) -> Imported:
     return Imported(first.name, config, first.is_off and second.is_off, notes)
 
 
-def _take(server: Imported, alias: str, work: Work, decision: Decision | None) -> None:
+def _take(server: Imported, alias: str, given: Choices, work: Work, decision: Decision | None) -> None:
     name = alias if decision == "rename" else server.name
     key, config = make_id("mcp", USER, name), dict(server.config)
     policy = msgspec.convert({field: config.pop(field) for field in _POLICY_FIELDS if field in config}, Policy)
-    work.servers["mcp"][name] = work.extractor.extract(name, config)
-    state = with_policy(without_server_choices(work.state, key), key, policy)
+    work.servers["mcp"][name], plain = work.settle(name, config, given)
+    state = with_policy(without_server_choices(work.state, key), key, policy, plain=plain)
     work.state = with_switches(state, [key], OFF) if server.is_off else state

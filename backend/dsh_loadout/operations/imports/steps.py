@@ -1,15 +1,16 @@
 """Defines a step, which imports one thing, and the change that all steps build together."""
 
 import itertools
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
-from dsh_loadout.formats.secret_extraction import SecretExtractor
+from dsh_loadout.formats.secret_extraction import marked_plain, proposed
 from dsh_loadout.formats.stored_state import State
-from dsh_loadout.formats.variables import names_in
 from dsh_loadout.operations.installs import Staged
 from dsh_loadout.operations.json_files import edit_server_files
 from dsh_loadout.operations.writer import Change
+from dsh_loadout.queries.values import new_extractor
 from dsh_loadout.state.history import FileEdit
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.secrets import Secrets
@@ -18,6 +19,7 @@ from dsh_loadout.wire.kinds import Kind
 from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.servers import Json
 from dsh_loadout.wire.sharing import Decision, ImportItem, ImportKind
+from dsh_loadout.wire.values import Choices, ValueRow
 
 
 class Work:
@@ -27,12 +29,19 @@ class Work:
         self.state, self.staged = state, staged
         self.servers: dict[Kind, Json] = {"mcp": {}, "lsp": {}}
         self.files: list[FileEdit] = []
-        declarations = [entry.resource.declaration for entry in inventory.entries.values()]
-        declarations += [resource.declaration for item in staged.values() for resource in item.suite.resources]
-        self.extractor = SecretExtractor(secrets.values, names_in(declarations))
+        declarations = [resource.declaration for item in staged.values() for resource in item.suite.resources]
+        self._new_extractor = cache(partial(new_extractor, inventory, secrets, declarations))
+        self._secrets: dict[str, str] = {}
+
+    def settle(self, name: str, config: Json, given: Choices) -> tuple[Json, list[str]]:
+        """Moves a server's secrets to the store. Returns what is left, and the digests of its plain values."""
+        choices = proposed(config) | given
+        extractor = self._new_extractor()
+        self._secrets = extractor.extracted
+        return extractor.extract(name, config, choices), marked_plain(config, choices)
 
     def change(self, home: Home) -> Change:
-        return Change(self.state, (*self.files, *edit_server_files(home, self.servers)), self.extractor.extracted)
+        return Change(self.state, (*self.files, *edit_server_files(home, self.servers)), self._secrets)
 
 
 class Step(NamedTuple):
@@ -54,7 +63,7 @@ def item_of(
     is_same: bool,
     choices: Iterable[Decision] = (),
     alias: str = "",
-    secrets: int = 0,
+    values: Sequence[ValueRow] = (),
     notes: Iterable[Problem] = (),
 ) -> ImportItem:
     """Describes an item for the preview. An item with `choices` is a clash."""
@@ -68,7 +77,8 @@ def item_of(
         detail=detail,
         choices=offered,
         alias=alias,
-        secrets=secrets,
+        secrets=sum(row.choice == "secret" for row in values),
+        values=list(values),
         notes=list(notes),
     )
 

@@ -3,6 +3,7 @@ from litestar.params import FromQuery, JSONBody
 
 from dsh_loadout.calls.language_servers import restart_server, try_language_draft
 from dsh_loadout.operations import language_servers
+from dsh_loadout.operations.secrets import restart_users
 from dsh_loadout.queries.language_servers import language_server_detail
 from dsh_loadout.web.routing import TheDaemon, post
 from dsh_loadout.wire.replies import Outcome
@@ -17,7 +18,9 @@ async def get_language_server(daemon: TheDaemon, id: FromQuery[str]) -> Language
 
 @post("lsp-servers/add")
 async def add_language_server(daemon: TheDaemon, data: JSONBody[AddLanguageServer]) -> Outcome:
-    return await language_servers.add_language_server(daemon.writer, data)
+    outcome = await language_servers.add_language_server(daemon.writer, data)
+    restart_users(daemon.inventory, daemon.servers, daemon.languages, data.secrets, data.environment)
+    return outcome
 
 
 @post("lsp-servers/remove")
@@ -34,4 +37,6 @@ async def restart_language_server(daemon: TheDaemon, data: JSONBody[AboutServer]
 @post("lsp-servers/test")
 async def try_language_server(daemon: TheDaemon, data: JSONBody[TestServer]) -> Probe:
     """Starts a draft, and saves nothing."""
-    return await try_language_draft(daemon.inventory, daemon.launcher, daemon.home, data)
+    return await try_language_draft(
+        daemon.inventory, daemon.secrets, daemon.bridges, daemon.launcher, daemon.home, data
+    )

@@ -4,8 +4,10 @@ from litestar.params import FromQuery, JSONBody
 from dsh_loadout.calls.probes import caller_in, run_probe, try_mcp_draft
 from dsh_loadout.calls.tools import browse_server, run_tool_trial
 from dsh_loadout.operations import harness_servers, language_servers, mcp_servers, switches
+from dsh_loadout.operations.secrets import restart_users
 from dsh_loadout.queries.language_servers import language_server_config
 from dsh_loadout.queries.mcp_servers import mcp_server_config, server_detail
+from dsh_loadout.queries.values import draft_values
 from dsh_loadout.state.lookup import find_server
 from dsh_loadout.web.routing import TheDaemon, post
 from dsh_loadout.wire import servers as wire
@@ -13,6 +15,7 @@ from dsh_loadout.wire.kinds import ServerKind
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Done, Outcome
 from dsh_loadout.wire.requests import Named
+from dsh_loadout.wire.values import ValueRow
 
 
 @get("mcp-server")
@@ -33,15 +36,28 @@ async def get_server_config(
     """Returns the whole editable configuration, or with `create`, a template."""
     if not (id or create):
         raise Refusal(Fault.MISSING_FIELD.at("server-config", field="id"), "id")
-    return language_server_config(daemon.inventory, id) if kind == "lsp" else mcp_server_config(daemon.views, id)
+    return (
+        language_server_config(daemon.inventory, daemon.secrets, id)
+        if kind == "lsp"
+        else mcp_server_config(daemon.views, id)
+    )
 
 
 @post("server-config/save")
 async def save_server(daemon: TheDaemon, data: JSONBody[wire.SaveServer]) -> Outcome:
     """Replaces the configuration, and connects the server again."""
     if data.kind == "lsp":
-        return await language_servers.save_language_server(daemon.writer, data)
-    return await mcp_servers.save_server(daemon.writer, daemon.servers, data)
+        outcome = await language_servers.save_language_server(daemon.writer, data)
+    else:
+        outcome = await mcp_servers.save_server(daemon.writer, daemon.servers, data)
+    restart_users(daemon.inventory, daemon.servers, daemon.languages, data.secrets, data.environment)
+    return outcome
+
+
+@post("server-config/values")
+async def list_values(daemon: TheDaemon, data: JSONBody[wire.AboutDraft]) -> list[ValueRow]:
+    """Lists the values in a draft, and proposes which are secrets. Nothing is stored or logged."""
+    return draft_values(daemon.inventory, daemon.secrets, data)
 
 
 @post("set-mcp-server-tool")
@@ -51,7 +67,9 @@ async def set_tool(daemon: TheDaemon, data: JSONBody[wire.SetTool]) -> Outcome:
 
 @post("mcp-servers/add")
 async def add_server(daemon: TheDaemon, data: JSONBody[wire.AddServer]) -> Outcome:
-    return await mcp_servers.add_server(daemon.writer, data)
+    outcome = await mcp_servers.add_server(daemon.writer, data)
+    restart_users(daemon.inventory, daemon.servers, daemon.languages, data.secrets, data.environment)
+    return outcome
 
 
 @post("mcp-servers/remove")
@@ -87,7 +105,7 @@ async def probe_server(daemon: TheDaemon, data: JSONBody[wire.ProbeServer]) -> w
 @post("mcp-servers/test")
 async def try_draft(daemon: TheDaemon, data: JSONBody[wire.TestServer]) -> wire.Probe:
     """Connects with a draft, and saves nothing."""
-    return await try_mcp_draft(daemon.inventory, daemon.servers, daemon.launcher, data)
+    return await try_mcp_draft(daemon.inventory, daemon.secrets, daemon.bridges, daemon.servers, daemon.launcher, data)
 
 
 @post("mcp-servers/call")
@@ -103,7 +121,7 @@ async def browse(daemon: TheDaemon, data: JSONBody[wire.Browse]) -> wire.Trial:
 
 @post("harness-servers/preview")
 async def preview_patch(daemon: TheDaemon, data: JSONBody[wire.HarnessChange]) -> wire.HarnessPatch:
-    return harness_servers.preview_patch(daemon.inventory, daemon.home, data)
+    return harness_servers.preview_patch(daemon.inventory, daemon.secrets, daemon.home, data)
 
 
 @post("harness-servers/write")
