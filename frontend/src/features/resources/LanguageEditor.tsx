@@ -1,3 +1,4 @@
+import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { t } from "../../i18n";
 import { get, type Refused } from "../../live/api";
@@ -11,6 +12,7 @@ import { parsed, soleServer } from "../../ui/json";
 import { NotationSwitch } from "../../ui/NotationSwitch";
 import { ReadOnce } from "../../ui/ReadOnce";
 import { usePastes } from "../../ui/usePastes";
+import { useValues } from "../../ui/useValues";
 import type { LanguageServerConfig } from "../../wire/schema";
 import { FIELDS, NOTATIONS, type Notation, PAIRS, textsOf, typedOver, withPasted, withTyped } from "./languageDraft";
 
@@ -43,6 +45,7 @@ function Form({ given }: { given: LanguageServerConfig }) {
   const faults = { notJson: t().notJson, oneServer: words.oneLanguageServer };
   const unreadable = typeof read === "string" ? faults[read] : id && name !== key ? t().servers.fixedName : undefined;
   const isBlocked = Boolean(unreadable) || invalid.length > 0 || pastes.isReading;
+  const values = useValues({ kind: "lsp", id, config });
   const isSuites = id !== null && tables.resources.value.get(id)?.owner === "suite";
 
   function show(view: "form" | "json"): void {
@@ -72,21 +75,30 @@ function Form({ given }: { given: LanguageServerConfig }) {
     <Editing
       title={id ? t().editOf(key) : t().resources.create.lsp}
       note={isSuites ? t().servers.savesOverride : words.savesIn(`${daemon.value?.agentsHome}/lsp.json`)}
-      isDirty={isBlocked || pastes.hasText || JSON.stringify([name, config]) !== JSON.stringify([key, stored])}
+      isDirty={
+        isBlocked ||
+        pastes.hasText ||
+        values.isDirty ||
+        JSON.stringify([name, config]) !== JSON.stringify([key, stored])
+      }
       fields={json === undefined ? ["name", ...FIELDS] : []}
       control={<NotationSwitch isJson={json !== undefined} onChange={show} />}
       status={unreadable && <p class="field-error">{unreadable}</p>}
       test={{
         ...test,
-        run: isBlocked ? undefined : () => test.run({ id, config }),
+        run: isBlocked ? undefined : async () => test.run({ id, config, ...(await values.decided()) }),
         answered: ({ milliseconds }) => words.started(milliseconds),
       }}
       save={
         name && !isBlocked
-          ? (refused) =>
+          ? async (refused) =>
               id
-                ? change("server-config/save", { kind: "lsp", id, config, revision }, refused)
-                : change("lsp-servers/add", { name, config }, refused)
+                ? change(
+                    "server-config/save",
+                    { kind: "lsp", id, config, revision, ...(await values.decided()) },
+                    refused,
+                  )
+                : change("lsp-servers/add", { name, config, ...(await values.decided()) }, refused)
           : undefined
       }
       remove={
@@ -110,10 +122,17 @@ function Form({ given }: { given: LanguageServerConfig }) {
               refusal={refusal}
               onChange={(typed) => setForm({ ...form, name: typed })}
             />
-            {FIELDS.flatMap((field) => [fieldOf(field, refusal), ...pastes.beside(field)])}
+            {FIELDS.flatMap((field) => [
+              fieldOf(field, refusal),
+              ...pastes.beside(field),
+              field === "env" && <Fragment key="values">{values.fields}</Fragment>,
+            ])}
           </>
         ) : (
-          <JsonEditor value={json} onChange={setJson} />
+          <>
+            <JsonEditor value={json} onChange={setJson} />
+            {values.fields}
+          </>
         )
       }
     </Editing>

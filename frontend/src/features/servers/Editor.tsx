@@ -13,6 +13,8 @@ import { JsonEditor } from "../../ui/JsonEditor";
 import { NotationSwitch } from "../../ui/NotationSwitch";
 import { ReadOnce } from "../../ui/ReadOnce";
 import { usePastes } from "../../ui/usePastes";
+import { useValues } from "../../ui/useValues";
+import type { Choices } from "../../ui/Values";
 import type { ServerConfig } from "../../wire/schema";
 import {
   configOf,
@@ -48,6 +50,7 @@ function DraftEditor({ stored }: { stored: ServerConfig }) {
   const [json, setJson] = useState<string>();
   const [isHarnessRow, setHarnessRow] = useState(!stored.editable);
   const [asking, setAsking] = useState<"delete" | "patch">();
+  const [plain, setPlain] = useState<Choices>({});
   const test = useCall("mcp-servers/test");
   const pastes = usePastes<Draft>({
     form: formDraft,
@@ -67,6 +70,7 @@ function DraftEditor({ stored }: { stored: ServerConfig }) {
         : undefined;
   const isBlocked = Boolean(unreadable || fault) || pastes.isReading;
   const [config, policy] = [configOf(draft), policyChange(draft, storedPolicy(stored))];
+  const values = useValues({ kind: "mcp", id, config }, !isHarnessRow);
   const owner = (id && tables.resources.value.get(id)?.owner) || "user";
 
   function show(view: "form" | "json"): void {
@@ -82,11 +86,19 @@ function DraftEditor({ stored }: { stored: ServerConfig }) {
     return false;
   }
 
-  function save(refused: (error: Refused) => void): Promise<boolean> {
-    if (isHarnessRow) return confirm("patch");
+  async function save(refused: (error: Refused) => void): Promise<boolean> {
+    const decided = await values.decided();
+    if (isHarnessRow) {
+      setPlain(decided.values);
+      return confirm("patch");
+    }
     return id
-      ? change("server-config/save", { kind: "mcp", id, config, policy, revision: stored.revision }, refused)
-      : change("mcp-servers/add", { name: draft.name, config, policy }, refused);
+      ? change(
+          "server-config/save",
+          { kind: "mcp", id, config, policy, revision: stored.revision, ...decided },
+          refused,
+        )
+      : change("mcp-servers/add", { name: draft.name, config, policy, ...decided }, refused);
   }
 
   const jsonError = json !== undefined && (unreadable ?? (fault && words[fault]));
@@ -95,14 +107,14 @@ function DraftEditor({ stored }: { stored: ServerConfig }) {
     <>
       <Editing
         title={id ? t().editOf(stored.key) : t().resources.create.mcp}
-        isDirty={Boolean(unreadable) || pastes.hasText || documentOf(draft) !== documentOf(initial)}
+        isDirty={Boolean(unreadable) || pastes.hasText || values.isDirty || documentOf(draft) !== documentOf(initial)}
         fields={json === undefined ? FORM_FIELDS : []}
         control={<NotationSwitch isJson={json !== undefined} onChange={show} />}
         status={jsonError && <p class="field-error">{jsonError}</p>}
         note={isHarnessRow ? words.savesPatch : note}
         test={{
           ...test,
-          run: isBlocked ? undefined : () => test.run({ id, config, policy }),
+          run: isBlocked ? undefined : async () => test.run({ id, config, policy, ...(await values.decided()) }),
           answered: ({ tools, milliseconds }) => words.answered(tools, milliseconds),
         }}
         remove={id && owner === "user" ? { label: t().delete, run: () => confirm("delete") } : undefined}
@@ -125,12 +137,16 @@ function DraftEditor({ stored }: { stored: ServerConfig }) {
               isHarnessRow={isHarnessRow}
               refusal={refusal}
               pastes={pastes}
+              values={values.fields}
               onChange={setDraft}
             >
               {!id && <Checkbox label={words.asHarnessRow} isOn={isHarnessRow} onChange={setHarnessRow} />}
             </ServerForm>
           ) : (
-            <JsonEditor value={json} onChange={setJson} />
+            <>
+              <JsonEditor value={json} onChange={setJson} />
+              {values.fields}
+            </>
           )
         }
       </Editing>
@@ -149,6 +165,7 @@ function DraftEditor({ stored }: { stored: ServerConfig }) {
           request={{
             change: id ? "edit" : "add",
             name: draft.name,
+            values: plain,
             config: { ...config, toolCallTimeoutMs: policyOf(draft).toolCallTimeoutMs ?? config.toolCallTimeoutMs },
           }}
           onWritten={closeDialog}

@@ -2,19 +2,15 @@ import "./ServerForm.css";
 import type { ComponentChildren } from "preact";
 import { t } from "../../i18n";
 import type { Refused } from "../../live/api";
-import { daemon } from "../../live/tables";
 import { Button } from "../../ui/Button";
 import { Disclosure } from "../../ui/Disclosure";
 import { Field, FieldNote } from "../../ui/Field";
 import { Segmented } from "../../ui/Segmented";
 import type { Pastes } from "../../ui/usePastes";
 import type { ServerConfig } from "../../wire/schema";
-import { configOf, type Draft, draftOf, faultsOf } from "./draft";
+import { type Draft, draftOf, faultsOf } from "./draft";
 import { Pairs } from "./Pairs";
-import { SecretInput } from "./SecretInput";
 import { TEMPLATES } from "./templates";
-
-const FOLDERS = /PLUGIN_(ROOT|DATA)$|_PROJECT_DIR$|^workspaceFolder$/;
 
 interface Props {
   draft: Draft;
@@ -23,12 +19,14 @@ interface Props {
   isHarnessRow: boolean;
   refusal?: Refused;
   pastes: Pastes;
+  /** These fields ask which values are secrets. */
+  values: ComponentChildren;
   onChange(draft: Draft): void;
   /** Children go at the end of the Advanced part. */
   children?: ComponentChildren;
 }
 
-export function ServerForm({ draft, stored, isHarnessRow, refusal, pastes, onChange, children }: Props) {
+export function ServerForm({ draft, stored, isHarnessRow, refusal, pastes, values, onChange, children }: Props) {
   const words = t().servers;
   const isNew = stored.id === null;
   const faults = faultsOf(draft, isNew);
@@ -92,7 +90,7 @@ export function ServerForm({ draft, stored, isHarnessRow, refusal, pastes, onCha
           {pairs("headers")}
         </>
       )}
-      {!isHarnessRow && <SecretFields draft={draft} />}
+      {values}
       <Disclosure
         summary={words.advanced}
         isForcedOpen={Boolean(faults.toolCall || faults.startup || refusal?.blames("cwd"))}
@@ -122,21 +120,3 @@ export function ServerForm({ draft, stored, isHarnessRow, refusal, pastes, onCha
 
 const inherited = ({ policy }: ServerConfig, name: "toolCallTimeoutMs" | "startupTimeoutMs") =>
   policy[name].suite ?? policy[name].default;
-
-function SecretFields({ draft }: { draft: Draft }) {
-  const words = t().servers;
-  const used = [...JSON.stringify(configOf(draft)).matchAll(/\$\{(?:env:)?([A-Za-z_]\w*)(?::-[^}]*)?\}/g)];
-  const names = [...new Set(used.map(([, name = ""]) => name))].filter((name) => !FOLDERS.test(name));
-  if (names.length === 0) return null;
-  return (
-    <fieldset class="field">
-      <legend>{words.credentials}</legend>
-      {names.map((name) => (
-        <SecretInput key={name} name={name}>
-          <span class="tag">{daemon.value?.secrets.includes(name) ? words.sources.store : words.notStored}</span>
-        </SecretInput>
-      ))}
-      <p class="muted">{words.secretsNote}</p>
-    </fieldset>
-  );
-}

@@ -12,6 +12,7 @@ import { Field } from "../../ui/Field";
 import { Paged } from "../../ui/Paged";
 import { Problems, RefusalBand } from "../../ui/Problems";
 import { Segmented } from "../../ui/Segmented";
+import { type Choices, IncomingValues } from "../../ui/Values";
 import type { ImportItem, Problem } from "../../wire/schema";
 
 type Decision = ImportItem["choices"][number];
@@ -24,6 +25,7 @@ export function Import() {
   const [typed, setTyped] = useState("");
   const [settled, setSettled] = useState("");
   const [choices, setChoices] = useState<Record<string, Decision>>({});
+  const [values, setValues] = useState<Record<string, Choices>>({});
   const [refusal, setRefusal] = useState<Refused>();
   const [leftOut, setLeftOut] = useState<Problem[]>();
   useEffect(() => {
@@ -41,7 +43,11 @@ export function Import() {
   const count = preview?.items.filter((item) => item.status !== "same" && decisionOf(item) !== "skip").length ?? 0;
 
   async function run(): Promise<void> {
-    const outcome = await outcomeOf("import", { ...from, choices, fingerprint: preview?.fingerprint }, setRefusal);
+    const outcome = await outcomeOf(
+      "import",
+      { ...from, choices, values, fingerprint: preview?.fingerprint },
+      setRefusal,
+    );
     const known = new Set(preview?.problems.map((problem) => JSON.stringify(problem)));
     const newProblems = outcome?.problems.filter((problem) => !known.has(JSON.stringify(problem)));
     if (newProblems?.length === 0) closeDialog();
@@ -77,6 +83,7 @@ export function Import() {
             setTyped("");
             setSettled("");
             setChoices({});
+            setValues({});
           }}
         />
       </div>
@@ -89,7 +96,10 @@ export function Import() {
           rows={way === "text" ? 6 : undefined}
           value={typed}
           refusal={error}
-          onChange={setTyped}
+          onChange={(text) => {
+            setTyped(text);
+            setValues({});
+          }}
         />
       )}
       {preview?.items.length === 0 && <p class="muted">{words.nothing}</p>}
@@ -99,6 +109,8 @@ export function Import() {
             key={item.id}
             item={item}
             decision={decisionOf(item)}
+            chosen={values[item.id] ?? {}}
+            onChoose={(chosen) => setValues({ ...values, [item.id]: chosen })}
             onDecide={(decision) => setChoices({ ...choices, [item.id]: decision })}
           />
         )}
@@ -111,14 +123,19 @@ export function Import() {
 function Line({
   item,
   decision,
+  chosen,
   onDecide,
+  onChoose,
 }: {
   item: ImportItem;
   decision?: Decision;
+  chosen: Choices;
   onDecide(decision: Decision): void;
+  onChoose(chosen: Choices): void;
 }) {
   const words = t().sharing;
-  const { name, kind, status, origins, detail, choices, alias, secrets, notes } = item;
+  const { name, kind, status, origins, detail, choices, alias, values, notes } = item;
+  const secrets = values.filter((row) => (chosen[row.id] ?? row.choice) === "secret").length;
   const isWanted = status !== "same" && decision !== "skip";
   return (
     <article class="import-line stack" aria-label={name}>
@@ -149,6 +166,7 @@ function Line({
         )}
       </div>
       {detail && <p class="muted">{kind === "mcp" || kind === "sources" ? <code>{detail}</code> : detail}</p>}
+      {isWanted && <IncomingValues rows={values} choices={chosen} isFolded onChange={onChoose} />}
       {isWanted && secrets > 0 && <p class="muted">{words.secrets(secrets)}</p>}
       {isWanted && <Problems problems={notes} />}
     </article>
