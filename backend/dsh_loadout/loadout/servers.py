@@ -120,7 +120,9 @@ def server_of(
             Phrase.PROCESS_PER_WORKSPACE: server.needs_project or server.runs_project_code,
         }
         problems = [Fault.BACKEND_LACKS.at(key, feature=feature) for feature, applies in lacking.items() if applies]
-    return replace(resource, description=server.declaration.endpoint(), problems=problems, declaration=config), server
+    return replace(
+        resource, description=server.declaration.endpoint(policy.plain), problems=problems, declaration=config
+    ), server
 
 
 class PricedTool(NamedTuple):

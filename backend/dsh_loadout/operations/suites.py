@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Suite
-from dsh_loadout.catalog.options import check_answer, secret_name
+from dsh_loadout.catalog.options import sorted_answers
 from dsh_loadout.formats.ids import source_of, without_source
 from dsh_loadout.formats.stored_state import OFF, State, revision_of, with_switches, without
 from dsh_loadout.loadout.entries import approval_hashes_of, resource_id
@@ -111,9 +111,7 @@ async def configure(writer: Writer, servers: McpServers, languages: LanguageServ
 
     def plan(state: State) -> Change:
         installed_suites(writer.inventory, [key])
-        options, sensitive = _answers(
-            writer.inventory, writer.secrets, key, writer.inventory.suites[key], request.options
-        )
+        options, sensitive = _answers(writer.inventory, writer.secrets, key, writer.inventory.suites[key], request)
         secrets.update(sensitive)
         installs = state.installs | {key: replace(state.installs[key], options=options)}
         return Change(replace(state, installs=installs), secrets=secrets)
@@ -152,7 +150,7 @@ async def _install_offered(writer: Writer, action: Action, wanted: dict[str, Rev
         item = staged[key] = as_offered(key, suite, revision_of(writer.inventory.state, key))
         if reviewed.fingerprint not in (None, fingerprint(item.revision, item.approval_hashes)):
             raise Fault.SOURCE_CHANGED.refusal(key)
-        secrets |= _answers(writer.inventory, writer.secrets, key, suite, reviewed.options)[1]
+        secrets |= _answers(writer.inventory, writer.secrets, key, suite, reviewed)[1]
         left_out += _parts(key, suite, reviewed.leave_out)
     async with tracked(writer, action, list(wanted), request) as operation:
         copies = await copy_suites(writer.home, staged, operation)
@@ -164,7 +162,7 @@ async def _install_offered(writer: Writer, action: Action, wanted: dict[str, Rev
                     raise Fault.SOURCE_CHANGED.refusal(key)
                 # It may have been installed, uninstalled or configured meanwhile.
                 if (key in state.installs) == (action == "update"):
-                    options, _ = _answers(writer.inventory, writer.secrets, key, staged[key].suite, wanted[key].options)
+                    options, _ = _answers(writer.inventory, writer.secrets, key, staged[key].suite, wanted[key])
                     installs[key] = replace(copy, options=options)
             return Change(with_switches(with_installs(state, staged, installs), left_out, OFF), secrets=secrets)
 
@@ -178,24 +176,7 @@ def _parts(suite_id: str, suite: Suite, names: list[str]) -> list[str]:
 
 
 def _answers(
-    inventory: Inventory, secrets: Secrets, suite_id: str, suite: Suite, given: dict[str, str]
+    inventory: Inventory, secrets: Secrets, suite_id: str, suite: Suite, request: Reviewed | Configure
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """Returns the plain answers, with those given earlier, and the sensitive ones by their names in the store."""
     earlier = inventory.state.installs[suite_id].options if suite_id in inventory.state.installs else {}
-    options = {option.key: option for option in suite.options}
-    for key in given.keys() - options.keys():
-        raise Refusal(Fault.NOT_FOUND.at(suite_id, name=key), key)
-    plain: dict[str, str] = {}
-    sensitive: dict[str, str] = {}
-    for key, option in options.items():
-        name = secret_name(suite_id, key)
-        answer = given.get(key, earlier.get(key, "")).strip()
-        if answer:
-            check_answer(option, answer)
-            if option.sensitive:
-                sensitive[name] = answer
-            else:
-                plain[key] = answer
-        elif option.required and not option.default and name not in secrets.values:
-            raise Refusal(Fault.OPTION_NEEDED.at(suite_id, title=option.title, key=key), key)
-    return plain, sensitive
+    return sorted_answers(suite_id, suite.options, earlier, request.options, request.values, secrets.names)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from dsh_loadout.catalog.contents import content_of
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.catalog.options import option_values, with_options
+from dsh_loadout.catalog.review import hook_secrets
 from dsh_loadout.formats.ids import parse_id, source_of
 from dsh_loadout.formats.language_servers import parse_declaration
 from dsh_loadout.formats.locations import classify
@@ -61,9 +62,11 @@ async def sync_review(writer: Writer, request: Sync) -> SyncReview:
             kind=server_kind(key), name=parse_id(key).name, description="", path=ready.drift.file, declaration=config
         )
     sources = sorted({redact(source.location) for source in ready.sources.values()})
-    return SyncReview(
-        ready.drift, sources, await review_for(writer.bridges, resources, request.environment), digest(ready.lock)
-    )
+    found = await review_for(writer.bridges, resources, request.environment, writer.secrets.known)
+    given = [
+        title for item in ready.staged.values() for title in hook_secrets(item.suite.options, item.suite.resources)
+    ]
+    return SyncReview(ready.drift, sources, replace(found, hook_secrets=given), digest(ready.lock))
 
 
 async def sync_workspace(writer: Writer, request: Sync) -> Reported:

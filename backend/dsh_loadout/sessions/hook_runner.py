@@ -4,7 +4,7 @@ from collections import deque
 
 from msgspec.structs import replace
 
-from dsh_loadout.catalog.options import option_values, secret_name, with_options
+from dsh_loadout.catalog.options import as_answered, option_values, secret_name, with_options
 from dsh_loadout.formats import placeholders
 from dsh_loadout.formats.hooks import Hook
 from dsh_loadout.formats.redaction import redact, secrets_in
@@ -68,8 +68,9 @@ class HookRunner:
         """Returns the answers to the options of a hook's suite, the sensitive ones too."""
         if not entry.root:
             return {}
-        options, stored = self._inventory.suites[entry.holder].options, self._secrets.values
-        return option_values(entry.holder, options, self._inventory.state.installs[entry.holder].options) | {
+        answers, stored = self._inventory.state.installs[entry.holder].options, self._secrets.values
+        options = as_answered(entry.holder, self._inventory.suites[entry.holder].options, answers)
+        return option_values(entry.holder, options, answers) | {
             item.key: stored.get(secret_name(entry.holder, item.key), item.default)
             for item in options
             if item.sensitive

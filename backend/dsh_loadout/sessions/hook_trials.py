@@ -6,12 +6,13 @@ from msgspec.structs import replace
 
 from dsh_loadout.formats.hooks import TOOL_EVENTS, parse_hook
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.redaction import redact
+from dsh_loadout.queries.values import masking_of
 from dsh_loadout.sessions.hook_runner import HookRunner
 from dsh_loadout.sessions.hooks import common_input
 from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.lookup import find_resource, require_approved
+from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.wire.hooks import HookDetail, HookRun, TryHook
 from dsh_loadout.wire.problems import Fault
 
@@ -29,7 +30,7 @@ async def run_hook_trial(inventory: Inventory, hooks: HookRunner, bridges: Bridg
     return hooks.redacted(entry, run)
 
 
-def hook_detail(inventory: Inventory, hooks: HookRunner, name: str) -> HookDetail:
+def hook_detail(inventory: Inventory, secrets: Secrets, hooks: HookRunner, name: str) -> HookDetail:
     entry = find_resource(inventory, "hooks", name)
     declaration = entry.resource.declaration
     handler = declaration["handler"] if isinstance(declaration["handler"], dict) else {}
@@ -38,7 +39,7 @@ def hook_detail(inventory: Inventory, hooks: HookRunner, name: str) -> HookDetai
     if event in TOOL_EVENTS:
         sample |= {"tool_name": "Bash", "tool_input": {"command": "true"}, "tool_use_id": "dry-run"}
     sample |= {"UserPromptSubmit": {"prompt": "Hello"}, "SessionStart": {"source": "startup"}}.get(event, {})
-    command = redact(str(handler.get("command") or handler.get("bash") or ""))
+    command = masking_of(inventory, secrets, entry).shown(str(handler.get("command") or handler.get("bash") or ""))
     seconds = timeout if isinstance(timeout, int | float) else None
     return HookDetail(
         event=event,

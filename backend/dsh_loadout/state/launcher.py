@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import secrets_in
 from dsh_loadout.formats.servers import Declaration
+from dsh_loadout.formats.stored_state import ServerPolicy
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.placement import ANY_PROJECT, Placement, place
 from dsh_loadout.services.mcp.detours import with_detour, wrapped_launchers
@@ -132,6 +133,7 @@ class Launcher:
         if not entry.is_unchanged_since_read():
             raise Fault.UNAPPROVED.refusal(entry.name)
         environment = self._bridges.environment(caller.environment)
+        policy = entry.server.policy if entry.server else self._inventory.state.policies.get(entry.id, ServerPolicy())
         folders = entry.root, data_folder(self._home, entry), project
         filled, values = fill_in(entry.name, declaration, folders, [self._secrets.values, environment])
         return Launch(
@@ -139,7 +141,7 @@ class Launcher:
             key=digest(filled),
             declaration=filled,
             environment=scrub(environment),
-            secrets=[*values, *self._secrets.values.values(), *secrets_in(config)],
+            secrets=[*values, *self._secrets.values.values(), *secrets_in(config, policy.plain)],
             startup_seconds=0,
         )
 

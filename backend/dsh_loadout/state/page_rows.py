@@ -4,12 +4,12 @@ from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Market
 from dsh_loadout.formats.ids import USERS_SUITE, kind_key, source_of, without_source
-from dsh_loadout.formats.redaction import redact
+from dsh_loadout.formats.redaction import mask_known, redact
 from dsh_loadout.formats.stored_state import OFF, ON_DEMAND, Source
 from dsh_loadout.loadout.entries import Entry, resource_id
 from dsh_loadout.loadout.resolver import USABLE, status_of
 from dsh_loadout.state.server_views import ServerViews
-from dsh_loadout.wire.kinds import KINDS
+from dsh_loadout.wire.kinds import KINDS, TRAITS
 from dsh_loadout.wire.problems import Fault, Problem
 from dsh_loadout.wire.rows import ResourceRow, SourceRow, SuiteRow
 
@@ -69,7 +69,7 @@ def resource_row(views: ServerViews, entry: Entry) -> ResourceRow:
     row = ResourceRow(
         id=entry.id,
         name=entry.name,
-        description=resource.description,
+        description=mask_known(resource.description, views.secrets.known if TRAITS[resource.kind].runs_code else ()),
         owner=entry.owner,
         enabled=state.switches.get(entry.id) != OFF,
         problems=entry.problems,

@@ -102,7 +102,7 @@ class ServerView:
         return [
             *self._secrets.values.values(),
             *(variables[name] for variables in environments for name in names if name in variables),
-            *(secret for config in configs for secret in secrets_in(config)),
+            *(secret for config in configs for secret in secrets_in(config, self.server.policy.plain)),
             *(secret for slot in self._servers.pool.slots(self.entry.id) for secret in slot.secrets()),
         ]
 

@@ -7,6 +7,7 @@ from msgspec import UNSET, Meta, UnsetType, field
 from dsh_loadout.wire.base import Request
 from dsh_loadout.wire.kinds import Kind, OnDemandKind, Switchable
 from dsh_loadout.wire.rows import Backend
+from dsh_loadout.wire.values import Choices
 
 Text = Annotated[str, Meta(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
 Variable = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
@@ -71,12 +72,14 @@ class Reviewed(Request, frozen=True):
     With the `fingerprint` of a review, the install is refused if the suite has changed since.
 
     `leaveOut` has the ids or names of resources to switch off. `options` has the answers to what the suite asks.
+    `values` goes by option, and moves an answer to the secret store that the suite does not call sensitive.
     """
 
     id: Text
     fingerprint: Text | None = None
     leave_out: list[Text] = field(default_factory=list)
     options: dict[str, str] = field(default_factory=dict)
+    values: Choices = field(default_factory=dict)
 
 
 class Configure(FromCaller, frozen=True):
@@ -84,6 +87,7 @@ class Configure(FromCaller, frozen=True):
 
     id: Text
     options: dict[str, str]
+    values: Choices = field(default_factory=dict)
 
 
 class Install(Tracked, frozen=True):

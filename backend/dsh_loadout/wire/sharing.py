@@ -10,6 +10,7 @@ from dsh_loadout.wire.problems import Problem
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import FromCaller, Text, Tracked
 from dsh_loadout.wire.suites import Review
+from dsh_loadout.wire.values import Choices, ValueRow
 
 ImportClient = Literal[
     "claude-code",
@@ -34,7 +35,8 @@ class Import(Tracked, frozen=True, kw_only=True):
     """Imports from a `file`, from `text`, or else from the usual places of the `clients`, which by default are all.
 
     A `workspace`'s own files are read too. `choices` goes by item id; a clash that has none keeps both. With the
-    `fingerprint` of a preview, it is refused if what it would import has changed since.
+    `fingerprint` of a preview, it is refused if what it would import has changed since. `values` also goes by item
+    id, and overrules what the preview proposes for the store.
     """
 
     clients: list[ImportClient] = field(default_factory=list)
@@ -42,6 +44,7 @@ class Import(Tracked, frozen=True, kw_only=True):
     text: str | None = None
     workspace: Text | None = None
     choices: dict[str, Decision] = field(default_factory=dict)
+    values: dict[str, Choices] = field(default_factory=dict)
     fingerprint: Text | None = None
 
 
@@ -62,6 +65,7 @@ class ImportItem(Wire, frozen=True, kw_only=True):
     choices: list[Decision]
     alias: str
     secrets: int
+    values: list[ValueRow]
     notes: list[Problem]
 
 

@@ -66,7 +66,6 @@ export const serversInEnglish = {
   notStored: "Not stored",
   secretOf: (name: string) => `Value of ${name}`,
   setSecret: "Set",
-  secretsNote: "A secret is stored as soon as you set it, and is never shown again.",
 
   toolsTitle: "Tools",
   lastSeen: (time: string) => `last seen ${time}`,
@@ -152,7 +151,7 @@ export const serversInEnglish = {
     disable: "Disable its row",
     manage: "Manage here",
   } satisfies Record<HarnessChange["change"], string>,
-  patchNote: (file: string) => `This is appended to ${file}, which is backed up first. Secrets are masked only here.`,
+  patchNote: (file: string) => `This is appended to ${file}, which is backed up first.`,
   harnessOwns: "The harness connects it, from a row in its own configuration.",
   savesPatch: "You see the change to the harness's file before it is written.",
   manageNote: "The server is added to your mcp.json, and this disables the harness's row, in one step.",

@@ -57,7 +57,6 @@ export const serversInChinese: Strings["servers"] = {
   notStored: "未存储",
   secretOf: (name) => `${name} 的值`,
   setSecret: "设置",
-  secretsNote: "密钥设置后立即保存，且不会再显示。",
 
   toolsTitle: "工具",
   lastSeen: (time) => `上次获取于 ${time}`,
@@ -143,7 +142,7 @@ export const serversInChinese: Strings["servers"] = {
     disable: "停用配置行",
     manage: "在这里接管",
   },
-  patchNote: (file) => `以下内容会追加到 ${file}，写入前先备份。密钥只在这里被遮盖。`,
+  patchNote: (file) => `以下内容会追加到 ${file}，写入前先备份。`,
   harnessOwns: "它由 Harness 根据自己配置中的一行来连接。",
   savesPatch: "写入 Harness 的文件之前，会先显示改动内容。",
   manageNote: "该服务器会加入你的 mcp.json，同时用以下内容停用 Harness 的配置行，一步完成。",

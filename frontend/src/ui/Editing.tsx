@@ -23,7 +23,7 @@ interface Props {
   control?: ComponentChildren;
   status?: ComponentChildren;
   /** Tries the draft before it is saved, and says how that went. */
-  test?: Test & { error?: Refused; run?(): unknown };
+  test?: Test & { error?: Refused; run?(): Promise<unknown> };
   /** This button goes before Cancel. */
   extra?: ComponentChildren;
   children(refusal: Refused | undefined): ComponentChildren;
@@ -33,12 +33,14 @@ interface Props {
 export function Editing(props: Props) {
   const { title, note, isDirty, save, saveLabel, remove, fields, control, status, test, extra, children } = props;
   const [refused, setRefused] = useState<Refused>();
-  const attempt = async (run?: Attempt) => (await run?.(setRefused)) && closeDialog();
+  // A step may have to ask the daemon something before its own request.
+  const explain = (error: Refused) => void setRefused(error);
+  const attempt = async (run?: Attempt) => (await run?.(setRefused).catch(explain)) && closeDialog();
   const refusal = refused ?? test?.error;
   const isUnplaced = refusal && !refusal.blames(...fields);
   function runTest(): void {
     setRefused(undefined);
-    test?.run?.();
+    test?.run?.().catch(explain);
   }
   return (
     <Dialog

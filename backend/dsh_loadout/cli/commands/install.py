@@ -4,12 +4,14 @@ from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
 from dsh_loadout.cli.output import approve, counted, ignored_yes_option, print_problems, say, yes_option
 from dsh_loadout.cli.progress import post_tracked
-from dsh_loadout.cli.review import answers_for, option_option, parse_answers, print_review
+from dsh_loadout.cli.review import answers_for, option_option, option_rows, parse_answers, print_review
+from dsh_loadout.cli.values import Wishes, value_options
 from dsh_loadout.wire.kinds import KINDS
 from dsh_loadout.wire.replies import Outcome, SuiteDetail
 from dsh_loadout.wire.requests import AboutSuites, Configure, Install, Reviewed
 from dsh_loadout.wire.rows import SuiteRow
-from dsh_loadout.wire.suites import UpdateReview
+from dsh_loadout.wire.suites import Option, UpdateReview
+from dsh_loadout.wire.values import Choices
 
 suites_argument = click.argument("suites", nargs=-1, required=True, metavar="SOURCE/SUITE...")
 
@@ -18,8 +20,17 @@ suites_argument = click.argument("suites", nargs=-1, required=True, metavar="SOU
 @suites_argument
 @click.option("--without", multiple=True, metavar="KIND:NAME", help="Install this resource switched off.")
 @option_option
+@value_options
 @yes_option
-def install(suites: tuple[str, ...], without: tuple[str, ...], given: tuple[str, ...], yes: bool) -> None:
+def install(
+    suites: tuple[str, ...],
+    *,
+    without: tuple[str, ...],
+    given: tuple[str, ...],
+    secret: tuple[str, ...],
+    plain: tuple[str, ...],
+    yes: bool,
+) -> None:
     """Show what suites bring, then install them. One that lives elsewhere is fetched first."""
     client = connect()
     details = [client.get("suite", SuiteDetail, id=suite) for suite in suites]
@@ -35,6 +46,7 @@ def install(suites: tuple[str, ...], without: tuple[str, ...], given: tuple[str,
         if not any(name in spellings for *_, spellings in parts):
             raise click.BadParameter(f"no resource is called {name!r}", param_hint="--without")
     answers = parse_answers(given, [option for detail in details for option in detail.options])
+    wishes = _wishes(secret, plain, {detail.row.id: detail.options for detail in details})
     new = [detail for detail in details if not detail.row.installed]
     if new and all(detail.row.installable for detail in new):
         _print_details(new)
@@ -44,7 +56,7 @@ def install(suites: tuple[str, ...], without: tuple[str, ...], given: tuple[str,
             detail.row.id,
             detail.fingerprint,
             [key for suite, key, spellings in parts if suite == detail.row.id and set(spellings) & set(without)],
-            answers_for(detail.options, answers, yes or detail.row.installed),
+            *_answered(detail.row.id, detail.options, answers, wishes, yes or detail.row.installed),
         )
         for detail in details
     ]
@@ -54,8 +66,11 @@ def install(suites: tuple[str, ...], without: tuple[str, ...], given: tuple[str,
 @click.command()
 @click.argument("suites", nargs=-1, metavar="[SOURCE/SUITE...]")
 @option_option
+@value_options
 @yes_option
-def update(suites: tuple[str, ...], given: tuple[str, ...], yes: bool) -> None:
+def update(
+    suites: tuple[str, ...], given: tuple[str, ...], secret: tuple[str, ...], plain: tuple[str, ...], yes: bool
+) -> None:
     """Show the updates that a refresh has found, then install them. By default, all suites are updated."""
     client = connect()
     rows = [client.get("suite", SuiteDetail, id=suite).row for suite in suites] or client.get("suites", list[SuiteRow])
@@ -65,6 +80,7 @@ def update(suites: tuple[str, ...], given: tuple[str, ...], yes: bool) -> None:
         say("There is no update. `dsh-loadout source refresh` looks for new ones.")
         return
     answers = parse_answers(given, [option for review in reviews for option in review.options])
+    wishes = _wishes(secret, plain, {review.id: review.options for review in reviews})
     for review in reviews:
         say(
             f"{review.id} {review.from_version} -> {review.to_version}"
@@ -80,7 +96,8 @@ def update(suites: tuple[str, ...], given: tuple[str, ...], yes: bool) -> None:
                 say(f"  {line}")
     approve(f"Update {counted(len(reviews), 'suite')}?", yes)
     reviewed = [
-        Reviewed(review.id, review.fingerprint, [], answers_for(review.options, answers, yes)) for review in reviews
+        Reviewed(review.id, review.fingerprint, [], *_answered(review.id, review.options, answers, wishes, yes))
+        for review in reviews
     ]
     print_outcome(post_tracked(client, "update", Install(reviewed)))
 
@@ -96,14 +113,17 @@ def rollback(suites: tuple[str, ...]) -> None:
 @click.command()
 @click.argument("suite", metavar="SOURCE/SUITE")
 @option_option
-def configure(suite: str, given: tuple[str, ...]) -> None:
+@value_options
+def configure(suite: str, given: tuple[str, ...], secret: tuple[str, ...], plain: tuple[str, ...]) -> None:
     """Show or change an installed suite's options."""
     client = connect()
     options = client.get("suite", SuiteDetail, id=suite).options
-    if given:
-        request = Configure(suite, parse_answers(given, options))
+    is_change = bool(given or secret or plain)
+    if is_change:
+        answers, wishes = parse_answers(given, options), _wishes(secret, plain, {suite: options})
+        request = Configure(suite, answers, wishes.choices(suite, option_rows(options, answers), yes=False))
         print_outcome(client.post("suites/configure", request, Outcome))
-    for option in () if given else options:
+    for option in () if is_change else options:
         say(f"{option.key}={option.value or option.default}  {option.title}")
 
 
@@ -118,6 +138,19 @@ def uninstall(suites: tuple[str, ...], yes: bool) -> None:
         _print_details(details)
         approve(f"Uninstall {counted(len(details), 'suite')}?", yes)
     print_outcome(client.post("uninstall", AboutSuites([detail.row.id for detail in details]), Outcome))
+
+
+def _wishes(secret: tuple[str, ...], plain: tuple[str, ...], options: dict[str, list[Option]]) -> Wishes:
+    wishes = Wishes(secret, plain)
+    wishes.check((suite, row) for suite, asked in options.items() for row in option_rows(asked, {}))
+    return wishes
+
+
+def _answered(
+    suite: str, options: list[Option], given: dict[str, str], wishes: Wishes, yes: bool
+) -> tuple[dict[str, str], Choices]:
+    answers = answers_for(options, given, yes)
+    return answers, wishes.choices(suite, option_rows(options, answers), yes)
 
 
 def _print_details(details: list[SuiteDetail]) -> None:

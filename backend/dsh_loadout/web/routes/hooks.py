@@ -10,7 +10,7 @@ from dsh_loadout.wire.replies import Outcome
 
 @get("hook")
 async def get_hook(daemon: TheDaemon, id: FromQuery[str]) -> HookDetail:
-    return hook_detail(daemon.inventory, daemon.hooks, id)
+    return hook_detail(daemon.inventory, daemon.secrets, daemon.hooks, id)
 
 
 @post("hooks/save")

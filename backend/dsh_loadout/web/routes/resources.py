@@ -18,7 +18,7 @@ async def list_resources(daemon: TheDaemon, kind: FromQuery[Kind]) -> list[Resou
 
 @get("document")
 async def get_document(daemon: TheDaemon, id: FromQuery[str]) -> Document:
-    return resource_document(daemon.inventory, id)
+    return resource_document(daemon.inventory, daemon.secrets, id)
 
 
 @post("set-enabled")

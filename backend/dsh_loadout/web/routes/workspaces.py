@@ -49,7 +49,7 @@ async def remove_workspace(daemon: TheDaemon, data: JSONBody[wire.AboutWorkspace
 
 @get("workspaces/review")
 async def review_workspace(daemon: TheDaemon, workspace: FromQuery[str]) -> wire.TrustReview:
-    return trust_review(daemon.inventory, daemon.inventory.visit(real_folder(workspace)))
+    return trust_review(daemon.inventory, daemon.inventory.visit(real_folder(workspace)), daemon.secrets.known)
 
 
 @post("workspaces/trust")

@@ -19,7 +19,7 @@ import { Review } from "../../ui/Review";
 import { Switch } from "../../ui/Switch";
 import type { SuiteDetail as Detail, SuiteRow } from "../../wire/schema";
 import { Contents, groupsOf } from "./Contents";
-import { type Answers, Options } from "./Options";
+import { NO_ANSWERS, Options } from "./Options";
 import { statusOf } from "./suiteStatus";
 
 /** Shows the review before an install, and the report on an installed suite. */
@@ -34,18 +34,18 @@ function Report({ row }: { row: SuiteRow }) {
   const { value: detail, error } = useRead(() => get("suite", { id: row.id }), version);
   const [isLeaving, setLeaving] = useState(false);
   const [leaveOut, setLeftOut] = useState<string[]>([]);
-  const [options, setOptions] = useState<Answers>({});
+  const [answers, setAnswers] = useState(NO_ANSWERS);
   const [refusal, setRefusal] = useState<Refused>();
   const suites = [row.id];
   const install = async () =>
     (await change(
       "install",
-      { suites: [{ id: row.id, fingerprint: detail?.fingerprint, leaveOut, options }] },
+      { suites: [{ id: row.id, fingerprint: detail?.fingerprint, leaveOut, ...answers }] },
       setRefusal,
     )) && closeDialog();
   const configure = async () =>
-    (await change("suites/configure", { id: row.id, options }, setRefusal)) && setOptions({});
-  const isAnswered = Object.keys(options).length > 0;
+    (await change("suites/configure", { id: row.id, ...answers }, setRefusal)) && setAnswers(NO_ANSWERS);
+  const isAnswered = answers !== NO_ANSWERS;
   const button = row.installed ? (
     <>
       <Button look="danger" disabled={!detail} onClick={() => setLeaving(true)}>
@@ -98,7 +98,7 @@ function Report({ row }: { row: SuiteRow }) {
         {detail?.row.readable && (
           <>
             <Review review={detail.review} />
-            <Options options={detail.options} answers={options} refusal={refusal} onChange={setOptions} />
+            <Options options={detail.options} answers={answers} refusal={refusal} onChange={setAnswers} />
             <Contents detail={detail} row={row} leftOut={leaveOut} onLeaveOut={setLeftOut} />
           </>
         )}

@@ -11,7 +11,7 @@ import { Disclosure } from "../../ui/Disclosure";
 import { Facts } from "../../ui/Facts";
 import { RefusalBand } from "../../ui/Problems";
 import { Review } from "../../ui/Review";
-import { type Answers, Options } from "./Options";
+import { NO_ANSWERS, Options } from "./Options";
 
 const OPEN_AT_FIRST = 5;
 
@@ -19,18 +19,18 @@ const OPEN_AT_FIRST = 5;
 export function Update({ id }: { id: string }) {
   const words = t().market;
   const { value: update, error } = useRead(() => get("suite/update", { id }), id);
-  const [options, setOptions] = useState<Answers>({});
+  const [answers, setAnswers] = useState(NO_ANSWERS);
   const [refusal, setRefusal] = useState<Refused>();
   const close = () => navigate({ item: id });
   const take = async () =>
-    (await change("update", { suites: [{ id, fingerprint: update?.fingerprint, options }] }, setRefusal)) && close();
+    (await change("update", { suites: [{ id, fingerprint: update?.fingerprint, ...answers }] }, setRefusal)) && close();
   const failure = error ?? (update?.options.some(({ key }) => refusal?.blames(key)) ? undefined : refusal);
   return (
     <Dialog
       title={words.updateTitle(id)}
       size="detail"
       note={words.updateNote}
-      isDirty={Object.keys(options).length > 0}
+      isDirty={answers !== NO_ANSWERS}
       onClose={close}
       status={failure && <RefusalBand error={failure} />}
       action={{ label: words.update, run: update && take }}
@@ -40,7 +40,7 @@ export function Update({ id }: { id: string }) {
           <Facts facts={[[words.version, [...new Set([update.fromVersion, update.toVersion])].join(" → ")]]} />
           {update.edited && <Band tone="warn">{words.edited}</Band>}
           <Review review={update.review} />
-          <Options options={update.options} answers={options} refusal={refusal} onChange={setOptions} />
+          <Options options={update.options} answers={answers} refusal={refusal} onChange={setAnswers} />
           <div>
             {update.files.map(({ path, status, executable, diff }, index) => (
               <Disclosure
