@@ -138,15 +138,14 @@ class HookRunner:
         if not entry.root:
             return {}, []
         suite, state = entry.holder, self._inventory.state
-        options = self._inventory.suites[suite].options
-        answers = option_values(suite, options, state.installs[suite].options)
+        options = self._inventory.options_of(suite)
         sensitive = {secret_name(suite, item.key): item for item in options if item.sensitive}
         stored = await self._secrets.values_of(
             name for name, item in sensitive.items() if has_answer(self._secrets, state, suite, item.key)
         )
-        return answers | {item.key: stored.get(name, item.default) for name, item in sensitive.items()}, [
-            *stored.values()
-        ]
+        answers = option_values(suite, options, state.installs[suite].options)
+        answers |= {item.key: stored.get(name, item.default) for name, item in sensitive.items()}
+        return answers, list(stored.values())
 
     def _log(self, entry: Entry, run: HookRun) -> None:
         # The hook may have been removed while it ran.

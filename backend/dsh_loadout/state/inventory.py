@@ -158,6 +158,11 @@ class Inventory:
     def is_listed(self, entry: Entry) -> bool:
         return entry.project is None or entry.project in self.projects.followed
 
+    def options_of(self, suite_id: str) -> list[Option]:
+        """Returns a suite's options. One whose answer the user has moved to the store counts as sensitive."""
+        install = self.state.installs.get(suite_id)
+        return as_answered(suite_id, self.suites[suite_id].options, install.options if install else {})
+
     def has_update(self, suite_id: str) -> bool:
         """Tells whether a suite's source offers other content, or a folder's suite has changed what it runs."""
         library = self.library

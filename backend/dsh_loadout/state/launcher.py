@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import secrets_in
 from dsh_loadout.formats.servers import Declaration
+from dsh_loadout.formats.stored_state import ServerPolicy
 from dsh_loadout.formats.variables import Reference, secret_references
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.placement import ANY_PROJECT, Placement, place
@@ -133,6 +134,7 @@ class Launcher:
         stored = await self._stored_for(entry, declaration, wanted)
         if not entry.is_unchanged_since_read():
             raise Fault.UNAPPROVED.refusal(entry.name)
+        policy = entry.server.policy if entry.server else self._inventory.state.policies.get(entry.id, ServerPolicy())
         folders = entry.root, data_folder(self._home, entry), project
         filled, values = fill_in(entry.name, declaration, folders, [stored, environment])
         scrubbed = scrub(environment)
@@ -141,7 +143,7 @@ class Launcher:
             for name, use in wanted.items()
             if name in environment and name not in stored and (name not in scrubbed or "headers" in use.places)
         ]
-        given = (*stored.values(), *credentials, *secrets_in(config))
+        given = (*stored.values(), *credentials, *secrets_in(config, policy.plain))
         return Launch(
             name=entry.name,
             key=digest(filled),

@@ -49,7 +49,7 @@ def secret_users(inventory: Inventory) -> defaultdict[str, list[Entry]]:
             for name in names_in(entry.server.config if entry.server else entry.resource.declaration) | _bearer(entry):
                 users[name].append(entry)
         elif entry.resource.kind == "hooks" and entry.owner == "suite":
-            for option in (each for each in inventory.suites[entry.holder].options if each.sensitive):
+            for option in (each for each in inventory.options_of(entry.holder) if each.sensitive):
                 users[secret_name(entry.holder, option.key)].append(entry)
     return users
 
@@ -81,7 +81,7 @@ def _option_owners(inventory: Inventory, suite_ids: Iterable[str]) -> dict[str, 
     return {
         secret_name(key, option.key): source_address(inventory.state, key)
         for key in suite_ids
-        for option in inventory.suites[key].options
+        for option in inventory.options_of(key)
         if option.sensitive
     }
 
