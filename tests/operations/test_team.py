@@ -86,7 +86,7 @@ def test_a_lock_that_does_not_match_or_changes_after_its_review_installs_nothing
     commit(market)
     world.install("site-kit", "release-kit", source=market.as_uri())
     world.add_server("mine", fake())
-    world.cli("lock")
+    world.cli("lock", "--all")
     clone(world, teammate)
     folder, lock = str(teammate.workspace), json.loads((world.workspace / LOCK).read_text())
     review = teammate.post("sync/review", workspace=folder)

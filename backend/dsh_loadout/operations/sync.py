@@ -12,10 +12,10 @@ from dsh_loadout.catalog.options import option_values, with_options
 from dsh_loadout.formats.ids import parse_id, source_of
 from dsh_loadout.formats.language_servers import parse_declaration
 from dsh_loadout.formats.locations import classify
-from dsh_loadout.formats.lockfile import Lock, server_kind, server_label, with_folders
+from dsh_loadout.formats.lockfile import Lock, server_kind, server_label
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import redact
-from dsh_loadout.formats.stored_state import Installation, Source, State, without
+from dsh_loadout.formats.stored_state import EMPTY, Installation, Source, State, without
 from dsh_loadout.loadout.entries import resource_id
 from dsh_loadout.operations.installs import Staged, copy_suites, stage, with_installs
 from dsh_loadout.operations.json_files import edit_server_files
@@ -23,7 +23,7 @@ from dsh_loadout.operations.mcp_servers import with_policy
 from dsh_loadout.operations.outcomes import reported
 from dsh_loadout.operations.tracking import tracked
 from dsh_loadout.operations.writer import Change, Writer
-from dsh_loadout.queries.lock_file import drift_from, load_lock, lock_path
+from dsh_loadout.queries.lock_file import drift_from, load_lock, lock_path, options_here, server_here
 from dsh_loadout.queries.suites import review_for
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.inventory import Inventory
@@ -35,7 +35,11 @@ from dsh_loadout.wire.sharing import Drift, Reported, Sync, SyncReview
 
 
 class _Ready(NamedTuple):
-    """Holds all that differs, fetched and checked. `declarations` has the user's servers and overrides, by id."""
+    """Holds all that differs, fetched and checked.
+
+    `declarations` has the user's servers and overrides, by id. They and the `options` have the user's own values in
+    place of the lock's variables, so a review shows the lock's form instead.
+    """
 
     lock: Lock
     drift: Drift
@@ -48,17 +52,23 @@ class _Ready(NamedTuple):
 async def sync_review(writer: Writer, request: Sync) -> SyncReview:
     with writer.activity.track("fetch-suite", [], request.ticket) as operation:
         ready = await _prepare(writer, request, operation)
+    root, servers = os.path.dirname(lock_path(writer.inventory, request.workspace)), ready.lock.servers()
+    options = {key: options_here(EMPTY, key, ready.lock.suites[key].options, root) for key in ready.staged}
     resources = {
         resource_id(key, resource): replace(
             resource,
-            declaration=with_options(resource.declaration, option_values(key, item.suite.options, ready.options[key])),
+            declaration=with_options(resource.declaration, option_values(key, item.suite.options, options[key])),
         )
         for key, item in ready.staged.items()
         for resource in item.suite.resources
     }
-    for key, config in ready.declarations.items():
+    for key in ready.declarations:
         resources[key] = Resource(
-            kind=server_kind(key), name=parse_id(key).name, description="", path=ready.drift.file, declaration=config
+            kind=server_kind(key),
+            name=parse_id(key).name,
+            description="",
+            path=ready.drift.file,
+            declaration=servers[key],
         )
     sources = sorted({redact(source.location) for source in ready.sources.values()})
     return SyncReview(
@@ -90,7 +100,7 @@ def _plan(home: Home, state: State, ready: _Ready, copies: dict[str, Installatio
     for key, config in ready.declarations.items():
         if key not in lock.overrides:
             servers[server_kind(key)][parse_id(key).name] = config
-        state = with_policy(state, key, Policy(None, None), override=lock.overrides.get(key))
+        state = with_policy(state, key, Policy(None, None), override=config if key in lock.overrides else None)
     switches = without(state, ["switches"], lock.governs).switches
     switches |= {key: position for key, position in lock.switches.items() if lock.governs(key)}
     return Change(replace(state, switches=switches), tuple(edit_server_files(home, servers)))
@@ -107,7 +117,7 @@ async def _prepare(writer: Writer, request: Sync, operation: Operation) -> _Read
     for key, config in lock.servers().items():
         parse_declaration(server_kind(key), config, server_label(key))
         if (server_kind(key), server_label(key)) in differing:
-            declarations[key] = config
+            declarations[key] = server_here(writer.inventory, key, config, root)
     fetcher = writer.fetcher(operation, request.environment)
     sources, staged, options = {}, {}, {}
     for key, locked in sorted(lock.suites.items(), key=lambda item: item[1].order):
@@ -118,7 +128,7 @@ async def _prepare(writer: Writer, request: Sync, operation: Operation) -> _Read
         staged[key] = await stage(writer.inventory.library, fetcher, key, source, locked.remote or "")
         if await asyncio.to_thread(content_of, staged[key].suite) != locked.content:
             raise Fault.LOCK_MISMATCH.refusal(key)
-        options[key] = {name: with_folders(text, root) for name, text in locked.options.items()}
+        options[key] = options_here(writer.inventory.state, key, locked.options, root)
     return _Ready(lock=lock, drift=drift, sources=sources, staged=staged, options=options, declarations=declarations)
 
 

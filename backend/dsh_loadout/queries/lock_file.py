@@ -4,9 +4,10 @@ import asyncio
 import os
 
 from dsh_loadout.catalog.contents import content_of
-from dsh_loadout.formats.lockfile import LOCK_FILE, Lock, read_lock, server_kind, server_label, with_variables
-from dsh_loadout.loadout.entries import Entry
-from dsh_loadout.queries.export import secret_names, without_secrets
+from dsh_loadout.formats.lockfile import LOCK_FILE, Lock, read_lock, server_kind, server_label, with_folders
+from dsh_loadout.formats.own_values import OwnValues
+from dsh_loadout.formats.stored_state import ServerPolicy, State
+from dsh_loadout.queries.sharing import SUPPLIED, holder_name, unset_names, with_timeouts
 from dsh_loadout.state.bridges import Bridges, Environment
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.secrets import Secrets
@@ -50,19 +51,21 @@ async def drift_from(
 ) -> Drift:
     state, root = inventory.state, os.path.dirname(path)
     contents = await content_digests(inventory, [key for key in lock.suites if key in state.installs])
+    suites = {key: (suite.options, options_here(state, key, suite.options, root)) for key, suite in lock.suites.items()}
     differences = [
         Difference("suites", key, "different" if key in contents else "missing")
-        for key, suite in lock.suites.items()
-        if contents.get(key) != suite.content or with_variables(state.installs[key].options, root) != suite.options
+        for key, (_, options) in suites.items()
+        if contents.get(key) != lock.suites[key].content or state.installs[key].options != options
     ]
-    at_hand = set(secrets.values).union(bridges.environment(environment))
+    pairs: list[tuple[Json, Json]] = list(suites.values())
     for key, config in lock.servers().items():
-        entry = inventory.shared.get(key)
-        if entry and entry.valid and shared_declaration(inventory, secrets, entry, root) == config:
-            # A secret that is written out in the user's own file need not be in the store.
-            at_hand |= set(secret_names(config)) - set(secret_names(entry.resource.declaration))
-        else:
+        entry, here = inventory.shared.get(key), server_here(inventory, key, config, root)
+        pairs.append((config, here))
+        if not (entry and entry.valid and with_timeouts(state, entry) == here):
             differences.append(Difference(server_kind(key), server_label(key), "different" if entry else "missing"))
+    # A value that is written out in the user's own file need not be in the store.
+    written_out = unset_names([shared for shared, _ in pairs]) - unset_names([here for _, here in pairs])
+    at_hand = written_out.union(secrets.names, bridges.environment(environment))
     for key in sorted(filter(lock.governs, state.switches.keys() | lock.switches.keys())):
         if state.switches.get(key) != lock.switches.get(key):
             differences.append(Difference("switch", key, lock.switches.get(key) or "on"))
@@ -74,5 +77,21 @@ async def content_digests(inventory: Inventory, ids: list[str]) -> dict[str, str
     return await asyncio.to_thread(lambda: {key: content_of(suite) for key, suite in suites.items()})
 
 
-def shared_declaration(inventory: Inventory, secrets: Secrets, entry: Entry, root: str) -> Json:
-    return with_variables(without_secrets(inventory, secrets, entry), root)
+def server_here(inventory: Inventory, key: str, shared: Json, root: str) -> Json:
+    """Returns a locked server as this machine should have it, with any values that the user has written out in it."""
+    entry, state = inventory.shared.get(key), inventory.state
+    if entry is None or not isinstance(entry.resource.declaration, dict):
+        return shared
+    # What a suite ships is not the user's value, and must not pass for the one that an override withholds.
+    if entry.owner != "user" and not state.policies.get(key, ServerPolicy()).override:
+        return shared
+    return OwnValues(root, SUPPLIED).merged(holder_name(key), shared, with_timeouts(state, entry))
+
+
+def options_here(state: State, key: str, shared: dict[str, str], root: str) -> dict[str, str]:
+    """Returns a locked suite's options as this machine should have them, with the user's own for those withheld."""
+    own, values = state.installs[key].options if key in state.installs else {}, OwnValues(root, SUPPLIED)
+    return {
+        name: own[name] if name in own and values.fit(text, own[name]) else with_folders(text, root)
+        for name, text in shared.items()
+    }

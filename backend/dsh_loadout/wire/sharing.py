@@ -90,6 +90,52 @@ class AboutLock(FromCaller, frozen=True):
     workspace: Text
 
 
+class Choices(FromCaller, frozen=True, kw_only=True):
+    """Says which servers are `included` and which values are `plain`, by the ids of a preview.
+
+    What is not listed stays as the preview first had it. With the `fingerprint` of a preview, the request is refused if
+    it would now write anything else.
+    """
+
+    included: dict[Text, bool] = field(default_factory=dict)
+    plain: dict[Text, bool] = field(default_factory=dict)
+    fingerprint: Text | None = None
+
+
+class WriteLock(Choices, frozen=True, kw_only=True):
+    workspace: Text
+
+
+class SharedValue(Wire, frozen=True, kw_only=True):
+    """Describes a value that is not plainly harmless, without giving it. Unless it is `plain`, `variable` is written.
+
+    One that is `stored` holds a value from the secret store, and cannot be made plain.
+    """
+
+    id: str
+    variable: str
+    place: str
+    plain: bool
+    stored: bool
+
+
+class SharedItem(Wire, frozen=True, kw_only=True):
+    """Describes a server, or a suite with options. A suite is always `included`."""
+
+    id: str
+    kind: Literal["suites", "mcp", "lsp"]
+    name: str
+    included: bool
+    values: list[SharedValue]
+
+
+class SharePreview(Exported, frozen=True):
+    """Shows what an export or a lock file would hold, and what there is to choose."""
+
+    items: list[SharedItem]
+    fingerprint: str
+
+
 class Sync(Tracked, frozen=True):
     """Syncs with a workspace's lock file.
 

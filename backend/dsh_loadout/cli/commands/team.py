@@ -1,5 +1,6 @@
 import os
 import sys
+from typing import Any
 
 import click
 
@@ -7,7 +8,6 @@ from dsh_loadout.cli.client import connect
 from dsh_loadout.cli.outcomes import print_outcome
 from dsh_loadout.cli.output import (
     approve,
-    ignored_yes_option,
     json_option,
     print_json,
     print_problems,
@@ -17,20 +17,35 @@ from dsh_loadout.cli.output import (
 )
 from dsh_loadout.cli.progress import with_progress
 from dsh_loadout.cli.review import print_review
+from dsh_loadout.cli.sharing import Picks, choice_options, choose, say_needs
 from dsh_loadout.formats.lockfile import LOCK_FILE
 from dsh_loadout.wire.problems import Fault
-from dsh_loadout.wire.sharing import AboutLock, Drift, Reported, Sync, SyncReview
+from dsh_loadout.wire.sharing import AboutLock, Drift, Reported, SharePreview, Sync, SyncReview, WriteLock
 
 folder_argument = click.argument("folder", metavar="[DIR]", default=".", type=click.Path(resolve_path=True))
 
 
 @click.command()
 @folder_argument
-@ignored_yes_option
-def lock(folder: str) -> None:
-    """Write the workspace's suites and servers to .dsh-loadout.lock, for a team."""
-    outcome = connect().post("lock", AboutLock(folder), Reported)
+@click.option("--with", "wanted", metavar="SERVER", multiple=True, help="Include this server of yours.")
+@click.option("--all", "everything", is_flag=True, help="Include every server of yours that the workspace uses.")
+@choice_options
+@yes_option
+def lock(folder: str, yes: bool, **picks: Any) -> None:
+    """Write the workspace's suites and servers to .dsh-loadout.lock, for a team.
+
+    A terminal first shows what would be written. Servers that were left out stay out.
+    """
+    client = connect()
+    request, preview = choose(
+        WriteLock(workspace=folder),
+        lambda request: client.post("lock/preview", request, SharePreview),
+        Picks(**picks),
+        yes=yes,
+    )
+    outcome = client.post("lock", request, Reported)
     print_outcome(outcome)
+    say_needs(preview)
     print_problems(*outcome.problems)
 
 

@@ -1,8 +1,11 @@
 import { t } from "../../i18n";
-import { get } from "../../live/api";
-import { navigate, route } from "../../live/route";
+import { ask } from "../../live/api";
+import { change } from "../../live/changes";
+import { closeDialog, navigate, route } from "../../live/route";
 import { Button } from "../../ui/Button";
-import { TextDialog } from "../../ui/TextDialog";
+import { Copy } from "../../ui/Copy";
+import { Dialog } from "../../ui/Dialog";
+import { SharePreview, useDraft } from "../../ui/SharePreview";
 import { Row } from "./Setting";
 
 export function SharingSettings() {
@@ -16,9 +19,25 @@ export function SharingSettings() {
           <Button onClick={() => navigate({ dialog: "export" })}>{words.export}</Button>
         </div>
       </Row>
-      {route.value.dialog === "export" && (
-        <TextDialog title={words.export} note={words.exportNote} load={() => get("export", undefined)} />
-      )}
+      {route.value.dialog === "export" && <Export />}
     </section>
+  );
+}
+
+function Export() {
+  const words = t().sharing;
+  const draft = useDraft((choices) => ask("export/preview", choices));
+  const { preview, approved } = draft;
+  const remember = () => approved && Object.keys(approved.plain).length > 0 && change("export/remember", approved);
+  return (
+    <Dialog
+      title={words.export}
+      size="detail"
+      note={words.exportNote}
+      onClose={closeDialog}
+      buttons={preview && approved && <Copy text={preview.text} look="primary" onCopied={remember} />}
+    >
+      <SharePreview draft={draft} />
+    </Dialog>
   );
 }
