@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from dsh_loadout import __version__
-from dsh_loadout.formats.redaction import redact_problem
+from dsh_loadout.formats.shareable_problems import LEFT_OUT, shareable_problem
 from dsh_loadout.harness.replaced_plugins import replaced_plugins
 from dsh_loadout.harness.runtime import harness_version, unsupported_harness
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import is_usable
-from dsh_loadout.queries.export import secret_names
 from dsh_loadout.queries.harness_patches import patch_problems
+from dsh_loadout.queries.sharing import needed_names
 from dsh_loadout.queries.suites import review_for
 from dsh_loadout.state.bridges import Bridges, Environment
 from dsh_loadout.state.inventory import Inventory
@@ -62,13 +62,9 @@ async def checkup(
         "rules": list(_rule_problems(views.inventory)),
         "plugins": replaced_plugins(home),
     }
-    values = [
-        *secrets.values.values(),
-        *(secret for entry in running if entry.server for secret in views.of(entry).known_secrets(given)),
-    ]
     facts = {"harness": version, "bridge": profiles}
     checks = [
-        Check(topic, facts.get(topic, ""), [redact_problem(problem, values) for problem in problems])
+        Check(topic, facts.get(topic, ""), [shareable_problem(problem, secrets.known) for problem in problems])
         for topic, problems in found.items()
     ]
     is_healthy = not any(has_error(check.problems) for check in checks)
@@ -100,10 +96,9 @@ def _unread_declarations(inventory: Inventory) -> Iterator[Problem]:
 
 
 def _missing_secrets(secrets: Secrets, running: list[Entry], environment: Environment) -> Iterator[Problem]:
-    stored = secrets.values
     for entry in (each for each in running if each.resource.kind != "hooks" and each.owner != "harness"):
-        wanted = secret_names(entry.resource.declaration)
-        if names := [name for name in wanted if not (stored.get(name) or environment.get(name))]:
+        wanted = sorted(needed_names(entry.resource.declaration))
+        if names := [name for name in wanted if not (name in secrets.names or environment.get(name))]:
             yield Fault.MISSING_SECRET.at(entry.name, names=", ".join(names), first=names[0])
 
 
@@ -138,4 +133,6 @@ def _report(checks: list[Check]) -> str:
         verdict = "error" if has_error(check.problems) else "warning" if check.problems else "ok"
         lines.append(f"{verdict:8}{check.topic}{f': {check.found}' if check.found else ''}")
         lines += [f"        - {problem.location}: {problem.message} {problem.hint}" for problem in check.problems]
+    if any(LEFT_OUT in line for line in lines):
+        lines.append(f"{LEFT_OUT} could hold a secret. Read it on its card, or with `dsh-loadout mcp probe NAME`.")
     return "\n".join(lines).replace(os.path.expanduser("~") + os.sep, f"~{os.sep}")

@@ -17,7 +17,10 @@ class Check(Wire, frozen=True):
 
 
 class Checkup(Wire, frozen=True):
-    """Holds all the checks. `healthy` stays true with warnings. `report` is the whole result as redacted text."""
+    """Holds all the checks. `healthy` stays true with warnings. `report` is the whole result as text.
+
+    All of it is safe to share: a fact that could hold a secret is left out.
+    """
 
     healthy: bool
     repairable: bool
