@@ -3,6 +3,10 @@ import os
 
 import httpx2
 import pytest
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric.utils import decode_dss_signature
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from websockets.exceptions import InvalidStatus
 
 from dsh_loadout.system import tokens
@@ -66,3 +70,48 @@ def test_the_page_needs_no_token_but_no_other_file_is_served_and_no_other_site_m
         assert client.get("/", headers={"host": "evil.invalid"}).status_code == 403
         for path in ("/%2e%2e/bridge/index.js", f"/{API}sources", f"/x/%2e%2e{API}sources", API.upper() + "sources"):
             assert client.get(world.start() + path).status_code == 404
+
+
+class Tab:
+    """Does what the page does to outlive a daemon."""
+
+    def __init__(self, world):
+        self.world, self.private = world, ec.generate_private_key(ec.SECP256R1())
+        self.key = self.private.public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint).hex()
+        self.token = os.urandom(32).hex()
+
+    def register(self):
+        self.world.post("tokens/register", token=self.token, purpose="page", key=self.key)
+        return self
+
+    def run_id(self):
+        return self.world.request("GET", "daemon", {"authorization": None}).headers["www-authenticate"].split('"')[1]
+
+    def signed(self, origin, run):
+        r, s = decode_dss_signature(self.private.sign(f"{origin} {run}".encode(), ec.ECDSA(SHA256())))
+        return f"{self.key}.{r:064x}{s:064x}"
+
+    def status(self, bearer, route="tokens/register"):
+        body = {"token": os.urandom(32).hex(), "purpose": "page"}
+        return self.world.request("POST", route, {"authorization": f"Bearer {bearer}"}, json=body).status_code
+
+
+def test_a_pages_token_and_a_printed_code_end_with_their_daemon_and_a_scripts_token_does_not(world):
+    tab, scripts = Tab(world).register(), world.cli("token").strip()
+    code, run = world.cli("serve", "--no-open").strip().rpartition("=")[2], tab.run_id()
+    assert tab.status(tab.token) == 200
+    world.kill_daemon()
+    assert [tab.status(each) for each in (tab.token, f"{tab.token}.{run}", code, scripts)] == [401, 401, 401, 200]
+
+
+def test_a_signature_counts_only_from_a_known_key_for_this_run_and_this_origin_and_only_to_renew(world):
+    tab, stranger = Tab(world).register(), Tab(world)
+    earlier = tab.run_id()
+    world.kill_daemon()
+    origin, run = world.start(), tab.run_id()
+    assert tab.status(tab.signed(origin, run)) == 200
+    assert tab.status(tab.signed(origin, earlier)) == 401
+    assert tab.status(tab.signed("http://127.0.0.1:1", run)) == 401
+    assert tab.status(stranger.signed(origin, run)) == 401
+    assert tab.status(tab.signed(origin, run), "doctor") == 401
+    assert [tab.status(each) for each in (tab.key, f"{tab.key}.key", f"{tab.key}.{'0' * 128}")] == [401] * 3

@@ -1,10 +1,16 @@
 """Issues and checks the daemon's tokens. No token is ever stored, because the model can read the user's files.
 
 A client makes up a token and writes its SHA-256 under `clients/`, which a sandboxed model cannot do.
+
+A page sends its token to whatever listens on the daemon's port, so its token is good for one run of the daemon. To get
+another, it signs the new run's id and its own origin with a key that never leaves it. A signature that was made for a
+program on another port, or before this run began, is worth nothing here.
 """
 
+import functools
 import hashlib
 import os
+import re
 import time
 from pathlib import Path
 
@@ -17,6 +23,9 @@ from dsh_loadout.wire.discovery import ClientRecord
 
 DAY_SECONDS = 24 * 60 * 60
 
+_KEY = "key"
+_SIGNED = re.compile(r"(?P<key>[0-9a-f]{130})\.(?P<r>[0-9a-f]{64})(?P<s>[0-9a-f]{64})")
+
 
 def issue(home: Home, seconds: float, *, once: bool = False, pid: int | None = None) -> str:
     token = os.urandom(32).hex()
@@ -25,9 +34,22 @@ def issue(home: Home, seconds: float, *, once: bool = False, pid: int | None = N
 
 
 def register(home: Home, token: str, seconds: float, *, once: bool = False, pid: int | None = None) -> None:
-    home.create()
-    record = ClientRecord(time.time() + seconds, once, pid)
-    write_atomically(_entry(home, token), msgspec.json.encode(record), durable=False)
+    _write(home, _entry(home, token), ClientRecord(time.time() + seconds, once, pid))
+
+
+def register_for_this_run(home: Home, token: str, seconds: float, *, once: bool) -> None:
+    _write(home, _entry(home, token, run_id()), ClientRecord(time.time() + seconds, once, None))
+
+
+def register_key(home: Home, key: str, seconds: float) -> None:
+    """Registers the public half of a page's key, given as a P-256 point in hexadecimal."""
+    _write(home, _entry(home, key, _KEY), ClientRecord(time.time() + seconds, False, None))
+
+
+@functools.cache
+def run_id() -> str:
+    """Returns the id of this run of the daemon. It is no secret, but nobody can know it beforehand."""
+    return os.urandom(16).hex()
 
 
 def revoke(home: Home, token: str) -> None:
@@ -35,11 +57,30 @@ def revoke(home: Home, token: str) -> None:
 
 
 def admit(home: Home, token: str) -> bool:
-    record = _current(_entry(home, token))
-    if record is None or record.pid not in (None, os.getpid()):
+    for entry in (_entry(home, token), _entry(home, token, run_id())):
+        if (record := _current(entry)) and record.pid in (None, os.getpid()):
+            if record.once:
+                entry.unlink(missing_ok=True)
+            return True
+    return False
+
+
+def admit_signature(home: Home, signed: str, origin: str) -> bool:
+    """Checks a `<key>.<signature>` that a page at `origin` made for this run."""
+    parts = _SIGNED.fullmatch(signed)
+    if parts is None or _current(_entry(home, parts["key"], _KEY)) is None:
         return False
-    if record.once:
-        revoke(home, token)
+    # Only a page that outlived a daemon needs these, and they are slow to import.
+    from cryptography.exceptions import InvalidSignature
+    from cryptography.hazmat.primitives.asymmetric import ec, utils
+    from cryptography.hazmat.primitives.hashes import SHA256
+
+    try:
+        key = ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), bytes.fromhex(parts["key"]))
+        signature = utils.encode_dss_signature(int(parts["r"], 16), int(parts["s"], 16))
+        key.verify(signature, f"{origin} {run_id()}".encode(), ec.ECDSA(SHA256()))
+    except (InvalidSignature, ValueError):
+        return False
     return True
 
 
@@ -49,8 +90,15 @@ def forget_expired(home: Home) -> None:
             entry.unlink(missing_ok=True)
 
 
-def _entry(home: Home, token: str) -> Path:
-    return home.clients / hashlib.sha256(token.encode()).hexdigest()
+def _entry(home: Home, token: str, suffix: str = "") -> Path:
+    """Returns a record's path. The suffix is outside the hash, so no text sent as a token can name a key's record."""
+    name = hashlib.sha256(token.encode()).hexdigest()
+    return home.clients / (f"{name}.{suffix}" if suffix else name)
+
+
+def _write(home: Home, entry: Path, record: ClientRecord) -> None:
+    home.create()
+    write_atomically(entry, msgspec.json.encode(record), durable=False)
 
 
 def _current(entry: Path) -> ClientRecord | None:

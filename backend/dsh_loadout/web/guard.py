@@ -23,6 +23,8 @@ from dsh_loadout.wire.problems import Fault, Problem
 
 # A browser cannot set a header on a WebSocket, and a URL ends up in logs. So the token travels as a subprotocol.
 TOKEN_PROTOCOL = "bearer."
+# A page's signature opens only the route that gives it a new token.
+RENEWAL = f"{API}tokens/register"
 
 
 class Guard:
@@ -40,7 +42,9 @@ class Guard:
         if problem:
             body = msgspec.json.encode(failure(problem))
             if is_http:
-                await respond(send, STATUSES[problem.code], {"content-type": "application/json"}, body)
+                challenge = {"www-authenticate": f'Bearer run="{tokens.run_id()}"'}
+                more = challenge if problem.code is Fault.UNAUTHORIZED else {}
+                await respond(send, STATUSES[problem.code], {"content-type": "application/json"} | more, body)
             else:
                 await send({"type": "websocket.close", "code": 1008, "reason": problem.code})
         elif is_page:
@@ -67,9 +71,14 @@ class Guard:
         if scheme.lower() != "bearer":
             offered = (name for name in details.get("subprotocols", ()) if name.startswith(TOKEN_PROTOCOL))
             token = next(offered, "").removeprefix(TOKEN_PROTOCOL)
-        if not token or not tokens.admit(self._home, token.strip()):
+        if not token or not self._admits(token.strip(), scope["path"], headers["host"]):
             return Fault.UNAUTHORIZED.at(scope["path"])
         media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
         if details.get("method", "GET") not in ("GET", "HEAD") and media_type != "application/json":
             return Fault.NOT_JSON.at(scope["path"])
         return None
+
+    def _admits(self, token: str, path: str, host: str) -> bool:
+        return tokens.admit(self._home, token) or (
+            path == RENEWAL and tokens.admit_signature(self._home, token, f"http://{host}")
+        )

@@ -1,7 +1,7 @@
 /** Calls the daemon's routes, typed by the generated schema. Every failure is a `Refused`. */
 import type { Failure, paths } from "../wire/schema";
 import { apiAddress } from "./place";
-import { authorization } from "./session";
+import { authorization, renew } from "./session";
 
 const READ = { milliseconds: 15_000, failure: "unanswered" } as const;
 const CHANGE = { milliseconds: 600_000, failure: "timeout" } as const;
@@ -56,10 +56,17 @@ export function ask<Route extends keyof Posts>(route: Route, body: Body<Route>):
 }
 
 async function call<Result>(route: string, request: RequestInit, limit: typeof READ | typeof CHANGE): Promise<Result> {
-  const headers = { ...authorization(), "content-type": "application/json" };
   const signal = AbortSignal.timeout(limit.milliseconds);
+  const send = () =>
+    fetch(apiAddress(route), {
+      ...request,
+      headers: { ...authorization(), "content-type": "application/json" },
+      signal,
+    });
   try {
-    const response = await fetch(apiAddress(route), { ...request, headers, signal });
+    let response = await send();
+    // A request that the guard refused did nothing, so it is safe to send again.
+    if (response.status === 401 && (await renew(response))) response = await send();
     const body = await response.json();
     if (!response.ok) throw new Refused(body);
     return body;

@@ -9,7 +9,7 @@ from dsh_loadout.wire.replies import Done, Outcome
 from dsh_loadout.wire.requests import RegisterToken, SetSettings
 from dsh_loadout.wire.rows import DaemonRow
 
-# A page keeps its token in memory only, so this need only outlast the tab.
+# A page keeps its token and its key in memory only, so this need only outlast the tab.
 PAGE_SECONDS = 30 * tokens.DAY_SECONDS
 # A handover passes through the browser's storage, which is on disk. It need only outlast a reload.
 RELOAD_TOKEN_SECONDS = 15
@@ -28,7 +28,9 @@ async def get_openapi() -> Response[bytes]:
 @post("tokens/register")
 async def register_token(daemon: TheDaemon, data: JSONBody[RegisterToken]) -> Done:
     once = data.purpose == "handover"
-    tokens.register(daemon.home, data.token, RELOAD_TOKEN_SECONDS if once else PAGE_SECONDS, once=once)
+    tokens.register_for_this_run(daemon.home, data.token, RELOAD_TOKEN_SECONDS if once else PAGE_SECONDS, once=once)
+    if data.key:
+        tokens.register_key(daemon.home, data.key, PAGE_SECONDS)
     return Done(True)
 
 
