@@ -107,7 +107,7 @@ def test_sync_does_not_trust_the_project_whose_code_a_locked_server_runs(world, 
     world.post(
         "mcp-servers/add", name="one", config={"command": "python3", "args": ["${CLAUDE_PROJECT_DIR}/server.py"]}
     )
-    world.cli("lock")
+    world.cli("lock", "--all")
     world.cli("mcp", "remove", "one")
     world.cli("sync", "--yes")
     assert "one" in world.rows("mcp")

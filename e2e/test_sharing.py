@@ -60,6 +60,7 @@ def test_a_workspace_with_a_lock_file_offers_the_sync(world, page):
     world.post("workspaces/add", workspace=str(world.workspace))
     page.get_by_role("link", name="Workspaces").click()
     button(page, "Share with team").click()
+    page.get_by_label("Include one").check()
     button(page, "Write the lock file").click()
     expect(page.get_by_role("dialog")).to_contain_text("A teammate will not get")
     page.keyboard.press("Escape")

@@ -20,7 +20,21 @@ await build({
   ...shared,
   // Relative addresses let the page work under the harness's proxy, at any prefix.
   base: "./",
-  build: { outDir: `${output}/page`, emptyOutDir: true, modulePreload: { polyfill: false }, assetsInlineLimit: 0 },
+  build: {
+    outDir: `${output}/page`,
+    emptyOutDir: true,
+    modulePreload: { polyfill: false },
+    assetsInlineLimit: 0,
+    // What every view needs is one file, which compresses better than two dozen. The entry stays apart, because it
+    // awaits a language, which imports from that file.
+    rolldownOptions: {
+      output: {
+        codeSplitting: {
+          groups: [{ name: "first", tags: ["$initial"], test: (id) => !/main\.tsx|index\.html/.test(id) }],
+        },
+      },
+    },
+  },
 });
 
 const bridge = { ...shared, publicDir: false };

@@ -105,7 +105,7 @@ def furnish(world, suites, servers, workspaces):
             )
         world.post("workspaces/add", workspace=str(folder))
     world.cli("link")
-    world.cli("lock")
+    world.cli("lock", "--all")
 
 
 def _daemon(world):

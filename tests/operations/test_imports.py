@@ -148,7 +148,9 @@ def test_each_clients_servers_import_from_their_place_a_file_or_text_and_undo_le
     as_saved = write(world.root, {path.name: b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n")}) / path.name
     for request in ({"clients": [client]}, {"file": str(as_saved)}, {"text": as_saved.read_text()}):
         world.post("import", **request)
-        assert json.loads(world.get("export")["text"])["mcpServers"] == servers
+        values = [each for item in world.post("export/preview")["items"] for each in item["values"]]
+        whole = world.post("export/preview", plain={each["id"]: True for each in values})
+        assert json.loads(whole["text"])["mcpServers"] == servers
         assert {item["status"] for item in world.post("import/preview")["items"]} == {"same"}
         written = [
             name
@@ -259,9 +261,9 @@ def test_an_export_has_no_secret_wherever_it_was_written(world):
     assert "1234" not in done.stdout
     assert "A_INNOCENT" in done.stderr
     assert exported(world)["a"]["args"][2:] == [
-        "Authorization: Bearer ${A_BEARER}",
-        "mysql://me:${A_PASSWORD}@host/db",
+        "Authorization: Bearer ${A_AUTHORIZATION}",
+        "mysql://${A_USER}:${A_PASSWORD}@host/db",
         "--port",
         "80",
     ]
-    assert exported(world)["a"]["description"] == "Basic tools"
+    assert exported(world)["a"]["description"] == "${A_DESCRIPTION}"

@@ -54,7 +54,7 @@ class Client:
 
         The code is in the fragment, which a browser never sends or logs.
         """
-        return f"{self.daemon.url}/#code={tokens.issue(self.home, CODE_SECONDS, once=True)}"
+        return f"{self.daemon.url}/#code={tokens.issue(self.home, CODE_SECONDS, once=True, pid=self.daemon.pid)}"
 
     def stop(self) -> None:
         self.post("shutdown", None, Done)

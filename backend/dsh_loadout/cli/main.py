@@ -41,7 +41,7 @@ _COMMANDS = {
     "preset": "preset",
     "explain": "explain",
     "import": "imports",
-    "export": "imports",
+    "export": "export",
     "lock": "team",
     "sync": "team",
     "doctor": "doctor",

@@ -56,7 +56,7 @@ async def remove_language_server(writer: Writer, name: str) -> Outcome:
         if entry.owner == "suite":
             return Change(without(state, ["policies"], entry.id.__eq__))
         return Change(
-            without(state, ["switches"], entry.id.__eq__),
+            without(state, ["switches", "policies"], entry.id.__eq__),
             _edit_user_file(writer.home, lambda servers: servers.pop(entry.name, None)),
         )
 

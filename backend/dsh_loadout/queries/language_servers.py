@@ -3,6 +3,7 @@
 from dsh_loadout.formats.language_servers import parse_language_server
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import redact_declaration
+from dsh_loadout.formats.stored_state import ServerPolicy
 from dsh_loadout.loadout.builtin_tools import servers_by_extension
 from dsh_loadout.loadout.resolver import status_of
 from dsh_loadout.queries.mcp_servers import written_config
@@ -39,7 +40,7 @@ def language_server_config(inventory: Inventory, name: str | None) -> LanguageSe
         id=key,
         key=entry.name if entry else "",
         editable=is_editable,
-        overridden=key in inventory.state.policies,
+        overridden=bool(inventory.state.policies.get(key or "", ServerPolicy()).override),
         config=redact_declaration(config),
         revision=digest(config),
     )

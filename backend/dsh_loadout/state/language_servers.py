@@ -4,11 +4,15 @@ import asyncio
 import time
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from dsh_loadout.formats.language_servers import parse_language_server
+from dsh_loadout.formats.stored_state import ServerPolicy
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import status_of
 from dsh_loadout.services.lsp.client import LanguageClient, Site
 from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.language_options import with_filled_options
 from dsh_loadout.state.launcher import Caller, Launcher
 from dsh_loadout.state.signals import Signal
 from dsh_loadout.wire.problems import Refusal
@@ -103,6 +107,9 @@ class LanguageServers:
         self._signatures[entry.id] = _signature(entry)
         try:
             launch = self._launcher.launch_process(entry, server.process, entry.resource.declaration, caller, site.root)
+            if entry.owner == "user" or self._inventory.state.policies.get(entry.id, ServerPolicy()).override:
+                server, given = with_filled_options(self._launcher, entry, server, caller, site.root)
+                launch = replace(launch, secrets=[*launch.secrets, *given])
         except Refusal as refusal:
             self._note(entry.id, Diagnosis(refusal.problem, "", None))
             raise

@@ -277,6 +277,12 @@ class Fault(StrEnum):
         "Move it to a source that all can reach, or into the project.",
         "warning",
     )
+    SERVERS_LEFT_OUT = (
+        "servers-left-out",
+        "These servers of yours are left out: {names}.",
+        "To share one, run `dsh-loadout lock --with NAME`.",
+        "warning",
+    )
     UNLINKED = (
         "unlinked",
         "The bridge is not linked, and no harness is connected.",

@@ -137,10 +137,12 @@ class RegisterToken(Request, frozen=True):
     """Registers a token that a page made up.
 
     The purpose `handover` marks a reload token, which works once, briefly, and keeps the page signed in over a reload.
+    Either kind ends with this daemon. `key` is the public half of the key with which the page gets its next token.
     """
 
     token: Annotated[str, Meta(min_length=32, max_length=128, pattern=r"^[A-Za-z0-9_-]+$")]
     purpose: Literal["page", "handover"]
+    key: Annotated[str, Meta(pattern=r"^04[0-9a-f]{128}$")] | None = None
 
 
 class SetSettings(Request, frozen=True, kw_only=True):

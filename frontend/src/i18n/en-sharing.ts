@@ -5,7 +5,7 @@ export const sharingInEnglish = {
   sectionNote: "Bring in what other clients and plugins have, or take your servers elsewhere.",
   import: "Import",
   export: "Export servers",
-  exportNote: "Each secret is written as a variable.",
+  exportNote: "Copying remembers the values that you marked plain.",
   found: (count: number, places: string) => `Found in ${places}: ${count} to import.`,
   from: "From",
   ways: { usual: "The usual places", file: "A file", text: "Pasted text" },

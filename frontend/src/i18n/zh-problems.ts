@@ -167,6 +167,7 @@ const WORDING: Record<Fault, [string, string]> = {
   "bad-lock": ["此版本无法读取该锁定文件：{reason}。", "请升级，或重新生成。"],
   "lock-mismatch": ["其内容与锁定文件不符，因此未安装任何内容。", "请查明原因后重新锁定。"],
   "not-shared": ["队友无法通过此文件获得 {names}。", "请将其放到所有人都能访问的来源或项目中。"],
+  "servers-left-out": ["未包含你的这些服务器：{names}。", "如需共享，请运行 `dsh-loadout lock --with NAME`。"],
   unlinked: ["桥接插件未关联，也没有已连接的 Harness。", "请运行 `dsh-loadout link`，或用 `dsh-loadout up` 启动。"],
   "stops-boot": ["Harness 无法使用此文件启动：{reason}", "请修正，或运行 `dsh-loadout doctor --repair`。"],
   "idle-operation": ["其中的“{name}”操作会被 Harness 忽略。", "请改写为按 id 覆盖。"],

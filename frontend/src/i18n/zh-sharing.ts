@@ -5,7 +5,7 @@ export const sharingInChinese: Strings["sharing"] = {
   sectionNote: "导入其他客户端和插件的内容，或将你的服务器导出。",
   import: "导入",
   export: "导出服务器",
-  exportNote: "密钥均以变量表示。",
+  exportNote: "复制时会记住你标为明文的值。",
   found: (count, places) => `在 ${places} 中发现 ${count} 项可导入。`,
   from: "来源",
   ways: { usual: "常用位置", file: "文件", text: "粘贴文本" },

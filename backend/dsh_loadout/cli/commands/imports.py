@@ -19,7 +19,7 @@ from dsh_loadout.cli.output import (
     yes_option,
 )
 from dsh_loadout.cli.progress import with_progress
-from dsh_loadout.wire.sharing import Decision, Exported, Import, ImportClient, ImportItem, ImportPreview, Reported
+from dsh_loadout.wire.sharing import Decision, Import, ImportClient, ImportItem, ImportPreview, Reported
 
 CLIENTS: tuple[ImportClient, ...] = get_args(ImportClient)
 _SPELLINGS: dict[str, ImportClient] = {
@@ -59,16 +59,6 @@ def run_import(
     )
     print_json(outcome) if as_json else print_outcome(outcome)
     print_problems(*(each for each in outcome.problems if each not in preview.problems))
-
-
-@click.command()
-@click.option("--json", is_flag=True, hidden=True, expose_value=False)
-def export() -> None:
-    """Print your MCP servers as an mcpServers document, with ${NAME} for each secret."""
-    exported = connect().get("export", Exported)
-    click.echo(exported.text)
-    if exported.secrets:
-        say(f"It needs: {', '.join(exported.secrets)}", err=True)
 
 
 def _from(origin: str | None) -> dict[str, Any]:
