@@ -105,7 +105,7 @@ def test_a_suites_server_that_runs_the_projects_code_starts_only_where_that_is_t
 
 def test_sync_does_not_trust_the_project_whose_code_a_locked_server_runs(world, model):
     world.post("mcp-servers/add", name="one", config={"command": PYTHON, "args": ["${CLAUDE_PROJECT_DIR}/server.py"]})
-    world.cli("lock")
+    world.cli("lock", "--all")
     world.cli("mcp", "remove", "one")
     world.cli("sync", "--yes")
     assert "one" in world.rows("mcp")

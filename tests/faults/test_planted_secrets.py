@@ -7,16 +7,11 @@ import re
 import sys
 
 import pytest
-from click.testing import CliRunner
 
-from dsh_loadout.cli.main import cli
-from dsh_loadout.cli.output import print_problems
 from dsh_loadout.formats.redaction import redact
 from dsh_loadout.operations.settings import set_settings
-from dsh_loadout.web.page import STATIC
 from dsh_loadout.wire.base import API
 from dsh_loadout.wire.kinds import KINDS
-from dsh_loadout.wire.problems import Refusal
 from dsh_loadout.wire.requests import SetSettings
 from dsh_loadout.wire.rows import DaemonRow
 from tests.faults import machine as m
@@ -24,6 +19,7 @@ from tests.rig.files import pack, skill, write
 from tests.rig.secrets import files_holding, stored_secrets
 from tests.rig.servers import serving
 from tests.rig.waiting import PATIENCE_SECONDS
+from tests.rig.witness import Witness
 
 # Each secret is this mark and the name of its place, so a failure says which one got out.
 PLANTED = re.compile(r"Zq9[a-z]+")
@@ -66,43 +62,6 @@ def hooks(place):
     listed = {"command": "echo", "args": ["--password", f"Zq9{place}hookargument"]}
     posted = {"type": "http", "url": f"http://127.0.0.1:9/?key=Zq9{place}hookurl", "headers": {"A": f"Zq9{place}hookh"}}
     return {"hooks": {"Stop": [{"hooks": [{"command": f"{command}; exit 2"}, listed, posted]}]}}
-
-
-class Witness:
-    """Does what a user can, and keeps all that comes back."""
-
-    def __init__(self, world):
-        self.world, self.heard = world, {}
-
-    def hear(self, where, text):
-        self.heard[where] = self.heard.get(where, "") + text
-
-    def get(self, route, /, **query):
-        return self._heard(route, self.world.request("GET", route, params=query))
-
-    def post(self, route, /, **body):
-        return self._heard(route, self.world.request("POST", route, json=body))
-
-    def done(self, route, /, **body):
-        reply = self.post(route, **body)
-        assert reply["ok"], reply
-
-    def run(self, *arguments, input=None):
-        runner = CliRunner(env=self.world.environment)
-        result = runner.invoke(cli, arguments, input=input)
-        self.hear(" ".join(arguments[:2]), result.output)
-        if isinstance(result.exception, Refusal):
-            with runner.isolation() as streams:
-                print_problems(result.exception.problem)
-                sys.stderr.flush()
-                self.hear(" ".join(arguments[:2]), streams[2].getvalue().decode())
-        else:
-            assert result.exit_code == 0 or (result.exit_code, type(result.exception)) == (1, SystemExit), result.output
-
-    def _heard(self, route, response):
-        assert not response.is_server_error, response.text
-        self.hear(route, f"{response.headers}{response.text}")
-        return response.json()
 
 
 @pytest.fixture
@@ -196,12 +155,7 @@ def look_everywhere(witness, host):
                 witness.post("hooks/try", id=key, input={})
                 witness.get("hook", id=key)
     witness.post("oauth/begin", id="user-oauth", redirectUri=f"{witness.world.start()}{API}oauth/callback")
-    paths = json.loads((STATIC / "openapi.json").read_text())["paths"]
-    known = {"workspace": workspace, "id": "shop/kit", "text": "local", "kind": "mcp", "tokens": 0, "session": "a"}
-    for path, methods in paths.items():
-        if "get" in methods:
-            names = [item["name"] for item in methods["get"].get("parameters", [])]
-            witness.get(path.removeprefix(API), **{name: known[name] for name in names if name in known})
+    witness.read_every_route(workspace=workspace, id="shop/kit", text="local", kind="mcp", tokens=0, session="a")
     witness.get("suite", id="shop/far")
     witness.post("doctor")
     # A lock refuses a source whose address has a secret in its query.

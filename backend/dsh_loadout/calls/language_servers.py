@@ -11,6 +11,7 @@ from dsh_loadout.services.lsp.client import LanguageClient, Site
 from dsh_loadout.state.activity import Activity
 from dsh_loadout.state.bridges import Bridges
 from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.language_options import with_filled_options
 from dsh_loadout.state.language_servers import LanguageServers
 from dsh_loadout.state.launcher import Caller, Launcher
 from dsh_loadout.state.lookup import find_resource, require_on
@@ -51,6 +52,7 @@ async def try_language_draft(
     endings: list[Diagnosis | None] = []
     try:
         launch = await launcher.launch_process(entry, server.process, config, caller, site.root)
+        server, launch = await with_filled_options(launcher, entry, server, launch, caller, site.root)
         client = LanguageClient(server, launch, site, endings.append)
         try:
             await client.ready()

@@ -27,7 +27,7 @@ LONGEST_STEM = 120
 
 _LISTED = ("args", "env", "headers")
 _NEVER_FILLED_IN = {"type", "description", "enabledTools", "disabledTools", "bearer_token_env_var"}
-_NEVER_FILLED_IN |= {"initializationOptions", "configuration", "settings", "extensionToLanguage"}
+_NEVER_FILLED_IN |= {"extensionToLanguage"}
 _WITH_DEFAULT = re.compile(r"\$\{\w+:-([^}]+)\}")
 _HOST = re.compile(r"\w+://[^/?#]*")
 _PART_OF_ADDRESS = re.compile(r"/(?!(?:mcp|sse|api|v\d+)(?![^/?#]))(?P<step>[^/?#]+)|\?.*", re.DOTALL)
@@ -118,9 +118,8 @@ class SecretExtractor:
         self.extracted: dict[str, str] = {}
         self._stored, self._taken = stored, set(taken)
 
-    def extract(self, server: str, config: dict[str, Any], choices: Choices | None = None) -> dict[str, Any]:
-        """Moves the values that are chosen as secrets, or with no `choices`, those that the guess proposes."""
-        choices = proposed(config) if choices is None else choices
+    def extract(self, server: str, config: dict[str, Any], choices: Choices) -> dict[str, Any]:
+        """Moves the values that are chosen as secrets."""
         values = {value.id: value for value in values_of(config)} if choices else {}
         for key, choice in choices.items():
             if key not in values:

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Suite
+from dsh_loadout.catalog.options import as_answered
 from dsh_loadout.formats.ids import PROJECT, USER, subject_of
 from dsh_loadout.formats.stored_state import EMPTY, Reviewed, State
 from dsh_loadout.loadout.approved_guards import guards_by_holder, is_in_force
@@ -22,6 +23,7 @@ from dsh_loadout.state.state_file import StateFile
 from dsh_loadout.state.workspaces import Location, Workspaces, trusted_main
 from dsh_loadout.wire.kinds import TRAITS
 from dsh_loadout.wire.problems import Problem
+from dsh_loadout.wire.suites import Option
 
 
 class Inventory:

@@ -5,10 +5,12 @@ import time
 from typing import NamedTuple
 
 from dsh_loadout.formats.language_servers import parse_language_server
+from dsh_loadout.formats.stored_state import ServerPolicy
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.resolver import status_of
 from dsh_loadout.services.lsp.client import LanguageClient, Site
 from dsh_loadout.state.inventory import Inventory
+from dsh_loadout.state.language_options import with_filled_options
 from dsh_loadout.state.launcher import Caller, Launcher
 from dsh_loadout.state.signals import Signal
 from dsh_loadout.wire.problems import Refusal
@@ -105,6 +107,8 @@ class LanguageServers:
             launch = await self._launcher.launch_process(
                 entry, server.process, entry.resource.declaration, caller, site.root
             )
+            if entry.owner == "user" or self._inventory.state.policies.get(entry.id, ServerPolicy()).override:
+                server, launch = await with_filled_options(self._launcher, entry, server, launch, caller, site.root)
         except Refusal as refusal:
             self._note(entry.id, Diagnosis(refusal.problem, "", None))
             raise

@@ -1,12 +1,10 @@
 """Defines the shapes for the secret store and for sign-ins. None of them carries a value out."""
 
-from typing import Annotated
-
-from msgspec import Meta, field
+from msgspec import field
 
 from dsh_loadout.wire.base import Wire
 from dsh_loadout.wire.requests import FromCaller, Text
-from dsh_loadout.wire.servers import SecretName
+from dsh_loadout.wire.servers import SecretName, SecretValue
 
 
 class SecretRow(Wire, frozen=True, omit_defaults=True):
@@ -37,7 +35,7 @@ class Credentials(Wire, frozen=True):
 
 class SetSecret(FromCaller, frozen=True):
     name: SecretName
-    value: Annotated[str, Meta(min_length=1, max_length=65536)]
+    value: SecretValue
 
 
 class Forget(FromCaller, frozen=True):

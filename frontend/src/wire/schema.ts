@@ -587,6 +587,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/server-config/values": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * ListValues
+         * @description Lists the values in a draft, and proposes which are secrets. Nothing is stored or logged.
+         */
+        post: operations["list_values"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/set-mcp-server-tool": {
         parameters: {
             query?: never;
@@ -1440,6 +1460,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/agent-plugins/export/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * PreviewExport
+         * @description Gives the export under these choices, and remembers none of them.
+         */
+        post: operations["preview_export"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/export/remember": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * RememberPlainValues
+         * @description Remembers which values of an export are plain.
+         */
+        post: operations["remember_plain_values"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agent-plugins/lock/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * PreviewLock
+         * @description Shows what the lock file would hold under these choices, and changes nothing.
+         */
+        post: operations["preview_lock"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/agent-plugins/lock": {
         parameters: {
             query?: never;
@@ -1902,6 +1982,15 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** AboutDraft */
+        AboutDraft: {
+            /** @enum {string} */
+            kind: "mcp" | "lsp";
+            config: {
+                [key: string]: unknown;
+            };
+            id?: string | null;
+        };
         /** AboutLock */
         AboutLock: {
             workspace: string;
@@ -1938,6 +2027,12 @@ export interface components {
             environment?: {
                 [key: string]: string;
             } | null;
+            values?: {
+                [key: string]: "secret" | "plain";
+            };
+            secrets?: {
+                [key: string]: string;
+            };
         };
         /** AddServer */
         AddServer: {
@@ -1949,6 +2044,12 @@ export interface components {
             environment?: {
                 [key: string]: string;
             } | null;
+            values?: {
+                [key: string]: "secret" | "plain";
+            };
+            secrets?: {
+                [key: string]: string;
+            };
         };
         /** AddSource */
         AddSource: {
@@ -2148,6 +2249,9 @@ export interface components {
             id: string;
             options: {
                 [key: string]: string;
+            };
+            values?: {
+                [key: string]: "secret" | "plain";
             };
             environment?: {
                 [key: string]: string;
@@ -2376,7 +2480,7 @@ export interface components {
          * @description Names a kind of problem. The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "repeated-key" | "misplaced" | "never-met" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "hook-failed" | "hook-failed-silently" | "hook-bad-json" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "misspelt" | "not-a-name" | "conflicting" | "no-list" | "scope-stale" | "scope-shut" | "untrusted" | "needs-trust" | "needs-workspace" | "stopped-by-sandbox" | "no-sandbox" | "sandbox-needs-harness" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "guard-missing" | "server-missing" | "declarations-unread" | "project-untrusted" | "state-unknown" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "secret-elsewhere" | "keychain-failed" | "key-lost" | "undecryptable" | "key-in-file" | "mask-edited" | "mount-taken" | "unapproved" | "guard-held" | "guard-asks" | "guard-ends" | "guard-incomplete" | "hooks-unknown" | "trust-inherited" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "relative-row" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "result-too-large" | "bad-reply" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "repeated-key" | "misplaced" | "never-met" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "hook-type" | "hook-failed" | "hook-failed-silently" | "hook-bad-json" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "misspelt" | "not-a-name" | "conflicting" | "no-list" | "scope-stale" | "scope-shut" | "untrusted" | "needs-trust" | "needs-workspace" | "stopped-by-sandbox" | "no-sandbox" | "sandbox-needs-harness" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "guard-missing" | "server-missing" | "declarations-unread" | "project-untrusted" | "state-unknown" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "servers-left-out" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "secret-elsewhere" | "keychain-failed" | "key-lost" | "undecryptable" | "key-in-file" | "mask-edited" | "mount-taken" | "unapproved" | "guard-held" | "guard-asks" | "guard-ends" | "guard-incomplete" | "hooks-unknown" | "trust-inherited" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "relative-row" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "result-too-large" | "bad-reply" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -2494,12 +2598,17 @@ export interface components {
                 [key: string]: unknown;
             } | null;
             fragment?: string | null;
+            values?: {
+                [key: string]: "secret" | "plain";
+            };
         };
         /** HarnessPatch */
         HarnessPatch: {
             path: string;
             fragment: string;
             writable: boolean;
+            variables: string[];
+            values: components["schemas"]["ValueRow"][];
         };
         /** HarnessRow */
         HarnessRow: {
@@ -2584,6 +2693,11 @@ export interface components {
             choices?: {
                 [key: string]: "skip" | "rename" | "replace";
             };
+            values?: {
+                [key: string]: {
+                    [key: string]: "secret" | "plain";
+                };
+            };
             fingerprint?: string | null;
         };
         /** ImportItem */
@@ -2599,6 +2713,7 @@ export interface components {
             choices: ("skip" | "rename" | "replace")[];
             alias: string;
             secrets: number;
+            values: components["schemas"]["ValueRow"][];
             notes: components["schemas"]["Problem"][];
         };
         /** ImportPreview */
@@ -2783,6 +2898,8 @@ export interface components {
             description: string;
             type: string;
             sensitive: boolean;
+            moved: boolean;
+            looksSecret: boolean;
             required: boolean;
             default: string;
             value: string | null;
@@ -2957,6 +3074,7 @@ export interface components {
             token: string;
             /** @enum {string} */
             purpose: "page" | "handover";
+            key?: string | null;
         };
         /** Remark */
         Remark: {
@@ -3040,6 +3158,7 @@ export interface components {
             runs: components["schemas"]["Run"][];
             hosts: string[];
             secrets: components["schemas"]["RequestedSecret"][];
+            hookSecrets: string[];
             findings: components["schemas"]["Problem"][];
         };
         /** Reviewable */
@@ -3059,6 +3178,9 @@ export interface components {
             leaveOut?: string[];
             options?: {
                 [key: string]: string;
+            };
+            values?: {
+                [key: string]: "secret" | "plain";
             };
         };
         /** Role */
@@ -3149,6 +3271,12 @@ export interface components {
             environment?: {
                 [key: string]: string;
             } | null;
+            values?: {
+                [key: string]: "secret" | "plain";
+            };
+            secrets?: {
+                [key: string]: string;
+            };
             /** @enum {string} */
             kind: "mcp" | "lsp";
             id: string;
@@ -3401,6 +3529,43 @@ export interface components {
             trialCharacters: number;
             translation: boolean;
         };
+        /** ShareChoices */
+        ShareChoices: {
+            environment?: {
+                [key: string]: string;
+            } | null;
+            included?: {
+                [key: string]: boolean;
+            };
+            plain?: {
+                [key: string]: boolean;
+            };
+            fingerprint?: string | null;
+        };
+        /** SharePreview */
+        SharePreview: {
+            text: string;
+            secrets: string[];
+            items: components["schemas"]["SharedItem"][];
+            fingerprint: string;
+        };
+        /** SharedItem */
+        SharedItem: {
+            id: string;
+            /** @enum {string} */
+            kind: "suites" | "mcp" | "lsp";
+            name: string;
+            included: boolean;
+            values: components["schemas"]["SharedValue"][];
+        };
+        /** SharedValue */
+        SharedValue: {
+            id: string;
+            variable: string;
+            place: string;
+            plain: boolean;
+            stored: boolean;
+        };
         /** SignIn */
         SignIn: {
             id: string;
@@ -3521,6 +3686,12 @@ export interface components {
             environment?: {
                 [key: string]: string;
             } | null;
+            values?: {
+                [key: string]: "secret" | "plain";
+            };
+            secrets?: {
+                [key: string]: string;
+            };
         };
         /** TimeoutInForce */
         TimeoutInForce: {
@@ -3668,6 +3839,17 @@ export interface components {
             preset: string;
             workspace: string;
         };
+        /** ValueRow */
+        ValueRow: {
+            id: string;
+            field: string;
+            name: string;
+            text: string;
+            isLikely: boolean;
+            canMove: boolean;
+            /** @enum {null|string} */
+            choice: "secret" | "plain" | null;
+        };
         /** Verdict */
         Verdict: {
             /** @enum {string} */
@@ -3702,6 +3884,20 @@ export interface components {
             /** @constant */
             type: "places";
         };
+        /** WriteLock */
+        WriteLock: {
+            environment?: {
+                [key: string]: string;
+            } | null;
+            included?: {
+                [key: string]: boolean;
+            };
+            plain?: {
+                [key: string]: boolean;
+            };
+            fingerprint?: string | null;
+            workspace: string;
+        };
     };
     responses: never;
     parameters: never;
@@ -3709,6 +3905,7 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type AboutDraft = components['schemas']['AboutDraft'];
 export type AboutLock = components['schemas']['AboutLock'];
 export type AboutServer = components['schemas']['AboutServer'];
 export type AboutSuites = components['schemas']['AboutSuites'];
@@ -3878,6 +4075,10 @@ export type SetSettings = components['schemas']['SetSettings'];
 export type SetTool = components['schemas']['SetTool'];
 export type SetTrust = components['schemas']['SetTrust'];
 export type Settings = components['schemas']['Settings'];
+export type ShareChoices = components['schemas']['ShareChoices'];
+export type SharePreview = components['schemas']['SharePreview'];
+export type SharedItem = components['schemas']['SharedItem'];
+export type SharedValue = components['schemas']['SharedValue'];
 export type SignIn = components['schemas']['SignIn'];
 export type SignInPage = components['schemas']['SignInPage'];
 export type SignInRow = components['schemas']['SignInRow'];
@@ -3904,9 +4105,11 @@ export type Usage = components['schemas']['Usage'];
 export type UsageReport = components['schemas']['UsageReport'];
 export type Use = components['schemas']['Use'];
 export type UsePreset = components['schemas']['UsePreset'];
+export type ValueRow = components['schemas']['ValueRow'];
 export type Verdict = components['schemas']['Verdict'];
 export type WorkspaceView = components['schemas']['WorkspaceView'];
 export type WorkspacesReport = components['schemas']['WorkspacesReport'];
+export type WriteLock = components['schemas']['WriteLock'];
 export type $defs = Record<string, never>;
 export interface operations {
     list_sources: {
@@ -4918,6 +5121,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_values: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AboutDraft"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ValueRow"][];
                 };
             };
             /** @description The request was refused. */
@@ -6453,6 +6689,105 @@ export interface operations {
             };
         };
     };
+    preview_export: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ShareChoices"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SharePreview"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remember_plain_values: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ShareChoices"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    preview_lock: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WriteLock"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SharePreview"];
+                };
+            };
+            /** @description The request was refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     write_lock: {
         parameters: {
             query?: never;
@@ -6462,7 +6797,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["AboutLock"];
+                "application/json": components["schemas"]["WriteLock"];
             };
         };
         responses: {

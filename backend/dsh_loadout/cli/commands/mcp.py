@@ -6,6 +6,7 @@ import click
 
 from dsh_loadout.cli.client import Client, connect
 from dsh_loadout.cli.commands.serve import no_open_option
+from dsh_loadout.cli.leftovers import keep_secrets_option, offer_to_forget
 from dsh_loadout.cli.outcomes import print_outcome
 from dsh_loadout.cli.output import (
     approve,
@@ -22,6 +23,7 @@ from dsh_loadout.cli.values import Wishes, print_stored, value_options
 from dsh_loadout.formats.content import parse_arguments, text_of
 from dsh_loadout.formats.ids import USER, make_id
 from dsh_loadout.wire.base import API
+from dsh_loadout.wire.credentials import Credentials
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.replies import Outcome
 from dsh_loadout.wire.requests import Named
@@ -98,10 +100,14 @@ def add(
 
 @mcp.command()
 @click.argument("name")
-@ignored_yes_option
-def remove(name: str) -> None:
-    """Remove a server from your mcp.json."""
-    print_outcome(connect().post("mcp-servers/remove", Named(name), Outcome))
+@keep_secrets_option
+@yes_option
+def remove(name: str, keep_secrets: bool, yes: bool) -> None:
+    """Remove a server from your mcp.json. It offers to remove the secrets and sign-ins that only it used."""
+    client = connect()
+    left = client.get("credentials/of", Credentials, kind="server", id=name)
+    print_outcome(client.post("mcp-servers/remove", Named(name), Outcome))
+    offer_to_forget(client, left, yes=yes, keeps=keep_secrets)
 
 
 @mcp.command()

@@ -5,6 +5,7 @@ import { get, type Refused } from "../../live/api";
 import { change } from "../../live/changes";
 import { daemon, tables } from "../../live/tables";
 import { useCall } from "../../live/useCall";
+import { DeleteServer } from "../../ui/DeleteServer";
 import { Editing } from "../../ui/Editing";
 import { Field } from "../../ui/Field";
 import { JsonEditor } from "../../ui/JsonEditor";
@@ -48,6 +49,14 @@ function Form({ given }: { given: LanguageServerConfig }) {
   const values = useValues({ kind: "lsp", id, config });
   const isSuites = id !== null && tables.resources.value.get(id)?.owner === "suite";
 
+  const [isAsking, setAsking] = useState(false);
+  /** A removal can be undone, so it asks first only if there are secrets to offer. */
+  async function remove(server: string, refused: (error: Refused) => void): Promise<boolean> {
+    const hasSecrets = !isSuites && (await get("credentials/of", { kind: "server", id: server })).secrets.length > 0;
+    setAsking(hasSecrets);
+    return !hasSecrets && change("lsp-servers/remove", { id: server }, refused);
+  }
+
   function show(view: "form" | "json"): void {
     if (isBlocked) return;
     setForm({ name, base: config, typed: {} });
@@ -72,69 +81,72 @@ function Form({ given }: { given: LanguageServerConfig }) {
     );
   };
   return (
-    <Editing
-      title={id ? t().editOf(key) : t().resources.create.lsp}
-      note={isSuites ? t().servers.savesOverride : words.savesIn(`${daemon.value?.agentsHome}/lsp.json`)}
-      isDirty={
-        isBlocked ||
-        pastes.hasText ||
-        values.isDirty ||
-        JSON.stringify([name, config]) !== JSON.stringify([key, stored])
-      }
-      fields={json === undefined ? ["name", ...FIELDS] : []}
-      control={<NotationSwitch isJson={json !== undefined} onChange={show} />}
-      status={unreadable && <p class="field-error">{unreadable}</p>}
-      test={{
-        ...test,
-        run: isBlocked ? undefined : async () => test.run({ id, config, ...(await values.decided()) }),
-        answered: ({ milliseconds }) => words.started(milliseconds),
-      }}
-      save={
-        name && !isBlocked
-          ? async (refused) =>
-              id
-                ? change(
-                    "server-config/save",
-                    { kind: "lsp", id, config, revision, ...(await values.decided()) },
-                    refused,
-                  )
-                : change("lsp-servers/add", { name, config, ...(await values.decided()) }, refused)
-          : undefined
-      }
-      remove={
-        id && (overridden || !isSuites)
-          ? {
-              label: isSuites ? words.dropOverride : t().delete,
-              run: (refused) => change("lsp-servers/remove", { id }, refused),
-            }
-          : undefined
-      }
-    >
-      {(refusal) =>
-        json === undefined ? (
-          <>
-            <Field
-              name="name"
-              label={t().name}
-              value={name}
-              disabled={id !== null}
-              autofocus={id === null}
-              refusal={refusal}
-              onChange={(typed) => setForm({ ...form, name: typed })}
-            />
-            {FIELDS.flatMap((field) => [
-              fieldOf(field, refusal),
-              ...pastes.beside(field),
-              field === "env" && <Fragment key="values">{values.fields}</Fragment>,
-            ])}
-          </>
-        ) : (
-          <>
-            <JsonEditor value={json} onChange={setJson} />
-            {values.fields}
-          </>
-        )
-      }
-    </Editing>
+    <>
+      <Editing
+        title={id ? t().editOf(key) : t().resources.create.lsp}
+        note={isSuites ? t().servers.savesOverride : words.savesIn(`${daemon.value?.agentsHome}/lsp.json`)}
+        isDirty={
+          isBlocked ||
+          pastes.hasText ||
+          values.isDirty ||
+          JSON.stringify([name, config]) !== JSON.stringify([key, stored])
+        }
+        fields={json === undefined ? ["name", ...FIELDS] : []}
+        control={<NotationSwitch isJson={json !== undefined} onChange={show} />}
+        status={unreadable && <p class="field-error">{unreadable}</p>}
+        test={{
+          ...test,
+          run: isBlocked ? undefined : async () => test.run({ id, config, ...(await values.decided()) }),
+          answered: ({ milliseconds }) => words.started(milliseconds),
+        }}
+        save={
+          name && !isBlocked
+            ? async (refused) =>
+                id
+                  ? change(
+                      "server-config/save",
+                      { kind: "lsp", id, config, revision, ...(await values.decided()) },
+                      refused,
+                    )
+                  : change("lsp-servers/add", { name, config, ...(await values.decided()) }, refused)
+            : undefined
+        }
+        remove={
+          id && (overridden || !isSuites)
+            ? {
+                label: isSuites ? words.dropOverride : t().delete,
+                run: (refused) => remove(id, refused),
+              }
+            : undefined
+        }
+      >
+        {(refusal) =>
+          json === undefined ? (
+            <>
+              <Field
+                name="name"
+                label={t().name}
+                value={name}
+                disabled={id !== null}
+                autofocus={id === null}
+                refusal={refusal}
+                onChange={(typed) => setForm({ ...form, name: typed })}
+              />
+              {FIELDS.flatMap((field) => [
+                fieldOf(field, refusal),
+                ...pastes.beside(field),
+                field === "env" && <Fragment key="values">{values.fields}</Fragment>,
+              ])}
+            </>
+          ) : (
+            <>
+              <JsonEditor value={json} onChange={setJson} />
+              {values.fields}
+            </>
+          )
+        }
+      </Editing>
+      {isAsking && id && <DeleteServer kind="lsp" id={id} name={key} onClose={() => setAsking(false)} />}
+    </>
   );
 }

@@ -7,7 +7,7 @@ import { daemon, tables } from "../../live/tables";
 import { useCall } from "../../live/useCall";
 import { Button } from "../../ui/Button";
 import { Checkbox } from "../../ui/Checkbox";
-import { Confirm } from "../../ui/Confirm";
+import { DeleteServer } from "../../ui/DeleteServer";
 import { Editing } from "../../ui/Editing";
 import { JsonEditor } from "../../ui/JsonEditor";
 import { NotationSwitch } from "../../ui/NotationSwitch";
@@ -151,14 +151,7 @@ function DraftEditor({ stored }: { stored: ServerConfig }) {
         }
       </Editing>
       {asking === "delete" && id && (
-        <Confirm
-          title={words.deleteTitle(stored.key)}
-          verb={t().delete}
-          onConfirm={() => remove(id)}
-          onClose={() => setAsking(undefined)}
-        >
-          <p>{words.deleteNote}</p>
-        </Confirm>
+        <DeleteServer kind="mcp" id={id} name={stored.key} onClose={() => setAsking(undefined)} />
       )}
       {asking === "patch" && (
         <HarnessPatch
@@ -174,10 +167,4 @@ function DraftEditor({ stored }: { stored: ServerConfig }) {
       )}
     </>
   );
-}
-
-async function remove(id: string): Promise<boolean> {
-  const isRemoved = await change("mcp-servers/remove", { id });
-  if (isRemoved) closeDialog();
-  return isRemoved;
 }

@@ -1,1 +1,0 @@
-export{t as CodeEditor}from"./CodeEditor-593kYLg5.js";

@@ -1,0 +1,1 @@
+import{$ as e,Et as t,Nt as n,Z as r}from"./first-s1K_OLMt.js";var i=100;function a({rows:a,children:o}){let[s,c]=n(i);return e(`div`,{class:`stack`,children:[a.slice(0,s).map(o),a.length>s&&e(r,{look:`quiet`,onClick:()=>c(s+i),children:t().more(a.length-s)})]})}export{a as t};

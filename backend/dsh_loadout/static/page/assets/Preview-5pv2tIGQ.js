@@ -1,0 +1,4 @@
+const __vite__mapDeps=(i,m=__vite__mapDeps,d=(m.f||(m.f=["./markdown-D0qK8WgJ.js","./markdown-Cqnc8GTe.js"])))=>i.map(i=>d[i]);
+/* empty css                */import{$ as e,Dt as u,Et as n,H as r,Mt as i,R as a,it as o,jt as s,ot as c,w as l}from"./first-s1K_OLMt.js";import{t}from"./Facts-32oI2zwc.js";function d({id:u,version:o}){let{value:c,error:d}=r(()=>f(u),o),p=s(null),m=l(c?.body??``).join(`
+
+`);if(i(()=>{c&&p.current?.replaceChildren(c.render(m))},[c,m]),d)return e(a,{error:d});if(!c)return null;let h=c.declaration??c.frontmatter;return e(`div`,{class:`stack`,children:[e(t,{facts:[[n().resources.file,c.path&&e(`code`,{children:c.path})]]}),h&&e(`pre`,{children:h}),e(`div`,{class:`markdown`,ref:p})]})}async function f(e){let n=u(()=>import(`./markdown-D0qK8WgJ.js`),__vite__mapDeps([0,1]),import.meta.url).catch(()=>Promise.reject(new o(`unreachable`))),[r,{renderMarkdown:i}]=await Promise.all([c(`document`,{id:e}),n]);return{...r,render:i}}export{d as t};
