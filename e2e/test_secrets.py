@@ -7,7 +7,7 @@ import httpx2
 from playwright.sync_api import expect
 
 from tests.fakes.oauth_server import Guarded
-from tests.rig.browser import card, open_tab
+from tests.rig.browser import open_tab
 from tests.rig.files import write
 from tests.rig.harness import headless
 from tests.rig.mcp import fake
@@ -142,8 +142,7 @@ def test_a_secret_that_is_an_ordinary_word_gets_out_of_no_place_that_takes_one(w
 def test_deleting_a_server_in_the_page_offers_to_remove_its_secret(world, page):
     world.post("mcp-servers/add", name="one", config=fake(env={"A": "marmalade"}), values={"env.A": "secret"})
     open_tab(page, "MCP")
-    card(page, "one").click()
-    page.get_by_role("button", name="Edit", exact=True).click()
+    page.get_by_role("button", name="Edit one").click()
     page.get_by_role("button", name="Delete").click()
     question = page.get_by_role("dialog", name="Delete one?")
     question.get_by_role("checkbox", name="ONE_A").check()
