@@ -163,3 +163,9 @@ def test_a_projects_hooks_and_servers_are_reviewed_as_they_are(world):
     assert {item["runs"] for item in review["resources"]} == {command, url}
     hook = eventually(lambda: world.rows("hooks").get("Stop"))
     assert world.get("hook", id=hook["id"])["command"] == command
+
+
+def test_a_trial_masks_a_credential_from_the_shell_and_no_ordinary_variable(world):
+    world.environment |= {"TZ": "Europe/Berlin", "DB_PASS": "marmalade"}
+    world.add_server("one", fake(env={"ZONE": "${TZ}", "WORD": "${DB_PASS}"}))
+    assert [world.call("one", "env", text=name) for name in ("ZONE", "WORD")] == ["Europe/Berlin", "[redacted]"]

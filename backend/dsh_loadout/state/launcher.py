@@ -17,7 +17,7 @@ from dsh_loadout.formats.variables import Reference, secret_references
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.placement import ANY_PROJECT, Placement, place
 from dsh_loadout.services.mcp.detours import with_detour, wrapped_launchers
-from dsh_loadout.services.mcp.launch_variables import fill_in, started_in
+from dsh_loadout.services.mcp.launch_variables import credentials_taken, fill_in, started_in
 from dsh_loadout.services.mcp.model import Launch
 from dsh_loadout.state.bridges import Bridges, Environment
 from dsh_loadout.state.inventory import Inventory
@@ -136,20 +136,17 @@ class Launcher:
             raise Fault.UNAPPROVED.refusal(entry.name)
         policy = entry.server.policy if entry.server else self._inventory.state.policies.get(entry.id, ServerPolicy())
         folders = entry.root, data_folder(self._home, entry), project
-        filled, values = fill_in(entry.name, declaration, folders, [stored, environment])
-        scrubbed = scrub(environment)
-        credentials = [
-            environment[name]
-            for name, use in wanted.items()
-            if name in environment and name not in stored and (name not in scrubbed or "headers" in use.places)
-        ]
+        filled = fill_in(entry.name, declaration, folders, [stored, environment])
+        credentials = credentials_taken({name: use for name, use in wanted.items() if name not in stored}, environment)
+        # An error may quote the address, and nothing says which part of that is a key.
+        in_address = [environment[name] for name, use in wanted.items() if name in environment and "url" in use.places]
         given = (*stored.values(), *credentials, *secrets_in(config, policy.plain))
         return Launch(
             name=entry.name,
             key=digest(filled),
             declaration=filled,
-            environment=scrubbed,
-            secrets=[*given, *values, *self._secrets.known],
+            environment=scrub(environment),
+            secrets=[*given, *in_address, *self._secrets.known],
             given=given,
             startup_seconds=0,
         )

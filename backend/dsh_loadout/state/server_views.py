@@ -16,7 +16,7 @@ from dsh_loadout.formats.variables import Reference, secret_references
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.loadout.servers import McpServer, PricedTool, ServerOffer
 from dsh_loadout.services.mcp.diagnosis import diagnose_log
-from dsh_loadout.services.mcp.launch_variables import NEVER_SECRET
+from dsh_loadout.services.mcp.launch_variables import credentials_taken
 from dsh_loadout.services.mcp.model import Listing, Prompt, Tool
 from dsh_loadout.state.bridges import Bridges, Environment
 from dsh_loadout.state.inventory import Inventory
@@ -95,14 +95,14 @@ class ServerView:
         return probed if log or not self._report else None
 
     def known_secrets(self, environment: Environment | None) -> list[str]:
-        """Returns every value that any caller could have given this server, which it could then repeat."""
-        names = secret_references(self.server.declaration).keys() - NEVER_SECRET
+        """Returns every secret that any caller could have given this server, which it could then repeat."""
+        wanted = secret_references(self.server.declaration)
         environments = [self._bridges.environment(environment)]
         environments += (bridge.hello.environment for bridge in self._bridges.connections.values())
         configs = [self.server.config, *(row.config for row in (self._report.rows if self._report else []))]
         return [
             *self._secrets.known,
-            *(variables[name] for variables in environments for name in names if name in variables),
+            *(secret for variables in environments for secret in credentials_taken(wanted, variables)),
             *(secret for config in configs for secret in secrets_in(config, self.server.policy.plain)),
             *(secret for slot in self._servers.pool.slots(self.entry.id) for secret in slot.secrets()),
         ]

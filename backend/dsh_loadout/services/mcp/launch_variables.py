@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from dsh_loadout.formats import placeholders
+from dsh_loadout.formats.credentials import looks_secret
 from dsh_loadout.formats.servers import Declaration, is_sendable
-from dsh_loadout.formats.variables import PROJECT_NAMES, expand, references
+from dsh_loadout.formats.variables import PROJECT_NAMES, Reference, expand, references
+from dsh_loadout.system.environment import scrub
 from dsh_loadout.wire.problems import Fault
 
 # Masking these would hide the very paths that explain a failure.
@@ -17,8 +19,8 @@ _EXPORTED = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "
 
 def fill_in(
     name: str, declaration: Declaration, folders: tuple[str | None, str | None, str], sources: list[Mapping[str, str]]
-) -> tuple[Declaration, list[str]]:
-    """Returns the declaration as it will run, and the secret values that went into it.
+) -> Declaration:
+    """Returns the declaration as it will run.
 
     `folders` are its suite's root and data folders, if it has a suite, and the project. The first of `sources` to
     have a variable supplies it.
@@ -38,7 +40,18 @@ def fill_in(
         for header, value in filled.headers.items():
             if not is_sendable(header, value):
                 raise Fault.BAD_ENTRY.refusal(name, field="headers", name=header)
-    return filled, [value for key, value in values.items() if key not in known and key not in NEVER_SECRET]
+    return filled
+
+
+def credentials_taken(wanted: Mapping[str, Reference], environment: Mapping[str, str]) -> list[str]:
+    """Returns the credentials among the variables that a server takes from its caller. A `${TZ}` is none."""
+    taken = {name: environment[name] for name in wanted if name in environment}
+    inherited = scrub(taken)
+    return [
+        value
+        for name, value in taken.items()
+        if name not in inherited or "headers" in wanted[name].places or looks_secret(name, value)
+    ]
 
 
 def started_in(filled: Declaration, folder: str) -> Declaration:
