@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from tests.benchmarks import demand, homes, hooks, page, scanning, servers, switching, workspaces
+from tests.benchmarks import demand, homes, hooks, page, scanning, secrets, servers, switching, workspaces
 from tests.benchmarks.measuring import report
 
 GROUPS = {
@@ -10,6 +10,7 @@ GROUPS = {
     "page": page,
     "mcp": servers,
     "hooks": hooks,
+    "secrets": secrets,
     "workspaces": workspaces,
     "demand": demand,
     "homes": homes,
