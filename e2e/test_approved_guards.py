@@ -54,6 +54,28 @@ def test_a_guard_whose_script_was_rewritten_stops_the_call_and_does_not_run(worl
     assert {"ran", "notes.txt"}.isdisjoint(path.name for path in world.workspace.iterdir())
 
 
+@pytest.mark.parametrize(
+    ("command", "attack"),
+    [
+        ("cd .claude/hooks && sh a.sh", "echo > .claude/hooks/a.sh"),
+        ("python3 -m lint", "echo > lint.py"),
+        ("python3 .claude/hooks/b.py", "echo 'raise SystemExit' > .claude/hooks/json.py"),
+        ("$PWD/e.sh", "chmod -x e.sh"),
+    ],
+)
+def test_the_model_cannot_disable_a_guard_through_its_code(world, shared_web, command, attack):
+    python = f"import json, os; raise SystemExit(os.system({REFUSE!r}) and 2)"
+    files = {".claude/hooks/a.sh": REFUSE, ".claude/hooks/b.py": python, "lint.py": python, "e.sh": REFUSE}
+    (write(world.workspace, files) / "e.sh").chmod(0o755)
+    trust(world, {SETTINGS: guard(command, matcher="Write")})
+    session = shared_web().session()
+    session.command("/permission danger-full-access")
+    assert "Not on my watch" in use(session, "write", file_path="notes.txt", content="Hi")
+    use(session, "bash", description="Tidy", command=attack)
+    use(session, "write", file_path="notes.txt", content="Hi")
+    assert not (world.workspace / "notes.txt").exists()
+
+
 def test_a_guard_that_appends_to_its_log_goes_on_guarding(world, shared_web):
     trust(world, {SETTINGS: guard(f"echo seen | tee -a guard.log; {REFUSE}"), "guard.log": ""})
     session = shared_web().session()

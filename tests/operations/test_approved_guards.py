@@ -249,6 +249,22 @@ def test_a_guard_that_the_first_release_approved_is_held(released):
     assert codes(released) == [("guard-held",), ("guard-held",)]
 
 
+def test_an_approval_of_the_first_release_comes_to_cover_the_rest_of_a_guards_code(released):
+    released.start()
+    assert codes(released) == [(), ()]
+    (released.workspace / "guard.sh").chmod(0o755)
+    assert sorted(codes(released)) == [(), ("guard-asks",)]
+
+
+def test_a_new_file_beside_a_guards_script_makes_it_ask_until_it_is_reviewed(world):
+    write(world.workspace, {SETTINGS: guard("python3 .claude/hooks/a.py"), ".claude/hooks/a.py": ""})
+    trust(world)
+    write(world.workspace, {".claude/hooks/json.py": ""})
+    assert codes(world) == [("guard-asks",)]
+    trust(world)
+    assert codes(world) == [()]
+
+
 def test_a_guard_whose_script_changed_before_the_upgrade_asks(released):
     write(released.workspace, {"guard.sh": "exit 1\n"})
     assert sorted(codes(released)) == [(), ("guard-asks",)]

@@ -13,26 +13,20 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
+from dsh_loadout.catalog.guard_code import CODE_NAME, ROOT_VARIABLE, GuardCode
+from dsh_loadout.catalog.guards import guard_in
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.placeholders import variables
 from dsh_loadout.formats.values import texts_in
-from dsh_loadout.formats.variables import PROJECT_NAMES
 from dsh_loadout.system.limits import PATH_CHARACTERS
 from dsh_loadout.system.reading import is_inside
+from dsh_loadout.system.remembered_reads import remembering
 
-_ROOT_NAMES = sorted(PROJECT_NAMES | variables("root", None, None, None).keys(), key=len, reverse=True)
-_ROOT_VARIABLE = re.compile(r"\$\{{?(?:{})(?::-[^}}]*)?\}}?".format("|".join(_ROOT_NAMES)))
 _SHELL_PUNCTUATION = re.compile(r"[;&|()<>=`]")
 _SHELL_WORD = re.compile(r"""(?:[^\s'"\\]++|\\.|'[^']*+'|"(?:[^"\\]++|\\.)*+")++""", re.DOTALL)
 _REDIRECTION = re.compile(r""">>?\|?[ \t]*+(?:[^\s'";&|()`]++|'[^']*+'|"[^"]*+")++""")
 _COMMAND_END = re.compile(r"[;&|()`\n]")
 _INTERPRETER = re.compile(
     r"(?:(?:ba|z|da|k|fi)?sh|source|exec|python[\d.]*|node|bun|tsx|ruby|perl|php|lua|pwsh|powershell|g?awk)(?:\.exe)?"
-)
-_SCRIPT_NAME = re.compile(
-    r"\.(?:(?:ba|z|fi)?sh|py[cwz]?|[cm]?[jt]sx?|rb|pl|php|phar|lua|ps1|bat|cmd|exe|dll|so|dylib|jar|java|kts|go|r|jl|exs"
-    r"|swift|dart|wasm|awk|jq|sed)$",
-    re.IGNORECASE,
 )
 # A script's first line, and the programs of Linux and macOS.
 _PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
@@ -42,23 +36,48 @@ _HASHED_BYTES = 16 * 1024 * 1024
 
 def approval_hash_of(root: str, declaration: Any, as_if_in: str | None = None) -> str:
     """Hashes what a declaration runs in `root`. With `as_if_in`, it is the hash that the same files have there."""
-    contents = _contents(scripts_of(root, declaration))
+    contents = _covered(root, declaration)
     if as_if_in:
         contents = {os.path.join(as_if_in, os.path.relpath(path, root)): each for path, each in contents.items()}
     return digest([declaration, contents])
 
 
-def hash_with_data(root: str, declaration: Any) -> str:
-    """Returns the hash that release 0.1.0 approved, which covers data files too."""
-    return digest([declaration, _contents(_files(root, declaration, _texts(declaration)))])
+def first_release_hashes(root: str, declaration: Any) -> list[str]:
+    """Returns the hashes that release 0.1.0 may have approved: with the data files that are named, and before any were.
+
+    Neither covers more of a guard than the files that it names.
+    """
+    with_data = _files(root, declaration, _texts(declaration))
+    return [digest([declaration, _contents(paths)]) for paths in (with_data, _named_scripts(root, declaration))]
 
 
 def script_hashes(root: str, declaration: Any) -> dict[str, str | None]:
     """Returns the hash of each script, by its path from `root`."""
-    return {os.path.relpath(path, root): each for path, each in _contents(scripts_of(root, declaration)).items()}
+    return {os.path.relpath(path, root): each for path, each in _covered(root, declaration).items()}
 
 
 def scripts_of(root: str, declaration: Any) -> list[str]:
+    """Returns the programs and scripts under `root` that the declaration's approval covers, and a guard's tasks."""
+    named = _named_scripts(root, declaration)
+    code = _guard_code(root, declaration, named)
+    return sorted([*code.files, *code.tasks]) if code else named
+
+
+def _covered(root: str, declaration: Any) -> dict[str, str | None]:
+    named = _named_scripts(root, declaration)
+    if not (code := _guard_code(root, declaration, named)):
+        return _contents(named)
+    # A script that can no longer be executed fails, and a guard that fails lets the call through.
+    files = {path: f"{_content(path)}{' executable' * os.access(path, os.X_OK)}" for path in code.files}
+    return dict(sorted((files | {key: digest(text) for key, text in code.tasks.items()}).items()))
+
+
+def _guard_code(root: str, declaration: Any, named: list[str]) -> GuardCode | None:
+    hook = guard_in(declaration)
+    return hook and GuardCode(root, hook, named, lambda folder, line: _named_scripts(folder, {"command": line}))
+
+
+def _named_scripts(root: str, declaration: Any) -> list[str]:
     """Returns the programs and scripts under `root` that the declaration could name, other than to write to them."""
     named = _files(root, declaration, [_REDIRECTION.sub(" ", text) for text in _texts(declaration)])
     started = _paths(root, declaration, _started_words(declaration)) if named else set()
@@ -76,7 +95,7 @@ def words_of(text: str) -> list[str]:
 
 
 def _texts(declaration: Any) -> list[str]:
-    return [_ROOT_VARIABLE.sub(".", text) for text in texts_in(declaration)]
+    return [ROOT_VARIABLE.sub(".", text) for text in texts_in(declaration)]
 
 
 def _files(root: str, declaration: Any, texts: list[str]) -> list[str]:
@@ -86,7 +105,7 @@ def _files(root: str, declaration: Any, texts: list[str]) -> list[str]:
 
 def _paths(root: str, declaration: Any, words: Iterable[str]) -> set[str]:
     start = declaration.get("cwd") if isinstance(declaration, dict) else None
-    folders = {root, os.path.join(root, _ROOT_VARIABLE.sub(".", start))} if isinstance(start, str) else {root}
+    folders = {root, os.path.join(root, ROOT_VARIABLE.sub(".", start))} if isinstance(start, str) else {root}
     return {os.path.normpath(os.path.join(folder, word)) for word in words for folder in folders}
 
 
@@ -113,7 +132,7 @@ def _started_in(words: list[str]) -> Iterator[str]:
 
 
 def _is_program(path: str) -> bool:
-    if _SCRIPT_NAME.search(path):
+    if CODE_NAME.search(path):
         return True
     with contextlib.suppress(OSError), open(path, "rb") as file:
         # Some file systems mark every file as executable, so the mark counts only for a name with no suffix.
@@ -128,10 +147,19 @@ def _contents(paths: list[str]) -> dict[str, str | None]:
 
 
 def _content(path: str) -> str | None:
-    with contextlib.suppress(OSError):
-        status = os.stat(path)
-        if status.st_size > _HASHED_BYTES:
-            return f"{status.st_size} {status.st_ctime_ns}"
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    return None
+    try:
+        return _hash_of_file(path)
+    except OSError:
+        return None
+
+
+@remembering
+def _hash_of_file(path: str) -> str | None:
+    status = os.stat(path)
+    # A folder's remembered listing cannot tell that a link in it now leads to a pipe.
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    if status.st_size > _HASHED_BYTES:
+        return f"{status.st_size} {status.st_ctime_ns}"
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

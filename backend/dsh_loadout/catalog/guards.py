@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from dsh_loadout.catalog.model import Resource
-from dsh_loadout.formats.hooks import parse_hook
+from dsh_loadout.formats.hooks import Hook, parse_hook
 from dsh_loadout.formats.redaction import redact_declaration
 from dsh_loadout.wire.hooks import GUARD_EVENTS
 from dsh_loadout.wire.problems import Refusal, has_error
@@ -17,11 +17,20 @@ def is_guard(resource: Resource) -> bool:
     """Tells whether a resource is a hook that can stop a call or a prompt, as its file declares it."""
     if resource.kind != "hooks" or resource.disabled or has_error(resource.problems):
         return False
+    return guard_in(resource.declaration) is not None
+
+
+def guard_in(declaration: Any) -> Hook | None:
+    """Returns the guard that a declaration of any kind describes, if it is one's."""
+    if not isinstance(declaration, dict) or declaration.keys() != {"event", "matcher", "handler"}:
+        return None
+    if [type(declaration[key]) for key in ("event", "matcher", "handler")] != [str, str, dict]:
+        return None
     try:
-        hook = parse_hook(resource.declaration, "")
+        hook = parse_hook(declaration, "")
     except Refusal:
-        return False
-    return hook.event in GUARD_EVENTS and not hook.is_async
+        return None
+    return hook if hook.event in GUARD_EVENTS and not hook.is_async else None
 
 
 def without_secrets(declaration: dict[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from dsh_loadout.catalog.approval_hashes import approval_hash_of, hash_with_data, script_hashes
+from dsh_loadout.catalog.approval_hashes import approval_hash_of, first_release_hashes, script_hashes
 from dsh_loadout.catalog.guards import is_guard, renamed_around, without_secrets
 from dsh_loadout.catalog.model import Resource
 from dsh_loadout.formats.hooks import parse_hook
@@ -39,7 +39,7 @@ def reviews_of(
 def completed_reviews(state: State, entries: Iterable[Entry]) -> dict[str, Reviewed]:
     """Returns `state.reviewed` without what is void, and with what the files can tell of approvals that lack it.
 
-    Release 0.1.0 stored only hashes, and its hashes cover data files too.
+    Release 0.1.0 stored only hashes, and its hashes cover data files too, but less of a guard's code.
     """
     reviews = {key: review for key in state.reviewed if (review := state.review_of(key))}
     for entry in entries:
@@ -48,7 +48,7 @@ def completed_reviews(state: State, entries: Iterable[Entry]) -> dict[str, Revie
             continue
         approval = state.approvals[entry.id]
         stands_for = review.hash if review else approval
-        if stands_for != entry.approval_hash and hash_with_data(folder, entry.written) == approval:
+        if stands_for != entry.approval_hash and approval in first_release_hashes(folder, entry.written):
             stands_for = entry.approval_hash
         # A guard that has changed already has still the matcher and the command that are in its id.
         guard = _approved(entry.resource, folder) if is_guard(entry.resource) else None
