@@ -74,7 +74,9 @@ def _covered(root: str, declaration: Any) -> dict[str, str | None]:
 
 def _guard_code(root: str, declaration: Any, named: list[str]) -> GuardCode | None:
     hook = guard_in(declaration)
-    return hook and GuardCode(root, hook, named, lambda folder, line: _named_scripts(folder, {"command": line}))
+    if hook is None:
+        return None
+    return GuardCode(root, hook, named, lambda folder, line: _named_scripts(folder, {"command": line}))
 
 
 def _named_scripts(root: str, declaration: Any) -> list[str]:
