@@ -5,7 +5,7 @@ import { lastUse, tokenCost } from "../i18n/phrases";
 import { hrefOf, navigate } from "../live/route";
 import { resourcesByKind } from "../live/tables";
 import type { ResourceRow, SuiteRow } from "../wire/schema";
-import { type Kind, type Status, TRAITS } from "../wire/words";
+import { isUsable, type Kind, type Status, TRAITS } from "../wire/words";
 import { Button } from "./Button";
 import type { CardProps, Tone } from "./Card";
 import type { Filter } from "./Collection";
@@ -27,7 +27,13 @@ const TONES: Record<Status, Tone> = {
   invalid: "bad",
 };
 
-const toneOf = (row: ResourceRow) => TONES[row.standing];
+/** A hook that is on does not look healthy while it fails, or does less than its file says. */
+function standingOf(row: ResourceRow): Pick<CardProps, "tone" | "state"> {
+  if (row.kind === "hooks" && isUsable(row) && row.problems.length > 0)
+    return { tone: firstError(row.problems) ? "bad" : "warn", state: t().statuses.invalid };
+  return { tone: TONES[row.standing], state: t().statuses[row.standing] };
+}
+
 const isOff = (row: ResourceRow) => row.standing.endsWith("off");
 export const titleOf = (row: Pick<ResourceRow, "kind" | "name">) =>
   row.kind === "commands" ? `/${row.name}` : row.name;
@@ -56,8 +62,7 @@ export function cardOf(row: ResourceRow): CardProps {
     name: titleOf(row),
     href: hrefOf({ item: row.id }),
     tag: t().owners[row.owner],
-    tone: toneOf(row),
-    state: t().statuses[row.standing],
+    ...standingOf(row),
     description: error ? t().problem(error).message : <Description of={row} />,
     // A suite's own name says more than its source's, and the card has room for one.
     origin: [row.owner === "suite" ? row.origin.replace(/.*\/(?!@)/, "") : row.origin, row.usage && lastUse(row.usage)]
