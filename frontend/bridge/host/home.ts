@@ -1,7 +1,7 @@
 /** Reads and writes the few of the daemon's files that a bridge needs. */
 import { createHash, randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import type { ClientRecord, DaemonRecord, Defaults, Guards, GuardsFile } from "../../src/wire/schema";
 
 export class Home {
@@ -43,12 +43,11 @@ export class Home {
     return all.filter((guards): guards is Guards => Array.isArray(guards?.names));
   }
 
-  /** Says whether any of these sessions had a scope or a preset, or any folder from `cwd` up has a scope file. */
+  /** Says whether any of these sessions had a scope or a preset, or a scope file may apply in `cwd`. */
   mayBeNarrowed(sessions: string[], cwd: string): boolean {
     const hasScope = (folder: string) => existsSync(join(folder, ".dsh-scope.json"));
-    return (
-      sessions.some((id) => existsSync(join(this.root, "narrowed", hashOf(id)))) || ancestorsOf(cwd).some(hasScope)
-    );
+    const wasNarrowed = (id: string) => existsSync(join(this.root, "narrowed", hashOf(id)));
+    return sessions.some(wasNarrowed) || projectFoldersOf(cwd).some(hasScope);
   }
 
   /** Returns the most specific of the rules that were in force when the daemon last ran. */
@@ -94,16 +93,17 @@ const ancestorsOf = (folder: string): string[] => [
   ...(dirname(folder) === folder ? [] : ancestorsOf(dirname(folder))),
 ];
 
-/** Lists the folders whose guards may apply in `cwd`: those around it, and those around a worktree's main checkout. */
+/** Lists the folders whose guards and scope may apply in `cwd`: those around it, and around its twin in a main checkout. */
 function projectFoldersOf(cwd: string): string[] {
   const folders: string[] = [];
   try {
-    for (const folder of ancestorsOf(realpathSync(cwd))) {
+    const real = realpathSync(cwd);
+    for (const folder of ancestorsOf(real)) {
       folders.push(folder);
       const git = statSync(join(folder, ".git"), { throwIfNoEntry: false });
       const link = git?.isFile() && readFileSync(join(folder, ".git"), "utf8").match(/^gitdir: (.+)/)?.[1];
       const main = link && ancestorsOf(resolve(folder, link)).find((each) => basename(each) === ".git");
-      if (main) folders.push(...ancestorsOf(realpathSync(dirname(main))));
+      if (main) folders.push(...ancestorsOf(join(realpathSync(dirname(main)), relative(folder, real))));
     }
     return folders;
   } catch {
