@@ -95,3 +95,25 @@ def test_a_declaration_that_is_not_read_is_reported(tmp_path, files, code):
 def test_a_hook_whose_condition_no_event_can_meet_says_so(tmp_path):
     (hook,) = suite_of(tmp_path, {"hooks.json": stop("one", **{"if": "Bash"})}).resources
     assert codes(hook) == ["never-met"]
+
+
+@pytest.mark.parametrize(
+    ("event", "matcher", "problems"),
+    [
+        ("PreTooluse", "", [("misspelt-event", "error")]),
+        ("pre_tool_use", "", [("misspelt-event", "error")]),
+        ("PermissionRequest", "", [("no-such-event", "error")]),
+        ("PreToolUse", "Bash(git push:*)", [("rule-as-matcher", "error")]),
+        ("PreToolUse", "Bash(*)", [("rule-as-matcher", "error")]),
+        ("PreToolUse", "Bash(rm *)|Read(.env)", [("rule-as-matcher", "error")]),
+        ("PreToolUse", "Write|Bash(rm *)", [("rule-as-matcher", "warning")]),
+        ("PreToolUse", "Bash(", [("bad-matcher", "error")]),
+        ("PreToolUse", "Bash(.*)", []),
+        ("PreToolUse", "write(_file|_dir)", []),
+        ("PreToolUse", "Web(Fetch|Search)|Task(Create|Update)|Bash(Output)?", []),
+    ],
+)
+def test_a_hook_that_could_never_fire_as_written_says_why(tmp_path, event, matcher, problems):
+    declared = {"hooks": {event: [{"matcher": matcher, "hooks": [{"command": "true"}]}]}}
+    (hook,) = suite_of(tmp_path, {"hooks.json": declared}).resources
+    assert [(problem.code, problem.severity) for problem in hook.problems] == problems

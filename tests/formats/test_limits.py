@@ -84,7 +84,7 @@ def test_toml_nested_to_the_limit_is_read():
 
 @pytest.mark.parametrize(
     ("matcher", "timeout", "code"),
-    [("(a", 1, Fault.BAD_FIELD), ("a" * 20_000, 1, Fault.TOO_LARGE), ("", "inf", Fault.BAD_FIELD)],
+    [("(a", 1, Fault.BAD_MATCHER), ("a" * 20_000, 1, Fault.TOO_LARGE), ("", "inf", Fault.BAD_FIELD)],
     ids=["a malformed matcher", "a long matcher", "an endless timeout"],
 )
 def test_a_hook_that_cannot_be_used_is_refused(matcher, timeout, code):

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from dsh_loadout.catalog.folder import Folder
 from dsh_loadout.catalog.model import Resource
-from dsh_loadout.formats.hooks import event_called, parse_hook
+from dsh_loadout.formats.hook_matching import rules_in
+from dsh_loadout.formats.hooks import event_called, misplaced_rule, parse_hook
 from dsh_loadout.formats.names import digest
 from dsh_loadout.formats.redaction import as_text, redact
 from dsh_loadout.formats.values import is_switched_off, read_field
@@ -78,4 +79,5 @@ def _hook(declaration: dict[str, Any], document: dict[str, Any], origin: str) ->
         return replace(resource, problems=[refusal.problem])
     description = redact(" ".join([hook.command, *(hook.args or ())]))
     problems = [Fault.NEVER_MET.at(origin, event=hook.event)] if hook.is_never_met else []
+    problems += [replace(misplaced_rule(rule, origin), severity="warning") for rule in rules_in(hook.matcher)[:1]]
     return replace(resource, description=description, disabled=is_off, problems=problems)

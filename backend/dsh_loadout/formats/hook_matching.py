@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 
 from dsh_loadout.formats.command_rules import fits_bash, fits_powershell, with_plain_ending, words_pattern
 from dsh_loadout.formats.path_rules import Folders, fits_path
-from dsh_loadout.formats.patterns import is_found, wildcard_pattern
-from dsh_loadout.formats.tool_names import SERVER_PREFIX
+from dsh_loadout.formats.patterns import is_found, is_malformed, wildcard_pattern
+from dsh_loadout.formats.tool_names import CLAUDE_NAMES, SERVER_PREFIX
 
 # The cache makes a costly matcher run once for each tool, not once for each call.
 REMEMBERED_MATCHES = 4096
@@ -23,6 +23,9 @@ _EXACT = re.compile(r"[A-Za-z0-9_\- ,|]+")
 _NAME = re.compile(r"[^ ,|]+")
 _RULE = re.compile(r"([\w*-]+) *(?:\((.*)\))?", re.DOTALL)
 _SECOND_RULE = re.compile(r"\)[\s,|&]*+(?:or |and )?(?:[A-Z]|mcp__)[\w-]*+\(")
+# With a capital first, as in `Task(Create|Update)`, the brackets hold the rest of a name.
+_RULE_IN_MATCHER = re.compile(r"(?:^|(?<=[|, ]))(\w++)\((?![A-Z]\w*+[|)]|\?)[^()]++\)(?=$|[|, ])")
+_TOOLS = {name for names in CLAUDE_NAMES.values() for name in names}
 _PARAMETER = re.compile(r"(\w+)\s*:\s*(.*)", re.DOTALL)
 _PLAIN_HOST = re.compile(r"[a-z0-9_*.-]+")
 # A URL's last label is read as a number, in any base, if it looks like one.
@@ -63,6 +66,16 @@ class Subject(NamedTuple):
 def exact_names(matcher: str) -> list[str] | None:
     """Returns the names that a matcher lists, or None for a regular expression or the empty, match-all matcher."""
     return _NAME.findall(matcher) or None if _EXACT.fullmatch(matcher) else None
+
+
+def rules_in(matcher: str) -> list[str]:
+    """Returns the permission rules in a matcher, such as `Bash(git push:*)`, that do not even match their own tool."""
+    found = (rule for rule in _RULE_IN_MATCHER.finditer(matcher) if rule[1] in _TOOLS)
+    return [
+        rule[0]
+        for rule in found
+        if is_malformed(rule[0]) or not any(matches(rule[0], (tool,)) for tool in _TOOLS if tool.startswith(rule[1]))
+    ]
 
 
 @functools.lru_cache(REMEMBERED_MATCHES)

@@ -1,5 +1,9 @@
 """Interprets a hook's exit code and output, as Claude Code's protocol defines them."""
 
+import contextlib
+import itertools
+import json
+import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -17,6 +21,9 @@ _PLAIN_OUTPUT_IS_CONTEXT = ("SessionStart", "UserPromptSubmit")
 _BLOCKING_EXIT = 2
 _DECISIONS: dict[str, Literal["none", "ask", "block"]] = {"deny": "block", "block": "block", "ask": "ask"}
 _STRENGTH = {"none": 0, "ask": 1, "block": 2}
+_OBJECT_START = re.compile(r"^[ \t]*+(?=\{)", re.MULTILINE)
+# A decision is looked for on this many of the lines that start like one.
+_MOST_STARTS = 20
 _objects = msgspec.json.Decoder(dict[str, Any])
 
 
@@ -42,6 +49,8 @@ def failure_of(name: str, exit_code: int | None, stdout: str, stderr: str, verdi
         line = stderr.strip().partition("\n")[0].strip()
         return (Fault.HOOK_FAILED if line else Fault.HOOK_FAILED_SILENTLY).at(name, code=exit_code, line=line)
     output = _json_in(stdout)
+    if output is None and _has_buried_decision(stdout):
+        return Fault.HOOK_BURIED_JSON.at(name)
     return Fault.HOOK_BAD_JSON.at(name, reason=output) if isinstance(output, Exception) else None
 
 
@@ -66,6 +75,16 @@ def _json_in(stdout: str) -> dict[str, Any] | Exception | None:
         return json_text.decode(text, _objects) if text.startswith("{") else None
     except (msgspec.DecodeError, RecursionError) as error:
         return error
+
+
+def _has_buried_decision(stdout: str) -> bool:
+    """Tells whether plain text has JSON in it that would have stopped something, had it been the whole output."""
+    for start in itertools.islice(_OBJECT_START.finditer(stdout), _MOST_STARTS):
+        with contextlib.suppress(ValueError, RecursionError):
+            verdict = _verdict_in(json.JSONDecoder().raw_decode(stdout, start.end())[0], "PreToolUse", "")
+            if verdict.decision != "none" or verdict.halts:
+                return True
+    return False
 
 
 def _verdict_in(output: dict[str, Any], event: HookEvent, result: str) -> Verdict:

@@ -1,17 +1,17 @@
 """Parses a hook handler's declaration, as Claude Code's protocol defines it."""
 
-from functools import partial
+from functools import partial, reduce
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from dsh_loadout.formats.hook_matching import Subject, exact_names, matches, meets
+from dsh_loadout.formats.hook_matching import Subject, exact_names, matches, meets, rules_in
 from dsh_loadout.formats.patterns import is_malformed
 from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.formats.values import read_field
 from dsh_loadout.wire.hooks import HOOK_EVENTS, HookEvent
 from dsh_loadout.wire.phrases import Phrase
-from dsh_loadout.wire.problems import Fault, Refusal
+from dsh_loadout.wire.problems import Fault, Problem, Refusal
 
 TOOL_EVENTS: tuple[HookEvent, ...] = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 DEFAULT_SECONDS = 600.0
@@ -19,6 +19,8 @@ MATCHER_CHARACTERS = 16 * 1024
 
 _SHORTER_SECONDS = {"UserPromptSubmit": 30.0, "SessionEnd": 1.5}
 _ALIASES = {"userPromptSubmitted": "UserPromptSubmit", "beforeSubmitPrompt": "UserPromptSubmit"}
+# `PostToolUse` is 0.76 like `PreToolUse`, and a name with two letters swapped is 0.9.
+_MISSPELLING_LIKENESS = 0.85
 _UNMATCHED = ("Stop", "UserPromptSubmit")
 _Duration = Annotated[float, Meta(lt=2**31)]
 
@@ -56,11 +58,26 @@ def event_called(written: str) -> str:
     return _ALIASES.get(written, written[:1].upper() + written[1:])
 
 
+def event_meant(written: str) -> HookEvent | None:
+    """Returns the event that a name stands for, or is a misspelling of."""
+    import difflib
+
+    events = {event.lower(): event for event in HOOK_EVENTS}
+    close = difflib.get_close_matches(event_called(written).lower(), events, 1, _MISSPELLING_LIKENESS)
+    return events[close[0]] if close else None
+
+
+def misplaced_rule(rule: str, origin: str) -> Problem:
+    return Fault.RULE_AS_MATCHER.at(origin, rule=rule, tool=rule.partition("(")[0])
+
+
 def parse_hook(declaration: dict[str, Any], origin: str) -> Hook:
     handler, written = declaration["handler"], declaration["event"]
     event = event_called(written)
     field = partial(read_field, handler, origin=origin)
     if event not in HOOK_EVENTS:
+        if meant := event_meant(written):
+            raise Refusal(Fault.MISSPELT_EVENT.at(origin, event=written, meant=meant), "event")
         raise Refusal(Fault.NO_SUCH_EVENT.at(origin, event=written), "event")
     if (kind := as_text(handler.get("type", "command"))) not in ("command", "process"):
         raise Refusal(Fault.HOOK_TYPE.at(origin, type=kind), "type")
@@ -92,6 +109,14 @@ def _checked_matcher(matcher: str, origin: str) -> str:
         raise Refusal(
             Fault.TOO_LARGE.at(origin, limit=Phrase.MATCHER_LIMIT.of(count=f"{MATCHER_CHARACTERS:,}")), "matcher"
         )
-    if not exact_names(matcher) and is_malformed(matcher):
-        raise Refusal(Fault.BAD_FIELD.at(origin, field="matcher", expected=Phrase.REGULAR_EXPRESSION), "matcher")
+    if exact_names(matcher):
+        return matcher
+    # Beside a name that does match, a rule is only a warning: the hook must go on seeing that tool's calls.
+    rules = rules_in(matcher)
+    if rules and (
+        is_malformed(matcher) or not reduce(lambda rest, rule: rest.replace(rule, ""), rules, matcher).strip("|, ")
+    ):
+        raise Refusal(misplaced_rule(rules[0], origin), "matcher")
+    if is_malformed(matcher):
+        raise Refusal(Fault.BAD_MATCHER.at(origin, expected=Phrase.REGULAR_EXPRESSION), "matcher")
     return matcher

@@ -1,10 +1,11 @@
 """Lists what a session is missing that its user expects it to have. The model is told none of it."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from dsh_loadout.formats.hooks import event_called
+from dsh_loadout.formats.hooks import event_meant
 from dsh_loadout.formats.ids import kind_key
 from dsh_loadout.formats.stored_state import OFF
 from dsh_loadout.loadout.entries import Entry
@@ -69,11 +70,18 @@ def _of_unread_files(problems: list[Problem]) -> list[Problem]:
 
 
 def _missing_guards(inventory: Inventory, resolver: Resolver) -> Iterator[Problem]:
-    for entry in _wanted(inventory, resolver, "hooks"):
+    hooks = list(_wanted(inventory, resolver, "hooks"))
+    held = Counter(entry.origin for entry in hooks if entry.held)
+    for entry in hooks:
         problem = _why_unusable(entry)
         if not (problem or entry.problems) or not _is_guard(entry):
             continue
-        if problem:
+        if problem and problem.code is Fault.UNAPPROVED:
+            # An edit leaves the approved guard held beside the edited one, and the held one's notice tells of both.
+            held[entry.origin] -= 1
+            if held[entry.origin] < 0:
+                yield Fault.GUARD_UNAPPROVED.at(label_of(entry))
+        elif problem:
             yield Fault.GUARD_MISSING.at(label_of(entry), reason=problem)
         else:
             # A guard that is in force may still not be what its file says.
@@ -111,5 +119,5 @@ def _why_unusable(entry: Entry) -> Problem | None:
 
 
 def _is_guard(entry: Entry) -> bool:
-    """Goes by the hook's event alone, since the rest of it may be what is invalid."""
-    return event_called(entry.resource.declaration["event"]) in GUARD_EVENTS
+    """Goes by the hook's event alone, even a misspelt one, since the rest of it may be what is invalid."""
+    return event_meant(entry.resource.declaration["event"]) in GUARD_EVENTS
