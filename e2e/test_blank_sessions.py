@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.rig.browser import button, send
 from tests.rig.files import write
 from tests.rig.harness import Web
+from tests.rig.notices import hooks_file, notice_with
 from tests.rig.waiting import eventually
 from tests.rig.world import end
 
@@ -69,6 +70,24 @@ def test_a_blank_session_follows_its_rule_as_it_is_set_changed_and_cleared(world
     world.cli("workspace", "defaults", world.workspace, "--clear")
     assert presets_in(third.say()) == []
     assert presets_in(first.say()) == RULED
+
+
+def test_a_session_whose_first_message_was_blocked_still_gets_its_rules_permissions(world, model):
+    write(world.home.agents, {"hooks.json": hooks_file(UserPromptSubmit="! grep -q hunter2 || exit 2")})
+    web = Web(world, model)
+    live, resumed = web.session(), web.session()
+    for session in (resumed, live):
+        session.send("hunter2")
+        notice_with(session, "blocked")
+    set_rule(world)
+    assert presets_in(live.say()) == ["read-only"]
+    eventually(lambda: "preset-failed" in str(world.get("workspaces")))
+    world.cli("undo")
+    model.will_call("write", file_path="notes.txt", content="Hi")
+    assert "read-only" in live.say().tool_result
+    end(web.process)
+    set_rule(world)
+    assert presets_in(Web(world, model).resume(resumed.id).say()) == ["read-only"]
 
 
 def test_what_the_user_chose_stays_and_the_other_setting_follows(world, shared_web):

@@ -6,8 +6,10 @@ import type { Setting } from "./adapter";
 import type { Home } from "./home";
 import { safely } from "./safely";
 
-/** `name` is the preset that the session then had. */
-export type Origins = Record<Setting, { by: "harness" | "rule" | "user"; name: string | undefined }>;
+/** `name` is the preset that the session then had. `emptyTurns` counts its turns, if all ended before any request. */
+export type Origins = Record<Setting, { by: "harness" | "rule" | "user"; name: string | undefined }> & {
+  emptyTurns?: number;
+};
 
 export class PresetOrigins {
   private readonly folder: string;

@@ -107,7 +107,6 @@ export class Sessions {
     state.refreshing = Promise.all([state.refreshing, after])
       .then(() => this.fetchPlan(session, state, moment))
       .catch(() => this.fallBack(session, state))
-      .finally(() => moment === "request" && this.blanks.release(session))
       .catch((error) => warn(`could not prepare a session: ${reasonOf(error)}`));
     return state.refreshing;
   }

@@ -6,7 +6,7 @@ import type { Daemon } from "./daemon";
 import type { Home } from "./home";
 import { type Origins, PresetOrigins } from "./presetOrigins";
 import { createReporter } from "./reporter";
-import { reasonOf, warn } from "./safely";
+import { reasonOf, safely, warn } from "./safely";
 
 const SETTINGS: Setting[] = ["agentPreset", "permissionPreset"];
 
@@ -44,7 +44,9 @@ export class BlankSessions {
     host.presets.onReuse((id, asked) => this.beginReuse(id, asked));
     // A rule may have changed while we could not hear of it.
     host.presets.beforeMessages((session) => this.apply(session));
-    host.sessionEvents.onTurnEnd((session) => this.release(session));
+    // A session starts with its first request. A message that a hook blocks makes a turn, but no request.
+    host.turns.onStepReady((session) => this.release(session));
+    host.sessionEvents.onTurnEnd((session) => safely("follow a blank session", () => this.noteEmptyTurn(session)));
     host.sessionEvents.onEnd((session) => this.blanks.delete(session));
   }
 
@@ -55,14 +57,15 @@ export class BlankSessions {
   /** Starts to follow a session that has just opened, unless it has started or is a fork or a subagent. */
   admit(session: Session, isNew: boolean): void {
     const { presets, sessionEvents } = this.host;
-    if (!isNew && (session.parentId || !sessionEvents.isBlank(session))) return;
+    const known = isNew ? undefined : this.stored.read(session.id);
+    const hadOnlyEmptyTurns = known?.emptyTurns !== undefined && known.emptyTurns === sessionEvents.turnCount(session);
+    if (!isNew && (session.parentId || !(sessionEvents.isBlank(session) || hadOnlyEmptyTurns))) return;
     const guess = (setting: Setting): Origins[Setting] => {
       const name = presets.current(session, setting);
       // Whoever makes a session can ask for an agent preset, but not for permissions.
       const isUntouched = name === presets.harnessDefault(setting) || (isNew && setting === "permissionPreset");
       return { by: isUntouched ? "harness" : "user", name };
     };
-    const known = isNew ? undefined : this.stored.read(session.id);
     const origins = known ?? { agentPreset: guess("agentPreset"), permissionPreset: guess("permissionPreset") };
     if (!known) this.stored.write(session.id, origins);
     this.blanks.set(session, { origins, told: null, failures: {}, changing: Promise.resolve() });
@@ -80,8 +83,15 @@ export class BlankSessions {
   }
 
   /** Leaves a session as it is from now on. */
-  release(session: Session): void {
+  private release(session: Session): void {
     if (this.blanks.delete(session)) this.stored.forget(session.id);
+  }
+
+  private noteEmptyTurn(session: Session): void {
+    const blank = this.blanks.get(session);
+    if (!blank) return;
+    blank.origins = { ...blank.origins, emptyTurns: this.host.sessionEvents.turnCount(session) };
+    this.stored.write(session.id, blank.origins);
   }
 
   private ruleOf({ initialCwd = process.cwd() }: Session, { told }: BlankSession): Defaults | null {

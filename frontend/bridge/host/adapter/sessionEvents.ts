@@ -38,6 +38,11 @@ export class SessionEvents {
     return turns !== undefined && turns.openTurnStartSeq === null && turns.lastTurn === 0;
   }
 
+  /** Counts a session's turns, also those in which nothing was sent to the model. */
+  turnCount(session: Session): number | undefined {
+    return this.ctx.get("sessionProjections")?.stateOf(this.handles.agent(session).session, "turnBoundary")?.lastTurn;
+  }
+
   onTurnEnd(listener: (session: Session) => void): void {
     this.ctx.on("session/event", (log, { type }) => {
       const session = type === "turn/end" && this.handles.sessionOfLog(log);
