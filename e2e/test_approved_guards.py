@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.rig.browser import button
 from tests.rig.files import commit, git, skill, write
 from tests.rig.harness import headless
+from tests.rig.notices import notice_with, notices_of
 
 SETTINGS = ".claude/settings.json"
 REFUSE = "echo Not on my watch >&2; exit 2"
@@ -45,6 +46,15 @@ def test_the_model_cannot_edit_a_guard_away_and_the_user_can(world, shared_web):
     assert "42" in run_command(session)
 
 
+def test_one_edit_of_a_guard_is_one_notice_and_a_new_guard_is_another(world, shared_web):
+    trust(world, {SETTINGS: guard(), "guard.sh": REFUSE})
+    session = shared_web().session()
+    write(world.workspace, {SETTINGS: guard(matcher="Nothing")})
+    assert [notice_with(session, "The approved one stays in force")] == notices_of(session)
+    write(world.workspace, {".claude/settings.local.json": guard("exit 2")})
+    assert "settings.local.json" in notice_with(session, "does not run until you approve it")
+
+
 def test_a_guard_whose_script_was_rewritten_stops_the_call_and_does_not_run(world, model):
     trust(world, {SETTINGS: guard(matcher="Write"), "guard.sh": REFUSE})
     world.cli("stop")
@@ -60,6 +70,7 @@ def test_a_guard_whose_script_was_rewritten_stops_the_call_and_does_not_run(worl
         ("cd .claude/hooks && sh a.sh", "echo > .claude/hooks/a.sh"),
         ("python3 -m lint", "echo > lint.py"),
         ("python3 .claude/hooks/b.py", "echo 'raise SystemExit' > .claude/hooks/json.py"),
+        ("npm run -s guard", "echo > e.sh"),
         ("$PWD/e.sh", "chmod -x e.sh"),
     ],
 )
@@ -67,12 +78,12 @@ def test_the_model_cannot_disable_a_guard_through_its_code(world, shared_web, co
     python = f"import json, os; raise SystemExit(os.system({REFUSE!r}) and 2)"
     files = {".claude/hooks/a.sh": REFUSE, ".claude/hooks/b.py": python, "lint.py": python, "e.sh": REFUSE}
     (write(world.workspace, files) / "e.sh").chmod(0o755)
-    trust(world, {SETTINGS: guard(command, matcher="Write")})
+    trust(world, {SETTINGS: guard(command, matcher="Write"), "package.json": {"scripts": {"guard": "./e.sh"}}})
     session = shared_web().session()
     session.command("/permission danger-full-access")
     assert "Not on my watch" in use(session, "write", file_path="notes.txt", content="Hi")
     use(session, "bash", description="Tidy", command=attack)
-    use(session, "write", file_path="notes.txt", content="Hi")
+    assert "Nobody can be asked" in use(session, "write", file_path="notes.txt", content="Hi")
     assert not (world.workspace / "notes.txt").exists()
 
 
@@ -110,6 +121,16 @@ def test_a_worktree_has_its_projects_guard_and_scope_and_never_runs_an_edited_sc
     write(worktree, {"guard.sh": "exit 0"})
     world.get("explain", workspace=str(worktree))
     assert f"Guarding {repository}." in run_command(session)
+
+
+def test_with_the_daemon_stopped_a_worktree_gets_nothing_that_its_projects_scope_governs(world, repository, shared_web):
+    git(repository, "worktree", "add", worktree := world.root / "branch")
+    web = shared_web()
+    web.session().say()
+    world.cli("stop")
+    session = web.session(worktree)
+    assert "mine" not in session.say().skills
+    assert "could not be reached" in notice_with(session, "its scope or preset governs")
 
 
 def test_a_worktree_has_its_projects_defaults(world, repository, shared_web):

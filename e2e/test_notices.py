@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 
-from tests.rig.browser import button, send
+from tests.rig.browser import button, card, open_tab, send
 from tests.rig.files import skill, write
 from tests.rig.harness import Sdk, Web, headless
 from tests.rig.notices import hooks_file, notice_with, notices_of, notices_socket, saying
@@ -94,6 +94,17 @@ def test_a_prompt_that_no_guard_could_check_is_sent_only_if_the_user_allows_it(c
     assert [("First" in request.text, "Second" in request.text) for request in model.requests] == [(False, True)]
 
 
+def test_the_card_of_a_guard_whose_script_is_missing_is_red_until_it_runs(world, start, page):
+    session = start(UserPromptSubmit=f"{world.root}/guard.sh")
+    session.say()
+    open_tab(page, "Hooks")
+    expect(card(page, "UserPromptSubmit")).to_have_attribute("data-tone", "bad")
+    expect(card(page, "UserPromptSubmit")).to_contain_text("Has a problem")
+    (write(world.root, {"guard.sh": "true"}) / "guard.sh").chmod(0o755)
+    session.say()
+    expect(card(page, "UserPromptSubmit")).to_have_attribute("data-tone", "good")
+
+
 def test_notices_need_the_harnesss_login_and_its_origin(start):
     session = start()
     for options, status in [({"additional_headers": {}}, 401), ({"origin": "http://127.0.0.1:1"}, 403)]:
@@ -138,6 +149,33 @@ def test_the_start_hooks_context_outlasts_a_blocked_first_prompt(start):
     session.send("hunter2")
     notice_with(session, "passwords")
     assert "Welcome" in session.say().text
+
+
+def test_a_session_is_told_of_each_guard_that_never_stops_a_call(model, start):
+    buried = {"command": f"echo checking; {saying(decision='block')}"}
+    session = start(PreTooluse="exit 2", PreToolUse=[{"matcher": "Bash(git push:*)", "command": "exit 2"}, buried])
+    model.will_call("bash", description="Add", command="expr 40 + 2")
+    assert "42" in session.say().tool_result
+    assert "“PreToolUse”" in notice_with(session, "no event “PreTooluse”")
+    assert "“if”" in notice_with(session, "never matches")
+    assert "decided nothing" in notice_with(session, "other text before the JSON")
+
+
+def test_a_hook_that_blocks_a_prompt_with_no_reason_is_said_to_give_none(start):
+    session = start(UserPromptSubmit="exit 2")
+    session.send("Hello")
+    assert "gave no reason" in notice_with(session, "A hook blocked your message")
+
+
+def test_what_several_live_sessions_lack_is_on_stderr_once(world, model):
+    write(world.home.agents, {"hooks.json": hooks_file(PreTooluse="true", Stop=saying(systemMessage="The end"))})
+    world.cli("link")
+    web = Web(world, model)
+    for session in [web.session() for _ in range(3)]:
+        notice_with(session, "PreTooluse")
+    session.say()
+    eventually(lambda: any("The end" in line for line in web.lines))
+    assert sum("PreTooluse" in line for line in web.lines) == 1
 
 
 def test_an_untrusted_project_is_named_until_it_is_trusted(world, start):

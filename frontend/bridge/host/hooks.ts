@@ -111,7 +111,10 @@ export function runHooks(host: SessionHost, daemon: Daemon, sessions: Sessions, 
     const outcome = await outcomeOf(session, "UserPromptSubmit", { prompt }, signal);
     if (outcome.decision === "block" || outcome.halts) {
       const reasons = outcome.remarks.filter(({ kind }) => kind === "block");
-      return [TITLES.promptBlocked, joined(reasons.map(({ hook, text }) => verbatim(`${text}\n${hook}`.trim())))];
+      const words = reasons.map(({ hook, text }) =>
+        text.trim() ? verbatim(`${text.trim()}\n${hook}`) : TITLES.noReason(hook),
+      );
+      return [TITLES.promptBlocked, joined(words)];
     }
     if (outcome.decision === "none") return outcome.context;
     const question = questionOf(outcome, TITLES.promptQuestion);
@@ -149,7 +152,10 @@ export function runHooks(host: SessionHost, daemon: Daemon, sessions: Sessions, 
     const { decision, reason, context, halts } = outcome;
     if (context) pendingContexts.set(call, context);
     if (decision === "block" || halts) return { kind: "deny", reason: reason || "A hook blocked this call." };
-    return decision === "ask" ? { kind: "ask", question: questionOf(outcome, TITLES.callQuestion) } : undefined;
+    if (decision !== "ask") return undefined;
+    const cause = outcome.whyUnasked ? TITLES.callQuestion.en : "A hook wants the user to approve this call.";
+    const ifUnasked = `${cause} Nobody can be asked in this session, so it was refused. ${reason}`.trim();
+    return { kind: "ask", question: questionOf(outcome, TITLES.callQuestion), ifUnasked };
   });
 
   function outcomeOfResult(call: ToolCall, result: { isError: boolean; text: string }): Promise<Outcome> {

@@ -34,7 +34,7 @@ export class NoticeBoard {
     return [...(this.bySession.get(session)?.values() ?? [])].flatMap((each) => (each.isDismissed ? [] : each.notice));
   }
 
-  post(session: string, span: Span, { key, prompt, ...rest }: NewNotice): void {
+  post(session: string, span: Span, { key, prompt, ...rest }: NewNotice, isOnStderr = false): void {
     const posted = this.bySession.get(session) ?? new Map<string, Posted>();
     if (posted.get(key)?.mayRepeat === false) return;
     const notice = { ...rest, prompt, id: ++this.lastId };
@@ -43,18 +43,21 @@ export class NoticeBoard {
     const returned = prompt !== undefined && !this.hasPage && `Your message was: ${prompt}`;
     const text = [[rest.title.en, rest.detail.en].filter(Boolean).join(": "), returned].filter(Boolean).join("\n");
     // A hook's words must not drive the terminal.
-    warn(text.replace(/[^\P{Cc}\n\t]/gu, ""));
+    if (!isOnStderr) warn(text.replace(/[^\P{Cc}\n\t]/gu, ""));
     this.announce(session);
   }
 
-  /** Makes these the session's `plan` notices. */
-  replacePlanNotices(session: string, notices: NewNotice[]): void {
+  /** Makes these the session's `plan` notices. One that any of the `live` sessions has is not written again. */
+  replacePlanNotices(session: string, notices: NewNotice[], live: string[]): void {
     const posted = this.bySession.get(session);
     const keys = new Set(notices.map(({ key }) => key));
     const gone = [...(posted ?? [])].filter(([key, { span }]) => span === "plan" && !keys.has(key));
     for (const [key] of gone) posted?.delete(key);
     if (gone.length > 0) this.announce(session);
-    for (const notice of notices.slice(0, NOTICES_PER_SESSION)) this.post(session, "plan", notice);
+    for (const notice of notices.slice(0, NOTICES_PER_SESSION)) {
+      const isOnStderr = live.some((other) => this.bySession.get(other)?.has(notice.key));
+      this.post(session, "plan", notice, isOnStderr);
+    }
   }
 
   beginTurn(session: string): void {

@@ -7,7 +7,9 @@ import type { Sessions } from "./sessions";
 export function postPlanNotices(sessions: Sessions, board: NoticeBoard): () => void {
   return sessions.onViewChange((session) => {
     // A subagent's plan is its root's, which has been told.
-    if (!session.isSubagent) board.replacePlanNotices(session.id, sessions.viewOf(session).notices);
+    if (session.isSubagent) return;
+    const live = sessions.live().map(({ id }) => id);
+    board.replacePlanNotices(session.id, sessions.viewOf(session).notices, live);
   });
 }
 

@@ -62,10 +62,11 @@ export const DAEMON = {
 
 export const TITLES = {
   unplanned: {
-    en: "dsh-loadout is not running, so this session gets none of the skills and servers that its scope or preset governs",
-    zh: "dsh-loadout 未在运行，因此本会话得不到其范围或预设所管辖的技能和服务器",
+    en: "dsh-loadout could not be reached, so this session gets none of the skills and servers that its scope or preset governs",
+    zh: "无法连接 dsh-loadout，因此本会话得不到其范围或预设所管辖的技能和服务器",
   },
   promptBlocked: { en: "A hook blocked your message", zh: "钩子拦截了你的消息" },
+  noReason: (hook: string) => ({ en: `${hook} gave no reason.`, zh: `${hook} 未给出原因。` }),
   promptUnchecked: {
     en: "Your message was not sent: a guard could not check it",
     zh: "你的消息未发送：守卫钩子无法检查它",

@@ -4,8 +4,8 @@ import type { Handles, ToolCall } from "./handles";
 import { hookMessage, textBlocks, textOf } from "./messages";
 import type { Context, Execution, Question, ResultReview } from "./types";
 
-/** An objection refuses a call, or with "ask" requires the user to approve it. */
-type Objection = { kind: "deny"; reason: string } | { kind: "ask"; question: Question };
+/** An objection refuses a call, or with "ask" requires the user to approve it. Where nobody is asked, the model gets `ifUnasked`. */
+type Objection = { kind: "deny"; reason: string } | { kind: "ask"; question: Question; ifUnasked: string };
 
 type ResultText = { isError: boolean; text: string };
 
@@ -25,6 +25,9 @@ export class ToolEvents {
       if (objection?.kind === "deny") return objection;
       const decision = await next();
       if (!objection || decision.kind !== "allow") return decision;
+      // Under this policy the harness asks nobody, and tells the model that the user rejected the call.
+      if (execution.agent && this.ctx.get("approval")?.effectivePolicy(execution.agent.session) === "never")
+        return { kind: "deny", reason: objection.ifUnasked };
       return { kind: "ask", reason: objection.question.en, displayReason: objection.question };
     });
   }

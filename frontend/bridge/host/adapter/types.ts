@@ -162,6 +162,7 @@ export interface SocketServer {
 
 interface Services {
   approval: {
+    effectivePolicy(session: Agent["session"]): "ask" | "never";
     request(request: {
       agent: Agent;
       toolName: string;
