@@ -117,7 +117,7 @@ def test_the_overlay_ignores_its_backdrop_heeds_reduced_motion_and_stays_until_a
     expect(overlay).to_be_hidden()
     expect(switch).not_to_be_checked()
     expect(switch).to_be_focused()
-    expect(page.get_by_role("status")).to_contain_text("It applies to new sessions.")
+    expect(page.get_by_role("status")).to_contain_text("It applies to sessions that have not started.")
     assert violations_in(page.locator("body")) == []
 
 

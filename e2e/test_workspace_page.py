@@ -37,7 +37,7 @@ def test_a_folders_scope_is_edited_explained_trusted_and_saved_as_a_preset(world
     card(page, "other").get_by_role("switch").click()
     expect(card(page, "other")).to_contain_text("Left out here")
     expect(page.get_by_role("region", name="Cost")).to_contain_text("down from")
-    expect(page.get_by_text("It applies to new sessions.")).to_be_visible()
+    expect(page.get_by_text("It applies to sessions that have not started.")).to_be_visible()
     assert world.rows("skills")["other"]["enabled"]
 
     tab(page, "MCP")

@@ -32,7 +32,7 @@ def reasons(world):
 
 def test_the_first_switch_saves_a_whitelist_so_that_new_installs_stay_off(world, file):
     assert "Nothing to change" in here(world, "enable", "skills", "mine")
-    assert "applies to new sessions" in here(world, "disable", "skills", "other")
+    assert "applies to sessions that have not started" in here(world, "disable", "skills", "other")
     assert json.loads(file.read_text())["default"] == {"mode": "whitelist", "skills": ["deploy", "mine"], "mcps": []}
     world.install("release-kit")
     assert skills(world) == ["deploy", "mine"]

@@ -82,7 +82,7 @@ EFFECTS: dict[Effect | Note | Literal["new-sessions"], str] = {
     "pending": "Saved. A harness has not confirmed it yet.",
     "saved": "Saved. It applies when a harness connects.",
     "unchanged": "Nothing to change.",
-    "new-sessions": "Saved. It applies to new sessions.",
+    "new-sessions": "Saved. It applies to sessions that have not started.",
     "linking": "A running web harness follows within seconds, and others when they next start.",
     "suites-stay": "Installed suites stay as they are.",
     "not-loaded": "Saved, not yet loaded by a harness.",

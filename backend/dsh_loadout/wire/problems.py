@@ -165,6 +165,13 @@ class Fault(StrEnum):
         "warning",
     )
     NO_SUCH_EVENT = "no-such-event", "The harness has nothing like the event “{event}”.", "This hook never runs."
+    MISSPELT_EVENT = "misspelt-event", "There is no event “{event}”, but there is “{meant}”.", "Correct the name."
+    BAD_MATCHER = "bad-matcher", "“matcher” is neither a list of names nor a valid {expected}.", "Correct that field."
+    RULE_AS_MATCHER = (
+        "rule-as-matcher",
+        "“{rule}” never matches: “matcher” takes only the names of tools, and a rule belongs in “if”.",
+        "Put “{tool}” in “matcher”, and “{rule}” in the hook's “if”.",
+    )
     HOOK_TYPE = "hook-type", "Only commands are run, and this hook's type is “{type}”.", "This hook never runs."
     HOOK_FAILED = "hook-failed", "It exited with code {code}: {line}", "Correct the hook, or switch it off."
     HOOK_FAILED_SILENTLY = (
@@ -173,6 +180,11 @@ class Fault(StrEnum):
         "Correct the hook, or switch it off.",
     )
     HOOK_BAD_JSON = "hook-bad-json", "Its output is not whole JSON: {reason}.", "Correct the hook, or switch it off."
+    HOOK_BURIED_JSON = (
+        "hook-buried-json",
+        "Its decision was ignored, because it printed other text before the JSON.",
+        "Send the other text to stderr.",
+    )
     NO_LANGUAGE_SERVER = "no-language-server", "No language server takes this file.", "They take: {choices}."
     LSP_LACKS = "lsp-lacks", "This language server does not offer {operation}.", "Try another operation."
 
@@ -239,6 +251,11 @@ class Fault(StrEnum):
 
     # What a session is missing
     GUARD_MISSING = "guard-missing", "This guard does not run as written. {reason}", "Open it under Extensions."
+    GUARD_UNAPPROVED = (
+        "guard-unapproved",
+        "This guard is new or has changed, and does not run until you approve it.",
+        "Open it under Extensions.",
+    )
     SERVER_MISSING = "server-missing", "This session lacks this server. {reason}", "Open it under Extensions."
     DECLARATIONS_UNREAD = (
         "declarations-unread",

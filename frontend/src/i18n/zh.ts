@@ -166,7 +166,7 @@ export const zh: Strings = {
     pending: "已保存，但有 Harness 尚未确认。",
     saved: "已保存，将在 Harness 连接后生效。",
     unchanged: "没有变化。",
-    "new-sessions": "已保存，对新会话生效。",
+    "new-sessions": "已保存，对尚未开始的会话生效。",
     linking: "运行中的 Web Harness 会在几秒内跟进，其他的在下次启动时生效。",
     "suites-stay": "已安装的套件保持不变。",
     "not-loaded": "已保存，尚未被 Harness 加载。",
