@@ -20,7 +20,7 @@ _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _SHELL_OPTION = re.compile(r"-[a-z]*c|/[ck]|-command", re.IGNORECASE)
 _SHELL_VARIABLE = re.compile(r"\$(?:\{(\w+)(?::?-[^{}]*)?\}|(\w+))|\$\(pwd\)|`pwd`")
 _SHELL_ASSIGNMENT = re.compile(r"""(?<![^\s;&|(])([A-Za-z_]\w*)=((?:"[^"]*"|'[^']*'|\$\([^()]*\)|[^\s;&|()"'])+)""")
-_REPOSITORY_ROOT = re.compile(r"\$\(git rev-parse --show-toplevel[^()]*\)")
+_REPOSITORY_ROOT = re.compile(r"(?:\$\(|`)\s*git rev-parse --show-toplevel[^)`]*[)`]")
 _INPUT_FILE = re.compile(r"""(?<!<)<\s*["']?([^\s<("']+)""")
 _SHELL_KEYWORDS = frozenset({"if", "then", "else", "elif", "do", "while", "!", "{", "export"})
 _JOINED_PYTHON_OPTION = re.compile(r"-([bBdEiIOPqsSuvx]*)([mc])(.*)", re.DOTALL)
@@ -129,7 +129,7 @@ class CommandLine:
                 lambda match: values.get(name := match[1] or match[2] or "PWD", os.sep + name), text
             )
 
-        script = _REPOSITORY_ROOT.sub(".", script)
+        script = _REPOSITORY_ROOT.sub("${CLAUDE_PROJECT_DIR}", script)
         for name, written in _SHELL_ASSIGNMENT.findall(script):
             if (
                 not re.search(r"[$`;&|()<>\\]", value := re.sub("[\"']", "", fill(written)))

@@ -2,7 +2,7 @@ import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { registerHooks } from "node:module";
 import { spawn } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { setTimeout as setTimeout$1 } from "node:timers/promises";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { request } from "node:http";
@@ -785,6 +785,10 @@ var SessionEvents = class {
 		const turns = this.ctx.get("sessionProjections")?.stateOf(this.handles.agent(session).session, "turnBoundary");
 		return turns !== void 0 && turns.openTurnStartSeq === null && turns.lastTurn === 0;
 	}
+	/** Counts a session's turns, also those in which nothing was sent to the model. */
+	turnCount(session) {
+		return this.ctx.get("sessionProjections")?.stateOf(this.handles.agent(session).session, "turnBoundary")?.lastTurn;
+	}
 	onTurnEnd(listener) {
 		this.ctx.on("session/event", (log, { type }) => {
 			const session = type === "turn/end" && this.handles.sessionOfLog(log);
@@ -989,6 +993,10 @@ var ToolEvents = class {
 			if (objection?.kind === "deny") return objection;
 			const decision = await next();
 			if (!objection || decision.kind !== "allow") return decision;
+			if (execution.agent && this.ctx.get("approval")?.effectivePolicy(execution.agent.session) === "never") return {
+				kind: "deny",
+				reason: objection.ifUnasked
+			};
 			return {
 				kind: "ask",
 				reason: objection.question.en,
@@ -1859,7 +1867,12 @@ var WORDING = {
 	"hook-type": ["只运行命令类型的钩子，而它的类型是“{type}”。", "此钩子不会运行。"],
 	"hook-failed": ["它以退出码 {code} 结束：{line}", "请修正该钩子，或将其停用。"],
 	"hook-failed-silently": ["它以退出码 {code} 结束，且没有输出错误信息。", "请修正该钩子，或将其停用。"],
+	"misspelt-event": ["没有“{event}”这个事件，但有“{meant}”。", "请修正名称。"],
+	"bad-matcher": ["“matcher”既不是名称列表，也不是有效的{expected}。", "请修正该字段。"],
+	"rule-as-matcher": ["“{rule}”永远不会匹配：“matcher”只接受工具名称，规则应写在“if”中。", "请在“matcher”中写“{tool}”，并在该钩子的“if”中写“{rule}”。"],
+	"hook-buried-json": ["它在 JSON 之前输出了其他文本，因此其决定被忽略。", "请将其他文本输出到 stderr。"],
 	"hook-bad-json": ["它的输出不是完整的 JSON：{reason}。", "请修正该钩子，或将其停用。"],
+	"guard-unapproved": ["此守卫钩子是新增的或已被更改，在你批准之前不会运行。", "请在“扩展”中查看它。"],
 	"guard-missing": ["此守卫钩子不会按所写的内容运行。{reason}", "请在“扩展”中查看它。"],
 	"server-missing": ["此会话缺少该服务器。{reason}", "请在“扩展”中查看它。"],
 	"declarations-unread": ["其中的守卫钩子或服务器可能缺失或已过时。{reason}", "请修正该文件。"],
@@ -2070,13 +2083,17 @@ var DAEMON = {
 };
 var TITLES = {
 	unplanned: {
-		en: "dsh-loadout is not running, so this session gets none of the skills and servers that its scope or preset governs",
-		zh: "dsh-loadout 未在运行，因此本会话得不到其范围或预设所管辖的技能和服务器"
+		en: "dsh-loadout could not be reached, so this session gets none of the skills and servers that its scope or preset governs",
+		zh: "无法连接 dsh-loadout，因此本会话得不到其范围或预设所管辖的技能和服务器"
 	},
 	promptBlocked: {
 		en: "A hook blocked your message",
 		zh: "钩子拦截了你的消息"
 	},
+	noReason: (hook) => ({
+		en: `${hook} gave no reason.`,
+		zh: `${hook} 未给出原因。`
+	}),
 	promptUnchecked: {
 		en: "Your message was not sent: a guard could not check it",
 		zh: "你的消息未发送：守卫钩子无法检查它"
@@ -2595,10 +2612,11 @@ var Home = class {
 		const file = this.readJson("guarded.json");
 		return [file, ...projectFoldersOf(cwd).map((folder) => file?.projects?.[folder])].filter((guards) => Array.isArray(guards?.names));
 	}
-	/** Says whether any of these sessions had a scope or a preset, or any folder from `cwd` up has a scope file. */
+	/** Says whether any of these sessions had a scope or a preset, or a scope file may apply in `cwd`. */
 	mayBeNarrowed(sessions, cwd) {
 		const hasScope = (folder) => existsSync(join(folder, ".dsh-scope.json"));
-		return sessions.some((id) => existsSync(join(this.root, "narrowed", hashOf(id)))) || ancestorsOf(cwd).some(hasScope);
+		const wasNarrowed = (id) => existsSync(join(this.root, "narrowed", hashOf(id)));
+		return sessions.some(wasNarrowed) || projectFoldersOf(cwd).some(hasScope);
 	}
 	/** Returns the most specific of the rules that were in force when the daemon last ran. */
 	workspaceDefaults(cwd) {
@@ -2634,15 +2652,16 @@ var Home = class {
 };
 var hashOf = (text) => createHash("sha256").update(text).digest("hex");
 var ancestorsOf = (folder) => [folder, ...dirname(folder) === folder ? [] : ancestorsOf(dirname(folder))];
-/** Lists the folders whose guards may apply in `cwd`: those around it, and those around a worktree's main checkout. */
+/** Lists the folders whose guards and scope may apply in `cwd`: those around it, and around its twin in a main checkout. */
 function projectFoldersOf(cwd) {
 	const folders = [];
 	try {
-		for (const folder of ancestorsOf(realpathSync(cwd))) {
+		const real = realpathSync(cwd);
+		for (const folder of ancestorsOf(real)) {
 			folders.push(folder);
 			const link = statSync(join(folder, ".git"), { throwIfNoEntry: false })?.isFile() && readFileSync(join(folder, ".git"), "utf8").match(/^gitdir: (.+)/)?.[1];
 			const main = link && ancestorsOf(resolve(folder, link)).find((each) => basename(each) === ".git");
-			if (main) folders.push(...ancestorsOf(realpathSync(dirname(main))));
+			if (main) folders.push(...ancestorsOf(join(realpathSync(dirname(main)), relative(folder, real))));
 		}
 		return folders;
 	} catch {
@@ -2795,8 +2814,8 @@ function runHooks(host, daemon, sessions, board) {
 	async function checkPrompt(session, prompt, signal) {
 		const outcome = await outcomeOf(session, "UserPromptSubmit", { prompt }, signal);
 		if (outcome.decision === "block" || outcome.halts) {
-			const reasons = outcome.remarks.filter(({ kind }) => kind === "block");
-			return [TITLES.promptBlocked, joined(reasons.map(({ hook, text }) => verbatim(`${text}\n${hook}`.trim())))];
+			const words = outcome.remarks.filter(({ kind }) => kind === "block").map(({ hook, text }) => text.trim() ? verbatim(`${text.trim()}\n${hook}`) : TITLES.noReason(hook));
+			return [TITLES.promptBlocked, joined(words)];
 		}
 		if (outcome.decision === "none") return outcome.context;
 		const question = questionOf(outcome, TITLES.promptQuestion);
@@ -2837,10 +2856,13 @@ function runHooks(host, daemon, sessions, board) {
 			kind: "deny",
 			reason: reason || "A hook blocked this call."
 		};
-		return decision === "ask" ? {
+		if (decision !== "ask") return void 0;
+		const ifUnasked = `${outcome.whyUnasked ? TITLES.callQuestion.en : "A hook wants the user to approve this call."} Nobody can be asked in this session, so it was refused. ${reason}`.trim();
+		return {
 			kind: "ask",
-			question: questionOf(outcome, TITLES.callQuestion)
-		} : void 0;
+			question: questionOf(outcome, TITLES.callQuestion),
+			ifUnasked
+		};
 	});
 	function outcomeOfResult(call, result) {
 		const text = result.text.slice(0, RESULT_CHARACTERS);
@@ -2998,7 +3020,7 @@ var NoticeBoard = class {
 	shownIn(session) {
 		return [...this.bySession.get(session)?.values() ?? []].flatMap((each) => each.isDismissed ? [] : each.notice);
 	}
-	post(session, span, { key, prompt, ...rest }) {
+	post(session, span, { key, prompt, ...rest }, isOnStderr = false) {
 		const posted = this.bySession.get(session) ?? /* @__PURE__ */ new Map();
 		if (posted.get(key)?.mayRepeat === false) return;
 		putLast(posted, key, {
@@ -3013,17 +3035,21 @@ var NoticeBoard = class {
 		}, NOTICES_PER_SESSION, isRemark);
 		putLast(this.bySession, session, posted, SESSIONS);
 		const returned = prompt !== void 0 && !this.hasPage && `Your message was: ${prompt}`;
-		warn([[rest.title.en, rest.detail.en].filter(Boolean).join(": "), returned].filter(Boolean).join("\n").replace(/[^\P{Cc}\n\t]/gu, ""));
+		const text = [[rest.title.en, rest.detail.en].filter(Boolean).join(": "), returned].filter(Boolean).join("\n");
+		if (!isOnStderr) warn(text.replace(/[^\P{Cc}\n\t]/gu, ""));
 		this.announce(session);
 	}
-	/** Makes these the session's `plan` notices. */
-	replacePlanNotices(session, notices) {
+	/** Makes these the session's `plan` notices. One that any of the `live` sessions has is not written again. */
+	replacePlanNotices(session, notices, live) {
 		const posted = this.bySession.get(session);
 		const keys = new Set(notices.map(({ key }) => key));
 		const gone = [...posted ?? []].filter(([key, { span }]) => span === "plan" && !keys.has(key));
 		for (const [key] of gone) posted?.delete(key);
 		if (gone.length > 0) this.announce(session);
-		for (const notice of notices.slice(0, NOTICES_PER_SESSION)) this.post(session, "plan", notice);
+		for (const notice of notices.slice(0, NOTICES_PER_SESSION)) {
+			const isOnStderr = live.some((other) => this.bySession.get(other)?.has(notice.key));
+			this.post(session, "plan", notice, isOnStderr);
+		}
 	}
 	beginTurn(session) {
 		for (const each of this.bySession.get(session)?.values() ?? []) each.mayRepeat = each.span === "turn";
@@ -3060,7 +3086,9 @@ var NOTICES_PATH = "loadout/notices";
 /** Posts what a session's plan says that it is missing, and serves each session's notices to the harness's page. */
 function postPlanNotices(sessions, board) {
 	return sessions.onViewChange((session) => {
-		if (!session.isSubagent) board.replacePlanNotices(session.id, sessions.viewOf(session).notices);
+		if (session.isSubagent) return;
+		const live = sessions.live().map(({ id }) => id);
+		board.replacePlanNotices(session.id, sessions.viewOf(session).notices, live);
 	});
 }
 function serveNotices(host, board) {
@@ -3365,7 +3393,8 @@ var BlankSessions = class {
 		host.presets.onChoice((session, setting) => this.note(session, setting, "user"));
 		host.presets.onReuse((id, asked) => this.beginReuse(id, asked));
 		host.presets.beforeMessages((session) => this.apply(session));
-		host.sessionEvents.onTurnEnd((session) => this.release(session));
+		host.turns.onStepReady((session) => this.release(session));
+		host.sessionEvents.onTurnEnd((session) => safely("follow a blank session", () => this.noteEmptyTurn(session)));
 		host.sessionEvents.onEnd((session) => this.blanks.delete(session));
 	}
 	has(session) {
@@ -3374,7 +3403,9 @@ var BlankSessions = class {
 	/** Starts to follow a session that has just opened, unless it has started or is a fork or a subagent. */
 	admit(session, isNew) {
 		const { presets, sessionEvents } = this.host;
-		if (!isNew && (session.parentId || !sessionEvents.isBlank(session))) return;
+		const known = isNew ? void 0 : this.stored.read(session.id);
+		const hadOnlyEmptyTurns = known?.emptyTurns !== void 0 && known.emptyTurns === sessionEvents.turnCount(session);
+		if (!isNew && (session.parentId || !(sessionEvents.isBlank(session) || hadOnlyEmptyTurns))) return;
 		const guess = (setting) => {
 			const name = presets.current(session, setting);
 			return {
@@ -3382,7 +3413,6 @@ var BlankSessions = class {
 				name
 			};
 		};
-		const known = isNew ? void 0 : this.stored.read(session.id);
 		const origins = known ?? {
 			agentPreset: guess("agentPreset"),
 			permissionPreset: guess("permissionPreset")
@@ -3406,6 +3436,15 @@ var BlankSessions = class {
 	/** Leaves a session as it is from now on. */
 	release(session) {
 		if (this.blanks.delete(session)) this.stored.forget(session.id);
+	}
+	noteEmptyTurn(session) {
+		const blank = this.blanks.get(session);
+		if (!blank) return;
+		blank.origins = {
+			...blank.origins,
+			emptyTurns: this.host.sessionEvents.turnCount(session)
+		};
+		this.stored.write(session.id, blank.origins);
 	}
 	ruleOf({ initialCwd = process.cwd() }, { told }) {
 		return (existsSync(initialCwd) ? this.home.workspaceDefaults(initialCwd) : void 0) ?? (this.daemon.isConnected ? told : null);
@@ -3531,7 +3570,7 @@ var Sessions = class {
 	}
 	refresh(session, moment, after) {
 		const state = this.stateOf(session);
-		state.refreshing = Promise.all([state.refreshing, after]).then(() => this.fetchPlan(session, state, moment)).catch(() => this.fallBack(session, state)).finally(() => moment === "request" && this.blanks.release(session)).catch((error) => warn(`could not prepare a session: ${reasonOf(error)}`));
+		state.refreshing = Promise.all([state.refreshing, after]).then(() => this.fetchPlan(session, state, moment)).catch(() => this.fallBack(session, state)).catch((error) => warn(`could not prepare a session: ${reasonOf(error)}`));
 		return state.refreshing;
 	}
 	async fetchPlan(session, state, moment) {

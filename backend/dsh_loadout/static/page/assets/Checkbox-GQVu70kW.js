@@ -1,0 +1,1 @@
+import{$ as e}from"./first-BEHC3cqP.js";function t({label:t,isOn:n,onChange:r}){return e(`label`,{class:`row`,children:[e(`input`,{type:`checkbox`,checked:n,onChange:e=>r(e.currentTarget.checked)}),t]})}export{t};

@@ -1,0 +1,1 @@
+export{t as CodeEditor}from"./CodeEditor-BJDt37vf.js";

@@ -1,0 +1,1 @@
+import{$ as e,Et as t,Nt as n,Z as r}from"./first-BEHC3cqP.js";function i({text:i,label:a,look:o=`quiet`,onCopied:s}){let[c,l]=n();return navigator.clipboard?e(r,{look:o,onClick:()=>navigator.clipboard.writeText(i).then(()=>l(i)).then(s),children:[a??t().copy,c===i&&e(`span`,{"aria-hidden":`true`,children:` ✓`})]}):null}export{i as t};

@@ -1,1 +1,0 @@
-import{$ as e,Ht as t}from"./first-s1K_OLMt.js";function n({facts:n}){return e(`dl`,{class:`facts`,children:n.filter(([,e])=>e).map(([n,r])=>e(t,{children:[e(`dt`,{children:n}),e(`dd`,{children:r})]},n))})}export{n as t};

@@ -1,0 +1,1 @@
+import{$ as e,Ht as t}from"./first-BEHC3cqP.js";function n({facts:n}){return e(`dl`,{class:`facts`,children:n.filter(([,e])=>e).map(([n,r])=>e(t,{children:[e(`dt`,{children:n}),e(`dd`,{children:r})]},n))})}export{n as t};

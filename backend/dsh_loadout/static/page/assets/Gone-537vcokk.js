@@ -1,1 +1,0 @@
-import{$ as e,Et as t,G as n,y as r}from"./first-s1K_OLMt.js";function i({id:i}){return e(r,{title:i,size:`confirm`,onClose:n,children:e(`p`,{children:t().gone})})}export{i as t};
