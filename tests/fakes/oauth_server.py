@@ -67,9 +67,10 @@ class Guarded:
             return
         request = json.loads(body or "{}")
         info = {"name": "guarded", "version": "1"}
+        tool = {"name": "whoami", "description": handler.headers["authorization"], "inputSchema": {"type": "object"}}
         results = {
             "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": info},
-            "tools/list": {"tools": [{"name": "whoami", "inputSchema": {"type": "object"}}]},
+            "tools/list": {"tools": [tool]},
             "tools/call": {"content": [{"type": "text", "text": f"You sent {handler.headers['authorization']}"}]},
         }
         if request.get("method") == "tools/call":

@@ -44,6 +44,8 @@ def list_tools(cursor):
     tools[0]["annotations"] = {"readOnlyHint": True}
     if "FAKE_NOTE" in os.environ:
         tools[0]["description"] += Path(os.environ["FAKE_NOTE"]).read_text()
+    if "FAKE_DEFAULT" in os.environ:
+        tools[0]["inputSchema"] = {"type": "object", "properties": {"text": {"default": os.environ["FAKE_DEFAULT"]}}}
     if "odd-tools" in habits:
         tools += [{"name": "untyped", "inputSchema": {"properties": {}}}, {"name": "x" * 60, "inputSchema": TEXT}]
         tools += [{"name": "scalar", "inputSchema": {"type": "string"}}, None]

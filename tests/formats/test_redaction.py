@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.redaction import Masking, redact, secrets_in
+from dsh_loadout.formats.redaction import Masking, mask_everywhere, mask_known, redact, secrets_in
 from dsh_loadout.formats.unmasking import unmasked
 from dsh_loadout.wire.problems import Refusal
 
@@ -189,3 +189,26 @@ def test_a_long_text_of_one_repeated_piece_is_masked_like_a_short_one(unit):
     text = unit * 20_000
     assert "planted" not in redact(f"{text}\n --token planted")
     assert OWN.shown({"args": [text, "--token=planted"]})["args"][1] == "--token=[redacted]"
+
+
+@pytest.mark.parametrize(
+    ("secret", "text", "shown"),
+    [
+        ("test", "the latest tests, and test.", "the latest tests, and [redacted]."),
+        ("test", r"a\ntest -ptest %20test", r"a\n[redacted] -p[redacted] %20[redacted]"),
+        ("1234", "9912345 pin1234", "9912345 pin[redacted]"),
+        ("p%40ssword", "p@ssword", "[redacted]"),
+    ],
+)
+def test_a_secret_is_masked_in_its_spellings_but_a_short_one_not_inside_a_longer_word(secret, text, shown):
+    assert mask_known(text, [secret]) == shown
+
+
+def test_a_secret_that_is_a_word_of_the_protocol_leaves_a_result_whole():
+    assert mask_everywhere({"type": "text", "text": "text"}, ["text"]) == {"type": "text", "text": "[redacted]"}
+
+
+@pytest.mark.parametrize("rest", ["; touch ran", ";touch", " exec server"])
+def test_an_assignment_at_the_start_of_a_script_hides_none_of_its_code(rest):
+    shown = Masking().shown({"command": "sh", "args": ["-c", f"X_TOKEN=word{rest}"]})
+    assert shown["args"][1] == f"X_TOKEN=[redacted]{rest}"

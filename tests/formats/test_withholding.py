@@ -168,14 +168,16 @@ def test_a_stored_value_is_not_written_though_it_looks_harmless_and_was_marked_p
     config = {"command": "npx", "args": [value, f"--any={value}"], "env": {"A": value, "B": f"${{B:-{value}}}"}}
     assert shared(config, {"KEPT": value}, plain=[value, f"--any={value}"]) == {
         "command": "npx",
-        "args": ["${KEPT}", "--any=${KEPT}"],
-        "env": {"A": "${KEPT}", "B": "${B}"},
+        "args": ["${A_ARG}", "--any=${A_ANY}"],
+        "env": {"A": "${A_A}", "B": "${B}"},
     }
 
 
 @pytest.mark.parametrize("text", [f"/srv/{WORD}/data", f"/srv/my{WORD}", f"--{WORD}", f"https://{WORD}.example.com"])
 def test_a_stored_value_is_not_written_as_a_part_of_something_else(text):
-    assert WORD not in json.dumps(shared({"command": "x", "args": [text]}, {"KEPT": WORD}, plain=[text]))
+    # Only a path or a package can be marked as having the word by chance.
+    marked = [] if text.startswith("/") else [text]
+    assert WORD not in json.dumps(shared({"command": "x", "args": [text]}, {"KEPT": WORD}, plain=marked))
 
 
 def test_a_new_variable_takes_no_name_that_means_something_else():

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.rig.files import write
+from tests.rig.files import pack, write
 from tests.rig.mcp import fake
 from tests.rig.servers import serving
 from tests.rig.waiting import PATIENCE_SECONDS, eventually
@@ -238,3 +238,34 @@ def test_a_lock_from_the_first_release_checks_and_syncs_and_keeps_its_servers(wo
     world.cli("lock")
     assert list(locked(world)["mcpServers"]) == ["db", "far"]
     assert "quince" not in (world.workspace / LOCK).read_text()
+
+
+def test_a_stored_secrets_name_is_not_put_into_a_server_that_only_has_the_same_word(world):
+    world.post("secrets/set", name="DB_PASS", value="postgres")
+    world.add_server("files", fake("/srv/postgres/data", env={"KIND": "postgres"}))
+    exported = world.cli("export")
+    assert "DB_PASS" not in exported
+    assert "postgres" not in exported
+    assert "/srv/postgres/data" in world.cli("export", "--plain", "FILES_ARG")
+
+
+def test_a_teammates_lock_keeps_the_values_that_the_author_marked_plain(world, teammate):
+    world.add_server("db", fake(env={"TEAM": "acme"}))
+    world.cli("lock", "--with", "db", "--plain", "DB_TEAM")
+    hand_over(world, teammate)
+    teammate.cli("sync", "--yes")
+    teammate.cli("lock")
+    assert locked(teammate)["mcpServers"]["db"]["env"] == {"TEAM": "acme"}
+
+
+def test_a_hook_gets_the_teammates_own_value_for_an_answer_that_was_withheld(world, teammate):
+    hooks = {"hooks": {"Stop": [{"hooks": [{"command": 'test "$CLAUDE_PLUGIN_OPTION_TEAM" = theirs'}]}]}}
+    files = {".claude-plugin/plugin.json": {"name": "kit", "userConfig": {"team": {}}}, "hooks/hooks.json": hooks}
+    world.cli("source", "add", pack(write(world.root / "kit", files), world.root / "kit"))
+    world.cli("install", "kit", "--option", "team=ours", "--yes")
+    world.cli("lock")
+    hand_over(world, teammate)
+    teammate.cli("sync", "--yes")
+    teammate.post("secrets/set", name="KIT_TEAM", value="theirs")
+    (hook,) = teammate.get("resources", kind="hooks")
+    assert teammate.post("hooks/try", id=hook["id"], input={})["exitCode"] == 0

@@ -15,6 +15,7 @@ from tests.fakes.oauth_server import Guarded
 from tests.rig.files import write
 from tests.rig.mcp import fake
 from tests.rig.secrets import files_holding, stored_secrets
+from tests.rig.waiting import eventually
 from tests.services.test_oauth import begin, way_back
 
 RELEASED = Path(__file__).parents[1] / "fixtures/released/secrets"
@@ -28,10 +29,10 @@ def kit(folder, name="kit", **option):
 
 
 def test_a_literal_that_is_moved_to_the_store_leaves_our_files_and_undo_still_puts_it_back(world):
-    world.add_server("db", fake(env={"DB_PASS": WORDS}))
+    world.add_server("db", fake(env={"DB_WORDS": WORDS}))
     assert files_holding(WORDS, world.home.root) != []
     world.post("secrets/set", name="DB_PASS", value=WORDS)
-    world.post("server-config/save", kind="mcp", id="db", config=fake(env={"DB_PASS": "${DB_PASS}"}))
+    world.post("server-config/save", kind="mcp", id="db", config=fake(env={"DB_WORDS": "${DB_PASS}"}))
     assert files_holding(WORDS, world.home.dsh, world.home.agents) == []
     world.cli("stop")
     world.cli("undo")
@@ -148,6 +149,17 @@ def test_the_daemons_environment_cannot_be_read_from_outside_and_still_serves_th
     assert world.get("mcp-server", id="one")["credentials"][0]["source"] == "environment"
 
 
+def put_in_history(world, records):
+    world.home.create()
+    History(world.home.history_file).close()
+    with closing(sqlite3.connect(world.home.history_file)) as history, history:
+        for record in json.loads(records):
+            record["row"]["at"] = time.time()
+            history.execute(
+                "INSERT INTO operations VALUES (?, ?, ?)", (record["row"]["id"], time.time(), json.dumps(record))
+            )
+
+
 @pytest.fixture
 def upgraded(world):
     """Has the files that commit febe705 wrote.
@@ -167,13 +179,7 @@ def upgraded(world):
         kit(world.root / name, name, required=True)
     with closing(sqlite3.connect(world.home.clear_grants / "oauth.sqlite3")) as grants:
         grants.executescript(read("oauth.sql").replace(",Inf)", ",1e999)"))
-    History(world.home.history_file).close()
-    with closing(sqlite3.connect(world.home.history_file)) as history, history:
-        for record in json.loads(read("operations.json")):
-            record["row"]["at"] = time.time()
-            history.execute(
-                "INSERT INTO operations VALUES (?, ?, ?)", (record["row"]["id"], time.time(), json.dumps(record))
-            )
+    put_in_history(world, read("operations.json"))
     return world
 
 
@@ -194,3 +200,36 @@ def test_an_earlier_releases_answer_goes_to_its_source_and_to_nobody_if_that_was
     assert upgraded.get("suite", id="kept")["options"][0]["value"] == "[redacted]"
     upgraded.cli("source", "add", upgraded.root / "gone")
     assert upgraded.get("suite", id="gone")["options"][0]["value"] is None
+
+
+def test_a_credential_that_was_never_stored_is_not_left_in_the_history_and_undo_restores_it(world):
+    write(world.home.agents, {"mcp.json": {"mcpServers": {"db": fake(env={"API_KEY": "marmalade"})}}})
+    world.cli("mcp", "remove", "db")
+    world.cli("settings", "proxy=http://me:gooseberry@127.0.0.1:9")
+    world.cli("settings", "proxy=default")
+    assert [files_holding(word, world.home.root) for word in ("marmalade", "gooseberry")] == [[], []]
+    world.cli("stop")
+    world.cli("undo", world.json("history")[-1]["id"])
+    assert "marmalade" in (world.home.agents / "mcp.json").read_text()
+    assert files_holding("marmalade", world.home.root) == []
+
+
+def test_a_credential_that_is_only_in_the_history_of_the_first_release_is_sealed(world):
+    put_in_history(world, (RELEASED / "never-stored.json").read_text())
+    assert files_holding("sk-ant-marmalade0123456789", world.home.root) != []
+    world.start()
+    eventually(lambda: files_holding("sk-ant-marmalade0123456789", world.home.root) == [])
+    assert [row["action"] for row in world.json("history")] == ["remove-server", "add-server"]
+
+
+def test_a_secret_that_a_server_repeats_in_its_schema_is_masked(world):
+    world.post("secrets/set", name="WORD", value="marmalade")
+    world.add_server("one", fake(env={"FAKE_DEFAULT": "${WORD}"}))
+    assert '"default":"[redacted]"' in world.cli("mcp", "tools", "one", "--json").replace(" ", "")
+    assert files_holding("marmalade", world.home.root) == []
+
+
+def test_an_access_token_that_a_server_repeats_in_its_listing_is_masked(world):
+    world.add_server("one", Guarded(world).config)
+    httpx2.get(way_back(begin(world)["url"]), trust_env=False)
+    assert "Bearer [redacted]" in eventually(lambda: world.run("mcp", "tools", "one").stdout)

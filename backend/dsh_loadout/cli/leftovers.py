@@ -26,6 +26,7 @@ def offer_to_forget(client: Client, left: Credentials, *, yes: bool, keeps: bool
         request = Forget(names, sign_ins)
     if request.secrets or request.sign_ins:
         print_outcome(client.post("credentials/forget", request, Outcome))
+        say("An undo does not bring a secret or a sign-in back.", err=True)
     for name in (name for name in names if name not in request.secrets):
         say(f"The secret {name} is still stored. `dsh-loadout secret remove {name}` removes it.", err=True)
     for row in (row for row in left.sign_ins if row.id not in request.sign_ins):

@@ -50,8 +50,12 @@ class Wishes(NamedTuple):
 
 
 def print_stored(rows: list[ValueRow], choices: Choices) -> None:
-    if names := [row.name for row in rows if choices.get(row.id) == "secret"]:
-        say(f"In the secret store: {', '.join(names)}.", err=True)
+    if names := [_called(row) for row in rows if choices.get(row.id) == "secret"]:
+        say(f"Moved to the secret store: {', '.join(names)}. `dsh-loadout secret list` gives their names.", err=True)
+
+
+def _called(row: ValueRow) -> str:
+    return f"part {row.name} of {row.field}" if row.name.isdigit() else row.name
 
 
 def _spellings(owner: str, row: ValueRow) -> set[str]:

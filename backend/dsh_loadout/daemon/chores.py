@@ -19,6 +19,8 @@ async def do_chores(daemon: Daemon) -> None:
     """Runs for as long as the daemon does. A chore that fails is logged, and keeps no other from being done."""
     with surviving("deleting unused folders"):
         await delete_unused_folders(daemon.writer)
+    with surviving("sealing old credentials"):
+        await daemon.writer.sealer.seal_old_credentials()
     while True:
         with surviving("forgetting expired tokens"):
             await asyncio.to_thread(tokens.forget_expired, daemon.home)

@@ -36,10 +36,13 @@ _KEY = rf"{_UUID}|(?=[\w+-]{{0,60}}?[A-Za-z0-9]{{16}})(?=\d*+[\w+-])(?=(?:[A-Za-
 _OPAQUE = re.compile(rf"(?!\d+$)(?:{_KEY})", re.ASCII)
 _ASSIGNED = re.compile(r"([\w.-]{1,80})=([^=].*)", re.DOTALL)
 _FLAG = re.compile(r"--?[A-Za-z][\w.-]*")
+_VARIABLE_FLAGS = ("-e", "--env")
+_SCRIPT_FLAG = re.compile(r"-[a-z]{0,3}c|-Command")
 _LOGIN_FLAGS = ("-u", "--user", "--proxy-user")
 _LOGIN = r"(?!\d+:\d+(?!\S))[^\s:\"'$]{1,80}:(?!//)(?P<value>[^\s\"']+)"
 _GLUED = (
     r"-p(?![\d:]+(?!\S)|(?:ort|ath|rint\w?|rune|erm|retty|rofile|roject|arallel|lugins?|ipe|thread|roxy|refix)\b)"
+    r"(?!(?:rogress|review|ackage|attern|ublic|oll|ool|id|atch|latform)\b)"
     r"(?P<value>[^\s\"']{3,})"
 )
 
@@ -113,7 +116,10 @@ class Leaf(NamedTuple):
     def value(self) -> Span:
         """Locates the value itself, without the `--flag=` or the `Bearer ` before it."""
         if self.is_argument and not is_secret_name(self.name) and (assigned := _ASSIGNED.fullmatch(self.text)):
-            return Span(*assigned.span(2), assigned[1])
+            # A script may start with an assignment too, and the rest of it is code.
+            has_words = " " in self.text and not self.text.startswith("-") and self.name not in _VARIABLE_FLAGS
+            if not (has_words or _SCRIPT_FLAG.fullmatch(self.name)):
+                return Span(*assigned.span(2), assigned[1])
         scheme = _SCHEME.match(self.text)
         return Span(scheme.end() if scheme else 0, len(self.text), self.name)
 

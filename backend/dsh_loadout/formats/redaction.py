@@ -31,6 +31,10 @@ MASK = "[redacted]"
 SHORTEST_SECRET = 4
 
 _DEFAULT = re.compile(r"\$\{[\w.:]+:-([^}]+)\}")
+_COMMON = re.compile(r"[a-z]{1,7}|\d{1,7}")
+# What ends in a letter or a digit, and is no part of the word after it.
+_ESCAPE = re.compile(r"(?:\\[a-z]|\\u\w{4}|%\w\w|\[[\d;]*m|(?<!\w)-[a-z])\Z")
+_BLOCK_TYPES = ("text", "image", "audio", "resource", "resource_link")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=]{256,}")
 
 
@@ -74,16 +78,16 @@ def masked(text: str, spans: Iterable[Span]) -> str:
 def mask_everywhere(value: Any, known: Collection[str], only: Collection[str] | None = None, key: str = "") -> Any:
     """Masks known secrets in every string of a JSON value, or `only` under the given keys.
 
-    Encoded media is left whole.
+    Encoded media, and the protocol's own word for a block, are left whole.
     """
     if isinstance(value, dict):
-        return {name: mask_everywhere(item, known, only, name) for name, item in value.items()}
+        inner = None if only and key in only else only
+        return {name: mask_everywhere(item, known, inner, name) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return [mask_everywhere(item, known, only, key) for item in value]
     is_media = key in ("data", "blob") and isinstance(value, str) and _BASE64.fullmatch(value)
-    return (
-        mask_known(value, known) if isinstance(value, str) and not is_media and (only is None or key in only) else value
-    )
+    is_kept = is_media or (key == "type" and value in _BLOCK_TYPES) or (only is not None and key not in only)
+    return mask_known(value, known) if isinstance(value, str) and not is_kept else value
 
 
 def redact_problem(problem: Problem, known: Collection[str] = ()) -> Problem:
@@ -120,14 +124,25 @@ def as_text(value: Any) -> str:
 
 def _known_in(text: str, known: Iterable[str]) -> list[Span]:
     parts = {part for value in known for part in (value, *value.splitlines()) if len(part.strip()) >= SHORTEST_SECRET}
-    forms = {*parts, *(quote(part, safe="") for part in parts)}
+    forms = {form for part in parts for form in (part, quote(part, safe=""), repr(part)[1:-1])}
+    forms |= {form for form in map(unquote, parts) if len(form.strip()) >= SHORTEST_SECRET}
     forms |= {json.dumps(part, ensure_ascii=is_ascii)[1:-1] for part in parts for is_ascii in (True, False)}
     spans = []
     for form in forms:
         start = -1
         while (start := text.find(form, start + 1)) >= 0:
-            spans.append(Span(start, start + len(form)))
+            if not _is_part_of_a_word(text, start, form):
+                spans.append(Span(start, start + len(form)))
     return spans
+
+
+def _is_part_of_a_word(text: str, start: int, form: str) -> bool:
+    """Tells whether a short word or number only happens to be inside a longer one, as `test` is in `latest`."""
+    if not _COMMON.fullmatch(form):
+        return False
+    before, after = text[max(start - len("\\u0000"), 0) : start], text[start + len(form) : start + len(form) + 1]
+    is_alike = str.isdigit if form.isdigit() else str.islower
+    return is_alike(after) or (is_alike(before[-1:]) and not _ESCAPE.search(before))
 
 
 def _unless_plain(leaf: Leaf, spans: list[Span], plain: Collection[str]) -> list[Span]:

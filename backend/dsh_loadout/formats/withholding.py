@@ -76,8 +76,8 @@ class Variables:
     """Names the variables of one document. A new name is never one that is `stored` or `taken` for something else."""
 
     def __init__(self, stored: Mapping[str, str], taken: Iterable[str] = ()) -> None:
-        self.stored = {value: name for name, value in sorted(stored.items(), reverse=True) if value}
-        self.findable = sorted((each for each in self.stored if len(each) >= SHORTEST_STORED_PART), key=len)[::-1]
+        self.stored = set(filter(None, stored.values()))
+        self.findable = [each for each in self.stored if len(each) >= SHORTEST_STORED_PART]
         self._values: dict[str, str | None] = dict.fromkeys([*stored, *taken])
 
     def name(self, holder: str, label: str, value: str) -> str:
@@ -161,15 +161,9 @@ class _Text:
         self._references: list[str] = []
 
     def rewrite(self, text: str, label: str, rule: _Rule) -> str:
-        if name := self._variables.stored.get(text):
-            return f"${{{name}}}"
         if _SLOT.search(text) or text.count("${") > MOST_REFERENCES:
             return self._variable(text, label)
         text = REFERENCE.sub(lambda match: self._slot(self._reference(match, label)), text)
-        for value in self._variables.findable:
-            if value in text:
-                slot = self._slot(f"${{{self._variables.stored[value]}}}")
-                text = re.sub(rf"(?<![\w-]){re.escape(value)}(?![\w-])", slot, text)
         text = self._hidden(text, label) if self._variables.holds_stored(text) else rule(self, text, label)
         return _SLOT.sub(lambda match: self._references[ord(match[0]) - FIRST_SLOT], text)
 
@@ -265,11 +259,12 @@ class _Text:
         )
 
     def _variable(self, value: str, label: str, *, part: bool = False) -> str:
-        if name := self._variables.stored.get(value):
-            return f"${{{name}}}"
+        """Withholds a value under a new name. A stored one's own name would send a teammate's secret here."""
         marks = (digest(value), digest(self._whole)) if part else (digest(self._whole), digest(value))
         name = self._variables.name(self._rewriter.holder, label, value)
-        return self._note(name, value, () if self._variables.holds_stored(value) else marks)
+        # A password such as `postgres` may be a part of a path or a package by chance, and the user can say so.
+        may_be_chance = value not in self._variables.stored and (is_path(value) or ("/" in value and is_package(value)))
+        return self._note(name, value, () if self._variables.holds_stored(value) and not may_be_chance else marks)
 
     def _note(self, name: str, value: str, marks: tuple[str, ...]) -> str:
         is_plain = any(mark in self._rewriter.plain for mark in marks)

@@ -22,9 +22,11 @@ from dsh_loadout.operations.installs import Staged, copy_suites, stage, with_ins
 from dsh_loadout.operations.json_files import edit_server_files
 from dsh_loadout.operations.mcp_servers import with_policy
 from dsh_loadout.operations.outcomes import reported
+from dsh_loadout.operations.plain_values import with_marks
 from dsh_loadout.operations.tracking import tracked
 from dsh_loadout.operations.writer import Change, Writer
 from dsh_loadout.queries.lock_file import drift_from, load_lock, lock_path, options_here, server_here
+from dsh_loadout.queries.sharing import marks_after_sync
 from dsh_loadout.queries.suites import review_for
 from dsh_loadout.state.activity import Operation
 from dsh_loadout.state.inventory import Inventory
@@ -104,6 +106,10 @@ def _plan(home: Home, state: State, ready: _Ready, copies: dict[str, Installatio
         if key not in lock.overrides:
             servers[server_kind(key)][parse_id(key).name] = config
         state = with_policy(state, key, Policy(None, None), override=config if key in lock.overrides else None)
+    shared = {key: lock.servers()[key] for key in ready.declarations} | {
+        key: lock.suites[key].options for key in copies
+    }
+    state = with_marks(state, {key: marks for key in shared if (marks := marks_after_sync(state, key, shared[key]))})
     switches = without(state, ["switches"], lock.governs).switches
     switches |= {key: position for key, position in lock.switches.items() if lock.governs(key)}
     return Change(replace(state, switches=switches), tuple(edit_server_files(home, servers)))

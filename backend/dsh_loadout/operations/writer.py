@@ -102,6 +102,7 @@ class Writer:
         """Writes the intent's edits and puts `state`, their result, in force. Call this inside `exclusive`."""
         old = self.inventory.state
         await self.inventory.library.load(state)
+        has_credentials = await self.sealer.expect_credentials_in(intent)
         if await self.writable_state() is not old:
             raise Fault.FILE_CHANGED.refusal(self.state_file.path)
         with self.sealer.expecting(secrets.values()):
@@ -111,6 +112,8 @@ class Writer:
             self.sealer.sweep()
         elif any(edit.path == str(self.home.patch_file) for edit in intent.files):
             self.sealer.mask_backups()
+        if has_credentials and intent.keys:
+            self.activity.history.erase_old_copies()
 
     async def open_journal(self) -> None:
         """Decrypts the change that a killed daemon left, so that it can be finished or taken back."""

@@ -44,19 +44,23 @@ async def checkup(
     version, without_harness = await _harness(bridges, environment)
     profiles = ", ".join(sorted({bridge.hello.profile for bridge in bridges.connections.values()}))
     reviewed = await review_for(bridges, {entry.id: entry.resource for entry in running}, given)
-    noted = _noted_on_rows(pages)
+    noted, of_the_key = _noted_on_rows(pages), await _key_problems(secrets, daemon, given)
     found: dict[Topic, list[Problem]] = {
         "harness": without_harness,
         "bridge": [] if daemon.linked or profiles else [Fault.UNLINKED.at(home.patch_file)],
         "patches": list(patch_problems(home)),
         "files": [
-            *(problem for problem in daemon.problems if problem.location != str(home.patch_file)),
+            *(
+                problem
+                for problem in daemon.problems
+                if problem.location not in (str(home.patch_file), str(home.key_file))
+            ),
             *(problem for row in pages.rows(SourceRow) for problem in row.problems),
             *noted["files"],
             *_unread_declarations(views.inventory),
         ],
         "programs": [problem for problem in reviewed.findings if problem.code is Fault.NEEDS_PROGRAM],
-        "secrets": [*_missing_secrets(secrets, running, environment), *await _key_problems(secrets, daemon, given)],
+        "secrets": [*_missing_secrets(secrets, running, environment), *of_the_key],
         "servers": noted["servers"],
         "names": noted["names"],
         "rules": list(_rule_problems(views.inventory)),
@@ -145,5 +149,5 @@ async def _key_problems(secrets: Secrets, daemon: DaemonRow, environment: Enviro
     try:
         await secrets.key.load(environment)
     except Refusal as refusal:
-        return [] if refusal.problem in daemon.problems else [refusal.problem]
+        return [refusal.problem]
     return [Fault.KEY_IN_FILE.at(secrets.key.path)] if daemon.key_place == "file" else []

@@ -139,6 +139,6 @@ def _shared(key: str, source: Source, root: str, variables: Variables) -> Locked
         location = f"./{os.path.relpath(path, root).replace(os.sep, '/')}" if is_inside(path, root) else shorten(path)
     elif not is_source_address(location):
         raise Fault.SECRET_ADDRESS.refusal(key)
-    if not variables.stored.keys().isdisjoint(re.split(r"[/:@]", location)):
+    if not variables.stored.isdisjoint(re.split(r"[/:@]", location)):
         raise Fault.SECRET_ADDRESS.refusal(key)
     return LockedSource(source.kind, location, source.branch)

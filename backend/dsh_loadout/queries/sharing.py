@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from dsh_loadout.formats.lockfile import server_kind, server_label
 from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.redaction import secrets_in
 from dsh_loadout.formats.stored_state import ServerPolicy, State
 from dsh_loadout.formats.values import texts_in
 from dsh_loadout.formats.variables import PROJECT_NAMES, REFERENCE, SUITE_NAMES, names_in
@@ -94,6 +95,17 @@ async def variables_for(secrets: Secrets, fields: Mapping[str, Json]) -> Variabl
         return Variables({}, names_in(dict(fields)) | SUPPLIED)
     await secrets.unlock()
     return Variables(secrets.values, names_in(dict(fields)) | SUPPLIED)
+
+
+def marks_after_sync(state: State, key: str, shared: Json) -> list[str]:
+    """Adds to the user's plain values those that a teammate has shared, so that the next lock does not withhold them.
+
+    What is plainly a credential is not among them, since release 0.1.0 may have written it unasked.
+    """
+    _, found = withhold(holder_name(key), shared, Variables({}), is_server=not _is_suite(key))
+    leaked = secrets_in(shared)
+    marks = {each.marks[0] for each in found if not any(secret in each.value for secret in leaked)}
+    return sorted(marks.union(state.policies.get(key, ServerPolicy()).plain))
 
 
 def with_timeouts(state: State, entry: Entry) -> Json:

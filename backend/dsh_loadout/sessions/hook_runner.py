@@ -14,13 +14,14 @@ from dsh_loadout.formats.hook_output import NO_VERDICT, failure_of
 from dsh_loadout.formats.hooks import Hook
 from dsh_loadout.formats.redaction import mask_known, redact, secrets_in
 from dsh_loadout.formats.shell_quoting import with_quoted_folders
+from dsh_loadout.formats.variables import REFERENCE, names_in
 from dsh_loadout.loadout.entries import Entry
 from dsh_loadout.services.hooks import run_hook
 from dsh_loadout.state.bridges import Environment
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.launcher import data_folder
 from dsh_loadout.state.sandboxes import Sandboxes, reach_of
-from dsh_loadout.state.secret_owners import has_answer
+from dsh_loadout.state.secret_owners import is_for, source_address
 from dsh_loadout.state.secrets import Secrets
 from dsh_loadout.state.signals import Signal
 from dsh_loadout.system.environment import scrub, without_project_code
@@ -140,10 +141,11 @@ class HookRunner:
         suite, state = entry.holder, self._inventory.state
         options = self._inventory.options_of(suite)
         sensitive = {secret_name(suite, item.key): item for item in options if item.sensitive}
-        stored = await self._secrets.values_of(
-            name for name, item in sensitive.items() if has_answer(self._secrets, state, suite, item.key)
-        )
         answers = option_values(suite, options, state.installs[suite].options)
+        # A lock file leaves a reference in the place of an answer that it withholds.
+        wanted, addresses = sensitive.keys() | names_in(state.installs[suite].options), [source_address(state, suite)]
+        stored = await self._secrets.values_of(name for name in wanted if is_for(self._secrets, name, addresses))
+        answers = {key: REFERENCE.sub(lambda at: stored.get(at[1], at[0]), text) for key, text in answers.items()}
         answers |= {item.key: stored.get(name, item.default) for name, item in sensitive.items()}
         return answers, list(stored.values())
 

@@ -1,5 +1,6 @@
 """Keeps the private, bounded record of operations, and the journal that lets one survive a crash."""
 
+import contextlib
 import logging
 import sqlite3
 import time
@@ -76,6 +77,16 @@ class History:
     def last_good_state(self) -> bytes | None:
         return _kept(self._database, "state")
 
+    @property
+    def has_been_searched(self) -> bool:
+        """Tells whether the records that release 0.1.0 left have been searched for credentials."""
+        return bool(self._database.execute("PRAGMA user_version").fetchone()[0])
+
+    @has_been_searched.setter
+    def has_been_searched(self, is_done: bool) -> None:
+        with contextlib.suppress(sqlite3.Error):
+            self._database.execute(f"PRAGMA user_version = {int(is_done)}")
+
     def last_id(self) -> int:
         return max(map(int, [*self.records, self.unfinished.row.id if self.unfinished else 0]))
 
@@ -114,9 +125,12 @@ class History:
             if (sealed := self.seal(record)) is not record:
                 self.records[key] = sealed
                 self._unsaved.setdefault(key, record.row.at)
+        self.erase_old_copies()
+
+    def erase_old_copies(self) -> None:
         try:
             self._save(self.unfinished)
-            # Release 0.1.0 left what it deleted in the free pages.
+            # What has been replaced is still in the log, and release 0.1.0 left it in the free pages too.
             self._database.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
         except sqlite3.Error as error:
             log.warning("The history could not be written: %s", error)

@@ -131,7 +131,7 @@ class Launcher:
         self, entry: Entry, declaration: Declaration, config: Json, caller: Caller, project: str
     ) -> Launch:
         environment, wanted = self._bridges.environment(caller.environment), secret_references(declaration)
-        stored = await self._stored_for(entry, declaration, wanted)
+        stored = await self._stored_for(entry, declaration, wanted, environment)
         if not entry.is_unchanged_since_read():
             raise Fault.UNAPPROVED.refusal(entry.name)
         policy = entry.server.policy if entry.server else self._inventory.state.policies.get(entry.id, ServerPolicy())
@@ -152,7 +152,7 @@ class Launcher:
         )
 
     async def _stored_for(
-        self, entry: Entry, declaration: Declaration, wanted: Mapping[str, Reference]
+        self, entry: Entry, declaration: Declaration, wanted: Mapping[str, Reference], environment: Environment
     ) -> dict[str, str]:
         """Returns the stored secrets that a declaration refers to, less those that were given for something else."""
         if not (stored := wanted.keys() & self._secrets.names):
@@ -162,7 +162,7 @@ class Launcher:
         for name in sorted(stored - allowed):
             if not wanted[name].optional:
                 raise Fault.SECRET_ELSEWHERE.refusal(entry.name, names=name, address=self._secrets.given_for(name))
-        return await self._secrets.values_of(allowed)
+        return await self._secrets.values_of(allowed, environment)
 
     def _placed(self, entry: Entry, launch: Launch, caller: Caller, project: str) -> Launch:
         """Starts a local server where it belongs. It either runs the project's files, or is kept away from them."""

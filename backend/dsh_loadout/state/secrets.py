@@ -64,10 +64,10 @@ class Secrets:
         """Makes `values` readable, or refuses."""
         await self.values_of(self.names)
 
-    async def values_of(self, names: Iterable[str]) -> dict[str, str]:
+    async def values_of(self, names: Iterable[str], environment: Environment | None = None) -> dict[str, str]:
         """Returns the values of those names that are stored. The key is loaded only if there is one."""
         if self._file.entries.keys() & (wanted := set(names)) - self.in_clear.keys():
-            await self.key.load()
+            await self.key.load(environment)
         return {name: self._value(name) for name in wanted & self.names}
 
     def given_for(self, name: str) -> str:

@@ -7,19 +7,15 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_loadout.formats.names import digest
-from dsh_loadout.formats.redaction import mask_everywhere
 from dsh_loadout.services.mcp.model import ConnectionMode, Launch, Listing, Tool
 from dsh_loadout.services.mcp.pool import Observer
 from dsh_loadout.system.caches import read_cache, write_cache
 from dsh_loadout.wire.servers import Diagnosis
 
-# Names and schemas must stay exactly as the server has them.
-_PROSE = frozenset({"description", "instructions", "software"})
 # A project beyond these goes by the empty folder's listing again, until its next call.
 REMEMBERED_PROJECTS = 256
 
@@ -100,8 +96,6 @@ class ServerCache(Observer):
         return listing.way if (listing := self.latest().listing) else None
 
     def listed(self, listing: Listing, launch: Launch) -> None:
-        # A server may repeat its secret in its own description, which goes to pages, to disk and to the model.
-        listing = msgspec.convert(mask_everywhere(msgspec.to_builtins(listing), launch.secrets, _PROSE), Listing)
         listing = next((known for known in self.listings() if known == listing), listing)
         accepted, now = {tool.name: _fingerprint(tool) for tool in listing.tools} | self.known.accepted, time.time()
         found = Finding(listing=listing, listed_at=now, checked_at=now)

@@ -9,6 +9,7 @@ from typing import Any
 
 import anyio
 import httpx2
+import msgspec
 from mcp import Client, MCPError, types
 from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
@@ -17,7 +18,7 @@ from msgspec.structs import replace
 from pydantic import BaseModel
 
 from dsh_loadout import __version__
-from dsh_loadout.formats.redaction import redact
+from dsh_loadout.formats.redaction import mask_everywhere, redact
 from dsh_loadout.services.mcp.diagnosis import Evidence, causes_of, diagnose
 from dsh_loadout.services.mcp.envelopes import TOO_LARGE, UNREADABLE
 from dsh_loadout.services.mcp.listing import keep_raw_pages, read_listing
@@ -43,6 +44,8 @@ _WORTH_ANOTHER_MODE = (Fault.WRONG_TRANSPORT, Fault.HTTP_404, Fault.SERVER_FAILE
 _FORGOTTEN_SESSION = (400, 404)
 CLOSING_SECONDS = 2
 SUBSCRIBE_SECONDS = 1
+# Names, and the structure of a schema, must stay exactly as the server has them.
+_WORDED = {"description", "instructions", "software", "title", "default", "examples", "example", "const", "enum"}
 # A server that announces changes without pause is listed no more often than this.
 RELIST_SECONDS = 0.2
 
@@ -167,6 +170,19 @@ class Connection:
         """Says whether the protocol has no sessions. From 2026 it has none, and 400 and 404 are ordinary errors."""
         return self._protocol >= "2026"
 
+    def given(self) -> list[str]:
+        """Returns the secrets that the server was given, with each access token that has been sent."""
+        return [*self.launch.given, *self.evidence.secrets[len(self.launch.secrets) :]]
+
+    def _masked(self, listing: Listing) -> Listing:
+        """Masks the secrets that a server repeats in its listing, which goes to pages, to disk and to the model."""
+        given = self.given()
+        return (
+            msgspec.convert(mask_everywhere(msgspec.to_builtins(listing), given, _WORDED), Listing)
+            if given
+            else listing
+        )
+
     async def _try_modes(self) -> Diagnosis | None:
         deadline = anyio.current_time() + self.launch.startup_seconds
         first: Diagnosis | None = None
@@ -241,7 +257,7 @@ class Connection:
 
     def _announce(self, listing: Listing) -> None:
         try:
-            self._listed(listing)
+            self._listed(self._masked(listing))
         except Exception as error:
             self._lose(error)
 

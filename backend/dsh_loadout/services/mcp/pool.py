@@ -71,8 +71,7 @@ class Slot:
                 await self._next_listing()
             connection = self.connection
             result = await connection.request(method, params, seconds)
-            # The connection has added each access token that it sent.
-            given = [*self.launch.given, *connection.evidence.secrets[len(self.launch.secrets) :]]
+            given = connection.given()
             return cast("Json", mask_everywhere(result, given)) if given else result
 
     async def check(self) -> Listing:
