@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import os
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,8 +12,11 @@ import msgspec
 
 from dsh_loadout.formats.language_servers import LanguageServer
 from dsh_loadout.formats.redaction import redact, redact_problem
+from dsh_loadout.services.lsp.dialects import Dialect, dialect_of, initialization_options
 from dsh_loadout.services.lsp.documents import Documents
+from dsh_loadout.services.lsp.file_changes import Listing, file_events, survey
 from dsh_loadout.services.lsp.framing import framed, read_message
+from dsh_loadout.services.lsp.reports import Reports
 from dsh_loadout.services.mcp.model import Launch
 from dsh_loadout.services.stderr_tail import FINAL_OUTPUT_SECONDS, follow_stderr
 from dsh_loadout.system.processes import GRACE_SECONDS, Child, child
@@ -32,12 +36,15 @@ _PROTOCOL_ERRORS = (
     AttributeError,
     msgspec.DecodeError,
 )
+# We do not offer to watch files, though we report changes: a server would stop watching what our surveys leave out.
 _CAPABILITIES = {
+    "window": {"workDoneProgress": True},
     "workspace": {"configuration": True, "workspaceFolders": True},
     "textDocument": {
         "synchronization": {"didSave": True},
         "hover": {"contentFormat": ["markdown", "plaintext"]},
         "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
+        "diagnostic": {"dynamicRegistration": True},
         "publishDiagnostics": {"versionSupport": True},
     },
 }
@@ -59,7 +66,12 @@ class LanguageClient:
         self.server, self.launch = server, launch
         self.root, self._sandbox = site
         self.capabilities: dict[str, Any] | None = None
-        self.documents = Documents(server.languages, self._notify)
+        self.documents = Documents(server.languages, self.notify)
+        self.reports = Reports()
+        self.dialect = Dialect(self)
+        # Questions take turns: each may reopen files, and some servers drop a search when another arrives.
+        self.turn = asyncio.Lock()
+        self._folders: dict[str, Listing] = {}
         self._calls = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[dict[str, Any]]] = {}
         self._stderr = ""
@@ -84,7 +96,7 @@ class LanguageClient:
             self._send(id=call, method=method, params=params)
             reply = await asyncio.wait_for(answer, seconds)
         except TimeoutError:
-            self._notify("$/cancelRequest", {"id": call})
+            self.notify("$/cancelRequest", {"id": call})
             raise Fault.TIMED_OUT.refusal(self.launch.name, seconds=f"{seconds:g}") from None
         finally:
             del self._waiting[call]
@@ -93,6 +105,16 @@ class LanguageClient:
         if error := reply.get("error"):
             raise Fault.CALL_FAILED.refusal(self.launch.name, reason=redact(str(error), self.launch.secrets))
         return reply.get("result")
+
+    async def report_changes(self) -> bool:
+        """Tells the server what has changed on disk since it was last told. Says whether all of it could be seen."""
+        folders, changes, is_whole = await asyncio.to_thread(survey, self.root, self._folders)
+        if changes:
+            self.documents.report(await asyncio.to_thread(file_events, changes))
+            self.dialect.take_changes(changes)
+        # This comes last, so that a question that is cancelled leaves its changes to the next.
+        self._folders = folders
+        return is_whole
 
     async def _run(self) -> Diagnosis:
         declaration, name, code = self.launch.declaration, self.launch.name, None
@@ -139,6 +161,7 @@ class LanguageClient:
         elif not task.cancelled():
             failure = task.result()
         self._problem = failure.problem if failure else Fault.CONNECTION_LOST.at(name)
+        self.reports.end(self._problem)
         for answer in self._waiting.values():
             if not answer.done():
                 answer.set_result({})
@@ -146,19 +169,27 @@ class LanguageClient:
         return failure
 
     async def _initialize(self) -> None:
+        # The first survey comes before the server reads anything, so that no change falls between the two.
+        await self.report_changes()
         uri = Path(self.root).as_uri()
         place = {"rootUri": uri, "workspaceFolders": [{"uri": uri, "name": os.path.basename(self.root)}]}
         hello = {
             # A server in a sandbox could not see our process, and would take that for its cue to exit.
             "processId": None,
             "capabilities": _CAPABILITIES,
-            "initializationOptions": self.server.initialization_options or {},
+            "initializationOptions": initialization_options(self.server),
         }
         reply = await self.request("initialize", place | hello, self.server.startup_seconds)
-        self._notify("initialized", {})
+        # A program that echoes its input gets this far, by sending back our answer to our own request.
+        if not (isinstance(reply, dict) and isinstance(reply.get("capabilities"), dict)):
+            raise Fault.SERVER_FAILED.refusal(self.launch.name, reason=Phrase.NOT_LSP)
+        self.notify("initialized", {})
         if self.server.configuration is not None:
-            self._notify("workspace/didChangeConfiguration", {"settings": self.server.configuration})
-        self.capabilities = reply.get("capabilities", {}) if isinstance(reply, dict) else {}
+            self.notify("workspace/didChangeConfiguration", {"settings": self.server.configuration})
+        self.capabilities = reply["capabilities"]
+        self.dialect = dialect_of(self)
+        # It may be about to report that it is indexing.
+        self.reports.worked_at = time.monotonic()
         self._settled.set()
 
     async def _listen(self, process: Child) -> None:
@@ -175,7 +206,9 @@ class LanguageClient:
         if method is None:
             if (answer := self._waiting.get(message.get("id", 0))) and not answer.done():
                 answer.set_result(message)
-        elif "id" in message:
+            return
+        self.reports.take(method, params)
+        if "id" in message:
             is_asking = method == "workspace/configuration"
             self._send(
                 id=message["id"],
@@ -196,7 +229,7 @@ class LanguageClient:
     def _keep_stderr(self, text: str) -> None:
         self._stderr = text
 
-    def _notify(self, method: str, params: Any) -> None:
+    def notify(self, method: str, params: Any) -> None:
         self._send(method=method, params=params)
 
     def _send(self, **message: Any) -> None:

@@ -4,7 +4,6 @@ The model counts lines and characters from 1. The protocol counts from 0, in UTF
 """
 
 import asyncio
-import contextlib
 import functools
 import os
 import re
@@ -17,16 +16,18 @@ from msgspec import Meta, Struct
 from dsh_loadout.services.lsp.client import LanguageClient
 from dsh_loadout.services.lsp.documents import path_of
 from dsh_loadout.system.reading import is_inside, read_text
+from dsh_loadout.system.waiting import within
 from dsh_loadout.wire.phrases import Phrase
 from dsh_loadout.wire.problems import Fault, Refusal
 
 SHOWN_RESULTS = 200
 SHOWN_CHARACTERS = 200
-DIAGNOSTICS_SECONDS = 10
-# A server may publish in several rounds, the first of them empty.
-QUIET_SECONDS = 0.7
+# This covers a question's wait for its turn, for indexing and for each request. It is below the bridge's own limit.
+ANSWER_MS = 240_000
 
 _NOTHING = "Nothing was found."
+_SILENT = "The server has said nothing about this file. It may be clean, or not checked yet."
+_TOO_LARGE = "the project is too large to check for changes, so the server may not know of recent ones."
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _SEVERITIES = {1: "error", 2: "warning", 3: "note", 4: "hint"}
 _CAPABILITIES = {"symbols": "documentSymbol"}
@@ -41,23 +42,52 @@ class Query(Struct, frozen=True):
 
 
 async def answer(client: LanguageClient, query: Query, path: str) -> str:
-    capabilities, method = await client.ready(), _CAPABILITIES.get(query.operation, query.operation)
-    if query.operation != "diagnostics" and capabilities.get(f"{method}Provider") in (None, False):
-        raise Fault.LSP_LACKS.refusal(client.launch.name, operation=query.operation)
-    text, document = client.documents.show(path), {"textDocument": {"uri": Path(path).as_uri()}}
+    """Answers about the project as it is on disk now, and ends with any reason why the answer may be incomplete."""
+    async with within(ANSWER_MS, client.launch.name):
+        capabilities, method = await client.ready(), _CAPABILITIES.get(query.operation, query.operation)
+        if query.operation != "diagnostics" and capabilities.get(f"{method}Provider") in (None, False):
+            raise Fault.LSP_LACKS.refusal(client.launch.name, operation=query.operation)
+        async with client.turn:
+            is_whole = await client.report_changes()
+            text = client.documents.show(path)
+            is_placed = query.operation not in ("symbols", "diagnostics")
+            position = {"position": _position(query, _LINE_END.split(text))} if is_placed else {}
+            found, doubts = await _ask_when_ready(client, method, path, position)
+    if not is_whole and query.operation != "symbols":
+        doubts.append(_TOO_LARGE)
+    return "\n".join([found, *(f"This may be incomplete: {doubt}" for doubt in doubts)])
+
+
+async def _ask_when_ready(
+    client: LanguageClient, method: str, path: str, position: dict[str, Any]
+) -> tuple[str, list[str]]:
+    """Returns an answer and its doubts. A question that sets the server to work is asked once more after that work."""
+    dialect, is_search = client.dialect, method in ("references", "implementation")
+    doubts = await dialect.catch_up(path, is_search=is_search)
+    begun = dialect.work_begun()
+    found = await _ask(client, method, path, position)
+    if dialect.work_begun() != begun:
+        doubts = await dialect.catch_up(path, is_search=is_search)
+        found = await _ask(client, method, path, position)
+    return found, doubts
+
+
+async def _ask(client: LanguageClient, method: str, path: str, position: dict[str, Any]) -> str:
     places = _Places(client.root)
-    if query.operation == "diagnostics":
-        items = await _diagnostics(client, path, document, "diagnosticProvider" in capabilities)
+    if method == "diagnostics":
+        if (items := await client.dialect.diagnostics(path)) is None:
+            return _SILENT
         return _listed([_finding(item, places.name(path, item["range"]["start"])) for item in items])
-    if query.operation == "symbols":
-        symbols = await client.request(f"textDocument/{method}", document)
-        return _listed(list(_outline(symbols or [], functools.partial(places.name, path), "")))
     more = {"context": {"includeDeclaration": True}} if method == "references" else {}
-    position = {"position": _position(query, _LINE_END.split(text))}
+    document = {"textDocument": {"uri": Path(path).as_uri()}}
     result = await client.request(f"textDocument/{method}", document | position | more)
+    if method == "documentSymbol":
+        return _listed(list(_outline(result or [], functools.partial(places.name, path), "")))
     if method == "hover":
         return _hover_text(result["contents"] if result else "").strip() or _NOTHING
-    return _listed([places.quote(item) for item in ([result] if isinstance(result, dict) else result or [])])
+    locations = [result] if isinstance(result, dict) else result or []
+    # Quoting reads every file that is named.
+    return await asyncio.to_thread(lambda: _listed([places.quote(location) for location in locations]))
 
 
 class _Places:
@@ -103,20 +133,6 @@ def _position(query: Query, lines: list[str]) -> dict[str, int]:
             )
         column = min(starts, key=lambda start: abs(start - column))
     return {"line": query.line - 1, "character": len(line[:column].encode("utf-16-le")) // 2}
-
-
-async def _diagnostics(client: LanguageClient, path: str, document: dict[str, Any], can_pull: bool) -> list[Any]:
-    if can_pull:
-        return list((await client.request("textDocument/diagnostic", document) or {}).get("items", []))
-    shown = client.documents
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(DIAGNOSTICS_SECONDS):
-            while True:
-                shown.published.clear()
-                await asyncio.wait_for(shown.published.wait(), QUIET_SECONDS if path in shown.diagnostics else None)
-    if path not in shown.diagnostics:
-        raise Fault.TIMED_OUT.refusal(client.launch.name, seconds=DIAGNOSTICS_SECONDS)
-    return shown.diagnostics[path]
 
 
 def _outline(symbols: list[Any], place: Callable[[dict[str, int]], str], indent: str) -> Iterator[str]:
