@@ -12,7 +12,7 @@ VALUES = variables("/suite", "/data", "/project", "/suite/skills/one")
         ("$2 then $1", "'a b' \"c d\"", "c d then a b"),
         ("$1|$2|$3", "don't stop", "don't|stop|"),
         ("$0 to $1", "a b", "a to b"),
-        ("$ARGUMENTS[1]", "a b", "b"),
+        ("$ARGUMENTS[1]", "a b", "b\n\nARGUMENTS: a b"),
         ("$file_name in $file, not $files", "a b", "b in a, not $files"),
         ("It costs $150 or $1.50: $ARGUMENTS", "a", "It costs $150 or $1.50: a"),
         ("Review.", "the parser", "Review.\n\nARGUMENTS: the parser"),

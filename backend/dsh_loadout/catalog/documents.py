@@ -63,6 +63,14 @@ def document_text(resource: Resource) -> str:
     return read_text(resource.path) if resource.inline is None else resource.inline
 
 
+def is_for_the_model(resource: Resource) -> bool:
+    """Tells whether the skill tool may load a skill or a command. A value that we cannot read keeps a command back."""
+    if resource.kind != "commands":
+        return resource.model_invocable
+    front = Frontmatter(split(document_text(resource))[0])
+    return front.flag("disable-model-invocation", "disableModelInvocation", default=False) is False
+
+
 def _skill_files(folder: Folder, path: str, name: str, depth: int, *, top: bool = True) -> Iterator[tuple[str, str]]:
     if top and not os.path.isdir(path):
         yield os.path.basename(os.path.dirname(path)) if name == SKILL_FILE else _stem(name), path
@@ -140,6 +148,8 @@ def _document(
         description = body.lstrip("# \t\r\n").partition("\n")[0].strip()
     if not description:
         problems.append(Fault.MISSING_FIELD.at(path, field="description"))
+    elif kind == "skills" and (occasion := front.text("when_to_use", "when-to-use")):
+        description = f"{description} {occasion}"
     model_invocable = user_invocable = True
     if kind == "skills" and written and "nvoca" in written:
         # The harness drops a skill that uses the camel-case spellings. We load it, so we must honour them.

@@ -2,6 +2,7 @@
 import type { CommandPlan, PromptPlan } from "../../src/wire/schema";
 import type { CatalogHost, Session } from "./adapter";
 import { type Daemon, LONG_TIMEOUT_MS } from "./daemon";
+import { resolveDocumentNames } from "./documentNames";
 import { type Registration, Registry, SessionRegistries } from "./registrations";
 import { render } from "./rendering";
 import { safely } from "./safely";
@@ -83,10 +84,12 @@ export function provideCommands(host: CatalogHost, daemon: Daemon, sessions: Ses
     isActive = !isUnloaded;
     update();
   });
+  const expandQualified = resolveDocumentNames(host, daemon, sessions);
   host.commands.expandTyped(async (session, text) => {
     const [, name, input = ""] = text.match(TYPED_COMMAND) ?? [];
     // What a subagent is told was written by the model, and commands are the user's.
-    if (!name || session.isSubagent) return undefined;
+    if (session.isSubagent) return undefined;
+    if (!name) return expandQualified(session, text);
     const view = sessions.viewOf(session);
     const available = [...projectCommands(view), ...planned().filter((command) => admits(view, command))];
     const command = available.find((each) => each.name === name);

@@ -2,6 +2,7 @@
 import type { CatalogHost, Session } from "./adapter";
 import type { Daemon } from "./daemon";
 import { sessionFields } from "./sessionFields";
+import { rememberReferences } from "./suiteReferences";
 
 const INLINE_TIMEOUT_MS = 30_000;
 const SHOWN_CHARACTERS = 2000;
@@ -13,15 +14,16 @@ interface RenderRequest {
   /** Names the folder to render for when there is no session. */
   cwd?: string;
   timeoutMs?: number;
+  isFromModel?: boolean;
 }
 
 export async function render(
   host: CatalogHost,
   daemon: Daemon,
-  { id, input, session, cwd, timeoutMs }: RenderRequest,
+  { id, input, session, cwd, timeoutMs, isFromModel }: RenderRequest,
 ): Promise<string> {
   const caller = session ? sessionFields(session) : { session: null, cwd: cwd ?? null };
-  const rendered = await daemon.ask({ type: "render", id, input, ...caller }, timeoutMs);
+  const rendered = await daemon.ask({ type: "render", id, input, isFromModel, ...caller }, timeoutMs);
   let { text } = rendered;
   for (const { mark, script, environment } of rendered.commands) {
     const inline = { script, environment, cwd: caller.cwd ?? undefined, timeoutMs: INLINE_TIMEOUT_MS };
@@ -34,5 +36,6 @@ export async function render(
     }
     text = text.replace(mark, () => stdout.trimEnd());
   }
+  if (session) rememberReferences(session, rendered.references ?? []);
   return text;
 }

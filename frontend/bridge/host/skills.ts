@@ -6,11 +6,20 @@ import { render } from "./rendering";
 import { reasonOf } from "./safely";
 import type { Sessions } from "./sessions";
 
+const TYPED_SKILL = /^\s*\/(\S+)(.*)$/s;
 const SWITCHED_OFF = { modelInvocable: false, userInvocable: false };
 
 export function provideSkills(host: CatalogHost, daemon: Daemon, sessions: Sessions): void {
   const renderSkill = (id: string, requester: SkillRequester) =>
-    render(host, daemon, { id, input: null, ...requester });
+    render(host, daemon, { id, input: typedAfter(id, requester.session), ...requester });
+
+  /** Returns what follows a skill's name in a message that starts with it. */
+  function typedAfter(id: string, session: Session | undefined): string | null {
+    if (!session) return null;
+    const planned = sessions.viewOf(session).project.skills.get(id) ?? daemon.plan.skills.get(id);
+    const typed = host.skillCalls.beingTyped(session).map((text) => text.match(TYPED_SKILL));
+    return typed.find((match) => match && match[1] === planned?.name)?.[2] ?? null;
+  }
 
   async function overrides(session: Session, listInherited: () => Promise<InheritedSkill[]>): Promise<SkillOverride[]> {
     const userSkills = [...daemon.plan.skills.values()].filter((skill) => skill.native);

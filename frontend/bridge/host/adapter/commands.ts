@@ -66,7 +66,8 @@ export class Commands {
       const messages = step.messages.map((message) =>
         this.expandMessage(this.handles.session(agent), message, expand).catch((error) => {
           warn(`a command was sent as typed: ${reasonOf(error)}`);
-          return message;
+          const reason = `This command could not be run. Tell the user why: ${reasonOf(error)}`;
+          return { ...message, content: [...message.content, ...textBlocks(reason)] };
         }),
       );
       return { ...step, messages: await Promise.all(messages) };

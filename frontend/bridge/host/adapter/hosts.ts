@@ -16,6 +16,7 @@ import { Prompt } from "./prompt";
 import { Requests } from "./requests";
 import { SessionEvents } from "./sessionEvents";
 import { Shell } from "./shell";
+import { SkillCalls } from "./skillCalls";
 import { Skills } from "./skills";
 import { Subagents } from "./subagents";
 import { ToolDefinitions } from "./toolDefinitions";
@@ -55,6 +56,7 @@ function catalogHost(ctx: With<"skills" | "commands" | "loader">, handles: Handl
   return {
     ...sessionPart(ctx, handles),
     skills: new Skills(ctx, handles),
+    skillCalls: new SkillCalls(ctx, handles),
     commands: new Commands(ctx, handles),
     nativeCatalog: new NativeCatalog(ctx),
   };

@@ -13,6 +13,7 @@ export { RESOURCE_TOOLS, resourceServerOf } from "./mcpResources";
 export type { Setting } from "./presets";
 export type { PromptFilter } from "./prompt";
 export type { RequestFacts } from "./requests";
+export { type LoadedDocument, skillBlock } from "./skillCalls";
 export { type InheritedSkill, SKILL_TOOL, type SkillOverride, type SkillRequester } from "./skills";
 export type { ModelChoice } from "./subagents";
 export { PROGRAM_TOOL } from "./tools";

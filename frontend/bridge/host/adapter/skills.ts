@@ -29,8 +29,8 @@ export interface InheritedSkill extends Invocation {
 }
 
 /**
- * Replaces the skill of this name in one session. With `isInherited`, the inherited skill keeps its description.
- * The text is ours if there is a `planned` row, and otherwise the inherited skill's.
+ * Replaces the skill of this name in one session. With `isInherited`, the inherited skill keeps its other fields.
+ * The text and the description are ours if there is a `planned` row, and otherwise the inherited skill's.
  */
 export interface SkillOverride extends Invocation {
   name: string;
@@ -149,7 +149,11 @@ function overrideCandidate(override: SkillOverride, inherited: Skill | undefined
   const { isInherited, planned, modelInvocable, userInvocable } = override;
   const invocation = { modelInvocable, userInvocable };
   if (isInherited && inherited) {
-    return [{ ...inherited, provider: PROVIDER, rank: RANK, invocation, locator: { planned, isInherited } }];
+    // Ours has the skill's `when_to_use` too.
+    const { description } = planned ?? inherited;
+    return [
+      { ...inherited, description, provider: PROVIDER, rank: RANK, invocation, locator: { planned, isInherited } },
+    ];
   }
   return planned ? [{ ...plannedCandidate(planned), invocation }] : [];
 }
