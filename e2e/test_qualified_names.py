@@ -4,7 +4,7 @@ import pytest
 
 from tests.rig.browser import send
 from tests.rig.files import skill, write
-from tests.rig.harness import headless
+from tests.rig.harness import Web, headless
 
 WORDS = "!`printf '[%s]' $ARGUMENTS`"
 
@@ -56,8 +56,10 @@ def test_a_typed_qualified_name_runs_the_skill_or_the_command(shared_web):
     assert "beta pushes." in session.say("/beta:git:push").text
 
 
-def test_a_qualified_name_can_be_typed_in_the_composer(page_of_harness, model):
-    assert "beta checks <the docs>." in send(page_of_harness, model, "/beta:check the docs").text
+def test_a_qualified_name_can_be_typed_in_the_composer(context, world, model):
+    page = context.new_page()
+    page.goto(Web(world, model).address)
+    assert "beta checks <the docs>." in send(page, model, "/beta:check the docs").text
 
 
 def test_a_typed_qualified_name_works_without_a_slash_menu(world, model):

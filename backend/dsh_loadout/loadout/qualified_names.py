@@ -38,4 +38,6 @@ def answers_to(entry: Entry, name: str, suites: Mapping[str, Suite]) -> bool:
 
 
 def qualified_name(entry: Entry, suites: Mapping[str, Suite]) -> str:
-    return f"{kebab(plugin_names(entry, suites)[0])}:{entry.resource.name}"
+    """Returns `plugin:name`, or the entry's own name if its suite has none that can be typed."""
+    plugin = next(filter(None, map(kebab, plugin_names(entry, suites))), None)
+    return f"{plugin}:{entry.resource.name}" if plugin else entry.name
