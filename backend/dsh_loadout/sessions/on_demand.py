@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from dsh_loadout.formats.arguments import argument_error
 from dsh_loadout.loadout.builtin_tools import PERSONA, PERSONA_PARAMETERS
 from dsh_loadout.loadout.on_demand import FIND, MATCHES, MOST_MATCHES, USE, OnDemandItem
+from dsh_loadout.loadout.qualified_names import answers_to
 from dsh_loadout.loadout.resolver import is_usable
 from dsh_loadout.sessions.lifecycle import LiveSessions
 from dsh_loadout.state.resource_search import ResourceSearch
@@ -68,7 +69,11 @@ async def direct_call(sessions: LiveSessions, views: ServerViews, question: Use)
     if asked.name in _RESOURCE_TOOLS and session.readable:
         texts = {"server": {"enum": session.readable}} | _RESOURCE_TOOLS[asked.name]
         return _checked(asked.name, arguments, {"type": "object", "properties": texts, "required": list(texts)})
-    named = [item for item in session.on_demand.values() if item.name == asked.name and _is_still_there(views, item)]
+    named = [
+        item
+        for item in session.on_demand.values()
+        if _is_called(views, item, asked.name) and _is_still_there(views, item)
+    ]
     if not named:
         raise Fault.NOT_ON_DEMAND.refusal(USE, name=asked.name)
     # A skill and a persona may share a name. Only the persona takes a prompt.
@@ -78,6 +83,10 @@ async def direct_call(sessions: LiveSessions, views: ServerViews, question: Use)
     if item.kind == "personas":
         return _checked(PERSONA, arguments, _DELEGATION, persona=item.name)
     return DirectCall("skill", {"name": item.name}, item.name)
+
+
+def _is_called(views: ServerViews, item: OnDemandItem, name: str) -> bool:
+    return item.name == name or (not item.tool and answers_to(item.entry, name, views.inventory.suites))
 
 
 def _is_still_there(views: ServerViews, item: OnDemandItem) -> bool:

@@ -43,6 +43,7 @@ class SessionLoadout(NamedTuple):
     may_have_on_demand: bool
     on_demand: dict[str, OnDemandItem]
     readable: list[str]
+    selection: Selection
 
 
 def plan_session(loadouts: Loadouts, location: Location, inputs: PlanInputs) -> SessionLoadout:
@@ -95,6 +96,7 @@ def plan_session(loadouts: Loadouts, location: Location, inputs: PlanInputs) -> 
         may_have_on_demand=may_have_on_demand,
         on_demand={item.key: item for item in items},
         readable=readable,
+        selection=selection,
     )
 
 

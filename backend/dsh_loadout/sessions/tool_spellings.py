@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from dsh_loadout.loadout.entries import Entry
+from dsh_loadout.loadout.qualified_names import answers_to, called_name, is_qualified
 from dsh_loadout.loadout.server_names import ServerNames, harness_patterns, plugin_names, server_names
 from dsh_loadout.state.inventory import Inventory
 from dsh_loadout.state.server_views import ServerViews
@@ -34,12 +35,19 @@ def with_harness_names(
 
 
 def aliases_of(inventory: Inventory, location: Location, kind: Kind, name: str) -> tuple[str, ...]:
-    """Returns what a skill or a persona was called before it lost its name to another, alone and after its suite's."""
-    named = (entry for entry in inventory.entries_at(location) if entry.name == name and entry.resource.kind == kind)
-    if (entry := next(named, None)) is None:
-        return ()
-    written = entry.resource.name
-    return (written, *(f"{plugin}:{written}" for plugin in plugin_names(entry, inventory.suites)))
+    """Returns every name of the skill, command or persona that a call names, so that no spelling escapes a guard."""
+    # The skill tool also loads commands.
+    kinds = (kind, "commands") if kind == "skills" else (kind,)
+    called = called_name(name)
+    names: list[str] = []
+    entries = [entry for entry in inventory.entries_at(location) if answers_to(entry, called, inventory.suites)]
+    for each in kinds:
+        of_kind = [entry for entry in entries if entry.resource.kind == each]
+        # A bare name has one winner. Two sources' suites may share a qualified one.
+        for entry in of_kind if is_qualified(called) else of_kind[:1]:
+            written = entry.resource.name
+            names += [written, *(f"{plugin}:{written}" for plugin in plugin_names(entry, inventory.suites)), entry.name]
+    return tuple(dict.fromkeys(names))
 
 
 def _listed_tools(views: ServerViews, server: Entry, project: str) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from dsh_loadout.loadout.entries import Entry
+from dsh_loadout.loadout.qualified_names import answers_to, called_name
 from dsh_loadout.loadout.resolver import IN_SESSIONS, status_of
 from dsh_loadout.sessions.lifecycle import LiveSessions
 from dsh_loadout.state.inventory import Inventory
@@ -20,7 +21,11 @@ def count_use(sessions: LiveSessions, inventory: Inventory, usage: UsageLog, use
         named.sort(key=lambda entry: -len(entry.called))
     else:
         entries = inventory.entries_at(location)
-        named = [entry for entry in entries if entry.name == used.name and entry.resource.kind == used.kind]
+        named = [
+            entry
+            for entry in entries
+            if entry.resource.kind == used.kind and answers_to(entry, called_name(used.name), inventory.suites)
+        ]
     entry = next((each for each in named if status_of(each, inventory.state.switches) in IN_SESSIONS), None)
     if entry and entry.server:
         usage.note(entry.id, used.name, used.milliseconds, failed=used.failed)

@@ -11,6 +11,7 @@ import msgspec
 
 from dsh_loadout.daemon.wiring import Daemon
 from dsh_loadout.formats.redaction import redact_problem
+from dsh_loadout.sessions.document_names import resolve_name
 from dsh_loadout.sessions.hooks import run_hooks
 from dsh_loadout.sessions.lsp_tool import answer_lsp_tool
 from dsh_loadout.sessions.mcp_command import answer_mcp_command
@@ -148,10 +149,14 @@ async def _answer(daemon: Daemon, bridge: BridgeConnection, question: AnyQuestio
                 await render_prompt(daemon.views, daemon.servers, question.id, question.input or "", caller), []
             )
         case wire.Render():
-            rendered = render(daemon.inventory, daemon.home, question)
-            if question.input is not None:
+            rendered = render(
+                daemon.inventory, daemon.home, question, daemon.sessions.location_of(question.session or "")
+            )
+            if daemon.inventory.entries[question.id].resource.kind == "commands":
                 daemon.usage.note(question.id)
             return rendered
+        case wire.ResolveName():
+            return await resolve_name(daemon.sessions, daemon.usage, question)
         case wire.Handover():
             return await handover_config(daemon.inventory, daemon.servers, question.id, caller)
         case wire.McpCommand():

@@ -29,9 +29,27 @@ class InlineCommand(Wire, frozen=True):
     environment: dict[str, str]
 
 
+class Reference(Wire, frozen=True):
+    """Says that a name as `written` in a suite's text is `meant` for that suite's persona, or its skill or command."""
+
+    is_persona: bool
+    written: str
+    meant: str
+
+
 class Rendered(Wire, frozen=True):
     text: str
     commands: list[InlineCommand]
+    references: list[Reference] = field(default_factory=list)
+
+
+class NamedDocument(Wire, frozen=True):
+    """Identifies the skill or command that a name means."""
+
+    id: str
+    name: str
+    directory: str
+    is_skill: bool
 
 
 class SessionPlanAnswer(Wire, frozen=True):
@@ -173,10 +191,21 @@ class DirectCall(Wire, frozen=True):
 
 
 class Render(Question, frozen=True, tag="render"):
-    """Asks for a skill's or a command's text. `input` is what followed the command's name, and null for a skill."""
+    """Asks for a skill's or a command's text.
+
+    `input` is what followed its name, or null. With `isFromModel`, the model wrote it, and not the user.
+    """
 
     id: str
     input: str | None
+    is_from_model: bool = False
+
+
+class ResolveName(Question, frozen=True, tag="resolve-name"):
+    """Asks what a name means, typed by the user or called by the model. The answer is null if it is none of ours."""
+
+    name: str
+    is_typed: bool
 
 
 class Forward(Question, frozen=True, tag="forward", kw_only=True):
@@ -214,6 +243,7 @@ AnyQuestion = (
     | Find
     | Use
     | Render
+    | ResolveName
     | Forward
     | Handover
     | McpCommand
@@ -272,6 +302,7 @@ class DaemonAnswers(Wire, frozen=True, rename="kebab", kw_only=True):
     find: str
     use: DirectCall | str
     render: Rendered
+    resolve_name: NamedDocument | None
     forward: Json
     handover: Json
     slash: str

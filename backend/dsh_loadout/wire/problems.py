@@ -182,6 +182,11 @@ class Fault(StrEnum):
         "“{name}” cannot be loaded on demand.",
         "Only skills and personas that the model may use, and servers that we connect, can.",
     )
+    NOT_IN_SESSION = (
+        "not-in-session",
+        "“{name}” cannot be called this way in this session.",
+        "Check its switch, the session's scope, and who may call it.",
+    )
     NOT_ON_DEMAND = "not-on-demand", "Nothing on demand is called “{name}”.", "Use a name that loadout_find gave."
     WRONG_ARGUMENTS = "wrong-arguments", "The arguments do not fit: {reason}.", "Send them again."
     NEEDS_EXTRA = (

@@ -183,6 +183,7 @@ const WORDING: Record<Fault, [string, string]> = {
   "full-access": ["此处的新会话将不受沙箱限制，且从不询问。", "请确认后再次发送。"],
   "sessions-lost": ["它已损坏，已移至一旁。", "恢复的会话会重新锁定范围，请重新选择其预设。"],
   "not-deferrable": ["“{name}”无法按需加载。", "只有模型可用的技能和角色，以及由我们连接的服务器可以按需加载。"],
+  "not-in-session": ["在此会话中无法这样调用“{name}”。", "请检查它的开关、会话的范围，以及谁可以调用它。"],
   "not-on-demand": ["没有名为“{name}”的按需项。", "请使用 loadout_find 给出的名称。"],
   "wrong-arguments": ["参数不符合要求：{reason}。", "请重新发送。"],
   "needs-extra": ["它需要尚未安装的软件包。", "请安装 `{extra}` 附加依赖。"],
