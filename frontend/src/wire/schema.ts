@@ -2132,8 +2132,8 @@ export interface components {
         /** BridgeProtocol */
         BridgeProtocol: {
             toBridge: components["schemas"]["Plan"] | components["schemas"]["Answer"] | components["schemas"]["RunTool"] | components["schemas"]["Complete"] | components["schemas"]["AskSandbox"] | components["schemas"]["Cancel"] | components["schemas"]["Heartbeat"] | components["schemas"]["LateOutcome"] | components["schemas"]["Bye"];
-            fromBridge: components["schemas"]["Hello"] | components["schemas"]["Applied"] | components["schemas"]["Natives"] | components["schemas"]["Mounts"] | components["schemas"]["WorkspacesReport"] | components["schemas"]["DefaultsApplied"] | components["schemas"]["FirstRequest"] | components["schemas"]["UsageReport"] | components["schemas"]["SessionEnded"] | components["schemas"]["Answer"] | components["schemas"]["Cancel"] | components["schemas"]["Heartbeat"] | components["schemas"]["AskSessionPlan"] | components["schemas"]["RunHooks"] | components["schemas"]["Delegate"] | components["schemas"]["AskLanguageServer"] | components["schemas"]["Find"] | components["schemas"]["Use"] | components["schemas"]["Render"] | components["schemas"]["Forward"] | components["schemas"]["Handover"] | components["schemas"]["McpCommand"] | components["schemas"]["StartProbe"];
-            question: components["schemas"]["AskSessionPlan"] | components["schemas"]["RunHooks"] | components["schemas"]["Delegate"] | components["schemas"]["AskLanguageServer"] | components["schemas"]["Find"] | components["schemas"]["Use"] | components["schemas"]["Render"] | components["schemas"]["Forward"] | components["schemas"]["Handover"] | components["schemas"]["McpCommand"] | components["schemas"]["StartProbe"];
+            fromBridge: components["schemas"]["Hello"] | components["schemas"]["Applied"] | components["schemas"]["Natives"] | components["schemas"]["Mounts"] | components["schemas"]["WorkspacesReport"] | components["schemas"]["DefaultsApplied"] | components["schemas"]["FirstRequest"] | components["schemas"]["UsageReport"] | components["schemas"]["SessionEnded"] | components["schemas"]["Answer"] | components["schemas"]["Cancel"] | components["schemas"]["Heartbeat"] | components["schemas"]["AskSessionPlan"] | components["schemas"]["RunHooks"] | components["schemas"]["Delegate"] | components["schemas"]["AskLanguageServer"] | components["schemas"]["Find"] | components["schemas"]["Use"] | components["schemas"]["Render"] | components["schemas"]["ResolveName"] | components["schemas"]["Forward"] | components["schemas"]["Handover"] | components["schemas"]["McpCommand"] | components["schemas"]["StartProbe"];
+            question: components["schemas"]["AskSessionPlan"] | components["schemas"]["RunHooks"] | components["schemas"]["Delegate"] | components["schemas"]["AskLanguageServer"] | components["schemas"]["Find"] | components["schemas"]["Use"] | components["schemas"]["Render"] | components["schemas"]["ResolveName"] | components["schemas"]["Forward"] | components["schemas"]["Handover"] | components["schemas"]["McpCommand"] | components["schemas"]["StartProbe"];
             daemonAnswers: components["schemas"]["DaemonAnswers"];
             bridgeAnswers: components["schemas"]["BridgeAnswers"];
             guardsFile: components["schemas"]["GuardsFile"];
@@ -2322,6 +2322,7 @@ export interface components {
             find: string;
             use: components["schemas"]["DirectCall"] | string;
             render: components["schemas"]["Rendered"];
+            "resolve-name": components["schemas"]["NamedDocument"] | null;
             forward: {
                 [key: string]: unknown;
             };
@@ -2480,7 +2481,7 @@ export interface components {
          * @description Names a kind of problem. The page has the Chinese wording of each, and fills it from the problem's facts.
          * @enum {string}
          */
-        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "repeated-key" | "misplaced" | "never-met" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "misspelt-event" | "bad-matcher" | "rule-as-matcher" | "hook-type" | "hook-failed" | "hook-failed-silently" | "hook-bad-json" | "hook-buried-json" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "misspelt" | "not-a-name" | "conflicting" | "no-list" | "scope-stale" | "scope-shut" | "untrusted" | "needs-trust" | "needs-workspace" | "stopped-by-sandbox" | "no-sandbox" | "sandbox-needs-harness" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "guard-missing" | "guard-unapproved" | "server-missing" | "declarations-unread" | "project-untrusted" | "state-unknown" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "servers-left-out" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "secret-elsewhere" | "keychain-failed" | "key-lost" | "undecryptable" | "key-in-file" | "mask-edited" | "mount-taken" | "unapproved" | "guard-held" | "guard-asks" | "guard-ends" | "guard-incomplete" | "hooks-unknown" | "trust-inherited" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "relative-row" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "result-too-large" | "bad-reply" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
+        Fault: "unreadable" | "unwritable" | "not-text" | "too-large" | "too-deep" | "bad-syntax" | "bad-field" | "missing-field" | "unclosed" | "misnamed" | "file-changed" | "file-locked" | "path-escapes" | "path-missing" | "unknown-entry" | "command-entry" | "local-entry" | "ignored" | "off-specification" | "option-needed" | "no-update" | "no-earlier-copy" | "needs-program" | "literal-secret" | "hidden-text" | "piped-download" | "no-suites" | "bad-name" | "repeated-key" | "misplaced" | "never-met" | "duplicate" | "renamed" | "shadowed" | "unknown-transport" | "not-watched" | "bad-location" | "insecure-url" | "bad-archive" | "download-failed" | "git-failed" | "program-missing" | "cannot-run" | "wrong-digest" | "no-registry" | "source-exists" | "source-changed" | "not-found" | "ambiguous" | "not-installed" | "nothing-to-undo" | "undo-conflict" | "cancelled" | "interrupted" | "state-damaged" | "state-too-new" | "no-good-state" | "history-lost" | "not-a-patch" | "not-yours" | "other-name" | "not-yaml" | "no-such-event" | "misspelt-event" | "bad-matcher" | "rule-as-matcher" | "hook-type" | "hook-failed" | "hook-failed-silently" | "hook-bad-json" | "hook-buried-json" | "no-language-server" | "lsp-lacks" | "not-deferrable" | "not-in-session" | "not-on-demand" | "wrong-arguments" | "needs-extra" | "usage-lost" | "no-such-folder" | "bad-mode" | "misspelt" | "not-a-name" | "conflicting" | "no-list" | "scope-stale" | "scope-shut" | "untrusted" | "needs-trust" | "needs-workspace" | "stopped-by-sandbox" | "no-sandbox" | "sandbox-needs-harness" | "project-owned" | "no-such-preset" | "preset-failed" | "full-access" | "sessions-lost" | "guard-missing" | "guard-unapproved" | "server-missing" | "declarations-unread" | "project-untrusted" | "state-unknown" | "no-equivalent" | "one-project" | "bad-shape" | "edited-copy" | "secret-address" | "no-servers" | "no-pasted-server" | "still-active" | "wide-rule" | "no-lock" | "bad-lock" | "lock-mismatch" | "not-shared" | "servers-left-out" | "unlinked" | "stops-boot" | "idle-operation" | "stale-rule" | "translation-off" | "no-model" | "bad-url" | "bad-entry" | "unknown-field" | "name-taken" | "secret-elsewhere" | "keychain-failed" | "key-lost" | "undecryptable" | "key-in-file" | "mask-edited" | "mount-taken" | "unapproved" | "guard-held" | "guard-asks" | "guard-ends" | "guard-incomplete" | "hooks-unknown" | "trust-inherited" | "harness-owned" | "suite-owned" | "backend-lacks" | "has-expression" | "relative-row" | "row-unseen" | "writes-forbidden" | "not-loaded" | "missing-secret" | "crashed" | "exited" | "refused" | "no-such-host" | "tls-failed" | "timed-out" | "sign-in-needed" | "sign-in-failed" | "http-401" | "http-403" | "http-404" | "http-429" | "http-failed" | "wrong-transport" | "other-transport" | "noise" | "only-noise" | "connection-lost" | "server-failed" | "bad-tool" | "endless-list" | "too-many-tools" | "call-failed" | "result-too-large" | "bad-reply" | "no-such-server" | "tool-denied" | "server-off" | "unconfirmed" | "wrong-server" | "foreign-request" | "unauthorized" | "not-json" | "bad-request" | "internal" | "port-taken" | "daemon-down" | "no-harness" | "unsupported-harness" | "needs-approval";
         /** Feature */
         Feature: {
             id: string;
@@ -2852,6 +2853,13 @@ export interface components {
         Named: {
             id: string;
         };
+        /** NamedDocument */
+        NamedDocument: {
+            id: string;
+            name: string;
+            directory: string;
+            isSkill: boolean;
+        };
         /** NativeSkill */
         NativeSkill: {
             name: string;
@@ -3061,6 +3069,12 @@ export interface components {
             after: components["schemas"]["Cost"];
             fits: boolean;
         };
+        /** Reference */
+        Reference: {
+            isPersona: boolean;
+            written: string;
+            meant: string;
+        };
         /** RefreshSource */
         RefreshSource: {
             id: string;
@@ -3095,6 +3109,8 @@ export interface components {
             cwd: string | null;
             id: string;
             input: string | null;
+            /** @default false */
+            isFromModel?: boolean;
             /** @constant */
             type: "render";
         };
@@ -3102,6 +3118,7 @@ export interface components {
         Rendered: {
             text: string;
             commands: components["schemas"]["InlineCommand"][];
+            references?: components["schemas"]["Reference"][];
         };
         /** Reported */
         Reported: {
@@ -3126,6 +3143,16 @@ export interface components {
             server: string;
             places: string[];
             goesTo: string;
+        };
+        /** ResolveName */
+        ResolveName: {
+            call: number;
+            session: string | null;
+            cwd: string | null;
+            name: string;
+            isTyped: boolean;
+            /** @constant */
+            type: "resolve-name";
         };
         /** ResourceRow */
         ResourceRow: {
@@ -4002,6 +4029,7 @@ export type Mounts = components['schemas']['Mounts'];
 export type Move = components['schemas']['Move'];
 export type NameFilter = components['schemas']['NameFilter'];
 export type Named = components['schemas']['Named'];
+export type NamedDocument = components['schemas']['NamedDocument'];
 export type NativeSkill = components['schemas']['NativeSkill'];
 export type Natives = components['schemas']['Natives'];
 export type OfferedModel = components['schemas']['OfferedModel'];
@@ -4028,6 +4056,7 @@ export type Progress = components['schemas']['Progress'];
 export type PromptPlan = components['schemas']['PromptPlan'];
 export type PromptView = components['schemas']['PromptView'];
 export type Proposal = components['schemas']['Proposal'];
+export type Reference = components['schemas']['Reference'];
 export type RefreshSource = components['schemas']['RefreshSource'];
 export type RegisterToken = components['schemas']['RegisterToken'];
 export type Remark = components['schemas']['Remark'];
@@ -4037,6 +4066,7 @@ export type Rendered = components['schemas']['Rendered'];
 export type Reported = components['schemas']['Reported'];
 export type ReportedWorkspace = components['schemas']['ReportedWorkspace'];
 export type RequestedSecret = components['schemas']['RequestedSecret'];
+export type ResolveName = components['schemas']['ResolveName'];
 export type ResourceRow = components['schemas']['ResourceRow'];
 export type Review = components['schemas']['Review'];
 export type Reviewable = components['schemas']['Reviewable'];

@@ -176,7 +176,11 @@ var Commands = class {
 			if (step.kind !== "enter") return step;
 			const messages = step.messages.map((message) => this.expandMessage(this.handles.session(agent), message, expand).catch((error) => {
 				warn(`a command was sent as typed: ${reasonOf(error)}`);
-				return message;
+				const reason = `This command could not be run. Tell the user why: ${reasonOf(error)}`;
+				return {
+					...message,
+					content: [...message.content, ...textBlocks(reason)]
+				};
 			}));
 			return {
 				...step,
@@ -455,16 +459,20 @@ function overrideCandidate(override, inherited) {
 		modelInvocable,
 		userInvocable
 	};
-	if (isInherited && inherited) return [{
-		...inherited,
-		provider: PROVIDER,
-		rank: RANK,
-		invocation,
-		locator: {
-			planned,
-			isInherited
-		}
-	}];
+	if (isInherited && inherited) {
+		const { description } = planned ?? inherited;
+		return [{
+			...inherited,
+			description,
+			provider: PROVIDER,
+			rank: RANK,
+			invocation,
+			locator: {
+				planned,
+				isInherited
+			}
+		}];
+	}
 	return planned ? [{
 		...plannedCandidate(planned),
 		invocation
@@ -859,6 +867,84 @@ var Shell = class {
 	}
 	policyOf(session) {
 		return this.ctx.get("sandboxPolicy")?.resolve({ session: session && this.handles.agent(session).session });
+	}
+};
+// frontend/bridge/host/adapter/skillCalls.ts
+/** Steps into the harness's ways of loading a skill: the model's call of the tool, and the user's `/name`. */
+/** Words a skill as the harness does, whose catalog tells the model not to load such a block again. */
+function skillBlock({ name, directory, content }) {
+	return `<skill_content name="${name}">\n${`<skill_resources>\nThis skill's relative paths start from ${directory}\n</skill_resources>`}\n\n${`<skill_instructions>\n${content}\n</skill_instructions>`}\n</skill_content>`;
+}
+var SkillCalls = class {
+	ctx;
+	handles;
+	openings = /* @__PURE__ */ new WeakMap();
+	constructor(ctx, handles) {
+		this.ctx = ctx;
+		this.handles = handles;
+		ctx.on("agent/pre-step", ({ agent, messages }, next) => {
+			const session = handles.session(agent);
+			const texts = messages.filter(isFromUser).map(({ content }) => content[0]?.text ?? "");
+			this.openings.set(session, texts);
+			return next().finally(() => this.openings.delete(session));
+		}, { prepend: true });
+	}
+	/** Returns the opening text of each message from the user in the step that is being prepared. */
+	beingTyped(session) {
+		return this.openings.get(session) ?? [];
+	}
+	/** Offers `load` each call of the skill tool, after every guard has let it through. If it rejects, the call fails. */
+	answerCalls(load) {
+		this.ctx.on("tools/execute", async (execution, next) => {
+			const { name, agent } = execution;
+			if (name !== "skill" || !agent || !this.ctx.get("tools")?.get(name, agent)) return next();
+			let usual;
+			const asUsual = () => usual ??= next();
+			try {
+				const input = Object(execution.arguments);
+				const loaded = await load(this.handles.session(agent), input, async () => !(await asUsual()).isError);
+				if (!loaded) return await asUsual();
+				const resourceBase = {
+					kind: "directory",
+					path: loaded.directory
+				};
+				return {
+					isError: false,
+					content: [],
+					value: {
+						name: loaded.name,
+						provider: PROVIDER,
+						resourceBase,
+						content: loaded.content
+					}
+				};
+			} catch (error) {
+				const message = reasonOf(error);
+				return {
+					isError: true,
+					content: textBlocks(`Error: ${message}`),
+					error: { message }
+				};
+			}
+		});
+	}
+	/** Makes a call again with the input that `correct` returns, through the whole pipeline, so guards see that too. */
+	redirectCalls(correct) {
+		this.ctx.on("tools/execute", (execution, next) => {
+			const { name, agent, callId, rootCallId, token, signal } = execution;
+			const input = agent && correct(this.handles.session(agent), name, Object(execution.arguments));
+			const tools = input && this.ctx.get("tools");
+			if (!tools) return next();
+			return tools.execute({
+				name,
+				arguments: input,
+				callId,
+				rootCallId,
+				parent: token,
+				agent,
+				signal
+			});
+		}, { prepend: true });
 	}
 };
 // frontend/bridge/host/adapter/subagents.ts
@@ -1345,6 +1431,7 @@ function catalogHost(ctx, handles) {
 	return {
 		...sessionPart(ctx, handles),
 		skills: new Skills(ctx, handles),
+		skillCalls: new SkillCalls(ctx, handles),
 		commands: new Commands(ctx, handles),
 		nativeCatalog: new NativeCatalog(ctx)
 	};
@@ -1967,6 +2054,7 @@ var WORDING = {
 	"full-access": ["此处的新会话将不受沙箱限制，且从不询问。", "请确认后再次发送。"],
 	"sessions-lost": ["它已损坏，已移至一旁。", "恢复的会话会重新锁定范围，请重新选择其预设。"],
 	"not-deferrable": ["“{name}”无法按需加载。", "只有模型可用的技能和角色，以及由我们连接的服务器可以按需加载。"],
+	"not-in-session": ["在此会话中无法这样调用“{name}”。", "请检查它的开关、会话的范围，以及谁可以调用它。"],
 	"not-on-demand": ["没有名为“{name}”的按需项。", "请使用 loadout_find 给出的名称。"],
 	"wrong-arguments": ["参数不符合要求：{reason}。", "请重新发送。"],
 	"needs-extra": ["它需要尚未安装的软件包。", "请安装 `{extra}` 附加依赖。"],
@@ -2330,6 +2418,113 @@ var Daemon = class {
 		waiting.resolve(this.planArrival.promise);
 	}
 };
+// frontend/bridge/host/sessionFields.ts
+/** Returns the fields that every question has: the session's id, and the folder in which it works now. */
+function sessionFields(session) {
+	return {
+		session: session?.id ?? null,
+		cwd: session?.currentCwd() ?? null
+	};
+}
+// frontend/bridge/host/suiteReferences.ts
+var remembered = /* @__PURE__ */ new WeakMap();
+function rememberReferences(session, references) {
+	remembered.set(session, [...references, ...remembered.get(session) ?? []]);
+}
+function forgetReferences(session) {
+	remembered.delete(session);
+}
+/** Returns the other name that a bare one stands for, according to the latest text that mentions it. */
+function meaningOf(session, isPersona, name) {
+	const latest = remembered.get(session)?.find((each) => each.isPersona === isPersona && each.written === name);
+	return latest?.meant === name ? void 0 : latest?.meant;
+}
+// frontend/bridge/host/rendering.ts
+var INLINE_TIMEOUT_MS = 3e4;
+async function render(host, daemon, { id, input, session, cwd, timeoutMs, isFromModel }) {
+	const caller = session ? sessionFields(session) : {
+		session: null,
+		cwd: cwd ?? null
+	};
+	const rendered = await daemon.ask({
+		type: "render",
+		id,
+		input,
+		isFromModel,
+		...caller
+	}, timeoutMs);
+	let { text } = rendered;
+	for (const { mark, script, environment } of rendered.commands) {
+		const inline = {
+			script,
+			environment,
+			cwd: caller.cwd ?? void 0,
+			timeoutMs: INLINE_TIMEOUT_MS
+		};
+		const result = session && await host.shell.run(session, inline);
+		if (!result) throw new Error("Its inline commands need a session that has a shell.");
+		const { exitCode, timedOut, stdout, stderr } = result;
+		if (exitCode !== 0) {
+			const ending = timedOut ? `took more than ${INLINE_TIMEOUT_MS / 1e3} s` : `exited with ${exitCode}`;
+			throw new Error(`An inline command ${ending}: ${stderr.trim().slice(-2e3)}`);
+		}
+		text = text.replace(mark, () => stdout.trimEnd());
+	}
+	if (session) rememberReferences(session, rendered.references ?? []);
+	return text;
+}
+// frontend/bridge/host/documentNames.ts
+/** Loads what the harness has no name for: `plugin:name`, a skill with arguments, and a command through the skill tool. */
+var TYPED_QUALIFIED = /^\s*\/([\w.-]+(?::[\w.-]+)+)(\s.*)?$/s;
+var CALLED = /^\s*\/?(\S+)(.*)$/s;
+/** Returns a function that expands a message which starts with a qualified name. */
+function resolveDocumentNames(host, daemon, sessions) {
+	async function load(session, name, input, isTyped) {
+		const found = await daemon.ask({
+			type: "resolve-name",
+			name,
+			isTyped,
+			...sessionFields(session)
+		});
+		if (!found) return void 0;
+		return {
+			...found,
+			content: await render(host, daemon, {
+				id: found.id,
+				input,
+				session,
+				isFromModel: !isTyped
+			})
+		};
+	}
+	function hasCommand(session, name) {
+		return [...sessions.viewOf(session).project.commands.values(), ...daemon.plan.commands.values()].some((command) => command.name === name);
+	}
+	host.skillCalls.answerCalls(async (session, call, asUsual) => {
+		const [, name, rest = ""] = typeof call.name === "string" && call.name.match(CALLED) || [];
+		if (!name) return void 0;
+		const input = `${rest} ${typeof call.args === "string" ? call.args : ""}`.trim();
+		if (name === call.name && !name.includes(":") && !input && (await asUsual() || !hasCommand(session, name))) return void 0;
+		return load(session, name, input, false);
+	});
+	host.skillCalls.redirectCalls((session, tool, input) => {
+		const field = tool === "skill" ? "name" : tool === "persona" ? "persona" : void 0;
+		const called = field && input[field];
+		const [, name, rest = ""] = typeof called === "string" && called.match(CALLED) || [];
+		const meant = name && meaningOf(session, field === "persona", name);
+		return field && meant ? {
+			...input,
+			[field]: meant + rest
+		} : void 0;
+	});
+	host.sessionEvents.onTurnEnd(forgetReferences);
+	return async (session, text) => {
+		const [, name, input = ""] = text.match(TYPED_QUALIFIED) ?? [];
+		if (!name) return void 0;
+		const loaded = await load(session, name, input, true);
+		return loaded?.isSkill ? `${text}\n\n${skillBlock(loaded)}` : loaded?.content;
+	};
+}
 // frontend/bridge/host/registrations.ts
 function isSame(a, b) {
 	if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => isSame(item, b[at]));
@@ -2379,46 +2574,6 @@ var SessionRegistries = class {
 		return registry;
 	}
 };
-// frontend/bridge/host/sessionFields.ts
-/** Returns the fields that every question has: the session's id, and the folder in which it works now. */
-function sessionFields(session) {
-	return {
-		session: session?.id ?? null,
-		cwd: session?.currentCwd() ?? null
-	};
-}
-// frontend/bridge/host/rendering.ts
-var INLINE_TIMEOUT_MS = 3e4;
-async function render(host, daemon, { id, input, session, cwd, timeoutMs }) {
-	const caller = session ? sessionFields(session) : {
-		session: null,
-		cwd: cwd ?? null
-	};
-	const rendered = await daemon.ask({
-		type: "render",
-		id,
-		input,
-		...caller
-	}, timeoutMs);
-	let { text } = rendered;
-	for (const { mark, script, environment } of rendered.commands) {
-		const inline = {
-			script,
-			environment,
-			cwd: caller.cwd ?? void 0,
-			timeoutMs: INLINE_TIMEOUT_MS
-		};
-		const result = session && await host.shell.run(session, inline);
-		if (!result) throw new Error("Its inline commands need a session that has a shell.");
-		const { exitCode, timedOut, stdout, stderr } = result;
-		if (exitCode !== 0) {
-			const ending = timedOut ? `took more than ${INLINE_TIMEOUT_MS / 1e3} s` : `exited with ${exitCode}`;
-			throw new Error(`An inline command ${ending}: ${stderr.trim().slice(-2e3)}`);
-		}
-		text = text.replace(mark, () => stdout.trimEnd());
-	}
-	return text;
-}
 // frontend/bridge/host/commands.ts
 var MCP_COMMAND = "mcp";
 var TYPED_COMMAND = /^\s*\/([a-z][a-z0-9_-]*)(\s.*)?$/s;
@@ -2487,9 +2642,11 @@ function provideCommands(host, daemon, sessions) {
 		isActive = !isUnloaded;
 		update();
 	});
+	const expandQualified = resolveDocumentNames(host, daemon, sessions);
 	host.commands.expandTyped(async (session, text) => {
 		const [, name, input = ""] = text.match(TYPED_COMMAND) ?? [];
-		if (!name || session.isSubagent) return void 0;
+		if (session.isSubagent) return void 0;
+		if (!name) return expandQualified(session, text);
 		const view = sessions.viewOf(session);
 		const command = [...projectCommands(view), ...planned().filter((command) => admits(view, command))].find((each) => each.name === name);
 		return command && expand(command, session, input);
@@ -3630,6 +3787,7 @@ var Sessions = class {
 	}
 };
 // frontend/bridge/host/skills.ts
+var TYPED_SKILL = /^\s*\/(\S+)(.*)$/s;
 var SWITCHED_OFF = {
 	modelInvocable: false,
 	userInvocable: false
@@ -3637,9 +3795,15 @@ var SWITCHED_OFF = {
 function provideSkills(host, daemon, sessions) {
 	const renderSkill = (id, requester) => render(host, daemon, {
 		id,
-		input: null,
+		input: typedAfter(id, requester.session),
 		...requester
 	});
+	/** Returns what follows a skill's name in a message that starts with it. */
+	function typedAfter(id, session) {
+		if (!session) return null;
+		const planned = sessions.viewOf(session).project.skills.get(id) ?? daemon.plan.skills.get(id);
+		return host.skillCalls.beingTyped(session).map((text) => text.match(TYPED_SKILL)).find((match) => match && match[1] === planned?.name)?.[2] ?? null;
+	}
 	async function overrides(session, listInherited) {
 		const userSkills = [...daemon.plan.skills.values()].filter((skill) => skill.native);
 		const view = sessions.viewOf(session);

@@ -1,1 +1,0 @@
-export{t as CodeEditor}from"./CodeEditor-BJDt37vf.js";

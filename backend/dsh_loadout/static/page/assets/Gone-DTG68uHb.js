@@ -1,0 +1,1 @@
+import{$ as e,Et as t,G as n,y as r}from"./first-BkgWErEh.js";function i({id:i}){return e(r,{title:i,size:`confirm`,onClose:n,children:e(`p`,{children:t().gone})})}export{i as t};

@@ -1,0 +1,1 @@
+import{$ as e,G as t,H as n,R as r,jt as i,y as a}from"./first-BkgWErEh.js";function o({title:o,load:s,children:c}){let l=i(void 0),{value:u,error:d}=n(async()=>l.current??{value:await s()},void 0);return l.current??=u,l.current?c(l.current.value):d?e(a,{title:o,size:`confirm`,onClose:t,children:e(r,{error:d})}):null}export{o as t};

@@ -1,0 +1,1 @@
+import{$ as e,Ut as i,n,rt as r,t}from"./first-BkgWErEh.js";r(),await t(),i(e(n,{}),document.body);

@@ -1,1 +1,0 @@
-import{$ as e,Ut as i,n,rt as r,t}from"./first-BEHC3cqP.js";r(),await t(),i(e(n,{}),document.body);

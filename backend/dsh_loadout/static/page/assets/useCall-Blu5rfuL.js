@@ -1,1 +1,0 @@
-import{Nt as e,jt as t,st as n}from"./first-BEHC3cqP.js";function r(r){let[i,a]=e({isBusy:!1}),o=t(!1);return{...i,run:async function(e){if(o.current)return;o.current=!0,a({isBusy:!0});let t=await n(r,e).then(e=>({value:e}),e=>({value:void 0,error:e}));return o.current=!1,a({isBusy:!1,...t}),t.value}}}export{r as t};
