@@ -105,12 +105,12 @@ def test_a_row_with_a_relative_path_is_not_moved_while_no_harness_can_say_where_
 
 
 def test_manage_here_moves_a_row_in_one_step_that_can_be_undone(world, model, start):
-    session = start(row("one", **fake(env={"KEY": "kept"}))).session()
+    session = start(row("one", **fake(env={"TEAM": "kept"}))).session()
     eventually(lambda: health(world, "one") == "connected")
     before = world.home.patch_file.read_bytes()
     assert change(world, "manage", "one")["effect"] == "active"
     assert world.settled("one")["owner"] == "user"
-    model.will_call("mcp__one__env", text="KEY")
+    model.will_call("mcp__one__env", text="TEAM")
     assert session.say().tool_result == "kept"
     assert health(world, "one") == "connected"
     world.post("undo")

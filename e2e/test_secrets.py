@@ -42,21 +42,21 @@ def test_the_model_gets_no_secret_from_a_server_a_hook_or_our_files(world, model
     assert [secret for secret in secrets if any(spelling in seen for spelling in spellings_of(secret))] == []
 
 
-# Each is an ordinary word, by the place in which it is planted.
+# Each is an ordinary word, by the place in which it is planted. A short one's base64 would be found by chance.
 WORDS = {
     "store": "marmalade",
     "variable": "gooseberry",
-    "argument": "rhubarb",
+    "argument": "butterscotch",
     "editor": "blackcurrant",
     "moved": "elderflower",
-    "header": "crumpets",
+    "header": "gingerbread",
     "query": "shortbread",
     "client": "flapjacks",
-    "language": "treacle",
-    "setting": "porridge",
-    "sensitive": "custard",
-    "answer": "trifle",
-    "imported": "kippers",
+    "language": "horseradish",
+    "setting": "cauliflower",
+    "sensitive": "blancmange",
+    "answer": "peppermint",
+    "imported": "watercress",
     "shell": "piccalilli",
 }
 

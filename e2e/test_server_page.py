@@ -214,7 +214,7 @@ def test_signing_in_comes_back_through_the_harnesss_proxy_from_another_site(worl
         assert opened.value.url.startswith(f"{web.origin.replace('127.0.0.1', 'localhost')}/loadout/")
         expect(frame.get_by_role("region", name="State")).to_contain_text("Ready")
     model.will_call("mcp__one__whoami")
-    assert "You sent Bearer planted-" in web.session().say().tool_result
+    assert web.session().say().tool_result == "You sent Bearer [redacted]"
     assert len(guarded.grants) == 2
 
 

@@ -134,7 +134,7 @@ def link(daemon, linked=True):
 
 def patch_harness(daemon, change="disable"):
     fragment = harness_servers.preview_patch(
-        daemon.inventory, daemon.home, servers.HarnessChange(change, "theirs")
+        daemon.inventory, daemon.secrets, daemon.home, servers.HarnessChange(change, "theirs")
     ).fragment
     return harness_servers.write_patch(daemon.writer, servers.HarnessChange(change, "theirs", fragment=fragment))
 
@@ -174,7 +174,7 @@ def import_secrets(daemon):
 
 
 def lock(daemon):
-    return lock_file.write_lock(daemon.writer, daemon.loadouts, folder(daemon, "project"))
+    return lock_file.write_lock(daemon.writer, daemon.loadouts, sharing.WriteLock(workspace=folder(daemon, "project")))
 
 
 def sync(daemon):

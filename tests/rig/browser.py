@@ -3,12 +3,14 @@
 import contextlib
 import shutil
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect, sync_playwright
 
-from tests.rig.waiting import PATIENCE_SECONDS
+from tests.rig.waiting import PATIENCE_SECONDS, eventually
 
 expect.set_options(timeout=PATIENCE_SECONDS * 500)
 
+ATTEMPT_MS = 5000
 ANY_ROUTE = ""
 PASTE = """(input, text) => {
     const clipboardData = new DataTransfer();
@@ -64,10 +66,18 @@ def hold(page, pattern):
 
 def open_settings_section(page):
     """Opens our section of the harness's Settings, and returns its frame."""
-    page.get_by_role("button", name="Account menu").click()
-    page.get_by_role("menuitem", name="Settings").click()
     dialog = page.get_by_role("dialog", name="Settings")
-    dialog.get_by_role("navigation").get_by_role("button", name="Extensions").click()
+
+    def has_opened():
+        # The harness closes its Settings if it finishes loading while they are open.
+        with contextlib.suppress(PlaywrightTimeoutError):
+            if not dialog.is_visible():
+                page.get_by_role("button", name="Account menu").click()
+                page.get_by_role("menuitem", name="Settings").click(timeout=ATTEMPT_MS)
+            dialog.get_by_role("navigation").get_by_role("button", name="Extensions").click(timeout=ATTEMPT_MS)
+            return True
+
+    eventually(has_opened)
     return dialog.frame_locator("iframe")
 
 
