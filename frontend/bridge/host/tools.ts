@@ -8,14 +8,24 @@ import { Narrowing } from "./narrowing";
 import { type Registration, Registry, SessionRegistries } from "./registrations";
 import { sessionFields } from "./sessionFields";
 import type { Sessions } from "./sessions";
+import { forModel, type ToolResult } from "./toolResults";
 import { answerTrials } from "./trials";
 import type { View } from "./view";
 
 /** We wait this much longer than a server's timeouts, so that the daemon's account of a timeout arrives first. */
 const MARGIN_MS = 5000;
+/** A longer output schema costs every request more than a program loses by looking at one result. */
+const OUTPUT_SCHEMA_CHARACTERS = 2000;
 
 /** A tool's key is its name. Every other key has a space in it, so it cannot clash with one. */
 type Entry = [key: string, Registration];
+
+/** Returns a tool's description for a model that writes programs, which needs to know what the tool returns. */
+function withOutputSchema({ description, outputSchema }: ToolPlan): string {
+  const schema = outputSchema && JSON.stringify(outputSchema);
+  if (!schema || schema.length > OUTPUT_SCHEMA_CHARACTERS) return description;
+  return `${description}\nIts structuredContent is declared as ${schema}`.trim();
+}
 
 /** Returns a test for whether a shared tool is one of ours. */
 export function provideTools(
@@ -35,13 +45,21 @@ export function provideTools(
     return daemon.ask({ type: "forward", id, method, params, ...caller }, patienceMs + MARGIN_MS, call.signal);
   }
 
+  /** Gives a program the result as it came. An error is only ever read as text. */
+  async function callTool(server: ServerPlan, tool: ToolPlan, input: object, call: ToolCall, isFromProgram = false) {
+    const params = { name: tool.rawName, arguments: input };
+    const result = (await forward(server, "tools/call", params, call)) as unknown as ToolResult;
+    return isFromProgram && !result.isError ? result : forModel(result);
+  }
+
   function serverTool(session: Session | undefined, server: ServerPlan, tool: ToolPlan, isPtc = false): Entry {
     const inputSchema = (isPtc && tool.plainSchema) || tool.inputSchema;
+    const description = isPtc ? withOutputSchema(tool) : tool.description;
+    // Given an output schema, the harness throws away each result that strays from it.
+    const declared = { ...tool, description, inputSchema, outputSchema: null };
     const register = () =>
-      host.definitions.addServerTool(session, { ...tool, inputSchema }, (input, call) =>
-        forward(server, "tools/call", { name: tool.rawName, arguments: input }, call),
-      );
-    return [tool.name, { inputs: [server.id, server.patienceMs, tool, inputSchema], register }];
+      host.definitions.addServerTool(session, declared, (...call) => callTool(server, tool, ...call));
+    return [tool.name, { inputs: [server.id, server.patienceMs, tool, inputSchema, description], register }];
   }
 
   function* instructionsAndResources(session: Session | undefined, server: ServerPlan): Generator<Entry> {
@@ -78,7 +96,7 @@ export function provideTools(
       if (!view.getsSharedServer(server.mount) || view.serversOnDemand.has(server.mount)) continue;
       for (const tool of server.tools) {
         const isGiven = shared.has(tool.name) && view.admitsTool(server.mount, tool.name) && view.roleAllows(tool.name);
-        if (!tool.plainSchema || !isGiven) continue;
+        if (!(tool.plainSchema || tool.outputSchema) || !isGiven) continue;
         const [name, { inputs, register }] = serverTool(session, server, tool, true);
         // A copy for this session would get round whatever else hides the shared tool from it.
         yield [name, { inputs, register: () => (host.tools.seesShared(session, name) ? register() : undefined) }];

@@ -25,6 +25,7 @@ from dsh_loadout.services.mcp.model import ConnectionMode, Launch, Listing, Sess
 from dsh_loadout.services.mcp.oauth import Grants
 from dsh_loadout.services.mcp.remote import remote_streams, statuses
 from dsh_loadout.services.mcp.resending import PING_SECONDS
+from dsh_loadout.services.mcp.results import mend_results
 from dsh_loadout.services.mcp.stdio import stdio_streams
 from dsh_loadout.system.limits import MESSAGE_BYTES, in_mib
 from dsh_loadout.system.waiting import report_death
@@ -212,9 +213,9 @@ class Connection:
             client_info=types.Implementation(name="dsh-loadout", version=__version__),
             list_roots_callback=self._list_roots if self.launch.roots else None,
             message_handler=self._handle_message,
-            middleware=[keep_raw_pages],
+            middleware=[keep_raw_pages, mend_results],
             cache=None,
-            # The harness checks a result against its tool's schema.
+            # A result that strays from its tool's schema is still worth reading.
             validate_tool_results=False,
         )
         async with client, anyio.create_task_group() as tasks:

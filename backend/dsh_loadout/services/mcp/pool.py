@@ -9,11 +9,12 @@ import itertools
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, Literal
 
-from dsh_loadout.formats.redaction import mask_everywhere, redact
+from dsh_loadout.formats.redaction import redact
 from dsh_loadout.services.mcp import sdk
 from dsh_loadout.services.mcp.model import ConnectionMode, Launch, Listing, SessionForgotten, Unreachable
+from dsh_loadout.services.mcp.results import masked_result
 from dsh_loadout.system.waiting import report_death
 from dsh_loadout.wire.problems import Fault, Refusal
 from dsh_loadout.wire.servers import Diagnosis, Json
@@ -73,7 +74,7 @@ class Slot:
             result = await connection.request(method, params, seconds)
             # The connection has added each access token that it sent.
             given = [*self.launch.given, *connection.evidence.secrets[len(self.launch.secrets) :]]
-            return cast("Json", mask_everywhere(result, given)) if given else result
+            return masked_result(result, given) if given else result
 
     async def check(self) -> Listing:
         """Lists afresh, over the open connection if there is one."""
