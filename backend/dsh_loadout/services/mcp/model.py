@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from dsh_loadout.formats.flat_schemas import flat
 from dsh_loadout.formats.servers import Declaration
 from dsh_loadout.wire.base import Transport
 from dsh_loadout.wire.problems import Problem, Refusal
@@ -44,6 +46,10 @@ class Tool(Struct, frozen=True):
     input_schema: Json
     output_schema: Json | None
     read_only: bool
+
+    def flattened(self) -> "Tool":
+        """Returns the tool as a model is offered it. A listing keeps the schema that the server gave."""
+        return replace(self, input_schema=flat(self.input_schema))
 
 
 class Prompt(Struct, frozen=True):
