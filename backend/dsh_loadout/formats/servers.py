@@ -6,7 +6,7 @@ from functools import partial
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
 from dsh_loadout.formats.redaction import Masking, as_text
@@ -32,7 +32,11 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _ADDRESS = re.compile(r"https?://[^\s/?#]\S*|\$\{.+", re.IGNORECASE)
 _METADATA_ADDRESS = re.compile(r"(?:https://[^\s/@]+/[^\s#]+)?")
 _Scalar = str | int | float | bool
-Milliseconds = Annotated[int, Meta(ge=1, le=2**31 - 1)]
+LONGEST_TIMEOUT_MS = 2**31 - 1
+# Claude Code ignores a shorter `timeout`, which was most likely meant as seconds.
+SHORTEST_TIMEOUT_MS = 1000
+Milliseconds = Annotated[int, Meta(ge=1, le=LONGEST_TIMEOUT_MS)]
+_Port = Annotated[int, Meta(ge=0, le=65535)]
 
 
 class OAuth(Struct, frozen=True, rename="camel"):
@@ -41,6 +45,8 @@ class OAuth(Struct, frozen=True, rename="camel"):
     client_id: str = ""
     client_secret: str = ""
     client_metadata_url: str = ""
+    # An unset field is left out of a declaration's digest, under which its tools are cached.
+    callback_port: int | UnsetType = UNSET
 
 
 class Declaration(Struct, frozen=True, kw_only=True):
@@ -105,7 +111,7 @@ def parse_server(config: dict[str, Any], origin: str) -> Declaration:
     is_switched_off(config, origin)
     declaration = Declaration(
         transport=_transport(config, origin),
-        tool_call_timeout_ms=field("toolCallTimeoutMs", Milliseconds, Phrase.POSITIVE_INTEGER),
+        tool_call_timeout_ms=field("toolCallTimeoutMs", Milliseconds, Phrase.POSITIVE_INTEGER) or _timeout(config),
         startup_timeout_ms=field("startupTimeoutMs", Milliseconds, Phrase.POSITIVE_INTEGER),
         enabled_tools=field("enabledTools", list[str], Phrase.ARRAY_OF_STRINGS),
         disabled_tools=field("disabledTools", list[str], Phrase.ARRAY_OF_STRINGS) or [],
@@ -132,8 +138,15 @@ def is_sendable(header: str, value: str) -> bool:
 
 def refuse_unknown_fields(config: dict[str, Any], origin: str, also_known: Any = ()) -> None:
     for name in config:
-        if name not in KNOWN_FIELDS and name not in also_known:
+        # An import does not count `timeout` as known, because its unit depends on the client.
+        if name not in KNOWN_FIELDS and name != "timeout" and name not in also_known:
             raise Refusal(Fault.UNKNOWN_FIELD.at(origin, field=name), name)
+
+
+def _timeout(config: dict[str, Any]) -> int | None:
+    written = config.get("timeout")
+    is_usable = isinstance(written, int | float) and written >= SHORTEST_TIMEOUT_MS
+    return int(min(config["timeout"], LONGEST_TIMEOUT_MS)) if is_usable else None
 
 
 def _transport(config: dict[str, Any], origin: str) -> Transport:
@@ -153,6 +166,10 @@ def _oauth(config: dict[str, Any], origin: str) -> OAuth:
             fields["enabled"] = False
     if not _METADATA_ADDRESS.fullmatch(as_text(fields.get("clientMetadataUrl", ""))):
         raise Refusal(Fault.BAD_FIELD.at(origin, field="clientMetadataUrl", expected=Phrase.HTTPS_ADDRESS), "oauth")
+    if scopes := fields.get("scopes"):
+        fields.setdefault("scope", " ".join(map(as_text, scopes)) if isinstance(scopes, list) else scopes)
+    if not read_field(fields, "callbackPort", _Port, Phrase.POSITIVE_INTEGER, origin):
+        fields.pop("callbackPort", None)
     try:
         return msgspec.convert(fields, OAuth, strict=False)
     except msgspec.ValidationError:

@@ -48,7 +48,9 @@ SUBSCRIBE_SECONDS = 1
 RELIST_SECONDS = 0.2
 
 _REQUESTS: dict[str, Callable[[Client, Json], Awaitable[BaseModel]]] = {
-    "tools/call": lambda client, params: client.call_tool(params["name"], params.get("arguments")),
+    "tools/call": lambda client, params: client.call_tool(
+        params["name"], params.get("arguments"), progress_callback=_ignore_progress
+    ),
     "prompts/get": lambda client, params: client.get_prompt(params["name"], params.get("arguments")),
     "resources/list": lambda client, params: client.list_resources(cursor=params.get("cursor")),
     "resources/templates/list": lambda client, params: client.list_resource_templates(cursor=params.get("cursor")),
@@ -297,6 +299,10 @@ class Connection:
 
     def _diagnose(self, error: BaseException | None) -> Diagnosis:
         return diagnose(self.launch.name, self.launch.declaration, error, self.evidence)
+
+
+async def _ignore_progress(progress: float, total: float | None, message: str | None) -> None:
+    """Makes the SDK send a progress token. Some servers need one, and their reports keep a proxy from hanging up."""
 
 
 def _has_code(error: BaseException, code: int) -> bool:

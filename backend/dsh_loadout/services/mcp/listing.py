@@ -38,6 +38,7 @@ async def read_listing(client: Client, name: str, mode: ConnectionMode) -> Listi
     offers = client.server_capabilities
     warnings: list[Problem] = []
     found = await _read_all(client.list_tools, "tools", name, warnings) if offers.tools else []
+    found = list(filter(_is_for_a_model, found))
     usable = list(filter(None, map(_tool, found)))
     if unusable := len(found) - len(usable):
         warnings.append(Fault.BAD_TOOL.at(name, count=unusable))
@@ -101,6 +102,14 @@ async def _read_page(read: Callable[..., Awaitable[object]], cursor: str | None)
 
 def _names(items: list[Any]) -> set[str]:
     return {item["name"] for item in items if _is_named(item)}
+
+
+def _is_for_a_model(item: Any) -> bool:
+    """Says no for a tool that MCP Apps keeps for the server's own interface, such as the action behind a button."""
+    match item:
+        case {"_meta": {"ui": {"visibility": list(audience)}}}:
+            return "model" in audience
+    return True
 
 
 def _tool(item: Any) -> Tool | None:

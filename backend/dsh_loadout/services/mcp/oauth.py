@@ -61,8 +61,8 @@ class Grants:
         """Returns the page to open, the `state` that its callback will carry, and what `finish` needs."""
         tried: list[str] = []
         # A path of its own for each authorization server keeps one from passing off another's code. A client that
-        # was registered by hand has one fixed path.
-        callback_uri = redirect_uri if _is_registered(launch) else f"{redirect_uri}/{{issuer_hash}}"
+        # was registered by hand, or that names its port, has one fixed path.
+        callback_uri = redirect_uri if _has_fixed_callback(launch) else f"{redirect_uri}/{{issuer_hash}}"
         try:
             if again:
                 await self._auth(launch).delete_tokens()
@@ -105,7 +105,7 @@ class Grants:
         settings = ServerSettings(
             client=client,
             scopes=oauth.scope.split() or None,
-            allow_fixed_redirect_uri=_is_registered(launch),
+            allow_fixed_redirect_uri=_has_fixed_callback(launch),
             **more,
         )
         app = OAuthApp(
@@ -118,8 +118,9 @@ class Grants:
         return app.auth(url, user_id=_USER)
 
 
-def _is_registered(launch: Launch) -> bool:
-    return bool(launch.declaration.oauth.client_id or launch.declaration.oauth.client_metadata_url)
+def _has_fixed_callback(launch: Launch) -> bool:
+    oauth = launch.declaration.oauth
+    return bool(oauth.client_id or oauth.client_metadata_url or oauth.callback_port)
 
 
 def _is_secure(url: str) -> bool:
