@@ -30,6 +30,7 @@ _OAUTH = {
     "clientsecret": "clientSecret",
     "scope": "scope",
     "scopes": "scope",
+    "callbackport": "callbackPort",
     "enabled": "enabled",
     "clientmetadataurl": "clientMetadataUrl",
 }

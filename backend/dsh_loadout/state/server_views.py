@@ -292,7 +292,7 @@ class ServerViews:
         for other, other_mount, tools in kept:
             if other is listing and other_mount == mount:
                 return tools
-        tools = [_priced_tool(tool, tool_name(mount, tool.name)) for tool in listing.tools]
+        tools = [_priced_tool(tool.flattened(), tool_name(mount, tool.name)) for tool in listing.tools]
         current = set(map(id, self.servers.caches[key].listings()))
         self._priced[key] = [*(each for each in kept if id(each[0]) in current), (listing, mount, tools)]
         return tools

@@ -17,6 +17,11 @@ interface Tool<Result> {
   run(input: Input, call: ToolCall): Promise<Result>;
 }
 
+/** A program's call has an id of its own under that of `run_code`. A relayed call keeps the id of the relay. */
+function isFromProgram({ callId, rootCallId = callId }: Execution): boolean {
+  return rootCallId !== callId;
+}
+
 export class ToolDefinitions {
   private mcpModule: McpClientModule | undefined;
 
@@ -58,7 +63,7 @@ export class ToolDefinitions {
   addServerTool(
     session: Session | undefined,
     { name, rawName, description, inputSchema, outputSchema, readOnly }: ToolPlan,
-    run: (input: object, call: ToolCall) => Promise<unknown>,
+    run: (input: object, call: ToolCall, isFromProgram: boolean) => Promise<unknown>,
   ): Dispose | undefined {
     const definition = this.mcpModule?.createMcpToolDefinition(this.ctx, {
       name,
@@ -66,7 +71,7 @@ export class ToolDefinitions {
       description,
       inputSchema,
       outputSchema: outputSchema ?? undefined,
-      call: (input, execution) => run(input, this.handles.call(execution)),
+      call: (input, execution) => run(input, this.handles.call(execution), isFromProgram(execution)),
     });
     return definition && this.register(session, { ...definition, isConcurrencySafe: () => readOnly });
   }
