@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta
 
-from dsh_loadout.formats.servers import KNOWN_FIELDS
+from dsh_loadout.formats.servers import KNOWN_FIELDS, SHORTEST_TIMEOUT_MS
 from dsh_loadout.formats.values import read_field, with_texts
 from dsh_loadout.formats.variables import REFERENCE
 from dsh_loadout.wire.phrases import Phrase
@@ -30,6 +30,7 @@ _OAUTH = {
     "clientsecret": "clientSecret",
     "scope": "scope",
     "scopes": "scope",
+    "callbackport": "callbackPort",
     "enabled": "enabled",
     "clientmetadataurl": "clientMetadataUrl",
 }
@@ -62,7 +63,7 @@ def with_our_fields(entry: Json, quirks: ClientQuirks, origin: str) -> tuple[Jso
             continue
         if key in _IN_SECONDS and value:
             config[_IN_SECONDS[key]] = round(read_field(entry, key, _Seconds, Phrase.POSITIVE_NUMBER, origin) * 1000)
-        elif key == "timeout" and quirks.timeout and isinstance(value, int | float | str):
+        elif key == "timeout" and quirks.timeout and _is_usable_timeout(value):
             config[quirks.timeout] = value
         elif key == "env_vars" and isinstance(value, list):
             passed_on["env"] = {name: f"${{{name}:-}}" for name in value if isinstance(name, str)}
@@ -127,3 +128,8 @@ def _oauth(written: Json) -> tuple[Json, list[str]]:
 def _input_reference(name: str, default: Any) -> str:
     variable = re.sub(r"^(?=\d)|\W", "_", name, flags=re.ASCII).upper()
     return f"${{{variable}:-{default}}}" if isinstance(default, str) and default else f"${{{variable}}}"
+
+
+def _is_usable_timeout(value: object) -> bool:
+    """Says no to one that is under a second, which was most likely meant as seconds."""
+    return isinstance(value, str) or (isinstance(value, int | float) and value >= SHORTEST_TIMEOUT_MS)

@@ -26,6 +26,7 @@ from dsh_loadout.services.mcp.model import ConnectionMode, Launch, Listing, Sess
 from dsh_loadout.services.mcp.oauth import Grants
 from dsh_loadout.services.mcp.remote import remote_streams, statuses
 from dsh_loadout.services.mcp.resending import PING_SECONDS
+from dsh_loadout.services.mcp.results import mend_results
 from dsh_loadout.services.mcp.stdio import stdio_streams
 from dsh_loadout.system.limits import MESSAGE_BYTES, in_mib
 from dsh_loadout.system.waiting import report_death
@@ -50,7 +51,9 @@ _WORDED = {"description", "instructions", "software", "title", "default", "examp
 RELIST_SECONDS = 0.2
 
 _REQUESTS: dict[str, Callable[[Client, Json], Awaitable[BaseModel]]] = {
-    "tools/call": lambda client, params: client.call_tool(params["name"], params.get("arguments")),
+    "tools/call": lambda client, params: client.call_tool(
+        params["name"], params.get("arguments"), progress_callback=_ignore_progress
+    ),
     "prompts/get": lambda client, params: client.get_prompt(params["name"], params.get("arguments")),
     "resources/list": lambda client, params: client.list_resources(cursor=params.get("cursor")),
     "resources/templates/list": lambda client, params: client.list_resource_templates(cursor=params.get("cursor")),
@@ -228,9 +231,9 @@ class Connection:
             client_info=types.Implementation(name="dsh-loadout", version=__version__),
             list_roots_callback=self._list_roots if self.launch.roots else None,
             message_handler=self._handle_message,
-            middleware=[keep_raw_pages],
+            middleware=[keep_raw_pages, mend_results],
             cache=None,
-            # The harness checks a result against its tool's schema.
+            # A result that strays from its tool's schema is still worth reading.
             validate_tool_results=False,
         )
         async with client, anyio.create_task_group() as tasks:
@@ -312,6 +315,10 @@ class Connection:
 
     def _diagnose(self, error: BaseException | None) -> Diagnosis:
         return diagnose(self.launch.name, self.launch.declaration, error, self.evidence)
+
+
+async def _ignore_progress(progress: float, total: float | None, message: str | None) -> None:
+    """Makes the SDK send a progress token. Some servers need one, and their reports keep a proxy from hanging up."""
 
 
 def _has_code(error: BaseException, code: int) -> bool:

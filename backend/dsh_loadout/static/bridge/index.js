@@ -7,6 +7,7 @@ import { setTimeout as setTimeout$1 } from "node:timers/promises";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { request } from "node:http";
 import { pipeline } from "node:stream";
+import { isDeepStrictEqual } from "node:util";
 // frontend/bridge/host/safely.ts
 /** Turns failures into warnings. An unhandled rejection ends the whole harness, so every way in must catch. */
 /** Writes to stderr, because stdout is the protocol channel of the SDK profile. */
@@ -1004,6 +1005,10 @@ var Subagents = class {
 	}
 };
 // frontend/bridge/host/adapter/toolDefinitions.ts
+/** A program's call has an id of its own under that of `run_code`. A relayed call keeps the id of the relay. */
+function isFromProgram({ callId, rootCallId = callId }) {
+	return rootCallId !== callId;
+}
 var ToolDefinitions = class {
 	ctx;
 	handles;
@@ -1052,7 +1057,7 @@ var ToolDefinitions = class {
 			description,
 			inputSchema,
 			outputSchema: outputSchema ?? void 0,
-			call: (input, execution) => run(input, this.handles.call(execution))
+			call: (input, execution) => run(input, this.handles.call(execution), isFromProgram(execution))
 		});
 		return definition && this.register(session, {
 			...definition,
@@ -4070,6 +4075,76 @@ var Narrowing = class {
 		return servers;
 	}
 };
+// frontend/bridge/host/toolResults.ts
+/** Rewrites an MCP tool's result for a model, to which the harness shows only text blocks and images. */
+var REPEATED = "[given above]";
+/** A shorter value is clearer when it is repeated than when it is pointed to. */
+var SHORTEST_REPEAT = 80;
+/** Each search reads all of a result's text, so a huge result must not make one for each of its values. */
+var MOST_SEARCHES = 200;
+/** Turns resources into text or images, and adds as text what only `structuredContent` says. */
+function forModel(result) {
+	const content = result.content.flatMap((block) => readable(block, result.content));
+	const rest = result.structuredContent === void 0 ? "" : unsaid(result.structuredContent, result.content);
+	return {
+		...result,
+		content: rest ? [...content, text(rest)] : content
+	};
+}
+function text(words) {
+	return {
+		type: "text",
+		text: words
+	};
+}
+function readable(block, all) {
+	if (block.type === "resource_link" && block.description) return [block, text(block.description)];
+	if (!block.resource) return [block];
+	const { uri, mimeType, text: body, blob = "" } = block.resource;
+	if (body !== void 0) return [text(body !== "" && all.some((other) => other.text === body) ? `Resource ${uri} has the text of this result.` : `Resource ${uri}:\n${body}`)];
+	if (mimeType?.startsWith("image/")) return [text(`Resource ${uri}:`), {
+		type: "image",
+		mimeType,
+		data: blob
+	}];
+	return [text(`Resource ${uri} is ${Buffer.byteLength(blob, "base64")} bytes of ${mimeType ?? "binary data"}, which cannot be shown.`)];
+}
+/** Returns the data as JSON, without the long values that the blocks have. It is empty if they have it all. */
+function unsaid(data, blocks) {
+	const texts = blocks.flatMap((block) => block.text ?? block.resource?.text ?? []);
+	const media = blocks.flatMap((block) => block.data ?? block.resource?.blob ?? []);
+	const members = typeof data === "object" && data !== null ? Object.values(data) : [];
+	const forms = members.length === 1 ? [data, members[0]] : [data];
+	if (texts.length === 1 && forms.includes(texts[0])) return "";
+	const values = texts.map(parsed);
+	const copies = [
+		...values,
+		...texts,
+		values,
+		texts,
+		blocks
+	];
+	const isCopy = (value) => copies.some((copy) => isDeepStrictEqual(copy, value));
+	if (blocks.length > 0 && forms.some(isCopy)) return "";
+	const prose = texts.join("\n");
+	if (withoutSpaces(prose).includes(withoutSpaces(JSON.stringify(data)))) return "";
+	const whole = /* @__PURE__ */ new Set([...texts, ...media]);
+	let searches = 0;
+	return JSON.stringify(data, (_key, value) => {
+		if (typeof value === "string" && value.length >= SHORTEST_REPEAT) return whole.has(value) || searches++ < MOST_SEARCHES && prose.includes(value) ? REPEATED : value;
+		return typeof value === "object" && members.slice(0, MOST_SEARCHES).includes(value) && isCopy(value) && JSON.stringify(value).length >= SHORTEST_REPEAT ? REPEATED : value;
+	});
+}
+function parsed(words) {
+	try {
+		return JSON.parse(words);
+	} catch {
+		return words;
+	}
+}
+function withoutSpaces(words) {
+	return words.replace(/\s+/g, "");
+}
 // frontend/bridge/host/trials.ts
 /** Makes the calls that the user tries out, through the harness's whole pipeline and in no session. */
 /** Returns the daemon's number for each trial that is under way, by its call's id. */
@@ -4097,6 +4172,14 @@ function answerTrials(host, daemon) {
 // frontend/bridge/host/tools.ts
 /** We wait this much longer than a server's timeouts, so that the daemon's account of a timeout arrives first. */
 var MARGIN_MS = 5e3;
+/** A longer output schema costs every request more than a program loses by looking at one result. */
+var OUTPUT_SCHEMA_CHARACTERS = 2e3;
+/** Returns a tool's description for a model that writes programs, which needs to know what the tool returns. */
+function withOutputSchema({ description, outputSchema }) {
+	const schema = outputSchema && JSON.stringify(outputSchema);
+	if (!schema || schema.length > OUTPUT_SCHEMA_CHARACTERS) return description;
+	return `${description}\nIts structuredContent is declared as ${schema}`.trim();
+}
 /** Returns a test for whether a shared tool is one of ours. */
 function provideTools(host, daemon, handovers, sessions) {
 	const shared = new Registry();
@@ -4117,21 +4200,31 @@ function provideTools(host, daemon, handovers, sessions) {
 			...caller
 		}, patienceMs + MARGIN_MS, call.signal);
 	}
-	function serverTool(session, server, tool, isPtc = false) {
-		const inputSchema = isPtc && tool.plainSchema || tool.inputSchema;
-		const register = () => host.definitions.addServerTool(session, {
-			...tool,
-			inputSchema
-		}, (input, call) => forward(server, "tools/call", {
+	/** Gives a program the result as it came. An error is only ever read as text. */
+	async function callTool(server, tool, input, call, isFromProgram = false) {
+		const result = await forward(server, "tools/call", {
 			name: tool.rawName,
 			arguments: input
-		}, call));
+		}, call);
+		return isFromProgram && !result.isError ? result : forModel(result);
+	}
+	function serverTool(session, server, tool, isPtc = false) {
+		const inputSchema = isPtc && tool.plainSchema || tool.inputSchema;
+		const description = isPtc ? withOutputSchema(tool) : tool.description;
+		const declared = {
+			...tool,
+			description,
+			inputSchema,
+			outputSchema: null
+		};
+		const register = () => host.definitions.addServerTool(session, declared, (...call) => callTool(server, tool, ...call));
 		return [tool.name, {
 			inputs: [
 				server.id,
 				server.patienceMs,
 				tool,
-				inputSchema
+				inputSchema,
+				description
 			],
 			register
 		}];
@@ -4177,7 +4270,7 @@ function provideTools(host, daemon, handovers, sessions) {
 			if (!view.getsSharedServer(server.mount) || view.serversOnDemand.has(server.mount)) continue;
 			for (const tool of server.tools) {
 				const isGiven = shared.has(tool.name) && view.admitsTool(server.mount, tool.name) && view.roleAllows(tool.name);
-				if (!tool.plainSchema || !isGiven) continue;
+				if (!(tool.plainSchema || tool.outputSchema) || !isGiven) continue;
 				const [name, { inputs, register }] = serverTool(session, server, tool, true);
 				yield [name, {
 					inputs,
