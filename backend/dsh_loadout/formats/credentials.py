@@ -3,6 +3,7 @@
 The guess only proposes. What makes a value secret is that it is in the store.
 """
 
+import functools
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -11,6 +12,8 @@ import msgspec
 
 # A header with a shorter value is still masked, but is more often a setting than a key.
 SHORTEST_UNNAMED_SECRET = 12
+# Any change to the user's files has every server's values looked at again.
+REMEMBERED_VALUES = 4096
 
 _HEADER_MAPS = ("headers", "http_headers")
 _SCHEME = re.compile(r"(?:(?:[Bb]earer|Basic|Token) +)?")
@@ -186,6 +189,11 @@ def credentials_in(text: str) -> list[Span]:
 
 def credentials_of(leaf: Leaf) -> list[Span]:
     """Finds the credentials in one value of a declaration, which may be the whole of it."""
+    return list(_credentials_of(leaf))
+
+
+@functools.lru_cache(REMEMBERED_VALUES)
+def _credentials_of(leaf: Leaf) -> list[Span]:
     whole = leaf.value()
     value = leaf.text[whole.start :]
     if not _could_be_secret(value):

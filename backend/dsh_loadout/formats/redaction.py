@@ -4,6 +4,7 @@ A value is secret because it is in the store, and such a `known` value is masked
 declarations also have their headers and their plain credentials masked. A `${NAME}` reference stays readable.
 """
 
+import functools
 import json
 import re
 from collections.abc import Collection, Iterable
@@ -29,6 +30,8 @@ from dsh_loadout.wire.problems import Problem
 MASK = "[redacted]"
 # Masking anything shorter wherever it stands would mangle ordinary text, and show by its gaps what it was.
 SHORTEST_SECRET = 4
+# Every row of the page is masked for the same secrets, whose spellings are worked out once.
+REMEMBERED_SETS = 16
 
 _DEFAULT = re.compile(r"\$\{[\w.:]+:-([^}]+)\}")
 _COMMON = re.compile(r"[a-z]{1,7}|\d{1,7}")
@@ -68,7 +71,7 @@ def redact(text: str, known: Iterable[str] = ()) -> str:
 
 def mask_known(text: str, known: Iterable[str]) -> str:
     """Masks known secrets, also in their URL and JSON encodings and line by line."""
-    return masked(text, joined(_known_in(text, known)))
+    return masked(text, joined(spans)) if (spans := _known_in(text, known)) else text
 
 
 def masked(text: str, spans: Iterable[Span]) -> str:
@@ -122,13 +125,18 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
-def _known_in(text: str, known: Iterable[str]) -> list[Span]:
+@functools.lru_cache(REMEMBERED_SETS)
+def _forms_of(known: tuple[str, ...]) -> set[str]:
     parts = {part for value in known for part in (value, *value.splitlines()) if len(part.strip()) >= SHORTEST_SECRET}
     forms = {form for part in parts for form in (part, quote(part, safe=""), repr(part)[1:-1])}
     forms |= {form for form in map(unquote, parts) if len(form.strip()) >= SHORTEST_SECRET}
     forms |= {json.dumps(part, ensure_ascii=is_ascii)[1:-1] for part in parts for is_ascii in (True, False)}
+    return forms
+
+
+def _known_in(text: str, known: Iterable[str]) -> list[Span]:
     spans = []
-    for form in forms:
+    for form in _forms_of(tuple(known)) if known else ():
         start = -1
         while (start := text.find(form, start + 1)) >= 0:
             if not _is_part_of_a_word(text, start, form):
