@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import schemathesis
+from cryptography.fernet import Fernet
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -71,6 +72,8 @@ def confined(world, guarded):
     for program in write(world.root / "bin", dict.fromkeys(["fake", "git", "sh", "bash", "npm", "dsh"], "")).iterdir():
         program.chmod(0o700)
     world.environment |= {"PATH": str(world.root / "bin"), "TMPDIR": str(world.root)}
+    # The program that would ask the keychain is a fake too.
+    write(world.home.root, {"key.json": {"id": "mine", "key": Fernet.generate_key().decode()}})
 
     def respond(request):
         requests.append(host := request.headers["host"])
