@@ -65,6 +65,7 @@ ROUTES = [
     for route in vars(noun).values()
     if isinstance(route, HTTPRouteHandler)
 ]
+_SWITCH_ROUTES = ("/set-enabled", "/set-on-demand")
 
 
 class _App(Litestar):
@@ -86,7 +87,9 @@ def create_app(daemon: Daemon, lifetime: Lifetime) -> Litestar:
 
     async def prepare(request: Request[Any, Any, Any]) -> None:
         _refuse_null_characters(request)
-        await daemon.reloader.catch_up()
+        # A click is on a row that the page already shows, and checking the files would take as long as the switch.
+        if not ("sec-fetch-site" in request.headers and request.scope["path"].endswith(_SWITCH_ROUTES)):
+            await daemon.reloader.catch_up()
 
     return _App(
         [*ROUTES, sockets.live, sockets.bridge_socket],
