@@ -5,8 +5,9 @@ from collections.abc import Mapping, Set
 from typing import Any
 
 from dsh_loadout.formats.lockfile import with_variables
+from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.formats.variables import REFERENCE
-from dsh_loadout.formats.withholding import Variables, text_of, withhold
+from dsh_loadout.formats.withholding import Variables, withhold
 
 _ORIGIN = re.compile(r"(\w+://)(?:[^/?#]*@)?([^/?#]*)")
 
@@ -25,7 +26,7 @@ class OwnValues:
             return len(shared) == len(own) and all(map(self.fit, shared, own))
         if shared == own or not isinstance(shared, str):
             return bool(shared == own)
-        text = text_of(own)
+        text = as_text(own)
         return self._fits(shared, text) or self._fits(shared, with_variables({"": text}, self._root)[""])
 
     def merged(self, holder: str, shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
@@ -53,8 +54,8 @@ class OwnValues:
 
     def _twin(self, shared: list[Any], at: int, own: list[Any]) -> Any:
         """Finds the user's form of an argument. Arguments move, so it is known by its flag or by its own fixed text."""
-        is_bare = bool(REFERENCE.fullmatch(text_of(shared[at])))
-        flag = shared[at - 1] if at and text_of(shared[at - 1]).startswith("-") else None
+        is_bare = bool(REFERENCE.fullmatch(as_text(shared[at])))
+        flag = shared[at - 1] if at and as_text(shared[at - 1]).startswith("-") else None
         twins = [
             item
             for before, item in zip([None, *own], own, strict=False)
@@ -79,5 +80,5 @@ class OwnValues:
 
 
 def _origin(config: dict[str, Any]) -> str:
-    url = text_of(config.get("url", ""))
+    url = as_text(config.get("url", ""))
     return "".join(match.groups()) if (match := _ORIGIN.match(url)) else url

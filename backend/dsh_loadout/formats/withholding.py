@@ -9,8 +9,6 @@ from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-import msgspec
-
 from dsh_loadout.formats.argument_roles import Argument, read_arguments
 from dsh_loadout.formats.harmless import (
     FIRST_SLOT,
@@ -25,6 +23,7 @@ from dsh_loadout.formats.harmless import (
     words_of,
 )
 from dsh_loadout.formats.names import digest
+from dsh_loadout.formats.redaction import as_text
 from dsh_loadout.formats.variables import REFERENCE
 
 # A shorter stored value is looked for only as a whole value. Inside others it would be found everywhere.
@@ -106,10 +105,6 @@ def withhold(
     return written, list(rewriter.found.values())
 
 
-def text_of(value: Any) -> str:
-    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
-
-
 class _Rewriter:
     def __init__(self, holder: str, variables: Variables, plain: Collection[str]) -> None:
         self.holder, self.variables, self.plain = holder, variables, plain
@@ -117,12 +112,12 @@ class _Rewriter:
 
     def field(self, config: dict[str, Any], key: str) -> Any:
         value = config[key]
-        if key in ("type", "transport") and _TRANSPORT.fullmatch(text_of(value)):
+        if key in ("type", "transport") and _TRANSPORT.fullmatch(as_text(value)):
             return value
         if key == "command" and isinstance(value, str):
             return self._scalar(value, key, key, _Text.package)
         if key == "args" and isinstance(value, list):
-            read = read_arguments(text_of(config.get("command", "")), list(map(text_of, value)))
+            read = read_arguments(as_text(config.get("command", "")), list(map(as_text, value)))
             return [self._argument(value[at], each, at + 1) for at, each in enumerate(read)]
         if key in ("env", "headers") and isinstance(value, dict):
             return {name: self._scalar(item, f"{key}.{name}", name, _Text.value) for name, item in value.items()}
@@ -140,7 +135,7 @@ class _Rewriter:
 
     def _argument(self, item: Any, argument: Argument, number: int) -> Any:
         if self.variables.holds_stored(argument.flag):
-            argument = Argument("", text_of(item), "value", "")
+            argument = Argument("", as_text(item), "value", "")
         place = f"args {argument.label or f'#{number}'}"
         rule = partial(_Text.argument, role=argument.role)
         return self._scalar(item, place, argument.label or "arg", rule, argument.flag)
@@ -148,7 +143,7 @@ class _Rewriter:
     def _scalar(self, value: Any, place: str, label: str, rule: _Rule, flag: str = "") -> Any:
         if value is None or isinstance(value, bool):
             return value
-        whole = text_of(value)
+        whole = as_text(value)
         written = flag + _Text(self, whole, place).rewrite(whole.removeprefix(flag), label, rule)
         return value if written == whole else written
 

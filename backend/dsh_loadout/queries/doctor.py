@@ -44,7 +44,7 @@ async def checkup(
     version, without_harness = await _harness(bridges, environment)
     profiles = ", ".join(sorted({bridge.hello.profile for bridge in bridges.connections.values()}))
     reviewed = await review_for(bridges, {entry.id: entry.resource for entry in running}, given)
-    noted, of_the_key = _noted_on_rows(pages), await _key_problems(secrets, daemon, given)
+    noted = _noted_on_rows(pages)
     found: dict[Topic, list[Problem]] = {
         "harness": without_harness,
         "bridge": [] if daemon.linked or profiles else [Fault.UNLINKED.at(home.patch_file)],
@@ -60,7 +60,7 @@ async def checkup(
             *_unread_declarations(views.inventory),
         ],
         "programs": [problem for problem in reviewed.findings if problem.code is Fault.NEEDS_PROGRAM],
-        "secrets": [*_missing_secrets(secrets, running, environment), *of_the_key],
+        "secrets": [*_missing_secrets(secrets, running, environment), *await _key_problems(secrets, daemon, given)],
         "servers": noted["servers"],
         "names": noted["names"],
         "rules": list(_rule_problems(views.inventory)),
